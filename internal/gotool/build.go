@@ -1,0 +1,123 @@
+package gotool
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// A Build is a way to compile: the user's flags, an overlay, and perhaps a
+// request for the compiler's notes.
+type Build struct {
+	tool  *Tool
+	dir   string
+	flags []string
+}
+
+// NewBuild prepares builds that see the overlay, which must include
+// UserOverlay. With notes, every package is compiled with -m=2.
+func (t *Tool) NewBuild(overlay Overlay, notes bool) (*Build, error) {
+	dir, err := os.MkdirTemp(t.Scratch, "build-")
+	if err != nil {
+		return nil, err
+	}
+	file, err := overlay.write(dir)
+	if err != nil {
+		return nil, fmt.Errorf("writing the overlay; check the free space in %s: %w", os.TempDir(), err)
+	}
+	// Coverage counters change what is inlined, and so what escapes.
+	flags := append(slices.Clone(t.Flags.given), "-overlay="+file, "-cover=false")
+	if notes {
+		flags = append(flags, t.Flags.extend("gcflags", "-m=2")...)
+	}
+	return &Build{tool: t, dir: dir, flags: flags}, nil
+}
+
+// List loads the packages that the patterns name, without compiling them.
+// Errors in a package are left in the graph.
+func (b *Build) List(ctx context.Context, patterns []string, tests bool) (*Graph, error) {
+	var stderr bytes.Buffer
+	g, err := b.list(ctx, patterns, tests, false, &stderr)
+	if err != nil {
+		return nil, failure(ctx, "go list", err, stderr.String())
+	}
+	return g, nil
+}
+
+// Compile is List, but also compiles every package and keeps what the
+// compiler printed. The caller must close the log.
+func (b *Build) Compile(ctx context.Context, patterns []string, tests bool) (*Graph, *Log, error) {
+	log, err := newLog(b.dir)
+	if err != nil {
+		return nil, nil, err
+	}
+	g, err := b.list(ctx, patterns, tests, true, log.file)
+	if err == nil {
+		err = log.index()
+	}
+	if err != nil {
+		defer log.Close()
+		return nil, nil, failure(ctx, "go list", err, log.ending())
+	}
+	return g, log, nil
+}
+
+func (b *Build) list(ctx context.Context, patterns []string, tests, compile bool, stderr io.Writer) (*Graph, error) {
+	args := slices.Concat(
+		[]string{"list", "-e", "-deps", "-json=" + listFields, fmt.Sprint("-test=", tests), fmt.Sprint("-export=", compile)},
+		b.flags, []string{"--"}, patterns)
+	if !compile {
+		// Asking for the field is enough to make go list compile.
+		args[3] = strings.Replace(args[3], ",Export", "", 1)
+	}
+	cmd := b.tool.command(ctx, args...)
+	cmd.Stderr = stderr
+	out, err := cmd.Output()
+	if err != nil {
+		return nil, err
+	}
+	return decodeGraph(out)
+}
+
+// LinkTest builds the test binary of one package and returns its path.
+func (b *Build) LinkTest(ctx context.Context, p *Package, patterns []string) (string, error) {
+	return b.link(ctx, p, patterns, filepath.Base(p.Dir)+".test", "test", "-c", "-vet=off")
+}
+
+// LinkProgram builds a main package and returns the program's path.
+func (b *Build) LinkProgram(ctx context.Context, p *Package, patterns []string) (string, error) {
+	return b.link(ctx, p, patterns, filepath.Base(p.Dir), "build")
+}
+
+// link needs the patterns only for a package that was named by its files.
+func (b *Build) link(ctx context.Context, p *Package, patterns []string, name string, verb ...string) (string, error) {
+	dir, err := os.MkdirTemp(b.dir, "bin-")
+	if err != nil {
+		return "", err
+	}
+	binary := filepath.Join(dir, name)
+	if b.tool.GOOS == "windows" {
+		binary += ".exe"
+	}
+	if p.ID != "command-line-arguments" {
+		patterns = []string{p.ID}
+	}
+	// Like go test and go run, leave out the debug tables: they double the link time.
+	args := slices.Concat(verb, []string{"-json=false", "-o", binary}, b.flags, b.tool.Flags.extend("ldflags", "-s -w"), patterns)
+	log, err := newLog(dir)
+	if err != nil {
+		return "", err
+	}
+	defer log.Close()
+	cmd := b.tool.command(ctx, args...)
+	cmd.Stdout, cmd.Stderr = log.file, log.file
+	if err := cmd.Run(); err != nil {
+		return "", failure(ctx, "go "+verb[0], err, log.ending())
+	}
+	return binary, nil
+}

@@ -1,0 +1,97 @@
+package gotool
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Flags are the build flags in force, each in the form -name or -name=value.
+type Flags struct {
+	fromEnv []string // GOFLAGS, which the go command reads for itself
+	given   []string
+}
+
+// All returns GOFLAGS, then the flags from the command line.
+func (f Flags) All() []string { return slices.Concat(f.fromEnv, f.given) }
+
+// Values returns every value given for the flag, in order.
+func (f Flags) Values(name string) []string {
+	var values []string
+	for _, flag := range f.All() {
+		key, value, hasValue := strings.Cut(strings.TrimLeft(flag, "-"), "=")
+		if key != name {
+			continue
+		}
+		if !hasValue {
+			value = "true"
+		}
+		values = append(values, value)
+	}
+	return values
+}
+
+// Value returns the last value given for the flag, or "".
+func (f Flags) Value(name string) string {
+	values := f.Values(name)
+	if len(values) == 0 {
+		return ""
+	}
+	return values[len(values)-1]
+}
+
+// IsSet reports whether a boolean flag is on.
+func (f Flags) IsSet(name string) bool {
+	on, _ := strconv.ParseBool(f.Value(name))
+	return on
+}
+
+// Unoptimized reports whether -gcflags turns off optimisation or inlining.
+func (f Flags) Unoptimized() bool {
+	for _, value := range f.Values("gcflags") {
+		if !strings.HasPrefix(value, "-") {
+			_, value, _ = strings.Cut(value, "=")
+		}
+		args := splitQuoted(value)
+		if slices.Contains(args, "-N") || slices.Contains(args, "-l") {
+			return true
+		}
+	}
+	return false
+}
+
+// extend returns flags that add args to a per-package flag such as -gcflags.
+// For each package only the last matching flag counts, so the user's own are
+// repeated with args added.
+func (f Flags) extend(name, args string) []string {
+	flags := []string{"-" + name + "=all=" + args}
+	for _, value := range f.Values(name) {
+		flags = append(flags, "-"+name+"="+strings.TrimSpace(value+" "+args))
+	}
+	return flags
+}
+
+// splitQuoted splits at spaces, as the go command does: a field may be
+// enclosed in single or double quotes, and nothing is escaped.
+func splitQuoted(s string) []string {
+	var fields []string
+	for {
+		s = strings.TrimLeft(s, " \t\r\n")
+		if s == "" {
+			return fields
+		}
+		ends := " \t\r\n"
+		if s[0] == '"' || s[0] == '\'' {
+			ends, s = s[:1], s[1:]
+		}
+		end := strings.IndexAny(s, ends)
+		if end < 0 {
+			return append(fields, s)
+		}
+		fields = append(fields, s[:end])
+		s = s[end+1:]
+	}
+}
+
+// SplitCommand splits the value of a flag such as -exec into its words.
+func SplitCommand(s string) []string { return splitQuoted(s) }

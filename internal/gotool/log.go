@@ -1,0 +1,91 @@
+package gotool
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"io"
+	"os"
+	"strings"
+)
+
+// A Log is what the compiler printed, by package. It stays on disk, since the
+// notes on a large program run to hundreds of megabytes.
+type Log struct {
+	file     *os.File
+	sections map[string]section
+}
+
+type section struct{ start, end int64 }
+
+func newLog(dir string) (*Log, error) {
+	file, err := os.CreateTemp(dir, "log-")
+	if err != nil {
+		return nil, err
+	}
+	return &Log{file: file}, nil
+}
+
+// Close removes the log.
+func (l *Log) Close() {
+	// The file is scratch, in a folder that Tool.Close removes in any case.
+	_ = l.file.Close()
+	_ = os.Remove(l.file.Name())
+}
+
+// Section returns what the compiler printed for the package with the given ID.
+func (l *Log) Section(id string) ([]byte, error) {
+	s, ok := l.sections[id]
+	if !ok {
+		// The go command replays cached output under the heading that it
+		// first had, which may name another package's tests or none.
+		path, _, _ := strings.Cut(id, " [")
+		s = l.sections[path]
+	}
+	text := make([]byte, s.end-s.start)
+	_, err := l.file.ReadAt(text, s.start)
+	return text, err
+}
+
+// index finds the "# package" headings.
+func (l *Log) index() error {
+	l.sections = map[string]section{}
+	r := bufio.NewReaderSize(io.NewSectionReader(l.file, 0, 1<<62), 1<<16)
+	var id string
+	var start, offset int64
+	for atLineStart := true; ; {
+		line, err := r.ReadSlice('\n')
+		heading, isHeading := bytes.CutPrefix(line, []byte("# "))
+		if atLineStart && isHeading || errors.Is(err, io.EOF) {
+			l.sections[id] = section{start, offset}
+			id, start = string(bytes.TrimSpace(heading)), offset+int64(len(line))
+		}
+		offset += int64(len(line))
+		atLineStart = err == nil
+		switch {
+		case errors.Is(err, io.EOF):
+			return nil
+		case err != nil && !errors.Is(err, bufio.ErrBufferFull):
+			return err
+		}
+	}
+}
+
+// ending returns the last lines that are not the compiler's notes: the reason
+// why a command failed.
+func (l *Log) ending() string {
+	info, err := l.file.Stat()
+	if err != nil {
+		return ""
+	}
+	text := make([]byte, min(info.Size(), 4<<10))
+	if _, err := l.file.ReadAt(text, info.Size()-int64(len(text))); err != nil {
+		return ""
+	}
+	for _, start := range []string{"\n# ", "\ngo: "} {
+		if i := bytes.LastIndex(text, []byte(start)); i >= 0 {
+			text = text[i+1:]
+		}
+	}
+	return string(text)
+}

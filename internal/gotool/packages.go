@@ -1,0 +1,162 @@
+package gotool
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// A Package is what go list says about one compiled form of a package.
+type Package struct {
+	// ID is the import path, followed by " [p.test]" if the package is
+	// compiled for p's tests.
+	ID         string `json:"ImportPath"`
+	Name       string
+	Dir        string
+	ForTest    string
+	Standard   bool
+	DepOnly    bool
+	Module     *Module
+	GoFiles    []string
+	CgoFiles   []string
+	Deps       []string
+	ImportMap  map[string]string
+	Export     string
+	Error      *PackageError
+	DepsErrors []*PackageError
+}
+
+const listFields = "ImportPath,Name,Dir,ForTest,Standard,DepOnly,Module,GoFiles,CgoFiles,Deps,ImportMap,Export,Error,DepsErrors"
+
+// A Module is the module that holds a package.
+type Module struct {
+	Path      string
+	Version   string
+	Dir       string
+	Main      bool
+	GoVersion string
+}
+
+// A PackageError is a failure to load or compile a package.
+type PackageError struct {
+	Pos string
+	Err string
+}
+
+func (e *PackageError) Error() string {
+	if e.Pos != "" {
+		return e.Pos + ": " + strings.TrimSpace(e.Err)
+	}
+	return strings.TrimSpace(e.Err)
+}
+
+// ImportPath returns the ID without its test suffix.
+func (p *Package) ImportPath() string {
+	path, _, _ := strings.Cut(p.ID, " [")
+	return path
+}
+
+// Files returns the absolute paths of the package's Go source.
+func (p *Package) Files() []string {
+	files := slices.Concat(p.GoFiles, p.CgoFiles)
+	for i, name := range files {
+		if !filepath.IsAbs(name) {
+			files[i] = filepath.Join(p.Dir, name)
+		}
+	}
+	return files
+}
+
+// InMainModule reports whether the package is in one of the main modules.
+func (p *Package) InMainModule() bool { return p.Module != nil && p.Module.Main }
+
+// StdModule names the standard library where a module path is wanted.
+const StdModule = "std"
+
+// Home returns the package's module and that module's root folder. For the
+// standard library the root is GOROOT/src.
+func (p *Package) Home() (module, root string) {
+	below := p.ImportPath()
+	if p.ForTest != "" && below == p.ForTest+"_test" {
+		below = p.ForTest
+	}
+	switch {
+	case p.Standard:
+		module = StdModule
+	case p.Module == nil:
+		return below, p.Dir
+	case p.Module.Dir != "":
+		return p.Module.Path, p.Module.Dir
+	default: // vendored
+		module, below = p.Module.Path, strings.TrimPrefix(below, p.Module.Path)
+	}
+	return module, filepath.Clean(strings.TrimSuffix(p.Dir, filepath.FromSlash(below)))
+}
+
+// A Graph is the packages that some patterns name, and all that they import.
+type Graph struct {
+	// Named holds the packages that the patterns name, in order.
+	Named []*Package
+	// All holds every package, dependencies first.
+	All []*Package
+
+	byID map[string]*Package
+}
+
+// Lookup returns the package with the given ID, or nil.
+func (g *Graph) Lookup(id string) *Package { return g.byID[id] }
+
+// TestMain returns the generated main package of p's tests, or nil if p has
+// no test files.
+func (g *Graph) TestMain(p *Package) *Package { return g.byID[p.ID+".test"] }
+
+// Closure returns p and everything that is linked with it.
+func (g *Graph) Closure(p *Package) []*Package {
+	closure := []*Package{p}
+	for _, id := range p.Deps {
+		if dep := g.byID[id]; dep != nil {
+			closure = append(closure, dep)
+		}
+	}
+	return closure
+}
+
+// Err returns the first reason why p cannot be built, or nil.
+func (g *Graph) Err(p *Package) error {
+	for _, dep := range g.Closure(p) {
+		if dep.Error != nil {
+			return dep.Error
+		}
+	}
+	if len(p.DepsErrors) > 0 {
+		return p.DepsErrors[0]
+	}
+	return nil
+}
+
+func decodeGraph(data []byte) (*Graph, error) {
+	g := &Graph{byID: map[string]*Package{}}
+	for dec := json.NewDecoder(bytes.NewReader(data)); ; {
+		p := new(Package)
+		if err := dec.Decode(p); errors.Is(err, io.EOF) {
+			break
+		} else if err != nil {
+			return nil, fmt.Errorf("reading the output of go list: %w", err)
+		}
+		g.All = append(g.All, p)
+		g.byID[p.ID] = p
+	}
+	for _, p := range g.All {
+		tested, isTest := strings.CutSuffix(p.ID, ".test")
+		if !p.DepOnly && p.ForTest == "" && (!isTest || g.byID[tested] == nil) {
+			g.Named = append(g.Named, p)
+		}
+	}
+	slices.SortFunc(g.Named, func(a, b *Package) int { return strings.Compare(a.ID, b.ID) })
+	return g, nil
+}

@@ -1,0 +1,196 @@
+// Package gotool is the only package that starts the go command. It resolves
+// the toolchain once, lists and builds packages through overlays, and makes
+// sure that no child process outlives unheap.
+package gotool
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"go/version"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+)
+
+// The Go releases that unheap is tested with.
+const (
+	OldestGo = "go1.26"
+	NewestGo = "go1.27"
+)
+
+// A Tool runs one Go toolchain in one folder with one set of build flags.
+type Tool struct {
+	Dir      string // the folder that package patterns are relative to
+	Version  string // such as "go1.26.8"
+	GOOS     string
+	GOARCH   string
+	GOROOT   string // the installation, as the user knows it
+	ModCache string
+	GoMod    string // the go.mod that governs Dir, or ""
+	Flags    Flags
+
+	// Scratch is a temporary folder that Close removes.
+	Scratch string
+
+	root    string  // GOROOT, or a link to it from outside the module cache
+	overlay Overlay // the user's own -overlay
+}
+
+// Open resolves the toolchain that the go command would use in dir, following
+// GOTOOLCHAIN and the toolchain line. buildFlags are added to GOFLAGS.
+func Open(ctx context.Context, dir string, buildFlags []string) (*Tool, error) {
+	dir, err := filepath.Abs(dir)
+	if err != nil {
+		return nil, err
+	}
+	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
+		return nil, fmt.Errorf("%s is not a folder; check the -C flag", dir)
+	}
+	env, err := readEnv(ctx, dir)
+	if err != nil {
+		return nil, err
+	}
+	t := &Tool{
+		Dir: dir, Version: env.GOVERSION, GOOS: env.GOOS, GOARCH: env.GOARCH,
+		GOROOT: env.GOROOT, ModCache: env.GOMODCACHE, root: env.GOROOT,
+		Flags: Flags{fromEnv: splitQuoted(env.GOFLAGS), given: buildFlags},
+	}
+	if env.GOMOD != os.DevNull {
+		t.GoMod = env.GOMOD
+	}
+	if version.Compare(t.Release(), OldestGo) < 0 {
+		return nil, fmt.Errorf("%s is not supported: unheap needs %s or later; upgrade Go, or set GOTOOLCHAIN=%s.0",
+			t.Version, OldestGo, OldestGo)
+	}
+	if file := t.Flags.Value("overlay"); file != "" {
+		if t.overlay, err = readOverlay(dir, file); err != nil {
+			return nil, err
+		}
+	}
+	if t.Scratch, err = os.MkdirTemp("", "unheap-"); err != nil {
+		return nil, fmt.Errorf("cannot make a temporary folder; check TMPDIR: %w", err)
+	}
+	if err := t.linkRoot(); err != nil {
+		t.Close()
+		return nil, err
+	}
+	return t, nil
+}
+
+// Close removes the temporary files.
+func (t *Tool) Close() {
+	// Nothing can be done about a folder that will not go.
+	_ = os.RemoveAll(t.Scratch)
+}
+
+// Release returns the toolchain's language version, such as "go1.26".
+func (t *Tool) Release() string { return release(t.Version) }
+
+// NewerThanUnheap reports whether the toolchain is a later release than the
+// one that built unheap, whose type checker may then reject its library.
+func (t *Tool) NewerThanUnheap() bool {
+	return version.Compare(t.Release(), release(runtime.Version())) > 0
+}
+
+// release copes with forms such as "devel go1.28-abcdef" and "go1.26.8 X:exp".
+func release(v string) string {
+	for field := range strings.FieldsSeq(v) {
+		if lang := version.Lang(field); lang != "" {
+			return lang
+		}
+	}
+	return ""
+}
+
+// StdDir returns the folder of a standard package, as builds see it.
+func (t *Tool) StdDir(importPath string) string {
+	return filepath.Join(t.root, "src", filepath.FromSlash(importPath))
+}
+
+type goEnv struct {
+	GOVERSION, GOROOT, GOOS, GOARCH, GOMODCACHE, GOMOD, GOFLAGS string
+}
+
+func readEnv(ctx context.Context, dir string) (goEnv, error) {
+	var env goEnv
+	if _, err := exec.LookPath("go"); err != nil {
+		return env, errors.New("there is no go command on PATH; install Go from https://go.dev/dl, or add its bin folder to PATH")
+	}
+	cmd := Command(ctx, "go", "env", "-json", "GOVERSION", "GOROOT", "GOOS", "GOARCH", "GOMODCACHE", "GOMOD", "GOFLAGS")
+	cmd.Dir = dir
+	var stderr bytes.Buffer
+	cmd.Stderr = &stderr
+	out, err := cmd.Output()
+	if err != nil {
+		return env, failure(ctx, "go env", err, stderr.String())
+	}
+	if err := json.Unmarshal(out, &env); err != nil {
+		return env, fmt.Errorf("cannot read the output of go env; check that PATH has a real go command: %w", err)
+	}
+	return env, nil
+}
+
+// linkRoot gives a toolchain in the module cache a second name, because the
+// go command refuses overlays there. A stable name keeps the build cache warm.
+func (t *Tool) linkRoot() error {
+	if !t.InModCache(t.GOROOT) {
+		return nil
+	}
+	name := fmt.Sprintf("%s-%.6x", t.Release(), sha256.Sum256([]byte(t.GOROOT)))
+	folders := []string{t.Scratch}
+	if cache, err := os.UserCacheDir(); err == nil {
+		folders = []string{filepath.Join(cache, "unheap"), t.Scratch}
+	}
+	var err error
+	for _, folder := range folders {
+		link := filepath.Join(folder, name)
+		if err = os.MkdirAll(folder, 0o777); err != nil {
+			continue
+		}
+		// Another unheap may have made the link; only its target matters.
+		err = os.Symlink(t.GOROOT, link)
+		if target, _ := os.Readlink(link); target == t.GOROOT {
+			t.root = link
+			return nil
+		}
+	}
+	return fmt.Errorf("cannot link to the toolchain in the module cache; install %s outside it: %w", t.Version, err)
+}
+
+// InModCache reports whether path is in the module cache, where no file can
+// be overlaid.
+func (t *Tool) InModCache(path string) bool {
+	rel, err := filepath.Rel(t.ModCache, path)
+	return t.ModCache != "" && err == nil && filepath.IsLocal(rel)
+}
+
+func (t *Tool) command(ctx context.Context, args ...string) *exec.Cmd {
+	cmd := Command(ctx, filepath.Join(t.root, "bin", "go"), args...)
+	cmd.Dir = t.Dir
+	// With its work folders inside Scratch, a killed build leaves nothing.
+	cmd.Env = append(cmd.Environ(), "GOROOT="+t.root, "GOTOOLCHAIN=local",
+		"GOTMPDIR="+t.Scratch, "TMPDIR="+t.Scratch)
+	return cmd
+}
+
+// ChildPath returns the PATH setting that go test and go run give a program.
+func (t *Tool) ChildPath() string {
+	return "PATH=" + filepath.Join(t.GOROOT, "bin") + string(os.PathListSeparator) + os.Getenv("PATH")
+}
+
+// failure prefers a command's own words to its exit status.
+func failure(ctx context.Context, what string, err error, stderr string) error {
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	if stderr = strings.TrimSpace(stderr); stderr != "" {
+		return errors.New(stderr)
+	}
+	return fmt.Errorf("%s: %w", what, err)
+}
