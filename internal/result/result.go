@@ -1,0 +1,186 @@
+// Package result defines the Result, the plain data that every source of
+// measurements makes and everything else reads. Its JSON form is a contract:
+// fields may be added, but never renamed or removed. See docs/json.md.
+package result
+
+import (
+	"fmt"
+	"path/filepath"
+)
+
+// Format is the version of the JSON documents that this unheap writes.
+const Format = 1
+
+// A Header starts every JSON document.
+type Header struct {
+	Format  int    `json:"format"`
+	Command string `json:"command"`
+	Go      string `json:"go"`
+	GOOS    string `json:"goos"`
+	GOARCH  string `json:"goarch"`
+}
+
+// A Result is what some workloads allocated.
+type Result struct {
+	Header
+	// Exact is false if any workload was not counted exactly.
+	Exact      bool        `json:"exact"`
+	BuildFlags []string    `json:"build_flags,omitempty"`
+	Workloads  []*Workload `json:"workloads"`
+	Messages
+	Code
+	Stacks
+}
+
+// Messages are the doubts and failures that travel with a document.
+type Messages struct {
+	// Problems kept part of the job from being done.
+	Problems []Problem `json:"problems,omitempty"`
+	// Warnings say why the figures may mislead.
+	Warnings []string `json:"warnings,omitempty"`
+	// Idle lists the packages that have no workload.
+	Idle []string `json:"packages_without_workloads,omitempty"`
+}
+
+// A Problem is a failure outside any workload, such as a build error.
+type Problem struct {
+	Package string `json:"package"`
+	Error   string `json:"error"`
+}
+
+// A Kind is a kind of workload.
+type Kind string
+
+// The kinds of workload.
+const (
+	Benchmark    Kind = "benchmark"
+	Test         Kind = "test"
+	AllocsPerRun Kind = "allocs-per-run"
+	Program      Kind = "program"
+	Profile      Kind = "profile"
+)
+
+// HasOps reports whether such a workload repeats an op, and so can be steady.
+func (k Kind) HasOps() bool { return k == Benchmark || k == AllocsPerRun }
+
+// A Status is how a workload ended.
+type Status string
+
+// The ways in which a workload ends.
+const (
+	OK       Status = "ok"
+	Failed   Status = "failed"
+	TimedOut Status = "timeout"
+	Skipped  Status = "skipped"
+)
+
+// An ID identifies a workload.
+type ID struct {
+	Package string `json:"package"`
+	Kind    Kind   `json:"kind"`
+	Name    string `json:"name"`
+	Procs   int    `json:"procs"`
+}
+
+func (id ID) String() string {
+	return fmt.Sprintf("%s %s (GOMAXPROCS=%d)", id.Package, id.Name, id.Procs)
+}
+
+// A Workload is one measured benchmark, test, AllocsPerRun call, program run
+// or profile.
+type Workload struct {
+	ID
+	Status Status `json:"status"`
+	Error  string `json:"error,omitempty"`
+	// ExitCode is a program's exit status.
+	ExitCode *int `json:"exit_code,omitempty"`
+	Exact    bool `json:"exact"`
+	// N is the number of ops. It is 0 if nothing could be measured.
+	N int `json:"n"`
+	// Counted is the runtime's own count. Sampled input has none.
+	Counted *int64 `json:"counted,omitempty"`
+	// Attributed is the sum of the sites' counts.
+	Attributed        int64   `json:"attributed"`
+	AllocsPerOp       float64 `json:"allocs_per_op"`
+	SteadyAllocsPerOp float64 `json:"steady_allocs_per_op"`
+	BytesPerOp        float64 `json:"bytes_per_op"`
+	SteadyBytesPerOp  float64 `json:"steady_bytes_per_op"`
+	// Sites are ordered by count, the largest first.
+	Sites []*Site `json:"sites"`
+}
+
+// Unaccounted returns the allocations that the runtime counted and no site
+// holds. It is negative if the sites hold more.
+func (w *Workload) Unaccounted() int64 {
+	if w.Counted == nil {
+		return 0
+	}
+	return *w.Counted - w.Attributed
+}
+
+// Complete reports whether the whole job was done: every package was built,
+// and no workload failed or ran out of time.
+func (r *Result) Complete() bool {
+	for _, w := range r.Workloads {
+		if w.Status == Failed || w.Status == TimedOut {
+			return false
+		}
+	}
+	return len(r.Problems) == 0
+}
+
+// A Module is a module that places refer to.
+type Module struct {
+	Path    string `json:"path"`
+	Version string `json:"version,omitempty"`
+	// Main is set for a main module, whose Folder is where it lies in its
+	// repository: "." at the top, and "" if there is no repository.
+	Main   bool   `json:"main,omitempty"`
+	Folder string `json:"folder,omitempty"`
+	// Dir is the module's root on this machine, if known. It is never saved.
+	Dir string `json:"-"`
+}
+
+// A Place is a span of source. File is relative to Module's root, with forward
+// slashes. Columns count bytes from 1, the end is exclusive, and 0 is unknown.
+type Place struct {
+	Module    string `json:"module"`
+	File      string `json:"file"`
+	Line      int    `json:"line"`
+	Column    int    `json:"column,omitempty"`
+	EndLine   int    `json:"end_line,omitempty"`
+	EndColumn int    `json:"end_column,omitempty"`
+}
+
+// SameLine reports whether two places start on one line of one file.
+func (p Place) SameLine(q Place) bool {
+	return p.Line == q.Line && p.File == q.File && p.Module == q.Module
+}
+
+// In formats the place as path:line:column, where path stands for its file.
+func (p Place) In(path string) string {
+	switch {
+	case p.Column > 0:
+		return fmt.Sprintf("%s:%d:%d", path, p.Line, p.Column)
+	case p.Line > 0:
+		return fmt.Sprintf("%s:%d", path, p.Line)
+	}
+	return path
+}
+
+// Path returns a path to the place's file that opens from the folder cwd. If
+// the module is not on this machine, the path starts with the module's name.
+func (c *Code) Path(p Place, cwd string) string {
+	m := c.Module(p.Module)
+	switch {
+	case m != nil && m.Dir != "":
+		abs := filepath.Join(m.Dir, filepath.FromSlash(p.File))
+		if rel, err := filepath.Rel(cwd, abs); err == nil && (m.Main || filepath.IsLocal(rel)) {
+			return rel
+		}
+		return abs
+	case p.Module == "" || p.Module == "std" || m != nil && m.Main:
+		return p.File
+	}
+	return p.Module + "/" + p.File
+}

@@ -1,0 +1,150 @@
+package result
+
+// A Site is an allocating expression in the user's code, with one type and one
+// reason. Its File is empty if no frame of the user's was on the stack.
+type Site struct {
+	// Key identifies the expression across edits. Sites that differ only in
+	// their reason share a key.
+	Key string `json:"key"`
+	Place
+	Function string `json:"function"`
+	Expr     string `json:"expr"`
+	Type     string `json:"type"`
+	// TestCode marks a site in a _test.go file: the workload's own code.
+	TestCode bool `json:"test_code,omitempty"`
+
+	Count       int64   `json:"count"`
+	Bytes       int64   `json:"bytes"`
+	AllocsPerOp float64 `json:"allocs_per_op"`
+	BytesPerOp  float64 `json:"bytes_per_op"`
+	// Steady is set if the count grows with the number of ops. SteadyCount
+	// and SteadyBytes leave out what set-up code allocated at the same site.
+	Steady      bool  `json:"steady"`
+	SteadyCount int64 `json:"steady_count"`
+	SteadyBytes int64 `json:"steady_bytes"`
+	// MinSize and MaxSize bound the bytes that one allocation asked for.
+	MinSize int64 `json:"min_size"`
+	MaxSize int64 `json:"max_size"`
+	// ElemSize is the size of an element, if the site allocates a slice.
+	ElemSize int64 `json:"elem_size,omitempty"`
+
+	Explanation
+	// Via holds the library frames below the user's call, outermost first.
+	Via []Frame `json:"via"`
+	// Callers holds the calls of Function, the one that allocates most first.
+	Callers []Caller     `json:"callers"`
+	Stacks  []StackCount `json:"stacks,omitempty"`
+}
+
+// An Explanation says why an expression allocates, and what to do.
+type Explanation struct {
+	Way
+	// Also holds the other causes that apply, so that one fix is not enough.
+	Also []Cause `json:"also"`
+	// OtherWays holds the value's other ways to the heap.
+	OtherWays []Way   `json:"other_ways,omitempty"`
+	Advice    string  `json:"advice"`
+	Fix       FixKind `json:"fix_kind,omitempty"`
+	// Example is code that carries out the advice, where words are not enough.
+	Example string `json:"example,omitempty"`
+	// Rule names the rule of unheap fix that applies here, if one does.
+	Rule  string   `json:"rule,omitempty"`
+	Notes []string `json:"notes,omitempty"`
+}
+
+// A Way is one sufficient reason for an allocation.
+type Way struct {
+	Cause Cause `json:"cause"`
+	// Because is the place in the user's code to change, and Label says in a
+	// few words what happens there.
+	Because Place  `json:"because"`
+	Label   string `json:"because_label,omitempty"`
+	Reason  string `json:"reason"`
+	// Flow follows the value from the site to the step that is to blame.
+	Flow []Step `json:"flow"`
+	// Branch is set if that step runs only under a condition.
+	Branch *Branch `json:"branch,omitempty"`
+}
+
+// A Step is one move of a value toward the heap.
+type Step struct {
+	Place
+	Text string `json:"text"`
+}
+
+// A Branch is a block of the user's code that runs only under a condition.
+type Branch struct {
+	Place
+	// Text is its heading, such as "if err != nil".
+	Text string `json:"text"`
+	// Taken says whether the workload ran the block. It is nil if unknown.
+	Taken *bool `json:"taken,omitempty"`
+}
+
+// Cold reports whether the workload is known never to have run the branch.
+func (b *Branch) Cold() bool { return b != nil && b.Taken != nil && !*b.Taken }
+
+// A Frame is a line of a function.
+type Frame struct {
+	Function string `json:"function"`
+	Module   string `json:"module"`
+	File     string `json:"file"`
+	Line     int    `json:"line"`
+}
+
+// Place returns the frame's line.
+func (f Frame) Place() Place { return Place{Module: f.Module, File: f.File, Line: f.Line} }
+
+// A Caller is a call through which some of a site's allocations were made.
+type Caller struct {
+	Frame
+	Count int64 `json:"count"`
+}
+
+// A Cause is why an allocation happens. Readers must expect new ones.
+type Cause string
+
+// The causes.
+const (
+	Returned         Cause = "returned"
+	Stored           Cause = "stored"
+	InterfaceCall    Cause = "interface-call"
+	Boxed            Cause = "boxed"
+	Captured         Cause = "captured"
+	VariableSize     Cause = "variable-size"
+	TooLarge         Cause = "too-large"
+	AppendGrowth     Cause = "append-growth"
+	Map              Cause = "map"
+	StringConcat     Cause = "string-concat"
+	StringConversion Cause = "string-conversion"
+	Channel          Cause = "channel"
+	Goroutine        Cause = "goroutine"
+	PoolMiss         Cause = "pool-miss"
+	Library          Cause = "library"
+	Runtime          Cause = "runtime"
+	Unknown          Cause = "unknown"
+)
+
+// A FixKind is the kind of change that a piece of advice asks for.
+type FixKind string
+
+// The kinds of fix.
+const (
+	FastPath         FixKind = "fast path or lazy work"
+	Preallocate      FixKind = "preallocate"
+	Pool             FixKind = "pool"
+	Redesign         FixKind = "redesign"
+	ReuseBuffer      FixKind = "reuse a buffer"
+	AppendAPI        FixKind = "Append-style API"
+	Conversion       FixKind = "string/bytes conversion"
+	DropIntermediate FixKind = "drop an intermediate"
+	DropClosure      FixKind = "drop a closure"
+	CheaperCall      FixKind = "cheaper library call"
+	ByValue          FixKind = "value instead of pointer"
+	FmtToAppend      FixKind = "fmt or + to append"
+	StackBuffer      FixKind = "stack buffer"
+	Hoist            FixKind = "hoist an invariant"
+	SplitToCut       FixKind = "Split to Cut"
+	ConcreteType     FixKind = "call the concrete type"
+	ColdCopy         FixKind = "cold-branch copy"
+)
