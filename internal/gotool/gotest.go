@@ -1,0 +1,94 @@
+package gotool
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// A TestEvent is one line of go test -json; see go doc test2json.
+type TestEvent struct {
+	Action  string
+	Package string
+	Test    string
+	Output  string
+	// ImportPath is set in place of Package for the output of a build.
+	ImportPath string
+	// FailedBuild is the ImportPath whose build made Package fail.
+	FailedBuild string
+}
+
+// Test runs go test, and passes each event to handle. Failing tests and
+// builds are events, not errors.
+func (b *Build) Test(ctx context.Context, patterns, testFlags []string, handle func(TestEvent)) error {
+	cmd := b.tool.command(ctx, slices.Concat([]string{"test", "-json", "-vet=off"}, b.flags, testFlags, patterns)...)
+	var stderr bytes.Buffer
+	cmd.Stderr = &stderr
+	stdout, err := cmd.StdoutPipe()
+	if err != nil {
+		return err
+	}
+	if err := cmd.Start(); err != nil {
+		return failure(ctx, "go test", err, "")
+	}
+	sawFailure := false
+	for lines := bufio.NewReader(stdout); ; {
+		line, err := lines.ReadBytes('\n')
+		var event TestEvent
+		if json.Unmarshal(line, &event) == nil {
+			sawFailure = sawFailure || event.Action == "fail"
+			handle(event)
+		}
+		if err != nil {
+			break
+		}
+	}
+	if err := cmd.Wait(); err != nil && (!sawFailure || ctx.Err() != nil) {
+		return failure(ctx, "go test", err, stderr.String())
+	}
+	return nil
+}
+
+// A VetReport is one complaint of go vet.
+type VetReport struct {
+	Package  string
+	Analyzer string
+	Position string `json:"posn"`
+	Message  string `json:"message"`
+}
+
+func (r VetReport) String() string { return r.Position + ": " + r.Message }
+
+// Vet runs go vet on packages that compile, and returns its reports in order.
+func (b *Build) Vet(ctx context.Context, patterns []string) ([]VetReport, error) {
+	flags := slices.DeleteFunc(slices.Clone(b.flags), func(f string) bool { return strings.HasPrefix(f, "-cover") })
+	cmd := b.tool.command(ctx, slices.Concat([]string{"vet", "-json"}, flags, patterns)...)
+	var stderr bytes.Buffer
+	cmd.Stderr = &stderr
+	out, err := cmd.Output()
+	if err != nil {
+		return nil, failure(ctx, "go vet", err, stderr.String())
+	}
+	var reports []VetReport
+	for dec := json.NewDecoder(bytes.NewReader(out)); dec.More(); {
+		var byPackage map[string]map[string][]VetReport
+		if err := dec.Decode(&byPackage); err != nil {
+			return nil, fmt.Errorf("reading the output of go vet: %w", err)
+		}
+		for id, byAnalyzer := range byPackage {
+			for analyzer, list := range byAnalyzer {
+				for _, r := range list {
+					r.Package, _, _ = strings.Cut(id, " [")
+					r.Analyzer = analyzer
+					reports = append(reports, r)
+				}
+			}
+		}
+	}
+	slices.SortFunc(reports, func(a, b VetReport) int { return strings.Compare(a.String(), b.String()) })
+	return slices.Compact(reports), nil
+}
