@@ -1,0 +1,183 @@
+package result
+
+import (
+	"encoding/json"
+	"errors"
+	"slices"
+)
+
+// The commands that write a Diff.
+const (
+	DiffCommand  = "diff"
+	CheckCommand = "check"
+)
+
+// A Diff is the document of unheap diff and unheap check: how a measurement
+// differs from an earlier one, or from the budget.
+type Diff struct {
+	Header
+	// Base and Head name the two sides, such as "main (1a2b3c4)" and "the
+	// working tree".
+	Base string `json:"base"`
+	Head string `json:"head"`
+	// Verdict sums up in one line. Failed is set if that should fail CI.
+	Verdict string    `json:"verdict"`
+	Failed  bool      `json:"failed"`
+	Changes []*Change `json:"workloads"`
+	// Tests is nil if no tests were run.
+	Tests *TestReport `json:"tests,omitempty"`
+	// Notes say how the comparison was made, where that is not the usual way.
+	Notes []string `json:"notes,omitempty"`
+	Messages
+	// Before is nil for check, whose budget is no measurement.
+	Before *Result `json:"before,omitempty"`
+	After  *Result `json:"after"`
+}
+
+// An Outcome is what became of a workload or a site.
+type Outcome string
+
+// The outcomes.
+const (
+	Same  Outcome = "same"
+	More  Outcome = "more"
+	Fewer Outcome = "fewer"
+	New   Outcome = "new"
+	Gone  Outcome = "gone"
+	// Moved is for a site that allocates as much as before under another key.
+	Moved Outcome = "moved"
+	// NotCompared is for a workload that failed or was skipped on one side.
+	NotCompared Outcome = "not-compared"
+)
+
+// A Change is one workload, before and after.
+type Change struct {
+	ID
+	// Outcome follows the steady allocations, or all of them if the workload
+	// has no ops.
+	Outcome Outcome `json:"outcome"`
+	// Failures say why the workload should fail CI, if it should.
+	Failures []string `json:"failures,omitempty"`
+	Note     string   `json:"note,omitempty"`
+	// Before or After is nil if that side has no figures.
+	Before *Totals `json:"before,omitempty"`
+	After  *Totals `json:"after,omitempty"`
+	Time   *Timing `json:"time,omitempty"`
+	// Sites holds the sites that changed, from the largest rise to the
+	// largest fall, and then those that moved.
+	Sites []*SiteChange `json:"sites"`
+}
+
+// Failed reports whether the workload should fail CI.
+func (c *Change) Failed() bool { return len(c.Failures) > 0 }
+
+// Totals are a workload's figures on one side.
+type Totals struct {
+	N int `json:"n"`
+	Rate
+	SteadyAllocsPerOp float64 `json:"steady_allocs_per_op"`
+	SteadyBytesPerOp  float64 `json:"steady_bytes_per_op"`
+}
+
+// A Rate is what one op allocates.
+type Rate struct {
+	AllocsPerOp float64 `json:"allocs_per_op"`
+	BytesPerOp  float64 `json:"bytes_per_op"`
+}
+
+// A SiteChange is all the sites with one key, before and after.
+type SiteChange struct {
+	Key string `json:"key"`
+	// OldKey is the earlier key of a site that moved.
+	OldKey  string  `json:"old_key,omitempty"`
+	Outcome Outcome `json:"outcome"`
+	// Steady is set if Before and After are steady figures.
+	Steady bool `json:"steady"`
+	Before Rate `json:"before"`
+	After  Rate `json:"after"`
+	// Site is the one with this key that changed most, without its stacks. It
+	// is from the earlier side if the outcome is Gone, and nil if that side is
+	// a budget.
+	Site *Site `json:"site,omitempty"`
+}
+
+// Rose reports whether the site allocates more than before.
+func (s *SiteChange) Rose() bool { return s.Outcome == New || s.Outcome == More }
+
+// A TestReport says how the tests fared after a change.
+type TestReport struct {
+	Passed int `json:"passed"`
+	// Broken holds the tests that passed before, and fail now.
+	Broken []TestOutcome `json:"broken"`
+	// Failing holds the other failures: new tests, and those that failed before.
+	Failing []TestOutcome `json:"failing,omitempty"`
+}
+
+// CodeOf returns the code that a changed site's places refer to.
+func (d *Diff) CodeOf(s *SiteChange) *Code {
+	if s.Outcome == Gone && d.Before != nil {
+		return &d.Before.Code
+	}
+	return &d.After.Code
+}
+
+// Complete reports whether the whole job was done.
+func (d *Diff) Complete() bool { return len(d.Problems) == 0 }
+
+// DecodeDiff parses a saved diff or check, and checks that it is safe to read.
+func DecodeDiff(file string, data []byte) (*Diff, error) {
+	d := new(Diff)
+	err := json.Unmarshal(data, d)
+	if err == nil {
+		err = d.validate()
+	}
+	if err != nil {
+		return nil, damaged(file, err)
+	}
+	return d, nil
+}
+
+func (d *Diff) validate() error {
+	if d.After == nil || d.Changes == nil {
+		return errors.New(`it lacks the "after" or "workloads" field`)
+	}
+	if slices.ContainsFunc(d.Changes, func(c *Change) bool { return c == nil || slices.Contains(c.Sites, nil) }) {
+		return errors.New("a workload or site is null")
+	}
+	if d.Before != nil {
+		if err := d.Before.Validate(); err != nil {
+			return err
+		}
+	}
+	return d.After.Validate()
+}
+
+// Merge moves another shard's workloads into d, and leaves the verdict to be
+// drawn again. It refuses what Result.Merge refuses.
+func (d *Diff) Merge(other *Diff) error {
+	if d.Command != other.Command || (d.Before == nil) != (other.Before == nil) || d.Command == DiffCommand && d.Base != other.Base {
+		return errors.New("it is `unheap " + other.Command + "` against " + other.Base + ", and the others are `unheap " +
+			d.Command + "` against " + d.Base + "; merge only the shards of one run")
+	}
+	if err := d.After.Merge(other.After); err != nil {
+		return err
+	}
+	if d.Before != nil {
+		if err := d.Before.Merge(other.Before); err != nil {
+			return err
+		}
+	}
+	d.Changes = append(d.Changes, other.Changes...)
+	if d.Tests == nil {
+		d.Tests = other.Tests
+	} else if other.Tests != nil {
+		d.Tests.Passed += other.Tests.Passed
+		d.Tests.Broken = union(d.Tests.Broken, other.Tests.Broken)
+		d.Tests.Failing = union(d.Tests.Failing, other.Tests.Failing)
+	}
+	d.Notes = union(d.Notes, other.Notes)
+	d.Problems = union(d.Problems, other.Problems)
+	d.Warnings = union(d.Warnings, other.Warnings)
+	d.Idle = union(d.Idle, other.Idle)
+	return nil
+}
