@@ -1,0 +1,208 @@
+package rewrite
+
+import (
+	"cmp"
+	"fmt"
+	"go/ast"
+	"go/token"
+	"slices"
+	"strings"
+
+	"github.com/unheap/unheap/internal/source"
+)
+
+// A change collects the edits that one form makes for one site. They may lie
+// in any file of the site's package, and need not be indented: the result is
+// formatted, its imports are mended, and it must pass the type checker.
+type change struct {
+	target
+	summary string
+	edits   map[*source.File][]edit
+	imports map[*source.File][]string // paths to add
+	names   []string                  // handed out by fresh
+	// err is the first failure of a helper that returns only text. It
+	// declines the change, so forms need not check after each call.
+	err error
+}
+
+// An edit replaces the bytes from start up to end.
+type edit struct {
+	start, end int
+	text       string
+}
+
+func (c *change) fail(err error) { c.err = cmp.Or(c.err, err) }
+
+// describef says what the change does, as in "give names its capacity at once".
+func (c *change) describef(format string, args ...any) { c.summary = fmt.Sprintf(format, args...) }
+
+// needs declines the change unless the go line allows a feature of a release.
+func (c *change) needs(release, feature string) {
+	if !c.allows(release) {
+		c.fail(declinef("%s needs Go %s, and the module's go line is older", feature, strings.TrimPrefix(release, "go")))
+	}
+}
+
+// replaceRange replaces the text from start up to end. Insertions at one
+// position keep their order.
+func (c *change) replaceRange(start, end token.Pos, text string) {
+	f := c.fileOf(start)
+	c.fail(editable(f))
+	if ignored(f, start, end) {
+		c.fail(errIgnored)
+	}
+	c.record(f, edit{f.Token.Offset(start), f.Token.Offset(end), text})
+}
+
+func (c *change) record(f *source.File, e edit) {
+	if c.edits == nil {
+		c.edits = map[*source.File][]edit{}
+	}
+	c.edits[f] = append(c.edits[f], e)
+}
+
+// replace replaces a node. See also replaceExpr.
+func (c *change) replace(n ast.Node, text string) { c.replaceRange(n.Pos(), n.End(), text) }
+
+// replaceExpr replaces an expression, in parentheses if its context needs them.
+func (c *change) replaceExpr(at cursor, text string) {
+	if precedenceOf(text) < precedenceAround(at) {
+		text = "(" + text + ")"
+	}
+	c.replace(at.Node(), text)
+}
+
+func (c *change) insert(pos token.Pos, text string) { c.replaceRange(pos, pos, text) }
+
+// insertBefore puts lines before a statement of a block, and above its comment.
+func (c *change) insertBefore(stmt cursor, lines string) {
+	if _, labeled := stmt.Parent().Node().(*ast.LabeledStmt); labeled {
+		stmt = stmt.Parent()
+		if hasGoto(c.file.FuncAround(stmt).Cursor) {
+			c.fail(declinef("a goto could jump past the new code"))
+		}
+	}
+	if !inBlock(stmt) {
+		c.fail(declinef("there is no room for a statement before %s", c.brief(stmt.Node())))
+	}
+	c.insert(c.startWithComment(stmt.Node()), lines+"\n")
+}
+
+// insertAfter puts lines after a statement of a block, and after its comment.
+func (c *change) insertAfter(stmt cursor, lines string) {
+	if !inBlock(stmt) {
+		c.fail(declinef("there is no room for a statement after %s", c.brief(stmt.Node())))
+	}
+	end := stmt.Node().End()
+	f := c.fileOf(end)
+	rest, _, _ := strings.Cut(f.Between(end, f.AST.FileEnd), "\n")
+	if strings.HasPrefix(strings.TrimSpace(rest), "//") {
+		end += token.Pos(len(strings.TrimRight(rest, "\r")))
+	}
+	c.insert(end, "\n"+lines)
+}
+
+// remove deletes a statement, with its line if nothing else is on it.
+func (c *change) remove(stmt ast.Node) {
+	f := c.fileOf(stmt.Pos())
+	if ignored(f, stmt.Pos(), stmt.End()) {
+		c.fail(errIgnored)
+	}
+	c.fail(editable(f))
+	c.record(f, deletion(f, stmt))
+}
+
+func deletion(f *source.File, n ast.Node) edit {
+	start, end := f.Token.Offset(n.Pos()), f.Token.Offset(n.End())
+	before := strings.TrimRight(string(f.Src[:start]), " \t")
+	after := strings.TrimLeft(string(f.Src[end:]), " \t\r")
+	if strings.HasSuffix(before, "\n") && strings.HasPrefix(after, "\n") {
+		start, end = len(before), len(f.Src)-len(after)+1
+	}
+	return edit{start: start, end: end}
+}
+
+// declare adds a package-level declaration above the site's function.
+func (c *change) declare(decl string) {
+	pos := c.fn.Decl.Pos()
+	if c.fn.Decl.Doc != nil {
+		pos = c.fn.Decl.Doc.Pos()
+	}
+	offset := c.file.Token.Offset(pos)
+	c.record(c.file, edit{offset, offset, decl + "\n\n"})
+}
+
+// startWithComment returns the start of the comment lines right above n, or of n.
+func (u unit) startWithComment(n ast.Node) token.Pos {
+	f := u.fileOf(n.Pos())
+	startsLine := func(pos token.Pos) bool {
+		return strings.TrimSpace(f.Between(f.Token.LineStart(f.Line(pos)), pos)) == ""
+	}
+	for _, group := range f.AST.Comments {
+		if f.Line(group.End())+1 == f.Line(n.Pos()) && startsLine(group.Pos()) && startsLine(n.Pos()) {
+			return group.Pos()
+		}
+	}
+	return n.Pos()
+}
+
+// finish completes the edits, and puts them in order.
+func (c *change) finish() error {
+	if c.err != nil {
+		return c.err
+	}
+	if len(c.edits) == 0 {
+		return ErrNoMatch
+	}
+	for f := range c.edits {
+		c.rescueComments(f)
+	}
+	for f, paths := range c.imports {
+		for _, e := range addImports(f, paths) {
+			c.record(f, e)
+		}
+	}
+	for _, edits := range c.edits {
+		slices.SortStableFunc(edits, func(a, b edit) int { return cmp.Or(a.start-b.start, a.end-b.end) })
+		for i := 1; i < len(edits); i++ {
+			if edits[i].start < edits[i-1].end {
+				return declinef("the edits would overlap")
+			}
+		}
+	}
+	return nil
+}
+
+// rescueComments moves the comments that the edits would drop to the line
+// above their statement.
+func (c *change) rescueComments(f *source.File) {
+	edits := slices.Clone(c.edits[f])
+	for _, group := range f.AST.Comments {
+		for _, comment := range group.List {
+			offset := f.Token.Offset(comment.Pos())
+			i := slices.IndexFunc(edits, func(e edit) bool { return e.start <= offset && offset < e.end })
+			first, _, _ := strings.Cut(comment.Text, "\n")
+			if i < 0 || slices.ContainsFunc(edits, func(e edit) bool { return strings.Contains(e.text, first) }) {
+				continue
+			}
+			start := edits[i].start
+			if around, ok := f.Cursor.FindByPos(f.Token.Pos(start), comment.End()); ok {
+				if stmt, ok := statementOf(around); ok && !is[*ast.BlockStmt](around.Node()) {
+					start = min(start, f.Token.Offset(stmt.Node().Pos()))
+				}
+			}
+			c.record(f, edit{start, start, comment.Text + "\n"})
+		}
+	}
+}
+
+// applyEdits applies edits that are in order and do not overlap.
+func applyEdits(src []byte, edits []edit) []byte {
+	var out []byte
+	done := 0
+	for _, e := range edits {
+		out = append(append(out, src[done:e.start]...), e.text...)
+		done = e.end
+	}
+	return append(out, src[done:]...)
+}

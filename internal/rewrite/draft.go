@@ -1,0 +1,163 @@
+package rewrite
+
+import (
+	"errors"
+	"go/token"
+	"maps"
+	"path/filepath"
+	"slices"
+
+	"github.com/unheap/unheap/internal/gotool"
+	"github.com/unheap/unheap/internal/result"
+	"github.com/unheap/unheap/internal/source"
+)
+
+// A Draft is a program with some changes made. Each rule sees, type-checked,
+// the text that the changes before it left, so changes that are safe one by one
+// are safe together. A Draft is never modified: Apply returns a new one.
+type Draft struct {
+	base, current *source.Program
+	// history holds, by path, each set of edits that led from base to current.
+	history map[string][][]edit
+}
+
+// NewDraft returns a draft with no changes.
+func NewDraft(program *source.Program) *Draft {
+	return &Draft{base: program, current: program, history: map[string][][]edit{}}
+}
+
+// ErrReplaced means that an earlier change replaced the site's expression.
+var ErrReplaced = errors.New("another change replaced the expression")
+
+// Applicable returns the name of the first rule that can rewrite a site, or "".
+func Applicable(program *source.Program, site *result.Site) string {
+	draft := NewDraft(program)
+	for _, rule := range rules {
+		if _, _, err := draft.Apply(rule, site); err == nil {
+			return rule.Name
+		}
+	}
+	return ""
+}
+
+// Apply rewrites a site, whose places refer to the program that the draft
+// began with. It returns the new draft and a few words on what was done. The
+// error is ErrNoMatch, ErrReplaced, or the reason why the rule declines.
+func (d *Draft) Apply(rule *Rule, site *result.Site) (next *Draft, summary string, err error) {
+	defer func() {
+		// Code that a rule did not foresee must cost one fix, not the report.
+		if r := recover(); r != nil {
+			next, err = nil, declinef("the rule failed, which is a bug in unheap: %v", r)
+		}
+	}()
+	moved := d.follow(site)
+	if moved.File == "" && site.File != "" {
+		return nil, "", ErrReplaced
+	}
+	t, err := newTarget(d.current, moved)
+	if err != nil {
+		return nil, "", err
+	}
+	c, err := rule.propose(t)
+	if err != nil {
+		return nil, "", err
+	}
+	next = d.edit(c.edits)
+	if next.current.Package(t.pkg.Listed).Err != nil {
+		unused := map[*source.File][]edit{}
+		for f := range c.edits {
+			f = next.current.File(f.Location)
+			unused[f] = dropUnusedImports(f)
+		}
+		next = next.edit(unused)
+	}
+	if err := next.current.Package(t.pkg.Listed).Err; err != nil {
+		return nil, "", declinef("the result would not compile: %v", err)
+	}
+	return next, c.summary, nil
+}
+
+func (d *Draft) edit(edits map[*source.File][]edit) *Draft {
+	next := &Draft{base: d.base, history: maps.Clone(d.history)}
+	files := gotool.Overlay{}
+	for f, list := range edits {
+		files[f.Path] = applyEdits(f.Src, list)
+		next.history[f.Path] = append(slices.Clip(d.history[f.Path]), list)
+	}
+	next.current = d.current.Edited(files)
+	return next
+}
+
+// Files returns the changed files, formatted.
+func (d *Draft) Files() (gotool.Overlay, error) {
+	files := gotool.Overlay{}
+	for path := range d.history {
+		before, after := d.versions(path)
+		text, err := formatLike(before.Src, after.Src)
+		if err != nil {
+			return nil, err
+		}
+		files[path] = text
+	}
+	return files, nil
+}
+
+func (d *Draft) versions(path string) (before, after *source.File) {
+	location := d.base.Locate(filepath.ToSlash(path))
+	return d.base.File(location), d.current.File(location)
+}
+
+// follow returns the site with its places moved to where the edits put them.
+func (d *Draft) follow(site *result.Site) *result.Site {
+	moved := *site
+	moved.Place = d.move(site.Place)
+	moved.Way = d.moveWay(site.Way)
+	moved.OtherWays = nil
+	for _, way := range site.OtherWays {
+		moved.OtherWays = append(moved.OtherWays, d.moveWay(way))
+	}
+	return &moved
+}
+
+func (d *Draft) moveWay(way result.Way) result.Way {
+	way.Because = d.move(way.Because)
+	way.Flow = slices.Clone(way.Flow)
+	for i := range way.Flow {
+		way.Flow[i].Place = d.move(way.Flow[i].Place)
+	}
+	if way.Branch != nil {
+		branch := *way.Branch
+		branch.Place = d.move(branch.Place)
+		way.Branch = &branch
+	}
+	return way
+}
+
+// move returns where a place is now, or the empty place if it was replaced.
+func (d *Draft) move(place result.Place) result.Place {
+	location := d.base.LocatePlace(place)
+	if location == nil || d.history[location.Path] == nil {
+		return place
+	}
+	before, after := d.versions(location.Path)
+	first, last := before.Pos(place.Line, place.Column), before.Pos(place.EndLine, place.EndColumn)
+	if first == token.NoPos {
+		return result.Place{}
+	}
+	start, end := before.Token.Offset(first), before.Token.Offset(max(first, last))
+	for _, edits := range d.history[location.Path] {
+		for _, e := range slices.Backward(edits) {
+			growth := len(e.text) - (e.end - e.start)
+			switch {
+			case e.end <= start:
+				start, end = start+growth, end+growth
+			case e.start >= end:
+			case start <= e.start && e.end <= end && e.end-e.start < end-start:
+				end += growth
+			default:
+				return result.Place{}
+			}
+		}
+	}
+	return after.Span(after.Token.Pos(start), after.Token.Pos(end))
+}

@@ -1,0 +1,163 @@
+package rewrite
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/unheap/unheap/internal/source"
+)
+
+// std returns how the site's function names a member of a standard package,
+// as in std("encoding/hex", "Encode"), and imports the package if need be.
+// Imports that a change leaves unused are removed for it.
+func (c *change) std(importPath, member string) string {
+	name := path.Base(importPath)
+	if imported := c.importedAs(importPath); imported != "" {
+		name = imported
+	} else {
+		if c.lookup(name, c.file.AST.Name.Pos()) != nil {
+			c.fail(declinef("package %s is needed, but its name has another meaning here", importPath))
+		}
+		if c.imports == nil {
+			c.imports = map[*source.File][]string{}
+		}
+		if !slices.Contains(c.imports[c.file], importPath) {
+			c.imports[c.file] = append(c.imports[c.file], importPath)
+		}
+	}
+	if c.declaresLocal(name) {
+		c.fail(declinef("package %s is needed, but a local name hides it", importPath))
+	}
+	return name + "." + member
+}
+
+// importedAs returns the name by which the site's file imports a package, or "".
+func (c *change) importedAs(importPath string) string {
+	for _, spec := range c.file.AST.Imports {
+		if name := c.info.PkgNameOf(spec); name != nil && name.Imported().Path() == importPath && name.Name() != "_" && name.Name() != "." {
+			return name.Name()
+		}
+	}
+	return ""
+}
+
+// typeText spells a type for use at pos in the site's function. It declines
+// the change if the type cannot be named there.
+func (c *change) typeText(t types.Type, pos token.Pos) string {
+	text := types.TypeString(t, func(pkg *types.Package) string {
+		if pkg == c.pkg.Types {
+			return ""
+		}
+		return c.importedAs(pkg.Path())
+	})
+	if got, err := types.Eval(c.pkg.Fset, c.pkg.Types, pos, text); err != nil || !got.IsType() || !types.Identical(got.Type, t) {
+		c.fail(declinef("the type %s cannot be named here", text))
+	}
+	return text
+}
+
+// addImports returns edits that import standard packages, each in its sorted
+// place among the file's other standard imports.
+func addImports(f *source.File, paths []string) []edit {
+	var quoted []string
+	for _, p := range slices.Sorted(slices.Values(paths)) {
+		quoted = append(quoted, strconv.Quote(p))
+	}
+	at := func(pos token.Pos, text string) edit { return edit{f.Token.Offset(pos), f.Token.Offset(pos), text} }
+	lineEnd := func(pos token.Pos) token.Pos {
+		rest, _, _ := strings.Cut(f.Between(pos, f.AST.FileEnd), "\n")
+		if trimmed := strings.TrimSpace(rest); trimmed == "" || strings.HasPrefix(trimmed, "//") {
+			return pos + token.Pos(len(strings.TrimRight(rest, "\r")))
+		}
+		return pos
+	}
+	lines := strings.Join(quoted, "\n\t")
+	i := slices.IndexFunc(f.AST.Decls, func(d ast.Decl) bool {
+		gen, ok := d.(*ast.GenDecl)
+		return ok && gen.Tok == token.IMPORT && len(gen.Specs) > 0
+	})
+	switch {
+	case i < 0 && len(quoted) == 1:
+		return []edit{at(lineEnd(f.AST.Name.End()), "\n\nimport "+lines)}
+	case i < 0:
+		return []edit{at(lineEnd(f.AST.Name.End()), "\n\nimport (\n\t"+lines+"\n)")}
+	}
+	decl := f.AST.Decls[i].(*ast.GenDecl)
+	var standard []*ast.ImportSpec
+	for _, spec := range decl.Specs {
+		if spec := spec.(*ast.ImportSpec); isStandard(f, spec) {
+			standard = append(standard, spec)
+		}
+	}
+	var edits []edit
+	if !decl.Lparen.IsValid() {
+		edits = append(edits, at(decl.Specs[0].Pos(), "(\n\t"))
+	}
+	if len(standard) == 0 {
+		edits, quoted = append(edits, at(specStart(decl.Specs[0].(*ast.ImportSpec)), lines+"\n\n\t")), nil
+	}
+	for _, q := range quoted {
+		if i := slices.IndexFunc(standard, func(s *ast.ImportSpec) bool { return s.Path.Value > q }); i >= 0 {
+			edits = append(edits, at(specStart(standard[i]), q+"\n\t"))
+		} else {
+			edits = append(edits, at(lineEnd(standard[len(standard)-1].End()), "\n\t"+q))
+		}
+	}
+	if !decl.Lparen.IsValid() {
+		edits = append(edits, at(lineEnd(decl.End()), "\n)"))
+	}
+	return edits
+}
+
+func specStart(spec *ast.ImportSpec) token.Pos {
+	if spec.Doc != nil {
+		return spec.Doc.Pos()
+	}
+	return spec.Pos()
+}
+
+func isStandard(f *source.File, spec *ast.ImportSpec) bool {
+	importPath := strings.Trim(spec.Path.Value, "\"`")
+	first, _, _ := strings.Cut(importPath, "/")
+	return !strings.Contains(first, ".") && !strings.HasPrefix(importPath+"/", f.Module+"/")
+}
+
+// dropUnusedImports returns edits that remove the standard packages that f no
+// longer uses. Any other package may be imported for what its init does.
+func dropUnusedImports(f *source.File) []edit {
+	used := map[types.Object]bool{}
+	for _, id := range nodes[*ast.Ident](f.Cursor) {
+		used[f.Pkg.Info.Uses[id]] = true
+	}
+	var edits []edit
+	for _, decl := range nodes[*ast.GenDecl](f.Cursor) {
+		var unused []edit
+		for _, spec := range decl.Specs {
+			if spec, ok := spec.(*ast.ImportSpec); ok && isStandard(f, spec) {
+				if name := f.Pkg.Info.PkgNameOf(spec); name != nil && !used[name] && name.Name() != "_" && name.Name() != "." {
+					unused = append(unused, deletion(f, withComment{spec}))
+				}
+			}
+		}
+		if len(unused) > 0 && len(unused) == len(decl.Specs) {
+			unused = []edit{deletion(f, decl)}
+		}
+		edits = append(edits, unused...)
+	}
+	return edits
+}
+
+// withComment spans an import and the comment after it.
+type withComment struct{ *ast.ImportSpec }
+
+func (s withComment) End() token.Pos {
+	if s.Comment != nil {
+		return s.Comment.End()
+	}
+	return s.ImportSpec.End()
+}
