@@ -87,6 +87,7 @@ func unheapOutput(c *common) string {
 // An unheapAllocs is one call of AllocsPerRun.
 type unheapAllocs struct {
 	runs     int
+	done     int
 	measured bool
 	finished bool
 }
@@ -109,10 +110,11 @@ func (a *unheapAllocs) start() {
 	}
 }
 
-func (a *unheapAllocs) step(done int) {
-	if a.measured && done == max(a.runs/10, 1) {
-		runtime.UnheapCheckpoint(done)
+func (a *unheapAllocs) step() {
+	if a.measured && a.done == max(a.runs/10, 1) {
+		runtime.UnheapCheckpoint(a.done)
 	}
+	a.done++
 }
 
 func (a *unheapAllocs) stop() {

@@ -1,0 +1,99 @@
+// Package escape turns what the compiler prints under -m=2 into typed facts.
+//
+// A fact is a decision, not a measurement: a value that escapes may allocate
+// nothing, and one that does not may allocate all the same. Facts about an
+// inlined body are placed at the outermost call.
+package escape
+
+// A Pos is a position in a source file.
+type Pos struct {
+	File         string // absolute
+	Line, Column int
+}
+
+// A Kind is a kind of fact.
+type Kind uint8
+
+// The kinds of fact. Subject is the expression, variable or function named.
+const (
+	// Escapes: the expression's value is on the heap.
+	Escapes Kind = iota + 1
+	// Moved: the variable is on the heap.
+	Moved
+	// Stays: the expression, or what the parameter points to, does not escape.
+	Stays
+	// Flows: Steps holds the first way to the heap that the compiler found.
+	Flows
+	// Leaks: what the parameter points to, after Derefs dereferences, goes to
+	// Target, which is a result's name, or empty for the heap.
+	Leaks
+	// Reaches is the detail behind Leaks. It is given for generic functions too.
+	Reaches
+	// ByReference and ByValue: how a closure captures the variable.
+	ByReference
+	ByValue
+	// Inlined: a call of the function was inlined here.
+	Inlined
+	// CanInline and CannotInline: the verdict on a declaration.
+	CanInline
+	CannotInline
+	// Devirtualized: the interface call goes straight to the type Target.
+	Devirtualized
+)
+
+// A Fact is one thing that the compiler said about a position.
+type Fact struct {
+	Kind    Kind
+	Column  int
+	Subject string
+	// Target is described under Kind. For CannotInline it is the reason.
+	Target string
+	Derefs int
+	// Cost and Budget are the inliner's, or 0.
+	Cost, Budget int
+	Steps        []Step
+}
+
+// A Step is a move of a value, in the compiler's words.
+type Step struct {
+	Expr string
+	Why  string // such as "return", "assign" or "call parameter"
+	Pos  Pos
+}
+
+// TooLarge reports whether the fact says that a value's size put it on the heap.
+func (f *Fact) TooLarge() bool {
+	return len(f.Steps) > 0 && f.Steps[len(f.Steps)-1].Why == "too large for stack"
+}
+
+type fileLine struct {
+	file string
+	line int
+}
+
+// A Table holds facts by position.
+type Table struct {
+	lines map[fileLine][]*Fact
+}
+
+// OnLine returns the facts about a line, in the order they were printed.
+func (t *Table) OnLine(file string, line int) []*Fact { return t.lines[fileLine{file, line}] }
+
+// maxColumn is where the compiler stops counting columns.
+const maxColumn = 255
+
+// At returns the facts of the given kinds at a position.
+func (t *Table) At(pos Pos, kinds ...Kind) []*Fact {
+	var found []*Fact
+	for _, f := range t.OnLine(pos.File, pos.Line) {
+		if f.Column != pos.Column && (pos.Column < maxColumn || f.Column != 0 && f.Column != maxColumn) {
+			continue
+		}
+		for _, kind := range kinds {
+			if f.Kind == kind {
+				found = append(found, f)
+			}
+		}
+	}
+	return found
+}

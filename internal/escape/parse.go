@@ -1,0 +1,170 @@
+package escape
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+)
+
+// A Resolver turns a position as the compiler printed it into a true one. It
+// reports false for a file that it does not know.
+type Resolver func(printed Pos) (Pos, bool)
+
+// Parse adds the facts in the compiler's output. It skips lines that it does
+// not understand, since each release words a few of them differently.
+func (t *Table) Parse(output string, resolve Resolver) {
+	if t.lines == nil {
+		t.lines = map[fileLine][]*Fact{}
+	}
+	var flow *Fact // the fact whose steps are being listed
+	for line := range strings.Lines(output) {
+		printed, message, ok := cutPos(strings.TrimRight(line, "\r\n"))
+		if !ok {
+			continue
+		}
+		if strings.HasPrefix(message, " ") {
+			if step, ok := parseStep(message, resolve); ok && flow != nil {
+				flow.Steps = append(flow.Steps, step)
+			}
+			continue
+		}
+		flow = nil
+		fact := parseFact(message)
+		if fact == nil {
+			continue
+		}
+		pos, ok := resolve(printed)
+		if !ok {
+			continue
+		}
+		// Do not keep the whole output alive.
+		fact.Column, fact.Subject, fact.Target = pos.Column, strings.Clone(fact.Subject), strings.Clone(fact.Target)
+		key := fileLine{pos.File, pos.Line}
+		t.lines[key] = append(t.lines[key], fact)
+		if fact.Kind == Flows {
+			flow = fact
+		}
+	}
+}
+
+// cutPos splits "file.go:line:column: message". The column may be missing, and
+// under a line directive the true position follows in brackets.
+func cutPos(text string) (pos Pos, message string, ok bool) {
+	end := strings.Index(text, ".go:")
+	if end < 0 {
+		return pos, "", false
+	}
+	pos.File, text = text[:end+len(".go")], text[end+len(".go"):]
+	if pos.Line, text = cutNumber(text); pos.Line == 0 {
+		return pos, "", false
+	}
+	pos.Column, text = cutNumber(text)
+	if strings.HasPrefix(text, "[") {
+		_, text, _ = strings.Cut(text, "]")
+	}
+	return pos, strings.TrimPrefix(text, ": "), true
+}
+
+// cutNumber takes ":123" off the front of text.
+func cutNumber(text string) (int, string) {
+	digits, ok := strings.CutPrefix(text, ":")
+	rest := strings.TrimLeft(digits, "0123456789")
+	n, err := strconv.Atoi(digits[:len(digits)-len(rest)])
+	if !ok || err != nil {
+		return 0, text
+	}
+	return n, rest
+}
+
+func parseStep(message string, resolve Resolver) (Step, bool) {
+	rest, isStep := strings.CutPrefix(strings.TrimSpace(message), "from ")
+	at := strings.LastIndex(rest, ") at ")
+	if !isStep || at < 0 {
+		return Step{}, false
+	}
+	open := strings.LastIndex(rest[:at], " (")
+	if open < 0 {
+		return Step{}, false
+	}
+	step := Step{Expr: strings.Clone(rest[:open]), Why: strings.Clone(rest[open+2 : at])}
+	if printed, _, ok := cutPos(rest[at+len(") at "):]); ok {
+		step.Pos, _ = resolve(printed)
+	}
+	return step, true
+}
+
+var (
+	reaches   = regexp.MustCompile(`^parameter (\S+) leaks to (.*?)(?: for .*)? with derefs=(\d+):$`)
+	toResult  = regexp.MustCompile(`^(\S+) to result (\S+) level=(\d+)$`)
+	overLimit = regexp.MustCompile(`cost (\d+) exceeds budget (\d+)`)
+)
+
+func number(digits string) int {
+	n, _ := strconv.Atoi(digits) // 0 stands for "not given"
+	return n
+}
+
+// The order matters, since a subject can hold any text in a string literal.
+func parseFact(message string) *Fact {
+	if f := parseInlining(message); f != nil {
+		return f
+	}
+	if subject, ok := strings.CutSuffix(message, " escapes to heap"); ok {
+		return &Fact{Kind: Escapes, Subject: subject}
+	}
+	if subject, ok := strings.CutSuffix(message, " does not escape"); ok {
+		return &Fact{Kind: Stays, Subject: subject}
+	}
+	if subject, ok := strings.CutPrefix(message, "moved to heap: "); ok {
+		return &Fact{Kind: Moved, Subject: subject}
+	}
+	if subject, ok := strings.CutPrefix(message, "leaking param content: "); ok {
+		return &Fact{Kind: Leaks, Subject: subject, Derefs: 1}
+	}
+	if subject, ok := strings.CutPrefix(message, "leaking param: "); ok {
+		if m := toResult.FindStringSubmatch(subject); m != nil {
+			return &Fact{Kind: Leaks, Subject: m[1], Target: m[2], Derefs: number(m[3])}
+		}
+		return &Fact{Kind: Leaks, Subject: subject}
+	}
+	if strings.HasPrefix(message, "parameter ") {
+		if m := reaches.FindStringSubmatch(message); m != nil {
+			return &Fact{Kind: Reaches, Subject: m[1], Target: m[2], Derefs: number(m[3])}
+		}
+	}
+	if i := strings.LastIndex(message, " escapes to heap"); i >= 0 && strings.HasSuffix(message, ":") {
+		return &Fact{Kind: Flows, Subject: message[:i]}
+	}
+	for marker, kind := range map[string]Kind{" capturing by ref: ": ByReference, " capturing by value: ": ByValue} {
+		if _, rest, ok := strings.Cut(message, marker); ok {
+			subject, _, _ := strings.Cut(rest, " ")
+			return &Fact{Kind: kind, Subject: subject}
+		}
+	}
+	return nil
+}
+
+func parseInlining(message string) *Fact {
+	if subject, ok := strings.CutPrefix(message, "inlining call to "); ok {
+		return &Fact{Kind: Inlined, Subject: subject}
+	}
+	if rest, ok := strings.CutPrefix(message, "can inline "); ok {
+		subject, rest, _ := strings.Cut(rest, " with cost ")
+		cost, _, _ := strings.Cut(rest, " ")
+		return &Fact{Kind: CanInline, Subject: subject, Cost: number(cost)}
+	}
+	if rest, ok := strings.CutPrefix(message, "cannot inline "); ok {
+		subject, reason, _ := strings.Cut(rest, ": ")
+		f := &Fact{Kind: CannotInline, Subject: subject, Target: reason}
+		if m := overLimit.FindStringSubmatch(reason); m != nil {
+			f.Cost, f.Budget = number(m[1]), number(m[2])
+		}
+		return f
+	}
+	if rest, ok := strings.CutPrefix(message, "devirtualizing "); ok {
+		if i := strings.LastIndex(rest, " to "); i >= 0 {
+			return &Fact{Kind: Devirtualized, Subject: rest[:i], Target: rest[i+len(" to "):]}
+		}
+	}
+	return nil
+}

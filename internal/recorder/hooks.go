@@ -1,0 +1,49 @@
+package recorder
+
+// A hook is a statement that the recorder adds to a function of the standard
+// library. What it calls is in the inject folder.
+type hook struct {
+	pkg, function string
+	// The hook goes before or after the nth statement, from 0, whose source
+	// starts with anchor. Without an anchor it goes first in the function.
+	anchor string
+	nth    int
+	after  bool
+	code   string
+	// unixOnly marks a function that other systems lack.
+	unixOnly bool
+}
+
+const readStats = "runtime.ReadMemStats("
+
+var hooks = []hook{
+	{pkg: "runtime", function: "preMallocgcDebug", code: "unheapRecord(size, typ)"},
+	{pkg: "runtime", function: "readmemstats_m", code: "unheapFire()"},
+	{pkg: "runtime", function: "main", anchor: "gcenable()", after: true, code: "unheapInit()"},
+	{pkg: "runtime", function: "runExitHooks", anchor: "exithook.Run(", after: true, code: "unheapExit()"},
+	{pkg: "runtime", function: "fatalpanic", code: "unheapExit()"},
+	{pkg: "runtime", function: "fatalthrow", code: "unheapExit()"},
+	{pkg: "runtime", function: "dieFromSignal", code: "unheapExit()", unixOnly: true},
+	{pkg: "runtime", function: "funcline1", anchor: "file = funcfile(", code: "line = unheapPlainLine(line)"},
+
+	{pkg: "testing", function: "runBenchmarks", code: "unheapInBenchmarks = unheapPlan.active; defer func() { unheapInBenchmarks = false }()"},
+	{pkg: "testing", function: "(*B).Run", anchor: "if !ok", code: "ok = ok && unheapWantsBenchmark(benchName)"},
+	{pkg: "testing", function: "(*B).Run", anchor: "if sub.run1()", code: "unheapBenchmarkBegin(sub)"},
+	{pkg: "testing", function: "(*B).Run", anchor: "if sub.run1()", after: true, code: "unheapBenchmarkEnd(sub)"},
+	{pkg: "testing", function: "(*B).StartTimer", anchor: readStats, code: "unheapTimer(b, runtime.UnheapStart)"},
+	{pkg: "testing", function: "(*B).StopTimer", anchor: readStats, code: "unheapTimer(b, runtime.UnheapStop)"},
+	{pkg: "testing", function: "(*B).ResetTimer", anchor: "if b.timerOn", code: "unheapResetTimer(b)"},
+	{pkg: "testing", function: "(*B).runN", code: "unheapBeforeRun(b)"},
+	{pkg: "testing", function: "(*B).launch", anchor: "if b.loop.n == 0", code: "unheapLaunch(b)"},
+	{pkg: "testing", function: "(*B).stopOrScaleBLoop", code: "if more, decided := unheapLoop(b); decided { return more }"},
+
+	{pkg: "testing", function: "(*T).Run", anchor: "testName, ok,", after: true, code: "ok = ok && unheapWantsTest(t, testName)"},
+	{pkg: "testing", function: "tRunner", anchor: "fn(t)", code: "unheapTestBegin(t)"},
+	{pkg: "testing", function: "tRunner", anchor: "t.report()", code: "unheapTestEnd(t)"},
+	{pkg: "testing", function: "(*T).Parallel", anchor: "t.isParallel = true", code: "if unheapStaysSerial(t) { return }"},
+
+	{pkg: "testing", function: "AllocsPerRun", code: "var unheapCall unheapAllocs; unheapCall.begin(runs); defer unheapCall.end()"},
+	{pkg: "testing", function: "AllocsPerRun", anchor: readStats, code: "unheapCall.start()"},
+	{pkg: "testing", function: "AllocsPerRun", anchor: "f()", nth: 1, code: "unheapCall.step()"},
+	{pkg: "testing", function: "AllocsPerRun", anchor: readStats, nth: 1, code: "unheapCall.stop()"},
+}

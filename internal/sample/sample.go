@@ -1,0 +1,86 @@
+// Package sample holds allocations by call stack, as the recorder or a heap
+// profile gives them, before they are explained.
+package sample
+
+import (
+	"net/url"
+	"strings"
+)
+
+// A Frame is a call in a stack. Stacks of one binary share their frames, so
+// equal pointers mean the same call.
+type Frame struct {
+	Function string
+	// File is as the binary names it.
+	File   string
+	Line   int
+	Column int // 0 if unknown
+	// Inlined is set if the compiler inlined Function into the next frame.
+	Inlined bool
+	// Wrapper is set for a function that the compiler made up.
+	Wrapper bool
+}
+
+// Package returns the import path of the frame's function.
+func (f *Frame) Package() string {
+	name, _, _ := strings.Cut(f.Function, "[")
+	slash := strings.LastIndexByte(name, '/') + 1
+	base, _, _ := strings.Cut(name[slash:], ".")
+	return unescape(name[:slash] + base)
+}
+
+// Name returns the function as people write it, without the compiler's shapes
+// for type arguments and its escapes in import paths.
+func (f *Frame) Name() string {
+	name := f.Function
+	if open, end := strings.IndexByte(name, '['), strings.LastIndexByte(name, ']'); 0 <= open && open < end {
+		name = name[:open] + "[...]" + name[end+1:]
+	}
+	return unescape(name)
+}
+
+func unescape(name string) string {
+	if plain, err := url.PathUnescape(name); err == nil {
+		return plain
+	}
+	return name
+}
+
+// A Stack is the allocations of one type that one call stack made.
+type Stack struct {
+	// Frames is innermost first. A heap profile leaves out the runtime's.
+	Frames []*Frame
+	// Cut is set if outer frames are missing.
+	Cut bool
+	// Type is the runtime's name for the type, or for a slice's element. It is
+	// empty if the runtime or the profile did not know.
+	Type     string
+	TypeSize int64
+
+	Count int64
+	// Bytes is rounded up to size classes, as the runtime counts it.
+	Bytes int64
+	// MinSize and MaxSize bound the bytes that one allocation asked for.
+	MinSize, MaxSize int64
+	// Rounded is set if those sizes are size classes, as in a heap profile.
+	Rounded bool
+	// Early is Count as it was after Window.EarlyN ops.
+	Early int64
+}
+
+// A Window is everything that was allocated during N ops.
+type Window struct {
+	N int
+	// EarlyN is the ops of a shorter run, or 0 if there was none.
+	EarlyN int
+	// Exact is set if Stacks holds every allocation.
+	Exact bool
+	// Counted is what the runtime itself counted. It is nil for a profile.
+	Counted *Totals
+	// Collections is the number of garbage collections.
+	Collections int64
+	Stacks      []*Stack
+}
+
+// Totals counts allocations and their bytes.
+type Totals struct{ Allocs, Bytes int64 }

@@ -1,0 +1,192 @@
+package workload
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/unheap/unheap/internal/gotool"
+	"github.com/unheap/unheap/internal/recorder"
+	"github.com/unheap/unheap/internal/result"
+)
+
+// Record runs the tests and then the benchmarks of a recorded test binary. It
+// returns the runs so far even with an error, which is a failure outside them.
+func Record(ctx context.Context, bin Binary, opts Options, procs int, plan recorder.Plan) ([]*Run, error) {
+	plan.Short = opts.Benchtime == ""
+	// Each gets its own process, since a failed test would stop the benchmarks.
+	var passes [][]string
+	if opts.Run != "" {
+		passes = append(passes, []string{"-test.run=" + opts.Run, "-test.skip=^(Example|Fuzz)"})
+	}
+	if opts.Bench != "" {
+		passes = append(passes, []string{"-test.run=^$", "-test.bench=" + opts.Bench, "-test.benchtime=" + cmp.Or(opts.Benchtime, "1s")})
+	}
+	var runs []*Run
+	for _, flags := range passes {
+		s := &series{bin: bin, opts: opts, procs: procs, plan: plan, flags: flags}
+		err := s.run(ctx)
+		if runs = append(runs, s.runs...); err != nil {
+			return runs, err
+		}
+	}
+	return runs, nil
+}
+
+// A series is the processes that it takes to get through a binary's workloads.
+// After a crash, the next one skips those that are done.
+type series struct {
+	bin   Binary
+	opts  Options
+	procs int
+	plan  recorder.Plan
+	flags []string
+
+	runs    []*Run
+	crashes int // since a workload last passed
+}
+
+func (s *series) run(ctx context.Context) error {
+	ops := s.plan.Ops
+	s.plan.Ops = map[string]int{}
+	maps.Copy(s.plan.Ops, ops)
+	for {
+		if again, err := s.process(ctx); !again || err != nil {
+			return err
+		}
+	}
+}
+
+var errTimeout = errors.New("timeout")
+
+func (s *series) process(outer context.Context) (again bool, err error) {
+	ctx, cancel := context.WithCancelCause(outer)
+	defer cancel(nil)
+	flags := s.flags
+	if s.opts.Verbose != nil {
+		flags = append(slices.Clone(flags), "-test.v")
+	}
+	cmd, err := s.bin.TestCommand(ctx, s.opts, s.procs, flags...)
+	if err != nil {
+		return false, err
+	}
+	setting, err := s.plan.Save(s.bin.scratchFile("plan"))
+	if err != nil {
+		return false, err
+	}
+	cmd.Env = append(cmd.Env, setting)
+	var output tail
+	if cmd.Stdout = &output; s.opts.Verbose != nil {
+		cmd.Stdout = io.MultiWriter(&output, s.opts.Verbose)
+	}
+	cmd.Stderr = cmd.Stdout
+	report, err := recorder.Start(cmd, false)
+	if err != nil {
+		return false, cannotStart(s.bin, err)
+	}
+	defer report.Close()
+
+	limit := cmp.Or(s.opts.Timeout, 1<<62)
+	clock := time.AfterFunc(limit, func() { cancel(errTimeout) })
+	defer clock.Stop()
+	before := len(s.runs)
+	reader := recorder.NewReader(report)
+	readErr := s.read(reader, func() { clock.Reset(limit) })
+	// What matters is in ProcessState, and whatever the tests started must go.
+	_ = cmd.Wait()
+	_ = gotool.Kill(cmd)
+
+	status, why := result.Failed, output.crash(cmd.ProcessState)
+	if errors.Is(context.Cause(ctx), errTimeout) {
+		status, why = result.TimedOut, timeoutText(limit)
+	}
+	switch {
+	case outer.Err() != nil:
+		return false, outer.Err()
+	case errors.Is(readErr, recorder.ErrSilent):
+		return false, silent(cmd.ProcessState, why)
+	case len(reader.Open()) > 0:
+		s.crashed(reader.Open(), status, why)
+		return true, nil
+	case !errors.Is(readErr, io.EOF):
+		return false, readErr
+	case status == result.TimedOut, !cmd.ProcessState.Success() && !slices.ContainsFunc(s.runs[before:], failed):
+		return false, fmt.Errorf("the test binary failed outside any workload (in init or TestMain?): %s", why)
+	}
+	return false, nil
+}
+
+func failed(r *Run) bool { return r.Status == result.Failed || r.Status == result.TimedOut }
+
+func cannotStart(bin Binary, err error) error {
+	return fmt.Errorf("cannot start a binary for %s/%s (if that is not this machine, name an emulator with -exec): %w",
+		bin.Tool.GOOS, bin.Tool.GOARCH, err)
+}
+
+func silent(state *os.ProcessState, why string) error {
+	if !state.Success() {
+		return fmt.Errorf("%w: %s", recorder.ErrSilent, why)
+	}
+	return fmt.Errorf("%w, so the binary that ran was not built with it; check -exec, -toolexec and GOFLAGS, or try -recorder=stock", recorder.ErrSilent)
+}
+
+// read takes in a report until it ends.
+func (s *series) read(reader *recorder.Reader, restartClock func()) error {
+	for {
+		rec, err := reader.Next()
+		if err != nil {
+			return err
+		}
+		if result.Kind(rec.Kind) != result.AllocsPerRun {
+			restartClock()
+		}
+		if rec.Status != recorder.Running {
+			s.ended(rec)
+		} else if s.opts.Started != nil {
+			s.opts.Started(rec.Name)
+		}
+	}
+}
+
+func (s *series) ended(rec *recorder.Recording) {
+	s.plan.Ops[rec.Name] = recorder.Skip
+	run := &Run{ID: s.id(rec), Status: result.Status(rec.Status), Error: logged(rec.Output), Window: rec.Window()}
+	switch rec.Status {
+	case recorder.Group:
+		return
+	case recorder.OK:
+		s.crashes = 0
+	case recorder.Skipped:
+		run.Window = nil
+	case recorder.Failed:
+		inside := func(r *Run) bool { return failed(r) && strings.HasPrefix(r.Name, rec.Name+"/") }
+		if run.Kind == result.Benchmark && run.Error == "" && slices.ContainsFunc(s.runs, inside) {
+			return // the sub-benchmark that failed speaks for itself
+		}
+		run.Error = cmp.Or(run.Error, "it failed")
+	}
+	s.runs = append(s.runs, run)
+}
+
+// crashed blames the innermost workload, or the test around an AllocsPerRun.
+func (s *series) crashed(open []*recorder.Recording, status result.Status, why string) {
+	guilty := open[len(open)-1]
+	// Sub-benchmarks with new names on each run would never be skipped.
+	const patience = 20
+	if s.crashes++; result.Kind(guilty.Kind) == result.AllocsPerRun || s.crashes > patience {
+		guilty = open[0]
+	}
+	s.plan.Ops[guilty.Name] = recorder.Skip
+	s.runs = append(s.runs, &Run{ID: s.id(guilty), Status: status, Error: why})
+}
+
+func (s *series) id(rec *recorder.Recording) result.ID {
+	return result.ID{Package: s.bin.Package.ID, Kind: result.Kind(rec.Kind), Name: rec.Name, Procs: rec.Procs}
+}

@@ -1,0 +1,89 @@
+// Package workload runs benchmarks, tests and programs from built binaries,
+// limits their time, and keeps going after one of them fails.
+package workload
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/unheap/unheap/internal/gotool"
+	"github.com/unheap/unheap/internal/result"
+	"github.com/unheap/unheap/internal/sample"
+)
+
+// DefaultTimeout limits a benchmark or test when the user sets no limit.
+const DefaultTimeout = 2 * time.Minute
+
+// Options pick the workloads of a test binary and say how to run them.
+type Options struct {
+	// Bench and Run are patterns as for go test. An empty one runs nothing.
+	Bench, Run string
+	// Benchtime is as for go test. If it is empty, runs are short.
+	Benchtime string
+	// Timeout limits each workload. Zero is no limit.
+	Timeout time.Duration
+	Short   bool
+	// Exec is the command that runs a binary, if it cannot run by itself.
+	Exec []string
+	// Args are further arguments for the binary.
+	Args []string
+	// Verbose, if not nil, gets the binary's output under -test.v.
+	Verbose io.Writer
+	// Started, if not nil, hears the name of each workload as it starts.
+	Started func(name string)
+}
+
+// A Binary is a linked test binary or program.
+type Binary struct {
+	Tool    *gotool.Tool
+	Package *gotool.Package
+	Path    string
+}
+
+// A Run is one workload after it has run.
+type Run struct {
+	result.ID
+	Status   result.Status
+	Error    string
+	ExitCode *int
+	// Window is nil if nothing was measured.
+	Window *sample.Window
+}
+
+// TestCommand returns the command that runs the test binary as go test would,
+// with the given flags. If procs is not 0, it sets GOMAXPROCS.
+func (b Binary) TestCommand(ctx context.Context, opts Options, procs int, flags ...string) (*exec.Cmd, error) {
+	args := slices.Concat(opts.Exec, []string{b.Path, "-test.paniconexit0"}, flags)
+	if procs > 0 {
+		args = append(args, "-test.cpu="+strconv.Itoa(procs))
+	}
+	if opts.Short {
+		args = append(args, "-test.short")
+	}
+	cmd := gotool.Command(ctx, args[0], append(args[1:], opts.Args...)...)
+	cmd.Dir = b.Package.Dir
+	// A killed test cannot remove its files, so they go where unheap will.
+	tmp := filepath.Join(b.Tool.Scratch, "t")
+	if err := os.MkdirAll(tmp, 0o700); err != nil {
+		return nil, err
+	}
+	cmd.Env = append(cmd.Environ(), b.Tool.ChildPath(), "TMPDIR="+tmp)
+	if procs > 0 {
+		cmd.Env = append(cmd.Env, "GOMAXPROCS="+strconv.Itoa(procs))
+	}
+	return cmd, nil
+}
+
+// scratchFile names a file beside the binary.
+func (b Binary) scratchFile(name string) string { return filepath.Join(filepath.Dir(b.Path), name) }
+
+func timeoutText(limit time.Duration) string {
+	return fmt.Sprintf("it did not finish within %v; raise -timeout if it needs longer", limit)
+}
