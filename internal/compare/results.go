@@ -1,0 +1,193 @@
+package compare
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/unheap/unheap/internal/result"
+)
+
+// Results compares two measurements. Repeats are further measurements of the
+// later code, which a rise must survive. Counts that are not whole numbers
+// compare best when both sides ran the same number of ops.
+func Results(before, after *result.Result, repeats ...*result.Result) *result.Diff {
+	d := Start(result.DiffCommand, after)
+	d.Before = before
+	for _, p := range before.Problems {
+		d.Problems = append(d.Problems, result.Problem{Package: p.Package, Error: "before the change: " + p.Error})
+	}
+	for _, warning := range before.Warnings {
+		if !slices.Contains(d.Warnings, warning) {
+			d.Warnings = append(d.Warnings, "before the change: "+warning)
+		}
+	}
+	d.Warnings = append(d.Warnings, mismatches(before, after)...)
+
+	earlier := match(before.Workloads, after.Workloads)
+	matched := map[*result.Workload]bool{}
+	for _, w := range after.Workloads {
+		matched[earlier[w]] = true
+		d.Changes = append(d.Changes, change(d, earlier[w], w, repeats))
+	}
+	for _, w := range before.Workloads {
+		if !matched[w] {
+			d.Changes = append(d.Changes, change(d, w, nil, nil))
+		}
+	}
+	Conclude(d)
+	return d
+}
+
+// Start returns a document with no changes yet, which carries after's messages.
+func Start(command string, after *result.Result) *result.Diff {
+	d := &result.Diff{Header: after.Header, Changes: []*result.Change{}, After: after}
+	d.Format, d.Command = result.Format, command
+	d.Problems, d.Warnings, d.Idle = slices.Clone(after.Problems), slices.Clone(after.Warnings), slices.Clone(after.Idle)
+	return d
+}
+
+func mismatches(before, after *result.Result) []string {
+	var warnings []string
+	if before.Go != after.Go || before.GOOS != after.GOOS || before.GOARCH != after.GOARCH {
+		warnings = append(warnings, fmt.Sprintf("one side was measured with %s on %s/%s, and the other with %s on %s/%s; that may be the reason for a difference",
+			before.Go, before.GOOS, before.GOARCH, after.Go, after.GOOS, after.GOARCH))
+	}
+	if !slices.Equal(before.BuildFlags, after.BuildFlags) {
+		warnings = append(warnings, fmt.Sprintf("the build flags were %q, and are now %q; that may be the reason for a difference",
+			strings.Join(before.BuildFlags, " "), strings.Join(after.BuildFlags, " ")))
+	}
+	if !before.Exact || !after.Exact {
+		warnings = append(warnings, "not every count is exact, so a small difference may be an error of measurement")
+	}
+	return warnings
+}
+
+// match finds each later workload's earlier self. Machines differ in their
+// GOMAXPROCS, which therefore matters only if a side ran with several.
+func match(before, after []*result.Workload) map[*result.Workload]*result.Workload {
+	byName := func(list []*result.Workload) map[result.ID][]*result.Workload {
+		groups := map[result.ID][]*result.Workload{}
+		for _, w := range list {
+			id := w.ID
+			id.Procs = 0
+			groups[id] = append(groups[id], w)
+		}
+		return groups
+	}
+	earlier := map[*result.Workload]*result.Workload{}
+	olds := byName(before)
+	for id, group := range byName(after) {
+		for _, w := range group {
+			for _, old := range olds[id] {
+				if old.Procs == w.Procs || len(group) == 1 && len(olds[id]) == 1 {
+					earlier[w] = old
+				}
+			}
+		}
+	}
+	return earlier
+}
+
+// change compares one workload. Either side may be nil.
+func change(d *result.Diff, old, now *result.Workload, repeats []*result.Result) *result.Change {
+	if now == nil {
+		c := Absent(d, old.ID)
+		if l := LedgerOf(d.Before, old); l != nil {
+			c.Before = &l.Totals
+		}
+		return c
+	}
+	var before *Ledger
+	if old != nil {
+		before = LedgerOf(d.Before, old)
+	}
+	after := LedgerOf(d.After, now, repeats...)
+	if before != nil && after != nil {
+		c, _ := Ledgers(now.ID, before, after)
+		if c.Outcome == result.More && now.Kind.HasOps() {
+			c.Failures = []string{"steady allocations rose"}
+		}
+		if old.Procs != now.Procs {
+			c.Note = fmt.Sprintf("GOMAXPROCS was %d, and is now %d", old.Procs, now.Procs)
+		}
+		return c
+	}
+
+	c := Lone(now, after)
+	switch {
+	case before != nil:
+		c.Before = &before.Totals
+	case after == nil:
+	case old != nil:
+		c.Outcome, c.Note = result.NotCompared, "before the change it "+ending(old)
+	case hasProblem(d.Before.Problems, now.Package):
+		c.Outcome, c.Note = result.NotCompared, "its package could not be measured before the change"
+	}
+	// A test that fails is a finding, where a benchmark leaves the job undone.
+	if now.Status == result.Failed && now.Kind == result.Test {
+		if before != nil {
+			c.Failures = []string{"it passed before, and now fails"}
+		}
+	} else {
+		ReportFailure(d, now)
+	}
+	return c
+}
+
+// Lone returns the change of a workload that has nothing to be compared with,
+// or no figures of its own, in which case its ledger is nil.
+func Lone(w *result.Workload, l *Ledger) *result.Change {
+	c := &result.Change{ID: w.ID, Outcome: result.New, Sites: []*result.SiteChange{}}
+	if l == nil {
+		c.Outcome, c.Note = result.NotCompared, "it "+ending(w)
+	} else {
+		c.After = &l.Totals
+	}
+	return c
+}
+
+// Absent returns the change of a workload that the later side lacks.
+func Absent(d *result.Diff, id result.ID) *result.Change {
+	c := &result.Change{ID: id, Outcome: result.Gone, Sites: []*result.SiteChange{}}
+	if hasProblem(d.After.Problems, id.Package) {
+		c.Outcome, c.Note = result.NotCompared, "its package could not be measured"
+	}
+	return c
+}
+
+// ReportFailure adds a problem to d if w failed or ran out of time.
+func ReportFailure(d *result.Diff, w *result.Workload) {
+	if w.Status == result.Failed || w.Status == result.TimedOut {
+		text := strings.TrimSpace(w.Name + " " + ending(w) + "\n" + w.Error)
+		d.Problems = append(d.Problems, result.Problem{Package: w.Package, Error: text})
+	}
+}
+
+func hasProblem(problems []result.Problem, pkg string) bool {
+	return slices.ContainsFunc(problems, func(p result.Problem) bool { return p.Package == pkg })
+}
+
+func ending(w *result.Workload) string {
+	switch w.Status {
+	case result.Failed:
+		return "failed"
+	case result.TimedOut:
+		return "ran out of time"
+	case result.Skipped:
+		return "was skipped"
+	}
+	return "could not be measured"
+}
+
+// Suspects returns the packages in which a workload fails, and which are
+// therefore worth measuring again.
+func Suspects(d *result.Diff) []string {
+	var packages []string
+	for _, c := range d.Changes {
+		if c.Failed() && c.After != nil && !slices.Contains(packages, c.Package) {
+			packages = append(packages, c.Package)
+		}
+	}
+	return packages
+}

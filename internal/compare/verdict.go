@@ -1,0 +1,149 @@
+package compare
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/unheap/unheap/internal/result"
+)
+
+// Conclude orders d's workloads and draws its verdict. Call it again after
+// adding to d.
+func Conclude(d *result.Diff) {
+	slices.SortStableFunc(d.Changes, func(a, b *result.Change) int { return cmp.Compare(a.Package, b.Package) })
+	t := tallyOf(d)
+	d.Failed = t.failed > 0 || d.Tests != nil && len(d.Tests.Broken) > 0
+	var clauses []string
+	if d.Command == result.CheckCommand {
+		clauses = t.budgetClauses()
+	} else {
+		clauses = slices.Concat(t.allocationClauses(), testClauses(d.Tests), t.timeClauses())
+	}
+	if !d.Complete() {
+		clauses = append(clauses, count(len(d.Problems), "problem", "problems")+" left the job unfinished")
+	}
+	word := "ok"
+	if d.Failed {
+		word = "FAIL"
+	} else if !d.Complete() {
+		word = "INCOMPLETE"
+	}
+	d.Verdict = word + ": " + strings.Join(clauses, "; ")
+}
+
+type tally struct {
+	compared, failed int
+	// outcomes counts the workloads with ops, and opless the other changes.
+	outcomes, opless map[result.Outcome]int
+	trends           map[result.Trend]int
+}
+
+func tallyOf(d *result.Diff) tally {
+	t := tally{outcomes: map[result.Outcome]int{}, opless: map[result.Outcome]int{}, trends: map[result.Trend]int{}}
+	for _, c := range d.Changes {
+		if c.Failed() {
+			t.failed++
+		}
+		if c.Time != nil {
+			t.trends[c.Time.Trend]++
+		}
+		compared := c.Outcome == result.Same || c.Outcome == result.More || c.Outcome == result.Fewer
+		if compared {
+			t.compared++
+		}
+		switch {
+		case c.Kind.HasOps() || !compared && !c.Failed():
+			t.outcomes[c.Outcome]++
+		case compared:
+			t.opless[c.Outcome]++
+		default:
+			t.opless[result.NotCompared]++
+		}
+	}
+	return t
+}
+
+func (t tally) allocationClauses() []string {
+	more, fewer := t.outcomes[result.More], t.outcomes[result.Fewer]
+	total := more + fewer + t.outcomes[result.Same]
+	all := count(total, "workload", "workloads")
+	var clauses []string
+	switch {
+	case more > 0 && fewer > 0:
+		clauses = append(clauses, fmt.Sprintf("steady allocations rose in %d of %s, and fell in %d", more, all, fewer))
+	case more > 0:
+		clauses = append(clauses, fmt.Sprintf("steady allocations rose in %d of %s", more, all))
+	case fewer > 0:
+		clauses = append(clauses, fmt.Sprintf("steady allocations fell in %d of %s, and rose in none", fewer, all))
+	case total > 0:
+		clauses = append(clauses, "steady allocations are unchanged in "+all)
+	case t.compared == 0:
+		clauses = append(clauses, "no workload could be compared")
+	}
+	if n := t.compared - total; n > 0 {
+		clauses = append(clauses, fmt.Sprintf("of %s without ops, which never fail a diff, %d made more allocations and %d fewer",
+			count(n, "workload", "workloads"), t.opless[result.More], t.opless[result.Fewer]))
+	}
+	clauses = mention(clauses, t.opless[result.NotCompared], "measured test now fails", "measured tests now fail")
+	return t.comingsAndGoings(clauses)
+}
+
+func (t tally) budgetClauses() []string {
+	all := count(t.compared, "workload", "workloads")
+	var clauses []string
+	switch {
+	case t.failed > 0:
+		clauses = append(clauses, fmt.Sprintf("%d of %s over budget", t.failed, all))
+	case t.compared > 0:
+		clauses = append(clauses, all+" within budget")
+	default:
+		clauses = append(clauses, "no workload was held to a budget")
+	}
+	clauses = mention(clauses, t.outcomes[result.Fewer], "improved", "improved")
+	return t.comingsAndGoings(clauses)
+}
+
+func (t tally) comingsAndGoings(clauses []string) []string {
+	clauses = mention(clauses, t.outcomes[result.New], "new", "new")
+	clauses = mention(clauses, t.outcomes[result.Gone], "gone", "gone")
+	return mention(clauses, t.outcomes[result.NotCompared], "not compared", "not compared")
+}
+
+func testClauses(r *result.TestReport) []string {
+	switch {
+	case r == nil:
+		return nil
+	case len(r.Broken)+len(r.Failing) == 0:
+		return mention(nil, r.Passed, "test passes", "tests pass")
+	}
+	clauses := mention(nil, len(r.Broken), "test that passed now fails", "tests that passed now fail")
+	return mention(clauses, len(r.Failing), "test fails that did not pass before either", "tests fail that did not pass before either")
+}
+
+func (t tally) timeClauses() []string {
+	if len(t.trends) == 0 {
+		return nil
+	}
+	clauses := mention(nil, t.trends[result.Faster], "faster", "faster")
+	clauses = mention(clauses, t.trends[result.Slower], "slower", "slower")
+	if len(clauses) == 0 {
+		return []string{"no clear change in time"}
+	}
+	return []string{strings.Join(clauses, " and ")}
+}
+
+func mention(clauses []string, n int, one, many string) []string {
+	if n == 0 {
+		return clauses
+	}
+	return append(clauses, count(n, one, many))
+}
+
+func count(n int, one, many string) string {
+	if n == 1 {
+		return "1 " + one
+	}
+	return fmt.Sprintf("%d %s", n, many)
+}

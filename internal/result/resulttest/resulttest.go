@@ -1,0 +1,68 @@
+// Package resulttest builds small Results for the tests of their readers.
+package resulttest
+
+import (
+	"strings"
+
+	"github.com/unheap/unheap/internal/result"
+)
+
+// Module is the path of the module, and of the package, that holds everything.
+const Module = "example.com/m"
+
+// Site returns a steady site of count allocations, of 16 bytes each. The key
+// has the form "Function expression", and may end in " #2".
+func Site(key string, line int, count int64) *result.Site {
+	function, expr, _ := strings.Cut(key, " ")
+	expr, _, _ = strings.Cut(expr, " #")
+	s := &result.Site{
+		Key: key, Function: Module + "." + function, Expr: expr, Type: "T",
+		Place: result.Place{Module: Module, File: "m.go", Line: line, Column: 2, EndLine: line, EndColumn: 2 + len(expr)},
+		Count: count, Bytes: 16 * count, Steady: true, SteadyCount: count, SteadyBytes: 16 * count,
+	}
+	s.Cause, s.Because, s.Reason, s.Advice = result.Returned, s.Place, "It is returned.", "Return it by value."
+	return s
+}
+
+// SetUp makes s a site that allocates only once, and returns it.
+func SetUp(s *result.Site) *result.Site {
+	s.Steady, s.SteadyCount, s.SteadyBytes = false, 0, 0
+	return s
+}
+
+// Workload returns a benchmark of n ops, or a test if that is how it is named.
+func Workload(name string, n int, sites ...*result.Site) *result.Workload {
+	w := &result.Workload{
+		ID:     result.ID{Package: Module, Kind: result.Benchmark, Name: name, Procs: 2},
+		Status: result.OK, Exact: true, N: n, Sites: sites,
+	}
+	if strings.HasPrefix(name, "Test") {
+		w.Kind = result.Test
+	}
+	perOp := func(total int64) float64 { return float64(total) / float64(n) }
+	for _, s := range sites {
+		s.AllocsPerOp, s.BytesPerOp = perOp(s.Count), perOp(s.Bytes)
+		w.Attributed += s.Count
+		w.AllocsPerOp += s.AllocsPerOp
+		w.BytesPerOp += s.BytesPerOp
+		w.SteadyAllocsPerOp += perOp(s.SteadyCount)
+		w.SteadyBytesPerOp += perOp(s.SteadyBytes)
+	}
+	w.Counted = &w.Attributed
+	return w
+}
+
+// Result returns a measurement, in which each site is alone on its line.
+func Result(workloads ...*result.Workload) *result.Result {
+	r := &result.Result{
+		Header: result.Header{Format: result.Format, Command: "measure", Go: "go1.26.8", GOOS: "linux", GOARCH: "amd64"},
+		Exact:  true, Workloads: append([]*result.Workload{}, workloads...),
+	}
+	r.AddModule(result.Module{Path: Module, Main: true, Folder: "."})
+	for _, w := range workloads {
+		for _, s := range w.Sites {
+			r.AddExcerpts(result.Excerpt{Module: s.Module, File: s.File, Line: s.Line, Lines: []string{"\t" + s.Expr}})
+		}
+	}
+	return r
+}
