@@ -1,0 +1,198 @@
+package budget
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"maps"
+	"math"
+	"os"
+	"slices"
+	"strings"
+	"unicode/utf16"
+
+	"github.com/pelletier/go-toml/v2"
+)
+
+// mostProcs and mostOps stop a slip of the keyboard from hanging the machine.
+const (
+	mostProcs = 1 << 10
+	mostOps   = 1_000_000_000
+)
+
+// meanings says what each key must hold.
+var meanings = map[string]string{
+	"format": "a whole number", "go": "a string", "platform": "a string", "build_flags": "a string",
+	"workload": "a list of tables, each headed [[workload]]",
+	"package":  "a string", "name": "a string", "procs": "a whole number", "ops": "a whole number",
+	"allocs": "a number", "bytes": "a number", "max_allocs": "a number", "max_bytes": "a number",
+	"tolerance": `allocations per op, such as 0.5, or a percentage in quotes, such as "10%"`,
+	"skip":      "true or false", "sites": "a table of numbers",
+}
+
+// Load reads a budget. If there is no such file, the error is fs.ErrNotExist.
+func Load(file string) (*Budget, error) {
+	data, err := os.ReadFile(file)
+	if err != nil {
+		return nil, err
+	}
+	b, err := parse(data)
+	var at *lineError
+	if errors.As(err, &at) {
+		return nil, fmt.Errorf("%s:%d: %s", file, at.line, at.text)
+	} else if err != nil {
+		return nil, fmt.Errorf("%s: %w", file, err)
+	}
+	return b, nil
+}
+
+type lineError struct {
+	line int
+	text string
+}
+
+func (e *lineError) Error() string { return fmt.Sprintf("line %d: %s", e.line, e.text) }
+
+func parse(data []byte) (*Budget, error) {
+	data = asUTF8(data)
+	b := &Budget{crlf: bytes.Contains(data, []byte("\r\n"))}
+
+	// A newer format may have any keys, so its number is read first.
+	var version struct{ Format int }
+	if err := toml.Unmarshal(data, &version); err != nil {
+		return nil, explain(err, data)
+	}
+	if version.Format > Format {
+		return nil, fmt.Errorf("it has format %d, and this unheap reads up to format %d; upgrade unheap", version.Format, Format)
+	}
+	l := layoutOf(data)
+	if err := toml.NewDecoder(bytes.NewReader(l.decimal())).DisallowUnknownFields().Decode(b); err != nil {
+		return nil, explain(err, data)
+	}
+	if err := b.validate(l); err != nil {
+		return nil, err
+	}
+	l.attachComments(b)
+	slices.SortStableFunc(b.Entries, compareEntries)
+	return b, nil
+}
+
+// asUTF8 drops a byte-order mark, and decodes the UTF-16 that PowerShell writes.
+func asUTF8(data []byte) []byte {
+	var order binary.ByteOrder
+	switch {
+	case bytes.HasPrefix(data, []byte{0xff, 0xfe}):
+		order = binary.LittleEndian
+	case bytes.HasPrefix(data, []byte{0xfe, 0xff}):
+		order = binary.BigEndian
+	default:
+		return bytes.TrimPrefix(data, []byte("\uFEFF"))
+	}
+	var units []uint16
+	for i := 2; i+1 < len(data); i += 2 {
+		units = append(units, order.Uint16(data[i:]))
+	}
+	return []byte(string(utf16.Decode(units)))
+}
+
+// explain puts the decoder's errors in the file's terms, not Go's.
+func explain(err error, data []byte) error {
+	var unknown *toml.StrictMissingError
+	var bad *toml.DecodeError
+	if errors.As(err, &unknown) {
+		line, _ := unknown.Errors[0].Position()
+		key := unknown.Errors[0].Key()
+		known := "format, go, platform, build_flags, tolerance and [[workload]]"
+		if len(key) > 1 && key[0] == "workload" {
+			known = "package, name, procs, ops, allocs, bytes, sites, max_allocs, max_bytes, tolerance and skip"
+		}
+		return &lineError{line, fmt.Sprintf("unknown key %q; the keys here are %s", key[len(key)-1], known)}
+	}
+	if !errors.As(err, &bad) {
+		return err
+	}
+	line, _ := bad.Position()
+	text := strings.TrimPrefix(bad.Error(), "toml: ")
+	if lines := bytes.Split(data, []byte("\n")); line <= len(lines) && bytes.HasPrefix(lines[line-1], []byte("<<<<<<<")) {
+		return &lineError{line, "a merge conflict is not resolved; keep either side, then run `unheap check -update`"}
+	}
+	if key := bad.Key(); len(key) > 0 && strings.HasPrefix(text, "cannot ") {
+		last := key[len(key)-1]
+		if len(key) > 2 && key[1] == "sites" {
+			return &lineError{line, "a site's allocations per op must be a number"}
+		}
+		if meaning := meanings[last]; meaning != "" {
+			return &lineError{line, last + " must be " + meaning}
+		}
+	}
+	return &lineError{line, text}
+}
+
+func (b *Budget) validate(l *layout) error {
+	if b.Format < 1 {
+		return &lineError{l.line(spot{entry: top, key: "format"}), fmt.Sprintf("the file must start with `format = %d`; or delete it, and run `unheap check -update`", Format)}
+	}
+	if b.Tolerance != nil {
+		if err := l.checkAmount(spot{entry: top, key: "tolerance"}, &b.Tolerance.amount, math.MaxFloat64); err != nil {
+			return err
+		}
+	}
+	first := map[[3]string]int{}
+	for i, e := range b.Entries {
+		line := l.line(spot{entry: i})
+		if e.Package == "" || e.Name == "" {
+			return &lineError{line, "a workload needs a package and a name"}
+		}
+		id := [3]string{e.Package, e.Name, fmt.Sprint(e.Procs)}
+		if earlier, ok := first[id]; ok {
+			return &lineError{line, fmt.Sprintf("%s is at line %d too; keep one of the two", e.Name, earlier)}
+		}
+		first[id] = line
+		if err := e.validate(l, i); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (e *Entry) validate(l *layout, i int) error {
+	amounts := map[string]*float64{"allocs": e.Allocs, "bytes": e.Bytes, "max_allocs": e.MaxAllocs, "max_bytes": e.MaxBytes}
+	if e.Tolerance != nil {
+		amounts["tolerance"] = &e.Tolerance.amount
+	}
+	errs := []error{
+		l.checkAmount(spot{entry: i, key: "procs"}, new(float64(e.Procs)), mostProcs),
+		l.checkAmount(spot{entry: i, key: "ops"}, new(float64(e.Ops)), mostOps),
+	}
+	for _, key := range slices.Sorted(maps.Keys(amounts)) {
+		errs = append(errs, l.checkAmount(spot{entry: i, key: key}, amounts[key], math.MaxFloat64))
+	}
+	for _, key := range slices.Sorted(maps.Keys(e.Sites)) {
+		at := spot{entry: i, key: "sites", site: key}
+		if meanings[key] != "" {
+			errs = append(errs, &lineError{l.line(at), key + " is in the table of sites, where it has no effect; move it above [workload.sites]"})
+		}
+		errs = append(errs, l.checkAmount(at, new(e.Sites[key]), math.MaxFloat64))
+	}
+	return errors.Join(errs...)
+}
+
+func (l *layout) checkAmount(at spot, amount *float64, most float64) error {
+	name := at.key
+	if at.site != "" {
+		name = "a site's count"
+	}
+	switch {
+	case amount == nil:
+	case *amount < 0:
+		return &lineError{l.line(at), fmt.Sprintf("%s is negative (%s); give 0 or more", name, number(*amount))}
+	case math.IsNaN(*amount) && at.key == "tolerance":
+		return &lineError{l.line(at), "tolerance must be " + meanings["tolerance"]}
+	case math.IsNaN(*amount) || math.IsInf(*amount, 0):
+		return &lineError{l.line(at), name + " must be a finite number; for no limit, remove the line"}
+	case *amount > most:
+		return &lineError{l.line(at), fmt.Sprintf("%s must be at most %s", name, number(most))}
+	}
+	return nil
+}
