@@ -66,3 +66,32 @@ func Result(workloads ...*result.Workload) *result.Result {
 	}
 	return r
 }
+
+// Awkward is legal in a Go string, and means something in every output format.
+const Awkward = "<img src=x> `a``b` | *c* _d_ [e](f) \\| &amp; @someone #12 https://example.com {0} 100%,x:y\r\n::error::z"
+
+// FailedDiff returns a diff with a new site, a broken test and a problem, with
+// text in every field that comes from the user.
+func FailedDiff(text string) *result.Diff {
+	s := Site("F new(T)", 7, 1000)
+	s.File, s.Expr, s.Type, s.Reason, s.Advice, s.Label = "a b,c.go", text, text, text, text, text
+	s.Column, s.EndColumn = 11, 17
+	s.Because = result.Place{Module: Module, File: "other.go", Line: 9}
+	w := Workload("BenchmarkA/"+text, 1000, s)
+	after := Result(w)
+	after.Modules[0].Folder = "sub"
+	after.Excerpts[0].Lines = []string{"\té𐐀 = new(T) // ```"}
+	rate := result.Rate{AllocsPerOp: 1, BytesPerOp: 16}
+	d := &result.Diff{
+		Header: after.Header, Base: text, Head: text, Verdict: "FAIL: " + text, Failed: true, Notes: []string{text},
+		Before: Result(), After: after,
+		Tests: &result.TestReport{Broken: []result.TestOutcome{{Package: Module, Name: "TestB/" + text, Output: text}}},
+		Changes: []*result.Change{{
+			ID: w.ID, Outcome: result.More, Failures: []string{text}, Before: &result.Totals{}, After: &result.Totals{Rate: rate},
+			Sites: []*result.SiteChange{{Key: s.Key, Outcome: result.New, Steady: true, After: rate, Site: s}},
+		}},
+	}
+	d.Command = result.DiffCommand
+	d.Problems, d.Warnings = []result.Problem{{Package: Module, Error: text}}, []string{text}
+	return d
+}

@@ -1,0 +1,166 @@
+// Package finding flattens documents into remarks on lines of code, which is
+// the form that SARIF, annotations and comments need.
+package finding
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/unheap/unheap/internal/render/phrase"
+	"github.com/unheap/unheap/internal/result"
+)
+
+// A Level is how much a finding matters, in SARIF's words.
+type Level string
+
+// The levels. Only an error fails CI.
+const (
+	Error   Level = "error"
+	Warning Level = "warning"
+	Note    Level = "note"
+)
+
+// A Report is what one document has to say about the code.
+type Report struct {
+	Command  string
+	Findings []*Finding
+	result.Messages
+	Code *result.Code
+}
+
+// A Finding is a remark on one place, or on none if Place has no file.
+type Finding struct {
+	// Rule names the kind of finding, and About describes that kind.
+	Rule, About string
+	Level       Level
+	// Title is one short line, and Text is whole sentences.
+	Title, Text string
+	Place       result.Place
+	// Related holds other places that the reader should see.
+	Related []result.Step
+	// Key identifies the finding while lines shift.
+	Key string
+	// Site is the site that the finding is about, if there is one, and Seen
+	// gives its figures in each workload.
+	Site *result.Site
+	Seen []string
+}
+
+// Path returns the path of a place's file from the top of its repository. It
+// reports false, and starts with the module, for a file from elsewhere.
+func Path(code *result.Code, p result.Place) (string, bool) {
+	if m := code.Module(p.Module); m != nil && m.Main && p.File != "" {
+		return path.Join(m.Folder, p.File), true
+	}
+	return path.Join(p.Module, p.File), false
+}
+
+// A collector makes one finding of a site that several workloads share.
+type collector struct {
+	*Report
+	bySite map[siteID]*Finding
+}
+
+type siteID struct {
+	key   string
+	cause result.Cause
+}
+
+func newCollector(command string, messages result.Messages, code *result.Code) *collector {
+	return &collector{&Report{Command: command, Messages: messages, Code: code}, map[siteID]*Finding{}}
+}
+
+func (c *collector) site(s *result.Site, level Level, title, seen string) {
+	f := c.bySite[siteID{s.Key, s.Cause}]
+	if f == nil {
+		f = &Finding{
+			Rule: string(s.Cause), About: fmt.Sprintf("A heap allocation whose cause is %[1]s; see `unheap help %[1]s`.", s.Cause),
+			Place: s.Place, Key: s.Key + " " + string(s.Cause), Site: s,
+		}
+		if s.Because.File != "" && s.Because != s.Place {
+			f.Related = []result.Step{{Place: s.Because, Text: cmp.Or(s.Label, "the place to change")}}
+		}
+		c.bySite[siteID{s.Key, s.Cause}] = f
+		c.Findings = append(c.Findings, f)
+	}
+	if f.Level == "" || level == Error && f.Level != Error {
+		f.Level, f.Title = level, fmt.Sprintf("%s: %s (%s)", title, cmp.Or(s.Type, s.Expr), s.Cause)
+	}
+	if !slices.Contains(f.Seen, seen) {
+		f.Seen = append(f.Seen, seen)
+	}
+}
+
+func (c *collector) finish() *Report {
+	for _, f := range c.bySite {
+		s := f.Site
+		f.Text = strings.TrimSpace(fmt.Sprintf("%s: %s.\n%s\n%s", cmp.Or(s.Expr, s.Function, s.Key), phrase.Some(f.Seen), s.Reason, s.Advice))
+	}
+	order := []Level{Error, Warning, Note}
+	slices.SortStableFunc(c.Findings, func(a, b *Finding) int { return slices.Index(order, a.Level) - slices.Index(order, b.Level) })
+	return c.Report
+}
+
+// OfResult returns a note for each site in the user's code, the largest first.
+// Set-up is left out.
+func OfResult(r *result.Result) *Report {
+	c := newCollector(r.Command, r.Messages, &r.Code)
+	type use struct {
+		w *result.Workload
+		s *result.Site
+	}
+	var uses []use
+	for _, w := range r.Workloads {
+		if w.Status == result.Failed || w.Status == result.TimedOut {
+			c.Problems = append(slices.Clip(c.Problems), result.Problem{Package: w.Package, Error: w.Name + ": " + w.Error})
+		}
+		for _, s := range w.Sites {
+			if s.File != "" && (s.Steady || !w.Kind.HasOps()) {
+				uses = append(uses, use{w, s})
+			}
+		}
+	}
+	slices.SortStableFunc(uses, func(a, b use) int { return cmp.Compare(b.s.AllocsPerOp, a.s.AllocsPerOp) })
+	for _, u := range uses {
+		c.site(u.s, Note, "Allocation", fmt.Sprintf("%s %s in %s", phrase.Number(u.s.AllocsPerOp), phrase.Unit(u.w.Kind), u.w.Name))
+	}
+	return c.finish()
+}
+
+// OfDiff returns an error for each site and test that fails a diff or a check,
+// and a note for each other site that rose.
+func OfDiff(d *result.Diff) *Report {
+	c := newCollector(d.Command, d.Messages, &d.After.Code)
+	names := phrase.ChangeNames(d)
+	titles := map[result.Outcome]string{result.New: "New allocation", result.More: "More allocations", result.Same: "Over the limit"}
+	for _, change := range d.Changes {
+		level, placed := Note, false
+		if change.Failed() {
+			level = Error
+		}
+		for _, s := range change.Sites {
+			if phrase.Explains(change, s) {
+				c.site(s.Site, level, titles[s.Outcome], phrase.SiteRate(change, s)+" in "+names[change.ID])
+				placed = true
+			}
+		}
+		if change.Failed() && !placed {
+			c.Findings = append(c.Findings, &Finding{
+				Rule: "workload", About: "A workload that fails the comparison.", Level: Error, Key: change.String(),
+				Title: names[change.ID] + " fails", Text: names[change.ID] + ": " + strings.Join(change.Failures, "; ") + ".",
+			})
+		}
+	}
+	if d.Tests != nil {
+		for _, t := range d.Tests.Broken {
+			c.Findings = append(c.Findings, &Finding{
+				Rule: "broken-test", About: "A test that passed before the change, and fails after it.", Level: Error, Key: t.String(),
+				Title: "Broken: " + t.String(), Text: strings.TrimSpace("The change breaks " + t.String() + ".\n" + t.Output),
+			})
+		}
+	}
+	return c.finish()
+}

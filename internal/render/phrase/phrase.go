@@ -1,0 +1,159 @@
+// Package phrase words the figures of a comparison, so that the terminal,
+// Markdown and annotations all say the same.
+package phrase
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/unheap/unheap/internal/result"
+)
+
+// Number formats a per-op figure, keeping the fractions that can matter.
+func Number(x float64) string {
+	digits := 2
+	if x != 0 && math.Abs(x) < 0.1 {
+		digits = 1 - int(math.Floor(math.Log10(math.Abs(x))))
+	}
+	return strings.TrimSuffix(strings.TrimRight(strconv.FormatFloat(x, 'f', digits, 64), "0"), ".")
+}
+
+// Bytes formats a number of bytes, without a unit.
+func Bytes(x float64) string { return strconv.FormatFloat(x, 'f', 0, 64) }
+
+// Count puts a number before the right form of a regular noun.
+func Count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprint(n, " ", noun)
+}
+
+// Arrow writes a figure before and after, or once if it is the same.
+func Arrow(before, after string) string {
+	if before == after {
+		return after
+	}
+	return before + " → " + after
+}
+
+// Unit returns the unit of a workload's count of allocations.
+func Unit(kind result.Kind) string {
+	if kind.HasOps() {
+		return "allocs/op"
+	}
+	return "allocs"
+}
+
+// Totals returns a workload's allocations and bytes, before and after. A check
+// shows the steady figures, since a budget holds no others.
+func Totals(d *result.Diff, c *result.Change) (allocs, bytes string) {
+	side := func(t *result.Totals) (string, string) {
+		switch {
+		case t == nil:
+			return "–", "–"
+		case d.Command == result.CheckCommand && c.Kind.HasOps():
+			return Number(t.SteadyAllocsPerOp), Bytes(t.SteadyBytesPerOp)
+		}
+		return Number(t.AllocsPerOp), Bytes(t.BytesPerOp)
+	}
+	oldAllocs, oldBytes := side(c.Before)
+	allocs, bytes = side(c.After)
+	return Arrow(oldAllocs, allocs), Arrow(oldBytes, bytes)
+}
+
+// Time writes a timing, or nothing if there is none.
+func Time(t *result.Timing) string {
+	switch {
+	case t == nil:
+		return ""
+	case t.Trend == result.Unclear:
+		return fmt.Sprintf("%s → %s (%s)", duration(t.Before), duration(t.After), t.Trend)
+	}
+	return fmt.Sprintf("%s → %s (%+.0f%%, %s)", duration(t.Before), duration(t.After), 100*t.Change(), t.Trend)
+}
+
+func duration(ns float64) string {
+	units := []string{"ns", "µs", "ms", "s"}
+	for ; ns >= 999.5 && len(units) > 1; ns /= 1000 {
+		units = units[1:]
+	}
+	return strconv.FormatFloat(ns, 'f', max(0, 2-int(math.Log10(max(ns, 1)))), 64) + " " + units[0]
+}
+
+// Status says in a word or two what became of a workload.
+func Status(c *result.Change) string {
+	switch {
+	case c.Failed():
+		return "FAIL"
+	case c.Outcome == result.NotCompared:
+		return "not compared"
+	}
+	return string(c.Outcome)
+}
+
+// SiteStatus says in a word or two what became of a site.
+func SiteStatus(c *result.Change, s *result.SiteChange) string {
+	switch {
+	case s.Outcome == result.Same:
+		return "top site"
+	case !s.Steady && c.Kind.HasOps():
+		return string(s.Outcome) + ", not steady"
+	}
+	return string(s.Outcome)
+}
+
+// SiteRate writes a site's allocations before and after, with their unit.
+func SiteRate(c *result.Change, s *result.SiteChange) string {
+	return Arrow(Number(s.Before.AllocsPerOp), Number(s.After.AllocsPerOp)) + " " + Unit(c.Kind)
+}
+
+// Explains reports whether a changed site is shown with its explanation.
+func Explains(c *result.Change, s *result.SiteChange) bool {
+	return s.Site != nil && (s.Outcome == result.Same || s.Rose() && (s.Steady || !c.Kind.HasOps()))
+}
+
+// Names returns each workload's name, with its GOMAXPROCS as go test writes
+// it where that tells two apart.
+func Names(ids []result.ID) map[result.ID]string {
+	twins := map[[2]string]int{}
+	for _, id := range ids {
+		twins[[2]string{id.Package, id.Name}]++
+	}
+	names := map[result.ID]string{}
+	for _, id := range ids {
+		if names[id] = id.Name; twins[[2]string{id.Package, id.Name}] > 1 {
+			names[id] += "-" + strconv.Itoa(id.Procs)
+		}
+	}
+	return names
+}
+
+// ChangeNames is Names for the workloads of a comparison.
+func ChangeNames(d *result.Diff) map[result.ID]string {
+	ids := make([]result.ID, len(d.Changes))
+	for i, c := range d.Changes {
+		ids[i] = c.ID
+	}
+	return Names(ids)
+}
+
+// Some lists the first few of items.
+func Some(items []string) string {
+	const few = 3
+	if len(items) <= few+1 {
+		return strings.Join(items, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(items[:few], ", "), len(items)-few)
+}
+
+// Why returns the reasons for a workload's status, if it has any.
+func Why(c *result.Change) string {
+	if c.Note == "" {
+		return strings.Join(c.Failures, "; ")
+	}
+	return strings.Join(append(slices.Clip(c.Failures), c.Note), "; ")
+}
