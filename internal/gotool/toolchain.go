@@ -38,8 +38,9 @@ type Tool struct {
 	// Scratch is a temporary folder that Close removes.
 	Scratch string
 
-	root    string  // GOROOT, or a link to it from outside the module cache
-	overlay Overlay // the user's own -overlay
+	root    string   // GOROOT, or a link to it from outside the module cache
+	overlay Overlay  // the user's own -overlay
+	env     []string // settings that override the environment's
 }
 
 // Open resolves the toolchain that the go command would use in dir, following
@@ -176,6 +177,7 @@ func (t *Tool) command(ctx context.Context, args ...string) *exec.Cmd {
 	// With its work folders inside Scratch, a killed build leaves nothing.
 	cmd.Env = append(cmd.Environ(), "GOROOT="+t.root, "GOTOOLCHAIN=local",
 		"GOTMPDIR="+t.Scratch, "TMPDIR="+t.Scratch)
+	cmd.Env = append(cmd.Env, t.env...)
 	return cmd
 }
 
