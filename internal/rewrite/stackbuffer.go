@@ -1,0 +1,191 @@
+package rewrite
+
+import (
+	"fmt"
+	"go/ast"
+	"go/token"
+	"go/types"
+	"strconv"
+
+	"github.com/unheap/unheap/internal/result"
+)
+
+var stackBuffer = &Rule{
+	Name:  "stack-buffer",
+	Title: "Give a scratch slice a constant capacity, so that it fits on the stack",
+	Manual: `The compiler keeps a slice on the stack only if it knows the capacity, or if the
+slice needs 32 bytes at most. The rule picks a capacity that holds the measured
+size, up to 4 KiB. Larger input still goes to the heap.
+
+	row := make([]int, len(s))    var row []int
+	                              if len(s) <= 64 {
+	                                  row = make([]int, len(s), 64)
+	                              } else {
+	                                  row = make([]int, len(s))
+	                              }
+
+	var stack []byte              stack := make([]byte, 0, 64)
+	key := []byte(s)              key := append(make([]byte, 0, 64), s...)
+
+If the code could notice the spare capacity, a slice with a known size is clipped
+to that size, and one that grows is declined. So is a slice that escapes, and a
+nil slice that is compared with nil.`,
+	forms: []form{stackMake, stackGrown, stackCopy},
+}
+
+const (
+	// compilerBuffer is how many bytes the compiler reserves by itself.
+	compilerBuffer = 32
+	// maxStackBuffer bounds what each call must zero, and how its frame grows.
+	maxStackBuffer = 4096
+)
+
+// stackCapacity returns a capacity for a slice that holds the measured size.
+func (c *change) stackCapacity(slice types.Type) (string, error) {
+	elem := slice.Underlying().(*types.Slice).Elem()
+	if holds(elem, func(t types.Type) bool { return is[*types.Interface](t) }) && isGeneric(c.fn) {
+		return "", declinef("the size of an element depends on a type parameter")
+	}
+	size := c.pkg.Sizes.Sizeof(elem)
+	if size == 0 {
+		return "", ErrNoMatch
+	}
+	n := int64(1)
+	for n*size < max(c.site.MaxSize, 2*compilerBuffer) && 2*n*size <= maxStackBuffer {
+		n *= 2
+	}
+	if n*size < c.site.MinSize || size > maxStackBuffer {
+		return "", declinef("it needs %d bytes, too many for a buffer on the stack", max(size, c.site.MinSize))
+	}
+	return strconv.FormatInt(n, 10), nil
+}
+
+// scratchVariable returns the slice that the site makes or appends to.
+func (c *change) scratchVariable() (*types.Var, cursor, bool) {
+	v := c.siteVariable()
+	if grown := c.grownBy(c.at.Node()); grown != nil {
+		v = c.local(sliced(grown))
+	}
+	if v == nil || v.Kind() != types.LocalVar || !is[*types.Slice](v.Type().Underlying()) {
+		return nil, c.at, false
+	}
+	stmt, ok := c.declaringStatement(v)
+	return v, stmt, ok
+}
+
+// stackMake handles v := make([]T, n) and v := make([]T, n, m).
+func stackMake(c *change) error {
+	v, stmt, ok := c.scratchVariable()
+	if !ok || c.callee(c.initializer(v)) != "make" {
+		return ErrNoMatch
+	}
+	call := c.initializer(v).(*ast.CallExpr)
+	size := call.Args[len(call.Args)-1]
+	_, constant := c.constInt(size)
+	small := 0 < c.site.MaxSize && c.site.MaxSize <= compilerBuffer
+	if constant || small || c.at.Node() != call && (c.grownBy(c.at.Node()) == nil || len(call.Args) < 3) {
+		return ErrNoMatch
+	}
+	// The capacity can be kept exactly, so the change is safe wherever the slice
+	// goes. It only gains if the slice stays, which the compiler knows best.
+	fate := c.fateOf(c.definition(v))
+	if n := fate.escapes(); n != nil && c.site.Cause != result.VariableSize {
+		if fate.returned != nil {
+			return ErrNoMatch
+		}
+		return declinef("%s may outlive the function, through %s", v.Name(), c.brief(n))
+	}
+	limit, err := c.stackCapacity(v.Type())
+	if err != nil {
+		return err
+	}
+	if !inBlock(stmt) || len(call.Args) == 3 && c.effects(call.Args[1]) != 0 || !c.visibleAt(call, stmt.Node().End()) {
+		return declinef("%s cannot be split into several statements", c.brief(stmt.Node()))
+	}
+	n, setup := c.text(size), ""
+	if c.effects(size) != 0 || len(n) > 12 || is[*ast.BinaryExpr](size) {
+		n = c.fresh("n", "size", v.Name()+"Len")
+		setup = n + " := " + c.text(size) + "; "
+	}
+	typ, length := c.text(call.Args[0]), n
+	heap := fmt.Sprintf("make(%s, %s)", typ, n)
+	fits := n + " <= " + limit
+	blind := c.capacityUse(v) == nil
+	if len(call.Args) == 3 {
+		length = c.text(call.Args[1])
+		heap = fmt.Sprintf("make(%s, %s, %s)", typ, length, n)
+		// make must still panic if the capacity is below the length.
+		if zero, ok := c.constInt(call.Args[1]); !ok || zero != 0 || !c.nonNegative(size) {
+			fits = bind(length, token.LEQ.Precedence()+1) + " <= " + n + " && " + fits
+		} else if blind {
+			c.replace(stmt.Node(), fmt.Sprintf("%[1]s := make(%[2]s, 0, %[3]s) // constant, to stay on the stack\nif %[4]s%[5]s > %[3]s {\n%[1]s = %[6]s\n}", v.Name(), typ, limit, setup, n, heap))
+			c.describef("keep %s on the stack up to %s elements", v.Name(), limit)
+			return nil
+		}
+	}
+	stack := fmt.Sprintf("make(%s, %s, %s)", typ, length, limit)
+	if !blind {
+		stack += "[:" + length + ":" + n + "]"
+	}
+	c.replace(stmt.Node(), fmt.Sprintf("var %[1]s %[2]s\nif %[3]s {\n%[1]s = %[4]s // a constant capacity stays on the stack\n} else {\n%[1]s = %[5]s\n}", v.Name(), typ, setup+fits, stack, heap))
+	c.describef("keep %s on the stack up to %s elements", v.Name(), limit)
+	return nil
+}
+
+// roomFor returns a capacity for the slice v, if no code could notice it.
+func (c *change) roomFor(v *types.Var) (string, error) {
+	fate := c.fateOf(c.definition(v))
+	if fate.escapes() != nil {
+		return "", ErrNoMatch
+	}
+	if n := c.capacityUse(v); n != nil {
+		return "", declinef("%s depends on the capacity of %s", c.brief(n), v.Name())
+	}
+	if fate.compared != nil && !is[*ast.CompositeLit](c.initializer(v)) && c.callee(c.initializer(v)) != "make" {
+		return "", declinef("%s tells a nil slice from an empty one", c.brief(fate.compared))
+	}
+	return c.stackCapacity(v.Type())
+}
+
+// stackGrown handles a slice that starts empty and grows by append.
+func stackGrown(c *change) error {
+	v, stmt, ok := c.scratchVariable()
+	if !ok || c.grownBy(c.at.Node()) == nil {
+		return ErrNoMatch
+	}
+	init := c.initializer(v)
+	if c.callee(init) == "make" {
+		args := init.(*ast.CallExpr).Args
+		if n, ok := c.constInt(args[1]); !ok || n != 0 || len(args) == 3 {
+			return ErrNoMatch
+		}
+	} else if !c.startsEmpty(init) {
+		return ErrNoMatch
+	}
+	limit, err := c.roomFor(v)
+	if err != nil {
+		return err
+	}
+	c.replace(stmt.Node(), fmt.Sprintf("%s := %s(%s, 0, %s)", v.Name(), c.builtin("make"), c.typeText(v.Type(), stmt.Node().Pos()), limit))
+	c.describef("start %s with room for %s elements on the stack", v.Name(), limit)
+	return nil
+}
+
+// stackCopy handles v := []byte(s).
+func stackCopy(c *change) error {
+	operand, ok := c.conversion(c.at.Node())
+	if !ok || !isBasic(c.under(operand), types.IsString) || !types.Identical(c.info.TypeOf(c.at.Node().(ast.Expr)), byteSlice) {
+		return ErrNoMatch
+	}
+	v, _, ok := c.soleDeclaration(c.at)
+	if !ok {
+		return ErrNoMatch
+	}
+	limit, err := c.roomFor(v)
+	if err != nil {
+		return err
+	}
+	c.replace(c.at.Node(), fmt.Sprintf("%s(%s([]%s, 0, %s), %s...)", c.builtin("append"), c.builtin("make"), c.builtin("byte"), limit, c.text(operand)))
+	c.describef("copy %s to the stack if it has up to %s bytes", c.brief(operand), limit)
+	return nil
+}
