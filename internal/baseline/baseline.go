@@ -1,0 +1,153 @@
+// Package baseline sets up a git revision of the user's code in a temporary
+// folder, so that it builds there as the working tree does at home.
+package baseline
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/unheap/unheap/internal/git"
+	"github.com/unheap/unheap/internal/gotool"
+	"github.com/unheap/unheap/internal/verify"
+)
+
+// A Baseline is the code as it was. Its files go when the working tree's tool
+// is closed.
+type Baseline struct {
+	// Label names the revision for a reader, as in "main (1a2b3c4)".
+	Label string
+	// Tool has the working tree's toolchain, so that only the code differs.
+	Tool            *gotool.Tool
+	Notes, Warnings []string
+
+	repo *git.Repo
+	root string // the copy of repo.Root
+}
+
+// Open exports a revision of the repository that holds tool's folder.
+func Open(ctx context.Context, tool *gotool.Tool, rev string) (*Baseline, error) {
+	repo, err := git.Open(ctx, tool.Dir)
+	if err != nil {
+		return nil, err
+	}
+	commit, err := repo.Resolve(ctx, rev)
+	if err != nil {
+		return nil, err
+	}
+	b := &Baseline{Label: fmt.Sprintf("%s (%.7s)", rev, commit), repo: repo, root: filepath.Join(tool.Scratch, "old", filepath.Base(repo.Root))}
+	if strings.HasPrefix(commit, rev) {
+		b.Label = commit[:7]
+	}
+	if b.Warnings, err = repo.Export(ctx, commit, b.root); err != nil {
+		return nil, err
+	}
+	workspace, err := tool.Workspace(ctx)
+	if err == nil && workspace != "" {
+		workspace, err = b.copyWorkspace(workspace)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if err := b.redirectModules(); err != nil {
+		return nil, err
+	}
+	if b.Tool, err = tool.ForCopy(b.inCopy, workspace); err != nil {
+		return nil, err
+	}
+	return b, os.MkdirAll(b.Tool.Dir, 0o777)
+}
+
+// inCopy returns where a path of the working tree lies in the copy. Any other
+// path stays as it is.
+func (b *Baseline) inCopy(path string) string {
+	if rel, ok := below(b.repo.Root, path); ok {
+		return filepath.Join(b.root, rel)
+	}
+	// The path may reach the tree by another name, through a link.
+	root, rootErr := filepath.EvalSymlinks(b.repo.Root)
+	resolved, err := filepath.EvalSymlinks(path)
+	if rel, ok := below(root, resolved); ok && err == nil && rootErr == nil {
+		return filepath.Join(b.root, rel)
+	}
+	return path
+}
+
+func below(dir, path string) (string, bool) {
+	rel, err := filepath.Rel(dir, path)
+	return rel, err == nil && filepath.IsLocal(rel)
+}
+
+// Build compiles those of the packages that the revision has, if wanted says
+// so, and returns patterns for them. It returns nil if there are none.
+func (b *Baseline) Build(ctx context.Context, patterns []string, wanted func(path string) bool) (*verify.Built, []string, error) {
+	patterns, err := b.existing(ctx, patterns, wanted)
+	if err != nil || len(patterns) == 0 {
+		return nil, nil, err
+	}
+	built, err := verify.Version{Tool: b.Tool}.Build(ctx, patterns)
+	if err != nil || len(built.Problems) == 0 {
+		return built, patterns, err
+	}
+	// Generated code and embedded assets are often not committed.
+	if lent, err := b.lendIgnored(ctx); err != nil || !lent {
+		return built, patterns, err
+	}
+	again, err := verify.Version{Tool: b.Tool}.Build(ctx, patterns)
+	if err == nil && len(again.Problems) < len(built.Problems) {
+		b.Notes = append(b.Notes, "the old code needs files that git ignores, so it was built with the working tree's")
+	}
+	return again, patterns, err
+}
+
+func (b *Baseline) existing(ctx context.Context, patterns []string, wanted func(string) bool) ([]string, error) {
+	if b.Tool.GoMod != "" && !exists(b.Tool.GoMod) {
+		b.Warnings = append(b.Warnings, b.Label+" does not have this module's go.mod, so every workload is new")
+		return nil, nil
+	}
+	var kept []string
+	for _, pattern := range patterns {
+		if filepath.IsAbs(pattern) {
+			pattern = b.inCopy(pattern)
+		}
+		// The go command stops at a missing file, but only notes a missing package.
+		if !strings.HasSuffix(pattern, ".go") || exists(resolve(b.Tool.Dir, pattern)) {
+			kept = append(kept, pattern)
+		}
+	}
+	if len(kept) == 0 {
+		return nil, nil
+	}
+	build, err := b.Tool.NewBuild(b.Tool.UserOverlay(), false)
+	if err != nil {
+		return nil, err
+	}
+	graph, err := build.List(ctx, kept, false)
+	if err != nil {
+		return nil, fmt.Errorf("loading the code of %s: %w", b.Label, err)
+	}
+	var paths []string
+	for _, p := range graph.Named {
+		if p.ID == "command-line-arguments" {
+			return kept, nil
+		}
+		if p.Name != "" && wanted(p.ID) {
+			paths = append(paths, p.ID)
+		}
+	}
+	return paths, nil
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}
+
+func resolve(dir, path string) string {
+	if filepath.IsAbs(path) {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(dir, path)
+}
