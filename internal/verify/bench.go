@@ -13,6 +13,7 @@ import (
 
 	"github.com/unheap/unheap/internal/gotool"
 	"github.com/unheap/unheap/internal/result"
+	"github.com/unheap/unheap/internal/workload"
 )
 
 // resultLine is not anchored, since a benchmark may print half a line first.
@@ -36,28 +37,29 @@ func (b *Built) link(ctx context.Context, path string) (*gotool.Package, string,
 
 // bench runs benchmarks of one package and GOMAXPROCS once, and adds the
 // nanoseconds per op of each to times.
-func (b *Built) bench(ctx context.Context, batch []result.ID, each, timeout time.Duration, times samples) error {
+func (b *Built) bench(ctx context.Context, batch []result.ID, opts TimeOptions, times samples) error {
 	p, binary, err := b.link(ctx, batch[0].Package)
 	if err != nil {
 		return err
 	}
-	procs := batch[0].Procs
 	printed := map[string]result.ID{}
 	var patterns []string
 	for _, id := range batch {
 		printed[printedName(id)] = id
 		patterns = append(patterns, "^"+strings.ReplaceAll(regexp.QuoteMeta(id.Name), "/", "$/^")+"$")
 	}
-	// With -test.v a result stays on one line, whatever the benchmark prints.
-	args := append(gotool.SplitCommand(b.tool.Flags.Value("exec")), binary,
-		"-test.run=^$", "-test.v", "-test.bench="+strings.Join(patterns, "|"),
-		"-test.benchtime="+each.String(), "-test.cpu="+strconv.Itoa(procs))
-
-	ctx, cancel := context.WithTimeout(ctx, timeout*time.Duration(len(batch)))
+	ctx, cancel := context.WithTimeout(ctx, opts.Timeout*time.Duration(len(batch)))
 	defer cancel()
-	cmd := gotool.Command(ctx, args[0], args[1:]...)
-	cmd.Dir = p.Dir
-	cmd.Env = append(cmd.Environ(), b.tool.ChildPath(), "GOMAXPROCS="+strconv.Itoa(procs))
+	run := workload.Options{Exec: opts.Exec, Args: opts.Args, Short: opts.Short}
+	if len(run.Exec) == 0 {
+		run.Exec = gotool.SplitCommand(b.tool.Flags.Value("exec"))
+	}
+	// With -test.v a result stays on one line, whatever the benchmark prints.
+	cmd, err := workload.Binary{Tool: b.tool, Package: p, Path: binary}.TestCommand(ctx, run, batch[0].Procs,
+		"-test.run=^$", "-test.v", "-test.bench="+strings.Join(patterns, "|"), "-test.benchtime="+opts.Each.String())
+	if err != nil {
+		return err
+	}
 	stdout, err := cmd.StdoutPipe()
 	if err != nil {
 		return err

@@ -23,6 +23,8 @@ type TestOptions struct {
 	Timeout time.Duration
 	// Fresh ignores the results that the go command has cached.
 	Fresh bool
+	// Short is go test's -short.
+	Short bool
 }
 
 // Outcomes holds how each test, subtest, example and test binary ended, in
@@ -43,6 +45,9 @@ func (b *Built) Test(ctx context.Context, opts TestOptions) (Outcomes, error) {
 	}
 	if opts.Fresh {
 		flags = append(flags, "-count=1")
+	}
+	if opts.Short {
+		flags = append(flags, "-short")
 	}
 	log := testLog{tests: map[testID]*result.TestOutcome{}, builds: map[string]string{}}
 	if err := b.build.Test(ctx, targets, flags, log.add); err != nil {

@@ -36,6 +36,9 @@ type TimeOptions struct {
 	Each time.Duration
 	// Timeout limits one run of one benchmark. Zero is ten minutes.
 	Timeout time.Duration
+	// Exec, Args and Short are as in workload.Options.
+	Exec, Args []string
+	Short      bool
 	// Progress, if set, is told how many benchmarks have been timed.
 	Progress func(done, total int)
 }
@@ -56,11 +59,9 @@ type samples map[result.ID][]float64
 func Time(ctx context.Context, before, after *Built, ids []result.ID, opts TimeOptions) (Timings, error) {
 	ids = slices.DeleteFunc(slices.Clone(ids), func(id result.ID) bool { return id.Kind != result.Benchmark })
 	share := usualTotal / time.Duration(2*rounds*max(len(ids), 1))
-	r := race{
-		sides:   [2]*Built{before, after},
-		each:    cmp.Or(opts.Each, min(max(share, shortestRun), longestRun)),
-		timeout: cmp.Or(opts.Timeout, 10*time.Minute),
-	}
+	opts.Each = cmp.Or(opts.Each, min(max(share, shortestRun), longestRun))
+	opts.Timeout = cmp.Or(opts.Timeout, 10*time.Minute)
+	r := race{[2]*Built{before, after}, opts}
 	timings := Timings{ByID: map[result.ID]*result.Timing{}}
 	done := 0
 	for _, batch := range batches(ids) {
@@ -97,8 +98,8 @@ func batches(ids []result.ID) [][]result.ID {
 
 // A race runs two versions by turns.
 type race struct {
-	sides         [2]*Built
-	each, timeout time.Duration
+	sides [2]*Built
+	opts  TimeOptions
 }
 
 func (r race) compare(ctx context.Context, batch []result.ID, into map[result.ID]*result.Timing) error {
@@ -141,11 +142,11 @@ func (r race) run(ctx context.Context, batch []result.ID) ([2]samples, error) {
 			return times, err
 		}
 	}
-	limit := max(patience, 8*rounds*r.each*time.Duration(len(batch)))
+	limit := max(patience, 8*rounds*r.opts.Each*time.Duration(len(batch)))
 	for round, start := 0, time.Now(); round < rounds && time.Since(start) < limit; round++ {
 		// The order alternates, so that a drift in speed favours neither.
 		for _, side := range [2]int{round % 2, 1 - round%2} {
-			if err := r.sides[side].bench(ctx, batch, r.each, r.timeout, times[side]); err != nil {
+			if err := r.sides[side].bench(ctx, batch, r.opts, times[side]); err != nil {
 				return times, err
 			}
 		}
