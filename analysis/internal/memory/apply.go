@@ -1,0 +1,268 @@
+package memory
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// apply runs a call by its summary.
+func (m *machine) apply(s *state, c *call, summary *Summary) []outcome {
+	if summary.Waits {
+		m.wait(s)
+	}
+	cases := summary.Cases
+	if summary.Merged != nil && !m.tellsApart(s, c, summary) {
+		cases = []Case{*summary.Merged}
+	}
+	var outcomes []outcome
+	for i := range cases {
+		next := s
+		if i < len(cases)-1 {
+			next = s.clone()
+		}
+		// A lone case is never ruled out, since what is known may be stale.
+		if b := m.bind(next, c, &cases[i], i); len(cases) == 1 || b.assume() {
+			outcomes = append(outcomes, outcome{next, b.run()})
+		}
+	}
+	for _, to := range summary.Lends {
+		var after []outcome
+		for _, out := range outcomes {
+			for _, s := range m.lend(out.state, c, to) {
+				after = append(after, outcome{s, out.result})
+			}
+		}
+		outcomes = after
+	}
+	return outcomes
+}
+
+// tellsApart reports whether a call's cases could differ in a way that
+// matters. Each one costs a path.
+func (m *machine) tellsApart(s *state, c *call, summary *Summary) bool {
+	if !m.byPath || summary.Delicate {
+		return m.byPath
+	}
+	stores := func(c Case) bool { return len(c.Stores) > 0 || len(c.Shares) > 0 }
+	return len(s.released) > 0 || slices.ContainsFunc(summary.Cases, stores) && len(c.args) > 0
+}
+
+// A binding ties one Case to one call.
+type binding struct {
+	*Case
+	m     *machine
+	state *state
+	call  *call
+	tag   string
+
+	element string // tags the element that an unknown index stands for
+}
+
+func (m *machine) bind(s *state, c *call, cs *Case, index int) *binding {
+	return &binding{Case: cs, m: m, state: s, call: c, tag: strconv.Itoa(int(c.pos)) + "." + strconv.Itoa(index) + "."}
+}
+
+func (b *binding) possible(s *state) bool {
+	return !slices.ContainsFunc(b.Given, func(c Condition) bool {
+		truth, known := s.truth(b.resolve(c.Of))
+		return known && truth != c.Truth
+	})
+}
+
+func (b *binding) assume() bool {
+	return !slices.ContainsFunc(b.Given, func(c Condition) bool { return !b.state.assume(b.resolve(c.Of), c.Truth) })
+}
+
+// run applies the case, and returns the call's result.
+func (b *binding) run() value {
+	m, s, c := b.m, b.state, b.call
+	// Every path means the state before the call, so all are read first.
+	result := b.values(b.Result, "result")
+	cells, contents := make([]value, len(b.Stores)), make([]value, len(b.Stores))
+	for i, store := range b.Stores {
+		b.element = "stored" // not one of the elements that are read
+		cells[i] = b.resolve(store.Cell)
+		b.element = "read"
+		contents[i] = b.values(store.Value, strconv.Itoa(i))
+	}
+	released, pools := make([]value, len(b.Releases)), make([]*place, len(b.Releases))
+	for i, rel := range b.Releases {
+		released[i], pools[i] = b.resolve(rel.What), b.resolve(rel.Pool).only()
+	}
+
+	b.access()
+	b.fill()
+	for _, sh := range b.Shares {
+		m.share(s, b.resolve(sh.What), sh.Kind, c.pos, c.name+" hands it to another goroutine")
+	}
+	for i, v := range contents {
+		v = b.borrow(v)
+		if m.byPath {
+			v = v.each(func(r *ref) {
+				// A reference that stays where it was has not been stored anew.
+				if !slices.ContainsFunc(cells[i], func(cell ref) bool { return b.holds(cell.to, r.to) }) {
+					r.trail = r.trail.then(c.pos, "in "+c.name+", "+storedText)
+				}
+			})
+		}
+		m.set(s, cells[i], v)
+	}
+	for i, v := range released {
+		m.release(s, c, v, pools[i])
+	}
+
+	result = b.borrow(result)
+	for i, r := range result {
+		if r.to.root.taken == nil || r.to.root.taken.pos != c.pos {
+			result[i] = m.viewFrom(c, result[i:i+1])[0]
+		}
+	}
+	return result
+}
+
+func (b *binding) holds(cell, target *place) bool {
+	if v, ok := b.state.heap[cell]; ok {
+		return slices.ContainsFunc(v, func(r ref) bool { return r.to == target })
+	}
+	return target.parent == cell
+}
+
+func (b *binding) access() {
+	m, s, name := b.m, b.state, b.call.name
+	for _, a := range b.Accesses {
+		switch v := b.resolve(a.Of).with(a.Flags); a.Kind {
+		case reads:
+			m.use(s, v)
+		case readsAll:
+			m.useAll(s, v)
+		case writes:
+			m.write(s, v, name)
+		case appends:
+			m.extend(s, v, name)
+		case removes:
+			m.dropElements(s, v)
+			m.recordAccess(s, v, removes)
+		}
+	}
+}
+
+func (b *binding) fill() {
+	m, s := b.m, b.state
+	// The methods of a buffer were judged by name, whatever lies inside.
+	if c := b.call; c.instr.Common().Signature().Recv() != nil && len(c.operands) > 0 && len(b.Fills) > 0 && accumulates(c.operands[0].Type()) {
+		return
+	}
+	for _, f := range b.Fills {
+		v, text := b.resolve(f.Of), b.call.name+" uses it with what the last user left"
+		if f.Stale {
+			m.touch(s, v, text, false)
+		} else {
+			m.reset(s, v)
+		}
+		if f.Dirty {
+			m.touch(s, v, text, false)
+		} else {
+			m.reset(s, v)
+		}
+	}
+}
+
+// borrow turns a summary's mark into a borrow of the caller's memory.
+func (b *binding) borrow(v value) value {
+	return v.each(func(r *ref) {
+		if r.has(borrowed) {
+			r.flags &^= borrowed
+			*r = b.m.asString(b.state, value{*r}, b.call.name+" makes a string of it, with no copy")[0]
+		}
+	})
+}
+
+func (b *binding) values(targets []Target, tag string) value {
+	var v value
+	for _, t := range targets {
+		var to value
+		if t.To.Root >= UnknownRoot {
+			p := b.m.fresh(opaque, b.tag+tag+t.At+strconv.Itoa(int(t.To.Root)))
+			p.nonNil, p.text, p.typed = t.To.Root == NonNilRoot, t.To.Root == TextRoot, true
+			to = pointTo(p)
+		} else if to = b.resolve(t.To); len(to) == 0 {
+			to = pointTo(b.m.fresh(opaque, b.tag+tag+t.At))
+		}
+		v = v.union(b.m.derive(to, t.Flags, b.tag+tag).nest(t.At))
+	}
+	return v
+}
+
+// resolve returns the places that a path stands for in the caller.
+func (b *binding) resolve(path Path) value {
+	m, steps := b.m, path.Steps
+	var v value
+	switch path.Root {
+	case NilRoot:
+		return pointTo(m.nilPlace())
+	case TrueRoot, FalseRoot:
+		return pointTo(m.boolean(path.Root == TrueRoot)[0].to)
+	case GlobalRoot:
+		v = pointTo(m.namedRoot(global, path.Global))
+	case ObjectRoot:
+		v = pointTo(b.object(path.Index))
+	case ParamRoot:
+		// The steps up to the first deref select within the argument itself.
+		at, rest, ok := strings.Cut(steps, "/"+deref)
+		if !ok {
+			return nil
+		}
+		arg := b.call.callee
+		if path.Index < len(b.call.args) {
+			arg = b.call.args[path.Index]
+		}
+		marks, _, _ := strings.Cut(rest, "/")
+		v, steps = arg.part(at), rest[len(marks):]
+	}
+	if steps == "" {
+		return v
+	}
+	for step := range strings.SplitSeq(steps[1:], "/") {
+		if marks, ok := strings.CutPrefix(step, deref); ok {
+			v = b.follow(v, marks)
+		} else if step == anyElement {
+			v = m.element(v, pointTo(m.fresh(opaque, b.tag+b.element)))
+		} else {
+			v = m.field(v, "/"+step)
+		}
+	}
+	return v
+}
+
+func (b *binding) follow(cells value, marks string) value {
+	v := b.m.held(b.state, cells)
+	for _, cell := range cells {
+		if first := b.m.children[edge{cell.to, deref}]; first != nil {
+			first.owned = first.owned || strings.Contains(marks, ownedMark)
+			first.written = first.written || strings.Contains(marks, writtenMark)
+			if !first.typed && strings.ContainsAny(marks, textMark+mutableMark) {
+				first.typed, first.text = true, strings.Contains(marks, textMark)
+			}
+		}
+	}
+	return v
+}
+
+func (b *binding) object(index int) *place {
+	o, tag := b.Objects[index], b.tag+"object"+strconv.Itoa(index)
+	var p *place
+	switch {
+	case o.Pooled:
+		p = b.m.take(b.call, b.resolve(o.Pool).only(), tag)
+		// A generic pool does not know what it holds, but its caller does.
+		result := b.call.instr.Value()
+		p.accumulates = o.Accumulates || result != nil && len(b.Objects) == 1 && accumulates(result.Type())
+	case o.Local:
+		p = b.m.fresh(local, tag)
+	default:
+		p = b.m.fresh(opaque, tag)
+	}
+	p.nonNil, p.text, p.effect = o.NonNil, o.Text, o.Effect
+	return p
+}

@@ -1,0 +1,104 @@
+package memory
+
+import (
+	"go/token"
+	"slices"
+)
+
+// A borrow is the making of a string that shares the bytes of a slice.
+type borrow struct {
+	of      *place
+	partial bool // whether the string covers only some of the bytes
+}
+
+// A loan is the state of a borrow on one path.
+type loan struct {
+	borrow      *borrow
+	overwritten *note
+}
+
+// asString marks the mutable memory in a string value as borrowed.
+func (m *machine) asString(s *state, v value, how string) value {
+	mutable := func(r ref) bool { return r.isMemory() && r.to.typedMutable() && r.borrow == nil }
+	if !m.byPath || !slices.ContainsFunc(v, mutable) {
+		return v
+	}
+	return v.each(func(r *ref) {
+		if mutable(*r) {
+			r.borrow = &borrow{of: r.to, partial: r.has(short | offset)}
+			r.trail = m.note(r.trail, how)
+			s.borrows = appended(s.borrows, loan{borrow: r.borrow})
+		}
+	})
+}
+
+// typedMutable reports whether p is known to be other than a string's bytes.
+func (p *place) typedMutable() bool {
+	p = p.object()
+	return !p.text && (p.typed || p.parent == nil)
+}
+
+// write checks a change to the elements that v points to. by names the
+// function that makes it, if there is one.
+func (m *machine) write(s *state, v value, by string) {
+	m.use(s, v)
+	m.recordAccess(s, v, writes)
+	for _, r := range v {
+		if r.has(scalar) {
+			continue
+		}
+		r.to.object().written = true
+		if r.to.text {
+			m.faults.add(StringWrite, m.frame.pos, r.trail.then(m.frame.pos, writeText(by)))
+		}
+	}
+	m.overwrite(s, v, by)
+}
+
+// extend checks an append, which overwrites only if the slice was shortened.
+func (m *machine) extend(s *state, v value, by string) {
+	m.use(s, v)
+	for _, r := range v {
+		switch {
+		case r.has(full):
+		case r.has(short):
+			m.write(s, value{r}, by)
+		default:
+			r.to.object().written = true
+			m.recordAccess(s, value{r}, appends)
+		}
+	}
+}
+
+func writeText(by string) string {
+	if by == "" {
+		return "the bytes are written to"
+	}
+	return by + " writes to the bytes"
+}
+
+// overwrite marks the strings that share v's bytes as changed. A write in the
+// middle of a buffer is taken to miss a string made from part of it, which is
+// how arenas work.
+func (m *machine) overwrite(s *state, v value, by string) {
+	for i, l := range s.borrows {
+		hits := func(r ref) bool {
+			return r.isMemory() && r.to == l.borrow.of && (!r.has(offset) || !l.borrow.partial)
+		}
+		if l.overwritten == nil && slices.ContainsFunc(v, hits) {
+			s.borrows = slices.Clone(s.borrows)
+			s.borrows[i].overwritten = &note{pos: m.frame.pos, text: writeText(by)}
+		}
+	}
+}
+
+func (m *machine) checkBorrow(s *state, r ref, pos token.Pos, text string) {
+	if r.borrow == nil || r.has(doubtful) {
+		return
+	}
+	for _, l := range s.borrows {
+		if w := l.overwritten; l.borrow == r.borrow && w != nil {
+			m.faults.add(StringChange, w.pos, r.trail.then(w.pos, w.text).then(pos, text))
+		}
+	}
+}

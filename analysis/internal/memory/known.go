@@ -1,0 +1,142 @@
+package memory
+
+import (
+	"go/types"
+	"strings"
+
+	"golang.org/x/tools/go/ssa"
+)
+
+// poolMethod returns "Get" or "Put" for those methods of a sync.Pool, or of an
+// interface that is called a pool and has both.
+func poolMethod(c *ssa.CallCommon) string {
+	name, args := calleeName(c), arguments(c)
+	if name != "Get" && name != "Put" || len(args) == 0 || c.Signature().Recv() == nil {
+		return ""
+	}
+	recv := args[0].Type()
+	if c.IsInvoke() {
+		if !strings.HasSuffix(strings.ToLower(typeName(recv)), "pool") || method(recv, "Get") == nil || method(recv, "Put") == nil {
+			return ""
+		}
+	} else if typeName(recv) != "sync.Pool" {
+		return ""
+	}
+	results := c.Signature().Results()
+	if name == "Put" && len(args) == 2 && results.Len() == 0 ||
+		name == "Get" && results.Len() == 1 && !isAggregate(results.At(0).Type()) {
+		return name
+	}
+	return ""
+}
+
+// fullName returns a name such as "(*bytes.Buffer).Reset" for a static call.
+func fullName(c *call) string {
+	if fn, ok := c.instr.Common().Value.(*ssa.Function); ok {
+		if obj, ok := fn.Object().(*types.Func); ok {
+			return obj.Origin().FullName()
+		}
+	}
+	return ""
+}
+
+// refills lists methods whose documentation says that they overwrite what an
+// earlier call returned, each with the field that holds it.
+var refills = map[string]string{
+	"(*bufio.Scanner).Scan":     "/.token",
+	"(*bufio.Reader).ReadSlice": "/.buf",
+	"(*bufio.Reader).ReadLine":  "/.buf",
+}
+
+// wellKnown handles what a function's code does not show, because it lies in
+// the runtime, behind unsafe or in a contract. It reports whether the result
+// is complete, so that the function's summary is not needed.
+func (m *machine) wellKnown(s *state, c *call) (result value, complete bool) {
+	m.noteMethod(s, c)
+	if c.name == "Wait" {
+		m.wait(s)
+	}
+	name := fullName(c)
+	if field, ok := refills[name]; ok {
+		m.overwrite(s, m.held(s, m.field(c.args[0], field)), c.name)
+	}
+	switch name {
+	case "time.AfterFunc", "context.AfterFunc":
+		m.share(s, c.args[1], Captured, c.pos, "AfterFunc will run a function that holds it")
+		return nil, true
+	case "sort.Slice", "sort.SliceStable", "crypto/rand.Read":
+		m.write(s, c.args[0], c.name)
+		return nil, true
+	case "(*sync.Map).Store", "(*sync.Map).LoadOrStore", "(*sync.Map).Swap":
+		entry := m.element(c.args[0], nil)
+		m.store(s, m.field(entry, "/"+mapKey), c.args[1])
+		m.store(s, entry, c.args[2])
+		return nil, true
+	case "(*sync.Map).Delete", "(*sync.Map).LoadAndDelete", "(*sync.Map).CompareAndDelete", "(*sync.Map).Clear":
+		m.dropElements(s, c.args[0])
+		m.recordAccess(s, c.args[0], removes)
+		return nil, true
+	case "(*sync/atomic.Value).Store", "(*sync/atomic.Pointer[T]).Store":
+		m.store(s, m.field(c.args[0], "/.v"), c.args[1])
+		return nil, true
+	case "(*strings.Builder).String":
+		// A Builder never writes below its length, and Reset drops its memory.
+		return nil, true
+	case "bytes.Lines", "bytes.SplitSeq", "bytes.SplitAfterSeq", "bytes.FieldsSeq", "bytes.FieldsFuncSeq",
+		"strings.Lines", "strings.SplitSeq", "strings.SplitAfterSeq", "strings.FieldsSeq", "strings.FieldsFuncSeq":
+		return c.args[0].memory().with(sequence), true
+	}
+	return nil, false
+}
+
+// unresolved handles a call whose code is unknown, by the conventions of the
+// standard interfaces.
+func (m *machine) unresolved(s *state, c *call) value {
+	common := c.instr.Common()
+	results := common.Signature().Results()
+	if !common.IsInvoke() {
+		m.noteCallback(s, c)
+		if len(c.args) == 1 && results.Len() == 0 {
+			m.reset(s, c.args[0]) // the shape of a pool's reset hook
+		}
+		return nil
+	}
+	m.recordAccess(s, c.args[0], readsAll)
+	returnsSlice := results.Len() > 0 && is[*types.Slice](results.At(0).Type())
+	takesSlice := len(c.args) > 1 && is[*types.Slice](c.operands[1].Type())
+	var view value
+	switch {
+	case takesSlice && (c.name == "Read" || c.name == "ReadAt" || c.name == "ReadFrom" || c.name == "XORKeyStream"):
+		m.write(s, c.args[1], c.name)
+	case takesSlice && returnsSlice && (c.name == "Sum" || c.name == "Seal" || c.name == "Open" || strings.HasPrefix(c.name, "Append")):
+		m.extend(s, c.args[1], c.name)
+		view = m.derive(c.args[1], grown, "")
+	case returnsSlice && c.name == "Bytes" && method(c.operands[0].Type(), "Reset") != nil:
+		view = m.held(s, m.field(c.args[0], "/.(bytes)"))
+		for _, r := range view {
+			r.to.owned = true
+		}
+	}
+	if view = m.viewFrom(c, view); results.Len() > 1 {
+		return view.nest(resultStep(0))
+	}
+	return view
+}
+
+// held returns what the cells at addr hold.
+func (m *machine) held(s *state, addr value) value {
+	var v value
+	for _, cell := range addr.memory() {
+		v = v.union(m.content(s, cell))
+	}
+	return v
+}
+
+// viewFrom notes that a call returned memory that it was given.
+func (m *machine) viewFrom(c *call, v value) value {
+	return v.each(func(r *ref) {
+		if !r.has(scalar) && (m.byPath || r.to.text) {
+			r.trail = r.trail.then(c.pos, c.name+" returns a view of it, not a copy")
+		}
+	})
+}

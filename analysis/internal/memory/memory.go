@@ -1,0 +1,135 @@
+// Package memory is the engine behind the pool and string analyzers.
+//
+// It runs each function symbolically, over SSA form, to learn which memory
+// every value points to on every path. What a function does to its caller's
+// memory is kept as a [Summary], which is applied at each call and crosses
+// packages as a fact. So nothing here knows that Buffer.Bytes returns a view,
+// or that some Release method wraps Put: both follow from their code.
+//
+// It looks for faults and proves nothing. Loops run twice, a call that cannot
+// be resolved is assumed to keep nothing, and paths beyond a budget are
+// dropped. Each of these loses findings in preference to inventing them.
+package memory
+
+import (
+	"go/types"
+	"reflect"
+	"strings"
+
+	"golang.org/x/tools/go/analysis"
+	"golang.org/x/tools/go/analysis/passes/buildssa"
+	"golang.org/x/tools/go/ssa"
+)
+
+// Analyzer finds the faults of a package, and leaves reporting to others.
+var Analyzer = &analysis.Analyzer{
+	Name:       "memoryflow",
+	Doc:        "follow pooled and borrowed memory through a package",
+	Run:        run,
+	Requires:   []*analysis.Analyzer{buildssa.Analyzer},
+	ResultType: reflect.TypeFor[*Faults](),
+	FactTypes:  []analysis.Fact{new(Summary)},
+}
+
+// A unit is the analysis of one package.
+type unit struct {
+	pass      *analysis.Pass
+	faults    *Faults
+	summaries map[*ssa.Function]*Summary // nil while in progress, or if unknown
+	flows     map[*ssa.Function]*controlFlow
+	shapes    map[types.Type][]leaf
+	reused    map[*types.Var]bool
+	habits    poolHabits
+}
+
+func run(pass *analysis.Pass) (any, error) {
+	faults := new(Faults)
+	if isMachinery(pass.Pkg.Path()) {
+		return faults, nil
+	}
+	funcs := pass.ResultOf[buildssa.Analyzer].(*buildssa.SSA).SrcFuncs
+	u := &unit{
+		pass:      pass,
+		faults:    faults,
+		summaries: map[*ssa.Function]*Summary{},
+		flows:     map[*ssa.Function]*controlFlow{},
+		shapes:    map[types.Type][]leaf{},
+		reused:    reusedFields(funcs),
+	}
+	for _, fn := range funcs {
+		summary := u.summaryOf(fn)
+		if obj := fn.Object(); summary != nil && obj != nil && obj.Exported() {
+			pass.ExportObjectFact(obj, summary)
+		}
+	}
+	u.habits.report(faults)
+	return faults, nil
+}
+
+// isMachinery reports whether a package implements the memory model, and so
+// cannot be understood in its terms.
+func isMachinery(path string) bool {
+	switch path {
+	case "runtime", "reflect", "internal/reflectlite", "internal/abi", "sync/atomic":
+		return true
+	}
+	return strings.HasPrefix(path, "internal/runtime/")
+}
+
+// summaryOf returns what fn does, or nil if that is unknown.
+func (u *unit) summaryOf(fn *ssa.Function) *Summary {
+	if origin := fn.Origin(); origin != nil {
+		fn = origin
+	}
+	if summary, ok := u.summaries[fn]; ok {
+		return summary
+	}
+	u.summaries[fn] = nil // a recursive call is an unknown one
+	if len(fn.Blocks) > 0 {
+		u.summaries[fn] = u.analyze(fn)
+	} else if obj, ok := fn.Object().(*types.Func); ok && obj.Pkg() != nil {
+		if summary := new(Summary); u.pass.ImportObjectFact(obj.Origin(), summary) {
+			u.summaries[fn] = summary
+		}
+	}
+	return u.summaries[fn]
+}
+
+// needsPaths reports whether fn handles pooled or borrowed memory. Only then
+// is it worth keeping its paths apart.
+func (u *unit) needsPaths(fn *ssa.Function) bool {
+	for _, block := range fn.Blocks {
+		for _, instr := range block.Instrs {
+			switch instr := instr.(type) {
+			case *ssa.Convert:
+				if isHeaderCast(instr) {
+					return true
+				}
+			case *ssa.MakeClosure:
+				if u.needsPaths(instr.Fn.(*ssa.Function)) {
+					return true
+				}
+			case ssa.CallInstruction:
+				if u.callNeedsPaths(instr.Common()) {
+					return true
+				}
+			}
+		}
+	}
+	return false
+}
+
+func (u *unit) callNeedsPaths(call *ssa.CallCommon) bool {
+	if builtin, ok := call.Value.(*ssa.Builtin); ok {
+		return builtin.Name() == "String"
+	}
+	if poolMethod(call) != "" {
+		return true
+	}
+	callee := call.StaticCallee()
+	if callee == nil {
+		return false
+	}
+	summary := u.summaryOf(callee)
+	return summary != nil && summary.Delicate
+}

@@ -1,0 +1,287 @@
+package memory
+
+import (
+	"go/token"
+	"maps"
+	"slices"
+	"strings"
+
+	"golang.org/x/tools/go/ssa"
+)
+
+// A release is one call of Put, direct or through helpers.
+type release struct {
+	pos     token.Pos
+	text    string
+	trail   *note // of the argument
+	pool    *place
+	counted bool // whether a reference count decides it
+}
+
+func (r *release) after(trail *note) *note { return trail.then(r.pos, r.text) }
+
+// take returns the memory that a call gets from a pool.
+func (m *machine) take(c *call, pool *place, tag string) *place {
+	p := m.fresh(pooled, tag)
+	p.pool, p.taken = pool, &note{pos: c.pos, text: c.name + " takes the memory from a pool"}
+	return p
+}
+
+// history returns the trail of r, from the Get if there was one.
+func history(r ref) *note {
+	var steps []*note
+	for n := r.trail; n != nil; n = n.prev {
+		steps = append(steps, n)
+	}
+	trail := r.to.root.taken
+	for _, n := range slices.Backward(steps) {
+		trail = trail.then(n.pos, n.text)
+	}
+	return trail
+}
+
+// releaseOf returns the Put that gave p away, or nil.
+func (s *state) releaseOf(p *place) *release {
+	for ; p != nil && len(s.released) > 0; p = p.outer() {
+		if rel := s.released[p]; rel != nil {
+			return rel
+		}
+	}
+	return nil
+}
+
+// forgive keeps one mistake from being reported at every later line.
+func (s *state) forgive(rel *release) {
+	maps.DeleteFunc(s.released, func(_ *place, other *release) bool { return other == rel })
+}
+
+// releasable returns the refs of v that Put is sure enough to be given.
+func (s *state) releasable(v value) value {
+	v = v.memory()
+	certain := v.only()
+	return slices.DeleteFunc(slices.Clone(v), func(r ref) bool {
+		if nonNil, ok := s.known[r.to]; ok && !nonNil && !r.has(grown) {
+			return true
+		}
+		return r.has(vague) || r.to.text || r.to != certain && r.to.root.origin != pooled
+	})
+}
+
+func (m *machine) release(s *state, c *call, v value, pool *place) {
+	m.putAgain(s, c, v)
+	for _, r := range s.releasable(v) {
+		if s.released[r.to] != nil {
+			continue
+		}
+		rel := &release{pos: c.pos, text: m.putText(c), trail: r.trail, pool: pool, counted: isCounted(c.instr.Block())}
+		m.checkReset(s, r, rel)
+		m.giveAway(s, r.to, r.to, rel)
+		m.checkShares(s, rel)
+	}
+}
+
+func (m *machine) putText(c *call) string {
+	if c.deferred || m.deferring {
+		return "the deferred " + strings.TrimPrefix(c.name, "the ") + " puts it back when the function returns"
+	}
+	return c.name + " puts it back"
+}
+
+// giveAway marks p as released, with the memory that it keeps for its next
+// user. What was detached from it first stays with the caller.
+func (m *machine) giveAway(s *state, p, top *place, rel *release) {
+	put(&s.released, p, rel)
+	p.parts(func(cell *place) {
+		held, ok := s.heap[cell]
+		if first := m.children[edge{cell, deref}]; !ok && first != nil {
+			held = pointTo(first)
+		}
+		for _, r := range held.memory() {
+			target := r.to.object()
+			if target.text || r.borrow != nil || r.has(vague) || s.released[target] != nil {
+				continue
+			}
+			reused := target.owned || target.written && target.root.origin == pooled
+			// The first case is a pointer to a slice.
+			if cell == top && r.to == target || reused && (target.under(top) || top.root.origin == local) {
+				m.giveAway(s, target, top, rel)
+			}
+		}
+	})
+}
+
+// putAgain reports the part of v that is in the pool already.
+func (m *machine) putAgain(s *state, c *call, v value) {
+	for _, r := range s.releasable(v) {
+		again := value{r}
+		if r.to.origin == local {
+			again = again.union(s.releasable(s.heap[r.to])) // Put(&slice)
+		}
+		for _, r := range again {
+			if first := s.releaseOf(r.to); first != nil {
+				m.faults.add(PutTwice, c.pos, first.after(history(r)).then(c.pos, m.putText(c)+", for the second time"))
+				s.forgive(first)
+			}
+		}
+	}
+}
+
+// checkPutTwice runs before a helper's arguments count as used, so that the
+// fault gets its proper name.
+func (m *machine) checkPutTwice(s *state, c *call, summary *Summary) {
+	if summary == nil || len(s.released) == 0 {
+		return
+	}
+	for i := range summary.Cases {
+		b := m.bind(s, c, &summary.Cases[i], i)
+		if !b.possible(s) {
+			continue
+		}
+		for _, rel := range b.Releases {
+			m.putAgain(s, c, b.resolve(rel.What))
+		}
+	}
+}
+
+// use checks a read or write of the memory that v points to.
+func (m *machine) use(s *state, v value) {
+	m.recordAccess(s, v, reads)
+	for _, r := range v {
+		m.useRef(s, r)
+	}
+}
+
+// useAll is use for v and all that it holds.
+func (m *machine) useAll(s *state, v value) {
+	m.reach(s, v, func(r ref) {
+		m.recordAccess(s, value{r}, readsAll)
+		if rel := s.releaseOf(r.to); rel == nil || !rel.trail.includes(lastStore(r)) {
+			m.useRef(s, r)
+		}
+	})
+	m.use(s, v)
+}
+
+func (m *machine) useRef(s *state, r ref) {
+	if !r.isMemory() {
+		return
+	}
+	if rel := s.releaseOf(r.to); rel != nil {
+		pos := m.frame.pos
+		m.faults.add(UsedAfterPut, pos, rel.after(history(r)).then(pos, "it is used here, when another goroutine may have it"))
+		s.forgive(rel)
+	}
+	m.checkBorrow(s, r, m.frame.pos, "the string is used here, with its new contents")
+}
+
+// lastStore returns the step at which r was put where it is now, or nil.
+func lastStore(r ref) *note {
+	if r.trail != nil && strings.HasSuffix(r.trail.text, storedText) {
+		return r.trail
+	}
+	return nil
+}
+
+// checkExit looks for memory that the caller can still reach, but should not.
+func (m *machine) checkExit(e exit) {
+	s := e.state
+	// A field that Put was called on is spent, and its owner knows.
+	dangling := func(r ref) *release {
+		if rel := s.releaseOf(r.to); rel != nil && !r.has(doubtful) && !rel.trail.includes(lastStore(r)) {
+			return rel
+		}
+		return nil
+	}
+	for _, result := range e.results {
+		for _, r := range result.memory() {
+			if rel := s.releaseOf(r.to); rel != nil && r.at == "" {
+				m.reportReturn(e, r, rel)
+			}
+		}
+		m.reach(s, result, func(r ref) {
+			if rel := dangling(r); rel != nil {
+				m.reportReturn(e, r, rel)
+			}
+			m.checkBorrow(s, r, e.pos, "the string is returned, with its new contents")
+		})
+	}
+	for _, cell := range sortedPlaces(s.heap) {
+		if origin := cell.root.origin; origin != param && origin != global || s.isInPool(cell) {
+			continue
+		}
+		for _, stored := range s.heap[cell].memory() {
+			at := lastStore(stored)
+			if at == nil || stored.has(doubtful) || stored.to.under(cell) && stored.borrow == nil {
+				continue
+			}
+			m.reach(s, value{stored}, func(r ref) {
+				if rel := dangling(r); rel != nil {
+					m.faults.add(Stored, at.pos, rel.after(history(r)))
+				}
+				m.checkBorrow(s, r, at.pos, "the string stays stored, with its new contents")
+			})
+		}
+	}
+	m.noteKeptUnreset(e)
+}
+
+func (m *machine) reportReturn(e exit, r ref, rel *release) {
+	m.faults.add(Returned, e.pos, rel.after(history(r)).then(e.pos, "the caller gets it, and the pool's next user will overwrite it"))
+}
+
+// isInPool reports whether p was reached through released memory.
+func (s *state) isInPool(p *place) bool {
+	for ; p != nil; p = p.parent {
+		if s.released[p] != nil {
+			return true
+		}
+	}
+	return false
+}
+
+// isCounted reports whether a reference count or an atomic flag decides if
+// block runs. A function with such a Put may rightly be called many times.
+func isCounted(block *ssa.BasicBlock) bool {
+	for b := block.Idom(); b != nil; b = b.Idom() {
+		if branch, ok := b.Instrs[len(b.Instrs)-1].(*ssa.If); ok && isCount(branch.Cond, 0) {
+			return true
+		}
+	}
+	return false
+}
+
+func isCount(v ssa.Value, depth int) bool {
+	if depth > 3 {
+		return false
+	}
+	switch v := v.(type) {
+	case *ssa.Call:
+		name := calleeName(&v.Call)
+		return strings.HasPrefix(name, "Add") || strings.HasPrefix(name, "Dec") ||
+			strings.HasPrefix(name, "CompareAndSwap") || strings.HasPrefix(name, "Swap")
+	case *ssa.BinOp:
+		return isCount(v.X, depth+1) || isCount(v.Y, depth+1)
+	case *ssa.UnOp:
+		if _, field := fieldOf(v.X); field != nil {
+			return isDecremented(v.Parent(), v.X)
+		}
+		return isCount(v.X, depth+1)
+	}
+	return false
+}
+
+// isDecremented reports whether fn subtracts from the field that addr selects.
+func isDecremented(fn *ssa.Function, addr ssa.Value) bool {
+	_, field := fieldOf(addr)
+	for _, block := range fn.Blocks {
+		for _, instr := range block.Instrs {
+			if store, ok := instr.(*ssa.Store); ok {
+				_, other := fieldOf(store.Addr)
+				if diff, ok := store.Val.(*ssa.BinOp); ok && other == field && diff.Op == token.SUB {
+					return true
+				}
+			}
+		}
+	}
+	return false
+}

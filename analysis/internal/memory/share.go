@@ -1,0 +1,135 @@
+package memory
+
+import (
+	"go/constant"
+	"go/token"
+	"go/types"
+	"slices"
+
+	"golang.org/x/tools/go/ssa"
+)
+
+// A share is a reference that another goroutine has, and may still be using.
+type share struct {
+	ref  ref
+	kind Kind
+	pos  token.Pos
+	text string
+}
+
+const maxShares = 16
+
+func (m *machine) share(s *state, v value, kind Kind, pos token.Pos, text string) {
+	m.useAll(s, v)
+	m.forgetConstants(s, v)
+	for _, r := range v.memory() {
+		if len(s.shares) < maxShares {
+			s.shares = appended(s.shares, share{r, kind, pos, text})
+		}
+	}
+}
+
+func (m *machine) checkShares(s *state, rel *release) {
+	for _, sh := range s.shares {
+		m.reach(s, value{sh.ref}, func(r ref) {
+			if s.releaseOf(r.to) == rel && !r.has(doubtful) {
+				m.faults.add(sh.kind, sh.pos, rel.after(history(r).then(sh.pos, sh.text)))
+			}
+		})
+	}
+}
+
+// wait takes any waiting as proof that other goroutines are done with what
+// they were given. Which goroutine was waited for cannot be told.
+func (m *machine) wait(s *state) {
+	m.waits, s.shares = true, nil
+}
+
+func (m *machine) receive(s *state, channel ssa.Value) {
+	if !isDeadline(channel) {
+		m.wait(s)
+	}
+}
+
+// isDeadline reports whether a channel is a timer or a context's Done, which
+// say nothing about the progress of another goroutine.
+func isDeadline(channel ssa.Value) bool {
+	if call, ok := channel.(*ssa.Call); ok && call.Call.IsInvoke() {
+		return call.Call.Method.Name() == "Done" && typeName(call.Call.Value.Type()) == "context.Context"
+	}
+	t := elem(channel.Type())
+	return t != nil && typeName(t) == "time.Time"
+}
+
+// choose returns a state for each case of a select statement.
+func (m *machine) choose(s *state, instr *ssa.Select) []*state {
+	if !m.byPath {
+		for _, c := range instr.States {
+			if c.Dir == types.RecvOnly {
+				m.receive(s, c.Chan)
+			}
+		}
+		return []*state{s}
+	}
+	var states []*state
+	chosen := func(index int) *state {
+		next := s.clone()
+		next.env[instr] = value{{at: resultStep(0), to: m.literal(constant.MakeInt64(int64(index))), flags: scalar}}
+		states = append(states, next)
+		return next
+	}
+	for i, c := range instr.States {
+		if next := chosen(i); c.Dir == types.RecvOnly {
+			m.receive(next, c.Chan)
+		} else {
+			m.share(next, m.eval(s, c.Send), Sent, c.Pos, "it is sent on a channel")
+		}
+	}
+	if !instr.Blocking {
+		chosen(-1)
+	}
+	return states
+}
+
+// A lending is pooled memory that a function passes to its caller's callback.
+type lending struct {
+	Callback
+	memory *place
+}
+
+func (m *machine) noteCallback(s *state, c *call) {
+	fn := c.callee.only()
+	if fn == nil || fn.root.origin != param || fn.parent != fn.root {
+		return
+	}
+	for i, arg := range c.args {
+		for _, r := range arg.memory() {
+			l := lending{Callback{Param: fn.root.index, Arg: i}, r.to}
+			if r.to.root.origin == pooled && s.releaseOf(r.to) == nil && !slices.Contains(m.lent, l) {
+				m.lent = append(m.lent, l)
+			}
+		}
+	}
+}
+
+// lend runs the callback that a helper lends pooled memory to, and then puts
+// the memory back as the helper does.
+func (m *machine) lend(s *state, c *call, to Callback) []*state {
+	var fn *place
+	if to.Param < len(c.args) {
+		fn = c.args[to.Param].only()
+	}
+	if fn == nil || !m.canInline(fn.closure) {
+		return []*state{s}
+	}
+	memory := pointTo(m.take(c, nil, "lent"))
+	m.reset(s, memory)
+	args := make([]value, to.Arg+1)
+	args[to.Arg] = memory
+	var states []*state
+	for _, out := range m.inline(s, fn, args, false) {
+		m.release(out.state, c, memory, nil)
+		states = append(states, out.state)
+	}
+	return states
+}

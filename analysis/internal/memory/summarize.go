@@ -1,0 +1,199 @@
+package memory
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// Bounds on the size of a summary.
+const (
+	maxDepth      = 3 // pointers followed from a parameter
+	maxAccesses   = 32
+	maxCases      = 8
+	maxConditions = 6
+	maxObjects    = 16
+	maxStores     = 96
+)
+
+// An access is a touch of the caller's memory.
+type access struct {
+	of    *place
+	kind  AccessKind
+	flags Flags
+}
+
+func (m *machine) recordAccess(s *state, v value, kind AccessKind) {
+	for _, r := range v {
+		a := access{of: r.to.object(), kind: kind}
+		if kind == writes {
+			a.flags = r.flags & offset
+		}
+		if kind == writes || kind == removes {
+			if a.of = r.to; a.of.isElement() {
+				a.of, a.flags = a.of.parent, offset
+			}
+		}
+		// The caller assumes that its arguments themselves are read.
+		implied := kind == reads && a.of.depth == 1
+		if r.has(scalar) || a.of.root.origin != param || a.of.depth == 0 || a.of.depth > maxDepth || a.of.text && kind != reads || implied {
+			continue
+		}
+		if (len(s.accesses) < maxAccesses || a.of.depth == 1) && !slices.Contains(s.accesses, a) {
+			s.accesses = appended(s.accesses, a)
+		}
+	}
+}
+
+func (m *machine) summarize(exits []exit) *Summary {
+	if len(exits) == 0 {
+		return nil
+	}
+	summary := &Summary{Waits: m.waits}
+	for _, l := range m.lent {
+		putBack := func(e exit) bool { return e.state.releaseOf(l.memory) != nil }
+		if slices.ContainsFunc(exits, putBack) && !slices.Contains(summary.Lends, l.Callback) {
+			summary.Lends, summary.Delicate = append(summary.Lends, l.Callback), true
+		}
+	}
+	for i := range exits {
+		m.settle(&exits[i])
+	}
+	groups := exits
+	for detail := byConditions; detail == byConditions || detail >= byReleases && len(groups) > maxCases; detail-- {
+		groups = m.group(groups, detail)
+	}
+	for _, g := range groups {
+		summary.Cases = append(summary.Cases, m.export(g, summary))
+	}
+	if len(groups) > 1 {
+		all := groups[0]
+		for _, g := range groups[1:] {
+			m.doubt(all.state, g.state)
+			m.doubt(g.state, all.state)
+			m.mergeExits(&all, g)
+		}
+		merged := m.export(all, summary)
+		summary.Merged = &merged
+		if len(groups) > maxCases {
+			summary.Cases, summary.Merged = []Case{merged}, nil
+		}
+	}
+	return summary
+}
+
+// How finely exits are told apart. Each level includes those before it.
+const (
+	byReleases = iota
+	byLastResult
+	byResults
+	byConditions
+)
+
+// group merges the exits that are alike at some level of detail.
+func (m *machine) group(exits []exit, detail int) []exit {
+	var groups []exit
+	var keys []string
+	for _, e := range exits {
+		var key strings.Builder
+		for i, result := range e.results {
+			if detail >= byResults || detail == byLastResult && i == len(e.results)-1 {
+				truth, known := e.state.truth(result)
+				fmt.Fprint(&key, truth, known)
+			}
+		}
+		if detail == byConditions {
+			for _, p := range e.state.conditions() {
+				fmt.Fprint(&key, p.id, e.state.known[p])
+			}
+		}
+		for _, p := range m.exportedReleases(e.state) {
+			fmt.Fprint(&key, " ", p.id)
+		}
+		if i := slices.Index(keys, key.String()); i >= 0 {
+			if detail < byResults {
+				m.doubt(groups[i].state, e.state)
+				m.doubt(e.state, groups[i].state)
+			}
+			m.mergeExits(&groups[i], e)
+		} else {
+			groups, keys = append(groups, e), append(keys, key.String())
+		}
+	}
+	return groups
+}
+
+// settle writes what the path knows into its results, before merging loses
+// it. It also cuts references to released memory, which were reported here.
+func (m *machine) settle(e *exit) {
+	s := e.state
+	s.env = nil
+	for i, result := range e.results {
+		e.results[i] = result.each(func(r *ref) {
+			truth, known := s.truth(value{{to: r.to, flags: r.flags}})
+			switch {
+			case r.has(scalar) && known:
+				r.to, r.flags = m.boolean(truth)[0].to, scalar
+			case known && !truth:
+				r.to = m.nilPlace()
+			case !r.has(scalar) && s.releaseOf(r.to) != nil:
+				r.to = m.newRoot(opaque)
+			}
+		})
+	}
+	for cell, v := range s.heap {
+		if origin := cell.root.origin; len(s.released) > 0 && (origin == param || origin == global) {
+			s.heap[cell] = v.each(func(r *ref) {
+				if r.isMemory() && !r.to.under(cell) && s.releaseOf(r.to) != nil {
+					r.to = m.namedRoot(opaque, "spent")
+				}
+			})
+		}
+	}
+}
+
+func (m *machine) mergeExits(e *exit, o exit) {
+	m.merge(e.state, o.state)
+	for i := range e.results {
+		e.results[i] = e.results[i].union(o.results[i])
+	}
+}
+
+// doubt marks what s has stored and o has not.
+func (m *machine) doubt(s, o *state) {
+	for cell, v := range s.heap {
+		if origin := cell.root.origin; origin == param || origin == global {
+			s.heap[cell] = v.each(func(r *ref) {
+				if r.isMemory() && !r.to.under(cell) && !slices.ContainsFunc(o.heap[cell], r.same) {
+					r.flags |= doubtful
+				}
+			})
+		}
+	}
+	s.shares = slices.DeleteFunc(slices.Clone(s.shares), func(sh share) bool { return !slices.Contains(o.shares, sh) })
+}
+
+// exportedReleases returns the caller's memory that s has put back, without
+// the parts that went along with it.
+func (m *machine) exportedReleases(s *state) []*place {
+	return slices.DeleteFunc(sortedPlaces(s.released), func(p *place) bool {
+		rel := s.released[p]
+		for q := p.parent; q != nil; q = q.parent {
+			if s.released[q] == rel {
+				return true
+			}
+		}
+		return !p.isNameable() || rel.counted
+	})
+}
+
+// conditions returns the parts of the caller's memory whose truth s has tested.
+func (s *state) conditions() []*place {
+	tested := slices.DeleteFunc(sortedPlaces(s.known), func(p *place) bool { return !p.isNameable() })
+	return tested[:min(len(tested), maxConditions)]
+}
+
+// isNameable reports whether a Path tells the caller exactly which place p is.
+func (p *place) isNameable() bool {
+	return p.root.origin == param && p.depth <= maxDepth && !strings.Contains(p.stepsFrom(p.root), "/[")
+}

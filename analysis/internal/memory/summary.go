@@ -1,0 +1,139 @@
+package memory
+
+import "fmt"
+
+// A Summary is what a function does to the memory of its caller.
+type Summary struct {
+	// Cases are the ways that the function can return, such as with an error
+	// and without. Merged stands for them all, if there are several.
+	Cases  []Case
+	Merged *Case
+
+	Lends    []Callback
+	Waits    bool // it may wait for another goroutine
+	Delicate bool // it takes from a pool, puts back or borrows
+}
+
+// AFact marks Summary as an analysis fact.
+func (*Summary) AFact() {}
+
+func (s *Summary) String() string { return fmt.Sprintf("summary of %d cases", len(s.Cases)) }
+
+// A Case is one way for a function to return. Its paths are to be read in the
+// state before the call.
+type Case struct {
+	Given    []Condition
+	Objects  []Object
+	Accesses []Access
+	Stores   []Store
+	Fills    []Fill
+	Shares   []Share
+	Releases []Release
+	Result   []Target
+}
+
+// A Path names a place in terms that a caller understands.
+type Path struct {
+	Root   RootKind
+	Index  int    // of the parameter, or in Objects
+	Global string // its full name
+	Steps  string
+}
+
+// A RootKind says where a Path starts.
+type RootKind uint8
+
+// The kinds of root.
+const (
+	NoRoot RootKind = iota
+	ParamRoot
+	GlobalRoot
+	ObjectRoot
+	NilRoot
+	TrueRoot
+	FalseRoot
+	UnknownRoot // something that shares memory with nothing else
+	NonNilRoot  // the same, and not nil
+	TextRoot    // the same, and a string
+)
+
+// In a Path, a deref step carries what is known about its target.
+const (
+	ownedMark   = "o"
+	writtenMark = "w"
+	textMark    = "t"
+	mutableMark = "m"
+)
+
+// A Condition is something that the function found to be true or not nil, or
+// the opposite.
+type Condition struct {
+	Of    Path
+	Truth bool
+}
+
+// An Object is memory that the caller has not seen before.
+type Object struct {
+	Local       bool // the function allocated it
+	NonNil      bool
+	Text        bool
+	Pooled      bool
+	Accumulates bool
+	Pool        Path
+	Effect      *Summary // what calling it does, if it is a closure
+}
+
+// A Target is a ref in a summary.
+type Target struct {
+	At    string
+	To    Path
+	Flags Flags
+}
+
+// A Store is what a cell holds after the call.
+type Store struct {
+	Cell  Path
+	Value []Target
+}
+
+// An Access is something that the function does to memory.
+type Access struct {
+	Of    Path
+	Kind  AccessKind
+	Flags Flags
+}
+
+// An AccessKind is a way to touch memory.
+type AccessKind uint8
+
+const (
+	reads    AccessKind = iota
+	readsAll            // along with all that it holds
+	writes
+	appends
+	removes // elements from a map
+)
+
+// A Fill is what the function does to a buffer or hash.
+type Fill struct {
+	Of    Path
+	Stale bool // it is used before any reset
+	Dirty bool // it is used after the last reset
+}
+
+// A Share is memory that another goroutine still has after the call.
+type Share struct {
+	What Path
+	Kind Kind
+}
+
+// A Release is memory that the function puts into a pool.
+type Release struct {
+	What, Pool Path
+}
+
+// A Callback says that a function calls its parameter Param with pooled memory
+// as argument Arg, and puts the memory back afterwards.
+type Callback struct {
+	Param, Arg int
+}

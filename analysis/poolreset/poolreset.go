@@ -1,0 +1,30 @@
+// Package poolreset defines an analyzer that finds pooled buffers and hashes
+// that are never reset.
+package poolreset
+
+import (
+	"golang.org/x/tools/go/analysis"
+
+	"github.com/unheap/unheap/analysis/internal/memory"
+)
+
+const doc = `find pooled buffers and hashes that are never reset
+
+A pool hands a value out as it was put in. Unless it is reset after Get or
+before Put, one caller's data ends up in the next caller's result.
+
+	buf := pool.Get().(*bytes.Buffer) // safe: follow with buf.Reset()
+	defer pool.Put(buf)
+	buf.WriteString(name)
+
+The analyzer covers bytes.Buffer, strings.Builder, hashes, writers with a
+Reset(io.Writer) method, and slices that are appended to, whether they are
+pooled themselves or are fields of a pooled struct.`
+
+// Analyzer reports pooled values that are reset neither after Get nor before Put.
+var Analyzer = &analysis.Analyzer{
+	Name:     "poolreset",
+	Doc:      doc,
+	Requires: []*analysis.Analyzer{memory.Analyzer},
+	Run:      memory.Reporter(memory.NotReset),
+}
