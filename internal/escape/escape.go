@@ -32,6 +32,8 @@ const (
 	// ByReference and ByValue: how a closure captures the variable.
 	ByReference
 	ByValue
+	// ZeroCopy: a conversion from a string shares its bytes.
+	ZeroCopy
 	// Inlined: a call of the function was inlined here.
 	Inlined
 	// CanInline and CannotInline: the verdict on a declaration.

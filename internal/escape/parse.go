@@ -115,6 +115,9 @@ func parseFact(message string) *Fact {
 	if subject, ok := strings.CutSuffix(message, " does not escape"); ok {
 		return &Fact{Kind: Stays, Subject: subject}
 	}
+	if strings.HasPrefix(message, "zero-copy ") {
+		return &Fact{Kind: ZeroCopy}
+	}
 	if subject, ok := strings.CutPrefix(message, "moved to heap: "); ok {
 		return &Fact{Kind: Moved, Subject: subject}
 	}

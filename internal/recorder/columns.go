@@ -1,7 +1,6 @@
 package recorder
 
 import (
-	"bytes"
 	"go/ast"
 	"go/parser"
 	"go/scanner"
@@ -49,17 +48,12 @@ func DecodeMessage(text string) string {
 	})
 }
 
-// HasLineDirective reports whether src may set its own positions.
-func HasLineDirective(src []byte) bool {
-	return bytes.HasPrefix(src, []byte("//line ")) || bytes.Contains(src, []byte("\n//line ")) || bytes.Contains(src, []byte("/*line "))
-}
-
 // EncodeColumns returns src with its columns encoded, or nil if that cannot be
 // done, as for a file that has line directives or a syntax error.
 func EncodeColumns(src []byte) []byte {
 	fset := token.NewFileSet()
 	tree, err := parser.ParseFile(fset, "", src, parser.SkipObjectResolution)
-	if err != nil || HasLineDirective(src) {
+	if err != nil || source.HasLineDirective(src) {
 		return nil
 	}
 	file := fset.File(tree.FileStart)

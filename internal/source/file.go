@@ -1,6 +1,7 @@
 package source
 
 import (
+	"bytes"
 	"go/ast"
 	"go/token"
 	"path/filepath"
@@ -23,6 +24,11 @@ type File struct {
 }
 
 func slashed(path string) string { return filepath.ToSlash(path) }
+
+// HasLineDirective reports whether src may set its own positions.
+func HasLineDirective(src []byte) bool {
+	return bytes.HasPrefix(src, []byte("//line ")) || bytes.Contains(src, []byte("\n//line ")) || bytes.Contains(src, []byte("/*line "))
+}
 
 // Pos returns the position of a line and column, or NoPos if there is none.
 func (f *File) Pos(line, column int) token.Pos {

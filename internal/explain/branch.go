@@ -1,0 +1,142 @@
+package explain
+
+import (
+	"go/ast"
+	"go/token"
+	"path/filepath"
+	"slices"
+
+	"golang.org/x/tools/go/ast/edge"
+
+	"github.com/unheap/unheap/internal/flow"
+	"github.com/unheap/unheap/internal/result"
+	"github.com/unheap/unheap/internal/source"
+)
+
+// A Probe is a statement whose running decides whether a branch was taken.
+type Probe struct {
+	Path string
+	// Offset is where the statement starts in the file.
+	Offset, Line int
+}
+
+// A branch is a condition that a step runs under, and the allocation does not.
+type branch struct {
+	place result.Place
+	text  string
+	// guard is set if the step follows an early exit, and is in no block.
+	guard bool
+	// probe is zero if the statement cannot be probed.
+	probe Probe
+}
+
+func (b branch) isBlock() bool { return !b.guard }
+
+func slashed(path string) string { return filepath.ToSlash(path) }
+
+// branchesOf returns the innermost condition of each step in the user's code.
+func (e *Explainer) branchesOf(d *diagnosis, steps flow.Way) []branch {
+	// The allocation has happened by these positions, so what lies around them
+	// is no condition.
+	reached := []token.Pos{d.op.Node().Pos()}
+	for _, in := range d.inlined {
+		reached = append(reached, in.Call.Node().Pos())
+	}
+	var branches []branch
+	for _, step := range steps {
+		if !e.owns(step.Operand.File.Location) {
+			continue
+		}
+		b, ok := conditionOf(step, reached)
+		if ok && !slices.ContainsFunc(branches, func(other branch) bool { return other.place == b.place }) {
+			branches = append(branches, b)
+		}
+	}
+	return branches
+}
+
+func conditionOf(step flow.Step, reached []token.Pos) (branch, bool) {
+	stmt := step.Operand.Statement()
+	if step.Move == flow.Capture {
+		stmt = step.Operand.Function().Statement() // making the closure is enough
+	}
+	if !stmt.Exists() {
+		return branch{}, false
+	}
+	file := stmt.File
+	b := branch{probe: Probe{Path: file.Path, Offset: file.Token.Offset(stmt.Node().Pos()), Line: file.Line(stmt.Node().Pos())}}
+	if _, jumpedTo := stmt.Node().(*ast.LabeledStmt); jumpedTo {
+		b.probe = Probe{}
+	}
+	for c := range stmt.Enclosing() {
+		s := stmt.With(c)
+		if slices.ContainsFunc(reached, s.Holds) || s.Edge() == edge.FuncDecl_Body {
+			break
+		}
+		if start, end := heading(s); start.IsValid() {
+			b.place, b.text = file.Span(start, end), firstLine(file.Between(start, end))
+			return b, true
+		}
+	}
+	if guard := earlyExit(stmt, reached); guard != nil && step.Move != flow.Return && step.Move != flow.Deliver {
+		b.guard, b.place = true, file.Span(guard.If, guard.Cond.End())
+		b.text = "after " + firstLine(file.Between(guard.If, guard.Cond.End()))
+		return b, true
+	}
+	return branch{}, false
+}
+
+// heading returns the words that make a block conditional, if it is.
+func heading(s source.Syntax) (start, end token.Pos) {
+	switch n := s.Node().(type) {
+	case *ast.CaseClause:
+		return n.Case, n.Colon
+	case *ast.CommClause:
+		return n.Case, n.Colon
+	}
+	switch parent, _ := s.Parent().Node().(*ast.IfStmt); s.Edge() {
+	case edge.IfStmt_Body:
+		return parent.If, parent.Cond.End()
+	case edge.IfStmt_Else:
+		return parent.Body.Rbrace, s.Node().Pos() + 1
+	default:
+		return token.NoPos, token.NoPos
+	}
+}
+
+// earlyExit returns the nearest if statement before stmt, and after the
+// allocation, that ends by leaving the block.
+func earlyExit(stmt source.Syntax, reached []token.Pos) *ast.IfStmt {
+	for c, ok := stmt.Cursor, true; ok; c, ok = c.PrevSibling() {
+		if slices.ContainsFunc(reached, stmt.With(c).Holds) {
+			break
+		}
+		if guard, isIf := c.Node().(*ast.IfStmt); isIf && c != stmt.Cursor && len(guard.Body.List) > 0 {
+			switch guard.Body.List[len(guard.Body.List)-1].(type) {
+			case *ast.ReturnStmt, *ast.BranchStmt:
+				return guard
+			}
+		}
+	}
+	return nil
+}
+
+// branch reports the way's condition: one that never held, if there is one.
+// ran says, of the probes that were tried, whether the statement ran.
+func (w *way) branch(ran map[Probe]bool) *result.Branch {
+	var found *result.Branch
+	for _, b := range w.branches {
+		taken, tried := ran[b.probe]
+		report := &result.Branch{Place: b.place, Text: b.text}
+		if tried {
+			report.Taken = &taken
+		}
+		if report.Cold() {
+			return report
+		}
+		if b.isBlock() {
+			found = report
+		}
+	}
+	return found
+}

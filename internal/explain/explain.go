@@ -1,0 +1,59 @@
+// Package explain turns stacks, the compiler's facts and typed syntax into
+// sites, with their causes and advice.
+//
+// It starts from what was measured: the line and column, and the runtime
+// function that was called. That gives the operation, whose value is then
+// followed to the heap.
+package explain
+
+import (
+	"github.com/unheap/unheap/internal/escape"
+	"github.com/unheap/unheap/internal/flow"
+	"github.com/unheap/unheap/internal/gotool"
+	"github.com/unheap/unheap/internal/operation"
+	"github.com/unheap/unheap/internal/sample"
+	"github.com/unheap/unheap/internal/source"
+)
+
+// An Explainer explains the allocations of one binary. It is not safe for
+// concurrent use.
+type Explainer struct {
+	program *source.Program
+	notes   *escape.Notes
+	named   map[string]bool
+	main    *gotool.Package // the named main package, if there is just one
+	tracer  *flow.Tracer
+	ops     operation.Index
+
+	frames     map[*sample.Frame]*frame
+	prefixes   map[prefix]int
+	diagnoses  map[diagnosisKey]*diagnosis
+	directives map[*gotool.Package]map[claimedLine][]trueLine
+	writes     map[*source.Package]writes
+}
+
+// New returns an explainer for which the user's code is the main modules, and
+// the named packages with their tests.
+func New(program *source.Program, notes *escape.Notes, named ...*gotool.Package) *Explainer {
+	e := &Explainer{
+		program: program, notes: notes, named: map[string]bool{},
+		frames: map[*sample.Frame]*frame{}, prefixes: map[prefix]int{}, diagnoses: map[diagnosisKey]*diagnosis{},
+		directives: map[*gotool.Package]map[claimedLine][]trueLine{}, writes: map[*source.Package]writes{},
+	}
+	for _, pkg := range named {
+		e.named[pkg.ImportPath()], e.named[pkg.ImportPath()+"_test"] = true, true
+		if pkg.Name == "main" && len(named) == 1 {
+			e.main = pkg
+		}
+	}
+	e.tracer = flow.NewTracer(program, notes, e.owns)
+	return e
+}
+
+// IsUsers reports whether a package is the user's code, given the import paths
+// of the named packages and their external tests.
+func IsUsers(pkg *gotool.Package, named map[string]bool) bool {
+	return pkg != nil && !isRuntime(pkg.ImportPath()) && (pkg.InMainModule() || named[pkg.ImportPath()])
+}
+
+func (e *Explainer) owns(l *source.Location) bool { return l != nil && IsUsers(l.Owner, e.named) }

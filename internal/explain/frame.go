@@ -1,0 +1,114 @@
+package explain
+
+import (
+	"path"
+	"path/filepath"
+	"strings"
+
+	"github.com/unheap/unheap/internal/gotool"
+	"github.com/unheap/unheap/internal/result"
+	"github.com/unheap/unheap/internal/sample"
+	"github.com/unheap/unheap/internal/source"
+)
+
+// A frame is a sampled frame with its place in the program.
+type frame struct {
+	result.Frame
+	column           int
+	inlined, wrapper bool
+	location         *source.Location // nil if the file is not the program's
+	runtime, own     bool
+}
+
+// isRuntime goes by the package that holds the file, since the runtime
+// declares some functions under other packages' names.
+func isRuntime(importPath string) bool {
+	return importPath == "runtime" || strings.HasPrefix(importPath, "internal/runtime/")
+}
+
+func (e *Explainer) frame(raw *sample.Frame) *frame {
+	if f := e.frames[raw]; f != nil {
+		return f
+	}
+	f := &frame{
+		Frame:  result.Frame{Function: raw.Name(), Line: raw.Line},
+		column: raw.Column, inlined: raw.Inlined, wrapper: raw.Wrapper, location: e.program.Locate(raw.File),
+	}
+	pkg := e.program.Listed(raw.Package())
+	if raw.Package() == "main" {
+		pkg = e.main
+	}
+	if raw.Column == 0 && IsUsers(pkg, e.named) {
+		e.undoDirective(f, raw, pkg)
+	}
+	switch {
+	case f.location != nil:
+		f.Module, f.File = f.location.Module, f.location.Name
+		f.runtime, f.own = isRuntime(f.location.Owner.ImportPath()), e.owns(f.location)
+	case pkg != nil && !raw.Wrapper:
+		// Assembly, or a file that the build generated.
+		module, root := pkg.Home()
+		dir, _ := filepath.Rel(root, pkg.Dir)
+		f.Module, f.File = module, path.Join(filepath.ToSlash(dir), path.Base(raw.File))
+		f.runtime = isRuntime(raw.Package())
+	default:
+		f.File, f.runtime = path.Base(raw.File), isRuntime(raw.Package())
+	}
+	if f.own && strings.Contains(raw.Function, "[") {
+		e.loadOwnNotes()
+	}
+	e.frames[raw] = f
+	return f
+}
+
+// loadOwnNotes reads the facts of every package that may instantiate one of
+// the user's generic functions.
+func (e *Explainer) loadOwnNotes() {
+	for path := range e.named {
+		if pkg := e.program.Listed(path); pkg != nil {
+			e.notes.Load(pkg)
+		}
+	}
+}
+
+// A claimedLine is a position as a //line directive gives it.
+type claimedLine struct {
+	base string
+	line int
+}
+
+type trueLine struct {
+	file     *source.File
+	line     int
+	function string
+}
+
+// undoDirective moves a frame from the line that a directive claims, in a
+// grammar or a template, to the Go source that allocates.
+func (e *Explainer) undoDirective(f *frame, raw *sample.Frame, pkg *gotool.Package) {
+	lines, ok := e.directives[pkg]
+	if !ok {
+		lines = map[claimedLine][]trueLine{}
+		for _, file := range e.program.Package(pkg).Files {
+			if source.HasLineDirective(file.Src) {
+				indexDirectives(file, lines)
+			}
+		}
+		e.directives[pkg] = lines
+	}
+	for i, candidate := range lines[claimedLine{path.Base(raw.File), raw.Line}] {
+		if i == 0 || strings.Contains(f.Function, "."+candidate.function) {
+			f.location, f.Line = candidate.file.Location, candidate.line
+		}
+	}
+}
+
+func indexDirectives(file *source.File, lines map[claimedLine][]trueLine) {
+	for _, fn := range file.Funcs() {
+		for line := file.Line(fn.Decl.Pos()); line <= file.Line(fn.Decl.End()); line++ {
+			claimed := file.Token.Position(file.Token.LineStart(line))
+			key := claimedLine{filepath.Base(claimed.Filename), claimed.Line}
+			lines[key] = append(lines[key], trueLine{file, line, fn.Name()})
+		}
+	}
+}

@@ -1,0 +1,248 @@
+package explain
+
+import (
+	"bytes"
+	"go/ast"
+	"go/types"
+	"regexp"
+	"slices"
+	"strings"
+
+	"golang.org/x/tools/go/types/typeutil"
+
+	"github.com/unheap/unheap/internal/escape"
+	"github.com/unheap/unheap/internal/flow"
+	"github.com/unheap/unheap/internal/operation"
+	"github.com/unheap/unheap/internal/result"
+	"github.com/unheap/unheap/internal/source"
+)
+
+// allocators returns the operations of the innermost frame that can have made
+// the allocation.
+func (e *Explainer) allocators(s *stack) []*operation.Op {
+	f := s.frames[0]
+	file := e.program.File(f.location)
+	if file == nil {
+		return nil
+	}
+	if s.entry == moveSlice {
+		return e.appendsBehind(file, f)
+	}
+	clues := operation.Clues{Line: f.Line, Column: f.column, Kinds: s.entry.kinds()}
+	if s.entry == newObject && s.Type != "" {
+		clues.Prefer = append(clues.Prefer, func(op *operation.Op) bool { return op.Makes(s.Type, s.TypeSize) })
+	}
+	clues.Prefer = append(clues.Prefer, e.possible)
+	if s.Type != "" {
+		clues.Prefer = append(clues.Prefer, func(op *operation.Op) bool { return op.Named(s.Type) })
+	} else if s.Rounded && s.MaxSize > 0 {
+		clues.Prefer = append(clues.Prefer, func(op *operation.Op) bool { return fitsClass(fixedSize(op), s.MaxSize) })
+	}
+	ops := e.ops.Match(file, clues)
+	if s.entry == unrecorded {
+		// With no entry to go by, only the compiler vouches for an operation.
+		ops = slices.DeleteFunc(ops, func(op *operation.Op) bool { return !e.possible(op) })
+	}
+	return ops
+}
+
+// fitsClass reports whether a size, or -1 for any, can round up to a size class.
+func fitsClass(size, class int64) bool {
+	return size < 0 || size <= class && (class <= 32 || size > class*3/4-16)
+}
+
+// fixedSize returns the bytes that an operation always asks for, or -1.
+func fixedSize(op *operation.Op) int64 {
+	pkg := op.File.Pkg
+	elements := int64(-1)
+	switch n := op.Node().(type) {
+	case *ast.CompositeLit:
+		elements = int64(len(n.Elts))
+	case *ast.CallExpr:
+		if op.Kind == operation.MakeSlice {
+			elements = constantInt(op.Info(), n.Args[len(n.Args)-1])
+		}
+	}
+	switch op.Kind {
+	case operation.Variable, operation.Object, operation.Box:
+		return pkg.Sizeof(op.Allocates)
+	case operation.MakeSlice, operation.SliceLiteral:
+		if size := pkg.Sizeof(source.Elem(op.Allocates)); size >= 0 && elements >= 0 {
+			return size * elements
+		}
+	}
+	return -1
+}
+
+// appendsBehind finds the append that filled a slice which moves to the heap
+// at f: the statement there only hands the slice on.
+func (e *Explainer) appendsBehind(file *source.File, f *frame) []*operation.Op {
+	stmt := lineSyntax(file, f)
+	if !stmt.Exists() {
+		return nil
+	}
+	for c := range stmt.Preorder((*ast.Ident)(nil)) {
+		v := file.Pkg.Info.ObjectOf(c.Node().(*ast.Ident))
+		for _, op := range e.ops.In(stmt.Declaration()) {
+			if call, ok := op.Node().(*ast.CallExpr); ok && op.Kind == operation.Append {
+				if id, ok := call.Args[0].(*ast.Ident); ok && v != nil && op.Info().Uses[id] == v {
+					return []*operation.Op{op}
+				}
+			}
+		}
+	}
+	if stmt, ok := stmt.Node().(*ast.ReturnStmt); ok && len(stmt.Results) == 0 {
+		return slices.DeleteFunc(slices.Clone(e.ops.In(lineSyntax(file, f).Declaration())), func(op *operation.Op) bool { return op.Kind != operation.Append })
+	}
+	return nil
+}
+
+// lineSyntax returns the statement at a frame, or whatever else is there.
+func lineSyntax(file *source.File, f *frame) source.Syntax {
+	start := file.Pos(f.Line, max(f.column, 1))
+	if !start.IsValid() {
+		return source.Syntax{}
+	}
+	rest := file.Src[file.Token.Offset(start):]
+	start = file.Token.Pos(file.Token.Offset(start) + len(rest) - len(bytes.TrimLeft(rest, " \t")))
+	s := file.Pkg.SyntaxAt(start)
+	if s.Exists() && s.Statement().Exists() && !isBlock(s) {
+		return s.Statement()
+	}
+	return s
+}
+
+func isBlock(s source.Syntax) bool {
+	_, ok := s.Node().(*ast.BlockStmt)
+	return ok
+}
+
+// linePlace returns the text of a frame's line, without its indentation.
+func linePlace(file *source.File, f *frame) (result.Place, string) {
+	place := f.Place()
+	start := file.Pos(f.Line, 1)
+	if !start.IsValid() {
+		return place, ""
+	}
+	line, _, _ := bytes.Cut(file.Src[file.Token.Offset(start):], []byte("\n"))
+	text := bytes.TrimSpace(line)
+	place.Column = bytes.Index(line, text) + 1
+	place.EndLine, place.EndColumn = f.Line, place.Column+len(text)
+	return place, string(text)
+}
+
+// callsAt returns the operations in frame i that can have called the one
+// before it, or the runtime.
+func (e *Explainer) callsAt(s *stack, i int) []*operation.Op {
+	called := ""
+	if i > 0 {
+		called = s.frames[i-1].Function
+	} else if n := len(s.runtime); n > 0 {
+		called = s.runtime[n-1].Function
+	}
+	return e.callsOf(s.frames[i], called)
+}
+
+func (e *Explainer) callsOf(f *frame, called string) []*operation.Op {
+	file := e.program.File(f.location)
+	if file == nil {
+		return nil
+	}
+	name := strings.TrimSuffix(called, "[...]")
+	name = name[strings.LastIndexByte(name, '.')+1:]
+	return e.ops.Match(file, operation.Clues{Line: f.Line, Column: f.column, Kinds: calls, Prefer: []func(*operation.Op) bool{
+		func(op *operation.Op) bool { fn := calleeOf(op.Syntax); return fn != nil && fn.Name() == name },
+		func(op *operation.Op) bool { return calleeOf(op.Syntax) == nil },
+	}})
+}
+
+// calleeOf returns the function or interface method that a call names, or nil.
+func calleeOf(s source.Syntax) *types.Func {
+	call, ok := s.Node().(*ast.CallExpr)
+	if !ok {
+		return nil
+	}
+	fn, _ := typeutil.Callee(s.Info(), call).(*types.Func)
+	return fn
+}
+
+// loopBodyName matches the function that the compiler makes of a range loop's body.
+var loopBodyName = regexp.MustCompile(`-range\d+$`)
+
+// inlinedCalls lists the calls that the innermost frame's code was compiled into.
+func (e *Explainer) inlinedCalls(s *stack, op *operation.Op) []flow.Inlining {
+	var chain []flow.Inlining
+	inside := op.Syntax
+	for i := range s.physical(0) {
+		found := e.callsAt(s, i+1)
+		if len(found) == 0 || s.frames[i+1].location == nil {
+			break
+		}
+		if function := inside.Function(); function.Exists() && !loopBodyName.MatchString(s.frames[i].Function) {
+			chain = append(chain, flow.Inlining{Function: function.Node(), Call: found[0].Syntax})
+		}
+		inside = found[0].Syntax
+	}
+	return chain
+}
+
+// possible reports whether an operation can allocate, by the compiler's
+// verdict on its own function.
+func (e *Explainer) possible(op *operation.Op) bool {
+	switch op.Kind {
+	case operation.Variable:
+		return e.verdict(op, escape.Moved) != nil
+	case operation.Box:
+		value := op.Info().Types[op.Node().(ast.Expr)].Value
+		return value == nil && fixedSize(op) != 0 && fixedSize(op) != 1 && e.verdict(op, escape.Escapes) != nil
+	case operation.Closure:
+		return len(captures(op.Syntax)) > 0 && e.verdict(op, escape.Escapes) != nil
+	case operation.MakeSlice:
+		return op.VariableSize() || fixedSize(op) != 0 && e.verdict(op, escape.Escapes) != nil
+	case operation.Object, operation.SliceLiteral, operation.Variadic, operation.MethodValue, operation.LoopBody:
+		return fixedSize(op) != 0 && e.verdict(op, escape.Escapes) != nil
+	case operation.Defer:
+		return len(op.Loops()) > 0
+	default:
+		return op.Kind != operation.Call
+	}
+}
+
+// verdict returns the compiler's fact of a kind about the operation, or nil.
+// Several operations can share a position, so the wording must fit too.
+func (e *Explainer) verdict(op *operation.Op, kind escape.Kind) *escape.Fact {
+	for _, f := range e.notes.At(op.File, op.Anchor, kind) {
+		if speaksOf(f, op) {
+			return f
+		}
+	}
+	return nil
+}
+
+func speaksOf(f *escape.Fact, op *operation.Op) bool {
+	switch op.Kind {
+	case operation.Variable:
+		id, _ := op.Node().(*ast.Ident)
+		return f.Subject == id.Name || strings.HasSuffix(f.Subject, "."+id.Name)
+	case operation.Variadic:
+		return f.Subject == "... argument"
+	case operation.Closure, operation.LoopBody:
+		return f.Subject == "func literal"
+	default:
+		return f.Subject != "... argument"
+	}
+}
+
+// captures returns the names of the variables that a function literal shares
+// with the functions around it.
+func captures(literal source.Syntax) []string {
+	var names []string
+	for c := range literal.Preorder((*ast.Ident)(nil)) {
+		v, ok := literal.Info().Uses[c.Node().(*ast.Ident)].(*types.Var)
+		if ok && !v.IsField() && literal.Declaration().Holds(v.Pos()) && v.Pkg() == literal.File.Pkg.Types &&
+			v.Kind() != types.PackageVar && !literal.Holds(v.Pos()) && !slices.Contains(names, v.Name()) {
+			names = append(names, v.Name())
+		}
+	}
+	return names
+}

@@ -1,0 +1,327 @@
+package explain
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"slices"
+	"strings"
+
+	"golang.org/x/tools/go/ast/edge"
+
+	"github.com/unheap/unheap/internal/flow"
+	"github.com/unheap/unheap/internal/operation"
+	"github.com/unheap/unheap/internal/result"
+	"github.com/unheap/unheap/internal/source"
+)
+
+// An origin is where a slice, map or buffer was made.
+type origin struct {
+	// at is the expression that made it, or the name that declares it empty.
+	at source.Syntax
+	// grown is the expression that grows, at the site.
+	grown source.Syntax
+	// circular is set if the search came back to the variable it began with.
+	circular bool
+}
+
+// reservation returns the size that the origin reserves, or nothing.
+func (o origin) reservation() source.Syntax {
+	if !o.at.Exists() {
+		return source.Syntax{}
+	}
+	call, ok := o.at.Node().(*ast.CallExpr)
+	if !ok {
+		return source.Syntax{}
+	}
+	isMake := source.Builtin(o.at.Info(), call) == "make" && len(call.Args) > 1
+	if fn := calleeOf(o.at); isMake || fn != nil && fn.Name() == "Grow" && len(call.Args) > 0 {
+		if size := call.Args[len(call.Args)-1]; constantInt(o.at.Info(), size) != 0 {
+			return o.at.Find(size)
+		}
+	}
+	return source.Syntax{}
+}
+
+// growthOrigin finds what an append or a map insert made grow.
+func (e *Explainer) growthOrigin(d *diagnosis) origin {
+	var grown source.Syntax
+	switch n := d.op.Node().(type) {
+	case *ast.CallExpr:
+		grown = d.op.Find(n.Args[0])
+	case *ast.IndexExpr:
+		grown = d.op.Find(n.X)
+	}
+	return e.search(d, grown)
+}
+
+// bufferOrigin finds the user's buffer or slice that a library call made grow.
+func (e *Explainer) bufferOrigin(d *diagnosis) origin {
+	call, ok := d.at.Node().(*ast.CallExpr)
+	if !ok || d.stack.pool >= 0 {
+		return origin{}
+	}
+	operands := slices.Clone(call.Args)
+	if sel, ok := ast.Unparen(call.Fun).(*ast.SelectorExpr); ok && d.at.Info().Selections[sel] != nil {
+		operands = slices.Insert(operands, 0, sel.X)
+	}
+	buffer := growingBuffer(d.site.Via)
+	for _, operand := range operands {
+		t := d.at.Info().TypeOf(operand)
+		switch {
+		case buffer != "" && (namesBuffer(t, buffer) || source.IsInterface(t) || len(d.site.Via) > 0 && strings.Contains(d.site.Via[0].Function, buffer)):
+			o := e.search(d, d.at.Find(operand))
+			if !source.IsInterface(t) || o.at.Exists() && namesBuffer(o.at.Type(), buffer) {
+				return o
+			}
+		case buffer == "" && d.appendsFor(t):
+			return e.search(d, d.at.Find(operand))
+		}
+	}
+	return origin{}
+}
+
+// growingBuffer returns Buffer or Builder, if via ends with one growing.
+func growingBuffer(via []result.Frame) string {
+	for _, f := range slices.Backward(via) {
+		switch {
+		case strings.HasPrefix(f.Function, "bytes.(*Buffer).grow"):
+			return "Buffer"
+		case strings.HasPrefix(f.Function, "strings.(*Builder)."):
+			return "Builder"
+		case f.Function != "bytes.growSlice" && !strings.HasSuffix(f.Function, "MakeNoZero") && f.Function != "unicode/utf8.AppendRune":
+			return ""
+		}
+	}
+	return ""
+}
+
+func namesBuffer(t types.Type, buffer string) bool {
+	name := strings.TrimPrefix(source.TypeName(t), "*")
+	return name == "bytes."+buffer || name == "strings."+buffer
+}
+
+// appendsFor reports whether the site's call grows a slice of type t, as
+// strconv.AppendInt and hash.Hash.Sum do.
+func (d *diagnosis) appendsFor(t types.Type) bool {
+	fn := calleeOf(d.at)
+	if fn == nil || d.stack.entry != growSlice || !source.Is[*types.Slice](t) || fn.Signature().Results().Len() == 0 {
+		return false
+	}
+	inPlace := strings.Contains(fn.Name(), "Append") || fn.Name() == "Insert" || fn.Name() == "Sum"
+	return inPlace && source.Is[*types.Slice](fn.Signature().Results().At(0).Type())
+}
+
+// A search looks backward from an expression for where its value was made.
+type search struct {
+	*Explainer
+	stack   *stack
+	open    []types.Object // the variables being searched for
+	frame   int            // the frame whose function is being searched, or -1
+	fuel    int
+	returns int // calls that were followed into their callee
+}
+
+func (e *Explainer) search(d *diagnosis, grown source.Syntax) origin {
+	s := &search{Explainer: e, stack: d.stack, frame: -1, fuel: 200}
+	if d.stack != nil {
+		s.frame = d.stack.user
+	}
+	return origin{at: s.value(grown).at, grown: grown}
+}
+
+func (s *search) value(x source.Syntax) origin {
+	if s.fuel--; s.fuel < 0 || !x.Exists() {
+		return origin{}
+	}
+	switch n := x.Node().(type) {
+	case *ast.ParenExpr:
+		return s.value(x.Find(n.X))
+	case *ast.StarExpr:
+		return s.value(x.Find(n.X))
+	case *ast.UnaryExpr:
+		if _, isLiteral := n.X.(*ast.CompositeLit); n.Op == token.AND && !isLiteral {
+			return s.value(x.Find(n.X))
+		}
+		return origin{at: x}
+	case *ast.SliceExpr:
+		if n.Slice3 {
+			return origin{at: x} // it sets the capacity
+		}
+		return s.value(x.Find(n.X))
+	case *ast.CompositeLit:
+		return origin{at: x}
+	case *ast.CallExpr:
+		return s.call(x, n)
+	case *ast.SelectorExpr:
+		return s.variable(x, x.Info().Uses[n.Sel])
+	case *ast.Ident:
+		if x.Info().Types[n].IsNil() {
+			return origin{at: x}
+		}
+		return s.variable(x, x.Info().Uses[n])
+	}
+	return origin{}
+}
+
+func (s *search) call(x source.Syntax, call *ast.CallExpr) origin {
+	info := x.Info()
+	fn := calleeOf(x)
+	sameType := func(arg ast.Expr) bool {
+		t := x.Type()
+		if tuple, ok := t.(*types.Tuple); ok && tuple.Len() > 0 {
+			t = tuple.At(0).Type()
+		}
+		return t != nil && info.TypeOf(arg) != nil && types.Identical(info.TypeOf(arg).Underlying(), t.Underlying())
+	}
+	if fn != nil && fn.Name() == "Grow" {
+		return origin{at: x}
+	}
+	// append and its like, and conversions, hand their operand on.
+	if i := slices.IndexFunc(call.Args, sameType); i >= 0 && (fn == nil || fn.Name() != "Clone") {
+		return s.value(x.Find(call.Args[i]))
+	}
+	if decl := s.program.Declaration(fn); s.returns < 2 && fn != nil && IsUsers(s.program.Listed(fn.Pkg().Path()), s.named) && decl != nil && decl.Decl.Body != nil {
+		if n := len(decl.Decl.Body.List); n > 0 {
+			if last, ok := decl.Decl.Body.List[n-1].(*ast.ReturnStmt); ok && len(last.Results) == 1 {
+				inner := *s
+				inner.frame, inner.returns = -1, s.returns+1
+				if o := inner.value(decl.Syntax().Find(last.Results[0])); o.at.Exists() {
+					return o
+				}
+			}
+		}
+	}
+	return origin{at: x}
+}
+
+func (s *search) variable(use source.Syntax, obj types.Object) origin {
+	v, ok := obj.(*types.Var)
+	if !ok || v.Pkg() != use.File.Pkg.Types {
+		return origin{}
+	}
+	v = v.Origin()
+	if slices.Contains(s.open, types.Object(v)) {
+		return origin{circular: true}
+	}
+	s.open = append(s.open, v)
+	defer func(n int) { s.open = s.open[:n] }(len(s.open) - 1)
+
+	// The latest write before the use, in its own function, decides.
+	all := s.writesIn(use.File.Pkg)[v]
+	for _, w := range slices.Backward(all) {
+		if use.Declaration().Holds(w.Node().Pos()) && w.Node().End() <= use.Node().Pos() {
+			if o := s.value(w); !o.circular {
+				return o
+			}
+		}
+	}
+	name := use.File.Pkg.SyntaxAt(v.Pos())
+	switch {
+	case !name.Exists():
+		return origin{}
+	case v.Kind() == types.ParamVar || v.Kind() == types.RecvVar:
+		return s.argument(name, v)
+	case v.IsField() || v.Kind() == types.PackageVar:
+		return s.onlyWrite(name, all)
+	case name.Edge() == edge.ValueSpec_Names || v.Kind() == types.ResultVar:
+		return origin{at: name}
+	}
+	return origin{}
+}
+
+// onlyWrite returns the one place that makes a field's or a global's value.
+func (s *search) onlyWrite(name source.Syntax, all []source.Syntax) origin {
+	elsewhere := *s
+	elsewhere.frame = -1
+	found := origin{at: name}
+	for _, w := range all {
+		o := elsewhere.value(w)
+		switch {
+		case o.circular, o.at == found.at, o.at.Exists() && o.at.Info().Types[o.at.Node().(ast.Expr)].IsNil():
+		case w.File.IsTest() && !name.File.IsTest():
+		case found.at == name && o.at.Exists():
+			found = o
+		default:
+			return origin{}
+		}
+	}
+	return found
+}
+
+// argument goes on in the caller that the stack shows.
+func (s *search) argument(name source.Syntax, v *types.Var) origin {
+	next := s.frame + 1
+	if s.frame < 0 || next >= len(s.stack.frames) || next > s.stack.user+originReach || !s.stack.frames[next].own {
+		return origin{}
+	}
+	found, sig := s.callsAt(s.stack, next), name.Function().Signature()
+	if _, declared := name.Function().Node().(*ast.FuncDecl); len(found) != 1 || found[0].Kind != operation.Call || sig == nil ||
+		!declared && !strings.Contains(s.stack.frames[s.frame].Function, ".func") {
+		return origin{}
+	}
+	call := found[0].Node().(*ast.CallExpr)
+	outer := *s
+	outer.frame, outer.open = next, nil
+	index := slices.Index(slices.Collect(sig.Params().Variables()), v)
+	sel, isMethod := ast.Unparen(call.Fun).(*ast.SelectorExpr)
+	switch {
+	case v == sig.Recv() && isMethod:
+		return outer.value(found[0].Find(sel.X))
+	case index >= 0 && len(call.Args) == sig.Params().Len() && (!sig.Variadic() || index < len(call.Args)-1 || call.Ellipsis.IsValid()):
+		return outer.value(found[0].Find(call.Args[index]))
+	}
+	return origin{}
+}
+
+// writes holds, in source order, the values that each variable and field is
+// given, and the calls that reserve room in it.
+type writes map[*types.Var][]source.Syntax
+
+func (e *Explainer) writesIn(pkg *source.Package) writes {
+	if w := e.writes[pkg]; w != nil {
+		return w
+	}
+	w := writes{}
+	for _, file := range pkg.Files {
+		for c := range file.Cursor.Preorder((*ast.Ident)(nil)) {
+			v, ok := pkg.Info.ObjectOf(c.Node().(*ast.Ident)).(*types.Var)
+			if !ok {
+				continue
+			}
+			if value := written(source.Syntax{File: file, Cursor: c}); value.Exists() {
+				w[v.Origin()] = append(w[v.Origin()], value)
+			}
+		}
+	}
+	e.writes[pkg] = w
+	return w
+}
+
+// written returns what is stored in the variable or field that name mentions.
+func written(name source.Syntax) source.Syntax {
+	if name.Edge() == edge.SelectorExpr_Sel {
+		name = name.Up()
+	}
+	switch parent := name.Parent().Node().(type) {
+	case *ast.AssignStmt:
+		if name.Edge() == edge.AssignStmt_Lhs && len(parent.Rhs) == 1 && name.ParentEdgeIndex() == 0 {
+			return name.Up().Find(parent.Rhs[0])
+		} else if name.Edge() == edge.AssignStmt_Lhs {
+			return flow.InitialValue(name)
+		}
+	case *ast.ValueSpec:
+		if name.Edge() == edge.ValueSpec_Names {
+			return flow.InitialValue(name)
+		}
+	case *ast.KeyValueExpr:
+		if name.Edge() == edge.KeyValueExpr_Key && source.Is[*types.Struct](source.LiteralType(name.Info(), name.Up().Parent().Node().(*ast.CompositeLit))) {
+			return name.Up().Find(parent.Value)
+		}
+	case *ast.SelectorExpr:
+		if parent.Sel.Name == "Grow" && name.Up().Edge() == edge.CallExpr_Fun {
+			return name.Up().Up()
+		}
+	}
+	return source.Syntax{}
+}

@@ -1,0 +1,156 @@
+package explain
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/unheap/unheap/internal/result"
+	"github.com/unheap/unheap/internal/sample"
+)
+
+// A stack is a sampled stack, cut into the runtime's, the library's and the
+// user's parts.
+type stack struct {
+	*sample.Stack
+	entry entry
+	// runtime is the runtime's frames at the top, and frames the rest. Both
+	// are innermost first.
+	runtime, frames []*frame
+	// user and pool index the innermost frame of the user's code and of a
+	// sync.Pool, or are -1.
+	user, pool int
+}
+
+func (e *Explainer) split(raw *sample.Stack) *stack {
+	frames := make([]*frame, len(raw.Frames))
+	for i, f := range raw.Frames {
+		frames[i] = e.frame(f)
+	}
+	top := slices.IndexFunc(frames, func(f *frame) bool { return !f.runtime })
+	if top < 0 {
+		top = len(frames)
+	}
+	s := &stack{Stack: raw, entry: classify(frames[:top]), runtime: frames[:top], frames: frames[top:]}
+	s.user = slices.IndexFunc(s.frames, func(f *frame) bool { return f.own })
+	s.pool = slices.IndexFunc(s.frames, func(f *frame) bool {
+		return f.Function == "sync.(*Pool).Get" || f.Function == "sync.(*Pool).Put"
+	})
+	if len(s.frames) == 0 {
+		s.entry = ownWork
+	}
+	return s
+}
+
+// physical returns the frame whose machine code holds frame i.
+func (s *stack) physical(i int) int {
+	for i+1 < len(s.frames) && s.frames[i].inlined {
+		i++
+	}
+	return i
+}
+
+// poolUpkeep reports whether a sync.Pool allocated for its own tables, as it
+// does after each collection.
+func (s *stack) poolUpkeep() bool {
+	return s.pool >= 0 && strings.HasPrefix(s.frames[0].Function, "sync.") && strings.Contains(s.frames[0].File, "pool")
+}
+
+// poolUser returns the user's frame that led to the pool, or nil.
+func (s *stack) poolUser() *frame {
+	if s.pool >= 0 {
+		for _, f := range s.frames[s.pool:] {
+			if f.own {
+				return f
+			}
+		}
+	}
+	return nil
+}
+
+// via returns the frames below the user's, outermost first. A recursion is
+// given once, so that its depth does not split a site.
+func (s *stack) via() []result.Frame {
+	below := s.frames
+	if s.user >= 0 {
+		below = below[:s.user]
+	}
+	via := []result.Frame{}
+	for i, f := range slices.Backward(below) {
+		if f.wrapper && i > 0 {
+			continue
+		}
+		if again := slices.IndexFunc(via, func(v result.Frame) bool { return v.Function == f.Function }); again >= 0 {
+			via = via[:again]
+		}
+		via = append(via, f.Frame)
+	}
+	if n := len(s.runtime); n > 0 && (s.entry == ownWork || s.entry == service) {
+		via = append(via, s.runtime[n-1].Frame)
+	}
+	return via
+}
+
+// caller returns the frame that called the user's function, or nil.
+func (s *stack) caller() *frame {
+	if s.user >= 0 {
+		for _, f := range s.frames[s.user+1:] {
+			if !f.wrapper {
+				return f
+			}
+		}
+	}
+	return nil
+}
+
+// root returns the outermost line of the user's code, which in a benchmark
+// tells the set-up from the loop.
+func (s *stack) root() result.Frame {
+	for _, f := range slices.Backward(s.frames) {
+		if f.own && !s.Cut {
+			return f.Frame
+		}
+	}
+	return result.Frame{}
+}
+
+// A prefix is a run of innermost frames: one more than the prefix numbered inner.
+type prefix struct {
+	inner int
+	frame *frame
+}
+
+// A diagnosisKey holds everything that a diagnosis depends on, so that the
+// many stacks which differ only further out share one.
+type diagnosisKey struct {
+	prefix   int
+	typeName string
+	size     int64
+	poolUser *frame
+}
+
+// originReach is how many callers are searched for where a slice was made.
+const originReach = 4
+
+func (e *Explainer) keyOf(s *stack) diagnosisKey {
+	key := diagnosisKey{typeName: s.Type, poolUser: s.poolUser()}
+	if s.Rounded {
+		key.size = s.MaxSize
+	}
+	end := len(s.frames)
+	if s.user >= 0 {
+		end = s.physical(s.user) + 1
+		if s.user > 0 || s.entry == growSlice || s.entry == mapWork || s.entry == unrecorded {
+			end = min(len(s.frames), max(end, s.user+1+originReach))
+		}
+	}
+	for _, frames := range [][]*frame{s.runtime, s.frames[:end]} {
+		for _, f := range frames {
+			p := prefix{key.prefix, f}
+			if key.prefix = e.prefixes[p]; key.prefix == 0 {
+				key.prefix = len(e.prefixes) + 1
+				e.prefixes[p] = key.prefix
+			}
+		}
+	}
+	return key
+}

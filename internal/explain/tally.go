@@ -1,0 +1,152 @@
+package explain
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/unheap/unheap/internal/result"
+	"github.com/unheap/unheap/internal/sample"
+)
+
+// A Tally is one workload's allocations, by site.
+type Tally struct {
+	explainer *Explainer
+	window    *sample.Window
+	sites     []*tallied
+}
+
+type tallied struct {
+	*diagnosis
+	stacks []*stack
+}
+
+// Tally sorts a window's stacks into sites.
+func (e *Explainer) Tally(window *sample.Window) *Tally {
+	t := &Tally{explainer: e, window: window}
+	byDiagnosis, byIdentity := map[*diagnosis]*tallied{}, map[string]*tallied{}
+	for _, raw := range window.Stacks {
+		s := e.split(raw)
+		key := e.keyOf(s)
+		d := e.diagnoses[key]
+		if d == nil {
+			d = e.diagnose(s)
+			e.diagnoses[key] = d
+		}
+		site := byDiagnosis[d]
+		if site == nil {
+			identity := d.identity()
+			if site = byIdentity[identity]; site == nil {
+				site = &tallied{diagnosis: d}
+				byIdentity[identity], t.sites = site, append(t.sites, site)
+			}
+			byDiagnosis[d] = site
+		}
+		site.stacks = append(site.stacks, s)
+	}
+	return t
+}
+
+// Probes returns the statements that decide whether the branches in the
+// workload's explanations were taken.
+func (t *Tally) Probes() []Probe {
+	var probes []Probe
+	for _, site := range t.sites {
+		// A way that is always open makes the others a side issue.
+		if slices.ContainsFunc(site.ways, func(w *way) bool { return len(w.branches) == 0 }) {
+			continue
+		}
+		for _, w := range site.ways {
+			for _, b := range w.branches {
+				if b.probe != (Probe{}) && !slices.Contains(probes, b.probe) {
+					probes = append(probes, b.probe)
+				}
+			}
+		}
+	}
+	return probes
+}
+
+// Fill puts the counts and sites in w, and their stacks and source in r. ran
+// says, of the probes that were tried, whether the statement ran.
+func (t *Tally) Fill(w *result.Workload, r *result.Result, ran map[Probe]bool) {
+	n := float64(t.window.N)
+	w.N, w.Exact, w.Sites = t.window.N, t.window.Exact, []*result.Site{}
+	var bytes, steady, steadyBytes int64
+	quotes := newQuoter(t.explainer)
+	for _, tallied := range t.sites {
+		site := tallied.count(&r.Stacks)
+		if w.Kind.HasOps() {
+			site.SteadyCount, site.SteadyBytes = steadyPart(tallied.stacks, t.window, w.Procs)
+		}
+		site.Steady = site.SteadyCount > 0
+		site.AllocsPerOp, site.BytesPerOp = float64(site.Count)/n, float64(site.Bytes)/n
+		site.Explanation = t.explainer.word(tallied.diagnosis, site, ran)
+		quotes.site(site)
+		w.Sites = append(w.Sites, site)
+		w.Attributed += site.Count
+		bytes, steady, steadyBytes = bytes+site.Bytes, steady+site.SteadyCount, steadyBytes+site.SteadyBytes
+	}
+	quotes.addTo(&r.Code)
+	slices.SortStableFunc(w.Sites, func(a, b *result.Site) int {
+		return cmp.Or(cmp.Compare(b.Count, a.Count), cmp.Compare(b.Bytes, a.Bytes),
+			cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Column, b.Column))
+	})
+	count := w.Attributed
+	if counted := t.window.Counted; counted != nil {
+		w.Counted, count, bytes = &counted.Allocs, counted.Allocs, counted.Bytes
+	}
+	w.AllocsPerOp, w.BytesPerOp = float64(count)/n, float64(bytes)/n
+	w.SteadyAllocsPerOp, w.SteadyBytesPerOp = float64(steady)/n, float64(steadyBytes)/n
+}
+
+// count returns the site with its totals, callers and stacks.
+func (t *tallied) count(tree *result.Stacks) *result.Site {
+	site := t.site
+	site.MinSize, site.Callers = t.stacks[0].MinSize, []result.Caller{}
+	callers, nodes := map[result.Frame]int{}, map[int]int{}
+	for _, s := range t.stacks {
+		site.Count += s.Count
+		site.Bytes += s.Bytes
+		site.MinSize, site.MaxSize = min(site.MinSize, s.MinSize), max(site.MaxSize, s.MaxSize)
+		if caller := s.caller(); caller != nil {
+			i := slot(callers, caller.Frame, &site.Callers, result.Caller{Frame: caller.Frame})
+			site.Callers[i].Count += s.Count
+		}
+		node := s.addTo(tree)
+		i := slot(nodes, node, &site.Stacks, result.StackCount{Stack: node})
+		site.Stacks[i].Count += s.Count
+		site.Stacks[i].Bytes += s.Bytes
+	}
+	slices.SortStableFunc(site.Callers, func(a, b result.Caller) int {
+		return cmp.Or(cmp.Compare(b.Count, a.Count), cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line))
+	})
+	return &site
+}
+
+// slot returns the index of key's item in a list, appending fresh if it has none.
+func slot[K comparable, V any](index map[K]int, key K, list *[]V, fresh V) int {
+	i, ok := index[key]
+	if !ok {
+		i, *list = len(*list), append(*list, fresh)
+		index[key] = i
+	}
+	return i
+}
+
+// addTo leaves out the allocator's frames, unless the stack has no others.
+func (s *stack) addTo(tree *result.Stacks) int {
+	node := result.NoStack
+	if s.Cut || len(s.Frames) == 0 {
+		node = tree.Push(node, result.CutFrame)
+	}
+	frames := s.frames
+	if len(frames) == 0 {
+		frames = s.runtime
+	}
+	for i, f := range slices.Backward(frames) {
+		if !f.wrapper || i == 0 || i == s.user {
+			node = tree.Push(node, f.Frame)
+		}
+	}
+	return node
+}

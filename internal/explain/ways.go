@@ -1,0 +1,179 @@
+package explain
+
+import (
+	"cmp"
+	"go/ast"
+	"slices"
+	"strings"
+
+	"github.com/unheap/unheap/internal/escape"
+	"github.com/unheap/unheap/internal/flow"
+	"github.com/unheap/unheap/internal/operation"
+	"github.com/unheap/unheap/internal/result"
+	"github.com/unheap/unheap/internal/source"
+)
+
+// A way is one of a value's ways to the heap.
+type way struct {
+	steps flow.Way
+	cause result.Cause
+	// blamed is the last step in the user's code, and because is its place.
+	blamed  flow.Step
+	because result.Place
+	// branches holds the conditions that its steps run under, outermost first.
+	branches []branch
+}
+
+// inLibrary reports whether the way ends beyond the user's code.
+func (w *way) inLibrary() bool { return w.blamed.Operand != w.steps.Last().Operand }
+
+// escapeOrder is the contract's order of causes.
+var escapeOrder = []result.Cause{
+	result.Goroutine, result.Channel, result.Captured, result.InterfaceCall, result.Stored, result.Returned, result.Unknown,
+}
+
+const mostWays = 8
+
+// waysOf returns the ways of an operation's memory, the one to blame first.
+func (e *Explainer) waysOf(d *diagnosis) []*way {
+	op := d.op
+	if op.Kind != operation.Variable && e.verdict(op, escape.Stays) != nil && e.verdict(op, escape.Escapes) == nil && !d.certain() {
+		return nil
+	}
+	traced := e.trace(op, d.inlined)
+	if sure := slices.DeleteFunc(slices.Clone(traced), flow.Way.Doubtful); len(sure) > 0 {
+		traced = sure
+	}
+	if len(traced) == 0 && d.certain() {
+		traced = e.compilersWay(d)
+	}
+	return e.rank(d, traced)
+}
+
+// rank orders ways, and keeps one of those that the same change would close.
+func (e *Explainer) rank(d *diagnosis, traced []flow.Way) []*way {
+	var ways []*way
+	for _, steps := range traced {
+		w := &way{steps: steps, cause: causeOfWay(d.op, steps), because: d.site.Place}
+		for _, step := range steps {
+			if e.owns(step.Operand.File.Location) {
+				w.blamed, w.because = step, step.Operand.Place()
+			}
+		}
+		w.branches = e.branchesOf(d, steps)
+		ways = append(ways, w)
+	}
+	// A way that is always open matters more than one behind a condition.
+	rank := func(w *way) int {
+		rank := slices.Index(escapeOrder, w.cause)
+		if w.cause == result.Unknown || slices.ContainsFunc(w.branches, branch.isBlock) {
+			rank += len(escapeOrder)
+		}
+		return rank
+	}
+	slices.SortStableFunc(ways, func(a, b *way) int { return cmp.Compare(rank(a), rank(b)) })
+	var distinct []*way
+	for _, w := range ways {
+		same := func(other *way) bool {
+			return other.because == w.because && slices.Equal(other.branches, w.branches)
+		}
+		if len(distinct) < mostWays && !slices.ContainsFunc(distinct, same) {
+			distinct = append(distinct, w)
+		}
+	}
+	return distinct
+}
+
+// certain reports whether the measurement proves that the memory escapes.
+func (d *diagnosis) certain() bool {
+	return d.stack != nil && (d.op.Kind&operation.Objects != 0 || d.op.Kind == operation.MakeSlice && !d.op.VariableSize())
+}
+
+func (e *Explainer) trace(op *operation.Op, inlined []flow.Inlining) []flow.Way {
+	switch op.Kind {
+	case operation.Variable:
+		if v := op.Variable; v != nil {
+			return e.tracer.Variable(op.Syntax, v, inlined)
+		}
+	case operation.Box:
+		return e.tracer.Box(op.Syntax, op.Nth, inlined)
+	case operation.Variadic:
+		return e.tracer.Arguments(op.Syntax, inlined)
+	case operation.LoopBody:
+		return e.tracer.LoopBody(op.Syntax, inlined)
+	case operation.Concat:
+		if _, isStatement := op.Node().(*ast.AssignStmt); isStatement {
+			return e.tracer.Update(op.Syntax, inlined)
+		}
+		return e.tracer.Value(op.Syntax, inlined)
+	case operation.Object, operation.SliceLiteral, operation.MakeSlice, operation.Closure, operation.MethodValue,
+		operation.MakeMap, operation.Conversion:
+		return e.tracer.Value(op.Syntax, inlined)
+	}
+	return nil
+}
+
+func causeOfWay(op *operation.Op, steps flow.Way) result.Cause {
+	switch last := steps.Last().Move; {
+	case last == flow.Go:
+		return result.Goroutine
+	case last == flow.Send:
+		return result.Channel
+	case last == flow.DeferInLoop, steps.Has(flow.Capture, flow.Bind), op.Kind&closures != 0:
+		return result.Captured
+	case last == flow.CallInterface, last == flow.CallFunc, last == flow.CallOpaque:
+		return result.InterfaceCall
+	case last == flow.Return:
+		return result.Returned
+	case last == flow.Lost:
+		return result.Unknown
+	default:
+		return result.Stored
+	}
+}
+
+// compilersWay falls back on the one way that the compiler printed. That ends
+// at a call, so it only serves where the walk found nothing.
+func (e *Explainer) compilersWay(d *diagnosis) []flow.Way {
+	fact := e.verdict(d.op, escape.Flows)
+	if n := len(d.inlined); n > 0 {
+		call := d.inlined[n-1].Call
+		facts := e.notes.At(call.File, operation.Anchor(callExpr(call)), escape.Flows)
+		if fact = nil; len(facts) == 1 {
+			fact = facts[0]
+		}
+	}
+	if fact == nil || len(fact.Steps) == 0 || fact.TooLarge() {
+		return nil
+	}
+	last := fact.Steps[len(fact.Steps)-1]
+	file := e.program.File(e.program.Locate(slashed(last.Pos.File)))
+	if file == nil {
+		return nil
+	}
+	at := lineSyntax(file, &frame{Frame: result.Frame{Line: last.Pos.Line}, column: last.Pos.Column})
+	if !at.Exists() {
+		return nil
+	}
+	step := flow.Step{Move: flow.Lost, Operand: at, Target: last.Expr}
+	switch fn := file.FuncAround(at.Cursor); {
+	case last.Why == "return" && fn != nil:
+		step.Move, step.Target = flow.Return, fn.Decl.Name.Name
+	case last.Why == "send":
+		step.Move, step.Target = flow.Send, "a channel"
+	case strings.HasPrefix(last.Why, "assign"):
+		step.Move, step.Target = flow.StoreOuterLoop, strings.TrimPrefix(last.Expr, "var ")
+		if step.Target, _, _ = strings.Cut(strings.Replace(step.Target, ":=", "=", 1), " = "); len(d.at.Loops()) == 0 {
+			step.Move = flow.StoreIndirect
+		}
+	}
+	return []flow.Way{{step}}
+}
+
+// callExpr returns the expression of a call, or the one that a loop ranges over.
+func callExpr(call source.Syntax) ast.Expr {
+	if loop, ok := call.Node().(*ast.RangeStmt); ok {
+		return loop.X
+	}
+	return call.Node().(ast.Expr)
+}

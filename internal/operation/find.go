@@ -1,0 +1,164 @@
+package operation
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+
+	"golang.org/x/tools/go/ast/edge"
+
+	"github.com/unheap/unheap/internal/source"
+)
+
+// An Index finds and remembers the operations of declarations.
+type Index struct {
+	byDecl map[ast.Node]*[]*Op
+}
+
+// In returns the operations of a top-level function or variable, outer ones first.
+func (x *Index) In(decl source.Syntax) []*Op {
+	if ops := x.byDecl[decl.Node()]; ops != nil {
+		return *ops
+	}
+	f := finder{ops: new([]*Op)}
+	for c := range decl.Preorder() {
+		f.visit(decl.With(c))
+	}
+	if x.byDecl == nil {
+		x.byDecl = map[ast.Node]*[]*Op{}
+	}
+	x.byDecl[decl.Node()] = f.ops
+	return *f.ops
+}
+
+type finder struct{ ops *[]*Op }
+
+func (f finder) add(kind Kind, s source.Syntax, anchor token.Pos, t types.Type) *Op {
+	op := &Op{Kind: kind, Syntax: s, Anchor: anchor, Allocates: t, siblings: f.ops}
+	*f.ops = append(*f.ops, op)
+	return op
+}
+
+func (f finder) visit(s source.Syntax) {
+	info := s.Info()
+	switch n := s.Node().(type) {
+	case *ast.Ident:
+		f.variable(s, n)
+	case *ast.CompositeLit:
+		f.literal(s, n)
+	case *ast.CallExpr:
+		f.call(s, n)
+	case *ast.FuncLit:
+		f.add(Closure, s, n.Pos(), s.Type())
+	case *ast.SelectorExpr:
+		if sel := info.Selections[n]; sel != nil && sel.Kind() == types.MethodVal && s.Outer().Edge() != edge.CallExpr_Fun {
+			f.add(MethodValue, s, Anchor(n), s.Type())
+		}
+	case *ast.BinaryExpr:
+		parent, _ := s.Outer().Parent().Node().(*ast.BinaryExpr)
+		if n.Op == token.ADD && source.IsString(s.Type()) && info.Types[n].Value == nil && (parent == nil || parent.Op != token.ADD) {
+			f.add(Concat, s, n.OpPos, s.Type())
+		}
+	case *ast.AssignStmt:
+		if t := info.TypeOf(n.Lhs[0]); n.Tok == token.ADD_ASSIGN && source.IsString(t) {
+			f.add(Concat, s, n.TokPos, t)
+		}
+	case *ast.IndexExpr:
+		written := s.Outer().Edge() == edge.AssignStmt_Lhs || s.Outer().Edge() == edge.IncDecStmt_X
+		if t := info.TypeOf(n.X); written && source.Is[*types.Map](t) {
+			f.add(MapInsert, s, n.Lbrack, t)
+		}
+	case *ast.GoStmt:
+		f.add(Go, s, n.Go, nil)
+	case *ast.DeferStmt:
+		f.add(Defer, s, n.Defer, nil)
+	case *ast.RangeStmt:
+		if sig, ok := source.Under(info.TypeOf(n.X)).(*types.Signature); ok && sig.Params().Len() == 1 {
+			f.add(LoopBody, s, n.For, sig.Params().At(0).Type())
+		}
+	}
+	f.boxes(s)
+}
+
+func (f finder) variable(s source.Syntax, id *ast.Ident) {
+	if v, ok := s.Info().Defs[id].(*types.Var); ok && !v.IsField() && v.Kind() != types.PackageVar && id.Name != "_" {
+		f.add(Variable, s, id.Pos(), v.Type()).Variable = v
+		return
+	}
+	// The name in a type switch declares one variable in each clause.
+	if s.Edge() == edge.AssignStmt_Lhs && s.Up().Edge() == edge.TypeSwitchStmt_Assign {
+		for _, clause := range s.Up().Parent().Node().(*ast.TypeSwitchStmt).Body.List {
+			if v := s.Info().Implicits[clause]; v != nil {
+				f.add(Variable, s, clause.(*ast.CaseClause).Colon, v.Type()).Variable = v
+			}
+		}
+	}
+}
+
+func (f finder) literal(s source.Syntax, lit *ast.CompositeLit) {
+	t := source.LiteralType(s.Info(), lit)
+	if address, ok := s.Outer().Parent().Node().(*ast.UnaryExpr); ok && address.Op == token.AND {
+		f.add(Object, s.Outer().Up(), address.OpPos, t)
+	} else if t != s.Type() {
+		f.add(Object, s, lit.Lbrace, t)
+	}
+	switch source.Under(t).(type) {
+	case *types.Slice:
+		f.add(SliceLiteral, s, lit.Lbrace, t)
+	case *types.Map:
+		f.add(MakeMap, s, lit.Lbrace, t)
+	}
+}
+
+func (f finder) call(s source.Syntax, call *ast.CallExpr) {
+	info, t := s.Info(), s.Type()
+	if info.Types[call].Value != nil {
+		return
+	}
+	if info.Types[call.Fun].IsType() {
+		if len(call.Args) == 1 && source.IsString(t) != source.IsString(info.TypeOf(call.Args[0])) && !source.IsInterface(t) && !info.Types[call.Args[0]].IsNil() {
+			f.add(Conversion, s, Anchor(call.Args[0]), t)
+		}
+		return
+	}
+	switch source.Builtin(info, call) {
+	case "new":
+		f.add(Object, s, call.Lparen, source.Elem(t))
+	case "append":
+		f.add(Append, s, call.Lparen, t)
+	case "make":
+		switch source.Under(t).(type) {
+		case *types.Slice:
+			f.add(MakeSlice, s, call.Lparen, t)
+		case *types.Map:
+			f.add(MakeMap, s, call.Lparen, t)
+		case *types.Chan:
+			f.add(MakeChannel, s, call.Lparen, t)
+		}
+	case "", "panic":
+		f.add(Call, s, call.Lparen, nil)
+		sig, ok := source.Under(info.TypeOf(call.Fun)).(*types.Signature)
+		if ok && sig.Variadic() && !call.Ellipsis.IsValid() && len(call.Args) >= sig.Params().Len() {
+			f.add(Variadic, s, call.Lparen, sig.Params().At(sig.Params().Len()-1).Type())
+		}
+	}
+}
+
+func (f finder) boxes(s source.Syntax) {
+	e, ok := s.Node().(ast.Expr)
+	if !ok || s.Edge() == edge.ParenExpr_X || !s.Info().Types[e].IsValue() {
+		return
+	}
+	values := []types.Type{s.Type()}
+	if tuple, ok := s.Type().(*types.Tuple); ok {
+		values = nil
+		for v := range tuple.Variables() {
+			values = append(values, v.Type())
+		}
+	}
+	for nth, t := range values {
+		if !source.FitsInterface(t) && source.IsInterface(s.Destination(nth)) {
+			f.add(Box, s, Anchor(e), t).Nth = nth
+		}
+	}
+}

@@ -1,0 +1,150 @@
+package operation
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"slices"
+	"strings"
+
+	"golang.org/x/tools/go/ast/edge"
+
+	"github.com/unheap/unheap/internal/source"
+)
+
+// Clues are what a measurement says about the operation that allocated.
+type Clues struct {
+	Line   int
+	Column int // 0 if unknown
+	// Kinds holds the kinds that can have called the allocator this way.
+	Kinds Kind
+	// Prefer are further tests, most telling first. One that nothing passes
+	// is ignored.
+	Prefer []func(*Op) bool
+}
+
+// Match returns the operations that fit the clues. More than one means doubt.
+func (x *Index) Match(file *source.File, clues Clues) []*Op {
+	at := file.Pos(clues.Line, clues.Column)
+	var near []*Op
+	for _, decl := range declarationsOn(file, clues.Line) {
+		for _, op := range x.In(decl) {
+			if op.Kind&clues.Kinds != 0 && op.touches(clues.Line) {
+				near = append(near, op)
+			}
+		}
+	}
+	tests := slices.Concat([]func(*Op) bool{func(op *Op) bool { return op.Anchor == at }}, clues.Prefer, []func(*Op) bool{
+		func(op *Op) bool { return op.Holds(at) },
+		func(op *Op) bool { return file.Line(op.Anchor) == clues.Line },
+	})
+	for _, test := range tests {
+		if len(near) < 2 {
+			break
+		}
+		if passed := slices.DeleteFunc(slices.Clone(near), func(op *Op) bool { return !test(op) }); len(passed) > 0 {
+			near = passed
+		}
+	}
+	// Of operations that lie around a position, the innermost is meant.
+	if last := len(near) - 1; last > 0 && near[last].Holds(at) && near[last].Node() != near[last-1].Node() {
+		return near[last:]
+	}
+	return near
+}
+
+// touches reports whether the compiler can have put the operation on a line:
+// its own, or another of the simple statement that holds it.
+func (op *Op) touches(line int) bool {
+	file := op.File
+	if file.Line(op.Anchor) == line {
+		return true
+	}
+	start, end := Extent(op.Syntax)
+	return file.Line(start) <= line && line <= file.Line(end)
+}
+
+// Extent returns the span of the statement that holds s, without the body of
+// a compound statement.
+func Extent(s source.Syntax) (start, end token.Pos) {
+	for c := range s.Enclosing() {
+		switch n := c.Node().(type) {
+		case *ast.FuncDecl:
+			return n.Pos(), n.Type.End()
+		case *ast.IfStmt:
+			return n.Pos(), n.Body.Lbrace
+		case *ast.ForStmt:
+			return n.Pos(), n.Body.Lbrace
+		case *ast.RangeStmt:
+			return n.Pos(), n.X.End()
+		case *ast.SwitchStmt:
+			return n.Pos(), n.Body.Lbrace
+		case *ast.TypeSwitchStmt:
+			return n.Pos(), n.Body.Lbrace
+		case *ast.CaseClause:
+			return n.Pos(), n.Colon
+		case *ast.FuncType:
+			if c.ParentEdgeKind() == edge.FuncLit_Type {
+				return n.Pos(), n.End()
+			}
+		case *ast.BlockStmt:
+		case ast.Stmt, *ast.ValueSpec:
+			return n.Pos(), n.End()
+		}
+	}
+	return s.Node().Pos(), s.Node().End()
+}
+
+// declarationsOn returns the top-level functions and variables that cover a line.
+func declarationsOn(file *source.File, line int) []source.Syntax {
+	var found []source.Syntax
+	covers := func(n ast.Node) bool { return file.Line(n.Pos()) <= line && line <= file.Line(n.End()) }
+	for c := range file.Cursor.Children() {
+		if !covers(c.Node()) {
+			continue
+		}
+		if _, ok := c.Node().(*ast.FuncDecl); ok {
+			found = append(found, source.Syntax{File: file, Cursor: c})
+			continue
+		}
+		for spec := range c.Children() {
+			if _, ok := spec.Node().(*ast.ValueSpec); ok && covers(spec.Node()) {
+				found = append(found, source.Syntax{File: file, Cursor: spec})
+			}
+		}
+	}
+	return found
+}
+
+// ClosureType reports whether the runtime's name for a type is that of the
+// record behind a func value.
+func ClosureType(name string) bool { return strings.Contains(name, "struct { F uintptr") }
+
+// Makes reports whether the operation can allocate one object of a type, given
+// by the runtime's name for it and its size.
+func (op *Op) Makes(name string, size int64) bool {
+	switch {
+	case op.Kind&(Closure|MethodValue|LoopBody|Go|Defer) != 0:
+		return ClosureType(name)
+	case ClosureType(name):
+		return false
+	case op.Kind&(SliceLiteral|Variadic) != 0:
+		return strings.HasPrefix(strings.TrimPrefix(name, "noalg."), "[")
+	}
+	own := op.File.Pkg.Sizeof(op.Allocates)
+	return own < 0 || own == size
+}
+
+// Named reports whether the runtime would give the operation's type this name.
+func (op *Op) Named(name string) bool {
+	t := op.Allocates
+	if op.Kind&(MakeSlice|Append) != 0 {
+		t = source.Elem(t)
+	}
+	if basic, ok := types.Unalias(t).(*types.Basic); ok {
+		t = types.Typ[basic.Kind()] // byte is uint8 there
+	}
+	own, _, _ := strings.Cut(source.TypeName(types.Unalias(t)), "[")
+	name, _, _ = strings.Cut(name, "[")
+	return own == name
+}

@@ -1,0 +1,125 @@
+// Package operation finds the pieces of a function's syntax that can allocate,
+// and tells which of them made a measured allocation.
+package operation
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"strconv"
+
+	"github.com/unheap/unheap/internal/source"
+)
+
+// A Kind is a kind of operation. Kinds combine into sets with |.
+type Kind uint32
+
+// The kinds of operation.
+const (
+	Variable     Kind = 1 << iota // the declared name
+	Object                        // &T{...}, new(T)
+	SliceLiteral                  // []T{...}
+	MakeSlice
+	Variadic    // the slice of a call's trailing arguments
+	Closure     // a function literal
+	MethodValue // x.M, not called
+	LoopBody    // the body of a range over a function
+	Box         // the operand of a conversion to an interface
+	Append
+	MakeMap   // make or a literal
+	MapInsert // the index expression
+	MakeChannel
+	Concat     // the whole sum, or a += statement
+	Conversion // to or from a string
+	Go
+	Defer
+	Call
+
+	// Objects are the kinds that ask the allocator for one object directly.
+	Objects = Variable | Object | SliceLiteral | Variadic | Closure | MethodValue | LoopBody | Box | Go | Defer
+	// Any is every kind.
+	Any = Call<<1 - 1
+)
+
+// An Op is a piece of syntax that can allocate.
+type Op struct {
+	Kind Kind
+	source.Syntax
+	// Anchor is the position that the compiler gives the operation.
+	Anchor token.Pos
+	// Allocates is the type that the operation makes, or nil for a call.
+	Allocates types.Type
+	// Variable is the variable that a name declares.
+	Variable types.Object
+	// Nth is the result that is boxed, if the syntax is a call with several.
+	Nth int
+
+	siblings *[]*Op
+}
+
+// Label names the operation within its function in a way that survives edits
+// elsewhere: its expression, and which of those alike it is.
+func (op *Op) Label() string {
+	text := op.text()
+	seen := map[ast.Node]bool{}
+	for _, other := range *op.siblings {
+		if other.Node() == op.Node() {
+			break
+		}
+		if other.Node().Pos() < op.Node().Pos() && other.text() == text {
+			seen[other.Node()] = true
+		}
+	}
+	if len(seen) > 0 {
+		text += " #" + strconv.Itoa(len(seen)+1)
+	}
+	return text
+}
+
+func (op *Op) text() string {
+	switch n := op.Node().(type) {
+	case *ast.AssignStmt:
+		return types.ExprString(n.Lhs[0]) + " += " + types.ExprString(n.Rhs[0])
+	case *ast.GoStmt:
+		return "go " + types.ExprString(n.Call)
+	case *ast.DeferStmt:
+		return "defer " + types.ExprString(n.Call)
+	case *ast.RangeStmt:
+		return "range " + types.ExprString(n.X)
+	case ast.Expr:
+		if op.Kind == Variable {
+			return "var " + types.ExprString(n)
+		}
+		return types.ExprString(n)
+	}
+	return ""
+}
+
+// VariableSize reports whether the operation makes a slice whose capacity is
+// not a constant.
+func (op *Op) VariableSize() bool {
+	call, ok := op.Node().(*ast.CallExpr)
+	return ok && op.Kind == MakeSlice && op.Info().Types[call.Args[len(call.Args)-1]].Value == nil
+}
+
+// Anchor returns the position that the compiler gives an expression.
+func Anchor(e ast.Expr) token.Pos {
+	switch e := ast.Unparen(e).(type) {
+	case *ast.CallExpr:
+		return e.Lparen
+	case *ast.CompositeLit:
+		return e.Lbrace
+	case *ast.SelectorExpr:
+		return e.X.End()
+	case *ast.IndexExpr:
+		return e.Lbrack
+	case *ast.SliceExpr:
+		return e.Lbrack
+	case *ast.TypeAssertExpr:
+		return e.X.End()
+	case *ast.BinaryExpr:
+		return e.OpPos
+	default:
+		return e.Pos()
+	}
+}

@@ -1,0 +1,23 @@
+package result
+
+import (
+	"strconv"
+	"strings"
+)
+
+// Size writes a number of bytes for people: exactly below 10,000, and in
+// binary units to three digits from there.
+func Size(bytes int64) string {
+	if -10_000 < bytes && bytes < 10_000 {
+		return strconv.FormatInt(bytes, 10) + " B"
+	}
+	value, units := float64(bytes)/1024, []string{"KiB", "MiB", "GiB", "TiB"}
+	for (value >= 1000 || value <= -1000) && len(units) > 1 {
+		value, units = value/1024, units[1:]
+	}
+	digits := strconv.FormatFloat(value, 'f', 0, 64)
+	if len(strings.TrimPrefix(digits, "-")) < 3 {
+		digits = strings.TrimSuffix(strconv.FormatFloat(value, 'f', 1, 64), ".0")
+	}
+	return digits + " " + units[0]
+}
