@@ -1,26 +1,315 @@
 package rewrite
 
-import "go/ast"
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"slices"
+	"strings"
+
+	"golang.org/x/tools/go/ast/edge"
+)
 
 var appendInPlace = &Rule{
-	Name:   "append",
-	Title:  "Append in place, without a string in between",
-	Manual: `Text that is built only to be copied into a buffer is written there directly.`,
-	forms:  []form{writeParts},
+	Name:  "append",
+	Title: "Append in place",
+	Manual: `A string that grows in a loop is copied whole each time. It becomes a
+strings.Builder:
+
+	s := ""                        var s strings.Builder
+	for _, w := range words {      for _, w := range words {
+		s += w + ","          →        s.WriteString(w)
+	}                                  s.WriteByte(',')
+	return s                       }
+	                               return s.String()
+
+Text that is built only to be copied into a strings.Builder, a bytes.Buffer or
+a byte slice is written there directly:
+
+	fmt.Fprintf(&b, "%s;", k)            →  b.WriteString(k); b.WriteByte(';')
+	b.WriteString(strconv.Itoa(n))       →  b.Write(strconv.AppendInt(scratch[:0], int64(n), 10))
+	b.WriteString(fmt.Sprintf("%5d", n)) →  fmt.Fprintf(&b, "%5d", n)
+	append(p, strconv.Itoa(n)...)        →  strconv.AppendInt(p, int64(n), 10)
+
+If others can see the buffer, operands that could panic or use it are evaluated
+before the first write, as they were. It declines other writers, which can tell
+one write from several; bytes that may be a view of the buffer itself; and a
+string that a closure, a pointer or a deferred call can see.`,
+	forms: []form{builderForString, builderForLoop, writeInParts, printInPlace, appendInParts},
 }
 
-// writeParts turns b.WriteString(x + y) into one call for each operand.
-func writeParts(c *change) error {
-	sum, ok := c.at.Node().(*ast.BinaryExpr)
-	call := outer(c.at).Parent()
-	if !ok || c.callee(call.Node()) != "(*strings.Builder).WriteString" || !is[*ast.ExprStmt](call.Parent().Node()) || !inBlock(call.Parent()) {
+// A write is a statement that only writes text to a builder or buffer.
+type write struct {
+	stmt cursor
+	call *ast.CallExpr
+	to   ast.Expr // the builder or buffer, or a pointer to it
+	text ast.Expr // nil for fmt.Fprint and its like
+}
+
+// writeAround returns the write that the site makes text for.
+func (c *change) writeAround() (write, bool) {
+	stmt, ok := statementOf(c.at)
+	expr, isExpr := stmt.Node().(*ast.ExprStmt)
+	if !ok || !isExpr || !is[*ast.CallExpr](expr.X) {
+		return write{}, false
+	}
+	w := write{stmt: stmt, call: expr.X.(*ast.CallExpr)}
+	_, prints := c.printStyle(w.call, "Fprint")
+	switch name := c.callee(w.call); {
+	case prints:
+		w.to = w.call.Args[0]
+	case name == "io.WriteString" && len(w.call.Args) == 2:
+		w.to, w.text = w.call.Args[0], w.call.Args[1]
+	case len(w.call.Args) != 1 || !is[*ast.SelectorExpr](w.call.Fun):
+		return w, false
+	case strings.HasSuffix(name, ").WriteString"):
+		w.to, w.text = w.call.Fun.(*ast.SelectorExpr).X, w.call.Args[0]
+	case strings.HasSuffix(name, ").Write"):
+		w.to = w.call.Fun.(*ast.SelectorExpr).X
+		if w.text, ok = c.conversion(w.call.Args[0]); !ok || !isBasic(c.under(w.text), types.IsString) {
+			return w, false
+		}
+	default:
+		return w, false
+	}
+	t := types.Unalias(c.info.TypeOf(w.to))
+	if pointer, ok := t.(*types.Pointer); ok {
+		t = pointer.Elem()
+	}
+	return w, isTextBuffer(t)
+}
+
+// buffer returns the expression whose methods write, without any &.
+func (w write) buffer() ast.Expr {
+	if address, ok := ast.Unparen(w.to).(*ast.UnaryExpr); ok && address.Op == token.AND {
+		return address.X
+	}
+	return w.to
+}
+
+// removes reports whether splitting into parts does away with the site.
+func (c *change) removes(parts []part) bool {
+	return !slices.ContainsFunc(parts, func(p part) bool {
+		if p.operand == nil || !within(c.at.Node().Pos(), p.operand) || c.at.Node().End() > p.operand.End() {
+			return false
+		}
+		// An operand of fmt allocates when it is boxed.
+		call := outer(c.at).Parent().Node()
+		return ast.Unparen(p.operand) != c.at.Node() || !strings.HasPrefix(c.callee(call), "fmt.")
+	})
+}
+
+func writeInParts(c *change) error {
+	w, ok := c.writeAround()
+	if !ok {
 		return ErrNoMatch
 	}
-	write := call.Node().(*ast.CallExpr).Fun
-	if c.effects(sum) != 0 || !c.pure(write) {
-		return declinef("%s could panic, or see the builder, between the writes", c.brief(sum))
+	var parts []part
+	if style, prints := c.printStyle(w.call, "Fprint"); prints {
+		var err error
+		if parts, err = c.printed(w.call, style, 1); err != nil {
+			return err
+		}
+	} else if parts = c.partsOf(w.text); c.at.Node() == w.call {
+		return ErrNoMatch // the buffer's own growth
 	}
-	c.replace(call.Node(), c.text(write)+"("+c.text(sum.X)+")\n"+c.text(write)+"("+c.text(sum.Y)+")")
-	c.describef("write the parts one by one")
+	if len(parts) == 0 || !c.removes(parts) {
+		return ErrNoMatch
+	}
+	if len(parts) > maxWrites {
+		return declinef("one line would become %d writes", len(parts))
+	}
+	if err := c.inOrder(parts); err != nil {
+		return err
+	}
+	buffer := w.buffer()
+	v := c.local(buffer)
+	isBuffer := isNamed(pointee(c.info.TypeOf(buffer)), "bytes.Buffer")
+	if isBuffer && !c.private(v) && slices.ContainsFunc(parts, c.mayAlias) {
+		return declinef("the bytes could be a view of %s itself", c.brief(buffer))
+	}
+	early := slices.ContainsFunc(parts[1:], func(p part) bool { return c.disturbs(p, w) })
+	acts := slices.ContainsFunc(parts, func(p part) bool { return p.operand != nil && !c.pure(p.operand) })
+	if !c.pure(buffer) || acts && !c.fixedBuffer(buffer) {
+		return declinef("%s might not be the same buffer for each write", c.brief(buffer))
+	}
+	var lines []string
+	if early {
+		lines = c.evaluateFirst(parts, w)
+	}
+	if isBuffer && len(parts) > 1 && v != nil && v.Kind() == types.LocalVar {
+		c.clipViews(v)
+	}
+	lines = append(lines, c.writes(c.operand(buffer, token.HighestPrec), parts, w.stmt)...)
+	c.replace(w.call, strings.Join(lines, "\n"))
+	c.describef("write straight into %s", c.brief(buffer))
 	return nil
+}
+
+const maxWrites = 12
+
+func (u unit) mayAlias(p part) bool {
+	return p.operand != nil && is[*types.Slice](u.under(p.operand))
+}
+
+// fixedBuffer reports whether e means the same buffer whatever a call does.
+func (u unit) fixedBuffer(e ast.Expr) bool {
+	if sel, ok := e.(*ast.SelectorExpr); ok {
+		v := u.local(sel.X)
+		return isTextBuffer(u.info.TypeOf(e)) && v != nil && len(u.info.Selections[sel].Index()) == 1 &&
+			(!is[*types.Pointer](u.under(sel.X)) || !u.volatile(v))
+	}
+	v := u.variable(e)
+	return v != nil && (isTextBuffer(v.Type()) || !u.volatile(v))
+}
+
+// disturbs reports whether a part's operand could notice, or leave behind, a
+// write that is only partly done.
+func (c *change) disturbs(p part, w write) bool {
+	if p.operand == nil {
+		return false
+	}
+	if v := c.local(w.buffer()); c.private(v) {
+		return c.refersTo(p.operand, v)
+	}
+	does := c.effectsAt(p.operand, w.stmt)
+	for n := range ast.Preorder(p.operand) {
+		if is[*ast.CallExpr](n) && does != 0 && !is[*types.Builtin](c.calleeObject(n)) {
+			return true
+		}
+	}
+	return does&^reads != 0
+}
+
+// evaluateFirst returns a line that puts the operands in variables.
+func (c *change) evaluateFirst(parts []part, w write) []string {
+	var names, values []string
+	for i, p := range parts {
+		if p.operand == nil || c.effectsAt(p.operand, w.stmt) == 0 {
+			continue
+		}
+		parts[i].code = c.fresh(c.namesFor(p.operand)...)
+		names, values = append(names, parts[i].code), append(values, p.code)
+	}
+	return []string{strings.Join(names, ", ") + " := " + strings.Join(values, ", ")}
+}
+
+// clipViews keeps the slices that a buffer hands out from gaining capacity.
+func (c *change) clipViews(buffer *types.Var) {
+	for _, use := range c.uses(buffer) {
+		if method, call := c.bufferCall(use); method == "Bytes" && c.showsCapacity(call) {
+			if c.allows("go1.21") {
+				c.insert(call.Node().Pos(), c.std("slices", "Clip")+"(")
+				c.insert(call.Node().End(), ")")
+			} else {
+				size := buffer.Name() + ".Len()"
+				c.insert(call.Node().End(), "[:"+size+":"+size+"]")
+			}
+		}
+	}
+}
+
+// showsCapacity reports whether the capacity of the slice at c can matter.
+func (u unit) showsCapacity(c cursor) bool {
+	if slice, ok := c.Parent().Node().(*ast.SliceExpr); ok && slice.Slice3 || u.callee(c.Parent().Node()) == "slices.Clip" {
+		return false
+	}
+	f := u.fateOf(c)
+	return f.escapes() != nil || f.extended != nil
+}
+
+// printInPlace handles the formats that only fmt knows: the text need not
+// become a string on its way.
+func printInPlace(c *change) error {
+	style, ok := c.printStyle(c.at.Node(), "Sprint")
+	if !ok {
+		return ErrNoMatch
+	}
+	call := c.at.Node().(*ast.CallExpr)
+	if len(call.Args) == 0 || is[*types.Tuple](c.info.TypeOf(call.Args[0])) {
+		return ErrNoMatch
+	}
+	var whole ast.Node
+	var dest ast.Expr
+	var name, target string
+	if w, ok := c.writeAround(); ok && w.text == call {
+		whole, dest, name, target = w.call, w.buffer(), "Fprint", c.text(w.to)
+		if !is[*types.Pointer](c.under(w.to)) {
+			target = "&" + c.operand(w.to, token.UnaryPrec)
+		}
+		if c.fixedBuffer(dest) {
+			dest = nil
+		}
+	} else if grow, ok := c.appendAround(); ok && grow.Args[1] == call {
+		c.needs("go1.19", "fmt.Append"+style)
+		whole, dest, name, target = grow, grow.Args[0], "Append", c.text(grow.Args[0])
+	} else {
+		return ErrNoMatch
+	}
+	// The destination is now read before a String method runs, not after.
+	if dest != nil && c.effects(dest) != 0 && !c.pure(call) {
+		return declinef("formatting could change %s", c.brief(dest))
+	}
+	c.replaceRange(whole.Pos(), call.Lparen+1, c.std("fmt", name+style)+"("+target+", ")
+	c.replaceRange(call.End(), whole.End(), "")
+	c.describef("format straight into %s", strings.TrimPrefix(target, "&"))
+	return nil
+}
+
+// appendAround returns the append(p, s...) whose string holds the site.
+func (c *change) appendAround() (*ast.CallExpr, bool) {
+	for at := range c.at.Enclosing() {
+		if is[ast.Stmt](at.Node()) {
+			break
+		}
+		if kind, i := at.ParentEdge(); kind == edge.CallExpr_Args && i == 1 && c.callee(at.Parent().Node()) == "append" {
+			call := at.Parent().Node().(*ast.CallExpr)
+			return call, call.Ellipsis != token.NoPos && isBasic(c.under(call.Args[1]), types.IsString) && types.Identical(c.info.TypeOf(call), byteSlice)
+		}
+	}
+	return nil, false
+}
+
+func appendInParts(c *change) error {
+	call, ok := c.appendAround()
+	if !ok {
+		return ErrNoMatch
+	}
+	parts := c.partsOf(call.Args[1])
+	if len(parts) == 0 || len(parts) > maxWrites || !c.removes(parts) {
+		return ErrNoMatch
+	}
+	if err := c.inOrder(append(parts, c.newPart(bytesPart, call.Args[0]))); err != nil {
+		return err
+	}
+	dst := c.text(call.Args[0])
+	c.describef("append straight to %s", c.brief(call.Args[0]))
+	if p := parts[0]; len(parts) == 1 && (p.verb == "Int" || p.verb == "Uint") {
+		if c.effects(call.Args[0]) != 0 && !c.pure(p.operand) {
+			return declinef("%s could change %s", c.brief(p.operand), dst)
+		}
+		c.replace(call, c.appended(dst, p))
+		return nil
+	}
+	// Several appends grow a slice by other steps than one does, and may write
+	// to an array that one would have left.
+	v := c.local(call.Args[0])
+	stmt := c.cursorOf(call).Parent()
+	if c.selfAppend(stmt.Node()) != call || !inBlock(stmt) || !c.private(v) || c.fateOf(c.definition(v)).returned != nil ||
+		slices.ContainsFunc(c.uses(v), c.asksCapacity) || c.refersTo(call.Args[1], v) {
+		return declinef("other code could see the steps by which %s grows", dst)
+	}
+	c.nameArrays(parts)
+	var lines []string
+	for _, p := range parts {
+		lines = append(lines, dst+" = "+c.appended(dst, p))
+	}
+	c.replace(stmt.Node(), strings.Join(lines, "\n"))
+	return nil
+}
+
+// asksCapacity reports whether a mention of a slice depends on its capacity,
+// other than to append to itself.
+func (u unit) asksCapacity(use cursor) bool {
+	return role(use) != edge.AssignStmt_Lhs && u.selfAppend(use.Parent().Parent().Node()) == nil && u.fateOf(use).extended != nil
 }

@@ -20,6 +20,8 @@ type change struct {
 	edits   map[*source.File][]edit
 	imports map[*source.File][]string // paths to add
 	names   []string                  // handed out by fresh
+	// scratchName is the array that scratch handed out.
+	scratchName string
 	// err is the first failure of a helper that returns only text. It
 	// declines the change, so forms need not check after each call.
 	err error
@@ -76,11 +78,9 @@ func (c *change) insert(pos token.Pos, text string) { c.replaceRange(pos, pos, t
 
 // insertBefore puts lines before a statement of a block, and above its comment.
 func (c *change) insertBefore(stmt cursor, lines string) {
-	if _, labeled := stmt.Parent().Node().(*ast.LabeledStmt); labeled {
-		stmt = stmt.Parent()
-		if hasGoto(c.file.FuncAround(stmt).Cursor) {
-			c.fail(declinef("a goto could jump past the new code"))
-		}
+	stmt = labelled(stmt)
+	if is[*ast.LabeledStmt](stmt.Node()) && hasGoto(funcOf(stmt)) {
+		c.fail(declinef("a goto could jump past the new code"))
 	}
 	if !inBlock(stmt) {
 		c.fail(declinef("there is no room for a statement before %s", c.brief(stmt.Node())))

@@ -31,7 +31,9 @@ func (u unit) harmless(e ast.Node) bool { return u.effects(e)&^reads == 0 }
 
 // effects returns what an expression or statement may do. Assignments to plain
 // local variables do not count, nor do the bodies of function literals.
-func (u unit) effects(n ast.Node) effect {
+func (u unit) effects(n ast.Node) effect { return u.effectsBy(n, u.ownEffect) }
+
+func (u unit) effectsBy(n ast.Node, own func(cursor) effect) effect {
 	var all effect
 	u.cursorOf(n).Inspect(nil, func(c cursor) bool {
 		if e, ok := c.Node().(ast.Expr); ok {
@@ -39,7 +41,7 @@ func (u unit) effects(n ast.Node) effect {
 				return false
 			}
 		}
-		all |= u.ownEffect(c)
+		all |= own(c)
 		return all != anyEffect
 	})
 	return all
@@ -49,8 +51,11 @@ func (u unit) effects(n ast.Node) effect {
 func (u unit) ownEffect(c cursor) effect {
 	switch n := c.Node().(type) {
 	case *ast.Ident:
-		if v, ok := u.info.Uses[n].(*types.Var); ok && !v.IsField() && u.volatile(v) {
-			return u.touch(c)
+		if v, ok := u.info.Uses[n].(*types.Var); ok && !v.IsField() {
+			// A closure may run while its outer function goes on.
+			if u.volatile(v) || !isGlobal(v) && u.captured(c, v) && !u.settled(v) {
+				return u.touch(c)
+			}
 		}
 	case *ast.StarExpr:
 		return panics | u.touch(c)
@@ -247,7 +252,7 @@ func (u unit) nonNegative(e ast.Expr) bool {
 // whether e may panic, nor of the identity of what e allocates.
 func (u unit) invariant(e ast.Expr, stmt ast.Node) bool {
 	does := u.effects(e)
-	if does&(stores|acts) != 0 || does&reads != 0 && u.effects(stmt)&(stores|acts) != 0 {
+	if does&(stores|acts) != 0 || does&reads != 0 && u.outerEffects(stmt)&(stores|acts) != 0 {
 		return false
 	}
 	for n := range ast.Preorder(e) {
@@ -256,6 +261,9 @@ func (u unit) invariant(e ast.Expr, stmt ast.Node) bool {
 		}
 		if id, ok := n.(*ast.Ident); ok {
 			if v := u.local(id); v != nil && (within(v.Pos(), stmt) || u.assignedIn(v, stmt.Pos(), stmt.End())) {
+				return false
+			}
+			if does&reads != 0 && u.private(u.local(id)) && u.effects(stmt)&stores != 0 {
 				return false
 			}
 		}

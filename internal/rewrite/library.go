@@ -32,10 +32,10 @@ var contracts = func() map[string]contract {
 	}
 	first := []int{0}
 	const search = "Compare Contains* Count Equal* HasPrefix HasSuffix Index* LastIndex*"
-	const copies = "Clone Join Map Replace ReplaceAll Title ToLower ToTitle ToUpper ToValidUTF8"
+	const copies = "Join Map Replace ReplaceAll Title ToLower ToTitle ToUpper ToValidUTF8"
 	const slicers = "Cut* Fields FieldsFunc Split SplitAfter SplitAfterN SplitN Trim*"
 
-	add(contract{}, "strings.", search+" "+copies+" "+slicers)
+	add(contract{}, "strings.", search+" Clone "+copies+" "+slicers)
 	add(contract{effect: panics}, "strings.", "Repeat NewReplacer")
 	add(contract{}, "bytes.", search+" Runes "+copies)
 	add(contract{shares: first}, "bytes.", slicers)
@@ -115,8 +115,11 @@ func (u unit) contractOf(call *ast.CallExpr) (contract, bool) {
 
 func (u unit) libraryEffect(name string, call *ast.CallExpr) effect {
 	c, ok := u.contractOf(call)
+	if _, prints := u.printStyle(call, "Sprint"); prints && !slices.ContainsFunc(call.Args, u.printsByMethod) {
+		return 0
+	}
 	if !ok {
-		return anyEffect
+		return u.bodyEffect(call)
 	}
 	does := c.effect
 	if strings.HasPrefix(name, "(*") || slices.ContainsFunc(call.Args, func(arg ast.Expr) bool { return hasReferences(u.info.TypeOf(arg)) }) {
@@ -127,5 +130,15 @@ func (u unit) libraryEffect(name string, call *ast.CallExpr) effect {
 			does &^= panics
 		}
 	}
+	if name == "strconv.FormatFloat" {
+		if bits, _ := u.constInt(call.Args[len(call.Args)-1]); bits == 32 || bits == 64 {
+			does &^= panics
+		}
+	}
 	return does
+}
+
+// printsByMethod reports whether printing e may run code or follow a pointer.
+func (u unit) printsByMethod(e ast.Expr) bool {
+	return !is[*types.Basic](u.under(e)) || u.printMethod(u.info.TypeOf(e), "%v") != ""
 }

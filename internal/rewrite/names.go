@@ -2,6 +2,7 @@ package rewrite
 
 import (
 	"go/ast"
+	"go/parser"
 	"go/scanner"
 	"go/token"
 	"go/types"
@@ -67,11 +68,17 @@ func (u unit) mentionedOutsideBuild(name string) bool {
 		if ext := filepath.Ext(path); ext != ".go" && ext != ".s" || slices.Contains(built, path) {
 			continue
 		}
-		if src, err := os.ReadFile(path); err != nil || mentions(src, name) {
+		if src, err := os.ReadFile(path); err != nil || mentions(src, name) && !u.inOtherPackage(src) {
 			return true
 		}
 	}
 	return false
+}
+
+// inOtherPackage reports whether a file of the folder is, say, an external test.
+func (u unit) inOtherPackage(src []byte) bool {
+	f, err := parser.ParseFile(token.NewFileSet(), "", src, parser.PackageClauseOnly)
+	return err == nil && f.Name.Name != u.pkg.Types.Name()
 }
 
 // mentions reports whether src has the identifier, outside comments and strings.

@@ -4,5 +4,8 @@ package rewrite
 // come before those that only make it rarer, and those that leave the site's
 // own text alone come before those that they may be combined with.
 var rules = []*Rule{
+	hoist,
 	appendInPlace,
+	formatWithoutFmt,
+	preallocate,
 }

@@ -26,10 +26,12 @@ type unit struct {
 	program *source.Program
 	pkg     *source.Package
 	info    *types.Info
+	memo    *memo
+	depth   int // of the calls that an analysis has followed to get here
 }
 
 func newUnit(program *source.Program, pkg *source.Package) unit {
-	return unit{program: program, pkg: pkg, info: pkg.Info}
+	return unit{program: program, pkg: pkg, info: pkg.Info, memo: new(memo)}
 }
 
 // A target is a site, found in the source.

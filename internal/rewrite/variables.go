@@ -4,6 +4,7 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"slices"
 
 	"golang.org/x/tools/go/ast/edge"
 )
@@ -37,6 +38,10 @@ func (u unit) definition(obj types.Object) cursor {
 // uses returns the mentions of an object after its declaration, in source
 // order. For a package-level object, see also mentionedOutsideBuild.
 func (u unit) uses(obj types.Object) []cursor {
+	return slices.Clone(u.memo.uses.get(obj, func() []cursor { return u.findUses(obj) }))
+}
+
+func (u unit) findUses(obj types.Object) []cursor {
 	var roots []cursor
 	if obj.Parent() != nil && !isGlobal(obj) && obj.Pkg() == u.pkg.Types {
 		if fn := u.fileOf(obj.Pos()).FuncAround(u.definition(obj)); fn != nil {
@@ -132,6 +137,10 @@ func (u unit) captured(use cursor, v *types.Var) bool { return !within(v.Pos(), 
 // assignments of its own function: through a pointer, in a closure, or, at
 // package level, anywhere.
 func (u unit) volatile(v *types.Var) bool {
+	return u.memo.volatile.get(v, func() bool { return u.findVolatile(v) })
+}
+
+func (u unit) findVolatile(v *types.Var) bool {
 	if isGlobal(v) && (v.Exported() || v.Pkg() != u.pkg.Types || u.mentionedOutsideBuild(v.Name())) {
 		return true
 	}

@@ -38,6 +38,8 @@ type loader struct {
 	// imports holds the imported packages, by the tests that they were
 	// compiled for, since those may see more of a package.
 	imports map[string]map[string]*types.Package
+	// unlinked holds the standard packages that only edited files import.
+	unlinked map[string]*types.Package
 }
 
 func newLoader(p *Program) *loader {
@@ -114,6 +116,9 @@ func (im importer) Import(path string) (*types.Package, error) {
 		return types.Unsafe, nil
 	}
 	listed := im.program.Graph.Lookup(cmp.Or(im.from.ImportMap[path], path))
+	if listed == nil && im.unlinked != nil {
+		return im.importUnlinked(path)
+	}
 	if listed == nil || listed.Export == "" {
 		return nil, fmt.Errorf("package %s was not compiled", path)
 	}

@@ -1,0 +1,294 @@
+package rewrite
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"regexp"
+	"slices"
+	"strings"
+
+	"golang.org/x/tools/go/ast/edge"
+)
+
+func hoistToPackage(c *change) error {
+	reason := ErrNoMatch
+	for _, at := range c.hoistable() {
+		e := at.Node().(ast.Expr)
+		if !c.isFixed(e) {
+			continue
+		}
+		if c.effects(e)&panics != 0 && !c.cannotPanic(e) {
+			reason = declinef("%s could panic, which at package level would stop the program", c.brief(e))
+			continue
+		}
+		if reason = c.shareable(at); reason != nil {
+			continue
+		}
+		v, stmt := c.holder(at)
+		name := c.globalFor(v, c.globalNames(e))
+		var above, after string
+		if v == nil {
+			c.replace(e, name)
+		} else {
+			above, after = c.takeDeclaration(stmt)
+		}
+		c.describef("make %s once, as the package-level %s", c.brief(e), name)
+		return c.declareEarly(above + "var " + name + " = " + c.standalone(e) + after)
+	}
+	return reason
+}
+
+// isFixed reports whether e is made of constants by literals and pure calls.
+func (c *change) isFixed(e ast.Expr) bool {
+	fixed := true
+	c.cursorOf(e).Inspect(nil, func(at cursor) bool {
+		switch n := at.Node().(type) {
+		case *ast.FuncLit:
+			fixed = false
+		case *ast.CallExpr:
+			_, known := c.contractOf(n)
+			_, converts := c.conversion(n)
+			fixed = fixed && (known && c.callEffect(n)&stores == 0 || converts || c.info.Types[n].Value != nil || strings.HasPrefix(c.callee(n), "fmt.") && c.callEffect(n) == 0)
+		case *ast.Ident:
+			obj := c.info.Uses[n]
+			switch v, isVar := obj.(*types.Var); {
+			case obj == nil || isVar && v.IsField() || is[*types.PkgName](obj) || is[*types.Func](obj):
+			case obj.Pkg() == nil || isGlobal(obj):
+				fixed = fixed && !isVar
+			default:
+				fixed = fixed && c.localConstant(obj) != nil
+			}
+		}
+		return fixed
+	})
+	return fixed
+}
+
+// localConstant returns the value of a local name that is used only once, and
+// stands for a constant that means the same at package level.
+func (c *change) localConstant(obj types.Object) ast.Expr {
+	def := c.definition(obj)
+	var value ast.Expr
+	switch decl := def.Parent().Node().(type) {
+	case *ast.AssignStmt:
+		if len(decl.Lhs) == 1 && inBlock(def.Parent()) {
+			value = decl.Rhs[0]
+		}
+	case *ast.ValueSpec:
+		if len(decl.Values) == 1 && len(decl.Names) == 1 && decl.Type == nil && len(def.Parent().Parent().Node().(*ast.GenDecl).Specs) == 1 {
+			value = decl.Values[0]
+		}
+	}
+	// A number would lose its type, and with it the way it divides and overflows.
+	if _, ok := c.constString(value); !ok || len(c.uses(obj)) != 1 || !c.visibleAt(value, c.file.AST.Name.Pos()) {
+		return nil
+	}
+	return value
+}
+
+// standalone returns the source of a fixed expression with the local names in
+// it replaced by their values, and removes their declarations.
+func (c *change) standalone(e ast.Expr) string {
+	var text strings.Builder
+	done := e.Pos()
+	for at, id := range nodes[*ast.Ident](c.cursorOf(e)) {
+		if obj := c.info.Uses[id]; obj != nil && obj.Pkg() == c.pkg.Types && obj.Parent() != nil && !isGlobal(obj) && !is[*types.PkgName](obj) {
+			decl, _ := statementOf(c.definition(obj))
+			c.remove(decl.Node())
+			text.WriteString(c.file.Between(done, id.Pos()) + c.operand(c.localConstant(obj), precedenceAround(at)))
+			done = id.End()
+		}
+	}
+	return text.String() + c.file.Between(done, e.End())
+}
+
+// fixedString returns the value of a string constant, or of a local name for one.
+func (c *change) fixedString(e ast.Expr) (string, bool) {
+	if v := c.local(e); v != nil && c.onlyValue(v) != nil {
+		e = c.onlyValue(v)
+	}
+	return c.constString(e)
+}
+
+// cannotPanic reports whether the calls in e are known to accept their arguments.
+func (c *change) cannotPanic(e ast.Expr) bool {
+	return c.effectsBy(e, func(at cursor) effect {
+		call, ok := at.Node().(*ast.CallExpr)
+		if !ok || len(call.Args) == 0 || call.Ellipsis != token.NoPos || !c.accepts(call) {
+			return c.ownEffect(at)
+		}
+		return 0
+	})&panics == 0
+}
+
+func (c *change) accepts(call *ast.CallExpr) bool {
+	const maxRepeat = 1 << 16
+	text, isFixed := c.fixedString(call.Args[0])
+	switch c.callee(call) {
+	case "regexp.MustCompile":
+		_, err := regexp.Compile(text)
+		return isFixed && err == nil
+	case "regexp.MustCompilePOSIX":
+		_, err := regexp.CompilePOSIX(text)
+		return isFixed && err == nil
+	case "strings.NewReplacer":
+		return len(call.Args)%2 == 0
+	case "strings.Repeat", "bytes.Repeat":
+		n, ok := c.constInt(call.Args[len(call.Args)-1])
+		return ok && 0 <= n && (n <= maxWeight || isFixed && n <= maxRepeat && n*int64(len(text)) <= maxRepeat)
+	}
+	return false
+}
+
+func (c *change) globalNames(e ast.Expr) []string {
+	own := c.namesFor(e)[0]
+	names := []string{camel(c.fn.Decl.Name.Name, own)}
+	if own == "repeated" || len(own) > len("replacer") {
+		names = slices.Insert(names, 0, own)
+	}
+	return names
+}
+
+// globalFor names a new package-level variable, and renames v, if there is one.
+func (c *change) globalFor(v *types.Var, wishes []string) string {
+	if v == nil {
+		return c.freshGlobal(wishes...)
+	}
+	keep := len(v.Name()) > 4 && !v.Exported() && !c.mentionedOutsideBuild(v.Name()) && types.Universe.Lookup(v.Name()) == nil
+	for _, f := range c.pkg.Files {
+		keep = keep && c.onlyMeaning(v, f.Cursor) && c.info.Scopes[f.AST].Lookup(v.Name()) == nil
+	}
+	if keep {
+		return v.Name()
+	}
+	if len(v.Name()) > 1 {
+		wishes = []string{camel(c.fn.Decl.Name.Name, v.Name())}
+	}
+	name := c.freshGlobal(wishes...)
+	for _, use := range c.uses(v) {
+		c.replace(use.Node(), name)
+	}
+	return name
+}
+
+// declareEarly declares a package-level variable, unless the site's function
+// could run before it is ready. Go orders initialisation by the names that are
+// mentioned, and so misses a method that is called through an interface.
+func (c *change) declareEarly(decl string) error {
+	self := c.info.Defs[c.fn.Decl.Name]
+	for _, f := range c.pkg.Files {
+		for at, spec := range nodes[*ast.ValueSpec](f.Cursor) {
+			if f == c.file && spec.Pos() > c.fn.Decl.Pos() || f != c.file && !constrained(f) && f.Name > c.file.Name {
+				break
+			}
+			if role(at.Parent()) == edge.File_Decls && c.runsCode(spec) && c.reaches(spec, self, true) && !c.reaches(spec, self, false) {
+				return declinef("the initialisation of %s could call %s before the new variable is ready", spec.Names[0].Name, c.fn.Name())
+			}
+		}
+	}
+	c.declare(decl)
+	return nil
+}
+
+func (c *change) runsCode(spec *ast.ValueSpec) bool {
+	return slices.ContainsFunc(spec.Values, func(e ast.Expr) bool { return c.effects(e)&acts != 0 })
+}
+
+// reaches reports whether a chain of mentions leads from n to a function. With
+// viaTypes, to mention a type is to mention its methods.
+func (c *change) reaches(n ast.Node, goal types.Object, viaTypes bool) bool {
+	seen := map[types.Object]bool{}
+	var visit func(obj types.Object) bool
+	search := func(n ast.Node) bool {
+		for n := range ast.Preorder(n) {
+			if id, ok := n.(*ast.Ident); ok && visit(c.info.Uses[id]) {
+				return true
+			}
+		}
+		return false
+	}
+	visit = func(obj types.Object) bool {
+		fn, isFunc := obj.(*types.Func)
+		if isFunc {
+			obj = fn.Origin()
+		}
+		if obj == nil || obj.Pkg() != c.pkg.Types || seen[obj] || !isFunc && !isGlobal(obj) || is[*types.TypeName](obj) && !viaTypes {
+			return false
+		}
+		seen[obj] = true
+		if named, ok := obj.Type().(*types.Named); ok && is[*types.TypeName](obj) {
+			for method := range named.Methods() {
+				if visit(method) {
+					return true
+				}
+			}
+		}
+		return obj == goal || search(c.definition(obj).Parent().Node())
+	}
+	return search(n)
+}
+
+// hoistRegexpCall handles the functions of regexp that return an error, for a
+// pattern that is known to compile.
+func hoistRegexpCall(c *change) error {
+	call, _ := c.at.Node().(*ast.CallExpr)
+	name, ok := strings.CutPrefix(c.callee(c.at.Node()), "regexp.")
+	if !ok || !slices.Contains([]string{"Compile", "MatchString", "Match"}, name) {
+		return ErrNoMatch
+	}
+	pattern, ok := c.fixedString(call.Args[0])
+	if !ok || !c.isFixed(call.Args[0]) {
+		return declinef("the pattern %s is not a constant", c.brief(call.Args[0]))
+	}
+	if _, err := regexp.Compile(pattern); err != nil {
+		return declinef("the pattern does not compile")
+	}
+	var global, above, after string
+	wishes := []string{camel(c.fn.Decl.Name.Name, "re")}
+	assign, _ := c.at.Parent().Node().(*ast.AssignStmt)
+	switch {
+	case name != "Compile" && is[*ast.ReturnStmt](c.at.Parent().Node()):
+		global = c.freshGlobal(wishes...)
+		c.replace(call, global+"."+name+"("+c.text(call.Args[1])+"), "+c.builtin("nil"))
+	case assign == nil || !c.dropError(c.at.Parent()):
+		return declinef("the error from %s is used for more than a check", c.brief(call.Fun))
+	case name != "Compile":
+		global = c.freshGlobal(wishes...)
+		op := ":="
+		if id, ok := assign.Lhs[0].(*ast.Ident); !ok || c.info.Defs[id] == nil || id.Name == "_" {
+			op = "="
+		}
+		c.replaceRange(assign.Lhs[0].End(), call.Args[1].Pos(), " "+op+" "+global+"."+name+"(")
+	default:
+		v := c.local(assign.Lhs[0])
+		if v == nil || v.Pos() != assign.Pos() || !c.onlyAsked(c.uses(v)) || !inBlock(c.at.Parent()) {
+			return declinef("the regexp could be kept or changed")
+		}
+		global = c.globalFor(v, wishes)
+		above, after = c.takeDeclaration(c.at.Parent())
+	}
+	c.describef("compile the pattern once, as the package-level %s", global)
+	return c.declareEarly(above + "var " + global + " = " + c.std("regexp", "MustCompile") + "(" + c.standalone(call.Args[0]) + ")" + after)
+}
+
+// dropError removes the check of an error that is always nil. It fails if
+// anything else uses the variable.
+func (c *change) dropError(stmt cursor) bool {
+	lhs := stmt.Node().(*ast.AssignStmt).Lhs[1]
+	if c.text(lhs) == "_" {
+		return true
+	}
+	v := c.local(lhs)
+	next, ok := stmt.NextSibling()
+	if v == nil || v.Pos() != lhs.Pos() || !ok {
+		return false
+	}
+	check, ok := next.Node().(*ast.IfStmt)
+	if !ok || check.Init != nil || check.Else != nil || c.text(check.Cond) != v.Name()+" != nil" ||
+		slices.ContainsFunc(c.uses(v), func(use cursor) bool { return !next.Contains(use) }) {
+		return false
+	}
+	c.remove(check)
+	return true
+}

@@ -1,0 +1,126 @@
+package rewrite
+
+import (
+	"fmt"
+	"go/token"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// A size is an expression for a number of elements: the sum of some terms and
+// a literal. Where its guards hold, it is not negative and does not overflow.
+type size struct {
+	terms   []string
+	literal int64
+	guards  []string
+	// value is the sum of the terms that are named constants.
+	value int64
+	// weight says how many lengths, at most, the other terms add up to. A
+	// length is bounded by memory, so a small multiple of one needs no guard.
+	weight int64
+	// positive is set if the guards leave it above zero.
+	positive bool
+}
+
+const (
+	maxWeight = 64
+	unbounded = 1 << 24 // the weight of any integer, and the largest constant
+)
+
+func literalSize(n int64) size { return size{literal: n, positive: n > 0} }
+
+func lengthSize(code string) size { return size{terms: []string{code}, weight: 1} }
+
+func (s size) isZero() bool { return len(s.terms) == 0 && s.literal == 0 }
+
+func (s size) constant() (int64, bool) { return s.value + s.literal, s.weight == 0 }
+
+func (s size) String() string {
+	var terms []string
+	for i, term := range s.terms {
+		if slices.Index(s.terms, term) < i {
+			continue
+		}
+		if n := len(s.terms) - len(slices.DeleteFunc(slices.Clone(s.terms), func(t string) bool { return t == term })); n > 1 {
+			term = strconv.Itoa(n) + "*" + bind(term, token.UnaryPrec)
+		}
+		terms = append(terms, term)
+	}
+	switch sum := strings.Join(terms, " + "); {
+	case sum == "":
+		return strconv.FormatInt(s.literal, 10)
+	case s.literal > 0:
+		return fmt.Sprintf("%s + %d", sum, s.literal)
+	case s.literal < 0:
+		return fmt.Sprintf("%s - %d", sum, -s.literal)
+	default:
+		return sum
+	}
+}
+
+func (s size) factor() string { return bind(s.String(), token.UnaryPrec) }
+
+func (s size) plus(t size) size {
+	return size{
+		terms: slices.Concat(s.terms, t.terms), literal: s.literal + t.literal, value: s.value + t.value,
+		weight: min(s.weight+t.weight, unbounded), positive: s.positive || t.positive,
+	}.guardedBy(s.guards...).guardedBy(t.guards...)
+}
+
+func (s size) guardedBy(guards ...string) size {
+	for _, guard := range guards {
+		if !slices.Contains(s.guards, guard) {
+			s.guards = append(slices.Clip(s.guards), guard)
+		}
+	}
+	return s
+}
+
+// times returns trips × s. Where that could pass the limit, a guard rules it out.
+func (s size) times(trips size, limit func() string) (size, bool) {
+	each, eachFixed := s.constant()
+	count, countFixed := trips.constant()
+	switch {
+	case s.isZero() || countFixed && count == 0:
+		return size{}, true
+	case eachFixed && each == 1:
+		return trips, true
+	case eachFixed && countFixed && each*count > unbounded:
+		return size{}, false
+	case len(s.terms)+len(trips.terms) == 0:
+		return literalSize(each * count), true
+	}
+	product := size{terms: []string{trips.factor() + "*" + s.factor()}, positive: s.positive && trips.positive}
+	if len(s.terms) == 0 {
+		product.terms = []string{s.factor() + "*" + trips.factor()}
+	}
+	product = product.guardedBy(trips.guards...).guardedBy(s.guards...)
+	switch {
+	case eachFixed && countFixed:
+		product.value = each * count
+	case eachFixed:
+		if product.weight = min(each*trips.weight, unbounded); product.weight > maxWeight {
+			product = product.guardedBy(trips.String() + " <= " + limit() + "/" + s.factor())
+		}
+	case countFixed:
+		if product.weight = min(count*s.weight, unbounded); product.weight > maxWeight {
+			product = product.guardedBy(s.String() + " <= " + limit() + "/" + trips.factor())
+		}
+	default:
+		if product.weight = unbounded; !trips.positive {
+			product = product.guardedBy(trips.String() + " > 0")
+		}
+		product = product.guardedBy(s.String() + " <= " + limit() + "/" + trips.factor())
+	}
+	return product, true
+}
+
+// guarded returns a statement under the size's guards, and any others.
+func (s size) guarded(stmt string, first ...string) string {
+	guards := slices.Concat(first, s.guards)
+	if len(guards) == 0 {
+		return stmt
+	}
+	return "if " + strings.Join(guards, " && ") + " {\n" + stmt + "\n}"
+}

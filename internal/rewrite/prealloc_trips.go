@@ -1,0 +1,222 @@
+package rewrite
+
+import (
+	"fmt"
+	"go/ast"
+	"go/token"
+	"go/types"
+)
+
+// tripCount is how often a loop's body runs, unless it leaves early.
+type tripCount struct {
+	size
+	// over is a slice or map that can be ranged over a second time, or "".
+	over string
+	// wraps is set if the size is a difference that could overflow.
+	wraps bool
+}
+
+func (k *counter) trips(loop cursor) (tripCount, bool) {
+	first := labelled(loop) == k.region[0]
+	if r, ok := loop.Node().(*ast.RangeStmt); ok {
+		return k.rangeTrips(r, first)
+	}
+	return k.forTrips(loop.Node().(*ast.ForStmt), first)
+}
+
+func (k *counter) rangeTrips(loop *ast.RangeStmt, first bool) (tripCount, bool) {
+	over := ast.Unparen(loop.X)
+	t := k.under(over)
+	if array, ok := pointee(t).Underlying().(*types.Array); ok {
+		return tripCount{size: literalSize(array.Len())}, array.Len() <= unbounded
+	}
+	if isBasic(t, types.IsInteger) {
+		return k.span(nil, over, 0, first)
+	}
+	if name := k.callee(over); name == "strings.SplitSeq" {
+		args := over.(*ast.CallExpr).Args
+		if len(args) != 2 || !k.known(args[0], false) || !k.known(args[1], false) {
+			return tripCount{}, false
+		}
+		if sep, _ := k.constString(args[1]); sep == "" {
+			k.doubts++
+		}
+		count := lengthSize(k.std("strings", "Count") + "(" + k.text(args[0]) + ", " + k.text(args[1]) + ")")
+		return tripCount{size: count.plus(literalSize(1))}, true
+	}
+	isString := isBasic(t, types.IsString)
+	if !isString && !is[*types.Slice](t) && !is[*types.Map](t) {
+		return tripCount{}, false
+	}
+	if operand, ok := k.conversion(over); ok && isBasic(k.under(operand), types.IsString) {
+		over, isString = operand, true
+	}
+	if isString || is[*types.Map](t) && k.otherEffects(k.cursorOf(loop.Body))&(stores|acts) != 0 {
+		k.doubts++ // a rune can take several bytes, and a map can change on the way
+	}
+	stable := k.stable
+	n, ok := k.length(over, first)
+	name := k.text(over)
+	if ok && first && k.nothingBetween() && !k.stable {
+		// The loop reads the length once, at the start, as we do.
+		k.stable, k.rereads = stable, true
+	}
+	if !ok && first && k.nothingBetween() && over == loop.X && is[*ast.CallExpr](over) && k.visibleAt(over, k.before.Node().Pos()) && !k.assignsBetween(over) {
+		if slice, isSlice := t.(*types.Slice); isSlice && isEmptyType(slice.Elem()) {
+			return tripCount{}, false
+		}
+		name = k.fresh(k.namesFor(over)...)
+		k.prelude = append(k.prelude, name+" := "+k.text(over))
+		k.replace(over, name)
+		n, ok = lengthSize(k.builtin("len")+"("+name+")"), true
+	}
+	if isString {
+		name = ""
+	}
+	return tripCount{size: n, over: name}, ok
+}
+
+// assignsBetween reports whether a variable of e is assigned before the region.
+func (k *counter) assignsBetween(e ast.Expr) bool {
+	for _, id := range nodes[*ast.Ident](k.cursorOf(e)) {
+		if v := k.local(id); v != nil && k.assignedIn(v, k.before.Node().Pos(), k.region.Pos()) {
+			return true
+		}
+	}
+	return false
+}
+
+// forTrips counts a loop that steps a variable from one bound to another.
+func (k *counter) forTrips(loop *ast.ForStmt, first bool) (tripCount, bool) {
+	init, _ := loop.Init.(*ast.AssignStmt)
+	cond, _ := loop.Cond.(*ast.BinaryExpr)
+	if init == nil || cond == nil || len(init.Lhs) != 1 {
+		return tripCount{}, false
+	}
+	i := k.local(init.Lhs[0])
+	step := k.stepOf(loop.Post, i)
+	if i == nil || k.local(cond.X) != i || !isBasic(i.Type(), types.IsInteger) || k.refersTo(cond.Y, i) {
+		return tripCount{}, false
+	}
+	from, to, extra := init.Rhs[0], cond.Y, int64(0)
+	if cond.Op == token.LEQ || cond.Op == token.GEQ {
+		extra = 1
+	}
+	switch {
+	case step > 0 && (cond.Op == token.LSS || cond.Op == token.LEQ):
+	case step < 0 && (cond.Op == token.GTR || cond.Op == token.GEQ):
+		from, to, step = to, from, -step
+	default:
+		return tripCount{}, false
+	}
+	if k.volatile(i) || k.assignedIn(i, loop.Body.Pos(), loop.Body.End()) {
+		k.doubts++
+	}
+	n, ok := k.span(from, to, extra, first && k.effects(init) == 0)
+	if ok && step > 1 {
+		k.doubts++
+		if count, fixed := n.constant(); fixed {
+			return tripCount{size: literalSize(count/step + 1)}, true
+		}
+		n.terms, n.literal, n.value = []string{fmt.Sprintf("%s/%d", n.factor(), step)}, 1, 0
+	}
+	return n, ok
+}
+
+// stepOf returns what a statement adds to i, or 0.
+func (u unit) stepOf(post ast.Stmt, i *types.Var) int64 {
+	signs := map[token.Token]int64{token.INC: 1, token.DEC: -1, token.ADD_ASSIGN: 1, token.SUB_ASSIGN: -1}
+	switch post := post.(type) {
+	case *ast.IncDecStmt:
+		if u.local(post.X) == i {
+			return signs[post.Tok]
+		}
+	case *ast.AssignStmt:
+		if n, _ := u.constInt(post.Rhs[0]); u.local(post.Lhs[0]) == i && 0 < n && n < unbounded {
+			return signs[post.Tok] * n
+		}
+	}
+	return 0
+}
+
+// span returns to - from + extra. A nil from is 0.
+func (k *counter) span(from, to ast.Expr, extra int64, first bool) (tripCount, bool) {
+	high, offset := k.linear(to)
+	low, lowOffset := k.linear(from)
+	offset += extra - lowOffset
+	if high == nil && low == nil {
+		return tripCount{size: literalSize(max(offset, 0))}, true
+	}
+	if high == nil || !k.known(high, first) || low != nil && !k.known(low, first) {
+		return tripCount{}, false
+	}
+	n := tripCount{size: size{terms: []string{k.asInt(high)}, literal: offset, weight: unbounded}}
+	if value, ok := k.constInt(high); ok && low == nil {
+		n.value, n.weight, n.positive = value, 0, value+offset > 0
+		return n, n.positive && value <= unbounded
+	}
+	if low != nil {
+		k.doubts++
+		n.terms, n.wraps = []string{bind(n.terms[0], token.ADD.Precedence()) + " - " + bind(k.asInt(low), token.MUL.Precedence())}, true
+		n.size, n.positive = n.guardedBy(n.String()+" > 0"), true
+		return n, true
+	}
+	if k.isLength(high) {
+		if n.weight = 1; offset >= 0 {
+			n.positive = offset > 0
+			return n, true
+		}
+	}
+	// Not n-1 > 0, which holds for the most negative n.
+	n.size = n.guardedBy(fmt.Sprintf("%s > %d", n.terms[0], max(-offset, 0)))
+	if offset > 0 && n.weight == unbounded {
+		n.size = n.guardedBy(n.String() + " > 0")
+	}
+	n.positive = true
+	return n, true
+}
+
+// linear splits an integer into an expression, or nil, and a small literal.
+func (u unit) linear(e ast.Expr) (ast.Expr, int64) {
+	if e == nil {
+		return nil, 0
+	}
+	e = ast.Unparen(e)
+	if n, ok := u.constInt(e); ok && (is[*ast.BasicLit](e) || n <= 1) && -unbounded < n && n < unbounded {
+		return nil, n
+	}
+	// In a narrower type the sum could wrap around.
+	if sum, ok := e.(*ast.BinaryExpr); ok && types.Identical(u.info.TypeOf(e), types.Typ[types.Int]) {
+		if rest, n := u.linear(sum.Y); rest == nil && sum.Op == token.ADD {
+			return sum.X, n
+		} else if rest == nil && sum.Op == token.SUB {
+			return sum.X, -n
+		}
+	}
+	return e, 0
+}
+
+// isLength reports whether e is not negative, and bounded by memory or by its type.
+func (u unit) isLength(e ast.Expr) bool {
+	e = ast.Unparen(e)
+	if fitsInt32(u.under(e)) && isBasic(u.under(e), types.IsUnsigned) {
+		return true
+	}
+	if operand, ok := u.conversion(e); ok {
+		return types.Identical(u.under(e), types.Typ[types.Int]) && u.isLength(operand)
+	}
+	if v := u.local(e); v != nil && u.onlyValue(v) != nil {
+		return u.isLength(u.onlyValue(v))
+	}
+	if quotient, ok := e.(*ast.BinaryExpr); ok {
+		n, _ := u.constInt(quotient.Y)
+		return quotient.Op == token.QUO && n > 0 && u.isLength(quotient.X)
+	}
+	if u.callee(e) != "len" {
+		return false
+	}
+	slice, ok := u.under(e.(*ast.CallExpr).Args[0]).(*types.Slice)
+	return !ok || !isEmptyType(slice.Elem())
+}
+
+func (c *change) asInt(e ast.Expr) string { return c.converted(c.newPart(strconvPart, e), "int") }

@@ -1,0 +1,7 @@
+package cases
+
+import "fmt"
+
+func OnlyUse(n int) string {
+	return fmt.Sprint(n) // fix `n`
+}

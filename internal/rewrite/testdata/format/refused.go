@@ -1,0 +1,39 @@
+package cases
+
+import "fmt"
+
+type masked string
+
+func (masked) Format(f fmt.State, _ rune) { fmt.Fprint(f, "***") }
+
+func (p *point) move() int { p.x++; return p.y }
+
+func refused[T ~int](l level, m masked, err error, n int, p *point, format string, args []any, t T, b []byte) {
+	_ = fmt.Sprintf("%v", l)                 // refuse `l` reason `String method`
+	_ = fmt.Sprintf("%s", m)                 // refuse `m` reason `Format method`
+	_ = fmt.Sprintf("%s", err)               // refuse `err` reason `only at run time`
+	_ = fmt.Sprintf("%d", t)                 // refuse `t` reason `only at run time`
+	_ = fmt.Errorf("x: %w", err)             // refuse `err` reason `only at run time`
+	_ = fmt.Sprintf("%5d", n)                // refuse `n` reason `not a plain verb`
+	_ = fmt.Sprintf("%s", n)                 // refuse `n` reason `not a plain verb`
+	_ = fmt.Sprintf("%v", b)                 // refuse `b` reason `not a plain verb`
+	_ = fmt.Sprintf("%c", n)                 // refuse `n` reason `not a plain verb`
+	_ = fmt.Sprintf("%[1]d", n)              // refuse `n` reason `not a plain verb`
+	_ = fmt.Sprintf("%d %d", n)              // refuse `n` reason `more verbs`
+	_ = fmt.Sprintf("%d", n, n)              // refuse `n` reason `fewer verbs`
+	_ = fmt.Sprintf(format, n)               // refuse `n` reason `not a constant`
+	_ = fmt.Sprintf("%d", args...)           // refuse `args` reason `not written out`
+	_ = fmt.Sprintf("%d %d", p.x, p.move())  // refuse `p.x` reason `could then run before`
+	_, _ = fmt.Sprintf("%d", p.x), p.move()  // refuse `p.x` reason `could then run before`
+	_ = fmt.Sprintf("%s%d", b, copy(b, "x")) // refuse `b` reason `could then run before`
+	_ = fmt.Sprintf("%d", n)                 // refuse `n` reason `is marked` //unheap:ignore
+}
+
+func hidden(strconv int) string {
+	return fmt.Sprint(strconv) // refuse `strconv` reason `a local name hides it`
+}
+
+//unheap:ignore
+func wholeFunction(n int) string {
+	return fmt.Sprint(n) // refuse `n` reason `is marked`
+}

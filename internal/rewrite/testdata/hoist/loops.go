@@ -1,0 +1,96 @@
+package cases
+
+import (
+	"bytes"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+func Digits(n, times int) string {
+	var buf bytes.Buffer
+	for range times {
+		buf.WriteString(strconv.Itoa(n)) // fix `strconv.Itoa(n)`
+	}
+	return buf.String()
+}
+
+func Search(rows [][]string, query string) (n int) {
+	for _, row := range rows {
+		for _, cell := range row {
+			if strings.Contains(cell, strings.ToLower(query)) { // fix `strings.ToLower(query)`
+				n++
+			}
+		}
+	}
+	return n
+}
+
+func Allowed(names []string, list string) []string {
+	var out []string
+	for _, name := range names {
+		allowed := strings.Split(list, ",") // fix `strings.Split(list, ",")`
+		if slices.Contains(allowed, name) {
+			out = append(out, name)
+		}
+	}
+	return out
+}
+
+// A bad pattern must panic only if there is a line.
+func Grep(lines []string, pattern string) (n int) {
+	for _, line := range lines {
+		re := regexp.MustCompile("(" + pattern) // fix `regexp.MustCompile(…`
+		if re.MatchString(line) {
+			n++
+		}
+	}
+	return n
+}
+
+func Indent(lines []string, depth int) string {
+	var b strings.Builder
+	for _, line := range lines {
+		b.WriteString(strings.Repeat(" ", depth)) // fix `strings.Repeat(" ", depth)`
+		b.WriteString(line)
+	}
+	return b.String()
+}
+
+func label(kind string, n int) string { return fmt.Sprintf("%s-%03d", kind, n) }
+
+func Labelled(keys []string, kind string, n int) (found bool) {
+	for _, key := range keys {
+		found = found || key == label(kind, n) // fix `label(kind, n)`
+	}
+	return found
+}
+
+var calls int
+
+func counted(s string) string { calls++; return s + "!" }
+
+func refusedInLoops(lines []string, s string, p []byte, e *struct{ name string }, visit func(string)) (all [][]string) {
+	for i, line := range lines {
+		_ = strconv.Itoa(i)       // refuse `strconv.Itoa(i)`
+		_ = strings.ToUpper(line) // refuse `strings.ToUpper(line)`
+		_ = counted(s)            // refuse `counted(s)`
+	}
+	for range lines {
+		visit(string(p))               // refuse `string(p)`
+		visit(strings.ToUpper(e.name)) // refuse `strings.ToUpper(e.name)`
+	}
+	for range lines {
+		all = append(all, strings.Fields(s)) // refuse `strings.Fields(s)` reason `may be kept`
+	}
+	for range lines {
+		_ = len(lines) > 1 && strings.Repeat(s, calls) == "" // refuse `strings.Repeat(s, calls)` reason `not the first thing`
+	}
+	t := s
+	for range lines {
+		t = strings.ToUpper(t) // refuse `strings.ToUpper(t)`
+	}
+	return all
+}
