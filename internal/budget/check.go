@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"math"
+	"path"
 	"slices"
 	"strings"
 
@@ -63,11 +64,22 @@ func failedAround(r *result.Result, id result.ID) bool {
 	})
 }
 
-func (e *Entry) ledger(n int) *compare.Ledger {
-	l := &compare.Ledger{Totals: result.Totals{N: cmp.Or(e.Ops, n)}, Entries: map[string]*compare.Entry{}}
+// short returns a site's key as the file has it, without the start of the
+// import path that it shares with the workload.
+func (e *Entry) short(key string) string {
+	return strings.TrimPrefix(key, path.Dir(e.Package)+"/")
+}
+
+// ledger returns the recorded figures, under the keys that now uses.
+func (e *Entry) ledger(now *compare.Ledger) *compare.Ledger {
+	l := &compare.Ledger{Totals: result.Totals{N: cmp.Or(e.Ops, now.Totals.N)}, Entries: map[string]*compare.Entry{}}
+	whole := map[string]string{}
+	for key := range now.Entries {
+		whole[e.short(key)] = key
+	}
 	for key, allocs := range e.Sites {
 		if allocs > 0 {
-			l.Entries[key] = &compare.Entry{Rate: result.Rate{AllocsPerOp: allocs}}
+			l.Entries[cmp.Or(whole[key], key)] = &compare.Entry{Rate: result.Rate{AllocsPerOp: allocs}}
 		}
 	}
 	t := &l.Totals
@@ -77,7 +89,7 @@ func (e *Entry) ledger(n int) *compare.Ledger {
 }
 
 func (b *Budget) judge(w *result.Workload, e *Entry, l *compare.Ledger) *result.Change {
-	c, rise := compare.Ledgers(w.ID, e.ledger(w.N), l)
+	c, rise := compare.Ledgers(w.ID, e.ledger(l), l)
 	now, resolution := total(l), compare.Resolution(w.N)
 	switch {
 	case e.Allocs == nil || !w.Kind.HasOps():

@@ -76,11 +76,14 @@ func TestUpdate(t *testing.T) {
 		t.Errorf("noise changed the file:\n%s", got)
 	}
 
-	changed := rt.Workload("BenchmarkA", 1000, rt.Site("F a", 1, 3000), rt.Site("F b", 2, 1000))
+	changed := rt.Workload("BenchmarkA", 1000, rt.Site("F a", 1, 3000), rt.Site("example.com/m.F b", 2, 1000))
 	want := strings.NewReplacer("allocs = 2.1\nbytes = 34", "allocs = 4\nbytes = 64",
-		`"F a" = 2`, `"F a" = 3`, `sites.'F g("x")' = 0.1 # rare`, "sites.\"F b\" = 1\n# rare").Replace(text)
+		`"F a" = 2`, `"F a" = 3`, `sites.'F g("x")' = 0.1 # rare`, "sites.\"m.F b\" = 1\n# rare").Replace(text)
 	if got, _ := update(text, changed); got != want {
 		t.Errorf("got:\n%s\nwant:\n%s", got, want)
+	}
+	if d := mustParse(t, want).Check(rt.Result(changed), thisPackage); len(d.Changes[0].Sites) > 0 {
+		t.Errorf("after an update, %s still differs", d.Changes[0].Sites[0].Key)
 	}
 
 	failed := rt.Workload("BenchmarkA", 1000)

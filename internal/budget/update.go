@@ -74,12 +74,12 @@ func (e *Entry) record(w *result.Workload, l *compare.Ledger) {
 	if e.Ops != w.N {
 		e.Ops, e.Sites = w.N, nil
 	}
-	c, _ := compare.Ledgers(w.ID, e.ledger(w.N), l)
+	c, _ := compare.Ledgers(w.ID, e.ledger(l), l)
 	sites := map[string]float64{}
 	maps.Copy(sites, e.Sites)
 	for _, s := range c.Sites {
 		delete(sites, s.OldKey)
-		sites[s.Key] = rounded(s.After.AllocsPerOp)
+		sites[e.short(s.Key)] = rounded(s.After.AllocsPerOp)
 	}
 	maps.DeleteFunc(sites, func(_ string, allocs float64) bool { return allocs == 0 })
 	e.Sites, e.Allocs = sites, new(sum(sites))
