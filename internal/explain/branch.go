@@ -3,7 +3,6 @@ package explain
 import (
 	"go/ast"
 	"go/token"
-	"path/filepath"
 	"slices"
 
 	"golang.org/x/tools/go/ast/edge"
@@ -31,8 +30,6 @@ type branch struct {
 }
 
 func (b branch) isBlock() bool { return !b.guard }
-
-func slashed(path string) string { return filepath.ToSlash(path) }
 
 // branchesOf returns the innermost condition of each step in the user's code.
 func (e *Explainer) branchesOf(d *diagnosis, steps flow.Way) []branch {
@@ -65,8 +62,8 @@ func conditionOf(step flow.Step, reached []token.Pos) (branch, bool) {
 	}
 	file := stmt.File
 	b := branch{probe: Probe{Path: file.Path, Offset: file.Token.Offset(stmt.Node().Pos()), Line: file.Line(stmt.Node().Pos())}}
-	if _, jumpedTo := stmt.Node().(*ast.LabeledStmt); jumpedTo {
-		b.probe = Probe{}
+	if _, jumpedTo := stmt.Node().(*ast.LabeledStmt); jumpedTo || source.HasLineDirective(file.Src) {
+		b.probe = Probe{} // a marker would be skipped, or seen on another line
 	}
 	for c := range stmt.Enclosing() {
 		s := stmt.With(c)

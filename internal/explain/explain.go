@@ -36,22 +36,27 @@ type Explainer struct {
 // the named packages with their tests.
 func New(program *source.Program, notes *escape.Notes, named ...*gotool.Package) *Explainer {
 	e := &Explainer{
-		program: program, notes: notes, named: map[string]bool{},
+		program: program, notes: notes, named: Named(named...),
 		frames: map[*sample.Frame]*frame{}, prefixes: map[prefix]int{}, diagnoses: map[diagnosisKey]*diagnosis{},
 		directives: map[*gotool.Package]map[claimedLine][]trueLine{}, writes: map[*source.Package]writes{},
 	}
-	for _, pkg := range named {
-		e.named[pkg.ImportPath()], e.named[pkg.ImportPath()+"_test"] = true, true
-		if pkg.Name == "main" && len(named) == 1 {
-			e.main = pkg
-		}
+	if len(named) == 1 && named[0].Name == "main" {
+		e.main = named[0]
 	}
 	e.tracer = flow.NewTracer(program, notes, e.owns)
 	return e
 }
 
-// IsUsers reports whether a package is the user's code, given the import paths
-// of the named packages and their external tests.
+// Named returns the import paths of packages and of their external tests.
+func Named(packages ...*gotool.Package) map[string]bool {
+	named := map[string]bool{}
+	for _, pkg := range packages {
+		named[pkg.ImportPath()], named[pkg.ImportPath()+"_test"] = true, true
+	}
+	return named
+}
+
+// IsUsers reports whether a package is the user's code, given the named ones.
 func IsUsers(pkg *gotool.Package, named map[string]bool) bool {
 	return pkg != nil && !isRuntime(pkg.ImportPath()) && (pkg.InMainModule() || named[pkg.ImportPath()])
 }

@@ -147,7 +147,7 @@ func (e *Explainer) compilersWay(d *diagnosis) []flow.Way {
 		return nil
 	}
 	last := fact.Steps[len(fact.Steps)-1]
-	file := e.program.File(e.program.Locate(slashed(last.Pos.File)))
+	file := e.program.File(e.program.LocatePath(last.Pos.File))
 	if file == nil {
 		return nil
 	}

@@ -24,6 +24,9 @@ const (
 	NewestGo = "go1.27"
 )
 
+// Reinstall is the command that builds unheap with the Go in use.
+const Reinstall = "go install github.com/unheap/unheap@latest"
+
 // A Tool runs one Go toolchain in one folder with one set of build flags.
 type Tool struct {
 	Dir      string // the folder that package patterns are relative to

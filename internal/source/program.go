@@ -96,6 +96,9 @@ func (p *Program) index(pkg *gotool.Package) {
 // Locate returns the file that a binary built from the graph calls name, or nil.
 func (p *Program) Locate(name string) *Location { return p.files[name] }
 
+// LocatePath returns the file with the given absolute path, or nil.
+func (p *Program) LocatePath(path string) *Location { return p.files[slashed(path)] }
+
 // LocatePlace returns the file that a place is in, or nil.
 func (p *Program) LocatePlace(place result.Place) *Location {
 	return p.byPlace[[2]string{place.Module, place.File}]

@@ -1,0 +1,239 @@
+// Package measure does the main job: it builds packages with the recorder, runs
+// their workloads, and explains what they allocated.
+package measure
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/unheap/unheap/internal/escape"
+	"github.com/unheap/unheap/internal/explain"
+	"github.com/unheap/unheap/internal/gotool"
+	"github.com/unheap/unheap/internal/recorder"
+	"github.com/unheap/unheap/internal/result"
+	"github.com/unheap/unheap/internal/source"
+)
+
+// A Spec says which code to build.
+type Spec struct {
+	Patterns []string
+	// Select, if not nil, picks among the packages that the patterns name.
+	Select func(named []*gotool.Package) []*gotool.Package
+	// Overlay changes files, on top of the user's own overlay.
+	Overlay gotool.Overlay
+	// Stock leaves the recorder out, for the stock heap profile.
+	Stock bool
+	// Progress, if not nil, hears what is being done.
+	Progress func(doing string)
+}
+
+func (s Spec) report(doing string) {
+	if s.Progress != nil {
+		s.Progress(doing)
+	}
+}
+
+// Building starts every progress report on a build.
+const Building = "building"
+
+// A Build is compiled code, with its source and the compiler's facts.
+type Build struct {
+	Spec
+	Tool    *gotool.Tool
+	Graph   *gotool.Graph
+	Program *source.Program
+	Notes   *escape.Notes
+	// Warnings say why figures from this build may mislead.
+	Warnings []string
+
+	build *gotool.Build
+	log   *gotool.Log
+	// compiled is what the compiler saw: the source with its columns encoded.
+	compiled gotool.Overlay
+}
+
+// Prepare compiles the packages, and with tests their tests too. An error in
+// one package is left for Problem. The caller must close the build.
+func Prepare(ctx context.Context, tool *gotool.Tool, spec Spec, tests bool) (*Build, error) {
+	b := &Build{Spec: spec, Tool: tool, Warnings: warnings(tool)}
+	base := tool.UserOverlay().With(spec.Overlay)
+	listed, err := b.list(ctx, base, tests)
+	if err != nil {
+		return nil, err
+	}
+	b.report(Building + " " + subject(listed.Named))
+	if !b.Stock {
+		err := b.compileRecorded(ctx, listed, base, tests)
+		var misfit *misfitError
+		if !errors.As(err, &misfit) {
+			return b, err
+		}
+		b.Stock = true
+		b.Warnings = append(b.Warnings, fmt.Sprintf("the recorder does not fit %s (%v); upgrade unheap for exact counts", tool.Version, misfit.error))
+	}
+	return b, b.compile(ctx, base, base, tests)
+}
+
+// A misfitError says that this Go's library cannot take the recorder.
+type misfitError struct{ error }
+
+func (b *Build) compileRecorded(ctx context.Context, listed *gotool.Graph, base gotool.Overlay, tests bool) error {
+	patch, err := recorder.Patch(b.Tool, listed, base)
+	if err != nil {
+		return &misfitError{err}
+	}
+	patched := base.With(patch)
+	if err := b.compile(ctx, patched, patched.With(b.columns(listed, base, patch)), tests); err != nil {
+		return err
+	}
+	for _, name := range []string{"runtime", "syscall", "testing"} {
+		if pkg := b.Graph.Lookup(name); pkg != nil && pkg.Error != nil && strings.Contains(strings.ToLower(pkg.Error.Err), "unheap") {
+			b.Close()
+			return &misfitError{fmt.Errorf("package %s does not compile with it", name)}
+		}
+	}
+	return nil
+}
+
+func (b *Build) compile(ctx context.Context, text, compiled gotool.Overlay, tests bool) (err error) {
+	if b.build, err = b.Tool.NewBuild(compiled, true); err != nil {
+		return err
+	}
+	if b.Graph, b.log, err = b.build.Compile(ctx, b.Patterns, tests); err != nil {
+		return err
+	}
+	b.compiled = compiled
+	b.Program = source.New(b.Tool, b.Graph, text)
+	b.Notes = escape.NewNotes(b.Program, b.log, recorder.DecodePosition)
+	return nil
+}
+
+// Close removes the compiler's output. Program stays usable.
+func (b *Build) Close() { b.log.Close() }
+
+func (b *Build) list(ctx context.Context, base gotool.Overlay, tests bool) (*gotool.Graph, error) {
+	if len(b.Patterns) == 0 {
+		b.Patterns = []string{"."}
+	}
+	plain, err := b.Tool.NewBuild(base, false)
+	if err != nil {
+		return nil, err
+	}
+	listed, err := plain.List(ctx, b.Patterns, tests)
+	if err := checkListing(b.Tool, b.Patterns, listed, err); err != nil {
+		return nil, err
+	}
+	if b.Select != nil {
+		picked := b.Select(listed.Named)
+		if len(picked) == 0 {
+			return nil, ErrNoneSelected
+		}
+		if len(picked) < len(listed.Named) {
+			listed.Named, b.Patterns = picked, nil
+			for _, pkg := range picked {
+				b.Patterns = append(b.Patterns, pkg.ID)
+			}
+		}
+	}
+	return listed, nil
+}
+
+// columns encodes the columns of the user's files.
+func (b *Build) columns(listed *gotool.Graph, base, patch gotool.Overlay) gotool.Overlay {
+	encoded := gotool.Overlay{}
+	if b.profileGuided(listed) {
+		return encoded // a CPU profile finds hot calls by their lines
+	}
+	named := explain.Named(listed.Named...)
+	for _, pkg := range listed.All {
+		if !explain.IsUsers(pkg, named) || b.Tool.InModCache(pkg.Dir) {
+			continue
+		}
+		for _, name := range pkg.GoFiles {
+			path := filepath.Join(pkg.Dir, name)
+			if filepath.IsAbs(name) || encoded[path] != nil || patch[path] != nil {
+				continue
+			}
+			// The go command will say what is wrong with a file that cannot be read.
+			if src, err := base.ReadFile(path); err == nil {
+				if text := recorder.EncodeColumns(src); text != nil {
+					encoded[path] = text
+				}
+			}
+		}
+	}
+	return encoded
+}
+
+func (b *Build) profileGuided(listed *gotool.Graph) bool {
+	if mode := b.Tool.Flags.Value("pgo"); mode != "" && mode != "auto" {
+		return mode != "off"
+	}
+	return slices.ContainsFunc(listed.Named, func(pkg *gotool.Package) bool {
+		_, err := os.Stat(filepath.Join(pkg.Dir, "default.pgo"))
+		return pkg.Name == "main" && err == nil
+	})
+}
+
+// Problem returns why a package, or the main package of its tests, cannot be
+// built, or nil.
+func (b *Build) Problem(pkg *gotool.Package) *result.Problem {
+	err := b.Graph.Err(pkg)
+	if main := b.Graph.TestMain(pkg); main != nil && err == nil {
+		err = b.Graph.Err(main)
+	}
+	return problem(pkg, err)
+}
+
+func problem(pkg *gotool.Package, err error) *result.Problem {
+	if err == nil {
+		return nil
+	}
+	return &result.Problem{Package: pkg.ID, Error: recorder.DecodeMessage(err.Error())}
+}
+
+// Header returns the header of a document that a command makes with the tool.
+func Header(tool *gotool.Tool, command string) result.Header {
+	return result.Header{Format: result.Format, Command: command, Go: tool.Version, GOOS: tool.GOOS, GOARCH: tool.GOARCH}
+}
+
+// NewResult returns an empty result for the build.
+func (b *Build) NewResult(command string) *result.Result {
+	r := &result.Result{Header: Header(b.Tool, command), Exact: !b.Stock, BuildFlags: b.Tool.Flags.All(), Workloads: []*result.Workload{}}
+	r.Warnings = slices.Clone(b.Warnings)
+	for _, pkg := range b.Graph.Named {
+		module, _ := pkg.Home()
+		explain.AddModule(&r.Code, b.Program, module)
+	}
+	return r
+}
+
+func warnings(tool *gotool.Tool) []string {
+	var list []string
+	for _, flag := range []string{"race", "msan", "asan"} {
+		if tool.Flags.IsSet(flag) {
+			list = append(list, "-"+flag+" changes what allocates, so these counts may differ from those of a normal build")
+		}
+	}
+	if tool.Flags.Unoptimized() {
+		list = append(list, "-gcflags with -N or -l changes what escapes, so these counts may differ from those of a normal build")
+	}
+	if tool.NewerThanUnheap() {
+		list = append(list, fmt.Sprintf("this unheap was built with %s, so it may not be able to explain all code of %s; reinstall it with `%s`",
+			runtime.Version(), tool.Version, gotool.Reinstall))
+	}
+	return list
+}
+
+func subject(packages []*gotool.Package) string {
+	if len(packages) == 1 {
+		return packages[0].ID
+	}
+	return fmt.Sprint(len(packages), " packages")
+}

@@ -1,0 +1,58 @@
+package measure
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/unheap/unheap/internal/gotool"
+	"github.com/unheap/unheap/internal/recorder"
+	"github.com/unheap/unheap/internal/workload"
+)
+
+// Running starts the progress report on a program, which then has the terminal.
+const Running = "starting"
+
+// Program measures one whole run of a main package. Of the options, only Spec
+// and Inspect apply. Once the program has started, it alone decides when to end.
+func Program(ctx context.Context, tool *gotool.Tool, opts Options, launch workload.Launch) (*Measurement, error) {
+	b, err := Prepare(ctx, tool, opts.Spec, false)
+	if err != nil {
+		return nil, err
+	}
+	defer b.Close()
+	m := &Measurement{Result: b.NewResult("run"), Program: b.Program}
+	pkg := b.Graph.Named[0]
+	if p := b.Problem(pkg); p != nil && len(b.Graph.Named) == 1 {
+		m.Problems = append(m.Problems, *p)
+		return m, nil
+	}
+	if len(b.Graph.Named) > 1 || pkg.Name != "main" {
+		return nil, fmt.Errorf("%s is not one main package; name a program, as in `unheap run ./cmd/server`, or leave out `run` to measure benchmarks",
+			strings.Join(b.Patterns, " "))
+	}
+
+	record, build := workload.RecordProgram, b.build
+	if b.Stock {
+		m.Warnings = append(m.Warnings, stockWarning)
+		patch, err := recorder.PatchMain(pkg, b.compiled)
+		if err != nil {
+			return nil, err
+		}
+		if build, err = tool.NewBuild(b.compiled.With(patch), true); err != nil {
+			return nil, err
+		}
+		record = workload.RecordStockProgram
+	}
+	path, err := build.LinkProgram(ctx, pkg, b.Patterns)
+	if err != nil {
+		return nil, err
+	}
+	b.report(Running + " " + pkg.ID)
+	run, err := record(workload.Binary{Tool: tool, Package: pkg, Path: path}, launch)
+	if err != nil {
+		return nil, err
+	}
+	fill(b.tally(pkg, []*workload.Run{run}), m.Result, b.Program, opts.Inspect)
+	return m, nil
+}

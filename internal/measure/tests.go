@@ -1,0 +1,218 @@
+package measure
+
+import (
+	"bytes"
+	"context"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/unheap/unheap/internal/explain"
+	"github.com/unheap/unheap/internal/gotool"
+	"github.com/unheap/unheap/internal/recorder"
+	"github.com/unheap/unheap/internal/result"
+	"github.com/unheap/unheap/internal/source"
+	"github.com/unheap/unheap/internal/workload"
+)
+
+// Options say what to measure, and how.
+type Options struct {
+	Spec
+	workload.Options
+	// CPU lists the values of GOMAXPROCS to run at. Empty is the default one.
+	CPU []int
+	// Passes, if not nil, replaces CPU: it says how to run a package's test
+	// binary. A package with no pass is left out.
+	Passes func(pkg string) []Pass
+	// Branches asks whether the branches in explanations were taken, which
+	// costs a second build and run.
+	Branches bool
+	// Inspect, if not nil, sees each package's workloads while its source is
+	// at hand.
+	Inspect func(*source.Program, []*result.Workload)
+}
+
+// A Pass is one run of a test binary.
+type Pass struct {
+	// Procs is GOMAXPROCS, or 0 for the default.
+	Procs int
+	Plan  recorder.Plan
+}
+
+// A Measurement is a result, with the source that it refers to.
+type Measurement struct {
+	*result.Result
+	Program *source.Program
+}
+
+const stockWarning = "these counts come from the stock heap profile and are not exact: " +
+	"it misses most objects under 16 bytes, ignores paused timers, and cannot set AllocsPerRun apart"
+
+// Tests measures benchmarks and tests. A package that does not build and a
+// workload that fails are in the result. If ctx ends after the build, the
+// error comes with what was measured so far.
+func Tests(ctx context.Context, tool *gotool.Tool, opts Options) (*Measurement, error) {
+	b, err := Prepare(ctx, tool, opts.Spec, true)
+	if err != nil {
+		return nil, err
+	}
+	defer b.Close()
+	m := &Measurement{Result: b.NewResult("measure"), Program: b.Program}
+	if b.Stock {
+		m.Warnings = append(m.Warnings, stockWarning)
+	}
+	var wanted []*gotool.Package
+	for _, pkg := range b.Graph.Named {
+		switch p := b.Problem(pkg); {
+		case p != nil:
+			m.Problems = append(m.Problems, *p)
+		case len(opts.passes(pkg)) == 0:
+		case b.mayHaveWorkloads(pkg, opts.Options):
+			wanted = append(wanted, pkg)
+		default:
+			m.Idle = append(m.Idle, pkg.ID)
+		}
+	}
+	for link := range b.linkAhead(ctx, wanted) {
+		if link.err == nil && ctx.Err() == nil {
+			link.err = b.measurePackage(ctx, link.Binary, opts, m.Result)
+		}
+		link.remove()
+		if p := problem(link.Package, link.err); p != nil && ctx.Err() == nil {
+			m.Problems = append(m.Problems, *p)
+		}
+		// Syntax and types take about a hundred times the size of their source.
+		if b.Program.Loaded() > 4<<20 {
+			b.Program.Forget()
+			b.Notes.Forget()
+		}
+	}
+	return m, ctx.Err()
+}
+
+func (opts Options) passes(pkg *gotool.Package) []Pass {
+	if opts.Passes != nil {
+		return opts.Passes(pkg.ID)
+	}
+	passes := make([]Pass, max(len(opts.CPU), 1))
+	for i, procs := range opts.CPU {
+		passes[i].Procs = procs
+	}
+	return passes
+}
+
+// mayHaveWorkloads saves linking a binary that has nothing to run. It reads the
+// generated main function, which names every test and benchmark.
+func (b *Build) mayHaveWorkloads(pkg *gotool.Package, opts workload.Options) bool {
+	main := b.Graph.TestMain(pkg)
+	if main == nil || len(main.GoFiles) == 0 {
+		return false
+	}
+	src, err := os.ReadFile(main.Files()[0])
+	return err != nil || opts.Bench != "" && bytes.Contains(src, []byte(`{"Benchmark`)) || opts.Run != "" && bytes.Contains(src, []byte(`{"Test`))
+}
+
+type linked struct {
+	workload.Binary
+	err error
+}
+
+func (l linked) remove() {
+	if l.Path != "" {
+		_ = os.RemoveAll(filepath.Dir(l.Path)) // the rest of the scratch folder goes later
+	}
+}
+
+// linkAhead links each binary while the one before it runs. Counts, unlike
+// times, do not mind a busy machine. The caller must drain the channel.
+func (b *Build) linkAhead(ctx context.Context, packages []*gotool.Package) <-chan linked {
+	ready := make(chan linked)
+	go func() {
+		defer close(ready)
+		for _, pkg := range packages {
+			if ctx.Err() != nil {
+				return
+			}
+			path, err := b.build.LinkTest(ctx, pkg, b.Patterns)
+			ready <- linked{workload.Binary{Tool: b.Tool, Package: pkg, Path: path}, err}
+		}
+	}()
+	if len(packages) > 0 {
+		// The first link has nothing else to overlap with.
+		b.Notes.Load(b.Program.Package(packages[0]).Listed)
+	}
+	return ready
+}
+
+// A tallied is a run whose stacks have been sorted into sites.
+type tallied struct {
+	*workload.Run
+	tally *explain.Tally // nil if nothing was measured
+	ran   map[explain.Probe]bool
+}
+
+func (b *Build) measurePackage(ctx context.Context, bin workload.Binary, opts Options, r *result.Result) (err error) {
+	record := workload.Record
+	if b.Stock {
+		record = workload.RecordStock
+	}
+	opts.Started = func(name string) { b.report("running " + bin.Package.ID + " " + name) }
+	var runs []*workload.Run
+	for _, pass := range opts.passes(bin.Package) {
+		var more []*workload.Run
+		more, err = record(ctx, bin, opts.Options, pass.Procs, pass.Plan)
+		if runs = append(runs, more...); err != nil {
+			break
+		}
+	}
+	if len(runs) == 0 && err == nil {
+		r.Idle = append(r.Idle, bin.Package.ID)
+	}
+	all := b.tally(bin.Package, inOrder(runs))
+	if opts.Branches && !b.Stock && ctx.Err() == nil {
+		b.probe(ctx, bin.Package, opts.Options, all)
+	}
+	fill(all, r, b.Program, opts.Inspect)
+	return err
+}
+
+// inOrder puts a test before its AllocsPerRun calls, though it ends after
+// them, and each workload's runs at different GOMAXPROCS together.
+func inOrder(runs []*workload.Run) []*workload.Run {
+	first := map[string]int{}
+	for i, run := range slices.Backward(runs) {
+		first[run.Name] = 2*i + 1
+		if test, _, _ := strings.Cut(run.Name, "/"); run.Kind == result.AllocsPerRun {
+			first[test] = 2 * i
+		}
+	}
+	slices.SortStableFunc(runs, func(a, b *workload.Run) int { return first[a.Name] - first[b.Name] })
+	return runs
+}
+
+func (b *Build) tally(pkg *gotool.Package, runs []*workload.Run) []*tallied {
+	b.report("explaining " + pkg.ID)
+	explainer := explain.New(b.Program, b.Notes, pkg)
+	all := make([]*tallied, len(runs))
+	for i, run := range runs {
+		if all[i] = (&tallied{Run: run}); run.Window != nil {
+			all[i].tally = explainer.Tally(run.Window)
+		}
+	}
+	return all
+}
+
+func fill(all []*tallied, r *result.Result, program *source.Program, inspect func(*source.Program, []*result.Workload)) {
+	before := len(r.Workloads)
+	for _, t := range all {
+		w := &result.Workload{ID: t.ID, Status: t.Status, Error: t.Error, ExitCode: t.ExitCode, Exact: r.Exact, Sites: []*result.Site{}}
+		if t.tally != nil {
+			t.tally.Fill(w, r, t.ran)
+		}
+		r.Workloads = append(r.Workloads, w)
+	}
+	if inspect != nil {
+		inspect(program, r.Workloads[before:])
+	}
+}
