@@ -62,6 +62,7 @@ var contracts = func() map[string]contract {
 	add(contract{effect: panics}, "slices.", "Contains* Index* Equal* BinarySearch* IsSorted*")
 	add(contract{effect: panics}, "sort.", "SearchInts SearchStrings")
 	add(contract{effect: panics}, "(*encoding/base64.Encoding).", "EncodeToString DecodeString EncodedLen DecodedLen")
+	add(contract{}, "(time.Time).", "After Before Compare Equal IsZero Sub Unix*")
 
 	fills := contract{effect: panics | stores, writes: first}
 	appends := contract{effect: panics | stores, writes: first, shares: first}
@@ -104,6 +105,9 @@ func (u unit) contractOf(call *ast.CallExpr) (contract, bool) {
 	}
 	if c, ok := contracts[name]; ok {
 		return c, true
+	}
+	if slice, ok := u.under(call).(*types.Slice); ok && name == "slices.Clone" && !hasReferences(slice.Elem()) {
+		return contract{}, true
 	}
 	for end := len(name); end > 0; end-- {
 		if c, ok := contracts[name[:end]+"*"]; ok {
