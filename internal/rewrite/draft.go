@@ -2,10 +2,12 @@ package rewrite
 
 import (
 	"errors"
+	"fmt"
 	"go/token"
 	"maps"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/unheap/unheap/internal/gotool"
 	"github.com/unheap/unheap/internal/result"
@@ -19,6 +21,39 @@ type Draft struct {
 	base, current *source.Program
 	// history holds, by path, each set of edits that led from base to current.
 	history map[string][][]edit
+	last    Footprint
+}
+
+// A Footprint says what one change touched.
+type Footprint struct {
+	Funcs []*source.Func
+	Paths []string
+	// Signature is the same for the same edits to the same lines, wherever
+	// other changes have moved them.
+	Signature string
+}
+
+// Last returns the footprint of the change that made the draft.
+func (d *Draft) Last() Footprint { return d.last }
+
+func (c *change) footprint() Footprint {
+	var fp Footprint
+	for _, f := range c.pkg.Files {
+		if len(c.edits[f]) > 0 {
+			fp.Paths = append(fp.Paths, f.Path)
+		}
+		for _, fn := range f.Funcs() {
+			edits := slices.DeleteFunc(slices.Clone(c.edits[f]), func(e edit) bool { return !within(f.Token.Pos(e.start), fn.Decl) })
+			if len(edits) > 0 {
+				fp.Funcs = append(fp.Funcs, fn)
+			}
+			for _, e := range edits {
+				line := f.Between(f.Token.LineStart(f.Line(f.Token.Pos(e.start))), f.Token.Pos(e.end))
+				fp.Signature += fmt.Sprintf("%s %q %q\n", fn.FullName(), strings.Join(strings.Fields(line), " "), e.text)
+			}
+		}
+	}
+	return fp
 }
 
 // NewDraft returns a draft with no changes.
@@ -74,6 +109,7 @@ func (d *Draft) Apply(rule *Rule, site *result.Site) (next *Draft, summary strin
 	if err := next.current.Package(t.pkg.Listed).Err; err != nil {
 		return nil, "", declinef("the result would not compile: %v", err)
 	}
+	next.last = c.footprint()
 	return next, c.summary, nil
 }
 

@@ -1,0 +1,144 @@
+package fix
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/unheap/unheap/internal/compare"
+	"github.com/unheap/unheap/internal/result"
+	"github.com/unheap/unheap/internal/rewrite"
+)
+
+// maxLeft is how many of the sites that remain are listed.
+const maxLeft = 10
+
+// describe fills in the document, given the version with every step made.
+func (e *engine) describe(ctx context.Context, doc *result.Fix, final *version) error {
+	doc.After = final.Result
+	doc.Workloads = compare.Results(e.original.Result, final.Result).Changes
+	doc.Left = e.left(final)
+	if len(e.steps) == 0 {
+		return nil
+	}
+	for _, file := range slices.Sorted(maps.Keys(final.overlay)) {
+		doc.Patch += filePatch(e.patchName(file, final), e.files[file], final.overlay[file])
+	}
+	doc.Tests.Passed = e.checker.passed
+	doc.Warnings = append(doc.Warnings, e.checker.timings.Warnings...)
+	for _, w := range doc.Workloads {
+		w.Time = e.checker.timings.ByID[w.ID]
+	}
+
+	e.report("finding out which changes the tests reach")
+	reach, err := e.reach(ctx, final.overlay)
+	if err != nil {
+		return err
+	}
+	totals := map[result.ID]result.Rate{}
+	for _, w := range e.original.Workloads {
+		if totals[w.ID] = (result.Rate{AllocsPerOp: w.AllocsPerOp, BytesPerOp: w.BytesPerOp}); w.Kind.HasOps() {
+			totals[w.ID] = result.Rate{AllocsPerOp: w.SteadyAllocsPerOp, BytesPerOp: w.SteadyBytesPerOp}
+		}
+	}
+	for i, s := range e.steps {
+		r := e.rewriteOf(s, final)
+		r.Reach, r.Gains = reach[i], spend(totals, s.gains)
+		doc.Rewrites = append(doc.Rewrites, r)
+	}
+	return nil
+}
+
+// patchName returns a file's name from the top of its repository, as git wants
+// it. Outside one, the name is from the current folder if it can be.
+func (e *engine) patchName(file string, final *version) string {
+	l := final.Program.Locate(filepath.ToSlash(file))
+	if m := final.Module(l.Module); m != nil && m.Folder != "" {
+		return path.Join(m.Folder, l.Name)
+	}
+	for dir := e.tool.Dir; ; dir = filepath.Dir(dir) {
+		inside := func(file string) bool { return strings.HasPrefix(file, dir+string(filepath.Separator)) }
+		if all := slices.Collect(maps.Keys(final.overlay)); len(slices.DeleteFunc(all, inside)) == 0 {
+			return filepath.ToSlash(file[len(dir)+1:])
+		}
+		if dir == filepath.Dir(dir) {
+			return l.Name
+		}
+	}
+}
+
+func (e *engine) rewriteOf(s step, final *version) *result.Rewrite {
+	seen := e.files.in(s.seenIn, s.path)
+	r := &result.Rewrite{
+		Rule: s.rules[0].Name, Summary: s.summary, Function: s.site.Function, Expr: s.site.Expr,
+		Place:   result.Place{Module: s.site.Module, File: s.site.File, Line: mapLines(seen, e.files[s.path]).follow(s.site.Line)},
+		NewLine: mapLines(seen, e.files.in(final.overlay, s.path)).follow(s.site.Line),
+	}
+	for _, rule := range s.rules[1:] {
+		r.With = append(r.With, rule.Name)
+	}
+	for _, file := range slices.Sorted(maps.Keys(s.after)) {
+		r.Diff += hunks(e.files.in(s.before, file), s.after[file])
+	}
+	return r
+}
+
+// spend takes a step's savings off the workloads' running totals.
+func spend(totals map[result.ID]result.Rate, savings []saving) []result.Gain {
+	slices.SortStableFunc(savings, func(a, b saving) int { return cmp.Compare(b.AllocsPerOp, a.AllocsPerOp) })
+	var gains []result.Gain
+	for _, s := range savings {
+		before := totals[s.ID]
+		totals[s.ID] = result.Rate{AllocsPerOp: max(before.AllocsPerOp-s.AllocsPerOp, 0), BytesPerOp: max(before.BytesPerOp-s.BytesPerOp, 0)}
+		gains = append(gains, result.Gain{ID: s.ID, Before: before, After: totals[s.ID]})
+	}
+	return gains
+}
+
+// left returns the biggest sites that remain, with every reason for leaving them.
+func (e *engine) left(final *version) []*result.LeftSite {
+	left := []*result.LeftSite{}
+	for _, s := range hotSites(final.Result) {
+		if len(left) == maxLeft {
+			break
+		}
+		if slices.ContainsFunc(left, func(l *result.LeftSite) bool { return l.Site.Place == s.Place }) {
+			continue
+		}
+		l := &result.LeftSite{Site: s.Site, Workload: s.workload, OldLine: s.Line, Declined: e.refusals(final, s.Site)}
+		if location := final.Program.LocatePlace(s.Place); location != nil && final.overlay[location.Path] != nil {
+			l.OldLine = mapLines(final.overlay[location.Path], e.files[location.Path]).follow(s.Line)
+		}
+		left = append(left, l)
+	}
+	return left
+}
+
+func (e *engine) refusals(final *version, site *result.Site) []result.Refusal {
+	var all []result.Refusal
+	for o := range e.offers(final.Program, site) {
+		r := result.Refusal{Rule: o.rule.Name}
+		if o.err != nil {
+			r.Reason = o.err.Error()
+		} else if r.Reason = e.dropped[o.trial.signature].reason; r.Reason == "" || len(o.trial.rules) > 1 && !e.dropped[o.trial.signature].final {
+			continue
+		}
+		// A reason that several rules give is about the site, such as its file.
+		if i := slices.IndexFunc(all, func(other result.Refusal) bool { return other.Reason == r.Reason }); i >= 0 && o.err != nil {
+			all[i].Rule = ""
+		} else {
+			all = append(all, r)
+		}
+	}
+	if len(all) > 0 {
+		return all
+	}
+	if rule := rewrite.Applicable(final.Program, site); rule != "" && !slices.Contains(e.Rules, rewrite.Lookup(rule)) {
+		return []result.Refusal{{Rule: rule, Reason: "-rules leaves this rule out"}}
+	}
+	return []result.Refusal{{Reason: "no rule covers this code"}}
+}

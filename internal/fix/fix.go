@@ -1,0 +1,183 @@
+// Package fix is the engine of unheap fix. It offers each measured site to the
+// rules of package rewrite, measures what they propose through overlays, and
+// keeps what gains and passes vet, the tests and a timing.
+//
+// It works in rounds, since one change uncovers the next. A round changes each
+// function at most once, so one measurement tells what each change did.
+package fix
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/unheap/unheap/internal/compare"
+	"github.com/unheap/unheap/internal/gotool"
+	"github.com/unheap/unheap/internal/measure"
+	"github.com/unheap/unheap/internal/result"
+	"github.com/unheap/unheap/internal/rewrite"
+)
+
+// Options say what to fix.
+type Options struct {
+	measure.Options
+	// Rules holds the rules to use. Empty is all of them.
+	Rules []*rewrite.Rule
+	// Write applies the patch to the files.
+	Write bool
+}
+
+// A version is the code with some changes made, and what it allocates.
+type version struct {
+	overlay gotool.Overlay
+	*measure.Measurement
+}
+
+// A step is a change that was made to the code that the steps before it left.
+type step struct {
+	*trial
+	summary       string
+	before, after gotool.Overlay
+	// seenIn is the code that the site's places refer to.
+	seenIn gotool.Overlay
+}
+
+type engine struct {
+	Options
+	tool     *gotool.Tool
+	original *version
+	files    snapshot
+	checker  checker
+	steps    []step
+	// dropped holds the trials that failed, by signature.
+	dropped map[string]rejection
+	// forgiven holds those that have had their second chance.
+	forgiven map[string]bool
+}
+
+// Run looks for a patch. What keeps it from doing the whole job is among the
+// document's problems; nothing is then written.
+func Run(ctx context.Context, tool *gotool.Tool, opts Options) (*result.Fix, error) {
+	if tool.NewerThanUnheap() {
+		return nil, fmt.Errorf("this unheap is older than %s, and cannot prove a change safe; reinstall it with `%s`", tool.Version, gotool.Reinstall)
+	}
+	if len(opts.Rules) == 0 {
+		opts.Rules = rewrite.Rules()
+	}
+	if len(opts.Patterns) == 0 {
+		opts.Patterns = []string{"."}
+	}
+	e := &engine{Options: opts, tool: tool, dropped: map[string]rejection{}, forgiven: map[string]bool{}}
+	doc, err := e.start(ctx)
+	if err != nil || !doc.Complete() || len(e.original.Workloads) == 0 {
+		return doc, err
+	}
+	final, err := e.improve(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if err := e.describe(ctx, doc, final); err != nil {
+		return nil, err
+	}
+	if len(e.steps) > 0 {
+		err = e.files.unchanged(final.overlay)
+		if err == nil && opts.Write {
+			err = e.files.write(final.overlay)
+			doc.Written = err == nil
+		}
+		if err != nil {
+			doc.Problems = append(doc.Problems, result.Problem{Error: err.Error()})
+		}
+	}
+	return doc, nil
+}
+
+func (e *engine) report(format string, args ...any) {
+	if e.Progress != nil {
+		e.Progress(fmt.Sprintf(format, args...))
+	}
+}
+
+// start measures and tests the code as it is.
+func (e *engine) start(ctx context.Context) (*result.Fix, error) {
+	var err error
+	if e.files, err = takeSnapshot(ctx, e.tool, e.Patterns); err != nil {
+		return nil, err
+	}
+	m, err := measure.Tests(ctx, e.tool, e.Options.Options)
+	if err != nil {
+		return nil, err
+	}
+	e.original = &version{Measurement: m}
+	same := compare.Start(result.FixCommand, m.Result)
+	for _, w := range m.Workloads {
+		compare.ReportFailure(same, w)
+	}
+	doc := &result.Fix{
+		Header: same.Header, Messages: same.Messages, Before: m.Result, After: m.Result,
+		Rewrites: []*result.Rewrite{}, Workloads: []*result.Change{}, Left: []*result.LeftSite{},
+	}
+	if len(m.Problems) > 0 || len(m.Workloads) == 0 {
+		return doc, nil
+	}
+	if !m.Exact {
+		return nil, errors.New("the counts are not exact with this Go, so no change can be verified; upgrade unheap")
+	}
+	e.report("testing the code as it is")
+	if err := e.checker.start(ctx, e); err != nil {
+		return nil, err
+	}
+	doc.Problems = append(doc.Problems, e.checker.built.Problems...)
+	doc.Tests = &result.TestReport{Passed: e.checker.tests.Passed(), Broken: []result.TestOutcome{}, Failing: e.checker.tests.Failed()}
+	for _, t := range doc.Tests.Failing {
+		doc.Problems = append(doc.Problems, result.Problem{Package: t.Package, Error: t.String() + " already fails, so no change can be verified; repair or skip it first\n" + t.Output})
+	}
+	return doc, nil
+}
+
+// improve makes changes until no more gain, and takes back those that fail the
+// checks of the whole patch.
+func (e *engine) improve(ctx context.Context) (*version, error) {
+	now := e.original
+	for {
+		var err error
+		if now, err = e.search(ctx, now); err != nil {
+			return nil, err
+		}
+		if len(e.steps) == 0 {
+			return e.original, nil
+		}
+		if len(now.Workloads) < len(e.original.Workloads) {
+			if now, err = e.measure(ctx, now.overlay, nil); err != nil {
+				return nil, err
+			}
+		}
+		culprit, why, err := e.checker.blame(ctx, now)
+		if err != nil || culprit < 0 {
+			return now, err
+		}
+		bad := e.steps[culprit]
+		e.dropped[bad.signature] = rejection{reason: why, final: true}
+		e.steps = e.steps[:culprit]
+		if now = e.original; culprit > 0 {
+			if now, err = e.measure(ctx, bad.before, nil); err != nil {
+				return nil, err
+			}
+		}
+	}
+}
+
+// measure runs the workloads of some packages, or of all, as often as at first.
+func (e *engine) measure(ctx context.Context, overlay gotool.Overlay, packages []string) (*version, error) {
+	opts := e.Options.Options
+	opts.Overlay, opts.Progress = overlay, nil
+	opts.Select = func(named []*gotool.Package) []*gotool.Package {
+		return slices.DeleteFunc(slices.Clone(named), func(p *gotool.Package) bool {
+			return packages != nil && !slices.Contains(packages, p.ID)
+		})
+	}
+	opts.Passes = e.passes
+	m, err := measure.Tests(ctx, e.tool, opts)
+	return &version{overlay, m}, err
+}

@@ -1,0 +1,153 @@
+package fix
+
+import (
+	"fmt"
+	"iter"
+	"slices"
+	"strings"
+
+	"github.com/unheap/unheap/internal/compare"
+	"github.com/unheap/unheap/internal/result"
+)
+
+// A saving is how much less one op of a workload allocates.
+type saving struct {
+	result.ID
+	result.Rate
+}
+
+func everything(*result.Site) bool { return true }
+
+// pairs yields the workloads that were measured before, with their later selves.
+// Packages that were not run again are left out; a lost workload is nil.
+func pairs(before, after *result.Result) iter.Seq2[*result.Workload, *result.Workload] {
+	return func(yield func(old, now *result.Workload) bool) {
+		later, ran := map[result.ID]*result.Workload{}, map[string]bool{}
+		for _, w := range after.Workloads {
+			later[w.ID], ran[w.Package] = w, true
+		}
+		for _, old := range before.Workloads {
+			if old.Status == result.OK && old.N > 0 && ran[old.Package] && !yield(old, later[old.ID]) {
+				return
+			}
+		}
+	}
+}
+
+// failure says what went wrong in a later measurement, if anything did.
+func failure(before, after *result.Result) string {
+	if len(after.Problems) > 0 {
+		return "the package then fails: " + firstLine(after.Problems[0].Error)
+	}
+	for old, now := range pairs(before, after) {
+		if now == nil || now.Status != result.OK || now.N == 0 {
+			return old.Name + " then fails"
+		}
+	}
+	return ""
+}
+
+func firstLine(text string) string {
+	for line := range strings.Lines(text) {
+		if !strings.HasPrefix(line, "#") {
+			return strings.TrimSpace(line)
+		}
+	}
+	return ""
+}
+
+// share compares the sum of some sites of a workload, beyond noise. Refills of
+// pools and the runtime's own needs follow the collector, and are left out.
+func share(old, now *result.Workload, owns func(*result.Site) bool) (outcome result.Outcome, before, after result.Rate) {
+	var ledgers [2]*compare.Ledger
+	var rates [2]result.Rate
+	for i, w := range []*result.Workload{old, now} {
+		part := *w
+		part.Sites = nil
+		for _, s := range w.Sites {
+			if owns(s) && counts(w, s) && s.Cause != result.PoolMiss && s.Cause != result.Runtime {
+				site := *s
+				site.Key = s.Function
+				part.Sites = append(part.Sites, &site)
+			}
+		}
+		ledgers[i] = compare.LedgerOf(new(result.Result), &part)
+		for _, entry := range ledgers[i].Entries {
+			rates[i].AllocsPerOp += entry.AllocsPerOp
+			rates[i].BytesPerOp += entry.BytesPerOp
+		}
+	}
+	change, _ := compare.Ledgers(old.ID, ledgers[0], ledgers[1])
+	return change.Outcome, rates[0], rates[1]
+}
+
+// separable reports whether all that changed is in the trials' own functions,
+// so that each can be judged by its own.
+func separable(before, after *result.Result, batch []*trial) bool {
+	if failure(before, after) != "" {
+		return false
+	}
+	others := func(s *result.Site) bool {
+		return !slices.ContainsFunc(batch, func(t *trial) bool { return t.owns(s) })
+	}
+	for old, now := range pairs(before, after) {
+		if outcome, _, _ := share(old, now, others); outcome != result.Same {
+			return false
+		}
+	}
+	return true
+}
+
+// judge returns what a change saves in the sites that it answers for, or why
+// it is not worth keeping.
+func judge(before, after *result.Result, owns func(*result.Site) bool) (gains []saving, why string) {
+	if why := failure(before, after); why != "" {
+		return nil, why
+	}
+	for old, now := range pairs(before, after) {
+		outcome, was, is := share(old, now, owns)
+		saved := result.Rate{AllocsPerOp: was.AllocsPerOp - is.AllocsPerOp, BytesPerOp: was.BytesPerOp - is.BytesPerOp}
+		switch {
+		case outcome == result.More:
+			return nil, fmt.Sprintf("%s then makes %.4g more allocations per op", old.Name, -saved.AllocsPerOp)
+		case wastes(old, was, saved):
+			return nil, fmt.Sprintf("%s then allocates %.0f more bytes per op", old.Name, -saved.BytesPerOp)
+		case outcome == result.Fewer:
+			gains = append(gains, saving{old.ID, saved})
+		}
+	}
+	if len(gains) == 0 {
+		return nil, "it was measured to save nothing"
+	}
+	return gains, ""
+}
+
+// wastes reports whether a change clearly raises a workload's bytes. One that
+// saves many allocations is allowed more than one that saves a few.
+func wastes(w *result.Workload, was, saved result.Rate) bool {
+	const (
+		slack     = 16 // bytes: one size class
+		many      = 10 // allocations per op
+		forFew    = 0.05
+		forMany   = 0.25
+		ownGrowth = 256 // bytes, where the function's own have also doubled
+	)
+	rise, tolerance := -saved.BytesPerOp, forFew
+	if saved.AllocsPerOp >= many {
+		tolerance = forMany
+	}
+	return rise > slack && rise > tolerance*w.BytesPerOp || rise > ownGrowth && rise > was.BytesPerOp
+}
+
+// harm says which workload fails or allocates more, if any does.
+func harm(before, after *result.Result) string {
+	if why := failure(before, after); why != "" {
+		return why
+	}
+	for old, now := range pairs(before, after) {
+		if outcome, _, _ := share(old, now, everything); outcome == result.More {
+			return old.Name + " then allocates more often"
+		}
+	}
+	return ""
+}

@@ -1,0 +1,115 @@
+package fix
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/rogpeppe/go-internal/diff"
+)
+
+// hunks returns a unified diff without its file headings.
+func hunks(before, after []byte) string {
+	text := diff.Diff("", before, "", after)
+	if i := bytes.Index(text, []byte("@@")); i >= 0 {
+		return string(text[i:])
+	}
+	return ""
+}
+
+// filePatch returns the diff of one file, in the form that git writes.
+func filePatch(name string, before, after []byte) string {
+	if bytes.Equal(before, after) {
+		return ""
+	}
+	a, b, end := gitName("a/"+name), gitName("b/"+name), ""
+	if strings.Contains(name, " ") {
+		end = "\t" // for patch, which would stop at the space
+	}
+	return fmt.Sprintf("diff --git %s %s\n--- %[1]s%[3]s\n+++ %[2]s%[3]s\n%s", a, b, end, hunks(before, after))
+}
+
+func gitName(name string) string {
+	if strings.ContainsAny(name, "\"\\\t\n") {
+		return strconv.Quote(name)
+	}
+	return name
+}
+
+// A lineMap follows lines from one text to another. It holds the runs of lines
+// that differ, in order.
+type lineMap []run
+
+type run struct {
+	from, to       int // the first line of the run in each text
+	removed, added []string
+}
+
+func mapLines(before, after []byte) lineMap {
+	var runs lineMap
+	var from, to int
+	open := false
+	for line := range strings.Lines(hunks(before, after)) {
+		if !open && (line[0] == '-' || line[0] == '+') {
+			runs, open = append(runs, run{from: from, to: to}), true
+		}
+		switch text := strings.TrimSpace(line[1:]); line[0] {
+		case '@':
+			var n int
+			_, _ = fmt.Sscanf(line, "@@ -%d,%d +%d", &from, &n, &to) // as hunks wrote it
+			open = false
+		case ' ':
+			from, to, open = from+1, to+1, false
+		case '-':
+			runs[len(runs)-1].removed, from = append(runs[len(runs)-1].removed, text), from+1
+		case '+':
+			runs[len(runs)-1].added, to = append(runs[len(runs)-1].added, text), to+1
+		}
+	}
+	return runs
+}
+
+// follow returns where a line went. A line that was rewritten goes to the one
+// that begins most like it.
+func (m lineMap) follow(line int) int {
+	shift := 0
+	for _, r := range m {
+		if line < r.from {
+			break
+		}
+		if i := line - r.from; i < len(r.removed) {
+			best := max(min(i, len(r.added)-1), 0)
+			for j, text := range r.added {
+				if sharedStart(text, r.removed[i]) > sharedStart(r.added[best], r.removed[i]) {
+					best = j
+				}
+			}
+			return r.to + best
+		}
+		shift = r.to + len(r.added) - r.from - len(r.removed)
+	}
+	return line + shift
+}
+
+func sharedStart(a, b string) int {
+	n := 0
+	for n < min(len(a), len(b)) && a[n] == b[n] {
+		n++
+	}
+	return n
+}
+
+// newLines returns the lines of the second text that the first does not have.
+func (m lineMap) newLines() []int {
+	var lines []int
+	for _, r := range m {
+		for i, text := range r.added {
+			if !slices.Contains(r.removed, text) {
+				lines = append(lines, r.to+i)
+			}
+		}
+	}
+	return lines
+}
