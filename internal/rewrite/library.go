@@ -106,7 +106,7 @@ func (u unit) contractOf(call *ast.CallExpr) (contract, bool) {
 	if c, ok := contracts[name]; ok {
 		return c, true
 	}
-	if slice, ok := u.under(call).(*types.Slice); ok && name == "slices.Clone" && !hasReferences(slice.Elem()) {
+	if slice, ok := u.under(call).(*types.Slice); ok && (name == "slices.Clone" || name == "bytes.Clone") && !hasReferences(slice.Elem()) {
 		return contract{}, true
 	}
 	for end := len(name); end > 0; end-- {
