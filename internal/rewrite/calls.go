@@ -162,8 +162,8 @@ func isNamedInterface(t types.Type) bool {
 
 func (s *writeSearch) callWrites(call *ast.CallExpr) bool {
 	switch name := s.callee(call); {
-	case name == "delete", name == "errors.New", strings.HasPrefix(name, "(*strings.Builder)."), strings.HasPrefix(name, "(time.Time)."):
-		return strings.Contains(name, ").Append")
+	case name == "delete", name == "errors.New", strings.HasPrefix(name, "(*strings.Builder)."):
+		return false
 	case name == "append", name == "copy", name == "clear":
 		slice, ok := s.under(call.Args[0]).(*types.Slice)
 		return !ok || s.overlaps(slice.Elem())

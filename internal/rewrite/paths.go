@@ -39,35 +39,12 @@ func (u unit) endsPath(n ast.Node) bool {
 	return len(list) > 0 && u.endsPath(list[len(list)-1])
 }
 
-// jumpTarget returns the statement that a break or continue refers to.
-func jumpTarget(jump cursor) ast.Node {
-	stmt := jump.Node().(*ast.BranchStmt)
-	for c := range jump.Enclosing() {
-		switch n := c.Node().(type) {
-		case *ast.LabeledStmt:
-			if stmt.Label != nil && stmt.Label.Name == n.Label.Name {
-				return n.Stmt
-			}
-		case *ast.ForStmt, *ast.RangeStmt:
-			if stmt.Label == nil {
-				return n
-			}
-		case *ast.SwitchStmt, *ast.TypeSwitchStmt, *ast.SelectStmt:
-			if stmt.Label == nil && stmt.Tok != token.CONTINUE {
-				return n
-			}
-		}
-	}
-	return nil
-}
-
-// jumpsOut returns the targets of the jumps that leave a block or case. That
-// of a goto may be nil.
-func jumpsOut(block cursor) []ast.Node {
-	var targets []ast.Node
-	for jump := range nodes[*ast.BranchStmt](block) {
-		if target := jumpTarget(jump); target == nil || !within(target.Pos(), block.Node()) {
-			targets = append(targets, target)
+// jumpsOut returns the targets of the jumps that leave a block or case.
+func jumpsOut(block cursor) []cursor {
+	var targets []cursor
+	for _, exit := range exitsOf(block) {
+		if jumpsPast(exit, block) {
+			targets = append(targets, branchTarget(exit))
 		}
 	}
 	return targets

@@ -1,0 +1,84 @@
+package rewrite
+
+import (
+	"go/ast"
+	"go/types"
+	"slices"
+	"strings"
+
+	"github.com/unheap/unheap/internal/result"
+)
+
+// splitConstructor moves the body to a function that fills in a struct.
+func splitConstructor(c *change) error {
+	t, _, ok := c.returnedStruct()
+	e, _ := c.at.Node().(ast.Expr)
+	decl := c.fn.Decl
+	if !ok || !c.makesPointer(e) || c.inlined() || slices.ContainsFunc(c.ways(), func(way result.Way) bool { return way.Cause != result.Returned }) {
+		return ErrNoMatch
+	}
+	switch {
+	case isGeneric(c.fn) || decl.Doc != nil && strings.Contains(c.text(decl.Doc), "//go:"):
+		return declinef("%s is generic, or has a compiler directive", c.fn.Name())
+	case c.seesCallers(decl.Body):
+		return declinef("%s depends on its place on the stack", c.fn.Name())
+	case repeats(c.at, decl.Body.Pos()) || hasGoto(c.fn.Cursor):
+		return declinef("%s may run more than once in a call", c.brief(e))
+	}
+	receiver, forwarded, ok := c.forwarding(decl)
+	if !ok {
+		return declinef("a parameter of %s has no name", c.fn.Name())
+	}
+	name, err := c.fillInPlace(e, t)
+	if err != nil {
+		return err
+	}
+	typeName := c.globalType(t)
+	params := strings.TrimSpace(c.file.Between(decl.Type.Params.Opening+1, decl.Type.Params.Closing))
+	inner := c.freshGlobal(camel("init", typeWord(t)), camel("fill", typeWord(t)))
+	c.insert(decl.Body.Lbrace+1, "\nreturn "+receiver+inner+"("+strings.Join(append([]string{c.builtin("new") + "(" + typeName + ")"}, forwarded...), ", ")+")\n}\n\n"+
+		commentLines(inner+" does the work of "+decl.Name.Name+", which is kept small enough to inline so that the "+typeName+" can stay on its caller's stack.")+
+		c.file.Between(decl.Pos(), decl.Name.Pos())+inner+"("+name+" *"+typeName+", "+params+") "+c.text(decl.Type.Results)+" {")
+	c.describef("split %s so that it inlines", c.fn.Name())
+	return nil
+}
+
+// forwarding returns how a function passes on its receiver, with a dot, and its parameters.
+func (u unit) forwarding(decl *ast.FuncDecl) (receiver string, args []string, ok bool) {
+	sig := u.info.Defs[decl.Name].Type().(*types.Signature)
+	for v := range sig.Params().Variables() {
+		args = append(args, v.Name())
+	}
+	ok = !slices.Contains(args, "") && !slices.Contains(args, "_")
+	if sig.Variadic() {
+		args[len(args)-1] += "..."
+	}
+	if recv := sig.Recv(); recv != nil {
+		receiver, ok = recv.Name()+".", ok && recv.Name() != "" && recv.Name() != "_"
+	}
+	return receiver, args, ok
+}
+
+// fillInPlace makes the site fill a zeroed struct, and returns the pointer's name.
+func (c *change) fillInPlace(e ast.Expr, t types.Type) (string, error) {
+	value := c.pointedValue(e)
+	if v, def, ok := c.soleDeclaration(c.at); ok {
+		if def.Parent().Node() != c.fn.Decl.Body || c.lookup(v.Name(), def.Node().Pos()) != nil {
+			return "", declinef("%s cannot become a parameter", v.Name())
+		}
+		if strings.HasSuffix(value, "{}") {
+			c.remove(def.Node())
+		} else {
+			c.replace(def.Node(), "*"+v.Name()+" = "+value)
+		}
+		return v.Name(), nil
+	}
+	ret, ok := c.at.Parent().Node().(*ast.ReturnStmt)
+	if !ok || slices.ContainsFunc(ret.Results, func(other ast.Expr) bool { return other != e && c.effects(other) != 0 }) {
+		return "", declinef("%s cannot move to a statement of its own", c.brief(e))
+	}
+	name := c.fresh(camel(typeWord(t))[:1], camel(typeWord(t)), "p")
+	c.insertBefore(c.at.Parent(), "*"+name+" = "+value)
+	c.replace(e, name)
+	return name, nil
+}

@@ -1,0 +1,273 @@
+package rewrite
+
+import (
+	"cmp"
+	"go/ast"
+	"go/token"
+	"go/types"
+	"slices"
+	"strings"
+
+	"golang.org/x/tools/go/ast/edge"
+
+	"github.com/unheap/unheap/internal/result"
+)
+
+// copyOperands copies the strings and slices that a rare path lets escape.
+func copyOperands(c *change) error {
+	reason := ErrNoMatch
+	var names []string
+	for _, v := range c.suspects() {
+		if editable(c.fileOf(v.Pos())) != nil {
+			continue
+		}
+		copied := false
+		for _, use := range c.uses(v) {
+			if value := widened(use); c.leaks(value) && c.rare(value, v) {
+				leave := c.visit(use)
+				if text, err := c.copyOf(value, v); err == nil {
+					c.replace(value.Node(), text)
+					copied = true
+				} else {
+					reason = err
+				}
+				leave()
+			}
+		}
+		if copied {
+			names = append(names, v.Name())
+		}
+	}
+	if len(names) == 0 {
+		return reason
+	}
+	c.describef("copy %s on the rare path that lets it escape", strings.Join(names, " and "))
+	return nil
+}
+
+// leaks reports whether the string or slice at c is handed to code that may keep it.
+func (u unit) leaks(c cursor) bool {
+	t := u.under(c.Node().(ast.Expr))
+	if slice, ok := t.(*types.Slice); !isBasic(t, types.IsString) && (!ok || hasReferences(slice.Elem())) {
+		return false
+	}
+	switch role(c) {
+	case edge.CompositeLit_Elts, edge.KeyValueExpr_Value, edge.ReturnStmt_Results:
+		return true
+	case edge.AssignStmt_Rhs:
+		lhs, ok := assignedTo(c)
+		return ok && u.local(lhs) == nil && u.text(lhs) != "_"
+	case edge.CallExpr_Args:
+		call := c.Parent().Node().(*ast.CallExpr)
+		if _, ok := u.conversion(call); ok || call.Ellipsis.IsValid() {
+			return false
+		}
+		switch name := u.callee(call); name {
+		case "len", "cap", "copy", "append", "delete", "min", "max", "clear":
+			return false
+		default:
+			_, known := u.contractOf(call)
+			return !known || printFormat(name) != notPrinting
+		}
+	}
+	return false
+}
+
+// rare reports whether c lies on a path that fails or was never taken, and
+// runs once at most for each v.
+func (c *change) rare(at cursor, v *types.Var) bool {
+	if c.captured(at, v) {
+		return false
+	}
+	for _, arm := range branchesAround(at, v.Pos()) {
+		list := statementsOf(arm.Node())
+		if c.fails(list[len(list)-1]) || slices.ContainsFunc(c.ways(), func(way result.Way) bool {
+			if !way.Branch.Cold() {
+				return false
+			}
+			because, ok := c.find(way.Because)
+			return ok && cmp.Or(branchesAround(because, token.NoPos)...) == arm
+		}) {
+			return true
+		}
+	}
+	// A failure at the very end is rare if the function can succeed before it.
+	stmt, _ := statementOf(at)
+	for other, ret := range nodes[*ast.ReturnStmt](funcOf(at)) {
+		if v.Pos() < ret.Pos() && ret.End() < stmt.Node().Pos() && funcOf(other) == funcOf(at) && !c.fails(ret) {
+			return c.fails(stmt.Node())
+		}
+	}
+	return false
+}
+
+// fails reports whether a statement panics, or returns an error that it builds.
+func (u unit) fails(stmt ast.Node) bool {
+	switch stmt := stmt.(type) {
+	case *ast.ExprStmt:
+		name := u.callee(stmt.X)
+		return name == "panic" || strings.HasPrefix(name, "log.Fatal") || strings.HasPrefix(name, "log.Panic")
+	case *ast.ReturnStmt:
+		if len(stmt.Results) == 0 {
+			return false
+		}
+		last := stmt.Results[len(stmt.Results)-1]
+		isError := types.Implements(u.info.TypeOf(last), types.Universe.Lookup("error").Type().Underlying().(*types.Interface))
+		return isError && !u.info.Types[last].IsNil() && (len(stmt.Results) > 1 || !is[*ast.CallExpr](last) || u.buildsError(last.(*ast.CallExpr)))
+	}
+	return false
+}
+
+// buildsError tells "return fmt.Errorf(...)" from "return next(...)".
+func (u unit) buildsError(call *ast.CallExpr) bool {
+	name := strings.ToLower(u.text(call.Fun))
+	return strings.Contains(name, "err") || strings.Contains(name, "fail")
+}
+
+const (
+	notPrinting = -2
+	noFormat    = -1
+)
+
+// printFormat returns the position of the format among the arguments of a
+// standard function that prints its operands and then forgets them.
+func printFormat(callee string) int {
+	for _, prefix := range []string{"fmt.Errorf", "fmt.Sprint", "fmt.Print", "fmt.Fprint", "log.Print", "log.Fatal", "log.Panic", "(*log.Logger).Print", "(*log.Logger).Fatal", "(*log.Logger).Panic"} {
+		switch {
+		case !strings.HasPrefix(callee, prefix):
+		case !strings.HasSuffix(callee, "f"):
+			return noFormat
+		case prefix == "fmt.Fprint":
+			return 1
+		default:
+			return 0
+		}
+	}
+	return notPrinting
+}
+
+// copyOf returns an expression for a copy of the string or slice at value.
+func (c *change) copyOf(value cursor, v *types.Var) (string, error) {
+	e := value.Node().(ast.Expr)
+	t, text := c.info.TypeOf(e), c.text(e)
+	if c.volatile(v) && !is[*types.Array](v.Type().Underlying()) {
+		return "", declinef("%s may change while the statement runs", v.Name())
+	}
+	if isBasic(t, types.IsString) {
+		switch {
+		case !types.Identical(t, types.Typ[types.String]):
+			return c.typeText(t, e.Pos()) + "([]" + c.builtin("byte") + "(" + text + "))", nil
+		case c.allows("go1.18"):
+			return c.std("strings", "Clone") + "(" + text + ")", nil
+		}
+		return c.builtin("string") + "([]" + c.builtin("byte") + "(" + text + "))", nil
+	}
+	verb, printed := c.printedWith(value)
+	switch {
+	case printed && types.Identical(t, byteSlice) && strings.ContainsRune("sqxX", verb):
+		return c.builtin("string") + "(" + text + ")", nil
+	case !printed && !c.lastReference(value, v):
+		return "", declinef("%s may keep or change %s, which other code still uses", c.brief(value.Parent().Node()), v.Name())
+	case !c.allows("go1.21"):
+		return "", declinef("slices.Clone needs Go 1.21, and the module's go line is older")
+	case types.Identical(t, byteSlice):
+		text = c.std("bytes", "Clone") + "(" + text + ")"
+	default:
+		text = c.std("slices", "Clone") + "(" + text + ")"
+	}
+	if printed {
+		return text, nil
+	}
+	return c.std("slices", "Clip") + "(" + text + ")", nil // Clone may add capacity
+}
+
+// printedWith reports whether only the elements of the slice at arg are
+// printed, and with which verb.
+func (c *change) printedWith(arg cursor) (rune, bool) {
+	kind, i := arg.ParentEdge()
+	if kind != edge.CallExpr_Args || !printsPlainly(c.info.TypeOf(arg.Node().(ast.Expr))) {
+		return 0, false
+	}
+	call := arg.Parent().Node().(*ast.CallExpr)
+	at := printFormat(c.callee(call))
+	if at == notPrinting || slices.ContainsFunc(call.Args[i+1:], func(e ast.Expr) bool { return c.writerIn(c.under(call.Args[i]).(*types.Slice).Elem(), e) != nil }) {
+		return 0, false
+	}
+	if at == noFormat {
+		return 'v', true
+	}
+	format, ok := c.constString(call.Args[at])
+	var verbs []rune
+	for inVerb, runes := false, []rune(format); len(runes) > 0; runes = runes[1:] {
+		switch r := runes[0]; {
+		case r == '%':
+			inVerb = !inVerb
+		case inVerb && (r == '*' || r == '['):
+			return 0, false
+		case inVerb && !strings.ContainsRune("+-# .0123456789", r):
+			verbs, inVerb = append(verbs, r), false
+		}
+	}
+	if !ok || len(verbs) != len(call.Args)-at-1 {
+		return 0, false
+	}
+	return verbs[i-at-1], verbs[i-at-1] != 'p'
+}
+
+// lastReference reports whether v's array belongs to this function, and the
+// expression at value is the only way to reach it from then on.
+func (c *change) lastReference(value cursor, v *types.Var) bool {
+	indirect := is[*types.Slice](v.Type().Underlying())
+	if v.Kind() != types.LocalVar || indirect && !c.ownsArray(v) || !indirect && !is[*types.Array](v.Type().Underlying()) {
+		return false
+	}
+	stmt, _ := statementOf(value)
+	arms := branchesAround(value, v.Pos())
+	end := stmt.Node().End()
+	if !is[*ast.ReturnStmt](stmt.Node()) {
+		if len(arms) == 0 || !c.deadAfter(v, arms[0]) || repeats(value, arms[0].Node().Pos()) {
+			return false
+		}
+		end = arms[0].Node().End()
+	}
+	for _, use := range c.uses(v) {
+		pos := use.Node().Pos()
+		if within(pos, value.Node()) {
+			continue
+		}
+		if stmt.Node().Pos() <= pos && pos < end || c.captured(use, v) {
+			return false
+		}
+		// Another return statement cannot have run before this code does.
+		other, _ := statementOf(use)
+		if fate := c.fateAt(use, v, indirect); !is[*ast.ReturnStmt](other.Node()) && (fate.kept != nil || len(fate.holders) > 0) {
+			return false
+		}
+	}
+	return true
+}
+
+// ownsArray reports whether the slice v only ever refers to arrays that were
+// made for it.
+func (u unit) ownsArray(v *types.Var) bool {
+	fresh := func(e ast.Expr) bool {
+		for u.grownBy(e) != nil {
+			e = u.grownBy(e)
+		}
+		operand, converts := u.conversion(e)
+		return u.startsEmpty(e) || u.local(sliced(e)) == v || u.callee(e) == "make" || is[*ast.CompositeLit](e) || converts && isBasic(u.under(operand), types.IsString)
+	}
+	if _, ok := u.declaringStatement(v); !ok || u.initializer(v) != nil && !fresh(u.initializer(v)) {
+		return false
+	}
+	for _, use := range u.uses(v) {
+		if u.accessAt(use) == loaded {
+			continue
+		}
+		assign, ok := use.Parent().Node().(*ast.AssignStmt)
+		if !ok || len(assign.Lhs) != 1 || !fresh(assign.Rhs[0]) {
+			return false
+		}
+	}
+	return true
+}

@@ -1,0 +1,156 @@
+package rewrite
+
+import (
+	"go/ast"
+	"go/types"
+	"slices"
+	"strings"
+
+	"github.com/unheap/unheap/internal/source"
+)
+
+var genericTwin = &Rule{
+	Name:  "generic",
+	Title: "Call the generic twin of a function that takes an interface",
+	Manual: `Package sort and reflect.DeepEqual put their arguments into interfaces. Their
+generic twins do not.
+
+	sort.Slice(ps, func(i, j int) bool {    slices.SortFunc(ps, func(a, b Person) int {
+	    return ps[i].Age < ps[j].Age            return cmp.Compare(a.Age, b.Age)
+	})                                      })
+
+	sort.Sort(sort.IntSlice(xs))            slices.Sort(xs)
+	sort.Sort(byAge(ps))                    slices.SortFunc(ps, ...)
+	reflect.DeepEqual(xs, ys)               (xs == nil) == (ys == nil) && slices.Equal(xs, ys)
+
+The stable sorts and the checks for order are covered too. Both packages use one
+algorithm, so equal elements end in the same order. Floats are compared with <
+and not with cmp.Compare, which orders NaN differently.
+
+It is declined if the comparison uses the indexes for anything but the two
+elements, or may change them. It needs Go 1.21.`,
+	forms: []form{callGenericTwin},
+}
+
+var sortTwins = map[string]string{
+	"sort.Slice": "Sort", "sort.SliceStable": "SortStable", "sort.SliceIsSorted": "IsSorted",
+	"sort.Sort": "Sort", "sort.Stable": "SortStable", "sort.IsSorted": "IsSorted",
+}
+
+func callGenericTwin(c *change) error {
+	calls := c.callsAroundSite()
+	// The slice may be wrapped twice, as in sort.Sort(sort.Reverse(sort.IntSlice(x))).
+	for range 2 {
+		calls = appendCalls(calls, calls...)
+	}
+	for _, at := range calls {
+		call := at.Node().(*ast.CallExpr)
+		name := c.callee(call)
+		if sortTwins[name] == "" && name != "reflect.DeepEqual" || is[*types.Tuple](c.info.TypeOf(call.Args[0])) {
+			continue
+		}
+		defer c.visit(at)()
+		c.describef("replace %s with its generic twin", name)
+		switch {
+		case name == "reflect.DeepEqual":
+			return c.equalWithoutReflect(at, call.Args[0], call.Args[1])
+		case len(call.Args) == 2:
+			return c.sortByClosure(call, sortTwins[name])
+		}
+		return c.sortByMethods(at, sortTwins[name])
+	}
+	return ErrNoMatch
+}
+
+func (c *change) sortByClosure(call *ast.CallExpr, twin string) error {
+	less, ok := call.Args[1].(*ast.FuncLit)
+	x := call.Args[0]
+	if !ok || !is[*types.Slice](c.under(x)) || !c.pure(x) {
+		return declinef("%s is not given a slice and a function literal", c.brief(call.Fun))
+	}
+	o := &ordering{change: c, at: call, slice: c.info.TypeOf(x), less: c.cursorOf(less), isSlice: func(e ast.Expr) bool {
+		return c.text(e) == c.text(x) && c.visibleAt(x, e.Pos())
+	}}
+	text, err := o.call(twin, c.text(x), c.info.TypeOf(less).(*types.Signature))
+	c.replace(call, text)
+	return err
+}
+
+func (c *change) sortByMethods(at cursor, twin string) error {
+	call := at.Node().(*ast.CallExpr)
+	arg, reversed := call.Args[0], c.callee(call.Args[0]) == "sort.Reverse"
+	if reversed {
+		arg = arg.(*ast.CallExpr).Args[0]
+	}
+	t, x := c.info.TypeOf(arg), arg
+	if operand, ok := c.conversion(arg); ok && is[*types.Slice](c.under(operand)) {
+		x = operand
+	}
+	if isNamed(t, "sort.IntSlice") || isNamed(t, "sort.StringSlice") {
+		c.needs("go1.21", "package slices")
+		text := c.std("slices", strings.TrimSuffix(twin, "Stable")) + "(" + c.text(x) + ")"
+		if reversed {
+			if twin == "IsSorted" || !inBlock(at.Parent()) || !is[*ast.ExprStmt](at.Parent().Node()) || !c.pure(x) {
+				return declinef("there is no room to reverse %s afterwards", c.brief(x))
+			}
+			text += "\n" + c.std("slices", "Reverse") + "(" + c.text(x) + ")"
+		}
+		c.replace(call, text)
+		return nil
+	}
+	named, ok := types.Unalias(t).(*types.Named)
+	if !ok || named.Obj().Pkg() != c.pkg.Types || !is[*types.Slice](t.Underlying()) || named.TypeArgs().Len() > 0 {
+		return declinef("%s is not a slice type of this package", c.brief(arg))
+	}
+	var methods []*source.Func
+	for _, name := range []string{"Len", "Swap", "Less"} {
+		fn := c.pkg.Func(named.Obj().Name() + "." + name)
+		if fn == nil || constrained(fn.File) || !c.isUsual(fn) {
+			return declinef("the %s method of %s is not the usual one", name, named.Obj().Name())
+		}
+		methods = append(methods, fn)
+	}
+	less := methods[2]
+	o := &ordering{change: c, at: call, slice: t, less: less.Cursor, reversed: reversed, isSlice: func(e ast.Expr) bool { return c.local(e) == less.Signature().Recv() }}
+	text, err := o.call(twin, c.text(x), less.Signature())
+	if x != arg {
+		text = c.dropSorter(named.Obj(), methods) + text
+	}
+	c.replace(call, text)
+	return err
+}
+
+// isUsual reports whether a Len or Swap method does what those of sort.IntSlice do.
+func (u unit) isUsual(fn *source.Func) bool {
+	sig := fn.Signature()
+	var want []string
+	switch recv := sig.Recv().Name(); fn.Decl.Name.Name {
+	case "Len":
+		want = []string{"returnlen(" + recv + ")"}
+	case "Swap":
+		i, j := recv+"["+sig.Params().At(0).Name()+"]", recv+"["+sig.Params().At(1).Name()+"]"
+		want = []string{i + "," + j + "=" + j + "," + i, j + "," + i + "=" + i + "," + j}
+	default:
+		return fn.Decl.Body != nil
+	}
+	return fn.Decl.Body != nil && len(fn.Decl.Body.List) == 1 && u.pkg.Types.Scope().Lookup("len") == nil &&
+		slices.Contains(want, strings.Join(strings.Fields(u.text(fn.Decl.Body.List[0])), ""))
+}
+
+// dropSorter removes a type that only served the one call, and returns its comment.
+func (c *change) dropSorter(sorter *types.TypeName, methods []*source.Func) string {
+	decl := c.definition(sorter).Parent().Parent().Node().(*ast.GenDecl)
+	if sorter.Exported() || len(decl.Specs) > 1 || len(c.uses(sorter)) != len(methods)+1 || c.mentionedOutsideBuild(sorter.Name()) ||
+		slices.ContainsFunc(methods, func(fn *source.Func) bool { return fn.Decl.Doc != nil }) {
+		return ""
+	}
+	for _, fn := range methods {
+		c.remove(fn.Decl)
+	}
+	if decl.Doc == nil {
+		c.remove(decl)
+		return ""
+	}
+	c.replaceRange(decl.Doc.Pos(), decl.End(), "")
+	return c.text(decl.Doc) + "\n"
+}

@@ -1,0 +1,161 @@
+package rewrite
+
+import (
+	"cmp"
+	"go/ast"
+	"go/token"
+	"go/types"
+	"slices"
+	"strings"
+)
+
+// An ordering turns a less function on indexes into a comparison of elements.
+type ordering struct {
+	*change
+	at       *ast.CallExpr
+	slice    types.Type
+	less     cursor // a function literal or a method
+	isSlice  func(ast.Expr) bool
+	reversed bool
+	// elements holds each x[i] and x[j], and which of the two it is.
+	elements map[ast.Node]int
+	names    [2]string
+}
+
+// call returns the call of the twin on the slice x.
+func (o *ordering) call(twin, x string, sig *types.Signature) (string, error) {
+	o.needs("go1.21", "package slices")
+	body, _ := o.less.LastChild()
+	elem := o.slice.Underlying().(*types.Slice).Elem()
+	if err := o.findElements(body, sig); err != nil {
+		return "", err
+	}
+	if n := cmp.Or(o.writerIn(elem, body.Node()), o.writerIn(o.slice, body.Node())); n != nil {
+		return "", declinef("%s may change the slice while it is sorted", o.brief(n))
+	}
+	for _, o.names = range [][2]string{{"a", "b"}, {"x", "y"}, {"left", "right"}, {"elemA", "elemB"}} {
+		if !slices.ContainsFunc(o.names[:], func(name string) bool {
+			return o.lookup(name, o.at.Pos()) != nil || mentions([]byte(o.text(body.Node())), name) && (sig.Recv() == nil || name != sig.Recv().Name())
+		}) {
+			break
+		}
+	}
+	with := o.spelling(false)
+	list := statementsOf(body.Node())
+	if isBasic(elem, types.IsInteger|types.IsString) && len(list) == 1 && slices.Contains([]string{"return " + o.names[0] + " < " + o.names[1], "return " + o.names[1] + " > " + o.names[0]}, o.spliced(list[0], with)) {
+		return o.std("slices", strings.TrimSuffix(twin, "Stable")) + "(" + x + ")", nil
+	}
+	for at, ret := range nodes[*ast.ReturnStmt](body) {
+		if funcOf(at) != o.less {
+			continue
+		}
+		if len(ret.Results) == 0 {
+			return "", declinef("the comparison has a named result")
+		}
+		text, err := o.threeWay(ast.Unparen(ret.Results[0]), ret == list[len(list)-1])
+		if err != nil {
+			return "", err
+		}
+		with[ret] = text
+	}
+	return o.std("slices", twin+"Func") + "(" + x + ", func(" + o.names[0] + ", " + o.names[1] + " " + o.typeText(elem, o.at.Pos()) + ") " + o.builtin("int") + " {\n" +
+		strings.TrimSpace(strings.TrimSuffix(o.spliced(body.Node(), with)[1:], "}")) + "\n})", nil
+}
+
+func (o *ordering) findElements(body cursor, sig *types.Signature) error {
+	o.elements = map[ast.Node]int{}
+	for which := range 2 {
+		for _, use := range o.uses(sig.Params().At(which)) {
+			index, ok := use.Parent().Node().(*ast.IndexExpr)
+			if !ok || !o.isSlice(index.X) || o.accessAt(use.Parent()) != loaded || funcOf(use) != o.less {
+				return declinef("%s needs the index, not just the element", o.brief(widened(use.Parent()).Node()))
+			}
+			o.elements[index] = which
+		}
+	}
+	if sig.Recv() == nil {
+		return nil
+	}
+	// The body of a method moves to the call.
+	for at, id := range nodes[*ast.Ident](body) {
+		obj := o.info.Uses[id]
+		if _, replaced := o.elements[at.Parent().Node()]; obj == nil || replaced || obj.Parent() == nil || obj.Pkg() != nil && obj.Pkg() != o.pkg.Types || within(obj.Pos(), body.Node()) {
+			continue
+		}
+		if imported, ok := obj.(*types.PkgName); ok && o.importedAs(imported.Imported().Path()) == id.Name && !o.declaresLocal(id.Name) {
+			continue
+		}
+		if o.lookup(id.Name, o.at.Pos()) != obj {
+			return declinef("%s would have another meaning at the call", id.Name)
+		}
+	}
+	return nil
+}
+
+// spelling returns the new text of each element, or of its opposite.
+func (o *ordering) spelling(opposite bool) map[ast.Node]string {
+	with := map[ast.Node]string{}
+	for n, which := range o.elements {
+		if opposite != o.reversed {
+			which = 1 - which
+		}
+		with[n] = o.names[which]
+	}
+	return with
+}
+
+// threeWay returns statements that return a negative number just if less is true.
+func (o *ordering) threeWay(less ast.Expr, last bool) (string, error) {
+	spell := func(e ast.Expr) string { return o.spliced(e, o.spelling(false)) }
+	branches := func(before, after string) string {
+		return "switch {\ncase " + before + ":\nreturn -1\ncase " + after + ":\nreturn 1\n}\nreturn 0"
+	}
+	if value := o.info.Types[less].Value; value != nil {
+		if value.String() == "true" {
+			return "return -1", nil
+		} else if last {
+			return "return 0", nil
+		}
+		return "return 1", nil
+	}
+	// Operands may change places, or be evaluated twice.
+	if !o.pure(less) {
+		return "", declinef("%s may do more than compare", o.brief(less))
+	}
+	if call, ok := less.(*ast.CallExpr); ok && len(call.Args) == 1 && (o.callee(call) == "(time.Time).Before" || o.callee(call) == "(time.Time).After") {
+		method := call.Fun.(*ast.SelectorExpr)
+		if first, second := method.X, call.Args[0]; isNamed(o.info.TypeOf(first), "time.Time") {
+			if method.Sel.Name == "After" {
+				first, second = second, first
+			}
+			return "return " + bind(spell(first), token.HighestPrec) + ".Compare(" + spell(second) + ")", nil
+		}
+	}
+	if test, ok := less.(*ast.BinaryExpr); ok && (test.Op == token.LSS || test.Op == token.GTR) {
+		first, second := test.X, test.Y
+		if test.Op == token.GTR {
+			first, second = second, first
+		}
+		switch zero, constant := o.constInt(second); {
+		case constant && zero == 0 && is[*ast.CallExpr](first) && types.Identical(o.info.TypeOf(first), types.Typ[types.Int]):
+			return "return " + spell(first), nil
+		case isBasic(o.under(first), types.IsInteger|types.IsString):
+			return "return " + o.std("cmp", "Compare") + "(" + spell(first) + ", " + spell(second) + ")", nil
+		}
+		return branches(spell(less), spell(test.X)+map[token.Token]string{token.LSS: " > ", token.GTR: " < "}[test.Op]+spell(test.Y)), nil
+	}
+	// The opposite question is new, and so must be harmless to ask.
+	does := o.effectsBy(less, func(c cursor) effect {
+		if _, ok := o.elements[c.Node()]; ok {
+			return 0
+		}
+		if id, ok := c.Node().(*ast.Ident); ok && o.local(id) != nil && within(o.local(id).Pos(), loopBody(o.less).Node()) {
+			return anyEffect
+		}
+		return o.ownEffect(c)
+	})
+	if does&^reads != 0 {
+		return "", declinef("%s cannot be turned into a three-way comparison", o.brief(less))
+	}
+	return branches(spell(less), o.spliced(less, o.spelling(true))), nil
+}

@@ -1,0 +1,86 @@
+package cases
+
+import (
+	"bytes"
+	"strings"
+)
+
+func Pair(s string) (string, string, bool) {
+	kv := strings.SplitN(s, "=", 2) // fix `strings.SplitN(…`
+	if len(kv) < 2 {
+		return "", "", false
+	}
+	key, value := kv[0], kv[1]
+	return key, value, true
+}
+
+func Exactly(s string) string {
+	parts := strings.Split(s, ",") // fix `strings.Split(…`
+	if s == "a" || len(parts) != 2 {
+		return parts[0]
+	}
+	return parts[1] + parts[0]
+}
+
+func InHeader(s string) string {
+	if kv := strings.SplitN(s, ",", 2); len(kv) == 2 && kv[1] != "" { // fix `strings.SplitN(…`
+		return kv[1]
+	}
+	return s
+}
+
+func AtLeast(s string) string {
+	parts := strings.Split(strings.TrimSpace(s), ",") // fix `strings.Split(…`
+	if len(parts) > 1 {
+		return parts[1]
+	}
+	return ""
+}
+
+func Version(s string) (string, int) {
+	parts := strings.Split(s, ",") // fix `strings.Split(…`
+	switch len(parts) {
+	case 1:
+		return parts[0], 0
+	case 2:
+		return parts[1], 0
+	default:
+		patch := parts[2]
+		return patch + parts[len(parts)-1], len(parts)
+	}
+}
+
+func Limited(s string) string {
+	parts := strings.SplitN(s, " ", 3) // fix `strings.SplitN(…`
+	if n := len(parts); n != 3 {
+		return ""
+	}
+	return parts[2] + "|" + parts[1]
+}
+
+func Base(s string) string {
+	parts := strings.Split(s, "/") // fix `strings.Split(…`
+	return parts[len(parts)-1]
+}
+
+func Bytes(line []byte) string {
+	kv := bytes.SplitN(line, []byte{','}, 2) // fix `bytes.SplitN(…`
+	if len(kv) != 2 {
+		return ""
+	}
+	return string(kv[1]) + string(kv[0])
+}
+
+func RefusedFields(s string, line []byte) (string, []byte) {
+	unchecked := strings.Split(s, ",") // refuse `strings.Split(…` reason `may panic`
+	if len(unchecked) < 2 {
+		s = ""
+	}
+	s += unchecked[1]
+	overlap := strings.Split(s, "aa") // refuse `strings.Split(…` reason `not one of the first`
+	s += overlap[len(overlap)-1]
+	changed := strings.Split(s, ",") // refuse `strings.Split(…` reason `whole slice`
+	changed[0] = s
+	clipped := bytes.Split(line, []byte(",")) // refuse `bytes.Split(…` reason `gain capacity`
+	return s, append(clipped[0], '!')
+}

@@ -1,0 +1,179 @@
+package rewrite
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"slices"
+	"strings"
+
+	"golang.org/x/tools/go/ast/edge"
+	"golang.org/x/tools/go/types/typeutil"
+)
+
+var stopBoxing = &Rule{
+	Name:  "unbox",
+	Title: "Stop copying a value into an interface",
+	Manual: `A constant goes into an interface for free, so an unexported package variable
+that is never assigned becomes one:
+
+	var maxDepth = 1000                  const maxDepth int = 1000
+
+A string stays a variable, since -ldflags=-X may set it, and is boxed once at
+package level. So is a struct.
+
+A function that takes an interface only to switch on its type gets a typed twin,
+which holds the code of one case. Callers that know the type call the twin:
+
+	e.put(n)                             e.putInt(n)
+
+That is declined if the function does more than switch, or if the case lists
+several types.`,
+	forms: []form{boxOnce, callTypedCase},
+}
+
+// boxedAs returns the interface type that the expression at c is converted to, or nil.
+func (u unit) boxedAs(c cursor) types.Type {
+	var to types.Type
+	kind, i := c.ParentEdge()
+	switch parent := c.Parent().Node().(type) {
+	case *ast.CallExpr:
+		sig, isCall := u.under(parent.Fun).(*types.Signature)
+		callee, isFunc := typeutil.Callee(u.info, parent).(*types.Func)
+		switch {
+		case kind != edge.CallExpr_Args || parent.Ellipsis.IsValid() || isFunc && callee.Origin().Signature().TypeParams().Len() > 0:
+		case !isCall:
+			to = u.info.TypeOf(parent)
+		case sig.Variadic() && i >= sig.Params().Len()-1:
+			to = sig.Params().At(sig.Params().Len() - 1).Type().Underlying().(*types.Slice).Elem()
+		default:
+			to = sig.Params().At(i).Type()
+		}
+	case *ast.ReturnStmt:
+		if decl, ok := funcOf(c).Node().(*ast.FuncDecl); ok {
+			to = u.info.Defs[decl.Name].Type().(*types.Signature).Results().At(i).Type()
+		}
+	case *ast.KeyValueExpr:
+		to = u.elementType(c.Parent().Parent().Node().(*ast.CompositeLit))
+		if field, ok := parent.Key.(*ast.Ident); ok && is[*types.Struct](u.under(c.Parent().Parent().Node().(ast.Expr))) {
+			to = u.info.TypeOf(field)
+		}
+		if kind != edge.KeyValueExpr_Value {
+			to = nil
+		}
+	case *ast.CompositeLit:
+		if to = u.elementType(parent); is[*types.Struct](u.under(parent)) {
+			to = u.under(parent).(*types.Struct).Field(i).Type()
+		}
+	default:
+		if lhs, ok := assignedTo(c); ok {
+			to = u.info.TypeOf(lhs)
+		}
+	}
+	if to == nil || !isNamedInterface(to) || types.IsInterface(u.info.TypeOf(c.Node().(ast.Expr))) {
+		return nil
+	}
+	return to
+}
+
+func (u unit) elementType(literal *ast.CompositeLit) types.Type {
+	if container, ok := u.under(literal).(interface{ Elem() types.Type }); ok {
+		return container.Elem()
+	}
+	return nil
+}
+
+// boxOnce handles a package variable that never changes.
+func boxOnce(c *change) error {
+	id, ok := c.at.Node().(*ast.Ident)
+	if !ok || c.variable(id) == nil || !isGlobal(c.variable(id)) || c.boxedAs(c.at) == nil {
+		return ErrNoMatch
+	}
+	v := c.variable(id)
+	if v.Pkg() != c.pkg.Types || c.onlyValue(v) == nil || c.linknamed(v.Name()) || constrained(c.fileOf(v.Pos())) {
+		return declinef("%s may be assigned", v.Name())
+	}
+	init := c.onlyValue(v)
+	if c.info.Types[init].Value != nil && !isBasic(v.Type(), types.IsString) && !slices.ContainsFunc(c.uses(v), c.wouldFold) && c.makeConstant(v, init) {
+		c.describef("make %s a constant", v.Name())
+		return nil
+	}
+	if c.effects(init) != 0 {
+		return declinef("%s is computed as the program starts", v.Name())
+	}
+	typ := c.globalType(c.boxedAs(c.at))
+	if c.allows("go1.18") && !c.redeclared("any") {
+		typ = strings.Replace(typ, "interface{}", "any", 1)
+	} else if typ == "any" {
+		typ = "interface{}"
+	}
+	c.describef("put %s into an interface once", v.Name())
+	// An earlier change may have boxed it already.
+	for _, use := range c.uses(v) {
+		if lhs, ok := assignedTo(use); ok && c.variable(lhs) != nil && isGlobal(c.variable(lhs)) && c.fileOf(lhs.Pos()) == c.file {
+			if box := c.variable(lhs); c.onlyValue(box) == use.Node() && types.Identical(box.Type(), c.boxedAs(c.at)) && !c.declaresLocal(box.Name()) && strings.HasPrefix(box.Name(), "boxed") {
+				c.replace(id, box.Name())
+				return nil
+			}
+		}
+	}
+	name := c.freshGlobal(camel("boxed", v.Name()))
+	c.replace(id, name)
+	return c.declareEarly(commentLines(name+" is "+v.Name()+" in an interface, which would otherwise be allocated at each use.") + "var " + name + " " + typ + " = " + v.Name())
+}
+
+// wouldFold reports whether a use would become part of a constant expression
+// with other rules: exact floats, untyped shifts, or overflow as an error.
+func (u unit) wouldFold(use cursor) bool {
+	use = outer(use)
+	constant := func(e ast.Expr) bool {
+		return u.info.Types[e].Value != nil || e == use.Node() || u.variable(e) == u.variable(use.Node().(ast.Expr))
+	}
+	switch parent := use.Parent().Node().(type) {
+	case *ast.BinaryExpr:
+		compares := parent.Op.Precedence() == token.EQL.Precedence()
+		isSmall := isBasic(u.under(parent), types.IsInteger) && (parent.Op == token.ADD || parent.Op == token.SUB || parent.Op == token.QUO)
+		return constant(parent.X) && constant(parent.Y) && !compares && !isSmall
+	case *ast.UnaryExpr:
+		return true
+	case *ast.CallExpr:
+		_, converts := u.conversion(parent)
+		return converts && isBasic(u.under(parent), types.IsFloat|types.IsComplex) || slices.Contains([]string{"min", "max", "complex", "real", "imag"}, u.callee(parent)) && !slices.ContainsFunc(parent.Args, func(e ast.Expr) bool { return !constant(e) })
+	}
+	return false
+}
+
+// makeConstant turns the declaration of v into that of a constant of its type.
+func (c *change) makeConstant(v *types.Var, init ast.Expr) bool {
+	at := c.definition(v).Parent()
+	spec, decl := at.Node().(*ast.ValueSpec), at.Parent().Node().(*ast.GenDecl)
+	f := c.fileOf(v.Pos())
+	if len(spec.Names) > 1 || editable(f) != nil {
+		return false
+	}
+	typ := ""
+	if checked, err := types.Eval(c.pkg.Fset, c.pkg.Types, init.Pos(), c.text(init)); spec.Type == nil && (err != nil || isBasic(checked.Type, types.IsUntyped)) {
+		typ = " " + v.Type().String()
+	}
+	if len(decl.Specs) == 1 {
+		c.replaceRange(decl.TokPos, decl.TokPos+token.Pos(len("var")), "const")
+		c.insert(spec.Names[0].End(), typ)
+		return true
+	}
+	whole := span{spec.Pos(), spec.End()}
+	if spec.Doc != nil {
+		whole.start = spec.Doc.Pos()
+	}
+	if spec.Comment != nil {
+		whole.end = spec.Comment.End()
+	}
+	c.remove(whole)
+	c.declareBelow(decl, "", f.Between(whole.start, spec.Pos())+"const "+v.Name()+typ+f.Between(spec.Names[0].End(), whole.end))
+	return true
+}
+
+// A span is a stretch of source that is not one node.
+type span struct{ start, end token.Pos }
+
+func (s span) Pos() token.Pos { return s.start }
+func (s span) End() token.Pos { return s.end }
