@@ -1,0 +1,116 @@
+// Package cli is unheap's command line: flags, wiring and exit status. Each
+// command has a file, and a line in commands.
+package cli
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"io"
+	"os"
+	"os/signal"
+	"slices"
+	"syscall"
+)
+
+// The exit statuses. Incomplete outranks finding.
+const (
+	done       = 0
+	finding    = 1
+	incomplete = 2
+)
+
+// A command is one thing that unheap does.
+type command struct {
+	name string
+	// usage follows the name, and question is what the command answers.
+	usage, question string
+	// manual is paragraphs for unheap help.
+	manual string
+	// setup declares the flags, and returns what runs once they are parsed.
+	setup func(*flag.FlagSet) action
+}
+
+// An action returns the exit status. An error is printed, and makes that 2.
+type action func(ctx context.Context, env *env, args arguments) (int, error)
+
+// commands is in the order of unheap help. The first is the default.
+func commands() []*command {
+	return []*command{
+		measureCommand,
+		runCommand,
+		explainCommand,
+		showCommand,
+		helpCommand(),
+		versionCommand,
+	}
+}
+
+func lookUp(name string) *command {
+	all := commands()
+	if i := slices.IndexFunc(all, func(c *command) bool { return c.name == name }); i >= 0 {
+		return all[i]
+	}
+	return nil
+}
+
+// Main runs unheap with the arguments that follow its name, and returns the
+// exit status.
+func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	// Cleaning up needs unheap alive, also when its output is a closed pipe.
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	broken := make(chan os.Signal, 1)
+	signal.Notify(broken, syscall.SIGPIPE)
+	defer signal.Stop(broken)
+
+	env := newEnv(stdin, stdout, stderr)
+	status, err := dispatch(ctx, env, args)
+	env.progress.stop()
+	switch {
+	case err == nil:
+		return status
+	case errors.Is(err, context.Canceled):
+		env.errorf("interrupted")
+	case !errors.Is(err, syscall.EPIPE):
+		env.errorf("%v", err)
+	}
+	return incomplete
+}
+
+func dispatch(ctx context.Context, env *env, args []string) (int, error) {
+	cmd, args := pickCommand(args)
+	flags := newFlagSet()
+	run := cmd.setup(flags)
+	parsed, err := parse(cmd, flags, args)
+	if errors.Is(err, flag.ErrHelp) {
+		if cmd == measureCommand {
+			return done, writeOverview(env)
+		}
+		return done, writeCommandHelp(env, cmd)
+	}
+	if err != nil {
+		return incomplete, err
+	}
+	return run(ctx, env, parsed)
+}
+
+// pickCommand takes the command's name out of the arguments. Flags may come
+// before it, as in unheap -C dir check.
+func pickCommand(args []string) (*command, []string) {
+	if len(args) == 1 && (args[0] == "-version" || args[0] == "--version") {
+		return versionCommand, nil
+	}
+	for _, cmd := range commands() {
+		i := slices.Index(args, cmd.name)
+		if i < 0 {
+			continue
+		}
+		flags := newFlagSet()
+		cmd.setup(flags)
+		if before, err := parse(cmd, flags, args[:i]); err == nil && len(before.words) == 0 && !before.dashed {
+			return cmd, slices.Delete(slices.Clone(args), i, i+1)
+		}
+	}
+	return measureCommand, args
+}

@@ -1,0 +1,179 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/unheap/unheap/internal/gotool"
+	"github.com/unheap/unheap/internal/measure"
+	"github.com/unheap/unheap/internal/render/text"
+	"github.com/unheap/unheap/internal/workload"
+)
+
+// buildFlags are the flags of every command that builds.
+type buildFlags struct {
+	dir    string
+	passed []string
+}
+
+func (b *buildFlags) declare(flags *flag.FlagSet) {
+	flags.StringVar(&b.dir, "C", "", "change to `folder` first")
+	pass := func(name string) func(string) error {
+		return func(value string) error {
+			b.passed = append(b.passed, "-"+name+"="+value)
+			return nil
+		}
+	}
+	for _, name := range []string{"tags", "gcflags", "ldflags", "pgo", "mod", "modfile", "overlay"} {
+		flags.Func(name, passedOn, pass(name))
+	}
+	for _, name := range []string{"race", "trimpath"} {
+		flags.BoolFunc(name, passedOn, pass(name))
+	}
+}
+
+// passedOn is the usage of a flag that only the go command reads.
+const passedOn = "as for go build"
+
+// open resolves the toolchain. The caller must close it.
+func (b *buildFlags) open(ctx context.Context) (*gotool.Tool, error) {
+	return gotool.Open(ctx, b.dir, b.passed)
+}
+
+// recordFlags are the flags of every command that runs code.
+type recordFlags struct {
+	cpu   []int
+	exec  string
+	stock bool
+}
+
+func (r *recordFlags) declare(flags *flag.FlagSet) {
+	flags.Func("cpu", "run with each GOMAXPROCS in the comma-separated `list`", func(list string) error {
+		r.cpu = nil
+		for item := range strings.SplitSeq(list, ",") {
+			n, err := strconv.Atoi(strings.TrimSpace(item))
+			if err != nil || n < 1 || n > 4096 {
+				return errors.New("give numbers from 1 to 4096, as in 1,4")
+			}
+			if !slices.Contains(r.cpu, n) {
+				r.cpu = append(r.cpu, n)
+			}
+		}
+		return nil
+	})
+	flags.StringVar(&r.exec, "exec", "", "run binaries with this `command`, as go test does")
+	flags.Func("recorder", "count with this `kind` of recorder: exact, or stock for Go's own heap profile (default exact)", func(kind string) error {
+		if r.stock = kind == "stock"; kind != "stock" && kind != "exact" {
+			return errors.New("it is exact or stock")
+		}
+		return nil
+	})
+}
+
+// testFlags pick and run benchmarks and tests.
+type testFlags struct {
+	recordFlags
+	flags      *flag.FlagSet
+	bench, run string
+	benchtime  string
+	timeout    time.Duration
+	short      bool
+}
+
+func (t *testFlags) declare(flags *flag.FlagSet) {
+	t.flags = flags
+	t.recordFlags.declare(flags)
+	flags.Func("bench", "measure the benchmarks that match `regexp` (default all)", pattern(&t.bench))
+	flags.Func("run", "measure the tests that match `regexp`, and then no benchmarks without -bench", pattern(&t.run))
+	flags.Func("benchtime", "run each benchmark for a `duration` such as 1s, or a count such as 100x (default a short run)", func(value string) error {
+		count, isCount := strings.CutSuffix(value, "x")
+		n, badCount := strconv.ParseInt(count, 10, 32)
+		d, badDuration := time.ParseDuration(value)
+		if isCount && (badCount != nil || n < 1) || !isCount && (badDuration != nil || d <= 0) {
+			return errors.New("give a duration such as 1s, or a count such as 100x")
+		}
+		t.benchtime = value
+		return nil
+	})
+	flags.Func("timeout", fmt.Sprintf("limit each workload to this `duration`, or not at all with 0 (default %v)", workload.DefaultTimeout), duration(&t.timeout))
+	flags.BoolVar(&t.short, "short", false, "tell tests and benchmarks to be short, as go test does")
+}
+
+func pattern(into *string) func(string) error {
+	return func(value string) error {
+		*into = value
+		_, err := regexp.Compile(value)
+		return err
+	}
+}
+
+func duration(into *time.Duration) func(string) error {
+	return func(value string) (err error) {
+		if *into, err = time.ParseDuration(value); err != nil || *into < 0 {
+			return errors.New("give a duration such as 30s")
+		}
+		return nil
+	}
+}
+
+// options returns what to measure. The arguments after "--" go to the binaries.
+func (t *testFlags) options(env *env, args arguments) measure.Options {
+	opts := measure.Options{CPU: t.cpu, Spec: measure.Spec{Patterns: args.words, Stock: t.stock, Progress: env.progress.report}}
+	opts.Options = workload.Options{
+		Bench: t.bench, Benchtime: t.benchtime, Timeout: t.timeout, Short: t.short, Exec: gotool.SplitCommand(t.exec), Args: args.rest,
+	}
+	if isGiven(t.flags, "run") {
+		opts.Run = cmp.Or(t.run, ".")
+	} else if !isGiven(t.flags, "bench") {
+		opts.Bench = "."
+	}
+	if !isGiven(t.flags, "timeout") {
+		// Package testing runs a benchmark several times to reach its duration.
+		benchtime, _ := time.ParseDuration(t.benchtime)
+		opts.Timeout = workload.DefaultTimeout + 5*benchtime
+	}
+	return opts
+}
+
+// viewFlags shape the terminal report of a measurement.
+type viewFlags struct{ text.View }
+
+func (v *viewFlags) declare(flags *flag.FlagSet) {
+	const usualTop = 8
+	v.Top = usualTop
+	declareChoice(flags, "sort", "rank sites by this `measure`", &v.Order, text.Orders, func(o text.Order) string { return o.Name })
+	declareChoice(flags, "by", "add sites up by this `key`", &v.By, text.Groupings, func(g text.Grouping) string { return g.Name })
+	flags.Func("top", fmt.Sprintf("show `N` rows for each workload, or all with 0 (default %d)", usualTop), func(value string) (err error) {
+		if v.Top, err = strconv.Atoi(value); err != nil || v.Top < 0 {
+			return errors.New("give a number, or 0 for all")
+		}
+		return nil
+	})
+	flags.BoolVar(&v.Verbose, "v", false, "show what tests print, each step of a value's way to the heap, and code for the advice")
+}
+
+// declareChoice declares a flag that picks one of several things by name. The
+// first is the default.
+func declareChoice[T any](flags *flag.FlagSet, flagName, usage string, into *T, choices []T, name func(T) string) {
+	var names []string
+	for _, choice := range choices {
+		names = append(names, name(choice))
+	}
+	*into = choices[0]
+	flags.Func(flagName, fmt.Sprintf("%s: %s (default %s)", usage, strings.Join(names, ", "), names[0]), func(value string) error {
+		i := slices.Index(names, value)
+		if i < 0 {
+			return errors.New("it is one of " + strings.Join(names, ", "))
+		}
+		*into = choices[i]
+		return nil
+	})
+}

@@ -1,0 +1,118 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/unheap/unheap/internal/measure"
+	"github.com/unheap/unheap/internal/render/text"
+	"github.com/unheap/unheap/internal/result"
+)
+
+var measureCommand = &command{
+	name:     "measure",
+	usage:    "[packages] [-- test flags]",
+	question: "What do my benchmarks allocate, where, and why?",
+	manual: `It runs each benchmark briefly in a binary that records every allocation, and explains each site. No file is changed. This is the default command, so its name can be left out. Packages default to the one in this folder.
+
+With -run it measures tests. Each call of testing.AllocsPerRun in them is a workload of its own, named TestX/allocs#1, so a failing "want 0 allocs" test shows the guilty line.`,
+}
+
+func init() { measureCommand.setup = setUpMeasure }
+
+func setUpMeasure(flags *flag.FlagSet) action {
+	var build buildFlags
+	var tests testFlags
+	var report reportFlags
+	build.declare(flags)
+	tests.declare(flags)
+	report.declare(flags)
+	branches := flags.Bool("branches", true, "build and run again to see whether a blamed branch is ever taken (default true)")
+
+	return func(ctx context.Context, env *env, args arguments) (int, error) {
+		tool, err := build.open(ctx)
+		if err != nil {
+			return incomplete, err
+		}
+		defer tool.Close()
+		if err := report.prepare(build.dir); err != nil {
+			return incomplete, err
+		}
+		opts := tests.options(env, args)
+		if opts.Branches = *branches; report.Verbose {
+			opts.Verbose = env.progress
+		}
+		m, err := measure.Tests(ctx, tool, opts)
+		if m == nil {
+			return incomplete, mistypedCommand(args.words, err)
+		}
+		if len(m.Workloads)+len(m.Problems) == 0 && err == nil {
+			m.Idle, err = nil, noWorkloads(opts, m.Idle)
+		}
+		status, reportErr := report.show(env, m.Result)
+		return status, errors.Join(err, reportErr)
+	}
+}
+
+// reportFlags are the flags of every command that reports a measurement.
+type reportFlags struct {
+	viewFlags
+	output[result.Result]
+}
+
+func (r *reportFlags) declare(flags *flag.FlagSet) {
+	r.viewFlags.declare(flags)
+	r.output.declare(flags, resultFormats)
+}
+
+// show reports a measurement, and returns the exit status that it calls for.
+func (r *reportFlags) show(env *env, res *result.Result) (int, error) {
+	if len(res.Workloads) == 0 {
+		r.files = nil // an empty result must not replace a good one
+	}
+	err := r.emit(env, res, func(w io.Writer) error { return text.Result(w, res, terminal(w), r.View) })
+	env.messages(&res.Messages)
+	env.failures(res)
+	if !res.Complete() {
+		return incomplete, err
+	}
+	return done, err
+}
+
+func noWorkloads(opts measure.Options, packages []string) error {
+	where := strings.Join(packages, ", ")
+	if len(packages) > 3 {
+		where = fmt.Sprint("any of the ", len(packages), " packages")
+	}
+	switch {
+	case opts.Run != "" && opts.Bench == "":
+		return fmt.Errorf("no test in %s matches -run %s; list them with `go test -list .`", where, opts.Run)
+	case opts.Bench != "." || opts.Run != "":
+		return fmt.Errorf("no benchmark in %s matches -bench %s; list them with `go test -list Benchmark`", where, opts.Bench)
+	}
+	return fmt.Errorf("there are no benchmarks in %s; measure tests with -run ., a program with `unheap run`, or see what can allocate with `unheap explain`", where)
+}
+
+// mistypedCommand improves the error for a first word that is neither a
+// package nor a command.
+func mistypedCommand(words []string, err error) error {
+	if len(words) == 0 || strings.ContainsAny(words[0], `./\`) || errors.Is(err, context.Canceled) {
+		return err
+	}
+	var names []string
+	for _, cmd := range commands() {
+		names = append(names, cmd.name)
+	}
+	switch near := nearest(words[0], names); {
+	case !errors.Is(err, measure.ErrNoPackages) || slices.Contains(names, words[0]):
+		return err
+	case near != "":
+		return fmt.Errorf("%s is neither a command nor a package; did you mean `unheap %s`?", words[0], near)
+	}
+	return fmt.Errorf("%s is neither a command nor a package; see `unheap help`, or write ./%[1]s for a folder", words[0])
+}

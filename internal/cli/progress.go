@@ -1,0 +1,111 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/unheap/unheap/internal/measure"
+	"github.com/unheap/unheap/internal/render/text"
+)
+
+const (
+	// A build that takes slowBuild is not coming from the cache.
+	slowBuild = 3 * time.Second
+	// A log gets a line of progress this often, and a terminal at each tick.
+	logEvery = 5 * time.Second
+	tick     = 100 * time.Millisecond
+
+	whySlow = "the first build is slow, since it compiles the standard library with unheap's flags; later ones come from Go's build cache"
+)
+
+// A progress tells the user what is being done: on one line that it rewrites
+// in a terminal, and now and then in a log. Quick jobs stay silent.
+type progress struct {
+	w     io.Writer
+	width int // 0 for a log
+
+	mu            sync.Mutex
+	doing, logged string
+	since, shown  time.Time
+	timer         *time.Timer
+	onScreen      bool
+	apologised    bool
+}
+
+func newProgress(w io.Writer) *progress {
+	return &progress{w: w, width: terminalWidth(w), shown: time.Now()}
+}
+
+// report sets what is being done.
+func (p *progress) report(doing string) {
+	if strings.HasPrefix(doing, measure.Running) {
+		p.stop() // the terminal is the program's now
+		return
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.doing, p.since = text.Printable(doing), time.Now()
+	if p.timer == nil {
+		p.timer = time.AfterFunc(tick, p.show)
+	}
+}
+
+func (p *progress) show() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.timer == nil {
+		return
+	}
+	p.timer.Reset(tick)
+	elapsed := time.Since(p.since)
+	switch {
+	case elapsed > slowBuild && strings.HasPrefix(p.doing, measure.Building) && !p.apologised:
+		p.erase()
+		p.print("unheap: " + p.doing + ": " + whySlow + "\n")
+		p.apologised, p.logged = true, p.doing
+	case p.width > 0:
+		line := []rune(p.doing)
+		if elapsed > time.Second {
+			line = append(line, []rune(fmt.Sprintf(" (%.0fs)", elapsed.Seconds()))...)
+		}
+		p.print("\r\x1b[K" + string(line[:min(len(line), p.width-1)]))
+		p.onScreen = true
+	case time.Since(p.shown) > logEvery && p.doing != p.logged:
+		p.print("unheap: " + p.doing + "\n")
+		p.shown, p.logged = time.Now(), p.doing
+	}
+}
+
+// stop clears the line, until the next report.
+func (p *progress) stop() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.timer != nil {
+		p.timer.Stop()
+		p.timer = nil
+	}
+	p.erase()
+}
+
+// Write lets other output share stderr with the line of progress.
+func (p *progress) Write(data []byte) (int, error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.erase()
+	p.width = 0 // a rewritten line would erase a partial line of that output
+	return p.w.Write(data)
+}
+
+func (p *progress) erase() {
+	if p.onScreen {
+		p.print("\r\x1b[K")
+		p.onScreen = false
+	}
+}
+
+func (p *progress) print(s string) {
+	_, _ = io.WriteString(p.w, s) // progress is not worth failing for
+}

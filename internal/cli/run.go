@@ -1,0 +1,61 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"slices"
+	"strings"
+
+	"github.com/unheap/unheap/internal/gotool"
+	"github.com/unheap/unheap/internal/measure"
+	"github.com/unheap/unheap/internal/workload"
+)
+
+var runCommand = &command{
+	name:     "run",
+	usage:    "package [-- arguments]",
+	question: "What does a whole program allocate?",
+	manual: `It builds the program with the recorder and runs it. Input, output and signals pass through. The report comes when the program ends: by returning, os.Exit, a panic or Ctrl-C.
+
+With -json, the program's standard output goes to standard error. The exit status is 0 once the report is made; the program's own is in the report.`,
+	setup: func(flags *flag.FlagSet) action {
+		var build buildFlags
+		var record recordFlags
+		var report reportFlags
+		var launch workload.Launch
+		build.declare(flags)
+		record.declare(flags)
+		report.declare(flags)
+		flags.Func("timeout", "end the program with SIGTERM after this `duration` (default no limit)", duration(&launch.Timeout))
+
+		return func(ctx context.Context, env *env, args arguments) (int, error) {
+			if len(args.words) > 1 && slices.ContainsFunc(args.words, func(word string) bool { return !strings.HasSuffix(word, ".go") }) {
+				return incomplete, errors.New("run takes one package; put the program's arguments after --, as in `unheap run ./cmd/server -- -port 80`")
+			}
+			if len(record.cpu) > 1 {
+				return incomplete, errors.New("a program runs once, so give -cpu one number")
+			} else if len(record.cpu) == 1 {
+				launch.Procs = record.cpu[0]
+			}
+			tool, err := build.open(ctx)
+			if err != nil {
+				return incomplete, err
+			}
+			defer tool.Close()
+			if err := report.prepare(build.dir); err != nil {
+				return incomplete, err
+			}
+			launch.Exec, launch.Args = gotool.SplitCommand(record.exec), args.rest
+			if launch.Stdin, launch.Stdout, launch.Stderr = env.stdin, env.stdout, env.stderr; report.json {
+				launch.Stdout = env.stderr
+			}
+			opts := measure.Options{Spec: measure.Spec{Patterns: args.words, Stock: record.stock, Progress: env.progress.report}}
+			m, err := measure.Program(ctx, tool, opts, launch)
+			if err != nil {
+				return incomplete, err
+			}
+			return report.show(env, m.Result)
+		}
+	},
+}

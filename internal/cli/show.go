@@ -1,0 +1,75 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"slices"
+
+	"github.com/unheap/unheap/internal/gotool"
+	"github.com/unheap/unheap/internal/result"
+)
+
+var showCommand = &command{
+	name:     "show",
+	usage:    "RESULT.json...",
+	question: "Print, merge or convert saved results.",
+	manual: `A result saved with -o FILE.json holds the source that it refers to, so it can be shown anywhere, without Go. With -o it is converted to another format.
+
+Several results are merged. They must come from one toolchain and platform, and no workload may be in two of them.`,
+	setup: func(flags *flag.FlagSet) action {
+		var report reportFlags
+		report.declare(flags)
+		dir := flags.String("C", "", "change to `folder` first")
+
+		return func(ctx context.Context, env *env, args arguments) (int, error) {
+			files := slices.Concat(args.words, args.rest)
+			if len(files) == 0 {
+				return incomplete, errors.New("show needs a saved result; make one with `unheap -o result.json`")
+			}
+			if err := report.prepare(*dir); err != nil {
+				return incomplete, err
+			}
+			merged, err := loadAll(*dir, files)
+			if err != nil {
+				return incomplete, err
+			}
+			findSource(ctx, *dir, merged.Go, &merged.Code)
+			return report.show(env, merged)
+		}
+	},
+}
+
+func loadAll(dir string, files []string) (merged *result.Result, err error) {
+	for _, file := range files {
+		r, err := result.Load(within(dir, file))
+		switch {
+		case err != nil:
+			return nil, err
+		case merged == nil:
+			merged = r
+		default:
+			if err := merged.Merge(r); err != nil {
+				return nil, fmt.Errorf("cannot merge %s: %w", file, err)
+			}
+		}
+	}
+	return merged, nil
+}
+
+// findSource finds a saved document's modules on this machine, where it can, so
+// that paths open from here.
+func findSource(ctx context.Context, dir, goVersion string, code *result.Code) {
+	tool, err := gotool.Open(ctx, dir, nil)
+	if err != nil {
+		return
+	}
+	defer tool.Close()
+	main := tool.MainModules(ctx)
+	for _, m := range code.Modules {
+		if m.Path != gotool.StdModule || goVersion == tool.Version {
+			m.Dir = tool.ModuleDir(main, m.Path, m.Version)
+		}
+	}
+}

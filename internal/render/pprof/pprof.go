@@ -1,0 +1,72 @@
+// Package pprof writes a result as a profile for go tool pprof.
+package pprof
+
+import (
+	"io"
+	"path"
+	"path/filepath"
+	"slices"
+
+	"github.com/google/pprof/profile"
+
+	"github.com/unheap/unheap/internal/result"
+)
+
+// Result writes each workload's totals. Samples carry the labels package,
+// workload, type and cause, for pprof's -tagfocus and -tags.
+func Result(w io.Writer, r *result.Result) error {
+	b := &builder{result: r, locations: map[result.Frame]*profile.Location{}, functions: map[result.Frame]*profile.Function{}}
+	b.SampleType = []*profile.ValueType{{Type: "alloc_objects", Unit: "count"}, {Type: "alloc_space", Unit: "bytes"}}
+	b.DefaultSampleType, b.PeriodType, b.Period = "alloc_objects", &profile.ValueType{Type: "space", Unit: "bytes"}, 1
+	b.Mapping = []*profile.Mapping{{ID: 1, HasFunctions: true, HasFilenames: true, HasLineNumbers: true, HasInlineFrames: true}}
+	b.Comments = slices.Clone(r.Warnings)
+	for _, workload := range r.Workloads {
+		for _, site := range workload.Sites {
+			b.site(workload, site)
+		}
+	}
+	return b.Write(w)
+}
+
+type builder struct {
+	profile.Profile
+	result    *result.Result
+	locations map[result.Frame]*profile.Location
+	functions map[result.Frame]*profile.Function
+}
+
+func (b *builder) site(w *result.Workload, s *result.Site) {
+	labels := map[string][]string{"package": {w.Package}, "workload": {w.Name}, "type": {s.Type}, "cause": {string(s.Cause)}}
+	add := func(frames []result.Frame, count, bytes int64) {
+		sample := &profile.Sample{Value: []int64{count, bytes}, Label: labels, NumLabel: map[string][]int64{"ops": {int64(w.N)}}}
+		for _, f := range frames {
+			sample.Location = append(sample.Location, b.location(f))
+		}
+		b.Sample = append(b.Sample, sample)
+	}
+	for _, c := range s.Stacks {
+		add(b.result.Stack(c.Stack), c.Count, c.Bytes)
+	}
+	if len(s.Stacks) == 0 {
+		add([]result.Frame{{Function: s.Function, Module: s.Module, File: s.File, Line: s.Line}}, s.Count, s.Bytes)
+	}
+}
+
+func (b *builder) location(f result.Frame) *profile.Location {
+	if l := b.locations[f]; l != nil {
+		return l
+	}
+	declared := f
+	declared.Line = 0
+	fn := b.functions[declared]
+	if fn == nil {
+		fn = &profile.Function{ID: uint64(len(b.Function) + 1), Name: f.Function, SystemName: f.Function, Filename: path.Join(f.Module, f.File)}
+		if m := b.result.Module(f.Module); m != nil && m.Dir != "" {
+			fn.Filename = filepath.Join(m.Dir, filepath.FromSlash(f.File))
+		}
+		b.functions[declared], b.Function = fn, append(b.Function, fn)
+	}
+	l := &profile.Location{ID: uint64(len(b.Location) + 1), Mapping: b.Mapping[0], Line: []profile.Line{{Function: fn, Line: int64(f.Line)}}}
+	b.locations[f], b.Location = l, append(b.Location, l)
+	return l
+}

@@ -1,0 +1,104 @@
+package text
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/unheap/unheap/internal/result"
+)
+
+// An Order is a way to rank sites.
+type Order struct {
+	Name   string
+	weight func(*result.Site) int64
+}
+
+// Orders are the values of -sort. The first is the default.
+var Orders = []Order{
+	{"allocs", func(s *result.Site) int64 { return s.Count }},
+	{"bytes", func(s *result.Site) int64 { return s.Bytes }},
+}
+
+// A Grouping is a way to add sites up.
+type Grouping struct {
+	Name string
+	key  func(*result.Site) groupKey
+}
+
+// Groupings are the values of -by. The first is the default.
+var Groupings = []Grouping{
+	// One library call often allocates in many places inside, and reads best as one.
+	{"site", func(s *result.Site) groupKey {
+		key := groupKey{name: string(s.Cause), place: s.Place, because: s.Because}
+		if s.File == "" || s.Cause != result.Library && s.Cause != result.PoolMiss && s.Cause != result.Runtime {
+			key.name += " " + s.Function + " " + s.Type
+		}
+		return key
+	}},
+	{"function", func(s *result.Site) groupKey { return groupKey{name: s.Function} }},
+	{"type", func(s *result.Site) groupKey { return groupKey{name: s.Type} }},
+	{"cause", func(s *result.Site) groupKey { return groupKey{name: string(s.Cause)} }},
+}
+
+type groupKey struct {
+	name           string
+	place, because result.Place
+}
+
+// A group is sites that are shown as one, the weightiest first.
+type group struct {
+	key                  groupKey
+	sites                []*result.Site
+	count, bytes, weight int64
+}
+
+func (g *group) lead() *result.Site { return g.sites[0] }
+
+// types names what the group allocates.
+func (g *group) types() string {
+	var names []string
+	for _, s := range g.sites {
+		if !slices.Contains(names, s.Type) {
+			names = append(names, s.Type)
+		}
+	}
+	if len(names) > 2 {
+		names = append(names[:2], "…")
+	}
+	return clip(strings.Join(names, ", "), 40)
+}
+
+func groupSites(sites []*result.Site, by Grouping, order Order) []*group {
+	sites = slices.Clone(sites)
+	slices.SortStableFunc(sites, func(a, b *result.Site) int { return cmp.Compare(order.weight(b), order.weight(a)) })
+	var groups []*group
+	byKey := map[groupKey]*group{}
+	for _, s := range sites {
+		g := byKey[by.key(s)]
+		if g == nil {
+			g = &group{key: by.key(s)}
+			byKey[g.key], groups = g, append(groups, g)
+		}
+		g.sites = append(g.sites, s)
+		g.count, g.bytes, g.weight = g.count+s.Count, g.bytes+s.Bytes, g.weight+order.weight(s)
+	}
+	slices.SortStableFunc(groups, func(a, b *group) int { return cmp.Compare(b.weight, a.weight) })
+	return groups
+}
+
+// callers adds up the callers of the group's sites.
+func (g *group) callers() []result.Caller {
+	var all []result.Caller
+	for _, s := range g.sites {
+		for _, c := range s.Callers {
+			if i := slices.IndexFunc(all, func(known result.Caller) bool { return known.Frame == c.Frame }); i >= 0 {
+				all[i].Count += c.Count
+			} else {
+				all = append(all, c)
+			}
+		}
+	}
+	slices.SortStableFunc(all, func(a, b result.Caller) int { return cmp.Compare(b.Count, a.Count) })
+	return all
+}

@@ -1,0 +1,297 @@
+package text
+
+import (
+	"fmt"
+	"io"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/unheap/unheap/internal/render/phrase"
+	"github.com/unheap/unheap/internal/result"
+)
+
+// A View says how much of a result to show, and in what order.
+type View struct {
+	Order Order
+	By    Grouping
+	// Top is the most rows for each workload, or 0 for all.
+	Top int
+	// Verbose adds each step of a value's way, code for the advice, and the
+	// explanations of sites that are not steady.
+	Verbose bool
+}
+
+type report struct {
+	*printer
+	View
+	names map[result.ID]string
+	// explained holds the workload under which each site was first explained.
+	explained map[explainedKey]string
+}
+
+type explainedKey struct {
+	groupKey
+	cold bool
+}
+
+// Result writes a measurement.
+func Result(w io.Writer, r *result.Result, term Terminal, view View) error {
+	var ids []result.ID
+	for _, w := range r.Workloads {
+		ids = append(ids, w.ID)
+	}
+	rep := &report{printer: newPrinter(w, term, &r.Code), View: view, names: phrase.Names(ids), explained: map[explainedKey]string{}}
+	for rest := r.Workloads; len(rest) > 0; {
+		n := slices.IndexFunc(rest, func(w *result.Workload) bool { return w.Package != rest[0].Package })
+		if n < 0 {
+			n = len(rest)
+		}
+		rep.pkg(rest[:n])
+		rest = rest[n:]
+	}
+	return rep.flush()
+}
+
+func (r *report) pkg(workloads []*result.Workload) {
+	r.space()
+	r.line(r.paint(dim, "# "+workloads[0].Package))
+	nameWidth := 0
+	for _, w := range workloads {
+		if r.isBrief(w) {
+			nameWidth = max(nameWidth, min(columns(r.names[w.ID]), r.Width/2))
+		}
+	}
+	for _, w := range workloads {
+		if r.isBrief(w) {
+			r.heading(w, nameWidth)
+		} else {
+			r.space()
+			r.workload(w)
+			r.space()
+		}
+	}
+}
+
+// isBrief reports whether a workload takes one line: it allocates nothing, or
+// next to nothing and only once.
+func (r *report) isBrief(w *result.Workload) bool {
+	const negligible = 0.02 // allocations per op
+	onlyNoise := w.Kind.HasOps() && w.SteadyAllocsPerOp == 0 && w.AllocsPerOp < negligible && !r.Verbose && r.Top != 0
+	return (w.Status == result.OK || w.Status == result.Skipped) && (len(w.Sites) == 0 || onlyNoise)
+}
+
+func (r *report) heading(w *result.Workload, nameWidth int) {
+	name := r.names[w.ID]
+	parts := []string{r.paint(bold, name) + pad(name, nameWidth)}
+	if w.N > 0 {
+		parts = append(parts, r.paint(bold, allocs(w, w.AllocsPerOp)), size(w.BytesPerOp)+perOp(w))
+		if note := r.accounting(w); note != "" {
+			parts = append(parts, note)
+		}
+	}
+	if w.ExitCode != nil {
+		parts = append(parts, fmt.Sprint("exit status ", *w.ExitCode))
+	}
+	switch w.Status {
+	case result.OK:
+	case result.Skipped:
+		parts = append(parts, r.paint(dim, "skipped"))
+	case result.TimedOut:
+		parts = append(parts, r.paint(red, "TIMED OUT"))
+	default:
+		parts = append(parts, r.paint(red, strings.ToUpper(string(w.Status))))
+	}
+	r.line(strings.Join(parts, "   "))
+}
+
+// accounting compares the sites with the runtime's own count.
+func (r *report) accounting(w *result.Workload) string {
+	switch missing := w.Unaccounted(); {
+	case w.Kind == result.Profile:
+		return r.paint(yellow, "estimated from samples")
+	case !w.Exact && missing > 0:
+		return r.paint(yellow, fmt.Sprintf("not exact: the profile shows %d of about %d", w.Attributed, *w.Counted))
+	case !w.Exact:
+		return r.paint(yellow, "not exact")
+	case missing != 0:
+		return r.paint(yellow, fmt.Sprintf("the runtime counted %d, the sites hold %d (another goroutine was allocating as the window opened or closed)", *w.Counted, w.Attributed))
+	case len(w.Sites) == 0:
+		return ""
+	case r.isBrief(w):
+		return r.paint(dim, fmt.Sprintf("none steady: %d in %d ops", w.Attributed, w.N))
+	}
+	return r.paint(green, "all accounted for")
+}
+
+func perOp(w *result.Workload) string {
+	if w.Kind.HasOps() {
+		return "/op"
+	}
+	return ""
+}
+
+func allocs(w *result.Workload, n float64) string {
+	number := phrase.Number(n)
+	if number == "1" {
+		return "1 alloc" + perOp(w)
+	}
+	return number + " allocs" + perOp(w)
+}
+
+func size(bytes float64) string {
+	if bytes > 0 && bytes < 1 {
+		return phrase.Number(bytes) + " B"
+	}
+	return result.Size(int64(math.Round(bytes)))
+}
+
+func (r *report) workload(w *result.Workload) {
+	r.heading(w, 0)
+	r.block("    ", plain, w.Error)
+	var steady, other []*result.Site
+	for _, s := range w.Sites {
+		if s.Steady || !w.Kind.HasOps() {
+			steady = append(steady, s)
+		} else {
+			other = append(other, s)
+		}
+	}
+	r.space()
+	r.rows(w, steady, r.Top, true)
+	if len(other) > 0 {
+		r.space()
+		r.line("  ", r.paint(dim, fmt.Sprintf("Not steady (set-up, growth that levels off, pool refills, the runtime), in all %d ops:", w.N)))
+		top := r.Top
+		if !r.Verbose && len(steady) > 0 {
+			top = min(top, 3)
+		}
+		// Without ops, the rows give totals, which read better than 0.002 per op.
+		totals := *w
+		totals.Kind, totals.N = result.Test, 1
+		r.rows(&totals, other, top, r.Verbose || len(steady) == 0)
+	}
+}
+
+// rows shows the top groups of sites, and sums up the rest.
+func (r *report) rows(w *result.Workload, sites []*result.Site, top int, explain bool) {
+	groups := groupSites(sites, r.By, r.Order)
+	var rest []*group
+	if top > 0 && len(groups) > top {
+		groups, rest = groups[:top], groups[top:]
+	}
+	table := r.table(w, groups)
+	for i, g := range groups {
+		key := explainedKey{g.key, g.lead().Branch.Cold()}
+		switch under, done := r.explained[key]; {
+		case r.By.Name != Groupings[0].Name || !explain:
+			r.line(table[i])
+		case done && under != r.names[w.ID]:
+			r.line(table[i], r.paint(dim, "  see above"))
+		default:
+			r.explained[key] = r.names[w.ID]
+			r.space()
+			r.line(table[i])
+			r.explanation("    ", g.lead().Place, &g.lead().Explanation, r.Verbose, func() { r.facts(g) })
+			r.space()
+		}
+	}
+	if len(rest) > 0 {
+		var count, bytes int64
+		for _, g := range rest {
+			count, bytes = count+g.count, bytes+g.bytes
+		}
+		n := float64(max(w.N, 1))
+		r.line("  ", r.paint(dim, fmt.Sprintf("and %d more, with %s and %s (-top 0 shows all)", len(rest), allocs(w, float64(count)/n), size(float64(bytes)/n))))
+	}
+}
+
+// table returns one aligned, painted line for each group.
+func (r *report) table(w *result.Workload, groups []*group) []string {
+	type cell struct {
+		text  string
+		style style
+		right bool
+	}
+	n := float64(max(w.N, 1))
+	rows, widths := make([][]cell, len(groups)), make([]int, 6)
+	for i, g := range groups {
+		s := g.lead()
+		rows[i] = []cell{{allocs(w, float64(g.count)/n), bold, true}, {size(float64(g.bytes) / n), plain, true}}
+		if r.By.Name == Groupings[0].Name {
+			rows[i] = append(rows[i], cell{g.types(), plain, false}, cell{string(s.Cause), yellow, false}, cell{r.where(s.Place), cyan, false})
+			if s.TestCode {
+				rows[i] = append(rows[i], cell{"test code", dim, false})
+			}
+		} else {
+			where := r.where(s.Place)
+			if places := len(groupSites(g.sites, Groupings[0], r.Order)); places > 1 {
+				where += fmt.Sprintf(" and %d more", places-1)
+			}
+			rows[i] = append(rows[i], cell{percent(g.count, w.Attributed), dim, true}, cell{clip(shortKey(r.By, g), 60), yellow, false}, cell{where, cyan, false})
+		}
+		for j, c := range rows[i] {
+			widths[j] = max(widths[j], columns(c.text))
+		}
+	}
+	lines := make([]string, len(rows))
+	for i, row := range rows {
+		for j, c := range row {
+			switch text := r.paint(c.style, c.text); {
+			case c.right:
+				lines[i] += "  " + pad(c.text, widths[j]) + text
+			case j >= 4:
+				lines[i] += "  " + text
+			default:
+				lines[i] += "  " + text + pad(c.text, widths[j])
+			}
+		}
+	}
+	return lines
+}
+
+func shortKey(by Grouping, g *group) string {
+	if by.Name == "function" {
+		return shortName(g.key.name)
+	}
+	return g.key.name
+}
+
+// facts gives what a line and a cause leave open: the sizes, the places inside
+// a library, and the callers.
+func (r *report) facts(g *group) {
+	const indent, few = "    ", 3
+	if s := g.lead(); len(g.sites) == 1 && s.MinSize != s.MaxSize && !strings.Contains(s.Reason, " to ") {
+		r.prose(indent, dim, "Sizes:", plain, result.Size(s.MinSize)+" to "+result.Size(s.MaxSize))
+	}
+	if len(g.sites) > 1 {
+		var parts []string
+		for _, s := range g.sites[:min(len(g.sites), few)] {
+			if n := len(s.Via); n > 0 {
+				parts = append(parts, fmt.Sprintf("%s %s in %s", percent(s.Count, g.count), clip(s.Type, 30), shortName(s.Via[n-1].Function)))
+			}
+		}
+		r.shares("Inside:", parts, len(g.sites))
+	}
+	callers := g.callers()
+	if len(callers) == 1 && !r.Verbose && (g.lead().TestCode || strings.HasSuffix(callers[0].File, "_test.go") || callers[0].Function == "runtime.main") ||
+		!slices.ContainsFunc(callers, func(c result.Caller) bool { return !strings.HasPrefix(c.Function, "testing.") }) {
+		return
+	}
+	var parts []string
+	for _, c := range callers[:min(len(callers), few)] {
+		parts = append(parts, fmt.Sprintf("%s %s (%s)", percent(c.Count, g.count), shortName(c.Function), r.where(c.Place())))
+	}
+	r.shares("Callers:", parts, len(callers))
+}
+
+// shares writes the first parts of a list of the given length, one to a line.
+func (r *report) shares(lead string, parts []string, length int) {
+	for i, part := range parts {
+		if i == len(parts)-1 && length > len(parts) {
+			part += fmt.Sprintf(", and %d more", length-len(parts))
+		}
+		r.line("    ", r.paint(dim, lead), " ", r.paint(plain, part))
+		lead = strings.Repeat(" ", len(lead))
+	}
+}
