@@ -99,6 +99,7 @@ func appendCalls(calls []cursor, arguments ...cursor) []cursor {
 // Each records edits only if it succeeds.
 var directCalls = map[string]func(*change, *ast.CallExpr, narrowed) error{
 	"io.ReadFull":           directReadFull,
+	"io.ReadAtLeast":        directReadAtLeast,
 	"io.WriteString":        directWriteString,
 	"io.Copy":               directCopy,
 	"encoding/binary.Read":  directDecode,
@@ -125,16 +126,22 @@ func directReadFull(c *change, call *ast.CallExpr, known narrowed) error {
 	return nil
 }
 
-// readFull returns the name of an io.ReadFull for one type of reader. It keeps
-// the loop, since the Read that fails also changes the state of a bytes.Buffer.
+// readFull returns the name of an io.ReadFull for one type of reader.
 func (c *change) readFull(reader types.Type) string {
+	return c.readLoop(reader, "ReadFull", "", c.builtin("len")+"(p)", "")
+}
+
+// readLoop declares a function that reads until it has the bytes that it wants.
+// One Read would not do, since the one that fails also changes a bytes.Buffer.
+func (c *change) readLoop(reader types.Type, model, params, want, checks string) string {
 	name := c.streamType(reader)
-	return c.helper("NAME is io.ReadFull for a "+name+". With no interface in between, r and p can stay on the stack.",
-		`func NAME(r `+name+`, p []`+c.builtin("byte")+`) (`+c.builtin("int")+`, `+c.builtin("error")+`) {
-			n := 0
-			for n < `+c.builtin("len")+`(p) {
+	return c.helper("NAME is io."+model+" for a "+name+". With no interface in between, r and p can stay on the stack.",
+		`func NAME(r `+name+`, p []`+c.builtin("byte")+params+`) (`+c.builtin("int")+`, `+c.builtin("error")+`) {
+			`+checks+`n := 0
+			for n < `+want+` {
 				got, err := r.Read(p[n:])
-				if n += got; err != nil && n < len(p) {
+				n += got
+				if err != nil && n < `+want+` {
 					if n > 0 && err == `+c.std("io", "EOF")+` {
 						err = `+c.std("io", "ErrUnexpectedEOF")+`
 					}
@@ -142,7 +149,16 @@ func (c *change) readFull(reader types.Type) string {
 				}
 			}
 			return n, nil
-		}`, "readFull", "readFull"+typeWord(reader))
+		}`, camel(model), camel(model, typeWord(reader)))
+}
+
+func directReadAtLeast(c *change, call *ast.CallExpr, known narrowed) error {
+	reader := known.typeOf(c.unit, call.Args[0])
+	if !c.transparent(reader) {
+		return declinef("%s is not known to be a reader in memory", c.brief(call.Args[0]))
+	}
+	c.replace(call.Fun, c.readLoop(reader, "ReadAtLeast", ", least int", "least", "if "+c.builtin("len")+"(p) < least {\nreturn 0, "+c.std("io", "ErrShortBuffer")+"\n}\n"))
+	return nil
 }
 
 // streamType spells a type at package level, and imports a standard package for it.

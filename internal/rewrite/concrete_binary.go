@@ -25,6 +25,7 @@ type wireLayout struct {
 	*change
 	order   string // "BigEndian" or "LittleEndian"
 	reading bool
+	array   *ast.SliceExpr // the argument, if it is a[:]
 	parts   []wirePart
 	size    int64
 }
@@ -41,7 +42,10 @@ func (c *change) layoutOf(call *ast.CallExpr, reading bool) (*wireLayout, error)
 		return nil, declinef("the byte order %s is not fixed", c.brief(call.Args[1]))
 	}
 	t, path := c.info.TypeOf(call.Args[2]), "v"
-	if address, ok := ast.Unparen(call.Args[2]).(*ast.UnaryExpr); ok && address.Op == token.AND {
+	if whole, ok := call.Args[2].(*ast.SliceExpr); ok && whole.Low == nil && whole.High == nil && is[*types.Array](c.under(whole.X)) {
+		// All of an array is passed by its address instead.
+		t, l.array = c.info.TypeOf(whole.X), whole
+	} else if address, ok := ast.Unparen(call.Args[2]).(*ast.UnaryExpr); ok && address.Op == token.AND {
 		if t = pointee(t); is[*types.Basic](t.Underlying()) {
 			path = "*v"
 		}
@@ -50,6 +54,9 @@ func (c *change) layoutOf(call *ast.CallExpr, reading bool) (*wireLayout, error)
 	}
 	if named, ok := types.Unalias(t).(*types.Named); ok && !isGlobal(named.Obj()) {
 		return nil, declinef("the type %s is local to a function", named.Obj().Name())
+	}
+	if l.array != nil && !reading && types.Identical(c.info.TypeOf(l.array), byteSlice) {
+		return nil, ErrNoMatch // the writer gets the array itself
 	}
 	if !l.add(t, path) || l.size == 0 || l.size > maxEncodedSize {
 		return nil, declinef("%s is not a small value of plain numbers", c.brief(call.Args[2]))
@@ -162,6 +169,11 @@ func (l *wireLayout) move(place string, t types.Type, at string, width int64) st
 // replaceCall makes the call one to a function with the given body.
 func (l *wireLayout) replaceCall(call *ast.CallExpr, verb, stream, body string) {
 	t := l.info.TypeOf(call.Args[2])
+	if l.array != nil {
+		t = types.NewPointer(l.info.TypeOf(l.array.X))
+		l.insert(l.array.Pos(), "&")
+		l.replaceRange(l.array.Lbrack, l.array.End(), "")
+	}
 	name, order := strings.ToLower(verb)+typeWord(t), strings.ToLower(strings.TrimSuffix(l.order, "Endian"))
 	name = l.helper(
 		fmt.Sprintf("NAME is binary.%s for a %s-endian %s, without the interfaces that move its arguments to the heap.", verb, order, l.streamType(pointee(t))),

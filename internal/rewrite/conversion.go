@@ -2,12 +2,8 @@ package rewrite
 
 import (
 	"go/ast"
-	"go/token"
 	"go/types"
-	"slices"
 	"strings"
-
-	"golang.org/x/tools/go/ast/edge"
 )
 
 var dropConversion = &Rule{
@@ -113,7 +109,7 @@ var twins = func() map[string]twin {
 }()
 
 // twinCall returns the call with the twin as its callee. The argument arg
-// becomes raw, and the other texts must be constants or conversions.
+// becomes raw, and the other texts must be strings or conversions.
 func (c *change) twinCall(call *ast.CallExpr, arg ast.Node, raw string) (func() string, bool) {
 	t, ok := twins[c.callee(call)]
 	sel, isSelector := call.Fun.(*ast.SelectorExpr)
@@ -136,7 +132,7 @@ func (c *change) twinCall(call *ast.CallExpr, arg ast.Node, raw string) (func() 
 			args[i] = c.text(e)
 		case kind != notText:
 			args[i] = c.text(operand)
-		case c.info.Types[e].Value != nil && !c.redeclared("byte"):
+		case kindOfText(c.info.TypeOf(e)) == stringText && !c.redeclared("byte"):
 			args[i] = "[]byte(" + c.text(e) + ")"
 		default:
 			return nil, false
@@ -180,7 +176,20 @@ func appendInsteadOfConverting(c *change) error {
 	}
 	operand, kind := c.textConversion(at.Node())
 	call, ok := operand.(*ast.CallExpr)
-	if kind != byteText || !ok || !types.Identical(c.info.TypeOf(at.Node().(ast.Expr)), byteSlice) || c.callee(call) != "fmt.Sprintf" {
+	if kind != byteText || !ok || !types.Identical(c.info.TypeOf(at.Node().(ast.Expr)), byteSlice) {
+		return ErrNoMatch
+	}
+	c.describef("format straight into bytes")
+	args := c.file.Between(call.Lparen+1, call.Rparen)
+	switch name := c.callee(call); name {
+	case "strconv.Itoa":
+		c.replace(at.Node(), c.std("strconv", "AppendInt")+"("+c.builtin("nil")+", "+c.builtin("int64")+"("+args+"), 10)")
+		return nil
+	case "strconv.FormatInt", "strconv.FormatUint", "strconv.FormatBool":
+		c.replace(at.Node(), c.std("strconv", "Append"+strings.TrimPrefix(name, "strconv.Format"))+"("+c.builtin("nil")+", "+args+")")
+		return nil
+	case "fmt.Sprintf":
+	default:
 		return ErrNoMatch
 	}
 	format, _ := c.constString(call.Args[0])
@@ -189,156 +198,6 @@ func appendInsteadOfConverting(c *change) error {
 		return declinef("the text may be empty, and fmt.Appendf would then return nil")
 	}
 	c.needs("go1.19", "fmt.Appendf")
-	c.replace(at.Node(), c.std("fmt", "Appendf")+"("+c.builtin("nil")+", "+c.file.Between(call.Lparen+1, call.End()))
-	c.describef("format straight into bytes")
+	c.replace(at.Node(), c.std("fmt", "Appendf")+"("+c.builtin("nil")+", "+args+")")
 	return nil
-}
-
-// useTwin handles a conversion whose result is used at once.
-func useTwin(c *change) error {
-	operand, kind := c.textConversion(c.at.Node())
-	if kind == notText {
-		return ErrNoMatch
-	}
-	at := outer(c.at)
-	apply, compiler := c.withoutCopy(at, operand, c.text(operand), kind)
-	if apply == nil || compiler {
-		if call, ok := at.Parent().Node().(*ast.CallExpr); ok && kind == byteText && strings.HasSuffix(c.callee(call), ").Write") {
-			return declinef("%s is not known to treat WriteString as it does Write", c.brief(call.Fun))
-		}
-		return ErrNoMatch
-	}
-	apply()
-	c.describef("use %s without converting it", c.brief(operand))
-	return nil
-}
-
-// withoutCopy returns the edit that makes the expression around use work on
-// raw, the text of the operand that was converted to the given kind, or nil.
-// compiler is set if the edit repeats the conversion where it costs nothing.
-func (c *change) withoutCopy(use cursor, operand ast.Expr, raw string, kind textKind) (apply func(), compiler bool) {
-	parent := use.Parent()
-	put := func(at cursor, text string) func() { return func() { c.replaceExpr(at, text) } }
-	if kind == runeText {
-		return c.withoutRunes(use, operand, raw), false
-	}
-	switch n := parent.Node().(type) {
-	case *ast.IndexExpr:
-		if c.accessAt(parent) != loaded {
-			return nil, false
-		}
-		if role(use) == edge.IndexExpr_X {
-			return put(use, raw), false
-		}
-		if m, ok := c.under(n.X).(*types.Map); !ok || !isBasic(m.Key(), types.IsString) {
-			return nil, false
-		}
-	case *ast.BinaryExpr:
-		if kind != stringText || n.Op != token.ADD && n.Op.Precedence() != token.EQL.Precedence() {
-			return nil, false
-		}
-	case *ast.SwitchStmt:
-	case *ast.CallExpr:
-		if role(use) != edge.CallExpr_Args {
-			return nil, false
-		}
-		return c.callWithoutCopy(use, operand, raw, kind), false
-	default:
-		return nil, false
-	}
-	if kind != stringText {
-		return nil, false
-	}
-	return func() {
-		c.replace(use.Node(), c.typeText(c.info.TypeOf(use.Node().(ast.Expr)), use.Node().Pos())+"("+raw+")")
-	}, true
-}
-
-func (c *change) callWithoutCopy(use cursor, operand ast.Expr, raw string, kind textKind) func() {
-	at := use.Parent()
-	call := at.Node().(*ast.CallExpr)
-	_, i := use.ParentEdge()
-	_, back := c.textConversion(call)
-	switch name := c.callee(call); {
-	case name == "len", i == 1 && (name == "copy" || name == "append" && call.Ellipsis.IsValid()):
-		return func() { c.replace(use.Node(), raw) }
-	case back == stringText && types.Identical(c.info.TypeOf(call), c.info.TypeOf(operand)) && is[*ast.Ident](use.Node()):
-		return func() { c.replaceExpr(at, raw) }
-	case name == "bytes.NewReader" || name == "bytes.NewBuffer":
-		if slices.Contains(plainConsumers, c.callee(at.Parent().Node())) {
-			return func() { c.replace(call, c.std("strings", "NewReader")+"("+raw+")") }
-		}
-	case name == "(*bytes.Buffer).WriteString" && !c.neverRead(call.Fun) && (c.local(sliced(operand)) == nil || !c.ownsArray(c.local(sliced(operand)))):
-		// Growing may slide the unread bytes over those that were read, and
-		// the operand could be some of them.
-	case !twins[name].yieldsText:
-		if text, ok := c.twinCall(call, use.Node(), raw); ok {
-			return func() { c.replace(call, text()) }
-		}
-	}
-	return nil
-}
-
-// plainConsumers only read from a reader, and never show it to other code.
-var plainConsumers = []string{"bufio.NewScanner", "encoding/json.NewDecoder", "encoding/csv.NewReader", "io.ReadAll", "io/ioutil.ReadAll"}
-
-// neverRead reports whether a method's receiver is a local buffer that only
-// gets written to.
-func (u unit) neverRead(method ast.Expr) bool {
-	sel, ok := method.(*ast.SelectorExpr)
-	if !ok || u.local(sel.X) == nil {
-		return false
-	}
-	v := u.local(sel.X)
-	return v.Kind() == types.LocalVar && u.isNewBuffer(v) && !slices.ContainsFunc(u.uses(v), func(use cursor) bool {
-		name, _ := u.bufferCall(use)
-		return name == "" || name == "Next" || name == "WriteTo" || strings.HasPrefix(name, "Read")
-	})
-}
-
-// withoutRunes is withoutCopy for a []rune.
-func (c *change) withoutRunes(use cursor, operand ast.Expr, raw string) func() {
-	parent := use.Parent()
-	if !types.Identical(types.Default(c.info.TypeOf(operand)), types.Typ[types.String]) {
-		return nil
-	}
-	switch n := parent.Node().(type) {
-	case *ast.RangeStmt:
-		// The first rune is at index 0 either way.
-		if i := c.local(n.Key); role(use) != edge.RangeStmt_X || n.Tok == token.ASSIGN || i != nil && slices.ContainsFunc(c.uses(i), func(use cursor) bool { return !c.comparedWithZero(use) }) {
-			return nil
-		}
-		return func() { c.replace(use.Node(), raw) }
-	case *ast.CallExpr:
-		// Counting again in each round of a loop would take quadratic time.
-		if v := c.local(use.Node().(ast.Expr)); c.callee(n) == "len" && v != nil && !repeats(use, v.Pos()) {
-			return func() { c.replace(n, c.std("unicode/utf8", "RuneCountInString")+"("+raw+")") }
-		}
-	case *ast.IndexExpr:
-		k, constant := c.constInt(n.Index)
-		stmt, _ := statementOf(use)
-		s := c.local(operand)
-		if !constant || k != 0 || c.accessAt(parent) != loaded || s == nil || c.reassigned(s) || within(s.Pos(), stmt.Node()) {
-			return nil
-		}
-		runes := c.local(n.X)
-		if !(supposition{c.unit, s, 0}).rulesOut(use) && (runes == nil || c.reassigned(runes) || !(supposition{c.unit, runes, 0}).rulesOut(use)) {
-			return nil
-		}
-		return func() {
-			name := c.fresh("first", "r")
-			c.insertBefore(stmt, name+", _ := "+c.std("unicode/utf8", "DecodeRuneInString")+"("+raw+")")
-			c.replace(n, name)
-		}
-	}
-	return nil
-}
-
-func (u unit) comparedWithZero(c cursor) bool {
-	test, ok := c.Parent().Node().(*ast.BinaryExpr)
-	if !ok || test.Op.Precedence() != token.EQL.Precedence() {
-		return false
-	}
-	n, ok := u.constInt(test.Y)
-	return ok && n == 0
 }

@@ -40,8 +40,12 @@ func (o *ordering) call(twin, x string, sig *types.Signature) (string, error) {
 			break
 		}
 	}
-	with := o.spelling(false)
 	list := statementsOf(body.Node())
+	adopted := o.adoptNames(list[0])
+	with := o.spelling(false)
+	if adopted {
+		with[list[0]] = ""
+	}
 	if isBasic(elem, types.IsInteger|types.IsString) && len(list) == 1 && slices.Contains([]string{"return " + o.names[0] + " < " + o.names[1], "return " + o.names[1] + " > " + o.names[0]}, o.spliced(list[0], with)) {
 		return o.std("slices", strings.TrimSuffix(twin, "Stable")) + "(" + x + ")", nil
 	}
@@ -60,6 +64,29 @@ func (o *ordering) call(twin, x string, sig *types.Signature) (string, error) {
 	}
 	return o.std("slices", twin+"Func") + "(" + x + ", func(" + o.names[0] + ", " + o.names[1] + " " + o.typeText(elem, o.at.Pos()) + ") " + o.builtin("int") + " {\n" +
 		strings.TrimSpace(strings.TrimSuffix(o.spliced(body.Node(), with)[1:], "}")) + "\n})", nil
+}
+
+// adoptNames takes the parameters' names from a first statement such as
+// "a, b := x[i], x[j]", if it has the only mentions of the elements.
+func (o *ordering) adoptNames(first ast.Stmt) bool {
+	assign, ok := first.(*ast.AssignStmt)
+	if !ok || assign.Tok != token.DEFINE || len(assign.Rhs) != 2 || len(o.elements) != 2 || o.reversed {
+		return false
+	}
+	for i, rhs := range assign.Rhs {
+		if which, ok := o.elements[rhs]; !ok || which != i || o.local(assign.Lhs[i]) == nil {
+			return false
+		}
+	}
+	o.names = [2]string{o.text(assign.Lhs[0]), o.text(assign.Lhs[1])}
+	for i, lhs := range assign.Lhs {
+		if v := o.local(lhs); !o.reassigned(v) {
+			for _, use := range o.uses(v) {
+				o.elements[use.Node()] = i
+			}
+		}
+	}
+	return true
 }
 
 func (o *ordering) findElements(body cursor, sig *types.Signature) error {

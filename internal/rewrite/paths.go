@@ -167,7 +167,7 @@ func (u unit) soleDeclaration(c cursor) (*types.Var, cursor, bool) {
 		return nil, c, false
 	}
 	stmt, ok := u.declaringStatement(u.local(id))
-	return u.local(id), stmt, ok && types.Identical(u.local(id).Type(), u.info.TypeOf(c.Node().(ast.Expr)))
+	return u.local(id), stmt, ok && u.typedByValue(u.local(id))
 }
 
 // declaringStatement returns the statement that declares v and nothing else.
@@ -181,6 +181,12 @@ func (u unit) declaringStatement(v *types.Var) (cursor, bool) {
 		return decl.Parent(), len(n.Names) == 1 && len(decl.Node().(*ast.GenDecl).Specs) == 1 && !isGlobal(v)
 	}
 	return parent, false
+}
+
+// typedByValue reports whether "v := init" would give v the type that it has.
+func (u unit) typedByValue(v *types.Var) bool {
+	init := u.initializer(v)
+	return init == nil || u.info.Types[init].IsNil() || types.Identical(v.Type(), u.info.TypeOf(init))
 }
 
 // reassigned reports whether v may ever get a value after its declaration.

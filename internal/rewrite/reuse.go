@@ -29,7 +29,7 @@ an unknown Write method, or if the code could notice the capacity.`,
 
 func reuseAcrossRounds(c *change) error {
 	v := c.filledVariable()
-	if v == nil || v.Kind() != types.LocalVar {
+	if v == nil || v.Kind() != types.LocalVar || !c.typedByValue(v) {
 		return ErrNoMatch
 	}
 	def, ok := c.declaringStatement(v)

@@ -111,6 +111,9 @@ func (u unit) grownBy(e ast.Node) ast.Expr {
 // or nil. There is none if v only grows by "v = append(v, ...)", shrinks within
 // its length, and never shares its array with another variable.
 func (u unit) capacityUse(v *types.Var) ast.Node {
+	if f := u.fateOf(u.definition(v)); f.extended == nil && f.escapes() == nil {
+		return nil
+	}
 	for _, use := range u.uses(v) {
 		if u.captured(use, v) {
 			return use.Node()
@@ -155,6 +158,13 @@ func (u unit) withinLength(slice *ast.SliceExpr, v *types.Var) bool {
 	}
 	if less, ok := high.(*ast.BinaryExpr); ok && less.Op == token.SUB && u.nonNegative(less.Y) {
 		high = less.X
+	}
+	if n := u.local(high); n != nil && u.onlyValue(n) != nil {
+		def, ok := u.declaringStatement(n)
+		if !ok || !u.sameAt(u.onlyValue(n), def, u.cursorOf(slice)) {
+			return false
+		}
+		high = u.onlyValue(n)
 	}
 	return u.callee(high) == "len" && u.local(high.(*ast.CallExpr).Args[0]) == v
 }

@@ -26,10 +26,15 @@ or pick from.
 A loop that needs its index, or whose module is older than Go 1.24, calls Cut in
 each round instead. Up to six fixed fields become a chain of Cut calls.
 
-It is declined if the slice is kept or changed, if an index could be out of range
-(the panic would be lost), or if a loop may change the bytes that it splits.
-Every form but the iterator needs a separator that is constant and not empty.`,
-	forms: []form{splitInLoop, splitInExpression, splitIntoFields},
+Any other slice of parts that stays in its function is collected on the stack,
+with room for the measured number of parts:
+
+	f := slices.AppendSeq(make([]string, 0, 8), strings.FieldsSeq(line))
+
+Cut is declined if an index could be out of range (the panic would be lost), or if
+the separator is not a constant. A lazy loop is declined if it may change the
+bytes that it splits.`,
+	forms: []form{splitInLoop, splitInExpression, splitIntoFields, splitOntoStack},
 }
 
 // A splitting is a call of Split, Fields or one of their variants.
@@ -110,6 +115,9 @@ func splitInExpression(c *change) error {
 		return ErrNoMatch
 	}
 	at := outer(c.at)
+	if v, def, ok := c.soleDeclaration(c.at); ok && inBlock(def) && sp.fn == "Fields" {
+		return c.countFields(sp, v, def)
+	}
 	parent := at.Parent()
 	switch name := c.callee(parent.Node()); {
 	case name == "len" && sp.fn == "Fields":
@@ -118,7 +126,7 @@ func splitInExpression(c *change) error {
 			return declinef("there is no room for a loop before %s", c.brief(parent.Node()))
 		}
 		n := c.fresh("n", "count", "fields")
-		c.insertBefore(stmt, fmt.Sprintf("%[1]s := 0\nfor range %[2]s {\n%[1]s++\n}", n, sp.sequence(c)))
+		c.insertBefore(stmt, sp.countingLoop(c, n))
 		c.replace(parent.Node(), n)
 		c.describef("count the fields without a slice")
 	case name == "len" && sp.limit < 0:
@@ -135,6 +143,27 @@ func splitInExpression(c *change) error {
 	default:
 		return ErrNoMatch
 	}
+	return nil
+}
+
+func (sp splitting) countingLoop(c *change, n string) string {
+	return fmt.Sprintf("%[1]s := 0\nfor range %[2]s {\n%[1]s++\n}", n, sp.sequence(c))
+}
+
+// countFields handles a variable of fields that is only asked for its length.
+func (c *change) countFields(sp splitting, v *types.Var, def cursor) error {
+	for _, use := range c.uses(v) {
+		length, ok := c.lengthCall(use)
+		if !ok {
+			return ErrNoMatch
+		}
+		c.replace(length.Node(), v.Name())
+	}
+	if c.lookup(v.Name(), def.Node().Pos()) != nil {
+		return ErrNoMatch
+	}
+	c.replace(def.Node(), sp.countingLoop(c, v.Name()))
+	c.describef("count the fields without a slice")
 	return nil
 }
 
@@ -195,170 +224,27 @@ func (u unit) roomBefore(c cursor, e ast.Expr) (cursor, bool) {
 	return stmt, true
 }
 
-// splitInLoop handles parts that are walked through once, and perhaps counted.
-func splitInLoop(c *change) error {
+// splitOntoStack keeps the slice, and gives it a constant capacity. The parts
+// are found at the same moment as before, so nothing else need hold.
+func splitOntoStack(c *change) error {
 	sp, ok := c.splitting()
-	if !ok || sp.limit > 0 {
+	if !ok || sp.limit > 0 || !c.allows("go1.24") || sp.fn == "FieldsFunc" && !c.plainPredicate(sp.call.Args[1]) {
 		return ErrNoMatch
 	}
-	if at := outer(c.at); role(at) == edge.RangeStmt_X {
-		return c.walkParts(sp, at.Parent(), nil, "")
-	}
-	v, def, ok := c.soleDeclaration(c.at)
-	if !ok || !inBlock(def) {
+	fate := c.fateOf(c.at)
+	if fate.escapes() != nil {
 		return ErrNoMatch
 	}
-	uses := c.uses(v)
-	i := slices.IndexFunc(uses, func(use cursor) bool { return role(use) == edge.RangeStmt_X })
-	if i < 0 {
-		return ErrNoMatch
-	}
-	ranged, loop := uses[i], uses[i].Parent()
-	var lengths, elements []cursor
-	for _, use := range slices.Delete(uses, i, i+1) {
-		if length, ok := c.lengthCall(use); ok {
-			lengths = append(lengths, length)
-		} else if c.currentElement(use, loop.Node().(*ast.RangeStmt)) {
-			elements = append(elements, use.Parent())
-		} else {
-			return declinef("%s needs the whole slice", c.brief(use.Parent().Node()))
-		}
-	}
-	if repeats(ranged, v.Pos()) {
-		return declinef("%s is walked through more than once", v.Name())
-	}
-	if sp.pkg == "bytes" {
-		if n := c.writerIn(types.Typ[types.Byte], c.between(def, ranged)...); n != nil {
-			return declinef("%s may change the bytes before they are split", c.brief(n))
-		}
-	}
-	next, _ := def.NextSibling()
-	unchanged := !slices.ContainsFunc(sp.call.Args, func(arg ast.Expr) bool { return !c.sameAt(arg, def, ranged) })
-	switch {
-	case len(lengths) > 0:
-		if err := sp.cuttable(c.unit); err != nil {
-			return err
-		}
-		setup, s := "", c.text(sp.s)
-		if !unchanged {
-			s = c.fresh("text", "input")
-			setup = s + " := " + c.text(sp.s) + "\n"
-		}
-		n := c.fresh("n", "count", camel(v.Name(), "count"))
-		c.replace(def.Node(), setup+n+" := "+sp.count(c, s))
-		for _, length := range lengths {
-			c.replace(length.Node(), n)
-		}
-		return c.walkParts(sp, loop, elements, s)
-	case unchanged || next == loop:
-		c.remove(def.Node())
-		return c.walkParts(sp, loop, elements, "")
-	case sp.sep != nil && c.info.Types[sp.sep].Value == nil, sp.fn == "FieldsFunc":
-		return declinef("the arguments of %s may change before the loop", c.brief(sp.call.Fun))
-	}
-	s := c.fresh("text", "input")
-	c.replace(def.Node(), s+" := "+c.text(sp.s))
-	return c.walkParts(sp, loop, elements, s)
-}
-
-// currentElement reports whether use is the parts of a parts[i] that is read in
-// "for i := range parts".
-func (u unit) currentElement(use cursor, loop *ast.RangeStmt) bool {
-	index, ok := use.Parent().Node().(*ast.IndexExpr)
-	if !ok || loop.Key == nil || loop.Value != nil || loop.Tok != token.DEFINE || u.accessAt(use.Parent()) != loaded {
-		return false
-	}
-	i := u.local(loop.Key)
-	return i != nil && u.local(index.Index) == i && !u.reassigned(i) && !u.captured(use, i)
-}
-
-// walkParts rewrites a range loop over the parts of s, or of the call's own
-// operand if s is "". The elements are expressions for the current part.
-func (c *change) walkParts(sp splitting, at cursor, elements []cursor, s string) error {
-	loop := at.Node().(*ast.RangeStmt)
-	if loop.Tok == token.ASSIGN {
-		return declinef("the loop assigns to variables outside it")
-	}
-	var index *types.Var
-	if loop.Key != nil && c.local(loop.Key) != nil && len(c.uses(c.local(loop.Key))) > len(elements) {
-		index = c.local(loop.Key)
-	}
-	part := "_"
-	if loop.Value != nil {
-		part = c.text(loop.Value)
-	} else if len(elements) > 0 {
-		part = c.fresh("part", "field", "piece")
-	}
-	for _, element := range elements {
-		c.replace(element.Node(), part)
-	}
-	if s == "" {
-		s = c.text(sp.s)
-	}
-	if sp.pkg == "bytes" {
-		if n := c.writerIn(types.Typ[types.Byte], loop.Body); n != nil {
-			return declinef("%s may change the bytes while they are split", c.brief(n))
-		}
-	}
-	if sp.fn == "FieldsFunc" && !c.plainPredicate(sp.call.Args[1]) {
-		return declinef("%s would be called at other times", c.brief(sp.call.Args[1]))
-	}
-	if index == nil && !c.seesCallers(loop.Body) && (c.allows("go1.24") || sp.fn != "Split" || sp.pkg == "bytes") {
-		header := strings.Replace(sp.sequence(c), "("+c.text(sp.s), "("+s, 1)
-		c.replaceRange(loop.Pos(), loop.X.End(), "for "+strings.TrimPrefix(part+" := ", "_ := ")+"range "+header)
-		c.describef("walk through the parts with %sSeq", sp.fn)
-		return nil
-	}
-	if sp.fn != "Split" || sp.pkg == "bytes" {
-		return declinef("the loop needs its index, or its place on the stack")
-	}
-	return c.cutInLoop(sp, loop, index, part, s)
-}
-
-// plainPredicate reports whether a function depends on its argument alone.
-func (u unit) plainPredicate(e ast.Expr) bool {
-	if literal, ok := e.(*ast.FuncLit); ok {
-		for _, id := range nodes[*ast.Ident](u.cursorOf(literal)) {
-			if v := u.local(id); v != nil && !within(v.Pos(), literal) {
-				return false
-			}
-		}
-		return u.effects(literal.Body) == 0
-	}
-	call := &ast.CallExpr{Fun: e}
-	if fn := u.declarationOf(call); fn != nil && fn.Decl.Recv == nil {
-		return u.effects(fn.Decl.Body) == 0
-	}
-	return strings.HasPrefix(u.callee(call), "unicode.Is")
-}
-
-func (c *change) cutInLoop(sp splitting, loop *ast.RangeStmt, index *types.Var, part, s string) error {
-	if err := sp.cuttable(c.unit); err != nil {
+	t := c.info.TypeOf(sp.call)
+	room, err := c.stackCapacity(t, 8)
+	if err != nil {
 		return err
 	}
-	// Before Go 1.22 the rounds share their variables, and they would not now.
-	for _, e := range []ast.Expr{loop.Key, loop.Value} {
-		if v := c.local(e); v != nil && (c.volatile(v) || slices.ContainsFunc(c.uses(v), func(use cursor) bool { return c.captured(use, v) }) || v == index && c.reassigned(v)) {
-			return declinef("the loop changes or shares %s", v.Name())
-		}
+	text := fmt.Sprintf("%s(%s(%s, 0, %s), %s)", c.std("slices", "AppendSeq"), c.builtin("make"), c.typeText(t, sp.call.Pos()), room, sp.sequence(c))
+	if fate.extended != nil {
+		text = c.std("slices", "Clip") + "(" + text + ")"
 	}
-	if !c.visibleAt(sp.sep, loop.Body.Pos()) || c.info.Scopes[loop.Body].Lookup(part) != nil {
-		return declinef("the loop gives a name another meaning")
-	}
-	rest, more := c.fresh("rest", "remaining"), c.fresh("more", "found")
-	header := fmt.Sprintf("for %s, %s := %s, %s; %[2]s; {", rest, more, s, c.builtin("true"))
-	if index != nil {
-		header = fmt.Sprintf("for %s, %s, %s := 0, %s, true; %[3]s; %[1]s++ {", index.Name(), rest, more, s)
-	}
-	c.replaceRange(loop.Pos(), loop.Body.Lbrace+1, header)
-	code := fmt.Sprintf("%s, %s, %s = %s", part, rest, more, sp.cut(c, rest))
-	if part != "_" {
-		code = "var " + part + " " + c.builtin("string") + "\n" + code
-	}
-	if len(loop.Body.List) == 0 {
-		return ErrNoMatch
-	}
-	c.insertBefore(c.cursorOf(loop.Body.List[0]), code)
-	c.describef("cut off one part in each round")
+	c.replace(sp.call, text)
+	c.describef("collect up to %s parts on the stack", room)
 	return nil
 }

@@ -6,6 +6,7 @@ import (
 	"go/token"
 	"go/types"
 	"strconv"
+	"strings"
 
 	"github.com/unheap/unheap/internal/result"
 )
@@ -41,7 +42,7 @@ const (
 )
 
 // stackCapacity returns a capacity for a slice that holds the measured size.
-func (c *change) stackCapacity(slice types.Type) (string, error) {
+func (c *change) stackCapacity(slice types.Type, least int64) (string, error) {
 	elem := slice.Underlying().(*types.Slice).Elem()
 	if holds(elem, func(t types.Type) bool { return is[*types.Interface](t) }) && isGeneric(c.fn) {
 		return "", declinef("the size of an element depends on a type parameter")
@@ -50,7 +51,7 @@ func (c *change) stackCapacity(slice types.Type) (string, error) {
 	if size == 0 {
 		return "", ErrNoMatch
 	}
-	n := int64(1)
+	n := least
 	for n*size < max(c.site.MaxSize, 2*compilerBuffer) && 2*n*size <= maxStackBuffer {
 		n *= 2
 	}
@@ -66,11 +67,42 @@ func (c *change) scratchVariable() (*types.Var, cursor, bool) {
 	if grown := c.grownBy(c.at.Node()); grown != nil {
 		v = c.local(sliced(grown))
 	}
-	if v == nil || v.Kind() != types.LocalVar || !is[*types.Slice](v.Type().Underlying()) {
+	if v == nil || v.Kind() != types.LocalVar || !is[*types.Slice](v.Type().Underlying()) || !c.typedByValue(v) {
 		return nil, c.at, false
 	}
 	stmt, ok := c.declaringStatement(v)
-	return v, stmt, ok
+	return v, stmt, ok || c.makesSeveral(stmt.Node())
+}
+
+// makesSeveral reports whether a statement is "a, b := make(...), make(...)",
+// and could as well be one statement for each variable.
+func (u unit) makesSeveral(stmt ast.Node) bool {
+	assign, ok := stmt.(*ast.AssignStmt)
+	if !ok || len(assign.Lhs) != len(assign.Rhs) {
+		return false
+	}
+	for i, rhs := range assign.Rhs {
+		if v := u.local(assign.Lhs[i]); v == nil || v.Pos() != assign.Lhs[i].Pos() || u.callee(rhs) != "make" || !u.pure(rhs) || !u.visibleAt(rhs, stmt.End()) {
+			return false
+		}
+	}
+	return true
+}
+
+// declareAs replaces the declaration of v, and keeps any others of its statement.
+func (c *change) declareAs(v *types.Var, stmt cursor, code string) {
+	lines := []string{code}
+	if assign, ok := stmt.Node().(*ast.AssignStmt); ok && len(assign.Lhs) > 1 {
+		if lines = nil; !inBlock(stmt) {
+			c.fail(declinef("%s cannot be split into several statements", c.brief(assign)))
+		}
+		for i, lhs := range assign.Lhs {
+			if lines = append(lines, code); c.local(lhs) != v {
+				lines[i] = c.text(lhs) + " := " + c.text(assign.Rhs[i])
+			}
+		}
+	}
+	c.replace(stmt.Node(), strings.Join(lines, "\n"))
 }
 
 // stackMake handles v := make([]T, n) and v := make([]T, n, m).
@@ -95,7 +127,7 @@ func stackMake(c *change) error {
 		}
 		return declinef("%s may outlive the function, through %s", v.Name(), c.brief(n))
 	}
-	limit, err := c.stackCapacity(v.Type())
+	limit, err := c.stackCapacity(v.Type(), 1)
 	if err != nil {
 		return err
 	}
@@ -118,7 +150,7 @@ func stackMake(c *change) error {
 		if zero, ok := c.constInt(call.Args[1]); !ok || zero != 0 || !c.nonNegative(size) {
 			fits = bind(length, token.LEQ.Precedence()+1) + " <= " + n + " && " + fits
 		} else if blind {
-			c.replace(stmt.Node(), fmt.Sprintf("%[1]s := make(%[2]s, 0, %[3]s) // constant, to stay on the stack\nif %[4]s%[5]s > %[3]s {\n%[1]s = %[6]s\n}", v.Name(), typ, limit, setup, n, heap))
+			c.declareAs(v, stmt, fmt.Sprintf("%[1]s := make(%[2]s, 0, %[3]s) // constant, to stay on the stack\nif %[4]s%[5]s > %[3]s {\n%[1]s = %[6]s\n}", v.Name(), typ, limit, setup, n, heap))
 			c.describef("keep %s on the stack up to %s elements", v.Name(), limit)
 			return nil
 		}
@@ -127,7 +159,7 @@ func stackMake(c *change) error {
 	if !blind {
 		stack += "[:" + length + ":" + n + "]"
 	}
-	c.replace(stmt.Node(), fmt.Sprintf("var %[1]s %[2]s\nif %[3]s {\n%[1]s = %[4]s // a constant capacity stays on the stack\n} else {\n%[1]s = %[5]s\n}", v.Name(), typ, setup+fits, stack, heap))
+	c.declareAs(v, stmt, fmt.Sprintf("var %[1]s %[2]s\nif %[3]s {\n%[1]s = %[4]s // a constant capacity stays on the stack\n} else {\n%[1]s = %[5]s\n}", v.Name(), typ, setup+fits, stack, heap))
 	c.describef("keep %s on the stack up to %s elements", v.Name(), limit)
 	return nil
 }
@@ -144,7 +176,7 @@ func (c *change) roomFor(v *types.Var) (string, error) {
 	if fate.compared != nil && !is[*ast.CompositeLit](c.initializer(v)) && c.callee(c.initializer(v)) != "make" {
 		return "", declinef("%s tells a nil slice from an empty one", c.brief(fate.compared))
 	}
-	return c.stackCapacity(v.Type())
+	return c.stackCapacity(v.Type(), 1)
 }
 
 // stackGrown handles a slice that starts empty and grows by append.
@@ -166,26 +198,35 @@ func stackGrown(c *change) error {
 	if err != nil {
 		return err
 	}
-	c.replace(stmt.Node(), fmt.Sprintf("%s := %s(%s, 0, %s)", v.Name(), c.builtin("make"), c.typeText(v.Type(), stmt.Node().Pos()), limit))
+	c.declareAs(v, stmt, fmt.Sprintf("%s := %s(%s, 0, %s)", v.Name(), c.builtin("make"), c.typeText(v.Type(), stmt.Node().Pos()), limit))
 	c.describef("start %s with room for %s elements on the stack", v.Name(), limit)
 	return nil
 }
 
-// stackCopy handles v := []byte(s).
+// stackCopy handles v := []byte(s) and v := []rune(s).
 func stackCopy(c *change) error {
-	operand, ok := c.conversion(c.at.Node())
-	if !ok || !isBasic(c.under(operand), types.IsString) || !types.Identical(c.info.TypeOf(c.at.Node().(ast.Expr)), byteSlice) {
+	operand, kind := c.textConversion(c.at.Node())
+	if kind != byteText && kind != runeText {
 		return ErrNoMatch
 	}
-	v, _, ok := c.soleDeclaration(c.at)
-	if !ok {
+	v, def, ok := c.soleDeclaration(c.at)
+	if !ok || is[*types.Named](types.Unalias(v.Type())) {
 		return ErrNoMatch
 	}
 	limit, err := c.roomFor(v)
 	if err != nil {
 		return err
 	}
-	c.replace(c.at.Node(), fmt.Sprintf("%s(%s([]%s, 0, %s), %s...)", c.builtin("append"), c.builtin("make"), c.builtin("byte"), limit, c.text(operand)))
 	c.describef("copy %s to the stack if it has up to %s bytes", c.brief(operand), limit)
+	if kind == runeText {
+		if !inBlock(def) || !is[*ast.Ident](operand) || !c.visibleAt(operand, def.Node().End()) {
+			return ErrNoMatch
+		}
+		// A string has no more runes than bytes.
+		c.replace(def.Node(), fmt.Sprintf("%[1]s := %[2]s([]%[3]s, 0, %[4]s) // constant, to stay on the stack\nif %[5]s(%[6]s) > %[4]s {\n%[1]s = %[7]s\n} else {\nfor _, %[8]s := range %[6]s {\n%[1]s = %[9]s(%[1]s, %[8]s)\n}\n}",
+			v.Name(), c.builtin("make"), c.builtin("rune"), limit, c.builtin("len"), c.text(operand), c.text(c.at.Node()), c.fresh("r", "char"), c.builtin("append")))
+		return nil
+	}
+	c.replace(c.at.Node(), fmt.Sprintf("%s(%s([]%s, 0, %s), %s...)", c.builtin("append"), c.builtin("make"), c.builtin("byte"), limit, c.text(operand)))
 	return nil
 }

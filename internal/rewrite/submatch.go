@@ -25,8 +25,8 @@ slice for their text. Code that only reads a few groups can slice the input.
 
 Unless the pattern shows that a group takes part in every match, a small function
 is added that gives "" for a group that did not. A loop over
-FindAllStringSubmatch is covered too, and a list that is only compared with nil
-becomes MatchString.
+FindAllStringSubmatch is covered too, as are the twins for bytes. A list that is
+only compared with nil becomes MatchString.
 
 It is declined if the list is kept, changed or passed on, or if the input may
 change before a group is read.`,
@@ -35,7 +35,8 @@ change before a group is read.`,
 
 func matchByIndex(c *change) error {
 	name := strings.TrimPrefix(c.callee(c.at.Node()), "(*regexp.Regexp).")
-	if name != "FindStringSubmatch" && name != "FindAllStringSubmatch" {
+	all, onBytes := strings.HasPrefix(name, "FindAll"), !strings.Contains(name, "String")
+	if !strings.HasPrefix(name, "Find") || !strings.HasSuffix(name, "Submatch") {
 		return ErrNoMatch
 	}
 	call := c.at.Node().(*ast.CallExpr)
@@ -44,8 +45,8 @@ func matchByIndex(c *change) error {
 		return ErrNoMatch
 	}
 	m := &matching{change: c, input: call.Args[0], pattern: c.patternOf(method.X)}
-	if test, matched, ok := c.matchTest(c.at); ok && name == "FindStringSubmatch" {
-		text := c.text(method.X) + ".MatchString(" + c.text(m.input) + ")"
+	if test, matched, ok := c.matchTest(c.at); ok && !all {
+		text := c.text(method.X) + ".Match" + strings.TrimSuffix(name[len("Find"):], "Submatch") + "(" + c.text(m.input) + ")"
 		if !matched {
 			text = "!" + text
 		}
@@ -62,12 +63,15 @@ func matchByIndex(c *change) error {
 	}
 	for _, list := range lists {
 		read := m.readMatch
-		if name == "FindAllStringSubmatch" {
+		if all {
 			read = m.readAll
 		}
 		if err := read(list); err != nil {
 			return err
 		}
+	}
+	if onBytes && !types.Identical(c.info.TypeOf(m.input), byteSlice) {
+		return ErrNoMatch
 	}
 	s := c.text(m.input)
 	if !is[*ast.Ident](m.input) || slices.ContainsFunc(m.groups, func(group cursor) bool { return !m.inputAt(from, group) }) {
@@ -80,7 +84,7 @@ func matchByIndex(c *change) error {
 		c.replace(m.input, s)
 	}
 	c.replace(method.Sel, name+"Index")
-	m.rewriteGroups(s)
+	m.rewriteGroups(s, onBytes)
 	c.describef("read the groups by index")
 	return nil
 }
@@ -164,7 +168,7 @@ func (m *matching) readMatch(use cursor) error {
 	return nil
 }
 
-func (m *matching) rewriteGroups(s string) {
+func (m *matching) rewriteGroups(s string, onBytes bool) {
 	// A slice expression suits groups that always take part, and have plain numbers.
 	plain := !slices.ContainsFunc(m.groups, func(group cursor) bool {
 		index := group.Node().(*ast.IndexExpr)
@@ -174,11 +178,20 @@ func (m *matching) rewriteGroups(s string) {
 	for _, group := range m.groups {
 		index := group.Node().(*ast.IndexExpr)
 		if k, _ := m.constInt(index.Index); plain {
-			m.replace(index, fmt.Sprintf("%s[%s[%d]:%[2]s[%[4]d]]", s, m.text(index.X), 2*k, 2*k+1))
+			start, end := fmt.Sprintf("%s[%d]", m.text(index.X), 2*k), fmt.Sprintf("%s[%d]", m.text(index.X), 2*k+1)
+			if onBytes {
+				end += ":" + end
+			}
+			m.replace(index, s+"["+start+":"+end+"]")
 			continue
 		}
-		name := m.helper(`NAME returns group i of the match in s that loc describes, or "" if the group took no part in it.`,
-			"func NAME(s "+m.builtin("string")+", loc []"+m.builtin("int")+", i int) string {\nif loc[2*i] < 0 {\nreturn \"\"\n}\nreturn s[loc[2*i]:loc[2*i+1]]\n}", "submatch", "matchedGroup")
+		text, none, end := m.builtin("string"), `""`, "loc[2*i+1]"
+		if onBytes {
+			text, none, end = "[]"+m.builtin("byte"), "nil", end+":"+end
+		}
+		name := m.helper("NAME returns group i of the match in s that loc describes, or "+none+" if the group took no part in it.",
+			fmt.Sprintf("func NAME(s %[1]s, loc []%[2]s, i %[2]s) %[1]s {\nif loc[2*i] < 0 {\nreturn %[3]s\n}\nreturn s[loc[2*i]:%[4]s]\n}", text, m.builtin("int"), none, end),
+			"submatch", camel("submatch", typeWord(m.info.TypeOf(m.input))))
 		m.replace(index, name+"("+s+", "+m.argumentList(index.X, index.Index)+")")
 	}
 }

@@ -80,6 +80,13 @@ func Header(r io.Reader) (header, error) {
 	return h, err
 }
 
+func Samples(data []byte, least int) (s [3]int16, n int, errs [2]error) {
+	r := bytes.NewReader(data) // fix `bytes.NewReader(data)`
+	errs[0] = binary.Read(r, binary.BigEndian, s[:])
+	n, errs[1] = io.ReadAtLeast(r, make([]byte, 4), least)
+	return s, n, errs
+}
+
 func Encode(h header, f float32, k kind) string {
 	var out bytes.Buffer // fix `out`
 	binary.Write(&out, binary.LittleEndian, &h)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"strconv"
 	"strings"
 	"unicode/utf8"
 )
@@ -27,6 +28,15 @@ func Twins(b []byte, s string, r rune) []any {
 		string(word.ReplaceAll([]byte(s), []byte("<$0>"))), // fix `[]byte(s)`
 		[]byte(fmt.Sprintf("#%s", s)),                      // fix `fmt.Sprintf(…`
 		string(append(b[:0:0], []byte(s)...)),              // fix `[]byte(s)`
+	}
+}
+
+func More(b []byte, s string, n int64) []any {
+	return []any{
+		strings.HasPrefix(strings.TrimSpace(string(b)), s), // fix `string(b)`
+		strings.Trim(string(b), " ,") == "a",               // fix `string(b)`
+		[]byte(strconv.Itoa(int(n))),                       // fix `[]byte(strconv…`
+		[]byte(strconv.FormatInt(n, 2)),                    // fix `strconv.FormatInt(n, 2)`
 	}
 }
 

@@ -36,6 +36,13 @@ func Scores(ps []person) bool {
 	return sort.SliceIsSorted(ps, func(i, j int) bool { return ps[i].before(ps[j]) }) // fix `ps`
 }
 
+func Named(ps []person) {
+	sort.Slice(ps, func(i, j int) bool { // fix `ps`
+		p, q := ps[i], ps[j]
+		return p.age < q.age || p.age == q.age && p.score < q.score
+	})
+}
+
 func Plain(a []int, b []string) {
 	sort.Slice(a, func(i, j int) bool { return a[i] < a[j] }) // fix `a`
 	sort.Sort(sort.Reverse(sort.StringSlice(b)))              // fix `sort.StringSlice(b)`

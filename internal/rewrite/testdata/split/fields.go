@@ -70,17 +70,3 @@ func Bytes(line []byte) string {
 	}
 	return string(kv[1]) + string(kv[0])
 }
-
-func RefusedFields(s string, line []byte) (string, []byte) {
-	unchecked := strings.Split(s, ",") // refuse `strings.Split(…` reason `may panic`
-	if len(unchecked) < 2 {
-		s = ""
-	}
-	s += unchecked[1]
-	overlap := strings.Split(s, "aa") // refuse `strings.Split(…` reason `not one of the first`
-	s += overlap[len(overlap)-1]
-	changed := strings.Split(s, ",") // refuse `strings.Split(…` reason `whole slice`
-	changed[0] = s
-	clipped := bytes.Split(line, []byte(",")) // refuse `bytes.Split(…` reason `gain capacity`
-	return s, append(clipped[0], '!')
-}

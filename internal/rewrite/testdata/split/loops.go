@@ -55,25 +55,27 @@ func Direct(s string) (int, int, string, string) {
 		strings.Join(strings.Split(s, "-"), "_") // fix `strings.Split(s, "-")`
 }
 
-func Refused(s, sep string, data []byte) (n int) {
-	for _, line := range bytes.Split(data, []byte(",")) { // refuse `bytes.Split(…` reason `while they are split`
-		n += len(line)
+func Words(s string) int {
+	words := strings.Fields(s) // fix `strings.Fields(s)`
+	return len(words) * len(words)
+}
+
+// No lazy form is safe here, so the parts are still found at once.
+func Eager(s, sep string, data []byte, k int) (out []string) {
+	for _, line := range bytes.Split(data, []byte(",")) { // fix `bytes.Split(…`
+		out = append(out, string(line))
 		clear(data)
 	}
-	n += len(strings.Split(s, sep))    // refuse `strings.Split(s, sep)` reason `may be empty`
-	n += len(strings.Split(s, ",")[1]) // refuse `strings.Split(s, ",")` reason `may panic`
-	twice := strings.Split(s, ",")     // refuse `strings.Split(s, ",")` reason `more than once`
-	for range 2 {
-		for range twice {
-			n++
-		}
+	fields := strings.Fields(s) // fix `strings.Fields(s)` size `300`
+	if k < 3 {
+		out = append(out, fields[:k]...)
 	}
+	return append(out, strings.Split(s, sep)[1]) // fix `strings.Split(s, sep)`
+}
+
+func Refused(s string) (n int, kept []string) {
 	for range strings.FieldsFunc(s, func(r rune) bool { return int(r) > n }) { // refuse `strings.FieldsFunc(…` reason `other times`
 		n++
 	}
-	for i := range strings.Split(s, ",") { // refuse `strings.Split(s, ",")` reason `changes or shares i`
-		i++
-		n += i
-	}
-	return n
+	return n, strings.Split(s, ",") // refuse `strings.Split(s, ",")`
 }

@@ -73,6 +73,32 @@ func Reverse(s string) string {
 	return string(b)
 }
 
+func Rows(s string) int {
+	above, row := make([]int, len(s)+1), make([]int, len(s)+1) // fix `make([]int, len(s)+1)`
+	for i := range len(s) {
+		row[i+1] = above[i] + int(s[i])
+		above, row = row, above
+	}
+	return above[len(s)]
+}
+
+func Mirror(s string) string {
+	runes := []rune(s) // fix `[]rune(s)` size `200`
+	slices.Reverse(runes)
+	return string(runes)
+}
+
+func Nesting(s string) int {
+	var open []int
+	for i := range s {
+		open = append(open, i, i) // fix `append(open, i, i)`
+		if n := len(open); n > 2 {
+			open = open[:n-1]
+		}
+	}
+	return len(open)
+}
+
 func Refused(s string, n int) []byte {
 	kept := make([]byte, len(s)) // refuse `make([]byte, len(s))` reason `may outlive`
 	saved = kept

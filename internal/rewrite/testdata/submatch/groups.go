@@ -44,6 +44,17 @@ func All(s string) (out []string) {
 	return out
 }
 
+func Bytes(b []byte) (out [][]byte) {
+	if m := pair.FindSubmatch(b); m != nil { // fix `pair.FindSubmatch(b)`
+		out = append(out, m[2])
+	}
+	all := optional.FindAllSubmatch(b, 3) // fix `optional.FindAllSubmatch(…`
+	if len(all) > 1 {
+		out = append(out, all[1][2])
+	}
+	return out
+}
+
 func Refused(s string, i int) []string {
 	chosen := pair.FindStringSubmatch(s) // refuse `pair.FindStringSubmatch(s)` reason `not fixed`
 	s = chosen[i]
