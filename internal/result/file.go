@@ -99,6 +99,9 @@ func (r *Result) Validate() error {
 		if w == nil || slices.Contains(w.Sites, nil) {
 			return errors.New("a workload or site is null")
 		}
+		if err := w.Cost.validate(w.Name, nodes); err != nil {
+			return err
+		}
 		for _, s := range w.Sites {
 			if slices.ContainsFunc(s.Stacks, func(c StackCount) bool { return c.Stack < 0 || c.Stack >= nodes }) {
 				return fmt.Errorf("a site of %s refers to a stack that is missing", w.Name)

@@ -42,6 +42,7 @@ func (r *Result) Merge(other *Result) error {
 }
 
 func (w *Workload) renumberStacks(nodes []int) {
+	w.Cost.renumberStacks(nodes)
 	for _, s := range w.Sites {
 		for i := range s.Stacks {
 			s.Stacks[i].Stack = nodes[s.Stacks[i].Stack]

@@ -105,6 +105,9 @@ type Workload struct {
 	SteadyAllocsPerOp float64 `json:"steady_allocs_per_op"`
 	BytesPerOp        float64 `json:"bytes_per_op"`
 	SteadyBytesPerOp  float64 `json:"steady_bytes_per_op"`
+	// Cost is set by -cost, and Sampling for a profile.
+	Cost     *Cost     `json:"cost,omitempty"`
+	Sampling *Sampling `json:"sampling,omitempty"`
 	// Sites are ordered by count, the largest first.
 	Sites []*Site `json:"sites"`
 }

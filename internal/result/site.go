@@ -27,6 +27,8 @@ type Site struct {
 	MaxSize int64 `json:"max_size"`
 	// ElemSize is the size of an element, if the site allocates a slice.
 	ElemSize int64 `json:"elem_size,omitempty"`
+	// Cost is set by -cost.
+	Cost *SiteCost `json:"cost,omitempty"`
 
 	Explanation
 	// Via holds the library frames below the user's call, outermost first.
