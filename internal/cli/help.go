@@ -23,7 +23,7 @@ func topics() []topic {
 	for _, lesson := range manual.Causes {
 		all = append(all, topic{"Causes", string(lesson.Cause), lesson.Title, lesson.Page()})
 	}
-	return all
+	return append(all, ruleTopics()...)
 }
 
 func helpCommand() *command {

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/unheap/unheap/internal/fix"
 	"github.com/unheap/unheap/internal/measure"
 	"github.com/unheap/unheap/internal/render/text"
 	"github.com/unheap/unheap/internal/result"
@@ -47,6 +48,7 @@ func setUpMeasure(flags *flag.FlagSet) action {
 		if opts.Branches = *branches; report.Verbose {
 			opts.Verbose = env.progress
 		}
+		opts.Inspect = fix.Annotate
 		m, err := measure.Tests(ctx, tool, opts)
 		if m == nil {
 			return incomplete, mistypedCommand(args.words, err)

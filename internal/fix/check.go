@@ -211,6 +211,8 @@ func (c *checker) time(ctx context.Context, before, after gotool.Overlay, ids []
 			return verify.Timings{}, err
 		}
 	}
+	// Each benchmark is run twenty to forty times.
+	each := min(max(150*time.Millisecond/time.Duration(max(len(ids), 1)), 4*time.Millisecond), 25*time.Millisecond)
 	opts := c.e.Options.Options
-	return verify.Time(ctx, sides[0], sides[1], ids, verify.TimeOptions{Timeout: opts.Timeout, Exec: opts.Exec, Args: opts.Args, Short: opts.Short})
+	return verify.Time(ctx, sides[0], sides[1], ids, verify.TimeOptions{Each: each, Timeout: opts.Timeout, Exec: opts.Exec, Args: opts.Args, Short: opts.Short})
 }

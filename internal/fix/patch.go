@@ -7,14 +7,14 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/rogpeppe/go-internal/diff"
+	"github.com/aymanbagabas/go-udiff"
 )
 
 // hunks returns a unified diff without its file headings.
 func hunks(before, after []byte) string {
-	text := diff.Diff("", before, "", after)
-	if i := bytes.Index(text, []byte("@@")); i >= 0 {
-		return string(text[i:])
+	text := udiff.Unified("a", "b", string(before), string(after))
+	if i := strings.Index(text, "@@"); i >= 0 {
+		return text[i:]
 	}
 	return ""
 }
@@ -49,26 +49,21 @@ type run struct {
 
 func mapLines(before, after []byte) lineMap {
 	var runs lineMap
-	var from, to int
-	open := false
-	for line := range strings.Lines(hunks(before, after)) {
-		if !open && (line[0] == '-' || line[0] == '+') {
-			runs, open = append(runs, run{from: from, to: to}), true
-		}
-		switch text := strings.TrimSpace(line[1:]); line[0] {
-		case '@':
-			var n int
-			_, _ = fmt.Sscanf(line, "@@ -%d,%d +%d", &from, &n, &to) // as hunks wrote it
-			open = false
-		case ' ':
-			from, to, open = from+1, to+1, false
-		case '-':
-			runs[len(runs)-1].removed, from = append(runs[len(runs)-1].removed, text), from+1
-		case '+':
-			runs[len(runs)-1].added, to = append(runs[len(runs)-1].added, text), to+1
-		}
+	shift := 0
+	for _, e := range udiff.Lines(string(before), string(after)) {
+		r := run{from: 1 + bytes.Count(before[:e.Start], []byte("\n")), removed: trimmedLines(string(before[e.Start:e.End])), added: trimmedLines(e.New)}
+		r.to = r.from + shift
+		runs, shift = append(runs, r), shift+len(r.added)-len(r.removed)
 	}
 	return runs
+}
+
+func trimmedLines(text string) []string {
+	var lines []string
+	for line := range strings.Lines(text) {
+		lines = append(lines, strings.TrimSpace(line))
+	}
+	return lines
 }
 
 // follow returns where a line went. A line that was rewritten goes to the one

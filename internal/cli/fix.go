@@ -1,0 +1,122 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/unheap/unheap/internal/fix"
+	"github.com/unheap/unheap/internal/render/text"
+	"github.com/unheap/unheap/internal/result"
+	"github.com/unheap/unheap/internal/rewrite"
+)
+
+var fixCommand = &command{
+	name:     "fix",
+	usage:    "[-w] [packages]",
+	question: "Remove them for me, and show that it worked.",
+	manual: `It measures the benchmarks, rewrites the lines that allocate where a rule can prove that safe, and measures again. A change is kept only if it saves allocations, raises no other workload's, passes go vet and the tests, and is no slower.
+
+The patch goes to standard output, for git apply, and the report to standard error. No file is changed without -w. Generated, vendored and test files are left alone, as is a line marked //unheap:ignore.
+
+unheap help rules lists the rules.`,
+	setup: setUpFix,
+}
+
+// fixFormats are the formats of a fix.
+var fixFormats = []format[result.Fix]{
+	{".json", result.WriteJSON[result.Fix]},
+	{".patch", writePatch},
+}
+
+func writePatch(w io.Writer, doc *result.Fix) error {
+	_, err := io.WriteString(w, doc.Patch)
+	return err
+}
+
+func setUpFix(flags *flag.FlagSet) action {
+	var build buildFlags
+	var tests testFlags
+	var out output[result.Fix]
+	var opts fix.Options
+	build.declare(flags)
+	tests.declare(flags)
+	out.declare(flags, fixFormats)
+	flags.BoolVar(&opts.Write, "w", false, "apply the patch to the files")
+	verbose := flags.Bool("v", false, "show every workload and site, and code for the advice")
+	flags.Func("rules", "use only the rules in the comma-separated `list`; -name leaves one out", func(list string) (err error) {
+		opts.Rules, err = pickRules(list)
+		return err
+	})
+
+	return func(ctx context.Context, env *env, args arguments) (int, error) {
+		if tests.stock {
+			return incomplete, errors.New("the stock profile is too coarse to verify a change; leave out -recorder")
+		}
+		tool, err := build.open(ctx)
+		if err != nil {
+			return incomplete, err
+		}
+		defer tool.Close()
+		if err := out.prepare(build.dir); err != nil {
+			return incomplete, err
+		}
+		opts.Options = tests.options(env, args)
+		doc, err := fix.Run(ctx, tool, opts)
+		if err != nil {
+			return incomplete, err
+		}
+		if len(doc.Before.Workloads)+len(doc.Problems) == 0 {
+			return incomplete, noWorkloads(opts.Options, doc.Idle)
+		}
+		return showFix(env, &out, doc, *verbose)
+	}
+}
+
+// showFix prints the patch and the report, and returns the exit status.
+func showFix(env *env, out *output[result.Fix], doc *result.Fix, verbose bool) (int, error) {
+	err := out.emit(env, doc, func(w io.Writer) error {
+		return errors.Join(writePatch(w, doc), text.Fix(env.stderr, doc, terminal(env.stderr), verbose))
+	})
+	if env.messages(&doc.Messages); !doc.Complete() {
+		return incomplete, err
+	}
+	return done, err
+}
+
+// pickRules returns the rules that a list names, in their usual order.
+func pickRules(list string) ([]*rewrite.Rule, error) {
+	var names, wanted, unwanted []string
+	for _, rule := range rewrite.Rules() {
+		names = append(names, rule.Name)
+	}
+	for item := range strings.SplitSeq(list, ",") {
+		switch name, without := strings.CutPrefix(strings.TrimSpace(item), "-"); {
+		case !slices.Contains(names, name):
+			return nil, fmt.Errorf("there is no rule %q; the rules are %s", name, strings.Join(names, ", "))
+		case without:
+			unwanted = append(unwanted, name)
+		default:
+			wanted = append(wanted, name)
+		}
+	}
+	picked := slices.DeleteFunc(rewrite.Rules(), func(r *rewrite.Rule) bool {
+		return slices.Contains(unwanted, r.Name) || wanted != nil && !slices.Contains(wanted, r.Name)
+	})
+	if len(picked) == 0 {
+		return nil, errors.New("that leaves no rule")
+	}
+	return picked, nil
+}
+
+func ruleTopics() []topic {
+	var all []topic
+	for _, rule := range rewrite.Rules() {
+		all = append(all, topic{"Rules", rule.Name, rule.Title, rule.Manual})
+	}
+	return all
+}
