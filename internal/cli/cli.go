@@ -41,6 +41,8 @@ func commands() []*command {
 		runCommand,
 		explainCommand,
 		fixCommand,
+		diffCommand,
+		checkCommand,
 		showCommand,
 		helpCommand(),
 		versionCommand,

@@ -147,10 +147,15 @@ func (t *testFlags) options(env *env, args arguments) measure.Options {
 type viewFlags struct{ text.View }
 
 func (v *viewFlags) declare(flags *flag.FlagSet) {
-	const usualTop = 8
-	v.Top = usualTop
 	declareChoice(flags, "sort", "rank sites by this `measure`", &v.Order, text.Orders, func(o text.Order) string { return o.Name })
 	declareChoice(flags, "by", "add sites up by this `key`", &v.By, text.Groupings, func(g text.Grouping) string { return g.Name })
+	v.declareDetail(flags)
+}
+
+// declareDetail declares the flags that say how much to show.
+func (v *viewFlags) declareDetail(flags *flag.FlagSet) {
+	const usualTop = 8
+	v.Top = usualTop
 	flags.Func("top", fmt.Sprintf("show `N` rows for each workload, or all with 0 (default %d)", usualTop), func(value string) (err error) {
 		if v.Top, err = strconv.Atoi(value); err != nil || v.Top < 0 {
 			return errors.New("give a number, or 0 for all")

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/unheap/unheap/internal/fix"
+	"github.com/unheap/unheap/internal/guard"
 	"github.com/unheap/unheap/internal/measure"
 	"github.com/unheap/unheap/internal/render/text"
 	"github.com/unheap/unheap/internal/result"
@@ -33,6 +34,8 @@ func setUpMeasure(flags *flag.FlagSet) action {
 	build.declare(flags)
 	tests.declare(flags)
 	report.declare(flags)
+	var shard guard.Shard
+	declareShard(flags, &shard)
 	branches := flags.Bool("branches", true, "build and run again to see whether a blamed branch is ever taken (default true)")
 
 	return func(ctx context.Context, env *env, args arguments) (int, error) {
@@ -49,11 +52,11 @@ func setUpMeasure(flags *flag.FlagSet) action {
 			opts.Verbose = env.progress
 		}
 		opts.Inspect = fix.Annotate
-		m, err := measure.Tests(ctx, tool, opts)
+		m, err := shard.Measure(ctx, tool, opts)
 		if m == nil {
 			return incomplete, mistypedCommand(args.words, err)
 		}
-		if len(m.Workloads)+len(m.Problems) == 0 && err == nil {
+		if len(m.Workloads)+len(m.Problems) == 0 && err == nil && shard.Count < 2 {
 			m.Idle, err = nil, noWorkloads(opts, m.Idle)
 		}
 		status, reportErr := report.show(env, m.Result)
@@ -74,9 +77,10 @@ func (r *reportFlags) declare(flags *flag.FlagSet) {
 
 // show reports a measurement, and returns the exit status that it calls for.
 func (r *reportFlags) show(env *env, res *result.Result) (int, error) {
-	if len(res.Workloads) == 0 {
+	if len(res.Workloads)+len(res.Shards) == 0 {
 		r.files = nil // an empty result must not replace a good one
 	}
+	r.announce(env, res, nil)
 	err := r.emit(env, res, func(w io.Writer) error { return text.Result(w, res, terminal(w), r.View) })
 	env.messages(&res.Messages)
 	env.failures(res)

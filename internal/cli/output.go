@@ -12,6 +12,8 @@ import (
 
 	"github.com/unheap/unheap/internal/atomicfile"
 	"github.com/unheap/unheap/internal/render/benchfmt"
+	findings "github.com/unheap/unheap/internal/render/finding"
+	"github.com/unheap/unheap/internal/render/markdown"
 	"github.com/unheap/unheap/internal/render/pprof"
 	"github.com/unheap/unheap/internal/result"
 )
@@ -25,6 +27,8 @@ type format[Document any] struct {
 // resultFormats are the formats of a measurement.
 var resultFormats = []format[result.Result]{
 	{".json", result.WriteJSON[result.Result]},
+	{".md", markdown.Result},
+	sarifOf(findings.OfResult),
 	{".pb.gz", pprof.Result},
 	{".bench", benchfmt.Result},
 }

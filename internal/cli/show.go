@@ -17,7 +17,7 @@ var showCommand = &command{
 	question: "Print, merge or convert saved results.",
 	manual: `A result saved with -o FILE.json holds the source that it refers to, so it can be shown anywhere, without Go. With -o it is converted to another format.
 
-Several results are merged. They must come from one toolchain and platform, and no workload may be in two of them.`,
+Several results are merged. They must come from one toolchain and platform, and no workload may be in two of them. The saved shards of a diff or a check are merged too, with one verdict and its exit status.`,
 	setup: func(flags *flag.FlagSet) action {
 		var report reportFlags
 		report.declare(flags)
@@ -31,10 +31,14 @@ Several results are merged. They must come from one toolchain and platform, and 
 			if err := report.prepare(*dir); err != nil {
 				return incomplete, err
 			}
+			if isSavedDiff(within(*dir, files[0])) {
+				return showDiffs(ctx, env, *dir, files, &report)
+			}
 			merged, err := loadAll(*dir, files)
 			if err != nil {
 				return incomplete, err
 			}
+			warnOfMissingShards(env, merged)
 			findSource(ctx, *dir, merged.Go, &merged.Code)
 			return report.show(env, merged)
 		}

@@ -8,6 +8,9 @@ import (
 	"github.com/unheap/unheap/internal/result"
 )
 
+// earlierSide starts a message about the earlier side.
+const earlierSide = "before the change: "
+
 // Results compares two measurements. Repeats are further measurements of the
 // later code, which a rise must survive. Counts that are not whole numbers
 // compare best when both sides ran the same number of ops.
@@ -15,11 +18,11 @@ func Results(before, after *result.Result, repeats ...*result.Result) *result.Di
 	d := Start(result.DiffCommand, after)
 	d.Before = before
 	for _, p := range before.Problems {
-		d.Problems = append(d.Problems, result.Problem{Package: p.Package, Error: "before the change: " + p.Error})
+		d.Problems = append(d.Problems, result.Problem{Package: p.Package, Error: earlierSide + p.Error})
 	}
 	for _, warning := range before.Warnings {
 		if !slices.Contains(d.Warnings, warning) {
-			d.Warnings = append(d.Warnings, "before the change: "+warning)
+			d.Warnings = append(d.Warnings, earlierSide+warning)
 		}
 	}
 	d.Warnings = append(d.Warnings, mismatches(before, after)...)
@@ -124,13 +127,14 @@ func change(d *result.Diff, old, now *result.Workload, repeats []*result.Result)
 	case hasProblem(d.Before.Problems, now.Package):
 		c.Outcome, c.Note = result.NotCompared, "its package could not be measured before the change"
 	}
-	// A test that fails is a finding, where a benchmark leaves the job undone.
-	if now.Status == result.Failed && now.Kind == result.Test {
-		if before != nil {
-			c.Failures = []string{"it passed before, and now fails"}
-		}
+	// A test that breaks is a finding, where a benchmark leaves the job undone.
+	if now.Status == result.Failed && now.Kind == result.Test && before != nil {
+		c.Note, c.Failures = "", []string{"it passed before, and now fails"}
 	} else {
 		ReportFailure(d, now)
+	}
+	if old != nil && old.Kind != result.Test && after != nil {
+		reportFailure(d, old, earlierSide)
 	}
 	return c
 }
@@ -157,9 +161,11 @@ func Absent(d *result.Diff, id result.ID) *result.Change {
 }
 
 // ReportFailure adds a problem to d if w failed or ran out of time.
-func ReportFailure(d *result.Diff, w *result.Workload) {
+func ReportFailure(d *result.Diff, w *result.Workload) { reportFailure(d, w, "") }
+
+func reportFailure(d *result.Diff, w *result.Workload, lead string) {
 	if w.Status == result.Failed || w.Status == result.TimedOut {
-		text := strings.TrimSpace(w.Name + " " + ending(w) + "\n" + w.Error)
+		text := strings.TrimSpace(lead + w.Name + " " + ending(w) + "\n" + w.Error)
 		d.Problems = append(d.Problems, result.Problem{Package: w.Package, Error: text})
 	}
 }

@@ -16,9 +16,12 @@ func Conclude(d *result.Diff) {
 	t := tallyOf(d)
 	d.Failed = t.failed > 0 || d.Tests != nil && len(d.Tests.Broken) > 0
 	var clauses []string
-	if d.Command == result.CheckCommand {
+	switch {
+	case d.Updated:
+		clauses = t.updateClauses()
+	case d.Command == result.CheckCommand:
 		clauses = t.budgetClauses()
-	} else {
+	default:
 		clauses = slices.Concat(t.allocationClauses(), testClauses(d.Tests), t.timeClauses())
 	}
 	if !d.Complete() {
@@ -101,6 +104,13 @@ func (t tally) budgetClauses() []string {
 	default:
 		clauses = append(clauses, "no workload was held to a budget")
 	}
+	clauses = mention(clauses, t.outcomes[result.Fewer], "improved", "improved")
+	return t.comingsAndGoings(clauses)
+}
+
+func (t tally) updateClauses() []string {
+	clauses := []string{"recorded " + count(t.compared+t.outcomes[result.New], "workload", "workloads")}
+	clauses = mention(clauses, t.outcomes[result.More], "rose", "rose")
 	clauses = mention(clauses, t.outcomes[result.Fewer], "improved", "improved")
 	return t.comingsAndGoings(clauses)
 }

@@ -21,8 +21,10 @@ type Diff struct {
 	Base string `json:"base"`
 	Head string `json:"head"`
 	// Verdict sums up in one line. Failed is set if that should fail CI.
-	Verdict string    `json:"verdict"`
-	Failed  bool      `json:"failed"`
+	Verdict string `json:"verdict"`
+	Failed  bool   `json:"failed"`
+	// Updated is set if check has made this measurement the budget.
+	Updated bool      `json:"updated,omitempty"`
 	Changes []*Change `json:"workloads"`
 	// Tests is nil if no tests were run.
 	Tests *TestReport `json:"tests,omitempty"`
@@ -59,6 +61,8 @@ type Change struct {
 	// Failures say why the workload should fail CI, if it should.
 	Failures []string `json:"failures,omitempty"`
 	Note     string   `json:"note,omitempty"`
+	// NewTests is set if the old code ran this workload from the new test files.
+	NewTests bool `json:"new_test_files,omitempty"`
 	// Before or After is nil if that side has no figures.
 	Before *Totals `json:"before,omitempty"`
 	After  *Totals `json:"after,omitempty"`

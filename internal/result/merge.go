@@ -23,6 +23,10 @@ func (r *Result) Merge(other *Result) error {
 			return fmt.Errorf("%s is in an earlier result too; give each shard once, or compare two runs with `unheap diff`", w.ID)
 		}
 	}
+	if i := slices.IndexFunc(other.Shards, func(s string) bool { return slices.Contains(r.Shards, s) }); i >= 0 && len(other.Workloads) == 0 {
+		return fmt.Errorf("shard %s is in an earlier result too; give each shard once", other.Shards[i])
+	}
+	r.Shards = union(r.Shards, other.Shards)
 	if !slices.Equal(r.BuildFlags, other.BuildFlags) {
 		r.Warnings = union(r.Warnings, []string{"the merged results were built with different flags"})
 	}

@@ -24,9 +24,11 @@ type Header struct {
 type Result struct {
 	Header
 	// Exact is false if any workload was not counted exactly.
-	Exact      bool        `json:"exact"`
-	BuildFlags []string    `json:"build_flags,omitempty"`
-	Workloads  []*Workload `json:"workloads"`
+	Exact      bool     `json:"exact"`
+	BuildFlags []string `json:"build_flags,omitempty"`
+	// Shards holds each -shard I/N that the result was merged from.
+	Shards    []string    `json:"shards,omitempty"`
+	Workloads []*Workload `json:"workloads"`
 	Messages
 	Code
 	Stacks

@@ -25,6 +25,8 @@ type TestOptions struct {
 	Fresh bool
 	// Short is go test's -short.
 	Short bool
+	// Exec and Args are as in workload.Options.
+	Exec, Args []string
 }
 
 // Outcomes holds how each test, subtest, example and test binary ended, in
@@ -48,6 +50,12 @@ func (b *Built) Test(ctx context.Context, opts TestOptions) (Outcomes, error) {
 	}
 	if opts.Short {
 		flags = append(flags, "-short")
+	}
+	if len(opts.Exec) > 0 {
+		flags = append(flags, "-exec='"+strings.Join(opts.Exec, "' '")+"'")
+	}
+	if len(opts.Args) > 0 {
+		targets = slices.Concat(targets, []string{"-args"}, opts.Args)
 	}
 	log := testLog{tests: map[testID]*result.TestOutcome{}, builds: map[string]string{}}
 	if err := b.build.Test(ctx, targets, flags, log.add); err != nil {

@@ -152,8 +152,12 @@ func Some(items []string) string {
 
 // Why returns the reasons for a workload's status, if it has any.
 func Why(c *result.Change) string {
-	if c.Note == "" {
-		return strings.Join(c.Failures, "; ")
+	reasons := slices.Clone(c.Failures)
+	if c.Note != "" {
+		reasons = append(reasons, c.Note)
 	}
-	return strings.Join(append(slices.Clip(c.Failures), c.Note), "; ")
+	if c.NewTests {
+		reasons = append(reasons, "the old code ran the new test files")
+	}
+	return strings.Join(reasons, "; ")
 }

@@ -1,0 +1,50 @@
+package cli
+
+import (
+	"context"
+	"flag"
+
+	"github.com/unheap/unheap/internal/guard"
+)
+
+var checkCommand = &command{
+	name:     "check",
+	usage:    "[-update] [packages]",
+	question: "Is every workload within its budget?",
+	manual: `It measures the workloads at the ops and GOMAXPROCS that unheap.toml records, in the module's root folder. The exit status is 1 if one makes more steady allocations than its budget, and the report shows the new site. Set-up, pool refills and the runtime's own allocations never count.
+
+With -update it writes the budget. That keeps your comments, the entries of other packages, and these keys, which you can add to an entry:
+
+	max_allocs = 3     # a limit per op, in place of the recorded count
+	max_bytes = 128    # a limit per op
+	tolerance = "10%"  # or allocations per op; also at the top, for every entry
+	skip = true
+
+Add tests with -update -run. From then on they run too: their AllocsPerRun calls are guarded like benchmarks, and the tests themselves by limits alone.`,
+	setup: setUpCheck,
+}
+
+func setUpCheck(flags *flag.FlagSet) action {
+	var v verdictFlags
+	v.declare(flags)
+	update := flags.Bool("update", false, "write what is measured to unheap.toml")
+
+	return func(ctx context.Context, env *env, args arguments) (int, error) {
+		tool, err := v.build.open(ctx)
+		if err != nil {
+			return incomplete, err
+		}
+		defer tool.Close()
+		if err := v.prepare(v.build.dir); err != nil {
+			return incomplete, err
+		}
+		opts := guard.CheckOptions{
+			Options: v.options(env, args), Shard: v.shard, Update: *update, Narrowed: isGiven(flags, "run") || isGiven(flags, "bench"),
+		}
+		d, err := guard.Check(ctx, tool, opts)
+		if err != nil {
+			return incomplete, err
+		}
+		return v.finish(env, d, opts.Options)
+	}
+}

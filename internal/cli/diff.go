@@ -1,0 +1,100 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/unheap/unheap/internal/compare"
+	"github.com/unheap/unheap/internal/guard"
+	"github.com/unheap/unheap/internal/result"
+)
+
+var diffCommand = &command{
+	name:     "diff",
+	usage:    "REF [packages] | OLD.json NEW.json",
+	question: "Did my own change help, and did it break anything?",
+	manual: `It compares the working tree, with its uncommitted and untracked files, with a git revision: allocations site by site, the tests, and time. Use HEAD for what is not committed, and main... for where this branch left main. The revision is copied to a temporary folder, so nothing of yours is touched. A benchmark that the revision lacks is run against it from the new test files.
+
+Given two results saved with -o FILE.json, it compares their allocations, and runs nothing.
+
+The exit status is 1 if a workload's steady allocations rose, or a test that passed now fails. Time is advice only.`,
+	setup: setUpDiff,
+}
+
+func setUpDiff(flags *flag.FlagSet) action {
+	var v verdictFlags
+	v.declare(flags)
+	tests := flags.Bool("tests", true, "run the packages' tests (default true)")
+	timed := flags.Bool("time", true, "time each benchmark in both versions (default true)")
+
+	return func(ctx context.Context, env *env, args arguments) (int, error) {
+		if len(args.words) == 0 {
+			return incomplete, errors.New("diff needs a git revision, as in `unheap diff HEAD`, or two saved results, as in `unheap diff old.json new.json`")
+		}
+		if err := v.prepare(v.build.dir); err != nil {
+			return incomplete, err
+		}
+		rev := args.words[0]
+		if isSaved(v.build.dir, rev) {
+			return v.diffSaved(ctx, env, flags, args.words)
+		}
+		if rev == "." || strings.HasPrefix(rev, "./") || strings.HasPrefix(rev, "../") {
+			return incomplete, fmt.Errorf("diff needs a git revision before the packages, as in `unheap diff HEAD %s`", rev)
+		}
+		tool, err := v.build.open(ctx)
+		if err != nil {
+			return incomplete, err
+		}
+		defer tool.Close()
+		args.words = args.words[1:]
+		opts := guard.DiffOptions{Options: v.options(env, args), Shard: v.shard, Tests: *tests, Time: *timed, TestTimeout: v.tests.timeout}
+		d, err := guard.Diff(ctx, tool, rev, opts)
+		if err != nil {
+			return incomplete, err
+		}
+		return v.finish(env, d, opts.Options)
+	}
+}
+
+// isSaved tells a saved result from a revision. A file that is named like one
+// and is missing gets the error about files.
+func isSaved(dir, word string) bool {
+	if strings.HasSuffix(strings.ToLower(word), ".json") {
+		return true
+	}
+	if info, err := os.Stat(within(dir, word)); err != nil || !info.Mode().IsRegular() {
+		return false
+	}
+	_, _, err := result.ReadHeader(within(dir, word))
+	return err == nil
+}
+
+func (v *verdictFlags) diffSaved(ctx context.Context, env *env, flags *flag.FlagSet, files []string) (int, error) {
+	if len(files) != 2 {
+		return incomplete, errors.New("diff takes two saved results, as in `unheap diff old.json new.json`; merge shards first with `unheap show`")
+	}
+	var err error
+	flags.Visit(func(f *flag.Flag) {
+		if !slices.Contains([]string{"C", "json", "o", "top", "v"}, f.Name) {
+			err = fmt.Errorf("-%s has no effect on saved results; give it when you measure them", f.Name)
+		}
+	})
+	if err != nil {
+		return incomplete, err
+	}
+	var sides [2]*result.Result
+	for i, file := range files {
+		if sides[i], err = result.Load(within(v.build.dir, file)); err != nil {
+			return incomplete, err
+		}
+	}
+	d := compare.Results(sides[0], sides[1])
+	d.Base, d.Head = files[0], files[1]
+	findSources(ctx, v.build.dir, d)
+	return v.show(env, d)
+}

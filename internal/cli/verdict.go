@@ -1,0 +1,146 @@
+package cli
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"io"
+	"path/filepath"
+
+	"github.com/unheap/unheap/internal/compare"
+	"github.com/unheap/unheap/internal/guard"
+	"github.com/unheap/unheap/internal/measure"
+	findings "github.com/unheap/unheap/internal/render/finding"
+	"github.com/unheap/unheap/internal/render/markdown"
+	"github.com/unheap/unheap/internal/render/text"
+	"github.com/unheap/unheap/internal/result"
+)
+
+// diffFormats are the formats of a diff or a check.
+var diffFormats = []format[result.Diff]{
+	{".json", result.WriteJSON[result.Diff]},
+	{".md", markdown.Diff},
+	sarifOf(findings.OfDiff),
+}
+
+// verdictFlags are the flags that diff and check share.
+type verdictFlags struct {
+	build buildFlags
+	tests testFlags
+	shard guard.Shard
+	verdictReport
+}
+
+func (v *verdictFlags) declare(flags *flag.FlagSet) {
+	v.build.declare(flags)
+	v.tests.declare(flags)
+	declareShard(flags, &v.shard)
+	v.view.declareDetail(flags)
+	v.output.declare(flags, diffFormats)
+}
+
+func (v *verdictFlags) options(env *env, args arguments) measure.Options {
+	opts := v.tests.options(env, args)
+	if v.view.Verbose {
+		opts.Verbose = env.progress
+	}
+	return opts
+}
+
+// finish reports a comparison that has just been made.
+func (v *verdictFlags) finish(env *env, d *result.Diff, opts measure.Options) (int, error) {
+	if len(d.After.Workloads) > 0 || !d.Complete() || v.shard.Count > 1 || allSkipped(d) {
+		return v.show(env, d)
+	}
+	idle := d.Idle
+	d.Idle = nil
+	if len(d.Changes) == 0 && !d.Failed {
+		return incomplete, noWorkloads(opts, idle)
+	}
+	d.Problems = append(d.Problems, result.Problem{Package: d.Head, Error: noWorkloads(opts, idle).Error()})
+	compare.Conclude(d)
+	return v.show(env, d)
+}
+
+// allSkipped reports whether the budget itself left nothing to measure.
+func allSkipped(d *result.Diff) bool {
+	for _, c := range d.Changes {
+		if c.Outcome != result.NotCompared {
+			return false
+		}
+	}
+	return len(d.Changes) > 0
+}
+
+// A verdictReport says how to report a diff or a check.
+type verdictReport struct {
+	view viewFlags
+	output[result.Diff]
+}
+
+// show reports a comparison, and returns the exit status that it calls for.
+func (v *verdictReport) show(env *env, d *result.Diff) (int, error) {
+	// These come first, so that the verdict is the last line.
+	env.messages(&d.Messages)
+	v.announce(env, d, findings.OfDiff(d))
+	err := v.emit(env, d, func(w io.Writer) error { return text.Diff(w, d, terminal(w), v.view.View) })
+	switch {
+	case !d.Complete():
+		return incomplete, err
+	case d.Failed:
+		return finding, err
+	}
+	return done, err
+}
+
+// isSavedDiff reports whether a file holds a diff or a check.
+func isSavedDiff(file string) bool {
+	h, _, err := result.ReadHeader(file)
+	return err == nil && (h.Command == result.DiffCommand || h.Command == result.CheckCommand)
+}
+
+// showDiffs is unheap show for saved diffs or checks.
+func showDiffs(ctx context.Context, env *env, dir string, files []string, flags *reportFlags) (int, error) {
+	report := verdictReport{flags.viewFlags, output[result.Diff]{formats: diffFormats, json: flags.json, files: flags.files}}
+	for _, file := range report.files {
+		if report.formatOf(file) == nil {
+			return incomplete, fmt.Errorf("a comparison has no %s form; see `unheap help diff` for those that it has", filepath.Ext(file))
+		}
+	}
+	var merged *result.Diff
+	for _, file := range files {
+		h, data, err := result.ReadHeader(within(dir, file))
+		if err != nil {
+			return incomplete, err
+		}
+		if h.Command != result.DiffCommand && h.Command != result.CheckCommand {
+			return incomplete, fmt.Errorf("cannot merge %s: it was written by `unheap %s`; merge only the shards of one run", file, h.Command)
+		}
+		d, err := result.DecodeDiff(file, data)
+		if err != nil {
+			return incomplete, err
+		}
+		if merged == nil {
+			merged = d
+		} else if err := merged.Merge(d); err != nil {
+			return incomplete, fmt.Errorf("cannot merge %s: %w", file, err)
+		}
+	}
+	compare.Conclude(merged)
+	warnOfMissingShards(env, merged.After)
+	findSources(ctx, dir, merged)
+	return report.show(env, merged)
+}
+
+// warnOfMissingShards keeps the warning out of the document, which may yet be
+// merged with the rest.
+func warnOfMissingShards(env *env, r *result.Result) {
+	env.messages(&result.Messages{Warnings: guard.Missing(r)})
+}
+
+func findSources(ctx context.Context, dir string, d *result.Diff) {
+	findSource(ctx, dir, d.After.Go, &d.After.Code)
+	if d.Before != nil {
+		findSource(ctx, dir, d.Before.Go, &d.Before.Code)
+	}
+}

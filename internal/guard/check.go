@@ -1,0 +1,180 @@
+package guard
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/unheap/unheap/internal/atomicfile"
+	"github.com/unheap/unheap/internal/budget"
+	"github.com/unheap/unheap/internal/compare"
+	"github.com/unheap/unheap/internal/gotool"
+	"github.com/unheap/unheap/internal/measure"
+	"github.com/unheap/unheap/internal/result"
+)
+
+// CheckOptions say what to hold to its budget.
+type CheckOptions struct {
+	measure.Options
+	Shard Shard
+	// Narrowed is set if the user picked the workloads. Otherwise the tests
+	// that have a budget run as well as the benchmarks.
+	Narrowed bool
+	// Update makes the measurement the budget.
+	Update bool
+}
+
+type checker struct {
+	CheckOptions
+	tool *gotool.Tool
+}
+
+// A module is a budget, with the packages to hold to it.
+type module struct {
+	*budget.Budget
+	path, dir string
+	missing   bool // it has no file yet
+	packages  []string
+}
+
+func (m *module) file() string { return filepath.Join(m.dir, budget.FileName) }
+
+// Check holds packages to the unheap.toml of their modules.
+func Check(ctx context.Context, tool *gotool.Tool, opts CheckOptions) (*result.Diff, error) {
+	c := &checker{opts, tool}
+	modules, err := c.modules(ctx)
+	if err != nil {
+		return nil, err
+	}
+	do := c.check
+	if c.Update {
+		do = c.update
+	}
+	var all *result.Diff
+	for _, m := range modules {
+		d, err := do(ctx, m)
+		switch {
+		case err != nil:
+			return nil, err
+		case all == nil:
+			all = d
+		default:
+			if err := all.Merge(d); err != nil {
+				return nil, err
+			}
+		}
+	}
+	all.Head = workingTree
+	c.Shard.label(all.After)
+	compare.Conclude(all)
+	c.suggest(all)
+	return all, nil
+}
+
+func (c *checker) updateCommand() string {
+	return "`" + strings.Join(append([]string{"unheap check -update"}, c.Patterns...), " ") + "`"
+}
+
+func (c *checker) modules(ctx context.Context) ([]*module, error) {
+	named, err := measure.Packages(ctx, c.tool, c.Patterns)
+	if err != nil {
+		return nil, err
+	}
+	mine := c.Shard.pick(named)
+	var modules []*module
+	for _, p := range named {
+		m := &module{dir: filepath.Dir(c.tool.GoMod)}
+		switch {
+		case p.InMainModule():
+			m.path, m.dir = p.Module.Path, p.Module.Dir
+		case c.tool.GoMod == "":
+			return nil, fmt.Errorf("%s is in no main module, so its budget has no place; run unheap in a module, or name one with -C", p.ID)
+		}
+		i := slices.IndexFunc(modules, func(other *module) bool { return other.dir == m.dir })
+		if i < 0 {
+			i, modules = len(modules), append(modules, m)
+		}
+		if m.path != "" {
+			modules[i].path = m.path
+		}
+		if slices.Contains(mine, p) {
+			modules[i].packages = append(modules[i].packages, p.ID)
+		}
+	}
+	for _, m := range modules {
+		if m.Budget, err = budget.Load(m.file()); errors.Is(err, fs.ErrNotExist) {
+			m.Budget, m.missing = budget.New(), true
+		} else if err != nil {
+			return nil, err
+		}
+	}
+	// In a workspace, a module without workloads never gets a file.
+	if !c.Update && !slices.ContainsFunc(modules, func(m *module) bool { return !m.missing }) {
+		return nil, fmt.Errorf("there is no %s in %s; make one with %s", budget.FileName, modules[0].dir, c.updateCommand())
+	}
+	return modules, nil
+}
+
+func (c *checker) check(ctx context.Context, m *module) (*result.Diff, error) {
+	j := c.job(m)
+	r, err := j.measure(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return j.confirm(ctx, func(repeats ...*result.Result) *result.Diff { return m.Check(r, c.scope(m), repeats...) })
+}
+
+func (c *checker) update(ctx context.Context, m *module) (*result.Diff, error) {
+	j := c.job(m)
+	r, err := j.settle(ctx, func(id result.ID) bool { return !m.PinsOps(id) })
+	if err != nil {
+		return nil, err
+	}
+	d := m.Check(r, c.scope(m))
+	d.Updated = true
+	for _, change := range d.Changes {
+		change.Failures = nil
+	}
+	d.Warnings = slices.Concat(r.Warnings, m.Update(r, c.scope(m)))
+	for _, change := range m.Check(r, c.scope(m)).Changes {
+		if change.Failed() {
+			d.Warnings = append(d.Warnings, fmt.Sprintf("%s is still over a limit that was set by hand: %s", change.Name, strings.Join(change.Failures, "; ")))
+		}
+		if change.Kind == result.Benchmark && change.After != nil && compare.Resolution(change.After.N) > 0.05 && c.Benchtime == "" {
+			d.Warnings = append(d.Warnings, fmt.Sprintf("%s is slow, so its budget covers only %d ops and can miss a rare allocation; record more with -benchtime 100x", change.Name, change.After.N))
+		}
+	}
+	if m.missing && len(m.Entries) == 0 {
+		return d, nil
+	}
+	d.Notes = append(d.Notes, "wrote "+c.nearby(m.file()))
+	return d, atomicfile.Write(m.file(), func(w io.Writer) error {
+		_, err := w.Write(m.Encode())
+		return err
+	})
+}
+
+func (c *checker) nearby(path string) string {
+	if rel, err := filepath.Rel(c.tool.Dir, path); err == nil {
+		return rel
+	}
+	return path
+}
+
+func (c *checker) suggest(d *result.Diff) {
+	some := func(outcomes ...result.Outcome) bool {
+		return slices.ContainsFunc(d.Changes, func(c *result.Change) bool { return slices.Contains(outcomes, c.Outcome) })
+	}
+	switch {
+	case d.Updated:
+	case d.Failed && some(result.More):
+		d.Notes = append(d.Notes, "if the rise is meant, accept it with "+c.updateCommand())
+	case !d.Failed && some(result.Fewer, result.New, result.Gone):
+		d.Notes = append(d.Notes, "the budget is out of date; hold on to today's counts with "+c.updateCommand())
+	}
+}

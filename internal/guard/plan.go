@@ -1,0 +1,114 @@
+package guard
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/unheap/unheap/internal/budget"
+	"github.com/unheap/unheap/internal/measure"
+	"github.com/unheap/unheap/internal/recorder"
+	"github.com/unheap/unheap/internal/result"
+)
+
+// job returns a job that runs a module's workloads as its budget says, unless
+// the flags say otherwise.
+func (c *checker) job(m *module) job {
+	j := job{tool: c.tool, opts: c.Options, packages: m.packages}
+	var tests []string
+	if !c.Narrowed {
+		for _, pkg := range m.packages {
+			for _, run := range m.Runs(pkg) {
+				if run.Test && !run.Skip && !slices.Contains(tests, run.Name) {
+					tests = append(tests, run.Name)
+				}
+			}
+		}
+	}
+	if len(tests) > 0 {
+		quoted := make([]string, len(tests))
+		for i, name := range tests {
+			quoted[i] = regexp.QuoteMeta(name)
+		}
+		j.opts.Run = "^(" + strings.Join(quoted, "|") + ")$"
+	}
+	j.opts.Passes = func(pkg string) []measure.Pass { return c.passes(m.Runs(pkg), m.Procs(pkg), tests) }
+	return j
+}
+
+// passes runs each workload at its own GOMAXPROCS, and those without one at
+// usual. Of the tests, which one pattern picks for all packages, only those in
+// runs are wanted.
+func (c *checker) passes(runs []budget.Run, usual int, tests []string) []measure.Pass {
+	all := slices.Clone(c.CPU)
+	if len(all) == 0 {
+		all = []int{usual}
+		for _, run := range runs {
+			if !run.Skip && run.Procs != 0 && !slices.Contains(all, run.Procs) {
+				all = append(all, run.Procs)
+			}
+		}
+	}
+	passes := make([]measure.Pass, len(all))
+	for i, procs := range all {
+		plan := recorder.Plan{Only: len(c.CPU) == 0 && procs != usual, Ops: map[string]int{}}
+		for _, name := range tests {
+			plan.Ops[name] = recorder.Skip
+		}
+		for _, run := range runs {
+			if plan.Ops[run.Name] = 0; run.Skip || len(c.CPU) == 0 {
+				plan.Ops[run.Name] = recorder.Skip
+			}
+		}
+		for _, run := range runs {
+			switch {
+			case cmp.Or(run.Procs, usual) != procs:
+			case run.Skip:
+				plan.Ops[run.Name] = recorder.Skip
+			case c.Benchtime != "":
+				plan.Ops[run.Name] = 0
+			default:
+				plan.Ops[run.Name] = run.Ops
+			}
+		}
+		passes[i] = measure.Pass{Procs: procs, Plan: plan}
+	}
+	return passes
+}
+
+// scope says which of a module's entries this run answers for.
+func (c *checker) scope(m *module) budget.Scope {
+	return func(id result.ID) bool {
+		asked := c.Run == "." || !c.Narrowed
+		if id.Kind == result.Benchmark {
+			asked = c.Bench == "."
+		}
+		// An update with -cpu moves the budget to those values.
+		atProcs := len(c.CPU) == 0 || c.Update || id.Procs == 0 || id.Kind == result.AllocsPerRun || slices.Contains(c.CPU, id.Procs)
+		return asked && atProcs && (slices.Contains(m.packages, id.Package) || c.Shard.first() && c.vanished(m, id.Package))
+	}
+}
+
+// vanished reports whether a pattern would name the package, had it not been deleted.
+func (c *checker) vanished(m *module, pkg string) bool {
+	rel, inModule := strings.CutPrefix(pkg+"/", m.path+"/")
+	dir := filepath.Join(m.dir, filepath.FromSlash(rel))
+	entries, _ := os.ReadDir(dir) // a missing folder has no Go files either
+	if !inModule || slices.ContainsFunc(entries, func(e os.DirEntry) bool { return strings.HasSuffix(e.Name(), ".go") }) {
+		return false
+	}
+	return slices.ContainsFunc(c.Patterns, func(pattern string) bool {
+		base, wild := strings.CutSuffix(filepath.ToSlash(pattern), "/...")
+		if !filepath.IsAbs(base) && !strings.HasPrefix(base, ".") {
+			return wild && strings.HasPrefix(pkg+"/", base+"/")
+		}
+		if !filepath.IsAbs(base) {
+			base = filepath.Join(c.tool.Dir, base)
+		}
+		rel, err := filepath.Rel(base, dir)
+		return wild && err == nil && filepath.IsLocal(rel)
+	})
+}
