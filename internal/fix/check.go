@@ -64,11 +64,11 @@ func (c *checker) blame(ctx context.Context, final *version) (int, string, error
 			return i, why, err
 		}
 	}
-	c.e.report("vetting and testing %d changes", len(c.e.steps))
+	c.e.report("vetting and testing the patch")
 	if i, why, err := c.bisect(ctx, c.works); i >= 0 || err != nil {
 		return i, why, err
 	}
-	c.e.report("timing %d changes", len(c.e.steps))
+	c.e.report("timing the patch")
 	return c.blameTime(ctx, final)
 }
 

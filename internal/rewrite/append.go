@@ -23,6 +23,9 @@ strings.Builder:
 	return s                       }
 	                               return s.String()
 
+So do strings that are made only to be joined with strings.Join, and a loop's
+additions to a field that nothing else in the loop can see.
+
 Text that is built only to be copied into a strings.Builder, a bytes.Buffer or
 a byte slice is written there directly:
 
@@ -35,7 +38,7 @@ If others can see the buffer, operands that could panic or use it are evaluated
 before the first write, as they were. It declines other writers, which can tell
 one write from several; bytes that may be a view of the buffer itself; and a
 string that a closure, a pointer or a deferred call can see.`,
-	forms: []form{builderForString, builderForLoop, writeInParts, printInPlace, appendInParts},
+	forms: []form{builderForString, builderForLoop, builderForField, builderForJoin, writeInParts, printInPlace, appendInParts},
 }
 
 // A write is a statement that only writes text to a builder or buffer.

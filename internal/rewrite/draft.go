@@ -42,14 +42,17 @@ func (c *change) footprint() Footprint {
 		if len(c.edits[f]) > 0 {
 			fp.Paths = append(fp.Paths, f.Path)
 		}
-		for _, fn := range f.Funcs() {
-			edits := slices.DeleteFunc(slices.Clone(c.edits[f]), func(e edit) bool { return !within(f.Token.Pos(e.start), fn.Decl) })
-			if len(edits) > 0 {
-				fp.Funcs = append(fp.Funcs, fn)
+		for _, e := range c.edits[f] {
+			pos := f.Token.Pos(e.start)
+			name := f.Name
+			for _, fn := range f.Funcs() {
+				if within(pos, fn.Decl) {
+					name, fp.Funcs = fn.FullName(), append(fp.Funcs, fn)
+				}
 			}
-			for _, e := range edits {
-				line := f.Between(f.Token.LineStart(f.Line(f.Token.Pos(e.start))), f.Token.Pos(e.end))
-				fp.Signature += fmt.Sprintf("%s %q %q\n", fn.FullName(), strings.Join(strings.Fields(line), " "), e.text)
+			if imports := f.AST.Imports; len(imports) == 0 || f.Line(pos) > f.Line(imports[len(imports)-1].End()) {
+				line := f.Between(f.Token.LineStart(f.Line(pos)), f.Token.Pos(e.end))
+				fp.Signature += fmt.Sprintf("%s %q %q\n", name, strings.Join(strings.Fields(line), " "), e.text)
 			}
 		}
 	}

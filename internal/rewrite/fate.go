@@ -230,6 +230,9 @@ func (t *tracker) call(c cursor, i int) {
 		if slices.Contains(known.writes, i) {
 			note(&t.written, call)
 		}
+		if known.keepsNil {
+			note(&t.compared, call)
+		}
 		if slices.Contains(known.shares, i) {
 			note(&t.extended, call)
 			t.followResult(c)

@@ -14,7 +14,7 @@ var hoist = &Rule{
 	Name:  "hoist",
 	Title: "Make what never changes only once",
 	Manual: `A value that is made from constants moves to package level: regexps,
-replacers, tables that are only read, and pure calls.
+replacers, pure calls, and tables that are only read, even if a loop fills them.
 
 	re := regexp.MustCompile("^a+$")      →  var validRe = regexp.MustCompile("^a+$")
 	ok, _ := regexp.MatchString("^a", s)  →  ok := validRe.MatchString(s)
@@ -34,7 +34,7 @@ where it is and runs once, so a loop that never reaches it still does not panic:
 It declines if the value could be changed, kept, returned or compared; if a
 constant pattern does not compile; and if another package-level variable could
 use the function before the new one is ready.`,
-	forms: []form{hoistRegexpCall, hoistToPackage, hoistFromLoop},
+	forms: []form{hoistRegexpCall, hoistToPackage, hoistFilledTable, hoistFromLoop},
 }
 
 // hoistable returns the expressions that could be made once to be rid of the
@@ -85,9 +85,10 @@ func (u unit) makesValue(at cursor) bool {
 	switch e := e.(type) {
 	case *ast.CompositeLit:
 		address, ok := at.Parent().Node().(*ast.UnaryExpr)
-		return e.Type != nil && (!ok || address.Op != token.AND)
+		return e.Type != nil && len(e.Elts) > 0 && (!ok || address.Op != token.AND)
 	case *ast.UnaryExpr:
-		return e.Op == token.AND && is[*ast.CompositeLit](e.X)
+		lit, ok := e.X.(*ast.CompositeLit)
+		return ok && len(lit.Elts) > 0 // an empty one is made to be filled
 	case *ast.BinaryExpr:
 		return isBasic(u.under(e), types.IsString)
 	case *ast.CallExpr:
@@ -219,7 +220,7 @@ func (c *change) moveOut(at, loop cursor) error {
 	} else {
 		name, v = c.fresh(c.namesFor(e)...), nil
 	}
-	if c.effectsAt(e, loop)&panics == 0 || c.cannotPanic(e) {
+	if c.effectsAt(e, c.startOf(loop))&panics == 0 || c.cannotPanic(e) {
 		if v != nil {
 			above, after = c.takeDeclaration(stmt)
 		} else {
@@ -249,6 +250,29 @@ func (c *change) moveOut(at, loop cursor) error {
 	}
 	c.describef("make %s once, when the loop first needs it", c.brief(e))
 	return nil
+}
+
+// startOf returns the place whose panics are those of the place before a loop.
+// If the range expression does nothing but follow a pointer, it makes no
+// difference which of the two finds that the pointer is nil.
+func (u unit) startOf(loop cursor) cursor {
+	if r, ok := loop.Node().(*ast.RangeStmt); ok && u.onlyFollows(r.X) {
+		return loopBody(loop)
+	}
+	return loop
+}
+
+// onlyFollows reports whether n does nothing that others can see, and can
+// panic only on a nil pointer.
+func (u unit) onlyFollows(n ast.Node) bool {
+	return u.effectsBy(n, u.effectButNil)&^reads == 0
+}
+
+func (u unit) effectButNil(c cursor) effect {
+	if sel, ok := c.Node().(*ast.SelectorExpr); ok && u.derefs(sel) {
+		return u.outerEffect(c) &^ panics
+	}
+	return u.outerEffect(c)
 }
 
 // onlyMeaning reports whether v's name means nothing else below root.

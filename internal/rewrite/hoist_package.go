@@ -163,13 +163,25 @@ func (c *change) globalFor(v *types.Var, wishes []string) string {
 		return v.Name()
 	}
 	if len(v.Name()) > 1 {
-		wishes = []string{camel(c.fn.Decl.Name.Name, v.Name())}
+		wishes = c.globalWishes(v)
 	}
 	name := c.freshGlobal(wishes...)
 	for _, use := range c.uses(v) {
 		c.replace(use.Node(), name)
 	}
 	return name
+}
+
+// globalWishes joins a variable's name to its function's, without a stutter.
+func (c *change) globalWishes(v *types.Var) []string {
+	fn := c.fn.Decl.Name.Name
+	if len(v.Name()) == 1 {
+		return []string{camel(fn, "table")}
+	}
+	if strings.Contains(strings.ToLower(fn), strings.ToLower(v.Name())) && !isMatcher(v.Type()) {
+		return []string{camel(v.Name(), "table")}
+	}
+	return []string{camel(fn, v.Name())}
 }
 
 // declareEarly declares a package-level variable, unless the site's function
@@ -272,7 +284,7 @@ func hoistRegexpCall(c *change) error {
 	return c.declareEarly(above + "var " + global + " = " + c.std("regexp", "MustCompile") + "(" + c.standalone(call.Args[0]) + ")" + after)
 }
 
-// dropError removes the check of an error that is always nil. It fails if
+// dropError removes the checks of an error that is always nil. It fails if
 // anything else uses the variable.
 func (c *change) dropError(stmt cursor) bool {
 	lhs := stmt.Node().(*ast.AssignStmt).Lhs[1]
@@ -280,15 +292,29 @@ func (c *change) dropError(stmt cursor) bool {
 		return true
 	}
 	v := c.local(lhs)
-	next, ok := stmt.NextSibling()
-	if v == nil || v.Pos() != lhs.Pos() || !ok {
+	if v == nil || v.Pos() != lhs.Pos() || !c.settled(v) {
 		return false
 	}
-	check, ok := next.Node().(*ast.IfStmt)
-	if !ok || check.Init != nil || check.Else != nil || c.text(check.Cond) != v.Name()+" != nil" ||
-		slices.ContainsFunc(c.uses(v), func(use cursor) bool { return !next.Contains(use) }) {
-		return false
+	var gone ast.Node
+	for _, use := range c.uses(v) {
+		test := use.Parent()
+		around := test.Parent()
+		check, _ := around.Node().(*ast.IfStmt)
+		logic, _ := around.Node().(*ast.BinaryExpr)
+		switch text := c.text(test.Node()); {
+		case gone != nil && within(use.Node().Pos(), gone):
+		case role(use) == edge.ReturnStmt_Results:
+			c.replace(use.Node(), c.builtin("nil"))
+		case text == v.Name()+" != nil" && check != nil && check.Init == nil && check.Else == nil && inBlock(around):
+			gone = check
+			c.remove(check)
+		case logic == nil || !(text == v.Name()+" == nil" && logic.Op == token.LAND || text == v.Name()+" != nil" && logic.Op == token.LOR):
+			return false
+		case role(test) == edge.BinaryExpr_X:
+			c.replaceRange(logic.Pos(), logic.Y.Pos(), "")
+		default:
+			c.replaceRange(logic.X.End(), logic.End(), "")
+		}
 	}
-	c.remove(check)
 	return true
 }

@@ -17,6 +17,8 @@ type contract struct {
 	writes []int
 	// shares lists the operands that its result may refer to.
 	shares []int
+	// keepsNil is set if its result tells a nil operand from an empty one.
+	keepsNil bool
 }
 
 const receiver = -1
@@ -107,7 +109,7 @@ func (u unit) contractOf(call *ast.CallExpr) (contract, bool) {
 		return c, true
 	}
 	if slice, ok := u.under(call).(*types.Slice); ok && (name == "slices.Clone" || name == "bytes.Clone") && !hasReferences(slice.Elem()) {
-		return contract{}, true
+		return contract{keepsNil: true}, true
 	}
 	for end := len(name); end > 0; end-- {
 		if c, ok := contracts[name[:end]+"*"]; ok {

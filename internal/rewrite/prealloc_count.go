@@ -206,7 +206,7 @@ func (k *counter) otherEffects(code ...cursor) effect {
 	var all effect
 	for _, root := range code {
 		all |= k.effectsBy(root.Node(), func(c cursor) effect {
-			if k.callee(c.Node()) == "append" && slices.Contains(k.adds, c.Parent()) {
+			if k.isOwnWork(c) {
 				return 0
 			}
 			return k.outerEffect(c)
@@ -248,7 +248,7 @@ func (k *counter) sumOver(loop *ast.RangeStmt, over string, each size) size {
 // first is set, e is the first thing that the region evaluates in any case.
 func (k *counter) known(e ast.Expr, first bool) bool {
 	does := k.effectsAt(e, k.before)
-	if does&(stores|acts) != 0 || does&panics != 0 && (!first || !k.nothingBetween()) {
+	if does&(stores|acts) != 0 || does&panics != 0 && (!first || !k.nothingBetween()) && !k.panicsAnyway(e) {
 		return false
 	}
 	usesEach := false
@@ -278,6 +278,40 @@ func (k *counter) known(e ast.Expr, first bool) bool {
 		k.stable = k.stable && k.invariant(e, stmt.Node())
 	}
 	return true
+}
+
+// panicsAnyway reports whether e can panic only on a nil element, on which the
+// region would panic too, before it does anything that others can see.
+func (k *counter) panicsAnyway(e ast.Expr) bool {
+	stmt, _ := statementOf(k.cursorOf(e))
+	if k.each == nil || stmt.Parent().Node() != k.each.Body || !k.onlyFollows(e) || k.cursorOf(k.each).Parent() != k.region[0].Parent() ||
+		k.before != k.region[0] && !k.nothingBetween() {
+		return false
+	}
+	return !slices.ContainsFunc(k.region, func(root cursor) bool {
+		for range root.Preorder((*ast.BranchStmt)(nil), (*ast.ReturnStmt)(nil), (*ast.ForStmt)(nil)) {
+			return true
+		}
+		return k.effectsBy(root.Node(), func(c cursor) effect {
+			if k.isOwnWork(c) {
+				return 0
+			}
+			return k.effectButNil(c)
+		})&^reads != 0
+	})
+}
+
+// isOwnWork reports whether c appends to the new slice, or formats a value in
+// a scratch array.
+func (k *counter) isOwnWork(c cursor) bool {
+	if k.callee(c.Node()) == "append" {
+		return slices.Contains(k.adds, c.Parent())
+	}
+	if call, ok := c.Node().(*ast.CallExpr); ok && len(call.Args) > 0 && k.callee(call) == "strconv.AppendInt" {
+		c = k.cursorOf(call.Args[0])
+	}
+	slice, ok := c.Node().(*ast.SliceExpr)
+	return ok && k.local(slice.X) != nil && k.isScratch(k.local(slice.X))
 }
 
 // nothingBetween reports whether nothing can be noticed from where the size

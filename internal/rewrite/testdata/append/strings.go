@@ -120,3 +120,57 @@ outer:
 	}
 	return all
 }
+
+func Numbers(numbers []int, last string) string {
+	var parts []string
+	for _, n := range numbers {
+		if n != 0 {
+			parts = append(parts, strconv.Itoa(n)) // fix `strconv.Itoa(n)`
+		}
+	}
+	parts = append(parts, "<"+last+">")
+	return strings.Join(parts, ", ")
+}
+
+func MaybeEmpty(words []string, suffix string) string {
+	parts := make([]string, 0, len(words))
+	for _, w := range words {
+		parts = append(parts, w+suffix) // fix `w+suffix`
+	}
+	return strings.Join(parts, "|")
+}
+
+func ByIndex(numbers []int) string {
+	parts := make([]string, len(numbers))
+	for i, n := range numbers {
+		parts[i] = fmt.Sprintf("#%d", n) // fix `n`
+	}
+	return "[" + strings.Join(parts, " ") + "]"
+}
+
+func skips(words []string, suffix string) string {
+	var parts []string
+	for _, w := range words {
+		if w != "a" {
+			parts = append(parts, w+suffix) // refuse `w+suffix` reason `told from none`
+		}
+	}
+	return strings.Join(parts, "|")
+}
+
+type page struct{ body string }
+
+func AddLines(p *page, lines []string) {
+	for _, line := range lines {
+		p.body += line + "\n" // fix `line + "\n"`
+	}
+}
+
+func (p *page) refused(lines []string, other *page) {
+	for _, line := range lines {
+		p.body += line[1:] + "\n" // refuse `p.body` reason `end the loop early`
+	}
+	for range lines {
+		p.body += other.body + "\n" // refuse `p.body` reason `could see`
+	}
+}

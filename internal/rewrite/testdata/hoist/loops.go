@@ -94,3 +94,17 @@ func refusedInLoops(lines []string, s string, p []byte, e *struct{ name string }
 	}
 	return all
 }
+
+type index struct {
+	names  []string
+	prefix string
+}
+
+func Prefixed(x *index) (n int) {
+	for _, name := range x.names {
+		if strings.HasPrefix(name, x.prefix+"a") { // fix `x.prefix+"a"`
+			n++
+		}
+	}
+	return n
+}

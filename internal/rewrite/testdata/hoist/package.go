@@ -87,3 +87,23 @@ func refused(s string, w io.Writer, n int) (any, []int) {
 	table := []int{1, 2, 3}   // refuse `[]int{1, 2, 3}` reason `is returned by`
 	return nil, table[1:]
 }
+
+func IsMail(s string) bool {
+	matched, err := regexp.MatchString(".@.", s) // fix `regexp.MatchString(…`
+	return err == nil && matched
+}
+
+func IsVowel(r rune) bool {
+	set := make(map[rune]bool)
+	for _, v := range "aeiou\x00\x01" {
+		set[v] = true // fix `set[v]`
+	}
+	return set[r]
+}
+
+func fillsMore(r rune) int {
+	seen := map[rune]bool{}
+	seen['a'] = true // refuse `seen['a']` reason `may be changed`
+	seen[r] = true
+	return len(seen)
+}

@@ -2,6 +2,7 @@ package cases
 
 import (
 	"errors"
+	"slices"
 	"sort"
 	"strconv"
 	"strings"
@@ -235,4 +236,30 @@ func Skipped(n int64) int {
 		}
 	}
 	return len(out)
+}
+
+func Pointers(users []*user) []string {
+	var tags []string
+	for _, u := range users {
+		tags = append(tags, u.tags...) // fix `append(…`
+	}
+	return tags
+}
+
+// A nil user must not keep the earlier ones from being logged.
+func logged(users []*user, log func(string)) []string {
+	var tags []string
+	for _, u := range users {
+		log(u.name)
+		tags = append(tags, u.tags...) // refuse `append(…` reason `cannot be known`
+	}
+	return tags
+}
+
+func Cloned(numbers []int) []int {
+	var out []int
+	for _, n := range numbers {
+		out = append(out, n) // fix `append(…`
+	}
+	return slices.Clone(out)
 }

@@ -1,0 +1,106 @@
+package rewrite
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"slices"
+)
+
+// hoistFilledTable handles a map or slice that the statements after its
+// declaration fill from constants, and that is then only read.
+func hoistFilledTable(c *change) error {
+	v := c.tableVariable()
+	if !c.private(v) || isTextBuffer(pointee(v.Type())) {
+		return ErrNoMatch
+	}
+	decl, ok := c.declaringStatement(v)
+	if !ok || !inBlock(decl) || !c.onlyFills(decl, v) {
+		return ErrNoMatch
+	}
+	last := decl
+	for next, ok := last.NextSibling(); ok && c.onlyFills(next, v) && c.changes(next, v); next, ok = last.NextSibling() {
+		last = next
+	}
+	if last == decl || c.at.Node().Pos() > last.Node().End() {
+		return ErrNoMatch
+	}
+	name := c.freshGlobal(c.globalWishes(v)...)
+	for _, use := range c.uses(v) {
+		if use.Node().Pos() < last.Node().End() {
+			continue
+		}
+		f := c.deepFateOf(use)
+		if c.accessAt(use) != loaded || f.escapes() != nil || f.written != nil || f.extended != nil {
+			return declinef("%s may be changed or kept by %s", v.Name(), c.brief(use.Parent().Node()))
+		}
+		c.replace(use.Node(), name)
+	}
+	code := c.file.Between(decl.Node().Pos(), last.Node().End())
+	code += c.takeStatement(&ast.BadStmt{From: decl.Node().Pos(), To: last.Node().End()})
+	c.describef("fill %s once, as the package-level %s", v.Name(), name)
+	return c.declareEarly("var " + name + " = func() " + c.globalType(v.Type()) + " {\n" + code + "\nreturn " + v.Name() + "\n}()")
+}
+
+// tableVariable returns the variable that the site makes or adds to.
+func (c *change) tableVariable() *types.Var {
+	if index, ok := c.at.Node().(*ast.IndexExpr); ok {
+		return c.local(index.X)
+	}
+	return c.siteVariable()
+}
+
+func (u unit) changes(stmt cursor, v *types.Var) bool {
+	return slices.ContainsFunc(u.uses(v), func(use cursor) bool {
+		return stmt.Contains(use) && (u.accessAt(use) == assigned || u.fateOf(use).written != nil)
+	})
+}
+
+// onlyFills reports whether a statement is quick, cannot panic, and depends on
+// nothing but constants and v.
+func (c *change) onlyFills(stmt cursor, v *types.Var) bool {
+	const mostTrips = 1 << 12
+	return c.effectsBy(stmt.Node(), func(at cursor) effect {
+		switch n := at.Node().(type) {
+		case *ast.ForStmt, *ast.ReturnStmt, *ast.BranchStmt, *ast.LabeledStmt:
+			return acts
+		case *ast.RangeStmt:
+			if trips, ok := c.constInt(n.X); isBasic(c.under(n.X), types.IsInteger) && (!ok || trips > mostTrips) {
+				return acts
+			}
+		case *ast.IndexExpr:
+			if m, ok := c.under(n.X).(*types.Map); ok && c.local(n.X) == v && c.initializer(v) != nil && safelyComparable(m.Key()) {
+				return 0
+			}
+		case *ast.CallExpr:
+			if _, known := c.contractOf(n); !known && c.calleeObject(n) != types.Universe.Lookup(c.callee(n)) && !c.info.Types[n.Fun].IsType() {
+				return acts
+			}
+		case *ast.Ident:
+			if obj := c.info.Defs[n]; obj != nil && obj != v && obj.Parent() == v.Parent() {
+				return acts // it would stay in scope
+			}
+			if obj, ok := c.info.Uses[n].(*types.Var); ok && obj != v && !obj.IsField() && (isGlobal(obj) || !within(obj.Pos(), stmt.Node())) {
+				return acts
+			}
+		}
+		return c.outerEffect(at)
+	})&^reads == 0 && c.standsAlone(stmt, v)
+}
+
+// standsAlone reports whether a statement would mean the same at package level,
+// after the declaration of v.
+func (c *change) standsAlone(stmt cursor, v *types.Var) bool {
+	for n := range ast.Preorder(stmt.Node()) {
+		if is[*ast.FuncLit](n) {
+			return false
+		}
+		if id, ok := n.(*ast.Ident); ok {
+			obj := c.info.Uses[id]
+			if obj != nil && obj != v && obj.Pos() != token.NoPos && obj.Pkg() == c.pkg.Types && within(obj.Pos(), c.fn.Decl) && !within(obj.Pos(), stmt.Node()) {
+				return false
+			}
+		}
+	}
+	return true
+}
