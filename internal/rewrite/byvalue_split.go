@@ -63,7 +63,8 @@ func (u unit) forwarding(decl *ast.FuncDecl) (receiver string, args []string, ok
 func (c *change) fillInPlace(e ast.Expr, t types.Type) (string, error) {
 	value := c.pointedValue(e)
 	if v, def, ok := c.soleDeclaration(c.at); ok {
-		if def.Parent().Node() != c.fn.Decl.Body || c.lookup(v.Name(), def.Node().Pos()) != nil {
+		hidden := c.lookup(v.Name(), def.Node().Pos())
+		if def.Parent().Node() != c.fn.Decl.Body || hidden != nil && c.refersTo(c.fn.Decl, hidden) {
 			return "", declinef("%s cannot become a parameter", v.Name())
 		}
 		if strings.HasSuffix(value, "{}") {

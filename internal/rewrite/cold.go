@@ -50,7 +50,7 @@ func copyVariable(c *change) error {
 			continue
 		}
 		around := slices.DeleteFunc(branchesAround(use, v.Pos()), func(arm cursor) bool { return c.captured(arm, v) })
-		if i := slices.IndexFunc(around, func(arm cursor) bool { return c.deadAfter(v, arm) }); i >= 0 {
+		if i := slices.IndexFunc(around, func(arm cursor) bool { return c.deadAfter(v, arm) || c.onlyPrints(v, arm, indirect) }); i >= 0 {
 			arms = append(arms, around[i])
 		} else {
 			staying = append(staying, use)
@@ -108,4 +108,23 @@ func (u unit) deadAfter(v *types.Var, arm cursor) bool {
 	}
 	choice := arm.Parent().Node() // the if statement, or the body of the switch
 	return !repeats(arm, born) && !slices.ContainsFunc(u.uses(v), func(use cursor) bool { return use.Node().Pos() >= choice.End() })
+}
+
+// onlyPrints reports whether a branch does nothing with a struct but read it,
+// and print it through a pointer, which shows the fields and not the address.
+func (c *change) onlyPrints(v *types.Var, arm cursor, indirect bool) bool {
+	t := pointee(v.Type())
+	if !is[*types.Struct](t.Underlying()) || indirect != is[*types.Pointer](v.Type().Underlying()) || c.printMethod(types.NewPointer(t), "%#v")+c.printMethod(types.NewPointer(t), "%v") != "" {
+		return false
+	}
+	return !slices.ContainsFunc(c.uses(v), func(use cursor) bool {
+		if !within(use.Node().Pos(), arm.Node()) {
+			return false
+		}
+		if c.captured(use, v) || c.selectsField(use) {
+			return c.captured(use, v) || c.accessAt(use.Parent()) != loaded
+		}
+		verb, printed := c.verbFor(widened(use))
+		return !printed || verb != 'v' || !is[*ast.ExprStmt](widened(use).Parent().Parent().Node())
+	})
 }

@@ -184,19 +184,33 @@ func (c *change) copyOf(value cursor, v *types.Var) (string, error) {
 // printedWith reports whether only the elements of the slice at arg are
 // printed, and with which verb.
 func (c *change) printedWith(arg cursor) (rune, bool) {
-	kind, i := arg.ParentEdge()
-	if kind != edge.CallExpr_Args || !printsPlainly(c.info.TypeOf(arg.Node().(ast.Expr))) {
+	verb, printed := c.verbFor(arg)
+	t := c.info.TypeOf(arg.Node().(ast.Expr))
+	if !printed || verb == 'p' || !printsPlainly(t) {
 		return 0, false
 	}
-	call := arg.Parent().Node().(*ast.CallExpr)
-	at := printFormat(c.callee(call))
-	if at == notPrinting || slices.ContainsFunc(call.Args[i+1:], func(e ast.Expr) bool { return c.writerIn(c.under(call.Args[i]).(*types.Slice).Elem(), e) != nil }) {
+	// The copy is made before the later arguments are evaluated.
+	_, i := arg.ParentEdge()
+	return verb, !slices.ContainsFunc(arg.Parent().Node().(*ast.CallExpr).Args[i+1:], func(e ast.Expr) bool {
+		return c.writerIn(t.Underlying().(*types.Slice).Elem(), e) != nil
+	})
+}
+
+// verbFor returns the verb with which a standard function prints an argument.
+func (u unit) verbFor(arg cursor) (rune, bool) {
+	kind, i := arg.ParentEdge()
+	call, _ := arg.Parent().Node().(*ast.CallExpr)
+	if kind != edge.CallExpr_Args || role(arg.Parent()) == edge.DeferStmt_Call || role(arg.Parent()) == edge.GoStmt_Call {
+		return 0, false
+	}
+	at := printFormat(u.callee(call))
+	if at == notPrinting || i <= at || i == 0 && strings.HasPrefix(u.callee(call), "fmt.Fprint") {
 		return 0, false
 	}
 	if at == noFormat {
 		return 'v', true
 	}
-	format, ok := c.constString(call.Args[at])
+	format, ok := u.constString(call.Args[at])
 	var verbs []rune
 	for inVerb, runes := false, []rune(format); len(runes) > 0; runes = runes[1:] {
 		switch r := runes[0]; {
@@ -211,7 +225,7 @@ func (c *change) printedWith(arg cursor) (rune, bool) {
 	if !ok || len(verbs) != len(call.Args)-at-1 {
 		return 0, false
 	}
-	return verbs[i-at-1], verbs[i-at-1] != 'p'
+	return verbs[i-at-1], true
 }
 
 // lastReference reports whether v's array belongs to this function, and the

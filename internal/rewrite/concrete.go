@@ -41,7 +41,7 @@ func callConcrete(c *change) error {
 	known, reason := c.narrow(calls)
 	var done []string
 	for _, v := range known.variables() {
-		done = append(done, "declare "+v.Name()+" as "+types.TypeString(known[v], (*types.Package).Name))
+		done = append(done, "declare "+v.Name()+" as "+c.shortType(known[v]))
 		calls = appendCalls(calls, c.uses(v)...)
 	}
 	var replaced []ast.Node
@@ -77,7 +77,12 @@ func (c *change) callsAroundSite() []cursor {
 		calls = append(calls, c.at)
 	}
 	calls = appendCalls(calls, append(c.hints(), c.at)...)
-	for _, v := range c.suspects() {
+	variables := c.suspects()
+	// What goes for one call on a stream goes for the others.
+	if call, ok := c.at.Node().(*ast.CallExpr); ok && directCalls[c.callee(call)] != nil && c.local(sliced(call.Args[0])) != nil {
+		variables = append(variables, c.local(sliced(call.Args[0])))
+	}
+	for _, v := range variables {
 		calls = appendCalls(calls, c.uses(v)...)
 	}
 	return calls

@@ -148,21 +148,36 @@ func (c *change) twinCall(call *ast.CallExpr, arg ast.Node, raw string) (func() 
 	}, true
 }
 
-// undoRoundTrip handles string(bytes.F([]byte(s))), from any of its three sites.
+// undoRoundTrip handles string(bytes.F([]byte(s))) and its mirror image, from
+// any of the three sites.
 func undoRoundTrip(c *change) error {
 	for at, up := c.at, 0; up < 3 && is[*ast.CallExpr](at.Node()); at, up = at.Parent(), up+1 {
 		inner, kind := c.textConversion(at.Node())
 		call, ok := inner.(*ast.CallExpr)
-		if kind != stringText || !ok || !twins[c.callee(call)].yieldsText || !types.Identical(c.info.TypeOf(at.Node().(ast.Expr)), types.Typ[types.String]) {
+		if !ok || !twins[c.callee(call)].yieldsText || is[*types.Named](types.Unalias(c.info.TypeOf(at.Node().(ast.Expr)))) {
 			continue
 		}
-		if s, kind := c.textConversion(call.Args[0]); kind == byteText {
-			if text, ok := c.twinCall(call, call.Args[0], c.text(s)); ok {
-				c.replace(at.Node(), text())
-				c.describef("work on the string itself")
-				return nil
-			}
+		original, between := c.textConversion(call.Args[0])
+		if between == notText || kind == runeText {
+			continue
 		}
+		text, ok := c.twinCall(call, call.Args[0], c.text(original))
+		switch name := c.callee(call); {
+		case !ok:
+			continue
+		case kind == stringText:
+			c.replace(at.Node(), text())
+		case strings.HasPrefix(name, "strings.Trim"):
+			// The result is a copy, and never nil.
+			c.replace(at.Node(), c.builtin("append")+"([]"+c.builtin("byte")+"{}, "+text()+"...)")
+		case strings.HasPrefix(name, "strings.To"):
+			c.needs("go1.21", "slices.Clip")
+			c.replace(at.Node(), c.std("slices", "Clip")+"("+text()+")")
+		default:
+			return declinef("the twin of %s may return nil for empty text", name)
+		}
+		c.describef("work on %s itself", c.brief(original))
+		return nil
 	}
 	return ErrNoMatch
 }

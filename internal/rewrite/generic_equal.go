@@ -35,7 +35,7 @@ func (c *change) equalWithoutReflect(at cursor, x, y ast.Expr) error {
 		text = "(" + left + " == nil) == (" + right + " == nil) && " + equal
 		opposite = "(" + left + " == nil) != (" + right + " == nil) || !" + equal
 	case !shallow(t):
-		return declinef("only reflection compares a %s in that way", types.TypeString(t, (*types.Package).Name))
+		return declinef("only reflection compares a %s in that way", c.shortType(t))
 	}
 	if not, ok := at.Parent().Node().(*ast.UnaryExpr); ok && not.Op == token.NOT {
 		at, text = at.Parent(), opposite

@@ -1,7 +1,6 @@
 package rewrite
 
 import (
-	"cmp"
 	"go/ast"
 	"go/token"
 	"go/types"
@@ -30,8 +29,9 @@ func (o *ordering) call(twin, x string, sig *types.Signature) (string, error) {
 	if err := o.findElements(body, sig); err != nil {
 		return "", err
 	}
-	if n := cmp.Or(o.writerIn(elem, body.Node()), o.writerIn(o.slice, body.Node())); n != nil {
-		return "", declinef("%s may change the slice while it is sorted", o.brief(n))
+	// Operands may also change places, or be evaluated twice.
+	if !o.pure(body.Node()) {
+		return "", declinef("the comparison may change the slice while it is sorted")
 	}
 	for _, o.names = range [][2]string{{"a", "b"}, {"x", "y"}, {"left", "right"}, {"elemA", "elemB"}} {
 		if !slices.ContainsFunc(o.names[:], func(name string) bool {
@@ -144,10 +144,6 @@ func (o *ordering) threeWay(less ast.Expr, last bool) (string, error) {
 			return "return 0", nil
 		}
 		return "return 1", nil
-	}
-	// Operands may change places, or be evaluated twice.
-	if !o.pure(less) {
-		return "", declinef("%s may do more than compare", o.brief(less))
 	}
 	if call, ok := less.(*ast.CallExpr); ok && len(call.Args) == 1 && (o.callee(call) == "(time.Time).Before" || o.callee(call) == "(time.Time).After") {
 		method := call.Fun.(*ast.SelectorExpr)

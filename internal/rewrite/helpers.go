@@ -72,6 +72,11 @@ func commentLines(text string) string {
 // globalType spells a type for a package-level declaration of the site's file.
 func (c *change) globalType(t types.Type) string { return c.typeText(t, c.file.AST.Name.Pos()) }
 
+// shortType spells a type for a message.
+func (u unit) shortType(t types.Type) string {
+	return strings.ReplaceAll(types.TypeString(t, (*types.Package).Name), u.pkg.Types.Name()+".", "")
+}
+
 // typeWord returns a word for a type, to build names from: "Uint32" or "Buffer".
 func typeWord(t types.Type) string {
 	word := "Value"

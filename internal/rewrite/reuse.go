@@ -157,10 +157,6 @@ func (r *reusing) sized(sizes []ast.Expr) error {
 	if len(sizes) > 1 {
 		return ErrNoMatch
 	}
-	if r.info.Types[size].Value != nil && r.visibleAt(r.init, r.loop.Node().Pos()) && !r.reassigned(r.v) {
-		r.moveOut("NAME := "+r.text(r.init), r.builtin("clear")+"(NAME)")
-		return nil
-	}
 	if !types.Identical(r.info.TypeOf(size), types.Typ[types.Int]) {
 		return declinef("the size %s is not an int", r.brief(size))
 	}

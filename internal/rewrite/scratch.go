@@ -57,14 +57,16 @@ func sliced(e ast.Expr) ast.Expr {
 	case *ast.SliceExpr:
 		return sliced(e.X)
 	case *ast.UnaryExpr:
-		return sliced(e.X)
+		if e.Op == token.AND {
+			return sliced(e.X)
+		}
 	}
 	return e
 }
 
 // widened is the inverse of sliced: it returns the x[i:j] or &x around an x.
 func widened(c cursor) cursor {
-	for c = outer(c); role(c) == edge.SliceExpr_X || role(c) == edge.UnaryExpr_X; {
+	for c = outer(c); role(c) == edge.SliceExpr_X || role(c) == edge.UnaryExpr_X && c.Parent().Node().(*ast.UnaryExpr).Op == token.AND; {
 		c = outer(c.Parent())
 	}
 	return c

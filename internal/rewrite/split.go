@@ -159,7 +159,7 @@ func (c *change) countFields(sp splitting, v *types.Var, def cursor) error {
 		}
 		c.replace(length.Node(), v.Name())
 	}
-	if c.lookup(v.Name(), def.Node().Pos()) != nil {
+	if !c.visibleAt(sp.call, def.Node().End()) {
 		return ErrNoMatch
 	}
 	c.replace(def.Node(), sp.countingLoop(c, v.Name()))

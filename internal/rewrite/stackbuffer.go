@@ -27,11 +27,12 @@ size, up to 4 KiB. Larger input still goes to the heap.
 
 	var stack []byte              stack := make([]byte, 0, 64)
 	key := []byte(s)              key := append(make([]byte, 0, 64), s...)
+	hex.EncodeToString(sum[:])    string(hex.AppendEncode(make([]byte, 0, 64), sum[:]))
 
 If the code could notice the spare capacity, a slice with a known size is clipped
 to that size, and one that grows is declined. So is a slice that escapes, and a
 nil slice that is compared with nil.`,
-	forms: []form{stackMake, stackGrown, stackCopy},
+	forms: []form{stackMake, stackGrown, stackCopy, stackEncoding},
 }
 
 const (
@@ -188,7 +189,9 @@ func stackGrown(c *change) error {
 	init := c.initializer(v)
 	if c.callee(init) == "make" {
 		args := init.(*ast.CallExpr).Args
-		if n, ok := c.constInt(args[1]); !ok || n != 0 || len(args) == 3 {
+		length, fixed := c.constInt(args[1])
+		room, bounded := c.constInt(args[len(args)-1])
+		if !fixed || !bounded || length != 0 || room > 0 && room*c.pkg.Sizes.Sizeof(v.Type().Underlying().(*types.Slice).Elem()) >= min(c.site.MaxSize, maxStackBuffer) {
 			return ErrNoMatch
 		}
 	} else if !c.startsEmpty(init) {
@@ -228,5 +231,28 @@ func stackCopy(c *change) error {
 		return nil
 	}
 	c.replace(c.at.Node(), fmt.Sprintf("%s(%s([]%s, 0, %s), %s...)", c.builtin("append"), c.builtin("make"), c.builtin("byte"), limit, c.text(operand)))
+	return nil
+}
+
+// stackEncoding handles EncodeToString, which encodes into a slice on the heap
+// and then copies that to the string.
+func stackEncoding(c *change) error {
+	switch c.callee(c.at.Node()) {
+	case "encoding/hex.EncodeToString", "(*encoding/base64.Encoding).EncodeToString", "(*encoding/base32.Encoding).EncodeToString":
+	default:
+		return ErrNoMatch
+	}
+	call := c.at.Node().(*ast.CallExpr)
+	encoder, ok := call.Fun.(*ast.SelectorExpr)
+	if !ok || len(call.Args) != 1 || c.site.MaxSize <= compilerBuffer || c.info.Selections[encoder] != nil && len(c.info.Selections[encoder].Index()) > 1 {
+		return ErrNoMatch
+	}
+	limit, err := c.stackCapacity(byteSlice, 1)
+	if err != nil {
+		return err
+	}
+	c.needs("go1.22", "AppendEncode")
+	c.replace(call, fmt.Sprintf("%s(%s.AppendEncode(%s([]%s, 0, %s), %s))", c.builtin("string"), c.text(encoder.X), c.builtin("make"), c.builtin("byte"), limit, c.text(call.Args[0])))
+	c.describef("encode up to %s bytes on the stack", limit)
 	return nil
 }

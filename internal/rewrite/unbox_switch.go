@@ -31,7 +31,7 @@ func callTypedCase(c *change) error {
 	t := c.info.TypeOf(c.at.Node().(ast.Expr))
 	clause := c.caseFor(choice, t)
 	if clause == nil {
-		return declinef("no case of %s is for %s alone", fn.Name(), types.TypeString(t, (*types.Package).Name))
+		return declinef("no case of %s is for %s alone", fn.Name(), c.shortType(t))
 	}
 	name, err := c.typedTwin(fn, param, clause)
 	if err != nil {

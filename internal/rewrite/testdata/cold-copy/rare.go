@@ -46,6 +46,14 @@ func Optional(id int) (*user, int) {
 	return nil, u.id
 }
 
+func Traced(u user, log *strings.Builder) int { // fix `u`
+	if u.id < 0 {
+		fmt.Fprintf(log, "%d: %+v", u.id, &u)
+	}
+	u.bump()
+	return u.id
+}
+
 func StillUsed(id int) (p *int, n int) {
 	seen := id // refuse `seen`
 	if id > 0 {

@@ -35,6 +35,9 @@ func More(b []byte, s string, n int64) []any {
 	return []any{
 		strings.HasPrefix(strings.TrimSpace(string(b)), s), // fix `string(b)`
 		strings.Trim(string(b), " ,") == "a",               // fix `string(b)`
+		[]byte(strings.ToLower(string(b))),                 // fix `string(b)`
+		[]byte(strings.TrimSpace(string(b))),               // fix `string(b)`
+		[]byte(strings.ReplaceAll(string(b), "a", "")),     // refuse `string(b)` reason `may return nil`
 		[]byte(strconv.Itoa(int(n))),                       // fix `[]byte(strconv…`
 		[]byte(strconv.FormatInt(n, 2)),                    // fix `strconv.FormatInt(n, 2)`
 	}

@@ -1,6 +1,8 @@
 package cases
 
 import (
+	"encoding/base64"
+	"encoding/hex"
 	"slices"
 	"strconv"
 )
@@ -97,6 +99,13 @@ func Nesting(s string) int {
 		}
 	}
 	return len(open)
+}
+
+func Encoded(b []byte) string {
+	key := make([]byte, 0, 4)
+	key = append(key, b...)          // fix `append(key, b...)` size `100`
+	return hex.EncodeToString(key) + // fix `hex.EncodeToString(key)` size `64`
+		base64.RawURLEncoding.EncodeToString(b) // fix `base64.RawURLEncoding.EncodeToString(b)` size `44`
 }
 
 func Refused(s string, n int) []byte {
