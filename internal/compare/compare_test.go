@@ -20,6 +20,16 @@ func caused(cause result.Cause, s *result.Site) *result.Site {
 	return s
 }
 
+func typed(name string, s *result.Site) *result.Site {
+	s.Type = name
+	return s
+}
+
+// table is what a pool allocates for itself after each collection.
+func table(collections int64) *result.Site {
+	return typed("[]sync.poolLocal", caused(result.PoolMiss, rt.SetUp(rt.Site("F Get", 9, collections))))
+}
+
 func summary(c *result.Change) string {
 	parts := []string{string(c.Outcome)}
 	for _, s := range c.Sites {
@@ -46,7 +56,13 @@ func TestSites(t *testing.T) {
 		{"one stray in a slow op", bench(2), bench(2, site("F a", 1, 1)), "same"},
 		{"hash seeds", bench(1000, site("F a", 1, 20_310)), bench(1000, site("F a", 1, 20_455)), "same"},
 		{"set-up", bench(1000), bench(1000, rt.SetUp(site("F a", 1, 700))), "same new:1"},
+		{"a map that grows across ops", bench(1000), bench(1000, caused(result.Map, site("F a", 1, 11))), "same new:1"},
+		{"one op in a hundred", bench(1000), bench(1000, site("F a", 1, 10)), "more new:1"},
 		{"pool refills", bench(1000), bench(1000, caused(result.PoolMiss, site("F a", 1, 30))), "same"},
+		{"refills after many collections", bench(100), bench(100, table(40), caused(result.PoolMiss, site("F a", 1, 20)), caused(result.Library, site("F b", 2, 115))), "same"},
+		{"Put forgotten among many collections", bench(100), bench(100, table(40), caused(result.PoolMiss, site("F a", 1, 100))), "more new:1"},
+		{"blocked goroutines", bench(100), bench(100, typed("runtime.sudog", site("F a", 1, 1014))), "same"},
+		{"leaked goroutines", bench(100), bench(100, typed("goroutine", site("F a", 1, 100))), "more new:1"},
 		{"Put forgotten on one op in ten", bench(100), bench(100, caused(result.PoolMiss, site("F a", 1, 10))), "more new:1"},
 		{"renamed", bench(1000, site("F a", 1, 1000)), bench(1000, site("G a", 2, 1000)), "same moved:2"},
 		{"renamed beside a new one", bench(1000, site("F make(old)", 1, 1000)),

@@ -3,7 +3,6 @@
 package compare
 
 import (
-	"math"
 	"slices"
 
 	"github.com/unheap/unheap/internal/result"
@@ -28,6 +27,8 @@ type Entry struct {
 	// scheduler, and varies is set if two runs of the same code disagreed.
 	jitter float64
 	varies bool
+	// refills is how much of the rate may follow from pools that collections emptied.
+	refills float64
 }
 
 // LedgerOf returns the ledger of a workload of r, or nil if it was not measured
@@ -40,16 +41,25 @@ func LedgerOf(r *result.Result, w *result.Workload, repeats ...*result.Result) *
 	l := &Ledger{
 		Totals: result.Totals{
 			N: w.N, Rate: result.Rate{AllocsPerOp: w.AllocsPerOp, BytesPerOp: w.BytesPerOp},
-			SteadyAllocsPerOp: w.SteadyAllocsPerOp, SteadyBytesPerOp: w.SteadyBytesPerOp,
 		},
 		Entries: map[string]*Entry{}, once: map[string]*Entry{}, code: &r.Code,
 	}
 	for _, s := range w.Sites {
-		l.add(s, w.Kind)
+		if !isSchedulers(s) {
+			l.add(s, w.Kind)
+		}
 	}
+	l.allowForRefills(w)
 	for _, again := range repeats {
 		if i := slices.IndexFunc(again.Workloads, func(o *result.Workload) bool { return o.ID == w.ID }); i >= 0 {
 			l.lower(LedgerOf(again, again.Workloads[i]))
+		}
+	}
+	if w.Kind.HasOps() {
+		l.Totals.SteadyAllocsPerOp, l.Totals.SteadyBytesPerOp = 0, 0
+		for _, key := range keys(l.Entries, nil) {
+			l.Totals.SteadyAllocsPerOp += l.Entries[key].AllocsPerOp
+			l.Totals.SteadyBytesPerOp += l.Entries[key].BytesPerOp
 		}
 	}
 	return l
@@ -59,10 +69,10 @@ func (l *Ledger) add(s *result.Site, kind result.Kind) {
 	entries, count, bytes := l.Entries, s.Count, s.Bytes
 	switch {
 	case !kind.HasOps():
-	case s.Steady && s.SteadyCount > 0:
-		count, bytes = s.SteadyCount, s.SteadyBytes
-	case !s.Steady:
+	case !s.Steady || levelsOff(s):
 		entries = l.once
+	case s.SteadyCount > 0:
+		count, bytes = s.SteadyCount, s.SteadyBytes
 	}
 	e := entries[s.Key]
 	if e == nil {
@@ -88,14 +98,13 @@ func (l *Ledger) lower(again *Ledger) {
 		if other.AllocsPerOp < e.AllocsPerOp {
 			e.Rate = other.Rate
 		}
+		e.jitter, e.refills = min(e.jitter, other.jitter), min(e.refills, other.refills)
 		if e.AllocsPerOp == 0 {
 			delete(l.Entries, key)
 		}
 	}
 	t, other := &l.Totals, again.Totals
 	t.AllocsPerOp, t.BytesPerOp = min(t.AllocsPerOp, other.AllocsPerOp), min(t.BytesPerOp, other.BytesPerOp)
-	t.SteadyAllocsPerOp = min(t.SteadyAllocsPerOp, other.SteadyAllocsPerOp)
-	t.SteadyBytesPerOp = min(t.SteadyBytesPerOp, other.SteadyBytesPerOp)
 }
 
 // entry returns the key's entry, or an empty one.
@@ -116,31 +125,4 @@ func (l *Ledger) Firm() map[string]result.Rate {
 		}
 	}
 	return firm
-}
-
-// Resolution returns the smallest change in allocations per op that n ops can
-// show. A few stray allocations stay below it, and from 20 ops up one op in
-// ten is above it.
-func Resolution(n int) float64 {
-	ops := float64(max(n, 1))
-	return max(min(max(5/ops, 0.005), 0.05), min(1.5/ops, 0.5))
-}
-
-// noise returns how far one key's allocations per op can differ between two
-// runs of the same code.
-func noise(before, after *Entry, n int) float64 {
-	ops := float64(max(n, 1))
-	shared := min(before.AllocsPerOp, after.AllocsPerOp)
-	whole := func(e *Entry) bool {
-		return math.Abs(e.AllocsPerOp-math.Round(e.AllocsPerOp)) <= min(max(1.5/ops, 0.001), 0.02)
-	}
-	bound := Resolution(n)
-	// A site that allocates a whole number of times per op does so every time.
-	// Any other may depend on chance, as a map's growth does on its hash seed,
-	// and gets four standard deviations of a Poisson count.
-	if !whole(before) || before.varies || after.varies || n < 100 && !whole(after) {
-		bound += 4 * math.Sqrt(shared/ops)
-	}
-	// Pools and the runtime refill as often as the collector happens to run.
-	return bound + min(max(before.jitter, after.jitter), 0.04+shared/2)
 }

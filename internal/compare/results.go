@@ -15,6 +15,14 @@ const earlierSide = "before the change: "
 // later code, which a rise must survive. Counts that are not whole numbers
 // compare best when both sides ran the same number of ops.
 func Results(before, after *result.Result, repeats ...*result.Result) *result.Diff {
+	return Repeated(before, after, Repeats{After: repeats})
+}
+
+// Repeats are further measurements of each side.
+type Repeats struct{ Before, After []*result.Result }
+
+// Repeated is Results with repeats of both sides.
+func Repeated(before, after *result.Result, repeats Repeats) *result.Diff {
 	d := Start(result.DiffCommand, after)
 	d.Before = before
 	for _, p := range before.Problems {
@@ -35,7 +43,7 @@ func Results(before, after *result.Result, repeats ...*result.Result) *result.Di
 	}
 	for _, w := range before.Workloads {
 		if !matched[w] {
-			d.Changes = append(d.Changes, change(d, w, nil, nil))
+			d.Changes = append(d.Changes, change(d, w, nil, repeats))
 		}
 	}
 	Conclude(d)
@@ -93,7 +101,7 @@ func match(before, after []*result.Workload) map[*result.Workload]*result.Worklo
 }
 
 // change compares one workload. Either side may be nil.
-func change(d *result.Diff, old, now *result.Workload, repeats []*result.Result) *result.Change {
+func change(d *result.Diff, old, now *result.Workload, repeats Repeats) *result.Change {
 	if now == nil {
 		c := Absent(d, old.ID)
 		if l := LedgerOf(d.Before, old); l != nil {
@@ -103,9 +111,9 @@ func change(d *result.Diff, old, now *result.Workload, repeats []*result.Result)
 	}
 	var before *Ledger
 	if old != nil {
-		before = LedgerOf(d.Before, old)
+		before = LedgerOf(d.Before, old, repeats.Before...)
 	}
-	after := LedgerOf(d.After, now, repeats...)
+	after := LedgerOf(d.After, now, repeats.After...)
 	if before != nil && after != nil {
 		c, _ := Ledgers(now.ID, before, after)
 		if c.Outcome == result.More && now.Kind.HasOps() {

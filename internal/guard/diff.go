@@ -36,10 +36,9 @@ type differ struct {
 	// The plain builds. oldBuilt is nil if the revision has none of the packages.
 	nowBuilt, oldBuilt *verify.Built
 
-	// borrowed holds the workloads that the old code runs from the new test
-	// files, and overlay holds those files.
+	// mixed runs the old code with the new test files, for the borrowed workloads.
+	mixed    job
 	borrowed map[result.ID]bool
-	overlay  gotool.Overlay
 
 	notes, warnings []string
 }
@@ -67,7 +66,13 @@ func Diff(ctx context.Context, tool *gotool.Tool, rev string, opts DiffOptions) 
 	if err := f.borrow(ctx, before, after); err != nil {
 		return nil, err
 	}
-	d, err := f.now.confirm(ctx, func(repeats ...*result.Result) *result.Diff { return compare.Results(before, after, repeats...) })
+	calm, err := f.withoutRefills(ctx, compare.Refilled(before, after))
+	if err != nil {
+		return nil, err
+	}
+	d, err := f.now.confirm(ctx, func(repeats ...*result.Result) *result.Diff {
+		return compare.Repeated(before, after, compare.Repeats{Before: calm.Before, After: slices.Concat(calm.After, repeats)})
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -120,8 +125,8 @@ func (f *differ) borrow(ctx context.Context, before, after *result.Result) error
 			fresh[c.Package] = append(fresh[c.Package], c.ID)
 		}
 	}
-	j := f.old
-	j.packages = nil
+	f.mixed = f.old
+	f.mixed.packages = nil
 	for _, p := range f.packages {
 		if len(fresh[p.ID]) == 0 {
 			continue
@@ -132,11 +137,10 @@ func (f *differ) borrow(ctx context.Context, before, after *result.Result) error
 			return err
 		}
 		if overlay != nil {
-			f.overlay, j.packages = f.overlay.With(overlay), append(j.packages, p.ID)
+			f.mixed.opts.Overlay, f.mixed.packages = f.mixed.opts.Overlay.With(overlay), append(f.mixed.packages, p.ID)
 		}
 	}
-	j.opts.Overlay = f.overlay
-	extra, err := j.measure(ctx)
+	extra, err := f.mixed.measure(ctx)
 	if err != nil {
 		return err
 	}
@@ -146,6 +150,20 @@ func (f *differ) borrow(ctx context.Context, before, after *result.Result) error
 		return !f.borrowed[w.ID]
 	})
 	return before.Merge(extra)
+}
+
+// withoutRefills measures some packages again on both sides, with their pools
+// kept full. The totals stay those of the first run, which go test would see.
+func (f *differ) withoutRefills(ctx context.Context, packages []string) (compare.Repeats, error) {
+	var runs [3]*result.Result
+	for i, j := range []job{f.old, f.mixed, f.now} {
+		var err error
+		if runs[i], err = j.calmly(packages).measure(ctx); err != nil {
+			return compare.Repeats{}, err
+		}
+	}
+	runs[1].Workloads = slices.DeleteFunc(runs[1].Workloads, func(w *result.Workload) bool { return !f.borrowed[w.ID] })
+	return compare.Repeats{Before: runs[:2], After: runs[2:]}, nil
 }
 
 // finish says how the comparison was made, and draws the verdict.

@@ -29,6 +29,9 @@ type job struct {
 	packages []string
 	// pins holds the ops of the benchmarks that opts.Passes leaves open.
 	pins map[result.ID]int
+	// calm keeps collections from emptying pools. The counts then hold no
+	// refills, and so may be lower than go test's.
+	calm bool
 }
 
 func paths(packages []*gotool.Package) []string {
@@ -64,6 +67,14 @@ func (j job) measure(ctx context.Context) (*result.Result, error) {
 	return m.Result, nil
 }
 
+// calmly returns a calm job for those of j's packages that are listed.
+func (j job) calmly(packages []string) job {
+	if j.calm = true; !slices.Contains(packages, "command-line-arguments") {
+		j.packages = slices.DeleteFunc(slices.Clone(j.packages), func(p string) bool { return !slices.Contains(packages, p) })
+	}
+	return j
+}
+
 func (j job) passes(pkg string) []measure.Pass {
 	var passes []measure.Pass
 	if j.opts.Passes != nil {
@@ -73,7 +84,8 @@ func (j job) passes(pkg string) []measure.Pass {
 			passes = append(passes, measure.Pass{Procs: procs, Plan: recorder.Plan{Ops: map[string]int{}}})
 		}
 	}
-	for _, pass := range passes {
+	for i, pass := range passes {
+		passes[i].Plan.KeepPools = j.calm
 		for id, n := range j.pins {
 			ops, listed := pass.Plan.Ops[id.Name]
 			if id.Package == pkg && (pass.Procs == 0 || pass.Procs == id.Procs) && ops == 0 && (listed || !pass.Plan.Only) {
@@ -118,6 +130,7 @@ func (j *job) settle(ctx context.Context, open func(result.ID) bool) (*result.Re
 // workloads, since one may warm a cache for the next.
 func (j job) confirm(ctx context.Context, judge func(repeats ...*result.Result) *result.Diff) (*result.Diff, error) {
 	var again []*result.Result
+	j.calm = true
 	for {
 		d := judge(again...)
 		if j.packages = compare.Suspects(d); len(j.packages) == 0 || len(again) == repeats {

@@ -17,7 +17,7 @@ import (
 // job returns a job that runs a module's workloads as its budget says, unless
 // the flags say otherwise.
 func (c *checker) job(m *module) job {
-	j := job{tool: c.tool, opts: c.Options, packages: m.packages}
+	j := job{tool: c.tool, opts: c.Options, packages: m.packages, calm: true}
 	var tests []string
 	if !c.Narrowed {
 		for _, pkg := range m.packages {

@@ -81,7 +81,7 @@ func (f *differ) time(ctx context.Context, d *result.Diff) error {
 	if err := f.race(ctx, d, f.oldBuilt, own); err != nil || len(borrowed) == 0 {
 		return err
 	}
-	built, err := verify.Version{Tool: f.base.Tool, Overlay: f.overlay}.Build(ctx, f.old.patterns())
+	built, err := verify.Version{Tool: f.base.Tool, Overlay: f.mixed.opts.Overlay}.Build(ctx, f.mixed.patterns())
 	if err != nil {
 		return err
 	}

@@ -24,6 +24,7 @@ var hooks = []hook{
 	{pkg: "runtime", function: "fatalpanic", code: "unheapExit()"},
 	{pkg: "runtime", function: "fatalthrow", code: "unheapExit()"},
 	{pkg: "runtime", function: "dieFromSignal", code: "unheapExit()", unixOnly: true},
+	{pkg: "runtime", function: "clearpools", code: "if UnheapKeepPools { return }"},
 	{pkg: "runtime", function: "funcline1", anchor: "file = funcfile(", code: "line = unheapPlainLine(line)"},
 
 	{pkg: "testing", function: "runBenchmarks", code: "unheapInBenchmarks = unheapPlan.active; defer func() { unheapInBenchmarks = false }()"},

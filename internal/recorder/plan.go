@@ -21,6 +21,8 @@ type Plan struct {
 	Short bool
 	// Only leaves out the workloads that Ops does not name.
 	Only bool
+	// KeepPools stops collections from emptying pools during benchmarks.
+	KeepPools bool
 	// Ops holds, by name, the ops to run: 0 for the default, or Skip.
 	Ops map[string]int
 }
@@ -38,6 +40,9 @@ func (p Plan) Save(file string) (string, error) {
 	ops := map[string]int{}
 	if p.Short {
 		text.WriteString("short\n")
+	}
+	if p.KeepPools {
+		text.WriteString("pools\n")
 	}
 	if p.Only {
 		text.WriteString("only\n")

@@ -45,6 +45,7 @@ func unheapBenchmarkBegin(b *B) {
 	if !unheapInBenchmarks {
 		return
 	}
+	runtime.UnheapKeepPools = unheapPlan.pools
 	runtime.UnheapSwitch(runtime.UnheapClear)
 	runtime.UnheapBegin("benchmark", b.name, cpuList[0])
 	r := &unheapRun{b: b, outer: unheapBench, ops: unheapPlan.ops[b.name]}

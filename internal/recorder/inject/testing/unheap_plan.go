@@ -16,6 +16,7 @@ type unheapPlanFile struct {
 	active bool
 	short  bool           // choose short runs, in place of -test.benchtime
 	only   bool           // leave out the workloads that are not listed
+	pools  bool           // keep pools full during benchmarks
 	ops    map[string]int // -1 to skip, 0 for the default
 }
 
@@ -36,6 +37,7 @@ func unheapReadPlan() (plan unheapPlanFile) {
 	for line := range strings.SplitSeq(string(data), "\n") {
 		word, quoted, _ := strings.Cut(line, " ")
 		plan.short = plan.short || word == "short"
+		plan.pools = plan.pools || word == "pools"
 		plan.only = plan.only || word == "only"
 		if name, err := strconv.Unquote(quoted); err == nil {
 			plan.ops[name], _ = strconv.Atoi(word)

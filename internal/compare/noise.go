@@ -1,0 +1,99 @@
+package compare
+
+import (
+	"math"
+	"slices"
+
+	"github.com/unheap/unheap/internal/result"
+)
+
+// Resolution returns the smallest change in allocations per op that n ops can
+// show. A few stray allocations stay below it, and from 20 ops up one op in
+// ten is above it.
+func Resolution(n int) float64 {
+	ops := float64(max(n, 1))
+	return max(min(max(5/ops, 0.005), 0.05), min(1.5/ops, 0.5))
+}
+
+// noise returns how far one key's allocations per op can differ between two
+// runs of the same code.
+func noise(before, after *Entry, n int) float64 {
+	ops := float64(max(n, 1))
+	shared := min(before.AllocsPerOp, after.AllocsPerOp)
+	whole := func(e *Entry) bool {
+		return math.Abs(e.AllocsPerOp-math.Round(e.AllocsPerOp)) <= min(max(1.5/ops, 0.001), 0.02)
+	}
+	bound := Resolution(n)
+	// A site that allocates a whole number of times per op does so every time.
+	// Any other may depend on chance, as a map's growth does on its hash seed,
+	// and gets four standard deviations of a Poisson count.
+	if !whole(before) || before.varies || after.varies || n < 100 && !whole(after) {
+		bound += 4 * math.Sqrt(shared/ops)
+	}
+	// Pools and the runtime refill as often as the collector happens to run.
+	return bound + min(max(before.jitter, after.jitter), 0.04+shared/2) + max(before.refills, after.refills)
+}
+
+// isSchedulers reports whether a site fills one of the scheduler's caches,
+// which drift between threads however long a workload runs. A new goroutine on
+// every op is no such drift, but a leak.
+func isSchedulers(s *result.Site) bool {
+	return s.Type == "runtime.sudog" || s.Type == "goroutine" && s.AllocsPerOp < 0.9
+}
+
+// levelsOff reports whether a site can be one slice or map that doubles now and
+// then. Whether that looks steady hangs on where the doublings fall.
+func levelsOff(s *result.Site) bool {
+	const doublings = 64
+	return (s.Cause == result.Map || s.Cause == result.AppendGrowth) && s.Count <= doublings && s.AllocsPerOp < 0.05
+}
+
+// collections returns how often per op a collection emptied w's pools, each of
+// which then rebuilds its table.
+func collections(w *result.Workload) float64 {
+	var most float64
+	for _, s := range w.Sites {
+		if s.Cause == result.PoolMiss && s.Type == "[]sync.poolLocal" && s.Count > 1 {
+			most = max(most, s.AllocsPerOp)
+		}
+	}
+	return most
+}
+
+// allowForRefills marks what collections can account for: the values that they
+// cost a pool, and the growth of a new value to its working size.
+func (l *Ledger) allowForRefills(w *result.Workload) {
+	const growthSteps = 10
+	lost := collections(w)
+	var missed float64
+	for _, s := range w.Sites {
+		if s.Cause == result.PoolMiss && s.Steady {
+			missed = max(missed, min(s.AllocsPerOp, lost))
+		}
+	}
+	for _, e := range l.Entries {
+		for _, s := range e.sites {
+			switch {
+			case s.Count%int64(w.N) == 0:
+			case s.Cause == result.PoolMiss:
+				e.refills += min(s.AllocsPerOp, missed)
+			case s.Cause == result.Library || s.Cause == result.AppendGrowth || s.Cause == result.Map:
+				e.refills += min(s.AllocsPerOp, growthSteps*missed)
+			}
+		}
+	}
+}
+
+// Refilled returns the packages in which collections emptied a benchmark's pools
+// often enough to blur its counts.
+func Refilled(results ...*result.Result) []string {
+	var packages []string
+	for _, r := range results {
+		for _, w := range r.Workloads {
+			if w.Kind == result.Benchmark && collections(w) > 0.001 && !slices.Contains(packages, w.Package) {
+				packages = append(packages, w.Package)
+			}
+		}
+	}
+	return packages
+}
