@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/unheap/unheap/internal/fix"
+	"github.com/unheap/unheap/internal/render/html"
 	"github.com/unheap/unheap/internal/render/text"
 	"github.com/unheap/unheap/internal/result"
 	"github.com/unheap/unheap/internal/rewrite"
@@ -30,6 +31,7 @@ unheap help rules lists the rules.`,
 // fixFormats are the formats of a fix.
 var fixFormats = []format[result.Fix]{
 	{".json", result.WriteJSON[result.Fix]},
+	{".html", html.Fix},
 	{".patch", writePatch},
 }
 

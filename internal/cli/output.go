@@ -13,6 +13,7 @@ import (
 	"github.com/unheap/unheap/internal/atomicfile"
 	"github.com/unheap/unheap/internal/render/benchfmt"
 	findings "github.com/unheap/unheap/internal/render/finding"
+	"github.com/unheap/unheap/internal/render/html"
 	"github.com/unheap/unheap/internal/render/markdown"
 	"github.com/unheap/unheap/internal/render/pprof"
 	"github.com/unheap/unheap/internal/result"
@@ -27,6 +28,7 @@ type format[Document any] struct {
 // resultFormats are the formats of a measurement.
 var resultFormats = []format[result.Result]{
 	{".json", result.WriteJSON[result.Result]},
+	{".html", html.Result},
 	{".md", markdown.Result},
 	sarifOf(findings.OfResult),
 	{".pb.gz", pprof.Result},

@@ -11,6 +11,7 @@ import (
 	"github.com/unheap/unheap/internal/guard"
 	"github.com/unheap/unheap/internal/measure"
 	findings "github.com/unheap/unheap/internal/render/finding"
+	"github.com/unheap/unheap/internal/render/html"
 	"github.com/unheap/unheap/internal/render/markdown"
 	"github.com/unheap/unheap/internal/render/text"
 	"github.com/unheap/unheap/internal/result"
@@ -19,6 +20,7 @@ import (
 // diffFormats are the formats of a diff or a check.
 var diffFormats = []format[result.Diff]{
 	{".json", result.WriteJSON[result.Diff]},
+	{".html", html.Diff},
 	{".md", markdown.Diff},
 	sarifOf(findings.OfDiff),
 }

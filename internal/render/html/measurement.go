@@ -1,0 +1,144 @@
+package html
+
+import (
+	"encoding/json"
+
+	"github.com/unheap/unheap/internal/render/phrase"
+	"github.com/unheap/unheap/internal/result"
+)
+
+// A measurement is a Result that says each thing once. Hundreds of workloads
+// share most of their sites, and differ only in the figures.
+type measurement struct {
+	Exact      bool             `json:"exact"`
+	BuildFlags []string         `json:"build_flags,omitempty"`
+	Workloads  []workload       `json:"workloads"`
+	Stories    []story          `json:"stories"`
+	Modules    []*result.Module `json:"modules"`
+	Excerpts   []excerpt        `json:"excerpts"`
+	Frames     []result.Frame   `json:"frames"`
+	// Stack i runs Frames[StackFrame[i]], and was called from stack
+	// i-StackUp[i]. Most of those distances are 1, which compresses well.
+	StackFrame []int `json:"stack_frame"`
+	StackUp    []int `json:"stack_up"`
+
+	storyNumbers map[string]int
+	groupNumbers map[result.SiteGroup]int
+	frameNumbers map[result.Frame]int
+}
+
+type workload struct {
+	*result.Workload
+	Label string `json:"label"`
+	Sites []site `json:"sites"`
+}
+
+// A story is what a site is and why it allocates, whatever the workload.
+type story struct {
+	// Group is the same for the sites that are shown as one.
+	Group int `json:"group"`
+	result.Place
+	Function string `json:"function"`
+	Expr     string `json:"expr"`
+	Type     string `json:"type"`
+	TestCode bool   `json:"test_code,omitempty"`
+	result.Explanation
+	// Example hides the explanation's own, which is not coloured.
+	Example []line         `json:"example,omitempty"`
+	Via     []result.Frame `json:"via,omitempty"`
+}
+
+// A site is a story's figures in one workload.
+type site struct {
+	Story   int                 `json:"story"`
+	Count   int64               `json:"count"`
+	Bytes   int64               `json:"bytes"`
+	Steady  bool                `json:"steady"`
+	MinSize int64               `json:"min_size"`
+	MaxSize int64               `json:"max_size"`
+	Cost    *result.SiteCost    `json:"cost,omitempty"`
+	Callers []caller            `json:"callers"`
+	Stacks  []result.StackCount `json:"stacks"`
+}
+
+type caller struct {
+	Frame int   `json:"frame"`
+	Count int64 `json:"count"`
+}
+
+type excerpt struct {
+	result.Excerpt
+	Lines []line `json:"lines"`
+}
+
+// newMeasurement makes no nil list, so that the scripts meet no null.
+func newMeasurement(r *result.Result) *measurement {
+	m := &measurement{
+		Exact: r.Exact, BuildFlags: r.BuildFlags, Workloads: []workload{}, Stories: []story{}, Excerpts: []excerpt{},
+		Modules: list(r.Modules), Frames: list(r.Frames), StackFrame: list(r.Tree.Frame), StackUp: list(r.Tree.Parent),
+		storyNumbers: map[string]int{}, groupNumbers: map[result.SiteGroup]int{}, frameNumbers: map[result.Frame]int{},
+	}
+	for i, parent := range r.Tree.Parent {
+		m.StackUp[i] = i - parent
+	}
+	for i, f := range r.Frames {
+		m.frameNumbers[f] = i
+	}
+	for _, e := range r.Excerpts {
+		m.Excerpts = append(m.Excerpts, excerpt{e, highlight(e.Lines)})
+	}
+	ids := make([]result.ID, len(r.Workloads))
+	for i, w := range r.Workloads {
+		ids[i] = w.ID
+	}
+	names := phrase.Names(ids)
+	for _, w := range r.Workloads {
+		sites := make([]site, len(w.Sites))
+		for i, s := range w.Sites {
+			sites[i] = m.site(s)
+		}
+		m.Workloads = append(m.Workloads, workload{w, names[w.ID], sites})
+	}
+	return m
+}
+
+func (m *measurement) site(s *result.Site) site {
+	callers := make([]caller, len(s.Callers))
+	for i, c := range s.Callers {
+		frame := numberOf(m.frameNumbers, c.Frame, len(m.Frames))
+		if frame == len(m.Frames) {
+			m.Frames = append(m.Frames, c.Frame)
+		}
+		callers[i] = caller{frame, c.Count}
+	}
+	return site{
+		Story: m.story(s), Count: s.Count, Bytes: s.Bytes, Steady: s.Steady, MinSize: s.MinSize, MaxSize: s.MaxSize,
+		Cost: s.Cost, Callers: callers, Stacks: list(s.Stacks),
+	}
+}
+
+// story returns the number of s's story, adding it if it is new.
+func (m *measurement) story(s *result.Site) int {
+	told := story{
+		Group: numberOf(m.groupNumbers, s.Group(), len(m.groupNumbers)),
+		Place: s.Place, Function: s.Function, Expr: s.Expr, Type: s.Type, TestCode: s.TestCode,
+		Explanation: s.Explanation, Example: highlightText(s.Example), Via: s.Via,
+	}
+	key, _ := json.Marshal(told) // strings and integers cannot fail
+	n := numberOf(m.storyNumbers, string(key), len(m.Stories))
+	if n == len(m.Stories) {
+		m.Stories = append(m.Stories, told)
+	}
+	return n
+}
+
+// numberOf returns key's number, which is next if it had none.
+func numberOf[K comparable](numbers map[K]int, key K, next int) int {
+	if _, ok := numbers[key]; !ok {
+		numbers[key] = next
+	}
+	return numbers[key]
+}
+
+// list returns a copy that is not nil.
+func list[T any](items []T) []T { return append([]T{}, items...) }

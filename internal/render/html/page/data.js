@@ -1,0 +1,81 @@
+// Unpacks the document, and looks things up in it.
+
+// doc is the Go type document, with its indexes turned into references.
+let doc;
+
+async function loadDocument() {
+  const packed = atob(document.getElementById("data").content.textContent.replaceAll("-", "+").replaceAll("_", "/"));
+  const bytes = new Uint8Array(packed.length);
+  for (let i = 0; i < bytes.length; i++) bytes[i] = packed.charCodeAt(i);
+  doc = await new Response(new Response(bytes).body.pipeThrough(new DecompressionStream("gzip"))).json();
+  if (doc.before) link(doc.before, "before");
+  link(doc.after, "after");
+}
+
+function link(m, side) {
+  m.side = side;
+  m.files = new Map(groupBy(m.excerpts, fileKey).map((excerpts) => [fileKey(excerpts[0]), excerpts]));
+  m.mainModules = new Set(m.modules.filter((module) => module.main).map((module) => module.path));
+  m.siteFolders = new Set(m.stories.filter((story) => story.file).map(folderKey));
+  for (const w of m.workloads) {
+    w.id = workloadID(w);
+    for (const site of w.sites) {
+      site.story = m.stories[site.story];
+      site.workload = w;
+    }
+  }
+}
+
+function workloadID(w) {
+  return `${w.package} ${w.name} ${w.procs}`;
+}
+
+function hasOps(w) {
+  return w.kind === "benchmark" || w.kind === "allocs-per-run";
+}
+
+function fileKey(place) {
+  return `${place.module} ${place.file}`;
+}
+
+function lineKey(place) {
+  return `${fileKey(place)} ${place.line}`;
+}
+
+function folderKey(place) {
+  return `${place.module} ${place.file.slice(0, place.file.lastIndexOf("/") + 1)}`;
+}
+
+// isOwn reports whether a place is in the user's code, where all sites are.
+function isOwn(m, place) {
+  return m.mainModules.has(place.module) || m.siteFolders.has(folderKey(place));
+}
+
+function pathOf(m, place) {
+  const bare = !place.module || place.module === "std" || m.mainModules.has(place.module);
+  return bare ? place.file : `${place.module}/${place.file}`;
+}
+
+function where(m, place) {
+  return place.file ? `${pathOf(m, place)}:${place.line}` : "outside your code";
+}
+
+function briefWhere(place) {
+  return place.file ? `${baseName(place.file)}:${place.line}` : "outside your code";
+}
+
+function excerptAt(m, place) {
+  return m.files.get(fileKey(place))?.find((e) => e.line <= place.line && place.line < e.line + e.lines.length);
+}
+
+function lineAt(m, place) {
+  const excerpt = excerptAt(m, place);
+  return excerpt?.lines[place.line - excerpt.line];
+}
+
+// framesOf returns a stack's frame numbers, outermost first.
+function framesOf(m, stack) {
+  const frames = [];
+  for (; stack >= 0; stack -= m.stack_up[stack]) frames.push(m.stack_frame[stack]);
+  return frames.reverse();
+}

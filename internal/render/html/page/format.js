@@ -1,0 +1,56 @@
+// Words figures and names.
+
+const wholeNumbers = new Intl.NumberFormat("en-US", { maximumFractionDigits: 2 });
+const smallNumbers = new Intl.NumberFormat("en-US", { maximumSignificantDigits: 2 });
+const threeDigits = new Intl.NumberFormat("en-US", { maximumSignificantDigits: 3 });
+
+// number keeps the fractions that can matter, as the terminal does.
+function number(x) {
+  return (Math.abs(x) < 0.1 ? smallNumbers : wholeNumbers).format(x);
+}
+
+// short fits a margin.
+function short(x) {
+  return Math.abs(x) < 0.1 ? number(x) : scaled(x, 1000, ["", "k", "M", "G"]);
+}
+
+function scaled(x, step, units) {
+  let i = 0;
+  for (; Math.abs(x) >= 999.5 && i < units.length - 1; i++) x /= step;
+  return threeDigits.format(x) + units[i];
+}
+
+function size(bytes) {
+  if (Math.abs(bytes) >= 10000) return scaled(bytes, 1024, [" B", " KiB", " MiB", " GiB", " TiB"]);
+  return number(Math.abs(bytes) < 1 ? bytes : Math.round(bytes)) + " B";
+}
+
+function duration(ns) {
+  return scaled(ns, 1000, [" ns", " µs", " ms", " s"]);
+}
+
+function percent(share) {
+  if (share > 0 && share < 0.001) return "<0.1%";
+  return (100 * share).toFixed(share > 0 && share < 0.0995 ? 1 : 0) + "%";
+}
+
+function signed(x, format) {
+  return x === 0 ? "0" : (x > 0 ? "+" : "−") + format(Math.abs(x));
+}
+
+function plural(n, noun) {
+  return `${number(n)} ${noun}${n === 1 ? "" : "s"}`;
+}
+
+// shortName leaves out a function's import path, but not its package's name.
+function shortName(name) {
+  return name.slice(name.split("[")[0].lastIndexOf("/") + 1);
+}
+
+function baseName(path) {
+  return path.slice(path.lastIndexOf("/") + 1);
+}
+
+function oneLine(text) {
+  return text.replace(/\s+/g, " ").trim();
+}

@@ -1,0 +1,58 @@
+// A scope is the workloads on show, with their figures added up: one op of
+// each, or the whole of a workload that has no ops.
+
+const scopes = new Map();
+
+// What a count is of: a profile may hold what is in use, not what was allocated.
+const allocatedWords = { title: "Allocations", column: "Allocs", noun: "alloc" };
+const liveWords = { title: "Live objects", column: "Objects", noun: "live object" };
+
+function currentScope() {
+  return scopeOf(state.side === "before" && doc.before ? doc.before : doc.after, state.workload);
+}
+
+// scopeOf covers one workload, or all of them if id is empty.
+function scopeOf(m, id) {
+  return cached(scopes, `${m.side} ${id || ""}`, () => {
+    const workloads = m.workloads.filter((w) => !id || w.id === id);
+    const sites = workloads.flatMap((w) => w.sites);
+    const rows = groupBy(sites, (site) => site.story.group).map(siteRow);
+    return {
+      m, workloads, sites, rows, ...totalOf(sites),
+      per: workloads.every(hasOps) ? "/op" : "",
+      words: workloads.length && workloads.every((w) => w.sampling?.inuse) ? liveWords : allocatedWords,
+      hasCPU: workloads.some((w) => w.cost),
+      cpu: sum(workloads, cpuPerOp),
+    };
+  });
+}
+
+function perOp(w, total) {
+  return total / Math.max(w.n, 1);
+}
+
+function totalOf(sites) {
+  return {
+    allocs: sum(sites, (site) => perOp(site.workload, site.count)),
+    bytes: sum(sites, (site) => perOp(site.workload, site.bytes)),
+  };
+}
+
+// siteRow adds up sites that are shown as one. The largest tells the story.
+function siteRow(sites) {
+  sites = largestFirst(sites, (site) => perOp(site.workload, site.count));
+  return {
+    sites, story: sites[0].story, ...totalOf(sites),
+    unsteady: sites.every((site) => !site.steady && hasOps(site.workload)),
+  };
+}
+
+// scopeNote says what a scope's figures stand for.
+function scopeNote({ workloads, m }) {
+  if (workloads.length === 0) return `This workload was not measured ${m.side === "before" ? "before" : "after"} the change.`;
+  const doubt = (workloads.every((w) => w.exact || w.n === 0) ? "" : " Counts are estimates from samples.") +
+    (workloads.some((w) => w.cost?.too_few_samples) ? " CPU figures rest on too few samples." : "");
+  if (workloads.length === 1) return doubt.trim();
+  if (workloads.every(hasOps)) return "Figures add up one op of each workload." + doubt;
+  return (workloads.some(hasOps) ? "Figures add up one op of each benchmark and the whole of the rest." : "Figures add up all workloads.") + doubt;
+}

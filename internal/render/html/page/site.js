@@ -1,0 +1,78 @@
+// Shows all that is known of one site.
+
+function siteName(story) {
+  return oneLine(story.expr) || shortName(story.function) || story.type;
+}
+
+function siteText(m, story) {
+  return [story.expr, story.type, story.cause, story.function, where(m, story)].join(" ");
+}
+
+function siteCell(story, ...more) {
+  return twoLines(h("code", siteName(story)), causeTag(story.cause), more, story.test_code && tag("test code"), h("span", briefWhere(story)));
+}
+
+function typesOf(row) {
+  const types = [...new Set(row.sites.map((site) => site.story.type))];
+  return types.length > 2 ? `${types[0]}, ${types[1]}, …` : types.join(", ");
+}
+
+// siteDetail shows the figures of row, which is null if the scope lacks the site.
+function siteDetail(scope, story, row, ...lead) {
+  const { m } = scope;
+  const source = h("div");
+  const show = (place, steps) => fill(source, sourceNear(scope, place, marksOf(story, steps)));
+  show(story, stepsOf(story, story));
+  return [
+    h("header",
+      h("h2", h("code", siteName(story))),
+      h("p.facts", causeTag(story.cause), (story.also ?? []).map((cause) => [note("also"), causeTag(cause)]),
+        row?.unsteady && tag("not steady"), placeLink(m, story), story.file && note(`in ${shortName(story.function)}`))),
+    lead,
+    row && siteTiles(scope, row),
+    explanation(m, story, (step, steps) => isOwn(m, step.place) && show(step.place, steps)),
+    story.file && section("Source", source),
+    row && breakdowns(scope, row),
+  ];
+}
+
+function siteTiles(scope, row) {
+  const [least, largest] = [row.sites.reduce((min, site) => Math.min(min, site.min_size), Infinity), most(row.sites, (site) => site.max_size)];
+  return h(".tiles",
+    tile(scope.words.title + scope.per, number(row.allocs), `${percent(row.allocs / scope.allocs || 0)} of all`),
+    tile(`Bytes${scope.per}`, size(row.bytes), `${percent(row.bytes / scope.bytes || 0)} of all`),
+    tile("Type", h("code", { title: typesOf(row) }, typesOf(row)), largest > 0 && `asks for ${size(least)}${least < largest ? ` to ${size(largest)}` : ""}`),
+    scope.hasCPU && siteCostTile(scope, row));
+}
+
+// breakdowns split a row by what a library does inside, by caller and by workload.
+function breakdowns(scope, row) {
+  const { m } = scope;
+  const shares = (title, parts) => parts.length > 0 && section(title, shareList(parts, row.allocs));
+  const inside = groupBy(row.sites.filter((site) => site.story.via?.length), ({ story }) => `${story.type} ${lineKey(story.via.at(-1))}`);
+  const calls = row.sites.flatMap((site) => site.callers.map((call) => ({ frame: call.frame, allocs: perOp(site.workload, call.count) })));
+  return [
+    shares("Inside the call", inside.map((sites) => {
+      const { type, via } = sites[0].story;
+      const chain = via.map((frame) => shortName(frame.function)).join(" → ");
+      return { ...totalOf(sites), label: [h("code", type), " in ", h("code", { title: chain }, shortName(via.at(-1).function)), " ", placeLink(m, via.at(-1))] };
+    })),
+    shares("Callers", groupBy(calls, (call) => call.frame).map((same) => {
+      const frame = m.frames[same[0].frame];
+      return { allocs: sum(same, (call) => call.allocs), label: [h("code", shortName(frame.function)), " ", placeLink(m, frame)] };
+    })),
+    scope.workloads.length > 1 && shares("Workloads", groupBy(row.sites, (site) => site.workload).map((sites) => {
+      const { id, label } = sites[0].workload;
+      return { ...totalOf(sites), label: h("a", { href: siteLink(m, row.story, { workload: id }) }, label) };
+    })),
+  ];
+}
+
+function shareList(parts, total) {
+  const few = 8;
+  const item = (part) => h("li", h("span.share", { style: { "--bar": part.allocs / total } }, percent(part.allocs / total)), h("span", part.label));
+  const ordered = largestFirst(parts, (part) => part.allocs);
+  const more = h("li", h("button", { onclick: () => fill(list, ordered.map(item)) }, `Show ${number(parts.length - few)} more`));
+  const list = h("ul.shares", ordered.slice(0, few).map(item), parts.length > few && more);
+  return list;
+}

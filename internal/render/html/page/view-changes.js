@@ -1,0 +1,104 @@
+// The Changes view, for diff, check and fix: the verdict, each workload before
+// and after, and the sites that changed.
+
+function outcomeTone(outcome) {
+  return { more: "bad", new: "bad", fewer: "good", gone: "good", "not-compared": "warn" }[outcome];
+}
+
+function deltaCell(delta, format) {
+  return h("span", { class: delta > 0 ? "up" : delta < 0 && "down" }, signed(delta, format));
+}
+
+function deltaOf(change, figure) {
+  const steady = doc.command === "check" && hasOps(change);
+  const of = (totals) => totals?.[steady ? `steady_${figure}` : figure] ?? 0;
+  return change.outcome === "not-compared" ? 0 : roundOff(of(change.after) - of(change.before));
+}
+
+function verdictOf({ verdict, failed, base, head, notes, tests }) {
+  const outcomes = (title, list) => (list ?? []).map((test) => h("details", { open: title === "Broken" && "" },
+    h("summary", h("b", `${title}: `), test.name || "the tests", ` in ${test.package}`), test.output && h("pre.block", test.output)));
+  return h(".card.verdict", { class: failed ? "bad" : "good" },
+    h("h2", prose(verdict || fixVerdict())),
+    !doc.fix && note(`Compared ${head} with ${base}. `),
+    tests && note(`${plural(tests.passed, "test")} passed.`),
+    (notes ?? []).map((text) => h("p.note", prose(text))),
+    outcomes("Broken", tests?.broken),
+    outcomes("Failing, and not known to have passed before", tests?.failing));
+}
+
+function changesView() {
+  const changes = doc.comparison.changes ?? [];
+  const urgency = (change) => (change.failures ? 2 : Number(change.outcome !== "same"));
+  const packages = new Set(changes.map((change) => change.package));
+  const figure = (title, text, name, format, more) => ({
+    title, numeric: true, value: (change) => deltaOf(change, name), ...more,
+    cell: (change) => twoLines(change[text], /→/.test(change[text]) && change.before && change.after && deltaCell(deltaOf(change, name), format)),
+  });
+  const list = table({
+    name: "changes",
+    rows: largestFirst(changes, urgency),
+    columns: [
+      {
+        title: "Workload", wide: true, value: (change) => `${change.package} ${change.label}`,
+        cell: (change) => [twoLines(change.label, packages.size > 1 && change.package), change.why && h(".note", prose(change.why))],
+      },
+      { title: "Outcome", value: (change) => change.status, cell: (change) => tag(change.status, change.failures ? "bad" : change.before && change.after && outcomeTone(change.outcome)) },
+      figure("Allocs", "allocs", "allocs_per_op", number, { hint: "For one op, or the whole of a test or program" }),
+      figure("Bytes", "bytes", "bytes_per_op", size, { minor: true }),
+      changes.some((change) => change.time) && {
+        title: "Time", numeric: true, minor: true, cell: (change) => change.time_text,
+        value: ({ time }) => (time ? time.after_ns_per_op / time.before_ns_per_op : 1),
+      },
+    ],
+    text: (change) => [change.package, change.label, change.status, change.why].join(" "),
+    open: (change) => (location.hash = hashOf({ view: change.sites.length ? "changed" : "sites", workload: workloadID(change), side: change.after ? "" : "before" })),
+    nothing: "No workload was compared.",
+  });
+  return [verdictOf(doc.comparison), toolbar(list.search, note("Choose a workload to see the sites that changed.")), list.element];
+}
+
+function changedSitesView() {
+  const rows = (doc.comparison.changes ?? [])
+    .filter((change) => !state.workload || workloadID(change) === state.workload)
+    .flatMap((change) => change.sites.map((site) => {
+      const m = site.earlier ? doc.before : doc.after;
+      return { ...site, change, m, story: m.stories[site.story] };
+    }));
+  const delta = (row, figure) => roundOff(row.after[figure] - row.before[figure]);
+  const status = (row) => tag(row.status, outcomeTone(row.outcome));
+  const pane = h("article.card.pane.scroll", { tabindex: -1, "aria-label": "The chosen site" });
+
+  function draw(row) {
+    pane.scrollTop = 0;
+    if (!row) return fill(pane, empty("Choose a site to see why it allocates."));
+    const per = hasOps(row.change) ? "/op" : "";
+    const moved = (title, figure, format) => tile(title + per, `${format(row.before[figure])} → ${format(row.after[figure])}`, deltaCell(delta(row, figure), format));
+    const lead = [
+      h(".tiles", moved("Allocations", "allocs_per_op", number), moved("Bytes", "bytes_per_op", size), tile("Outcome", status(row), row.change.label)),
+      row.earlier && h("p.note", "This site is gone. What follows is the code before the change."),
+      row.old_key && h("p.note", "It was ", h("code", row.old_key), "."),
+    ];
+    fill(pane, row.story ? siteDetail(scopeOf(row.m, workloadID(row.change)), row.story, null, lead) : [h("h2", h("code", row.key)), lead]);
+  }
+
+  const sites = table({
+    name: "changed sites",
+    rows,
+    columns: [
+      {
+        title: "Site", wide: true, value: (row) => row.key,
+        cell: (row) => [row.story ? siteCell(row.story, status(row)) : twoLines(h("code", row.key), status(row)), !state.workload && h(".second", h("span", row.change.label))],
+      },
+      figureColumn("Allocs", (row) => delta(row, "allocs_per_op"), (x) => deltaCell(x, number)),
+      figureColumn("Bytes", (row) => delta(row, "bytes_per_op"), (x) => deltaCell(x, size)),
+    ],
+    sortBy: "Allocs",
+    text: (row) => [row.story ? siteText(row.m, row.story) : row.key, row.status, row.change.label].join(" "),
+    choose: draw,
+    open: () => showPane(pane),
+    nothing: "No site changed.",
+  });
+  draw(sites.chosen);
+  return [toolbar(workloadPicker(), sites.search), split(sites.element, pane)];
+}

@@ -1,0 +1,55 @@
+// The Patch view, for fix: each change with what it gained, and what is left.
+
+function fixVerdict() {
+  const { rewrites, written } = doc.fix;
+  if (rewrites.length === 0) return doc.problems ? "No change was made." : "No change was found that is safe and saves an allocation.";
+  return `${plural(rewrites.length, "change")}. ${written ? "The files were changed." : "No file was changed; `unheap fix -w` applies the patch."}`;
+}
+
+function labelOfWorkload(id) {
+  return doc.after.workloads.find((w) => w.id === workloadID(id))?.label ?? id.name;
+}
+
+function gainList(gains) {
+  return h("ul.gains", gains.map((gain) => {
+    const per = hasOps(gain) ? "/op" : "";
+    return h("li",
+      h("a", { href: hashOf({ view: "changed", workload: workloadID(gain) }) }, labelOfWorkload(gain)),
+      h("b.down", `${number(gain.before.allocs_per_op)} → ${number(gain.after.allocs_per_op)} allocs${per}`),
+      note(`${size(gain.before.bytes_per_op)} → ${size(gain.after.bytes_per_op)}${per}`));
+  }));
+}
+
+function rewriteCard(rewrite) {
+  const few = 4;
+  const gains = rewrite.gains ?? [];
+  const tones = { "+": "added", "-": "removed", "@": "hunk" };
+  return h("article.card.pane.rewrite",
+    h("h2", prose(rewrite.summary)),
+    h("p.facts", [rewrite.rule, ...(rewrite.with ?? [])].map((rule) => tag(rule, "accent")), placeLink(doc.before, rewrite),
+      note(`in ${shortName(rewrite.function)}`), tag(rewrite.reach_text, rewrite.tests_reach === "all" ? "good" : "warn")),
+    gainList(gains.slice(0, few)),
+    gains.length > few && h("details", h("summary", `${number(gains.length - few)} more`), gainList(gains.slice(few))),
+    h("pre.block.diff", { tabindex: 0 }, rewrite.lines.map((line) => h("div", { class: tones[line.mark] }, line.mark !== "@" && h("span.sign", line.mark), codeOf(line)))));
+}
+
+function leftCard(left) {
+  const story = doc.after.stories[left.story];
+  return h("article.card.pane.left",
+    h("h2", h("a", { href: siteLink(doc.after, story, { workload: workloadID(left.workload) }) }, h("code", siteName(story)))),
+    h("p.facts", causeTag(story.cause), placeLink(doc.after, story),
+      note(`${plural(left.allocs_per_op, "alloc")}${hasOps(left.workload) ? "/op" : ""} in ${labelOfWorkload(left.workload)}`)),
+    (left.declined ?? []).map(({ rule, reason }) => h("p", h("b", rule ? `Declined (${rule}): ` : "Declined: "), prose(reason + "."))),
+    adviceOf({ ...story, rule: "" }));
+}
+
+function patchView() {
+  const { text, rewrites, left } = doc.fix;
+  doc.fix.address ??= URL.createObjectURL(new Blob([text], { type: "text/x-diff" }));
+  return h(".column",
+    verdictOf(doc.comparison),
+    text && toolbar(h("a.button", { href: doc.fix.address, download: "unheap.patch" }, "Save the patch"), note(prose("It is a unified diff, for `git apply`."))),
+    rewrites.map(rewriteCard),
+    left.length > 0 && h("h3", "The biggest sites left"),
+    left.map(leftCard));
+}

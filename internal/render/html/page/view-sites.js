@@ -1,0 +1,39 @@
+// The Sites view: a table of sites, and the chosen one explained.
+
+function sitesView() {
+  const scope = currentScope();
+  const pane = h("article.card.pane.scroll", { tabindex: -1, "aria-label": "The chosen site" });
+  const draw = (row) => {
+    fill(pane, row ? siteDetail(scope, row.story, row) : empty("Choose a site to see why it allocates."));
+    pane.scrollTop = 0;
+  };
+  const sites = table({
+    name: "sites",
+    rows: scope.rows,
+    columns: [
+      { title: "Site", wide: true, value: (row) => where(scope.m, row.story), cell: (row) => siteCell(row.story, row.unsteady && tag("not steady")) },
+      figureColumn(scope.words.column, (row) => row.allocs, number),
+      figureColumn("Bytes", (row) => row.bytes, size),
+      scope.hasCPU && figureColumn("CPU", (row) => siteCostOf(row).own, cpuShare(scope), { hint: "Share of the CPU in the allocator" }),
+    ],
+    sortBy: scope.words.column,
+    text: (row) => siteText(scope.m, row.story) + " " + row.sites.map((site) => site.story.type).join(" "),
+    chosen: scope.rows.find((row) => String(row.story.group) === state.site),
+    choose(row) {
+      remember({ site: row.story.group });
+      draw(row);
+    },
+    open: () => showPane(pane),
+    nothing: "Nothing was allocated.",
+  });
+  draw(sites.chosen);
+
+  const causes = causeShares(scope.sites).map(({ cause, allocs }) =>
+    h("button.chip", { "data-cause": cause, onclick: () => sites.find(sites.search.value === cause ? "" : cause) }, cause, note(percent(allocs / scope.allocs))));
+  return [
+    toolbar(workloadPicker(), sidePicker(), sites.search, note(scopeNote(scope))),
+    scope.workloads.length === 1 && workloadLine(scope),
+    causes.length > 1 && h(".chips", { role: "group", "aria-label": "Search for a cause" }, causes),
+    split(sites.element, pane),
+  ];
+}

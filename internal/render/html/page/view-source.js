@@ -1,0 +1,73 @@
+// The Source view: the busiest lines, and a file with figures in its margin.
+
+function sourceView() {
+  const scope = currentScope();
+  const { m } = scope;
+  const pane = h("article.card.scroll.file", { tabindex: -1, "aria-label": "The chosen file" });
+  const busy = [...linesOf(scope).values()].filter((line) => line.allocs > 0 || line.flat > 0);
+  const largestSite = (place) => largestFirst(linesOf(scope).get(lineKey(place))?.rows ?? [], (row) => row.allocs)[0];
+
+  // draw shows a place's file, and under that line the site of row.
+  function draw(place, row) {
+    const excerpts = place && m.files.get(fileKey(place));
+    if (!excerpts) return fill(pane, empty(place ? `The source of ${pathOf(m, place)} is not in this report.` : "Choose a line to see its file."));
+    const marked = row ? marksOf(row.story, stepsOf(row.story, row.story)) : [];
+    fill(pane, listing(scope, excerpts, { marked, current: place.line, pick, below: (line) => row && line === place.line && inset(row) }));
+    requestAnimationFrame(() => reveal(pane.querySelector(".current")));
+  }
+
+  function pick(row) {
+    remember({ file: fileKey(row.story), line: row.story.line });
+    draw(row.story, row);
+    pane.querySelector(".inset .why")?.focus({ preventScroll: true });
+  }
+
+  function visit(step) {
+    if (fileKey(step.place) !== state.file) return;
+    pane.querySelector(".current")?.classList.remove("current");
+    const line = pane.querySelector(`[data-line="${step.place.line}"]`);
+    line?.classList.add("current");
+    reveal(line);
+  }
+
+  function inset(row) {
+    const { story } = row;
+    const others = linesOf(scope).get(lineKey(story)).rows.filter((other) => other !== row);
+    return h(".why", { tabindex: -1 },
+      h("p.facts", causeTag(story.cause), h("code", typesOf(row)), note(`${plural(row.allocs, scope.words.noun)}${scope.per}, ${size(row.bytes)}${scope.per}`),
+        h("a", { href: siteLink(m, story) }, "Callers and more"), h("button.close", { onclick: () => draw(story) }, "Close")),
+      explanation(m, story, visit),
+      others.length > 0 && section("Also on this line", h(".chips", others.map((other) =>
+        h("button.chip", { "data-cause": other.story.cause, onclick: () => pick(other) }, h("code", siteName(other.story)), note(short(other.allocs)))))));
+  }
+
+  function choose(place) {
+    remember({ file: fileKey(place), line: place.line });
+    draw(place, largestSite(place));
+  }
+
+  const asked = m.files.has(state.file) && { ...m.files.get(state.file)[0], line: Number(state.line) };
+  const lines = table({
+    name: "lines",
+    rows: busy,
+    columns: [
+      {
+        title: "Line", wide: true, value: (line) => where(m, line),
+        cell: (line) => twoLines(h("code", lineAt(m, line)?.text.trim() ?? "…"), h("span", `${briefWhere(line)} ${shortName(line.function ?? "")}`)),
+      },
+      figureColumn(scope.words.column, (line) => line.allocs || null, number),
+      figureColumn("Bytes", (line) => line.bytes || null, size, { minor: scope.hasCPU }),
+      scope.hasCPU && figureColumn("CPU", (line) => line.flat || null, cpuShare(scope), { hint: flatHint }),
+    ],
+    sortBy: scope.hasCPU ? "CPU" : scope.words.column,
+    text: (line) => `${where(m, line)} ${line.function} ${lineAt(m, line)?.text ?? ""}`,
+    chosen: asked ? busy.find((line) => lineKey(line) === lineKey(asked)) ?? null : undefined,
+    choose,
+    open: () => showPane(pane),
+    nothing: "No line of your code allocates.",
+  });
+  const first = asked || lines.chosen;
+  if (first) choose(first);
+  else draw();
+  return [toolbar(workloadPicker(), sidePicker(), lines.search, note(scopeNote(scope))), split(lines.element, pane)];
+}
