@@ -10,6 +10,8 @@ import (
 	"golang.org/x/tools/go/analysis"
 	"golang.org/x/tools/go/analysis/passes/buildssa"
 	"golang.org/x/tools/go/ssa"
+
+	"github.com/unheap/unheap/analysis/internal/report"
 )
 
 const doc = `find string headers that are cast to slice headers
@@ -51,7 +53,7 @@ func check(pass *analysis.Pass, cast *ssa.Convert) {
 	if source == nil || !readsCapacity(cast) {
 		return
 	}
-	pass.Report(analysis.Diagnostic{
+	report.Diagnostic(pass, analysis.Diagnostic{
 		Pos: cast.Pos(), Category: "garbage-capacity", Message: message,
 		Related: []analysis.RelatedInformation{
 			{Pos: source.Pos(), Message: "this points to two words: a string's data and length"},

@@ -43,6 +43,7 @@ func commands() []*command {
 		fixCommand,
 		diffCommand,
 		checkCommand,
+		vetCommand,
 		showCommand,
 		helpCommand(),
 		versionCommand,

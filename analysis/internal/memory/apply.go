@@ -1,9 +1,12 @@
 package memory
 
 import (
+	"go/types"
 	"slices"
 	"strconv"
 	"strings"
+
+	"golang.org/x/tools/go/ssa"
 )
 
 // apply runs a call by its summary.
@@ -23,6 +26,7 @@ func (m *machine) apply(s *state, c *call, summary *Summary) []outcome {
 		}
 		// A lone case is never ruled out, since what is known may be stale.
 		if b := m.bind(next, c, &cases[i], i); len(cases) == 1 || b.assume() {
+			b.others = cases
 			outcomes = append(outcomes, outcome{next, b.run()})
 		}
 	}
@@ -51,10 +55,11 @@ func (m *machine) tellsApart(s *state, c *call, summary *Summary) bool {
 // A binding ties one Case to one call.
 type binding struct {
 	*Case
-	m     *machine
-	state *state
-	call  *call
-	tag   string
+	m      *machine
+	state  *state
+	call   *call
+	others []Case
+	tag    string
 
 	element string // tags the element that an unknown index stands for
 }
@@ -98,7 +103,7 @@ func (b *binding) run() value {
 	}
 	for i, v := range contents {
 		v = b.borrow(v)
-		if m.byPath {
+		if m.byPath && b.keeps(b.Stores[i]) {
 			v = v.each(func(r *ref) {
 				// A reference that stays where it was has not been stored anew.
 				if !slices.ContainsFunc(cells[i], func(cell ref) bool { return b.holds(cell.to, r.to) }) {
@@ -121,6 +126,43 @@ func (b *binding) run() value {
 	return result
 }
 
+// keeps reports whether a store looks meant to last. Much code leaves a pointer
+// to its last reader or writer lying in a field, and never looks at it again.
+func (b *binding) keeps(store Store) bool {
+	if store.Cell.Root == ObjectRoot {
+		return true
+	}
+	inTable := store.Cell.Root == GlobalRoot || strings.Contains(store.Cell.Steps, anyElement)
+	isData := func(v ssa.Value) bool { return is[*types.Slice](v.Type()) || isString(v.Type()) }
+	return slices.ContainsFunc(store.Value, func(t Target) bool {
+		switch to := t.To; {
+		case to.Root == ObjectRoot:
+			return inTable || !b.Objects[to.Index].Pooled && slices.ContainsFunc(b.call.operands, isData)
+		case to.Root != ParamRoot || b.isOptional(to):
+			return false
+		case store.Cell.Root == ParamRoot && store.Cell.Index == to.Index:
+			return false // it only moves
+		case inTable || to.Index >= len(b.call.operands) || strings.Count(to.Steps, deref) > 1:
+			return true
+		default:
+			arg := b.call.operands[to.Index]
+			return isData(arg) || isAggregate(arg.Type())
+		}
+	})
+}
+
+// isOptional reports whether some setting decides that an argument is stored,
+// with no sign of it in the result. The caller may well know the setting.
+func (b *binding) isOptional(arg Path) bool {
+	stores := func(s Store) bool {
+		return slices.ContainsFunc(s.Value, func(t Target) bool { return t.To.Root == ParamRoot && t.To.Index == arg.Index })
+	}
+	return slices.ContainsFunc(b.others, func(c Case) bool {
+		setting := slices.ContainsFunc(c.Given, func(g Condition) bool { return g.Of.Index != arg.Index })
+		return setting && slices.Equal(c.Result, b.Result) && !slices.ContainsFunc(c.Stores, stores)
+	})
+}
+
 func (b *binding) holds(cell, target *place) bool {
 	if v, ok := b.state.heap[cell]; ok {
 		return slices.ContainsFunc(v, func(r ref) bool { return r.to == target })
@@ -130,6 +172,8 @@ func (b *binding) holds(cell, target *place) bool {
 
 func (b *binding) access() {
 	m, s, name := b.m, b.state, b.call.name
+	m.relaying = true
+	defer func() { m.relaying = false }()
 	for _, a := range b.Accesses {
 		switch v := b.resolve(a.Of).with(a.Flags); a.Kind {
 		case reads:

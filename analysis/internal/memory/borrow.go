@@ -43,8 +43,9 @@ func (p *place) typedMutable() bool {
 func (m *machine) write(s *state, v value, by string) {
 	m.use(s, v)
 	m.recordAccess(s, v, writes)
+	m.shuffle(s, v)
 	for _, r := range v {
-		if r.has(scalar) {
+		if r.has(scalar | doubtful) {
 			continue
 		}
 		r.to.object().written = true
@@ -83,7 +84,7 @@ func writeText(by string) string {
 func (m *machine) overwrite(s *state, v value, by string) {
 	for i, l := range s.borrows {
 		hits := func(r ref) bool {
-			return r.isMemory() && r.to == l.borrow.of && (!r.has(offset) || !l.borrow.partial)
+			return r.isMemory() && !r.has(doubtful) && r.to == l.borrow.of && (!r.has(offset) || !l.borrow.partial)
 		}
 		if l.overwritten == nil && slices.ContainsFunc(v, hits) {
 			s.borrows = slices.Clone(s.borrows)

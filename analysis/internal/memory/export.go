@@ -1,6 +1,9 @@
 package memory
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // An exporter turns one exit into a Case.
 type exporter struct {
@@ -14,12 +17,18 @@ type exporter struct {
 func (m *machine) export(e exit, summary *Summary) Case {
 	x := &exporter{machine: m, state: e.state}
 	s := e.state
-	x.Result = x.targets(tuple(e.results))
+	x.Result = x.targets(tuple(e.results), nil)
 	for _, p := range m.exportedReleases(s) {
 		x.Releases = append(x.Releases, Release{What: x.path(p), Pool: x.outside(s.released[p].pool)})
 	}
-	x.stores()
+	if x.stores(); len(x.Stores) == maxStores || x.intricate && len(e.results) > 0 {
+		// The store that replaces a released field may have been lost.
+		x.Releases = slices.DeleteFunc(x.Releases, func(r Release) bool { return strings.Count(r.What.Steps, deref) > 1 })
+	}
 	for _, a := range s.accesses {
+		if changes := a.kind == writes || a.kind == appends; changes && a.of.depth > 1 && (x.intricate || !a.of.isNameable()) {
+			a.kind = reads
+		}
 		x.Accesses = append(x.Accesses, Access{x.path(a.of), a.kind, a.flags})
 	}
 	for _, p := range s.conditions() {
@@ -27,7 +36,7 @@ func (m *machine) export(e exit, summary *Summary) Case {
 	}
 	for _, p := range sortedPlaces(s.fills) {
 		if f := s.fills[p]; p.depth <= maxDepth && p.root.origin == param || p.root.origin == pooled && slices.Contains(x.objects, p.root) {
-			x.Fills = append(x.Fills, Fill{x.path(p), f.stale != nil, f.dirty})
+			x.Fills = append(x.Fills, Fill{x.path(p), f.stale != nil && !x.intricate, f.dirty && !x.intricate})
 		}
 	}
 	x.shares()
@@ -55,10 +64,17 @@ func (x *exporter) stores() {
 	// The shallow ones matter most, should there be too many.
 	slices.SortStableFunc(cells, func(a, b *place) int { return a.depth - b.depth })
 	add := func(cell *place) {
-		if cell.depth <= maxDepth && len(x.Stores) < maxStores {
-			if v := x.targets(x.state.heap[cell]); len(v) > 0 {
-				x.Stores = append(x.Stores, Store{x.path(cell), v})
-			}
+		if cell.depth > maxDepth || len(x.Stores) == maxStores {
+			return
+		}
+		store := Store{x.path(cell), x.targets(x.state.heap[cell], cell)}
+		// Of an element that the caller cannot name, only news is worth telling.
+		news := func(t Target) bool {
+			return t.To.Root < UnknownRoot && t.Flags&scalar == 0 && (t.To.Root != store.Cell.Root || t.To.Index != store.Cell.Index || !strings.HasPrefix(t.To.Steps, store.Cell.Steps))
+		}
+		same := func(o Store) bool { return o.Cell == store.Cell && slices.Equal(o.Value, store.Value) }
+		if len(store.Value) > 0 && (!strings.Contains(store.Cell.Steps, anyElement) || slices.ContainsFunc(store.Value, news) && !slices.ContainsFunc(x.Stores, same)) {
+			x.Stores = append(x.Stores, store)
 		}
 	}
 	for _, cell := range cells {
@@ -66,13 +82,36 @@ func (x *exporter) stores() {
 			add(cell)
 		}
 	}
-	for i := 0; i < len(x.objects); i++ {
+	for i := 0; i < len(x.objects) && x.steps < 2*x.budget; i++ {
 		for _, cell := range cells {
 			if object := x.objects[i]; cell.root == object && (object.origin == pooled || x.matters(x.state.heap[cell])) {
 				add(cell)
 			}
 		}
 	}
+}
+
+// weigh marks the doubtful alternatives of a result, or of what a cell holds.
+func (x *exporter) weigh(v value, cell *place) value {
+	inCaller := cell != nil && (cell.root.origin == param || cell.root.origin == global)
+	return v.each(func(r *ref) {
+		rivals := func(o ref) bool {
+			if o.at != r.at || o.to == r.to || !o.isMemory() || o.has(doubtful) {
+				return false
+			}
+			origin := o.to.root.origin
+			return inCaller && !cell.isElement() || o.to.root != r.to.root && (origin == param || origin == pooled)
+		}
+		switch {
+		case r.has(scalar):
+		case cell != nil && r.to.parent == cell:
+			if x.intricate || slices.ContainsFunc(v, func(o ref) bool { return o.to == r.to && !o.has(grown) }) {
+				r.flags &^= grown // it does not always grow
+			}
+		case x.intricate && (slices.ContainsFunc(v, rivals) || inCaller && (r.borrow != nil || cell.depth > 1)):
+			r.flags |= doubtful
+		}
+	})
 }
 
 // matters reports whether v leads to the caller's memory or to a pool's.
@@ -85,9 +124,9 @@ func (x *exporter) matters(v value) bool {
 	return found
 }
 
-func (x *exporter) targets(v value) []Target {
+func (x *exporter) targets(v value, cell *place) []Target {
 	var targets []Target
-	for _, r := range v {
+	for _, r := range x.weigh(v, cell) {
 		t := Target{At: r.at, Flags: r.flags}
 		switch p := r.to; {
 		case p == x.nilPlace():
@@ -98,7 +137,7 @@ func (x *exporter) targets(v value) []Target {
 			t.To.Root = FalseRoot
 		case r.has(scalar) && p.isLiteral():
 			continue // a number
-		case p.depth <= maxDepth && !x.isAnonymous(r):
+		case (p.depth <= maxDepth || p.parent == cell) && !r.has(doubtful) && !x.isAnonymous(r):
 			t.To = x.path(p)
 		}
 		if t.To.Root == NoRoot {

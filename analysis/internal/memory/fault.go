@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"golang.org/x/tools/go/analysis"
+
+	"github.com/unheap/unheap/analysis/internal/report"
 )
 
 // A Kind is a class of fault, and the Category of its diagnostics.
@@ -51,7 +53,7 @@ func Reporter(kinds ...Kind) func(*analysis.Pass) (any, error) {
 		found := pass.ResultOf[Analyzer].(*Faults).found
 		for _, d := range slices.SortedStableFunc(slices.Values(found), byPos) {
 			if slices.Contains(kinds, Kind(d.Category)) {
-				pass.Report(d)
+				report.Diagnostic(pass, d)
 			}
 		}
 		return nil, nil

@@ -30,10 +30,11 @@ const maxSiblings = 24
 
 // content returns what a cell holds.
 func (m *machine) content(s *state, cell ref) value {
+	m.steps++
 	if v, ok := s.heap[cell.to]; ok {
-		return v.with(cell.flags & vague)
+		return v.with(cell.flags & (vague | doubtful))
 	}
-	v := value{{to: m.child(cell.to, deref), flags: cell.flags & vague, trail: cell.trail}}
+	v := value{{to: m.child(cell.to, deref), flags: cell.flags & (vague | doubtful), trail: cell.trail}}
 	// An element that was not stored to by this index may be any of the others.
 	for p := cell.to; p.outer() != nil; p = p.parent {
 		if !p.isElement() {
@@ -118,6 +119,7 @@ func (m *machine) set(s *state, addr, v value) {
 			if target.has(vague) && certain != nil && !clears {
 				continue // or the elements of a list would seem to share everything
 			}
+			m.steps++
 			cell := m.walk(target.to, r.at)
 			if clears && cell.isElement() && cell.step != anyElement {
 				m.dropElements(s, pointTo(cell.parent))
@@ -125,9 +127,33 @@ func (m *machine) set(s *state, addr, v value) {
 			if target.to == certain || clears {
 				s.heap[cell] = part
 			} else if old, ok := s.heap[cell]; ok {
-				s.heap[cell] = old.union(part)
+				s.heap[cell] = part.union(s.unspent(old))
 			} else {
-				s.heap[cell] = part.union(value{{to: m.child(cell, deref), flags: r.flags & scalar}})
+				s.heap[cell] = part.union(s.unspent(value{{to: m.child(cell, deref), flags: r.flags & scalar}}))
+			}
+		}
+	}
+}
+
+// unspent returns v without what was put back, which is what a store that
+// follows a Put is meant to replace.
+func (s *state) unspent(v value) value {
+	if len(s.released) == 0 {
+		return v
+	}
+	return slices.DeleteFunc(slices.Clone(v), func(r ref) bool { return s.releaseOf(r.to) != nil })
+}
+
+// shuffle notes that the elements of a slice may have moved, so that the index
+// of one that was put back now means another.
+func (m *machine) shuffle(s *state, container value) {
+	if len(s.released) == 0 {
+		return
+	}
+	for _, r := range container.memory() {
+		for _, kid := range r.to.kids {
+			if first := m.children[edge{kid, deref}]; kid.isElement() && first != nil && s.isInPool(first) {
+				s.heap[kid] = pointTo(m.fresh(opaque, kid.step))
 			}
 		}
 	}
@@ -142,7 +168,11 @@ func (m *machine) dropElements(s *state, container value) {
 			}
 		}
 	}
+	m.shuffle(s, container)
 }
+
+// maxReach bounds the objects that one value is searched through.
+const maxReach = 24
 
 // reach visits the refs of v, and those held in the objects that it leads to.
 // It enters only objects made during this call: an older one, such as the
@@ -152,12 +182,19 @@ func (m *machine) reach(s *state, v value, visit func(ref)) {
 	var follow func(value)
 	follow = func(v value) {
 		for _, r := range v.memory() {
+			if r.has(doubtful) {
+				continue
+			}
 			visit(r)
-			if origin := r.to.root.origin; origin == param || origin == global || slices.Contains(seen, r.to) {
+			if origin := r.to.root.origin; origin == param || origin == global || len(r.to.kids) == 0 && s.heap[r.to] == nil ||
+				len(seen) == maxReach || s.releaseOf(r.to) != nil || slices.Contains(seen, r.to) {
 				continue
 			}
 			seen = append(seen, r.to)
-			r.to.parts(func(cell *place) { follow(s.heap[cell]) })
+			r.to.parts(func(cell *place) {
+				m.steps++
+				follow(s.heap[cell])
+			})
 		}
 	}
 	follow(v)

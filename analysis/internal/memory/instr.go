@@ -291,10 +291,15 @@ func (m *machine) unbox(s *state, instr *ssa.TypeAssert) value {
 	if t := instr.AssertedType; isAggregate(t) || isBool(t) || len(m.leaves(t)) == 0 {
 		v = m.load(s, v, t, nil)
 	}
-	if instr.CommaOk {
-		return v.nest(resultStep(0))
+	if !instr.CommaOk {
+		return v
 	}
-	return v
+	// Code that asks whether an argument has some type is mostly told no.
+	return v.each(func(r *ref) {
+		if r.to.root.origin == param {
+			r.flags |= doubtful
+		}
+	}).nest(resultStep(0))
 }
 
 func (m *machine) slice(s *state, instr *ssa.Slice) value {

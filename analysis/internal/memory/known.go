@@ -57,6 +57,9 @@ func (m *machine) wellKnown(s *state, c *call) (result value, complete bool) {
 		m.wait(s)
 	}
 	name := fullName(c)
+	if name == "(*sync.Mutex).Lock" {
+		s.shares = nil // the goroutines have a protocol of their own
+	}
 	if field, ok := refills[name]; ok {
 		m.overwrite(s, m.held(s, m.field(c.args[0], field)), c.name)
 	}
@@ -96,8 +99,9 @@ func (m *machine) unresolved(s *state, c *call) value {
 	results := common.Signature().Results()
 	if !common.IsInvoke() {
 		m.noteCallback(s, c)
-		if len(c.args) == 1 && results.Len() == 0 {
-			m.reset(s, c.args[0]) // the shape of a pool's reset hook
+		// This is the shape of a pool's reset hook.
+		if len(c.args) == 1 && (results.Len() == 0 || results.Len() == 1 && (isBool(results.At(0).Type()) || types.Identical(results.At(0).Type(), c.operands[0].Type()))) {
+			m.reset(s, c.args[0])
 		}
 		return nil
 	}

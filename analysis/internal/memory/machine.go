@@ -9,8 +9,12 @@ import (
 	"golang.org/x/tools/go/ssa"
 )
 
-// budget is how many instructions one function may run, over all its paths.
-const budget = 400_000
+// How much work one function may take, counted in instructions and cells. Most
+// functions are run only for their summary, which a large one seldom needs.
+const (
+	summaryBudget = 20_000
+	pathBudget    = 2_000_000
+)
 
 // A machine runs one function, along with the closures that it calls.
 type machine struct {
@@ -19,10 +23,13 @@ type machine struct {
 	fn     *ssa.Function
 	byPath bool // whether paths are kept apart
 	steps  int
+	budget int
 	frame  *frame
 	waits  bool // whether it ever waits for another goroutine
 	lent   []lending
 
+	intricate bool // whether it took more than simpleSteps
+	relaying  bool // whether it is applying the accesses of a summary
 	deferring bool // whether it is inside a deferred closure
 }
 
@@ -51,6 +58,9 @@ func (u *unit) analyze(fn *ssa.Function) *Summary {
 		unit: u, fn: fn, byPath: u.needsPaths(fn),
 		forest: forest{children: map[edge]*place{}, named: map[string]*place{}},
 	}
+	if m.budget = summaryBudget; m.byPath {
+		m.budget = pathBudget
+	}
 	s := newState()
 	for i, p := range fn.Params {
 		root := m.newParam(i)
@@ -70,7 +80,7 @@ func (u *unit) analyze(fn *ssa.Function) *Summary {
 			m.checkExit(e)
 		}
 	}
-	if m.steps > budget {
+	if m.steps > m.budget {
 		return nil
 	}
 	return m.summarize(exits)
@@ -127,7 +137,7 @@ func (m *machine) runBlock(block *ssa.BasicBlock) {
 	f.waiting[block.Index] = nil
 	var spare []*state
 	for _, instr := range block.Instrs {
-		if m.steps += len(states); len(states) == 0 || m.steps > budget {
+		if m.steps += len(states); len(states) == 0 || m.steps > m.budget {
 			return
 		}
 		f.instr = instr

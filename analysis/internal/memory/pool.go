@@ -5,8 +5,6 @@ import (
 	"maps"
 	"slices"
 	"strings"
-
-	"golang.org/x/tools/go/ssa"
 )
 
 // A release is one call of Put, direct or through helpers.
@@ -58,12 +56,18 @@ func (s *state) forgive(rel *release) {
 // releasable returns the refs of v that Put is sure enough to be given.
 func (s *state) releasable(v value) value {
 	v = v.memory()
-	certain := v.only()
+	// New memory is no rival: it is what a pool falls back on.
+	certain := slices.DeleteFunc(slices.Clone(v), func(r ref) bool { return r.to.root.origin == local || r.to.root.origin == opaque }).only()
+	if certain == nil {
+		certain = v.only()
+	} else if certain.root.origin != pooled && v.only() == nil {
+		return nil
+	}
 	return slices.DeleteFunc(slices.Clone(v), func(r ref) bool {
 		if nonNil, ok := s.known[r.to]; ok && !nonNil && !r.has(grown) {
 			return true
 		}
-		return r.has(vague) || r.to.text || r.to != certain && r.to.root.origin != pooled
+		return r.has(vague) || r.to.text || r.to != certain && r.to.origin != pooled
 	})
 }
 
@@ -77,6 +81,20 @@ func (m *machine) release(s *state, c *call, v value, pool *place) {
 		m.checkReset(s, r, rel)
 		m.giveAway(s, r.to, r.to, rel)
 		m.checkShares(s, rel)
+		s.dropAlternatives(r.to)
+	}
+}
+
+// dropAlternatives settles cells that may or may not have held p all along,
+// such as the head of a list that p was probably unlinked from.
+func (s *state) dropAlternatives(p *place) {
+	leftover := func(r ref) bool { return r.to == p && lastStore(r) == nil }
+	for cell, v := range s.heap {
+		if cell.parent != nil && v.only() == nil && slices.ContainsFunc(v, leftover) {
+			if v = slices.DeleteFunc(slices.Clone(v), leftover); len(v) > 0 {
+				s.heap[cell] = v
+			}
+		}
 	}
 }
 
@@ -98,7 +116,7 @@ func (m *machine) giveAway(s *state, p, top *place, rel *release) {
 		}
 		for _, r := range held.memory() {
 			target := r.to.object()
-			if target.text || r.borrow != nil || r.has(vague) || s.released[target] != nil {
+			if target.text || r.borrow != nil || r.has(vague|doubtful) || s.released[target] != nil {
 				continue
 			}
 			reused := target.owned || target.written && target.root.origin == pooled
@@ -163,7 +181,7 @@ func (m *machine) useAll(s *state, v value) {
 }
 
 func (m *machine) useRef(s *state, r ref) {
-	if !r.isMemory() {
+	if !r.isMemory() || r.has(doubtful) {
 		return
 	}
 	if rel := s.releaseOf(r.to); rel != nil {
@@ -174,113 +192,11 @@ func (m *machine) useRef(s *state, r ref) {
 	m.checkBorrow(s, r, m.frame.pos, "the string is used here, with its new contents")
 }
 
-// lastStore returns the step at which r was put where it is now, or nil.
-func lastStore(r ref) *note {
-	if r.trail != nil && strings.HasSuffix(r.trail.text, storedText) {
-		return r.trail
-	}
-	return nil
-}
-
-// checkExit looks for memory that the caller can still reach, but should not.
-func (m *machine) checkExit(e exit) {
-	s := e.state
-	// A field that Put was called on is spent, and its owner knows.
-	dangling := func(r ref) *release {
-		if rel := s.releaseOf(r.to); rel != nil && !r.has(doubtful) && !rel.trail.includes(lastStore(r)) {
-			return rel
-		}
-		return nil
-	}
-	for _, result := range e.results {
-		for _, r := range result.memory() {
-			if rel := s.releaseOf(r.to); rel != nil && r.at == "" {
-				m.reportReturn(e, r, rel)
-			}
-		}
-		m.reach(s, result, func(r ref) {
-			if rel := dangling(r); rel != nil {
-				m.reportReturn(e, r, rel)
-			}
-			m.checkBorrow(s, r, e.pos, "the string is returned, with its new contents")
-		})
-	}
-	for _, cell := range sortedPlaces(s.heap) {
-		if origin := cell.root.origin; origin != param && origin != global || s.isInPool(cell) {
-			continue
-		}
-		for _, stored := range s.heap[cell].memory() {
-			at := lastStore(stored)
-			if at == nil || stored.has(doubtful) || stored.to.under(cell) && stored.borrow == nil {
-				continue
-			}
-			m.reach(s, value{stored}, func(r ref) {
-				if rel := dangling(r); rel != nil {
-					m.faults.add(Stored, at.pos, rel.after(history(r)))
-				}
-				m.checkBorrow(s, r, at.pos, "the string stays stored, with its new contents")
-			})
-		}
-	}
-	m.noteKeptUnreset(e)
-}
-
-func (m *machine) reportReturn(e exit, r ref, rel *release) {
-	m.faults.add(Returned, e.pos, rel.after(history(r)).then(e.pos, "the caller gets it, and the pool's next user will overwrite it"))
-}
-
 // isInPool reports whether p was reached through released memory.
 func (s *state) isInPool(p *place) bool {
 	for ; p != nil; p = p.parent {
 		if s.released[p] != nil {
 			return true
-		}
-	}
-	return false
-}
-
-// isCounted reports whether a reference count or an atomic flag decides if
-// block runs. A function with such a Put may rightly be called many times.
-func isCounted(block *ssa.BasicBlock) bool {
-	for b := block.Idom(); b != nil; b = b.Idom() {
-		if branch, ok := b.Instrs[len(b.Instrs)-1].(*ssa.If); ok && isCount(branch.Cond, 0) {
-			return true
-		}
-	}
-	return false
-}
-
-func isCount(v ssa.Value, depth int) bool {
-	if depth > 3 {
-		return false
-	}
-	switch v := v.(type) {
-	case *ssa.Call:
-		name := calleeName(&v.Call)
-		return strings.HasPrefix(name, "Add") || strings.HasPrefix(name, "Dec") ||
-			strings.HasPrefix(name, "CompareAndSwap") || strings.HasPrefix(name, "Swap")
-	case *ssa.BinOp:
-		return isCount(v.X, depth+1) || isCount(v.Y, depth+1)
-	case *ssa.UnOp:
-		if _, field := fieldOf(v.X); field != nil {
-			return isDecremented(v.Parent(), v.X)
-		}
-		return isCount(v.X, depth+1)
-	}
-	return false
-}
-
-// isDecremented reports whether fn subtracts from the field that addr selects.
-func isDecremented(fn *ssa.Function, addr ssa.Value) bool {
-	_, field := fieldOf(addr)
-	for _, block := range fn.Blocks {
-		for _, instr := range block.Instrs {
-			if store, ok := instr.(*ssa.Store); ok {
-				_, other := fieldOf(store.Addr)
-				if diff, ok := store.Val.(*ssa.BinOp); ok && other == field && diff.Op == token.SUB {
-					return true
-				}
-			}
 		}
 	}
 	return false

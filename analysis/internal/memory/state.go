@@ -93,6 +93,7 @@ func (s *state) assume(v value, outcome bool) bool {
 
 // merge makes s stand for the paths of o as well.
 func (m *machine) merge(s, o *state) {
+	m.steps += (len(s.env) + len(s.heap)) / 2
 	for name, v := range s.env {
 		if w, ok := o.env[name]; ok {
 			s.env[name] = v.union(w)
@@ -194,6 +195,12 @@ func (s *state) fingerprint(block *ssa.BasicBlock) uint64 {
 		for _, r := range v {
 			if matters(r) {
 				sum += hashPair(name, r.to)
+			}
+		}
+		// A flag that is tested again may be what keeps two paths apart.
+		if users := name.Referrers(); users != nil && len(*users) > 1 && isBool(name.Type()) {
+			if truth, known := s.truth(v); known {
+				sum += hashPair(name, truth)
 			}
 		}
 	}

@@ -16,6 +16,11 @@ const (
 	maxStores     = 96
 )
 
+// simpleSteps is the work that a simple function takes. There, a reference that
+// may point to several things stands for a branch that callers do take. In an
+// intricate one it is more often an effect of merging paths.
+const simpleSteps = 300
+
 // An access is a touch of the caller's memory.
 type access struct {
 	of    *place
@@ -34,9 +39,12 @@ func (m *machine) recordAccess(s *state, v value, kind AccessKind) {
 				a.of, a.flags = a.of.parent, offset
 			}
 		}
+		if m.relaying && a.of.depth > 1 && (kind == writes || kind == appends) {
+			a.kind, a.flags = reads, 0 // so far down, the condition for it is long lost
+		}
 		// The caller assumes that its arguments themselves are read.
 		implied := kind == reads && a.of.depth == 1
-		if r.has(scalar) || a.of.root.origin != param || a.of.depth == 0 || a.of.depth > maxDepth || a.of.text && kind != reads || implied {
+		if r.has(scalar|doubtful) || a.of.root.origin != param || a.of.depth == 0 || a.of.depth > maxDepth || a.of.text && kind != reads || implied {
 			continue
 		}
 		if (len(s.accesses) < maxAccesses || a.of.depth == 1) && !slices.Contains(s.accesses, a) {
@@ -50,6 +58,7 @@ func (m *machine) summarize(exits []exit) *Summary {
 		return nil
 	}
 	summary := &Summary{Waits: m.waits}
+	m.intricate = m.steps > simpleSteps
 	for _, l := range m.lent {
 		putBack := func(e exit) bool { return e.state.releaseOf(l.memory) != nil }
 		if slices.ContainsFunc(exits, putBack) && !slices.Contains(summary.Lends, l.Callback) {
@@ -66,6 +75,7 @@ func (m *machine) summarize(exits []exit) *Summary {
 	for _, g := range groups {
 		summary.Cases = append(summary.Cases, m.export(g, summary))
 	}
+	shareResets(summary.Cases)
 	if len(groups) > 1 {
 		all := groups[0]
 		for _, g := range groups[1:] {
@@ -80,6 +90,22 @@ func (m *machine) summarize(exits []exit) *Summary {
 		}
 	}
 	return summary
+}
+
+// shareResets lets a reset count for every case that does the same with the
+// pool. Whether a pool has a reset hook is settled where it is made.
+func shareResets(cases []Case) {
+	for i := range cases {
+		c := &cases[i]
+		for _, other := range cases {
+			for _, f := range other.Fills {
+				mentioned := slices.ContainsFunc(c.Fills, func(own Fill) bool { return own.Of == f.Of })
+				if !f.Stale && !f.Dirty && !mentioned && slices.Equal(c.Releases, other.Releases) && slices.Equal(c.Objects, other.Objects) {
+					c.Fills = append(c.Fills, f)
+				}
+			}
+		}
+	}
 }
 
 // How finely exits are told apart. Each level includes those before it.
@@ -111,7 +137,7 @@ func (m *machine) group(exits []exit, detail int) []exit {
 			fmt.Fprint(&key, " ", p.id)
 		}
 		if i := slices.Index(keys, key.String()); i >= 0 {
-			if detail < byResults {
+			if len(e.results) > 0 { // which may tell the caller more than is followed
 				m.doubt(groups[i].state, e.state)
 				m.doubt(e.state, groups[i].state)
 			}

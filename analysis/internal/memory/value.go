@@ -12,7 +12,7 @@ const (
 	scalar   Flags = 1 << iota // not a reference: a number, or the truth of the place
 	negated                    // the opposite truth
 	vague                      // one of several elements, and maybe not this one
-	doubtful                   // stored by a callee on only some of its outcomes
+	doubtful                   // a possibility too remote to report
 	cut                        // its length was set at some time
 	short                      // its length was set since the last append
 	grown                      // appended to since its length was last set
@@ -55,8 +55,8 @@ func (r ref) same(o ref) bool {
 // shared between states, so they are never changed in place.
 type value []ref
 
-// maxRefs bounds the work on values that can point to very many places.
-const maxRefs = 96
+// maxRefs bounds the work on a pointer that can point to very many places.
+const maxRefs = 8
 
 func pointTo(p *place) value { return value{{to: p}} }
 
@@ -66,11 +66,26 @@ func (v value) union(w value) value {
 	}
 	v = slices.Clip(v)
 	for _, r := range w {
-		if len(v) < maxRefs && !slices.ContainsFunc(v, r.same) {
+		if v.hasRoomFor(r) {
 			v = append(v, r)
 		}
 	}
 	return v
+}
+
+func (v value) hasRoomFor(r ref) bool {
+	room := maxRefs
+	if origin := r.to.root.origin; origin == pooled || origin == param && r.to.depth == 1 || r.borrow != nil {
+		room *= 2
+	}
+	for _, o := range v {
+		if o.at == r.at {
+			if room--; room == 0 || o.same(r) {
+				return false
+			}
+		}
+	}
+	return true
 }
 
 func (v value) each(change func(*ref)) value {

@@ -1,0 +1,55 @@
+package memory
+
+import (
+	"go/token"
+	"strings"
+
+	"golang.org/x/tools/go/ssa"
+)
+
+// isCounted reports whether a reference count or an atomic flag decides if
+// block runs. A function with such a Put may rightly be called many times.
+func isCounted(block *ssa.BasicBlock) bool {
+	for b := block.Idom(); b != nil; b = b.Idom() {
+		if branch, ok := b.Instrs[len(b.Instrs)-1].(*ssa.If); ok && isCount(branch.Cond, 0) {
+			return true
+		}
+	}
+	return false
+}
+
+func isCount(v ssa.Value, depth int) bool {
+	if depth > 3 {
+		return false
+	}
+	switch v := v.(type) {
+	case *ssa.Call:
+		name := calleeName(&v.Call)
+		return strings.HasPrefix(name, "Add") || strings.HasPrefix(name, "Dec") ||
+			strings.HasPrefix(name, "CompareAndSwap") || strings.HasPrefix(name, "Swap")
+	case *ssa.BinOp:
+		return isCount(v.X, depth+1) || isCount(v.Y, depth+1)
+	case *ssa.UnOp:
+		if _, field := fieldOf(v.X); field != nil {
+			return isDecremented(v.Parent(), v.X)
+		}
+		return isCount(v.X, depth+1)
+	}
+	return false
+}
+
+// isDecremented reports whether fn subtracts from the field that addr selects.
+func isDecremented(fn *ssa.Function, addr ssa.Value) bool {
+	_, field := fieldOf(addr)
+	for _, block := range fn.Blocks {
+		for _, instr := range block.Instrs {
+			if store, ok := instr.(*ssa.Store); ok {
+				_, other := fieldOf(store.Addr)
+				if diff, ok := store.Val.(*ssa.BinOp); ok && other == field && diff.Op == token.SUB {
+					return true
+				}
+			}
+		}
+	}
+	return false
+}

@@ -1,0 +1,73 @@
+package memory
+
+import (
+	"slices"
+	"strings"
+)
+
+// lastStore returns the step at which r was put where it is now, or nil.
+func lastStore(r ref) *note {
+	if r.trail != nil && strings.HasSuffix(r.trail.text, storedText) {
+		return r.trail
+	}
+	return nil
+}
+
+// checkExit looks for memory that the caller can still reach, but should not.
+func (m *machine) checkExit(e exit) {
+	s := e.state
+	// A field that Put was called on is spent, and its owner knows.
+	dangling := func(r ref) *release {
+		if rel := s.releaseOf(r.to); rel != nil && !r.has(doubtful) && !rel.trail.includes(lastStore(r)) {
+			return rel
+		}
+		return nil
+	}
+	for _, result := range e.results {
+		for _, r := range result.memory() {
+			if rel := s.releaseOf(r.to); rel != nil && r.at == "" && !r.has(doubtful) {
+				m.reportReturn(e, r, rel)
+			}
+		}
+		m.reach(s, result, func(r ref) {
+			if rel := dangling(r); rel != nil {
+				m.reportReturn(e, r, rel)
+			}
+			m.checkBorrow(s, r, e.pos, "the string is returned, with its new contents")
+		})
+	}
+	for _, cell := range sortedPlaces(s.heap) {
+		if origin := cell.root.origin; origin != param && origin != global || s.isInPool(cell) || s.isDetached(cell) {
+			continue
+		}
+		for _, stored := range s.heap[cell].memory() {
+			at := lastStore(stored)
+			if at == nil || stored.has(doubtful) || stored.to.under(cell) && stored.borrow == nil {
+				continue
+			}
+			m.reach(s, value{stored}, func(r ref) {
+				// Objects that other code builds often point back at what they were used with.
+				incidental := r.to != stored.to && r.to.origin == pooled && (r.trail == nil || r.trail.text != storedText)
+				if rel := dangling(r); rel != nil && !incidental {
+					m.faults.add(Stored, at.pos, rel.after(history(r)))
+				}
+				m.checkBorrow(s, r, at.pos, "the string stays stored, with its new contents")
+			})
+		}
+	}
+	m.noteKeptUnreset(e)
+}
+
+func (m *machine) reportReturn(e exit, r ref, rel *release) {
+	m.faults.add(Returned, e.pos, rel.after(history(r)).then(e.pos, "the caller gets it, and the pool's next user will overwrite it"))
+}
+
+// isDetached reports whether a pointer on the way to p was overwritten.
+func (s *state) isDetached(p *place) bool {
+	for ; p != nil; p = p.parent {
+		if now, ok := s.heap[p.parent]; ok && p.step == deref && !slices.ContainsFunc(now, func(r ref) bool { return r.to == p }) {
+			return true
+		}
+	}
+	return false
+}

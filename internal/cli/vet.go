@@ -1,0 +1,69 @@
+package cli
+
+import (
+	"context"
+	"flag"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/unheap/unheap/analysis/suite"
+	"github.com/unheap/unheap/internal/render/markdown"
+	"github.com/unheap/unheap/internal/render/sarif"
+	"github.com/unheap/unheap/internal/result"
+	"github.com/unheap/unheap/internal/vet"
+)
+
+var vetFormats = []format[vet.Document]{
+	{".json", result.WriteJSON[vet.Document]},
+	{".md", func(w io.Writer, d *vet.Document) error { return markdown.Findings(w, d.Report()) }},
+	{".sarif", func(w io.Writer, d *vet.Document) error { return sarif.Write(w, d.Report()) }},
+}
+
+var vetCommand = &command{
+	name:     "vet",
+	usage:    "[packages]",
+	question: "Did an allocation trick make this code unsafe?",
+	manual: `It reads the packages and their tests, runs nothing, and exits 1 on a finding. Each finding shows the steps that lead to it, and the safe form. A line marked //unheap:ignore is not reported.` +
+		vetChecks(),
+	setup: func(flags *flag.FlagSet) action {
+		var build buildFlags
+		var out output[vet.Document]
+		build.declare(flags)
+		out.declare(flags, vetFormats)
+
+		return func(ctx context.Context, env *env, args arguments) (int, error) {
+			tool, err := build.open(ctx)
+			if err != nil {
+				return incomplete, err
+			}
+			defer tool.Close()
+			if err := out.prepare(build.dir); err != nil {
+				return incomplete, err
+			}
+			env.progress.report("checking")
+			doc, err := vet.Run(ctx, tool, slices.Concat(args.words, args.rest))
+			if err != nil {
+				return incomplete, err
+			}
+			err = out.emit(env, doc, func(w io.Writer) error { return doc.Text(w, terminal(env.stdout)) })
+			switch env.messages(&doc.Messages); {
+			case len(doc.Problems) > 0:
+				return incomplete, err
+			case len(doc.Findings) > 0:
+				return finding, err
+			}
+			return done, err
+		}
+	},
+}
+
+// vetChecks lists the analyzers by their own titles.
+func vetChecks() string {
+	var list strings.Builder
+	for _, a := range suite.Analyzers() {
+		title, _, _ := strings.Cut(a.Doc, "\n")
+		list.WriteString("\n\n" + a.Name + ": " + title + ".")
+	}
+	return list.String()
+}

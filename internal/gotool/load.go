@@ -1,0 +1,37 @@
+package gotool
+
+import (
+	"context"
+	"go/version"
+	"os"
+	"slices"
+	"strings"
+
+	"golang.org/x/tools/go/packages"
+)
+
+// LoadSyntax parses and type-checks the packages that the patterns name, their
+// tests and all that they import. Errors in a package are left in it.
+func (t *Tool) LoadSyntax(ctx context.Context, patterns []string) ([]*packages.Package, error) {
+	env := slices.Concat(os.Environ(), []string{"GOPACKAGESDRIVER=off", "GOTMPDIR=" + t.Scratch}, t.env)
+	// go/packages starts whichever go is first on the path. That is the one
+	// that Open asked, so it can switch to this toolchain again.
+	if version.IsValid(t.Version) && !strings.ContainsAny(t.Version, " -") {
+		env = append(env, "GOTOOLCHAIN="+t.Version)
+	}
+	overlay := map[string][]byte{}
+	for path, content := range t.overlay {
+		if overlay[path] = content; content == nil {
+			overlay[path] = []byte("//go:build ignore\n\npackage hidden\n") // go/packages cannot hide a file
+		}
+	}
+	flags := slices.DeleteFunc(slices.Clone(t.Flags.given), func(flag string) bool { return strings.HasPrefix(flag, "-overlay=") })
+	loaded, err := packages.Load(&packages.Config{
+		Context: ctx, Dir: t.Dir, Env: env, BuildFlags: flags, Overlay: overlay,
+		Mode: packages.LoadAllSyntax | packages.NeedModule | packages.NeedForTest, Tests: true,
+	}, patterns...)
+	if err != nil {
+		return nil, failure(ctx, "go list", err, "")
+	}
+	return loaded, nil
+}
