@@ -18,7 +18,7 @@ const (
 	logEvery = 5 * time.Second
 	tick     = 100 * time.Millisecond
 
-	whySlow = "the first build is slow, since it compiles the standard library with unheap's flags; later ones come from Go's build cache"
+	whySlow = "a first build is slow, since it compiles everything, the standard library too, with unheap's flags; later ones come from Go's build cache"
 )
 
 // A progress tells the user what is being done: on one line that it rewrites

@@ -3,6 +3,7 @@ package explain
 import (
 	"fmt"
 	"go/ast"
+	"go/token"
 	"go/types"
 	"slices"
 	"strings"
@@ -61,8 +62,7 @@ func (t *telling) adviseByCause() {
 }
 
 func (t *telling) allWaysCold() bool {
-	x := &t.told
-	return len(t.ways) > 0 && x.Branch.Cold() && !slices.ContainsFunc(x.OtherWays, func(w result.Way) bool { return !w.Branch.Cold() })
+	return len(t.ways) > 0 && !slices.ContainsFunc(t.ways, func(w *way) bool { return !w.branch(t.ran).Cold() })
 }
 
 // onlySunk reports whether only a test's global keeps a value that was made
@@ -76,17 +76,28 @@ func (t *telling) onlySunk() bool {
 
 func (t *telling) adviseColdCopy() {
 	where := "in that branch"
-	if len(t.told.OtherWays) > 1 || len(t.told.OtherWays) == 1 && t.told.OtherWays[0].Because != t.told.Because {
+	if slices.ContainsFunc(t.ways, func(w *way) bool { return w.branch(t.ran).Place != t.ways[0].branch(t.ran).Place }) {
 		where = "in each of those branches"
 	}
 	switch name := t.op.Brief(); t.op.Kind {
 	case operation.Variable:
+		if t.onlyUsedOnWays() {
+			t.say(result.FastPath, fmt.Sprintf("Nothing else uses %s, so declare it %s. Then only that path allocates.", name, where))
+			return
+		}
 		t.say(result.ColdCopy, fmt.Sprintf("Copy it %s (%s := %[2]s) and let the copy escape. Then only that path allocates.", where, name))
 	case operation.Conversion, operation.Concat:
 		t.say(result.ColdCopy, fmt.Sprintf("Repeat %s %s, in place of using this result. Then the common path can keep it on the stack.", name, where))
 	default:
 		t.say(result.ColdCopy, "Make a copy "+where+" and let the copy escape. Then only that path allocates.")
 	}
+}
+
+// onlyUsedOnWays reports whether each use of a variable starts one of its ways.
+func (t *telling) onlyUsedOnWays() bool {
+	return t.op.Edge() == edge.ValueSpec_Names && !slices.ContainsFunc(t.tracer.Uses(t.op.Syntax, t.op.Variable), func(use source.Syntax) bool {
+		return !slices.ContainsFunc(t.ways, func(w *way) bool { return w.steps[0].Operand.Statement() == use.Statement() })
+	})
 }
 
 func (t *telling) advisePool() {
@@ -107,6 +118,7 @@ func (t *telling) adviseLibrary() {
 	case t.origin.grown.Exists():
 		t.adviseBuffer()
 	case t.adviseTwin():
+	case t.adviseSibling():
 	case t.invariantCall():
 		t.say(result.Hoist, fmt.Sprintf("The arguments are constants. If the result is not changed later, call %s once, at package level.", t.calleeName()))
 	case t.site.TestCode && strings.HasPrefix(t.calleeName(), "testing."):
@@ -130,22 +142,21 @@ func (t *telling) invariantCall() bool {
 func (t *telling) adviseBuffer() {
 	name := strings.TrimPrefix(t.origin.grown.Brief(), "&")
 	switch size := t.origin.reservation(); {
-	case size.Exists() && t.origin.at != t.at:
-		t.say(result.Preallocate, fmt.Sprintf("The reservation of %s is too small%s. Raise it.", size.Brief(), t.needed(": it grew to ")))
-	case size.Exists() || calleeOf(t.at) != nil && calleeOf(t.at).Name() == "Grow":
-		t.say(result.AppendAPI, "This is the one allocation that a new buffer needs. To avoid it, write into a buffer that the caller owns and reuses.")
+	case size.Exists():
+		t.say(result.Preallocate, fmt.Sprintf("The reservation of %s is too small%s. Raise it.", size.Brief(), t.reached()))
 	case growingBuffer(t.site.Via) == "":
-		t.say(result.StackBuffer, fmt.Sprintf("Give %s enough capacity first%s, or append to a buffer that is reused.", name, t.needed(" (it grew to ")+closing(t.counts.MaxSize > 0)))
+		t.say(result.StackBuffer, fmt.Sprintf("Give %s enough capacity first%s, or append to a buffer that is reused.", name, t.reached()))
 	default:
-		t.say(result.Preallocate, fmt.Sprintf("Call %s.Grow with the final size before the first write%s, or reuse one buffer.", name, t.needed(" (it grew to ")+closing(t.counts.MaxSize > 0)))
+		t.say(result.Preallocate, fmt.Sprintf("Call %s.Grow with the final size before the first write%s, or reuse one buffer.", name, t.reached()))
 	}
 }
 
-func closing(open bool) string {
-	if open {
-		return ")"
+// reached gives the largest size that the site asked for, as an aside.
+func (t *telling) reached() string {
+	if t.counts.MaxSize == 0 {
+		return ""
 	}
-	return ""
+	return " (here it grew to " + result.Size(t.counts.MaxSize) + ")"
 }
 
 func (t *telling) adviseGrowth() {
@@ -191,7 +202,7 @@ func (t *telling) rangedSize() string {
 		return "len(" + t.op.File.Brief(loop.X) + ")"
 	case *ast.ForStmt:
 		_, counts := loop.Post.(*ast.IncDecStmt)
-		if cond, ok := loop.Cond.(*ast.BinaryExpr); ok && counts && cond.Op.String() == "<" {
+		if cond, ok := loop.Cond.(*ast.BinaryExpr); ok && counts && cond.Op == token.LSS {
 			return t.op.File.Brief(cond.Y)
 		}
 	}
@@ -283,12 +294,21 @@ func (t *telling) adviseConversion() {
 		t.say(result.Conversion, fmt.Sprintf("Pass %s as it is to the matching function of package %s.", operand, twin))
 	case t.op.Info().Types[t.op.Node().(*ast.CallExpr).Args[0]].Value != nil:
 		t.say(result.Hoist, "The text is a constant. If nothing writes to the bytes, convert it once, at package level.")
+	case source.IsString(t.op.Allocates) && len(t.ways) == 1 && t.ways[0].cause == result.Returned && t.madeHere():
+		t.say(result.AppendAPI, fmt.Sprintf("A new string needs this one copy. For callers that only write it out, add a form of %s that appends to their buffer.", t.functionName()))
+		t.told.Example = t.appendExample()
 	case source.IsString(t.op.Allocates) && len(t.ways) > 0:
 		t.say(result.Conversion, "Convert only where a string must be kept: comparing string(b), or looking it up in a map, is free. "+
 			"If the same texts recur, intern them; if they are parts of one input, convert that once and slice it.")
 	default:
 		t.say(result.Conversion, fmt.Sprintf("Work on %s as it is: most functions of strings and bytes have a twin in the other. Or append it to a buffer that is reused.", operand))
 	}
+}
+
+// madeHere reports whether a conversion's operand was built in its own function.
+func (t *telling) madeHere() bool {
+	made := t.search(&diagnosis{}, t.op.Find(t.op.Node().(*ast.CallExpr).Args[0])).at
+	return made.Exists() && made.Declaration() == t.op.Declaration() && calleeOf(made) == nil
 }
 
 func (t *telling) adviseVariableSize() {
@@ -300,9 +320,13 @@ func (t *telling) adviseVariableSize() {
 		t.told.Example = poolExample(t.site.Type, 2*t.counts.MaxSize/max(t.counts.ElemSize, 1))
 		return
 	}
-	capacity := int64(64)
+	capacity := max(64/max(t.counts.ElemSize, 1), 4)
 	for capacity*max(t.counts.ElemSize, 1) < t.counts.MaxSize {
 		capacity *= 2
+	}
+	if stmt, ok := t.op.Parent().Node().(*ast.AssignStmt); ok && stmt.Tok == token.ASSIGN && len(t.op.Loops()) == 0 && t.op.Statement().Up().Edge() != edge.FuncDecl_Body {
+		t.say(result.StackBuffer, fmt.Sprintf("If this is the fallback for a buffer on the stack, raise that buffer's size to %d. If not, give it one.", capacity))
+		return
 	}
 	t.say(result.StackBuffer, fmt.Sprintf("Start from a constant capacity, such as make(%s, 0, %d), which stays on the stack, and allocate only when %s is larger.", t.site.Type, capacity, size))
 }

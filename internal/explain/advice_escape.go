@@ -1,6 +1,7 @@
 package explain
 
 import (
+	"cmp"
 	"fmt"
 	"go/ast"
 	"go/types"
@@ -63,7 +64,7 @@ func (t *telling) adviseCaptured() {
 	case operation.LoopBody:
 		t.say(result.DropClosure, "Range over an iterator that the compiler can inline: a direct call of a small function, not a func value or an interface's method.")
 	case operation.Closure:
-		t.say(result.DropClosure, fmt.Sprintf("Pass %s as arguments, so that the function captures nothing, or make the closure once and reuse it.", listed(append(captures(t.op.Syntax), "its state")[:max(len(captures(t.op.Syntax)), 1)])))
+		t.say(result.DropClosure, fmt.Sprintf("Make the closure once and reuse it, or hand %s to the function some other way, so that it captures nothing.", cmp.Or(listed(captures(t.op.Syntax)), "its state")))
 	case operation.Variable:
 		t.say(result.DropClosure, fmt.Sprintf("The closure shares %s with its function, as it is changed or its address is taken. Capture a copy that never changes, or keep the state in a struct with a method.", t.op.Brief()))
 	default:
@@ -79,7 +80,7 @@ func (t *telling) adviseInterfaceCall(w *way) {
 		t.say(result.ConcreteType, fmt.Sprintf("Call %s.%s directly, in place of %s.", strings.TrimPrefix(concrete.Brief(), "&"), methodOf(last), w.blamed.Target))
 	case t.adviseTwinOf(w.blamed):
 	case concrete.Exists() && entered != "":
-		t.say(result.ConcreteType, fmt.Sprintf("If %s only ever gets %s, declare its parameter with that type, and the compiler can see the call.", entered, article(source.TypeName(concrete.Type()))))
+		t.say(result.ConcreteType, fmt.Sprintf("If %s only ever gets the type %s, declare its parameter so, and the compiler can see the call.", entered, source.TypeName(concrete.Type())))
 	case last.Receiver:
 		t.say(result.ConcreteType, fmt.Sprintf("Keep it in a variable of its own type and call %s on that, or make one %s and reuse it.", methodOf(last), t.site.Type))
 	case t.isBuffer():
@@ -125,28 +126,55 @@ func (t *telling) longerLived() string {
 
 func (t *telling) adviseReturned(w *way) {
 	last := w.steps.Last()
-	fn := last.Operand.File.FuncAround(last.Operand.Cursor)
-	size := fixedSize(t.op)
+	to := last.Operand.Destination(0)
+	kept := t.keptByCallers(last)
 	switch {
+	case (last.Held || w.steps.Has(flow.Wrap)) && t.op.Kind&(operation.MakeSlice|operation.SliceLiteral) != 0:
+		t.say(result.FastPath, "Make the slice only when it is first needed, or give its owner a small array to start from.")
 	case last.Held || w.steps.Has(flow.Wrap):
-		t.say(result.ByValue, fmt.Sprintf("Hold the %s by value in what %s returns, so that both come in one allocation, or make it only when it is needed.", t.site.Type, last.Target))
-		if t.op.Kind&(operation.MakeSlice|operation.SliceLiteral) != 0 {
-			t.say(result.FastPath, "Make the slice only when it is first needed, or give its owner a small array to start from.")
-		}
+		t.say(result.ByValue, fmt.Sprintf("Allocate the %s together with what %s returns, as a field of one struct, or make it only when it is needed.", t.site.Type, last.Target))
 	case t.isBuffer() || t.op.Kind == operation.SliceLiteral:
 		t.say(result.AppendAPI, fmt.Sprintf("Let the caller supply the memory: add a form of %s that appends to a slice which it is given.", last.Target))
 		t.told.Example = t.appendExample()
-	case source.IsInterface(last.Operand.Destination(0)) && source.TypeName(last.Operand.Destination(0)) == "error":
+	case source.TypeName(to) == "error":
 		t.say(result.FastPath, "An error with details needs its memory. If this path is common, report it with a package-level error or a boolean.")
-	case source.IsInterface(last.Operand.Destination(0)) || size > 256 || t.isRecursiveType():
-		t.say(result.Pool, fmt.Sprintf("Each %s outlives the call. Cut many from one slice if they die together, or reuse them with a Reset method or a sync.Pool.", t.site.Type))
+	case kept != "" || source.IsInterface(to) || t.isRecursiveType():
+		t.say(result.Pool, strings.TrimSpace(fmt.Sprintf("%s Cut many values of %s from one slice if they die together, or reuse them with a sync.Pool.", kept, t.site.Type)))
 		t.told.Example = poolExample(t.site.Type, 0)
+	case fixedSize(t.op) > 256:
+		t.say(result.ReuseBuffer, fmt.Sprintf("Give %s a way to be reset, so that callers can reuse one, or let them pass one to fill in.", t.site.Type))
 	default:
 		t.say(result.ByValue, fmt.Sprintf("Return the %s by value, or let the caller pass one to fill in.", t.site.Type))
 	}
-	if fn != nil && last.Operand.Function() == fn.Syntax() && !t.op.VariableSize() {
+	if fn := last.Operand.File.FuncAround(last.Operand.Cursor); fn != nil && last.Operand.Function() == fn.Syntax() && kept == "" && !t.op.VariableSize() {
 		t.noteInlining(fn)
 	}
+}
+
+// keptByCallers follows a result up the heaviest stack. If a caller lets it
+// escape too, it says so, since a change to the function alone would not help.
+func (t *telling) keptByCallers(returned flow.Step) string {
+	s := t.heaviest
+	for i := 0; s != nil && s.user >= 0 && returned.Operand.Edge() == edge.ReturnStmt_Results; {
+		if i = s.physical(i) + 1; i >= len(s.frames) || !s.frames[i].own || s.frames[i].location.IsTest() {
+			break
+		}
+		found := t.callsAt(s, i)
+		if len(found) != 1 || found[0].Kind != operation.Call {
+			break
+		}
+		ways := t.tracer.Result(found[0].Syntax, returned.Operand.ParentEdgeIndex())
+		kept := slices.IndexFunc(ways, func(w flow.Way) bool { return (w.Last().Move != flow.Return || w.Has(flow.Wrap)) && !w.Doubtful() })
+		if kept >= 0 {
+			return fmt.Sprintf("Its caller %s lets it escape too (line %d), so returning it by value would only move the allocation.",
+				shortName(s.frames[i].Function), ways[kept][0].Operand.Place().Line)
+		}
+		if len(ways) == 0 || s.frames[i].inlined {
+			break
+		}
+		returned = ways[0].Last()
+	}
+	return ""
 }
 
 // isRecursiveType reports whether the type points to its own kind, as a node does.
@@ -183,6 +211,8 @@ func (t *telling) adviseStored(w *way) {
 	case t.adviseTwinOf(w.blamed):
 	case w.inLibrary():
 		t.say(result.ReuseBuffer, fmt.Sprintf("%s needs it on the heap, so reuse one %s: %s.", w.blamed.Target, t.site.Type, t.longerLived()))
+	case last.Move == flow.Recurse:
+		t.say(result.ByValue, "Pass it by value, or declare it at the top of the function, outside any loop or closure.")
 	case last.Move == flow.StoreOuterLoop:
 		t.say(result.ByValue, fmt.Sprintf("Keep a copy of the value, or its index, in %s in place of a pointer, or declare the value before the loop.", last.Target))
 	case t.isBuffer() || t.op.Kind == operation.SliceLiteral:
@@ -224,7 +254,7 @@ func (t *telling) adviseBoxed() {
 	case callee != "" && to == "any":
 		t.say(result.ConcreteType, fmt.Sprintf("Give %s a typed or generic form for %s, or pass a pointer to a value that is on the heap already.", t.consumer().Name(), t.site.Type))
 	default:
-		t.say(result.ConcreteType, fmt.Sprintf("Keep the value as %s in place of %s, or use a pointer to one that is on the heap already. If it never changes, convert it once.", article(t.site.Type), article(to)))
+		t.say(result.ConcreteType, fmt.Sprintf("Use the type %s here in place of %s, or a pointer to a value that is on the heap already. If the value never changes, convert it once.", t.site.Type, to))
 	}
 }
 

@@ -73,7 +73,7 @@ var exported = regexp.MustCompile(`^(\(\*)?[A-Z]`)
 func (en entry) kinds() operation.Kind {
 	switch en {
 	case newObject:
-		return operation.Objects | operation.MakeSlice
+		return operation.Objects | operation.MakeSlice | operation.Conversion | operation.MakeMap
 	case makeSlice:
 		return operation.MakeSlice
 	case growSlice, moveSlice:

@@ -30,7 +30,9 @@ func (e *Explainer) allocators(s *stack) []*operation.Op {
 	}
 	clues := operation.Clues{Line: f.Line, Column: f.column, Kinds: s.entry.kinds()}
 	if s.entry == newObject && s.Type != "" {
-		clues.Prefer = append(clues.Prefer, func(op *operation.Op) bool { return op.Makes(s.Type, s.TypeSize) })
+		clues.Fits = func(op *operation.Op) bool { return op.Makes(s.Type, s.TypeSize) }
+	} else if s.entry == unrecorded {
+		clues.Fits = e.possible // only the compiler vouches for an operation
 	}
 	clues.Prefer = append(clues.Prefer, e.possible)
 	if s.Type != "" {
@@ -38,12 +40,7 @@ func (e *Explainer) allocators(s *stack) []*operation.Op {
 	} else if s.Rounded && s.MaxSize > 0 {
 		clues.Prefer = append(clues.Prefer, func(op *operation.Op) bool { return fitsClass(fixedSize(op), s.MaxSize) })
 	}
-	ops := e.ops.Match(file, clues)
-	if s.entry == unrecorded {
-		// With no entry to go by, only the compiler vouches for an operation.
-		ops = slices.DeleteFunc(ops, func(op *operation.Op) bool { return !e.possible(op) })
-	}
-	return ops
+	return e.ops.Match(file, clues)
 }
 
 // fitsClass reports whether a size, or -1 for any, can round up to a size class.

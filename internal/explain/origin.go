@@ -58,7 +58,7 @@ func (e *Explainer) growthOrigin(d *diagnosis) origin {
 // bufferOrigin finds the user's buffer or slice that a library call made grow.
 func (e *Explainer) bufferOrigin(d *diagnosis) origin {
 	call, ok := d.at.Node().(*ast.CallExpr)
-	if !ok || d.stack.pool >= 0 {
+	if fn := calleeOf(d.at); !ok || d.stack.pool >= 0 || fn != nil && fn.Name() == "Grow" {
 		return origin{}
 	}
 	operands := slices.Clone(call.Args)

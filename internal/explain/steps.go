@@ -54,6 +54,8 @@ func participle(step flow.Step) string {
 		return "returned by " + target
 	case flow.StoreGlobal, flow.StoreIndirect, flow.StoreOuterLoop, flow.StoreOuterFunc:
 		return "stored in " + target
+	case flow.StoreInResult:
+		return "stored in what " + target + " returns"
 	case flow.StoreMap:
 		return "stored in the map " + target
 	case flow.Append:
@@ -75,7 +77,7 @@ func participle(step flow.Step) string {
 
 // label is the few words beside the blamed operand.
 func label(step flow.Step) string {
-	if step.Move == flow.Return || step.Move == flow.Deliver {
+	if step.Move == flow.Return || step.Move == flow.Deliver || step.Move == flow.StoreInResult {
 		return "returned"
 	}
 	if step.Move == flow.Pass && !step.Receiver {
@@ -117,6 +119,7 @@ func wayReason(w *way) string {
 	switch {
 	case lead != "":
 		subject = "The closure"
+	case last.Move == flow.StoreInResult:
 	case last.Held || w.steps.Has(flow.Wrap):
 		subject = last.Operand.Brief() + ", which refers to it,"
 	}
@@ -132,12 +135,16 @@ func consequence(last flow.Step) string {
 		return ", a package-level variable, which outlives every call."
 	case flow.StoreIndirect, flow.Append:
 		return ". The compiler takes whatever lies behind a pointer or in a slice to be on the heap, and the heap may not point into a stack."
+	case flow.StoreInResult:
+		return ", which is on the heap, since that function is not inlined."
 	case flow.StoreMap:
 		return ", and what a map holds always escapes."
 	case flow.StoreOuterLoop:
 		return ", which is declared outside the loop, so it outlives the round that made it."
 	case flow.StoreOuterFunc:
 		return ", which is declared outside the closure, so it outlives the call that made it."
+	case flow.Recurse:
+		return ", a recursive call. The compiler treats that as an assignment to the function's own parameter, which outlives this round of the loop or call of the closure."
 	case flow.CallInterface:
 		return fmt.Sprintf(", a method of the interface %s. The compiler cannot see which code runs, so it must assume that %s keeps the pointer.", interfaceName(last), methodOf(last))
 	case flow.CallFunc:
@@ -185,6 +192,8 @@ func libraryWayReason(gate, last flow.Step) string {
 		return fmt.Sprintf("%s %s (%s), so the compiler must assume that %s keeps the pointer.", callee, how, where, methodOf(last))
 	case flow.CallFunc, flow.CallOpaque:
 		return fmt.Sprintf("%s hands it to %s (%s), a call that the compiler cannot see into, so it must assume that the pointer is kept.", callee, last.Target, where)
+	case flow.StoreInResult:
+		return fmt.Sprintf("%s keeps it in an object that it makes on the heap (%s).", callee, where)
 	case flow.Lost:
 		return fmt.Sprintf("The compiler says that %s lets it escape, but unheap could not find how.", callee)
 	case flow.StoreIndirect, flow.StoreGlobal:

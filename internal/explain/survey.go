@@ -144,9 +144,9 @@ func (e *Explainer) possibleSites(fn *source.Func) []*result.PossibleSite {
 			found = append(found, d)
 		}
 		for _, d := range found {
-			counts := d.site
+			t := &telling{Explainer: e, diagnosis: d, counts: &d.site}
 			sites = append(sites, &result.PossibleSite{
-				Place: d.site.Place, Expr: d.site.Expr, Type: d.site.Type, When: d.when(), Explanation: e.word(d, &counts, nil),
+				Place: d.site.Place, Expr: d.site.Expr, Type: d.site.Type, When: d.when(), Explanation: t.explanation(),
 			})
 		}
 	}

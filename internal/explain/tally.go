@@ -80,7 +80,7 @@ func (t *Tally) Fill(w *result.Workload, r *result.Result, ran map[Probe]bool) {
 		}
 		site.Steady = site.SteadyCount > 0
 		site.AllocsPerOp, site.BytesPerOp = float64(site.Count)/n, float64(site.Bytes)/n
-		site.Explanation = t.explainer.word(tallied.diagnosis, site, ran)
+		site.Explanation = (&telling{Explainer: t.explainer, diagnosis: tallied.diagnosis, counts: site, heaviest: tallied.stacks[0], ran: ran}).explanation()
 		quotes.site(site)
 		w.Sites = append(w.Sites, site)
 		w.Attributed += site.Count

@@ -1,6 +1,7 @@
 package explain
 
 import (
+	"fmt"
 	"go/types"
 	"regexp"
 	"slices"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/unheap/unheap/internal/flow"
 	"github.com/unheap/unheap/internal/result"
+	"github.com/unheap/unheap/internal/source"
 )
 
 // A twin is the cheaper way to do what some library functions do.
@@ -42,6 +44,7 @@ var twins = []twin{
 	{`strings\.NewReplacer|strings\.Replacer\.build\w*`, result.Hoist, "Make the strings.Replacer once, at package level. It is safe for concurrent use."},
 	{`(?:bytes|slices|maps|strings)\.Clone`, result.ReuseBuffer, "Copy into memory that you reuse, as with append(dst[:0], src...), or copy only when the value is about to change."},
 	{`slices\.(?:Collect|Sorted\w*)`, result.Preallocate, "Use slices.AppendSeq on a slice that has the capacity already."},
+	{`strings\.Builder\.Grow|bytes\.Buffer\.Grow|slices\.Grow`, result.AppendAPI, "This is the one allocation that a new buffer needs. To avoid it, write into a buffer that the caller owns and reuses."},
 	{`bytes\.Buffer\.String`, result.Conversion, "Build with a strings.Builder, whose String does not copy, or use Bytes or WriteTo where no string is needed."},
 	{`(?:bytes|strings)\.New(?:Reader|Buffer|BufferString)`, result.ReuseBuffer, "Keep one bytes.Reader or strings.Reader, and Reset it for each input."},
 	{`bufio\.New(Reader|Writer)(?:Size)?`, result.ReuseBuffer, "Keep one bufio.$1, and Reset it for each stream."},
@@ -68,6 +71,7 @@ var twins = []twin{
 	{`sort\.(?:SliceStable|Stable)`, result.CheaperCall, "Use slices.SortStableFunc, which needs no interface."},
 	{`sort\.Sort`, result.CheaperCall, "Use slices.SortFunc, which needs no interface."},
 	{`errors\.As`, result.CheaperCall, "Use errors.AsType, which needs no pointer to a target (Go 1.26 and later)."},
+	{`[\w/.]+\.Marshal(Text|Binary)`, result.CheaperCall, "Use Append$1 into a buffer that you reuse, where the type has it: test for encoding.${1}Appender."},
 	{`net\.ParseIP`, result.CheaperCall, "Use netip.ParseAddr, which returns a value."},
 	{`net\.IP\.String|net/netip\.\w+\.String`, result.CheaperCall, "Use the AppendTo method of a netip value, into a buffer that you reuse."},
 	{`net/url\.URL\.Query`, result.Hoist, "Query parses the whole string on each call. Call it once and keep the result."},
@@ -77,6 +81,7 @@ var twins = []twin{
 	{`reflect\.Value\.Interface`, result.CheaperCall, "Use a typed accessor such as Int or String, or reflect.TypeAssert, which copies nothing into an interface."},
 	{`reflect\.Value\.(?:MapKeys|MapIndex)|reflect\.MapIter\.(?:Key|Value)`, result.CheaperCall, "Use MapRange with SetIterKey and SetIterValue into values that you reuse."},
 	{`reflect\.\w+\.(?:Field|FieldByName|Method|MethodByName)`, result.Hoist, "Look the field or method up once for each type, and keep its index."},
+	{`reflect\.Value\.Grow`, result.Preallocate, "Grow the slice once, by the number of elements to come, or decode into one that has the capacity already."},
 	{`reflect\.(?:New|MakeSlice|MakeMap\w*|Append\w*)`, result.ReuseBuffer, "Reuse the destination where there is one: SetZero clears a value, and Grow with SetLen extends a slice in place."},
 	{`context\.With\w+`, result.FastPath, "Derive the context once for each request, and only on the paths that need it."},
 }
@@ -124,4 +129,52 @@ func (t *telling) adviseTwinNamed(function string) bool {
 		t.say(found.kind, found.advice)
 	}
 	return ok
+}
+
+// adviseSibling looks beside a function that has no known twin for one whose
+// name says that it allocates less.
+func (t *telling) adviseSibling() bool {
+	if !t.at.Exists() || calleeOf(t.at) == nil {
+		return false
+	}
+	fn := calleeOf(t.at)
+	name, stem := fn.Name(), fn.Name()
+	for _, verb := range []string{"Marshal", "Format", "To"} {
+		stem = strings.TrimPrefix(stem, verb)
+	}
+	for _, candidate := range []string{"Append" + stem, "Append" + strings.TrimSuffix(strings.TrimSuffix(name, "String"), "To"), name + "Append", name + "To", name + "Into"} {
+		if twin := sibling(fn, receiverType(fn), candidate); twin != nil && twin != fn && takesSlice(twin) {
+			t.say(result.CheaperCall, fmt.Sprintf("%s, beside it, takes a buffer from the caller. Use that with one that you reuse.", candidate))
+			return true
+		}
+	}
+	if results := fn.Signature().Results(); strings.HasPrefix(name, "New") && results.Len() > 0 && sibling(fn, results.At(0).Type(), "Reset") != nil {
+		t.say(result.ReuseBuffer, fmt.Sprintf("Keep one %s, and call its Reset method for each new use.", source.TypeName(results.At(0).Type())))
+		return true
+	}
+	return false
+}
+
+// receiverType returns the type that a method is called on, or nil for a function.
+func receiverType(fn *types.Func) types.Type {
+	if recv := fn.Signature().Recv(); recv != nil {
+		return recv.Type()
+	}
+	return nil
+}
+
+// sibling returns a method of recv, or with a nil recv a function of fn's package.
+func sibling(fn *types.Func, recv types.Type, name string) *types.Func {
+	var found types.Object
+	if recv != nil {
+		found, _, _ = types.LookupFieldOrMethod(recv, true, fn.Pkg(), name)
+	} else if fn.Pkg() != nil {
+		found = fn.Pkg().Scope().Lookup(name)
+	}
+	twin, _ := found.(*types.Func)
+	return twin
+}
+
+func takesSlice(fn *types.Func) bool {
+	return slices.ContainsFunc(slices.Collect(fn.Signature().Params().Variables()), func(v *types.Var) bool { return source.Is[*types.Slice](v.Type()) })
 }

@@ -17,12 +17,15 @@ type telling struct {
 	*diagnosis
 	// counts holds the measured sizes. They are 0 when nothing was run.
 	counts *result.Site
-	told   result.Explanation
+	// heaviest is the stack that allocated most, or nil.
+	heaviest *stack
+	// ran says, of the probes that were tried, whether the statement ran.
+	ran  map[Probe]bool
+	told result.Explanation
 }
 
-func (e *Explainer) word(d *diagnosis, counts *result.Site, ran map[Probe]bool) result.Explanation {
-	t := &telling{Explainer: e, diagnosis: d, counts: counts}
-	x := &t.told
+func (t *telling) explanation() result.Explanation {
+	d, counts, ran, x := t.diagnosis, t.counts, t.ran, &t.told
 	x.Cause, x.Because, x.Flow, x.Also = d.site.Cause, d.site.Because, []result.Step{}, []result.Cause{}
 	others := d.ways
 	switch {
@@ -35,7 +38,10 @@ func (e *Explainer) word(d *diagnosis, counts *result.Site, ran map[Probe]bool) 
 		x.Flow, x.Branch = tell(others[0], ran).Flow, others[0].branch(ran)
 	}
 	for _, w := range others {
-		x.OtherWays = append(x.OtherWays, tell(w, ran))
+		known := func(told result.Way) bool { return told.Because == w.because && told.Label != "" }
+		if !known(x.Way) && !slices.ContainsFunc(x.OtherWays, known) {
+			x.OtherWays = append(x.OtherWays, tell(w, ran))
+		}
 		if x.Cause != result.Boxed {
 			t.also(w.cause)
 		}
@@ -154,6 +160,9 @@ func (t *telling) boxedValue() string {
 func (t *telling) whyNotOnStack() string {
 	switch {
 	case len(t.ways) > 0:
+		if w := t.ways[0]; w.inLibrary() {
+			return " The result escapes: " + wayReason(w)
+		}
 		return " The result escapes, so it goes on the heap."
 	case t.op != nil && (t.stack == nil || t.counts.MaxSize > smallBuffer):
 		return fmt.Sprintf(" The result does not escape, but only %d bytes fit on the stack%s.", smallBuffer, t.needed(", and it needed "))
@@ -184,9 +193,9 @@ func (t *telling) growthReason() string {
 	case t.stack.entry == moveSlice:
 		return fmt.Sprintf("append built %s in a small buffer on the stack, and it was copied to the heap where it escapes, on line %d.", name, t.stack.frames[0].Line)
 	case t.counts.ElemSize > 0 && t.counts.MaxSize > 0:
-		return fmt.Sprintf("%s was full, so append copied it to a new array, with room for %s.", name, t.elements())
+		return fmt.Sprintf("%s had no room left, so append moved it to a new array, for %s.", name, t.elements())
 	}
-	return name + " was full, so append copied it to a new, larger array."
+	return name + " had no room left, so append moved it to a new array."
 }
 
 // elements gives the capacities that a slice was allocated with.
@@ -236,7 +245,7 @@ func (t *telling) libraryReason() string {
 		return fmt.Sprintf("%s %s, with none of your code on the stack: it runs on a goroutine that a library started, or during initialisation.",
 			shortName(inner.Function)+" ("+cite(inner.Place())+")", deed)
 	case t.origin.grown.Exists():
-		return fmt.Sprintf("%s was full, so %s copied it to a new, larger array%s.", t.origin.grown.Brief(), t.calleeName(), t.needed(" of "))
+		return fmt.Sprintf("%s had no room left, so %s moved it to a new array%s.", t.origin.grown.Brief(), t.calleeName(), t.needed(" of "))
 	}
 	return fmt.Sprintf("%s %s %s, whatever the caller does with the result.", t.calleeName(), deed, where)
 }

@@ -13,6 +13,7 @@ import (
 type entrance struct {
 	fn           *source.Func
 	param, depth int
+	inlined      bool
 }
 
 // A resultFlow says that a function's nth result leads to the reference.
@@ -31,6 +32,7 @@ func parameter(fn *source.Func, param int) *types.Var {
 
 // enter walks a callee's body. A recursive call finds no exits of its own.
 func (t *Tracer) enter(in entrance) []exit {
+	in.inlined = false
 	exits, known := t.entered[in]
 	if v := parameter(in.fn, in.param); !known && v != nil {
 		t.entered[in] = nil
@@ -43,13 +45,15 @@ func (t *Tracer) enter(in entrance) []exit {
 }
 
 // effect returns whether a callee lets the reference reach the heap, and which
-// results lead to it. The compiler's word is taken where it gives one.
+// results lead to it. The compiler's word is taken where it gives one, but that
+// is about a real call: inlined, the callee may leak less.
 func (t *Tracer) effect(in entrance) (heap bool, results []resultFlow) {
 	v := parameter(in.fn, in.param)
 	facts := t.notes.At(in.fn.File, v.Pos(), escape.Leaks, escape.Stays)
-	if len(facts) == 0 {
+	leaks := slices.ContainsFunc(facts, func(f *escape.Fact) bool { return f.Kind == escape.Leaks && f.Target == "" })
+	if len(facts) == 0 || leaks && in.inlined {
 		for _, e := range t.enter(in) {
-			if e.result == nil {
+			if _, forced := e.toHeap(in.inlined); forced {
 				heap = true
 			} else {
 				results = append(results, *e.result)
@@ -73,7 +77,7 @@ func (t *Tracer) effect(in entrance) (heap bool, results []resultFlow) {
 // Effect reports whether what a parameter points to, depth pointers further on,
 // must be on the heap, and whether a result can lead to it.
 func (t *Tracer) Effect(fn *source.Func, param, depth int) (heap, toResult bool) {
-	heap, results := t.effect(entrance{fn, param, depth})
+	heap, results := t.effect(entrance{fn: fn, param: param, depth: depth})
 	return heap, len(results) > 0
 }
 
@@ -124,9 +128,10 @@ func (t *Tracer) resolve(start exit) []Way {
 			continue
 		}
 		for _, e := range telling(t.enter(*p.callee)) {
+			e, heap := e.toHeap(p.callee.inlined)
 			e.steps = slices.Concat(p.steps, e.steps)
 			switch {
-			case e.result != nil || passed[p.gate]:
+			case !heap || passed[p.gate]:
 			case e.callee == nil:
 				ways = append(ways, e.steps)
 				passed[p.gate] = p.gate.Exists()

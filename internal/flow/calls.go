@@ -205,11 +205,18 @@ func (w *walk) enterCallee(r ref, call source.Syntax, step Step, param int) {
 	if v == nil {
 		return
 	}
-	in := entrance{fn, param, r.depth}
-	heap, results := w.effect(in)
+	if fn.Decl == call.Declaration().Node() {
+		if _, outlives := w.outlives(fn.File.Pkg.SyntaxAt(v.Pos()), r.holder); outlives {
+			step.Move = Recurse
+			w.end(r, step)
+			return
+		}
+	}
 	e, isCall := call.Node().(*ast.CallExpr)
 	step.Move, step.Detail = Pass, v.Name()
 	step.inlined = isCall && w.notes.Has(call.File, e.Lparen, escape.Inlined)
+	in := entrance{fn, param, r.depth, step.inlined}
+	heap, results := w.effect(in)
 	if heap && fn.Decl.Body == nil {
 		step.Move = CallOpaque
 		w.end(r, step)

@@ -35,8 +35,10 @@ const (
 	StoreGlobal    // in the package-level variable Target
 	StoreIndirect  // in Target, through a pointer or in a slice
 	StoreMap       // in the map Target
+	StoreInResult  // in an object that the function Target makes and returns
 	StoreOuterLoop // in Target, which is declared outside the loop
 	StoreOuterFunc // in Target, which is declared outside the closure
+	Recurse        // as an argument of Target, the function that it is in, from within a loop
 	Append         // to the slice Target, or copied with it
 	CallInterface  // as the receiver or an argument of the method Target of the interface Detail
 	CallFunc       // as an argument of the func value Target
@@ -116,6 +118,11 @@ func (t *Tracer) Value(expr source.Syntax, inlined []Inlining) []Way {
 	return t.follow(inlined, func(w *walk) { w.push(ref{at: expr, holder: &holder{born: expr}}) })
 }
 
+// Result returns the ways of what a call's nth result refers to.
+func (t *Tracer) Result(call source.Syntax, nth int) []Way {
+	return t.follow(nil, func(w *walk) { w.push(ref{at: call, nth: nth, holder: &holder{born: call}}) })
+}
+
 // Box is Value for the copy that an interface makes of an expression's nth value.
 func (t *Tracer) Box(expr source.Syntax, nth int, inlined []Inlining) []Way {
 	return t.follow(inlined, func(w *walk) { w.deliver(ref{at: expr.Outer(), nth: nth, holder: &holder{born: expr}}) })
@@ -152,8 +159,8 @@ func (t *Tracer) Variable(name source.Syntax, v types.Object, inlined []Inlining
 // to, depth pointers further on. The receiver is parameter -1.
 func (t *Tracer) Parameter(fn *source.Func, param, depth int) []Way {
 	var ways []Way
-	for _, e := range t.enter(entrance{fn, param, depth}) {
-		if e.result == nil {
+	for _, e := range t.enter(entrance{fn: fn, param: param, depth: depth}) {
+		if e, heap := e.toHeap(false); heap {
 			ways = append(ways, t.resolve(e)...)
 		}
 	}

@@ -200,7 +200,7 @@ func (w *walk) leave(r ref, function source.Syntax, nth int) {
 		}
 		return
 	}
-	w.exits = append(w.exits, exit{steps: r.then(Step{Move: Return, Target: name}).steps, result: &resultFlow{nth, r.depth}})
+	w.exits = append(w.exits, exit{steps: r.then(Step{Move: Return, Target: name}).steps, result: &resultFlow{nth, r.depth}, wrapped: madeInside})
 }
 
 // callsOf returns the calls of a function literal, and whether it has no other use.

@@ -79,6 +79,19 @@ type exit struct {
 	steps  Way
 	callee *entrance
 	result *resultFlow
+	// wrapped is set if the result points to memory that the function made.
+	wrapped bool
+}
+
+// toHeap reports whether a callee's exit forces the heap. Memory that a
+// function makes and returns is on the heap, unless the function is inlined.
+func (e exit) toHeap(inlined bool) (exit, bool) {
+	if e.result == nil || inlined || !e.wrapped {
+		return e, e.result == nil
+	}
+	steps := slices.Clone(e.steps)
+	steps[len(steps)-1].Move = StoreInResult
+	return exit{steps: steps}, true
 }
 
 type visit struct {

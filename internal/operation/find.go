@@ -55,10 +55,7 @@ func (f finder) visit(s source.Syntax) {
 			f.add(MethodValue, s, Anchor(n), s.Type())
 		}
 	case *ast.BinaryExpr:
-		parent, _ := s.Outer().Parent().Node().(*ast.BinaryExpr)
-		if n.Op == token.ADD && source.IsString(s.Type()) && info.Types[n].Value == nil && (parent == nil || parent.Op != token.ADD) {
-			f.add(Concat, s, n.OpPos, s.Type())
-		}
+		f.concat(s, n)
 	case *ast.AssignStmt:
 		if t := info.TypeOf(n.Lhs[0]); n.Tok == token.ADD_ASSIGN && source.IsString(t) {
 			f.add(Concat, s, n.TokPos, t)
@@ -80,6 +77,39 @@ func (f finder) visit(s source.Syntax) {
 	f.boxes(s)
 }
 
+// concat adds a sum of strings. The compiler joins all the parts at once, even
+// across += or a conversion to []byte.
+func (f finder) concat(s source.Syntax, sum *ast.BinaryExpr) {
+	if !isConcat(s.Info(), sum) {
+		return
+	}
+	switch parent := s.Outer().Up(); n := parent.Node().(type) {
+	case *ast.BinaryExpr:
+		if n.Op == token.ADD {
+			return
+		}
+	case *ast.AssignStmt:
+		if n.Tok == token.ADD_ASSIGN {
+			return
+		}
+	case *ast.CallExpr:
+		if joinsIntoBytes(s.Info(), n) {
+			s = parent
+		}
+	}
+	f.add(Concat, s, sum.OpPos, s.Type())
+}
+
+func isConcat(info *types.Info, e ast.Expr) bool {
+	sum, ok := ast.Unparen(e).(*ast.BinaryExpr)
+	return ok && sum.Op == token.ADD && source.IsString(info.TypeOf(sum)) && info.Types[sum].Value == nil
+}
+
+func joinsIntoBytes(info *types.Info, call *ast.CallExpr) bool {
+	element, _ := source.Under(source.Elem(info.TypeOf(call))).(*types.Basic)
+	return info.Types[call.Fun].IsType() && element != nil && element.Kind() == types.Byte && isConcat(info, call.Args[0])
+}
+
 func (f finder) variable(s source.Syntax, id *ast.Ident) {
 	if v, ok := s.Info().Defs[id].(*types.Var); ok && !v.IsField() && v.Kind() != types.PackageVar && id.Name != "_" {
 		f.add(Variable, s, id.Pos(), v.Type()).Variable = v
@@ -89,7 +119,11 @@ func (f finder) variable(s source.Syntax, id *ast.Ident) {
 	if s.Edge() == edge.AssignStmt_Lhs && s.Up().Edge() == edge.TypeSwitchStmt_Assign {
 		for _, clause := range s.Up().Parent().Node().(*ast.TypeSwitchStmt).Body.List {
 			if v := s.Info().Implicits[clause]; v != nil {
-				f.add(Variable, s, clause.(*ast.CaseClause).Colon, v.Type()).Variable = v
+				anchor := clause.Pos()
+				if list := clause.(*ast.CaseClause).List; len(list) > 0 {
+					anchor = list[len(list)-1].Pos()
+				}
+				f.add(Variable, s, anchor, v.Type()).Variable = v
 			}
 		}
 	}
@@ -116,7 +150,10 @@ func (f finder) call(s source.Syntax, call *ast.CallExpr) {
 		return
 	}
 	if info.Types[call.Fun].IsType() {
-		if len(call.Args) == 1 && source.IsString(t) != source.IsString(info.TypeOf(call.Args[0])) && !source.IsInterface(t) && !info.Types[call.Args[0]].IsNil() {
+		if len(call.Args) != 1 || source.IsInterface(t) || info.Types[call.Args[0]].IsNil() || joinsIntoBytes(info, call) {
+			return
+		}
+		if source.IsString(t) != source.IsString(info.TypeOf(call.Args[0])) {
 			f.add(Conversion, s, Anchor(call.Args[0]), t)
 		}
 		return

@@ -18,6 +18,8 @@ type Clues struct {
 	Column int // 0 if unknown
 	// Kinds holds the kinds that can have called the allocator this way.
 	Kinds Kind
+	// Fits, if not nil, is a test that the operation must pass.
+	Fits func(*Op) bool
 	// Prefer are further tests, most telling first. One that nothing passes
 	// is ignored.
 	Prefer []func(*Op) bool
@@ -29,7 +31,7 @@ func (x *Index) Match(file *source.File, clues Clues) []*Op {
 	var near []*Op
 	for _, decl := range declarationsOn(file, clues.Line) {
 		for _, op := range x.In(decl) {
-			if op.Kind&clues.Kinds != 0 && op.touches(clues.Line) {
+			if op.Kind&clues.Kinds != 0 && op.touches(clues.Line) && (clues.Fits == nil || clues.Fits(op)) {
 				near = append(near, op)
 			}
 		}
@@ -128,7 +130,9 @@ func (op *Op) Makes(name string, size int64) bool {
 		return ClosureType(name)
 	case ClosureType(name):
 		return false
-	case op.Kind&(SliceLiteral|Variadic) != 0:
+	case op.Kind == MakeMap:
+		return strings.Contains(name, "map")
+	case op.Kind&(SliceLiteral|Variadic|Conversion|MakeSlice) != 0:
 		return strings.HasPrefix(strings.TrimPrefix(name, "noalg."), "[")
 	}
 	own := op.File.Pkg.Sizeof(op.Allocates)

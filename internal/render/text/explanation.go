@@ -11,11 +11,16 @@ import (
 // explanation shows why the expression at site allocates and what to do. The
 // facts, if any, come between the two. With verbose, every step is listed.
 func (p *printer) explanation(indent string, site result.Place, x *result.Explanation, verbose bool, facts func()) {
+	shown, others := x.Way, x.OtherWays
+	// An operation such as a conversion is its own cause; show where it escapes.
+	if x.Because == site && x.Label == "" && len(others) > 0 {
+		shown, others = others[0], others[1:]
+	}
 	if site.File != "" {
-		p.excerpt(indent, site, append([]mark{{Place: site, style: red}}, wayMarks(site, &x.Way)...))
+		p.excerpt(indent, site, append([]mark{{Place: site, style: red}}, wayMarks(site, &shown)...))
 	}
 	p.wayWords(indent, &x.Way, verbose)
-	p.otherWays(indent, site, x, verbose)
+	p.otherWays(indent, others, verbose)
 	if facts != nil {
 		facts()
 	}
@@ -85,17 +90,11 @@ func branchWords(b *result.Branch) string {
 }
 
 // otherWays lists what else sends the value to the heap, one line for each.
-func (p *printer) otherWays(indent string, site result.Place, x *result.Explanation, verbose bool) {
-	ways := x.OtherWays
+func (p *printer) otherWays(indent string, ways []result.Way, verbose bool) {
 	if len(ways) == 0 {
 		return
 	}
-	// An operation such as a conversion is its own cause, and these are its only ways.
-	heading := "It also escapes here, so closing one way saves nothing:"
-	if x.Because == site && x.Label == "" {
-		heading = "It escapes here:"
-	}
-	p.line(indent, heading)
+	p.line(indent, "It also escapes here, so closing one way saves nothing:")
 	const few = 3
 	for i := range ways {
 		w := &ways[i]
@@ -107,7 +106,10 @@ func (p *printer) otherWays(indent string, site result.Place, x *result.Explanat
 		if w.Branch.Cold() {
 			label += ", in a branch never taken"
 		}
-		p.line(indent, "  ", p.paint(cyan, p.where(w.Because)), "  ", p.paint(plain, label), p.paint(dim, " ("+string(w.Cause)+")"))
+		if !strings.HasPrefix(label, string(w.Cause)) {
+			label += " (" + string(w.Cause) + ")"
+		}
+		p.line(indent, "  ", p.paint(cyan, p.where(w.Because)), "  ", p.paint(plain, label))
 		if verbose {
 			p.wayWords(indent+"    ", w, true)
 		}

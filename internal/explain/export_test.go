@@ -1,0 +1,52 @@
+package explain
+
+import (
+	"fmt"
+
+	"github.com/unheap/unheap/internal/escape"
+	"github.com/unheap/unheap/internal/flow"
+	"github.com/unheap/unheap/internal/operation"
+	"github.com/unheap/unheap/internal/source"
+)
+
+// An Audit compares the walk with the compiler's verdicts.
+type Audit struct {
+	Escaping, Staying int
+	// Missed escape with no way found; Invented stay, though a way was found.
+	Missed, Invented []string
+}
+
+func (a *Audit) Add(e *Explainer, pkg *source.Package) {
+	for _, file := range pkg.Files {
+		for _, fn := range file.Funcs() {
+			for _, op := range e.ops.In(fn.Syntax()) {
+				a.addOp(e, op)
+			}
+		}
+	}
+}
+
+func (a *Audit) addOp(e *Explainer, op *operation.Op) {
+	const traced = operation.Objects&^(operation.Go|operation.Defer) | operation.MakeSlice | operation.Concat | operation.Conversion | operation.MakeMap
+	if op.Kind&traced == 0 || e.tooLarge(op) {
+		return
+	}
+	found := ""
+	for _, way := range e.trace(op, nil) {
+		if last := way.Last(); last.Move != flow.Lost && (found == "" || !way.Doubtful()) {
+			found = fmt.Sprint(stepText(way[0]), " ... ", stepText(last), " at ", cite(last.Operand.Place()), " doubtful=", way.Doubtful())
+		}
+	}
+	where := fmt.Sprintf("%s: %s", op.Place().In(op.File.Path), op.Brief())
+	escapes := e.verdict(op, escape.Escapes) != nil && op.Kind != operation.Variable || e.verdict(op, escape.Moved) != nil
+	switch {
+	case escapes:
+		if a.Escaping++; found == "" {
+			a.Missed = append(a.Missed, where)
+		}
+	case e.verdict(op, escape.Stays) != nil && op.Kind != operation.Variable, op.Kind == operation.Variable && e.notes.Inlining(op.File.FuncAround(op.Cursor)) != nil:
+		if a.Staying++; found != "" {
+			a.Invented = append(a.Invented, where+": "+found)
+		}
+	}
+}
