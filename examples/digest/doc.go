@@ -6,3 +6,6 @@ const (
 	alphabet = "abcdefghijklmnopqrstuvwxyz"
 	repeats  = 100_000 // times that the number is hashed
 )
+
+// MaxLen is the length of the longest word.
+const MaxLen = 255

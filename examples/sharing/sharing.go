@@ -31,3 +31,16 @@ func PointerDown(n int) int {
 func squareInPlace(n *int) {
 	*n *= *n
 }
+
+// Inlined gets a pointer from a function just like PointerUp, but one that the
+// compiler may inline. The local then lies in this frame, which it never leaves.
+//
+//go:noinline
+func Inlined(n int) int {
+	return *inlinablePointerUp(n)
+}
+
+func inlinablePointerUp(n int) *int {
+	square := n * n
+	return &square
+}

@@ -6,6 +6,9 @@ func TestAllWaysAgree(t *testing.T) {
 	if a, b, c := Copy(7), *PointerUp(7), PointerDown(7); a != 49 || b != 49 || c != 49 {
 		t.Errorf("7 squared is %d by copy, %d by pointer up and %d by pointer down", a, b, c)
 	}
+	if got := Inlined(7); got != 49 {
+		t.Errorf("7 squared is %d when inlined", got)
+	}
 	if a, b := RecordByCopy(7), *RecordByPointer(7); a != b {
 		t.Errorf("by copy %+v, by pointer %+v", a, b)
 	}
@@ -26,6 +29,12 @@ func BenchmarkPointerUp(b *testing.B) {
 func BenchmarkPointerDown(b *testing.B) {
 	for b.Loop() {
 		PointerDown(7)
+	}
+}
+
+func BenchmarkInlined(b *testing.B) {
+	for b.Loop() {
+		Inlined(7)
 	}
 }
 
