@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"golang.org/x/tools/go/ast/edge"
+
+	"github.com/unheap/unheap/internal/result"
 )
 
 var concreteType = &Rule{
@@ -39,6 +41,9 @@ declined if the function compares the parameter, assigns it or asserts its type.
 func callConcrete(c *change) error {
 	calls := c.callsAroundSite()
 	known, reason := c.narrow(calls)
+	if cause := c.site.Cause; cause != result.InterfaceCall && cause != result.Boxed && cause != "" {
+		reason = nil // the interface is not what the site is about
+	}
 	var done []string
 	for _, v := range known.variables() {
 		done = append(done, "declare "+v.Name()+" as "+c.shortType(known[v]))

@@ -2,6 +2,7 @@ package rewrite
 
 import (
 	"cmp"
+	"errors"
 	"go/ast"
 	"go/token"
 	"go/types"
@@ -32,7 +33,7 @@ func (c *change) narrow(calls []cursor) (narrowed, error) {
 	known := narrowed{}
 	var reason error
 	for _, v := range c.interfacesAt(calls) {
-		if err := c.narrowFrom(v, known); reason == nil {
+		if err := c.narrowFrom(v, known); reason == nil && !errors.Is(err, ErrNoMatch) {
 			reason = err
 		}
 	}
@@ -141,7 +142,7 @@ func (c *change) valuesOf(v *types.Var) ([]ast.Expr, error) {
 	fn := c.fileOf(v.Pos()).FuncAround(def)
 	i := slices.Index(slices.Collect(fn.Signature().Params().Variables()), v)
 	if i < 0 || v.Name() == "" {
-		return nil, declinef("the type in %s is not known", v.Name())
+		return nil, ErrNoMatch
 	}
 	calls, err := c.callsOf(fn)
 	if err != nil {

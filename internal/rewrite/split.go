@@ -6,6 +6,7 @@ import (
 	"go/token"
 	"go/types"
 	"slices"
+	"strconv"
 	"strings"
 
 	"golang.org/x/tools/go/ast/edge"
@@ -31,7 +32,10 @@ with room for the measured number of parts:
 
 	f := slices.AppendSeq(make([]string, 0, 8), strings.FieldsSeq(line))
 
-Cut is declined if an index could be out of range (the panic would be lost), or if
+Where the go line is too old for Cut or for the iterators, a small function is
+added in their place.
+
+Cut is not used if an index could be out of range (the panic would be lost), or if
 the separator is not a constant. A lazy loop is declined if it may change the
 bytes that it splits.`,
 	forms: []form{splitInLoop, splitInExpression, splitIntoFields, splitOntoStack},
@@ -93,8 +97,20 @@ func (sp splitting) count(c *change, s string) string {
 }
 
 func (sp splitting) cut(c *change, s string) string {
-	c.needs("go1.18", sp.pkg+".Cut")
-	return fmt.Sprintf("%s(%s, %s)", c.std(sp.pkg, "Cut"), s, c.text(sp.sep))
+	var name string
+	if c.allows("go1.18") || sp.pkg == "bytes" {
+		c.needs("go1.18", "bytes.Cut")
+		name = c.std(sp.pkg, "Cut")
+	} else {
+		name = c.helper("NAME is strings.Cut, which needs Go 1.18.", `func NAME(s, sep `+c.builtin("string")+`) (before, after string, found `+c.builtin("bool")+`) {
+			i := `+c.std("strings", "Index")+`(s, sep)
+			if i < 0 {
+				return s, "", `+c.builtin("false")+`
+			}
+			return s[:i], s[i+`+c.builtin("len")+`(sep):], `+c.builtin("true")+`
+		}`, "cut", "cutString")
+	}
+	return name + "(" + s + ", " + c.text(sp.sep) + ")"
 }
 
 func (sp splitting) sequence(c *change) string {
@@ -228,23 +244,47 @@ func (u unit) roomBefore(c cursor, e ast.Expr) (cursor, bool) {
 // are found at the same moment as before, so nothing else need hold.
 func splitOntoStack(c *change) error {
 	sp, ok := c.splitting()
-	if !ok || sp.limit > 0 || !c.allows("go1.24") || sp.fn == "FieldsFunc" && !c.plainPredicate(sp.call.Args[1]) {
+	if !ok || sp.fn == "FieldsFunc" && !c.plainPredicate(sp.call.Args[1]) {
 		return ErrNoMatch
 	}
-	fate := c.fateOf(c.at)
-	if fate.escapes() != nil {
+	// SplitN may leave spare capacity, which the code could reach.
+	fate, iterates := c.fateOf(c.at), sp.limit < 0 && c.allows("go1.24")
+	if fate.escapes() != nil || sp.limit > 0 && fate.extended != nil || !iterates && (sp.pkg == "bytes" || sp.cuttable(c.unit) != nil) {
 		return ErrNoMatch
 	}
 	t := c.info.TypeOf(sp.call)
 	room, err := c.stackCapacity(t, 8)
-	if err != nil {
+	if 0 < sp.limit && sp.limit <= 8 {
+		room = strconv.FormatInt(sp.limit, 10)
+	} else if err != nil {
 		return err
 	}
-	text := fmt.Sprintf("%s(%s(%s, 0, %s), %s)", c.std("slices", "AppendSeq"), c.builtin("make"), c.typeText(t, sp.call.Pos()), room, sp.sequence(c))
+	text := c.builtin("make") + "(" + c.typeText(t, sp.call.Pos()) + ", 0, " + room + ")"
+	if iterates {
+		text = c.std("slices", "AppendSeq") + "(" + text + ", " + sp.sequence(c) + ")"
+	} else {
+		text = fmt.Sprintf("%s(%s, %s, %d)", c.appendSplit(), text, c.argumentList(sp.s, sp.sep), sp.limit)
+	}
 	if fate.extended != nil {
+		c.needs("go1.21", "slices.Clip")
 		text = c.std("slices", "Clip") + "(" + text + ")"
 	}
 	c.replace(sp.call, text)
 	c.describef("collect up to %s parts on the stack", room)
 	return nil
+}
+
+// appendSplit returns the name of a SplitN that fills its caller's slice.
+func (c *change) appendSplit() string {
+	return c.helper("NAME appends to dst what strings.SplitN returns for a separator that is not empty.",
+		`func NAME(dst []`+c.builtin("string")+`, s, sep string, n `+c.builtin("int")+`) []string {
+			for ; n != 1; n-- {
+				i := `+c.std("strings", "Index")+`(s, sep)
+				if i < 0 {
+					break
+				}
+				dst, s = `+c.builtin("append")+`(dst, s[:i]), s[i+`+c.builtin("len")+`(sep):]
+			}
+			return append(dst, s)
+		}`, "appendSplit", "appendParts")
 }

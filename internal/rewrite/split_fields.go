@@ -190,10 +190,14 @@ func (f *fieldSplit) cutRepeatedly() []string {
 	}
 	if len(f.lengths) > 0 {
 		n, count := f.fresh("n", "count", camel(f.parts.Name(), "count")), f.count(f.change, s)
-		if f.limit > 0 && slices.ContainsFunc(f.lengths, f.seesLimit) {
-			count = fmt.Sprintf("%s(%s, %d)", f.builtin("min"), count, f.limit)
+		switch {
+		case f.limit < 0 || !slices.ContainsFunc(f.lengths, f.seesLimit):
+			code = append(code, n+" := "+count)
+		case f.allows("go1.21") && !f.redeclared("min"):
+			code = append(code, fmt.Sprintf("%s := min(%s, %d)", n, count, f.limit))
+		default:
+			code = append(code, n+" := "+count, fmt.Sprintf("if %[1]s > %[2]d {\n%[1]s = %[2]d\n}", n, f.limit))
 		}
-		code = append(code, n+" := "+count)
 		for _, length := range f.lengths {
 			f.replace(length.Node(), n)
 		}

@@ -106,13 +106,25 @@ func (c *change) declareAs(v *types.Var, stmt cursor, code string) {
 	c.replace(stmt.Node(), strings.Join(lines, "\n"))
 }
 
+// scratchMake returns the site's slice, and the statement and call that make it.
+func (c *change) scratchMake() (*types.Var, cursor, *ast.CallExpr, bool) {
+	v, stmt, ok := c.scratchVariable()
+	if assign, assigns := c.at.Parent().Node().(*ast.AssignStmt); assigns && assign.Tok == token.ASSIGN && c.callee(c.at.Node()) == "make" {
+		return v, c.at.Parent(), c.at.Node().(*ast.CallExpr), v != nil && len(assign.Lhs) == 1
+	}
+	if !ok || c.callee(c.initializer(v)) != "make" {
+		return nil, stmt, nil, false
+	}
+	return v, stmt, c.initializer(v).(*ast.CallExpr), true
+}
+
 // stackMake handles v := make([]T, n) and v := make([]T, n, m).
 func stackMake(c *change) error {
-	v, stmt, ok := c.scratchVariable()
-	if !ok || c.callee(c.initializer(v)) != "make" {
+	v, stmt, call, ok := c.scratchMake()
+	if !ok {
 		return ErrNoMatch
 	}
-	call := c.initializer(v).(*ast.CallExpr)
+	declares := within(v.Pos(), stmt.Node())
 	size := call.Args[len(call.Args)-1]
 	_, constant := c.constInt(size)
 	small := 0 < c.site.MaxSize && c.site.MaxSize <= compilerBuffer
@@ -150,7 +162,7 @@ func stackMake(c *change) error {
 		// make must still panic if the capacity is below the length.
 		if zero, ok := c.constInt(call.Args[1]); !ok || zero != 0 || !c.nonNegative(size) {
 			fits = bind(length, token.LEQ.Precedence()+1) + " <= " + n + " && " + fits
-		} else if blind {
+		} else if blind && declares {
 			c.declareAs(v, stmt, fmt.Sprintf("%[1]s := make(%[2]s, 0, %[3]s) // constant, to stay on the stack\nif %[4]s%[5]s > %[3]s {\n%[1]s = %[6]s\n}", v.Name(), typ, limit, setup, n, heap))
 			c.describef("keep %s on the stack up to %s elements", v.Name(), limit)
 			return nil
@@ -160,7 +172,11 @@ func stackMake(c *change) error {
 	if !blind {
 		stack += "[:" + length + ":" + n + "]"
 	}
-	c.declareAs(v, stmt, fmt.Sprintf("var %[1]s %[2]s\nif %[3]s {\n%[1]s = %[4]s // a constant capacity stays on the stack\n} else {\n%[1]s = %[5]s\n}", v.Name(), typ, setup+fits, stack, heap))
+	code := fmt.Sprintf("if %[2]s {\n%[1]s = %[3]s // a constant capacity stays on the stack\n} else {\n%[1]s = %[4]s\n}", v.Name(), setup+fits, stack, heap)
+	if declares {
+		code = "var " + v.Name() + " " + typ + "\n" + code
+	}
+	c.declareAs(v, stmt, code)
 	c.describef("keep %s on the stack up to %s elements", v.Name(), limit)
 	return nil
 }

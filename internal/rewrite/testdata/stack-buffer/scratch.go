@@ -108,6 +108,14 @@ func Encoded(b []byte) string {
 		base64.RawURLEncoding.EncodeToString(b) // fix `base64.RawURLEncoding.EncodeToString(b)` size `44`
 }
 
+func Later(s string) int {
+	var marks []bool
+	if s != "" {
+		marks = make([]bool, len(s)) // fix `make([]bool, len(s))`
+	}
+	return len(marks)
+}
+
 func Refused(s string, n int) []byte {
 	kept := make([]byte, len(s)) // refuse `make([]byte, len(s))` reason `may outlive`
 	saved = kept
