@@ -25,7 +25,7 @@ func UncutAtOnce(s, sep string) (n int) {
 	n += len(strings.Split(s, sep))    // refuse `strings.Split(s, sep)` reason `may be empty`
 	n += len(strings.Split(s, ",")[1]) // fix `strings.Split(s, ",")`
 	twice := strings.Split(s, ",")     // fix `strings.Split(s, ",")`
-	for range 2 {
+	for range s {
 		for range twice {
 			n++
 		}
