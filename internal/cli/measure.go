@@ -22,7 +22,7 @@ var measureCommand = &command{
 	question: "What do my benchmarks allocate, where, and why?",
 	manual: `It runs each benchmark briefly in a binary that records every allocation, and explains each site. No file is changed. This is the default command, so its name can be left out. Packages default to the one in this folder.
 
-With -run it measures tests. Each call of testing.AllocsPerRun in them is a workload of its own, named TestX/allocs#1, so a failing "want 0 allocs" test shows the guilty line.`,
+With -run it measures tests. Each call of testing.AllocsPerRun in them is a workload of its own, named TestX/allocs#1, so a failing "want 0 allocs" test shows the guilty line.` + costManual,
 }
 
 func init() { measureCommand.setup = setUpMeasure }
@@ -36,9 +36,13 @@ func setUpMeasure(flags *flag.FlagSet) action {
 	report.declare(flags)
 	var shard guard.Shard
 	declareShard(flags, &shard)
+	cost := declareCost(flags)
 	branches := flags.Bool("branches", true, "build and run again to see whether a blamed branch is ever taken (default true)")
 
 	return func(ctx context.Context, env *env, args arguments) (int, error) {
+		if err := report.checkOrder(*cost); err != nil {
+			return incomplete, err
+		}
 		tool, err := build.open(ctx)
 		if err != nil {
 			return incomplete, err
@@ -48,6 +52,7 @@ func setUpMeasure(flags *flag.FlagSet) action {
 			return incomplete, err
 		}
 		opts := tests.options(env, args)
+		opts.Cost = *cost
 		if opts.Branches = *branches; report.Verbose {
 			opts.Verbose = env.progress
 		}

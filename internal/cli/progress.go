@@ -45,6 +45,11 @@ func (p *progress) report(doing string) {
 		p.stop() // the terminal is the program's now
 		return
 	}
+	if strings.HasPrefix(doing, measure.Again) {
+		p.stop()
+		p.print("unheap: " + text.Printable(doing) + "\n")
+		return
+	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.doing, p.since = text.Printable(doing), time.Now()

@@ -18,7 +18,7 @@ var runCommand = &command{
 	question: "What does a whole program allocate?",
 	manual: `It builds the program with the recorder and runs it. Input, output and signals pass through. The report comes when the program ends: by returning, os.Exit, a panic or Ctrl-C.
 
-With -json, the program's standard output goes to standard error. The exit status is 0 once the report is made; the program's own is in the report.`,
+With -json, the program's standard output goes to standard error. The exit status is 0 once the report is made; the program's own is in the report.` + costManual,
 	setup: func(flags *flag.FlagSet) action {
 		var build buildFlags
 		var record recordFlags
@@ -27,6 +27,7 @@ With -json, the program's standard output goes to standard error. The exit statu
 		build.declare(flags)
 		record.declare(flags)
 		report.declare(flags)
+		cost := declareCost(flags)
 		flags.Func("timeout", "end the program with SIGTERM after this `duration` (default no limit)", duration(&launch.Timeout))
 
 		return func(ctx context.Context, env *env, args arguments) (int, error) {
@@ -37,6 +38,9 @@ With -json, the program's standard output goes to standard error. The exit statu
 				return incomplete, errors.New("a program runs once, so give -cpu one number")
 			} else if len(record.cpu) == 1 {
 				launch.Procs = record.cpu[0]
+			}
+			if err := report.checkOrder(*cost); err != nil {
+				return incomplete, err
 			}
 			tool, err := build.open(ctx)
 			if err != nil {
@@ -50,7 +54,7 @@ With -json, the program's standard output goes to standard error. The exit statu
 			if launch.Stdin, launch.Stdout, launch.Stderr = env.stdin, env.stdout, env.stderr; report.json {
 				launch.Stdout = env.stderr
 			}
-			opts := measure.Options{Spec: measure.Spec{Patterns: args.words, Stock: record.stock, Progress: env.progress.report}}
+			opts := measure.Options{Cost: *cost, Spec: measure.Spec{Patterns: args.words, Stock: record.stock, Progress: env.progress.report}}
 			m, err := measure.Program(ctx, tool, opts, launch)
 			if err != nil {
 				return incomplete, err

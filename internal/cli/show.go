@@ -39,6 +39,9 @@ Several results are merged. They must come from one toolchain and platform, and 
 				return incomplete, err
 			}
 			warnOfMissingShards(env, merged)
+			if err := report.checkOrder(hasCost(merged)); err != nil {
+				return incomplete, err
+			}
 			findSource(ctx, *dir, merged.Go, &merged.Code)
 			return report.show(env, merged)
 		}

@@ -56,6 +56,8 @@ type Build struct {
 	log   *gotool.Log
 	// compiled is what the compiler saw: the source with its columns encoded.
 	compiled gotool.Overlay
+	// text is the same without the columns.
+	text gotool.Overlay
 }
 
 // Prepare compiles the packages, and with tests their tests too. An error in
@@ -108,7 +110,7 @@ func (b *Build) compile(ctx context.Context, text, compiled gotool.Overlay, test
 	if b.Graph, b.log, err = b.build.Compile(ctx, b.Patterns, tests); err != nil {
 		return err
 	}
-	b.compiled = compiled
+	b.text, b.compiled = text, compiled
 	b.Program = source.New(b.Tool, b.Graph, text)
 	b.Notes = escape.NewNotes(b.Program, b.log, recorder.DecodePosition)
 	return nil

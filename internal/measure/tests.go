@@ -28,6 +28,8 @@ type Options struct {
 	// Branches asks whether the branches in explanations were taken, which
 	// costs a second build and run.
 	Branches bool
+	// Cost runs benchmarks and programs again, to see what they spend.
+	Cost bool
 	// Inspect, if not nil, sees each package's workloads while its source is
 	// at hand.
 	Inspect func(*source.Program, []*result.Workload)
@@ -87,6 +89,9 @@ func Tests(ctx context.Context, tool *gotool.Tool, opts Options) (*Measurement, 
 			b.Program.Forget()
 			b.Notes.Forget()
 		}
+	}
+	if opts.Cost {
+		b.addCosts(ctx, opts.Options, m.Result)
 	}
 	return m, ctx.Err()
 }

@@ -38,7 +38,7 @@ func Patch(tool *gotool.Tool, graph *gotool.Graph, base gotool.Overlay) (gotool.
 			}
 			pkg = graph.All[i]
 		}
-		wanted := slices.DeleteFunc(slices.Clone(hooks), func(h hook) bool {
+		wanted := slices.DeleteFunc(slices.Concat(hooks, costHooks), func(h hook) bool {
 			return h.pkg != name || h.unixOnly && tool.GOOS == "windows"
 		})
 		if err := addHooks(patch, base, pkg, wanted); err != nil {

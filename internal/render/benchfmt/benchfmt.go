@@ -4,6 +4,7 @@ package benchfmt
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"golang.org/x/perf/benchfmt"
@@ -22,6 +23,10 @@ func Result(w io.Writer, r *result.Result) error {
 		line := &benchfmt.Result{
 			Name: benchfmt.Name(name(workload)), Iters: workload.N,
 			Values: []benchfmt.Value{{Value: workload.BytesPerOp, Unit: "B/op"}, {Value: workload.AllocsPerOp, Unit: "allocs/op"}},
+		}
+		if cost := workload.Cost; cost != nil {
+			line.Iters = cost.N
+			line.Values = slices.Insert(line.Values, 0, benchfmt.Value{Value: cost.NsPerOp, Unit: "ns/op"})
 		}
 		for _, setting := range [][2]string{{"goos", r.GOOS}, {"goarch", r.GOARCH}, {"pkg", workload.Package}} {
 			line.Config = append(line.Config, benchfmt.Config{Key: setting[0], Value: []byte(word(setting[1])), File: true})

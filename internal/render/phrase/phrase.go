@@ -71,12 +71,13 @@ func Time(t *result.Timing) string {
 	case t == nil:
 		return ""
 	case t.Trend == result.Unclear:
-		return fmt.Sprintf("%s → %s (%s)", duration(t.Before), duration(t.After), t.Trend)
+		return fmt.Sprintf("%s → %s (%s)", Duration(t.Before), Duration(t.After), t.Trend)
 	}
-	return fmt.Sprintf("%s → %s (%+.0f%%, %s)", duration(t.Before), duration(t.After), 100*t.Change(), t.Trend)
+	return fmt.Sprintf("%s → %s (%+.0f%%, %s)", Duration(t.Before), Duration(t.After), 100*t.Change(), t.Trend)
 }
 
-func duration(ns float64) string {
+// Duration formats nanoseconds to three digits.
+func Duration(ns float64) string {
 	units := []string{"ns", "µs", "ms", "s"}
 	for ; ns >= 999.5 && len(units) > 1; ns /= 1000 {
 		units = units[1:]

@@ -18,6 +18,7 @@ type Order struct {
 var Orders = []Order{
 	{"allocs", func(s *result.Site) int64 { return s.Count }},
 	{"bytes", func(s *result.Site) int64 { return s.Bytes }},
+	{CPUOrder, func(s *result.Site) int64 { return fine(s.Cost.CPUShare()) }},
 }
 
 // A Grouping is a way to add sites up.

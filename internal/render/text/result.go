@@ -78,7 +78,7 @@ func (r *report) pkg(workloads []*result.Workload) {
 func (r *report) isBrief(w *result.Workload) bool {
 	const negligible = 0.02 // allocations per op
 	onlyNoise := w.Kind.HasOps() && w.SteadyAllocsPerOp == 0 && w.AllocsPerOp < negligible && !r.Verbose && r.Top != 0
-	return (w.Status == result.OK || w.Status == result.Skipped) && (len(w.Sites) == 0 || onlyNoise)
+	return w.Cost == nil && (w.Status == result.OK || w.Status == result.Skipped) && (len(w.Sites) == 0 || onlyNoise)
 }
 
 func (r *report) heading(w *result.Workload, nameWidth int) {
@@ -86,6 +86,9 @@ func (r *report) heading(w *result.Workload, nameWidth int) {
 	parts := []string{r.paint(bold, name) + pad(name, nameWidth)}
 	if w.N > 0 {
 		parts = append(parts, r.paint(bold, allocs(w, w.AllocsPerOp)), size(w.BytesPerOp)+perOp(w))
+		if w.Cost != nil {
+			parts = append(parts, phrase.Duration(w.Cost.NsPerOp)+perOp(w))
+		}
 		if note := r.accounting(w); note != "" {
 			parts = append(parts, note)
 		}
@@ -149,6 +152,7 @@ func size(bytes float64) string {
 func (r *report) workload(w *result.Workload) {
 	r.heading(w, 0)
 	r.block("    ", plain, w.Error)
+	r.cost(w)
 	var steady, other []*result.Site
 	for _, s := range w.Sites {
 		if s.Steady || !w.Kind.HasOps() {
@@ -168,7 +172,7 @@ func (r *report) workload(w *result.Workload) {
 		}
 		// Without ops, the rows give totals, which read better than 0.002 per op.
 		totals := *w
-		totals.Kind, totals.N = result.Test, 1
+		totals.Kind, totals.N, totals.Cost = result.Test, 1, nil
 		r.rows(&totals, other, top, r.Verbose || len(steady) == 0)
 	}
 }
@@ -192,7 +196,7 @@ func (r *report) rows(w *result.Workload, sites []*result.Site, top int, explain
 			r.explained[key] = r.names[w.ID]
 			r.space()
 			r.line(table[i])
-			r.explanation("    ", g.lead().Place, &g.lead().Explanation, r.Verbose, func() { r.facts(g) })
+			r.explanation("    ", g.lead().Place, &g.lead().Explanation, r.Verbose, func() { r.facts(g); r.siteCost(w, g) })
 			r.space()
 		}
 	}
@@ -236,6 +240,7 @@ func (r *report) table(w *result.Workload, groups []*group) []string {
 	}
 	lines := make([]string, len(rows))
 	for i, row := range rows {
+		lines[i] = r.cpuColumn(w, groups[i])
 		for j, c := range row {
 			switch text := r.paint(c.style, c.text); {
 			case c.right:

@@ -15,3 +15,5 @@ func unheapHideFromChildren(fd uintptr) {
 		}
 	}
 }
+
+func unheapDie(sig uint32) { dieFromSignal(sig) }

@@ -1,0 +1,50 @@
+package cost
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/unheap/unheap/internal/result"
+)
+
+// enoughSamples keeps a share within about 14 points of the truth.
+const enoughSamples = 50
+
+// conclude words the conclusion, once the workload has its cost.
+func conclude(w *result.Workload) {
+	c := w.Cost
+	c.TooFewSamples = c.Samples < enoughSamples
+	share := c.AllocCPUShare + c.GCCPUShare
+	switch {
+	case w.Exact && w.AllocsPerOp == 0 && c.GCCycles == 0 && c.AllocCPUShare == 0:
+		c.Conclusion = "It does not allocate, so there is nothing to gain here."
+	case c.TooFewSamples && w.Kind == result.Benchmark:
+		c.Conclusion = fmt.Sprintf("Too few samples of the CPU (%d) to say what allocating costs; raise -benchtime.", c.Samples)
+	case c.TooFewSamples:
+		c.Conclusion = fmt.Sprintf("Too few samples of the CPU (%d) to say what allocating costs; give the program more work.", c.Samples)
+	default:
+		c.Conclusion = fmt.Sprintf("Allocating and collecting take %.0f%% of the CPU time: at most %.0f%% to gain here, allowing for sampling error.",
+			100*share, math.Ceil(100*upperBound(share, c.Samples)))
+	}
+}
+
+// upperBound returns the top of Wilson's 95% interval for a share of n samples.
+func upperBound(share float64, samples int64) float64 {
+	const z = 1.96
+	n := float64(samples)
+	return min(1, (share+z*z/(2*n)+z*math.Sqrt(max(0, share*(1-share))/n+z*z/(4*n*n)))/(1+z*z/n))
+}
+
+// notes returns the reasons to doubt the figures.
+func notes(t *Trace, tracerSamples, otherSamples int64) []string {
+	var list []string
+	if t.cutShort {
+		list = append(list, "The process ended without the chance to finish its trace, so up to its last second is missing.")
+	}
+	const noticeable = 0.1
+	if all := tracerSamples + otherSamples; all >= enoughSamples && float64(tracerSamples) >= noticeable*float64(all) {
+		list = append(list, fmt.Sprintf("Tracing itself took %.0f%% of the CPU time. The shares leave that out, but the times are longer than without unheap.",
+			100*float64(tracerSamples)/float64(all)))
+	}
+	return list
+}

@@ -1,0 +1,52 @@
+package workload
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"os"
+
+	"github.com/unheap/unheap/internal/gotool"
+	"github.com/unheap/unheap/internal/recorder"
+	"github.com/unheap/unheap/internal/result"
+)
+
+// TraceBenchmark runs one benchmark in a process of its own, with the recorder
+// off, and writes its execution trace to a file.
+func TraceBenchmark(outer context.Context, bin Binary, opts Options, id result.ID, trace *os.File) error {
+	limit := cmp.Or(opts.Timeout, 1<<62)
+	ctx, cancel := context.WithTimeout(outer, limit)
+	defer cancel()
+	cmd, err := bin.TestCommand(ctx, opts, id.Procs, "-test.run=^$", "-test.bench="+Exactly(id.Name), "-test.benchtime="+cmp.Or(opts.Benchtime, "1s"))
+	if err != nil {
+		return err
+	}
+	var output tail
+	if cmd.Stdout = &output; opts.Verbose != nil {
+		cmd.Stdout = io.MultiWriter(&output, opts.Verbose)
+	}
+	cmd.Stderr = cmd.Stdout
+	if err := (recorder.Tracing{Benchmark: id.Name, Paced: opts.Benchtime == ""}).Start(cmd, trace); err != nil {
+		return cannotStart(bin, err)
+	}
+	// What matters is in ProcessState, and whatever the benchmark started must go.
+	_ = cmd.Wait()
+	_ = gotool.Kill(cmd)
+	switch {
+	case outer.Err() != nil:
+		return outer.Err()
+	case cmd.ProcessState.Success():
+		return nil
+	case ctx.Err() != nil:
+		return errors.New(timeoutText(limit))
+	}
+	return errors.New(output.crash(cmd.ProcessState))
+}
+
+// TraceProgram runs a program to its end, with the recorder off, and writes its
+// execution trace to a file.
+func TraceProgram(bin Binary, launch Launch, trace *os.File) (*Run, error) {
+	cmd := launch.Command(bin)
+	return launch.Supervise(bin, cmd, func() error { return recorder.Tracing{}.Start(cmd, trace) })
+}
