@@ -172,7 +172,7 @@ func (s *search) call(x source.Syntax, call *ast.CallExpr) origin {
 		if tuple, ok := t.(*types.Tuple); ok && tuple.Len() > 0 {
 			t = tuple.At(0).Type()
 		}
-		return t != nil && info.TypeOf(arg) != nil && types.Identical(info.TypeOf(arg).Underlying(), t.Underlying())
+		return t != nil && info.Types[arg].IsValue() && types.Identical(info.TypeOf(arg).Underlying(), t.Underlying())
 	}
 	if fn != nil && fn.Name() == "Grow" {
 		return origin{at: x}

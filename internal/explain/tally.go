@@ -82,6 +82,7 @@ func (t *Tally) Fill(w *result.Workload, r *result.Result, ran map[Probe]bool) {
 		site.AllocsPerOp, site.BytesPerOp = float64(site.Count)/n, float64(site.Bytes)/n
 		site.Explanation = (&telling{Explainer: t.explainer, diagnosis: tallied.diagnosis, counts: site, heaviest: tallied.stacks[0], ran: ran}).explanation()
 		quotes.site(site)
+		quotes.stacks(tallied.stacks)
 		w.Sites = append(w.Sites, site)
 		w.Attributed += site.Count
 		bytes, steady, steadyBytes = bytes+site.Bytes, steady+site.SteadyCount, steadyBytes+site.SteadyBytes
