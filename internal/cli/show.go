@@ -31,6 +31,9 @@ Several results are merged. They must come from one toolchain and platform, and 
 			if err := report.prepare(*dir); err != nil {
 				return incomplete, err
 			}
+			if isSavedFix(within(*dir, files[0])) {
+				return showSavedFix(ctx, env, *dir, files, &report)
+			}
 			if isSavedDiff(within(*dir, files[0])) {
 				return showDiffs(ctx, env, *dir, files, &report)
 			}
