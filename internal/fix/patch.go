@@ -10,9 +10,26 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 )
 
+// lineEdits returns the runs of lines that differ. After a hundred of them the
+// library gives up and returns the rest as one, so each is looked at again.
+func lineEdits(before, after string) []udiff.Edit {
+	var edits []udiff.Edit
+	for _, e := range udiff.Lines(before, after) {
+		if e.End-e.Start == len(before) && e.New == after || e.Start == e.End || e.New == "" {
+			edits = append(edits, e)
+			continue
+		}
+		for _, part := range lineEdits(before[e.Start:e.End], e.New) {
+			edits = append(edits, udiff.Edit{Start: e.Start + part.Start, End: e.Start + part.End, New: part.New})
+		}
+	}
+	return edits
+}
+
 // hunks returns a unified diff without its file headings.
 func hunks(before, after []byte) string {
-	text := udiff.Unified("a", "b", string(before), string(after))
+	// The only error is for edits that overlap.
+	text, _ := udiff.ToUnified("a", "b", string(before), lineEdits(string(before), string(after)), udiff.DefaultContextLines)
 	if i := strings.Index(text, "@@"); i >= 0 {
 		return text[i:]
 	}
@@ -50,7 +67,7 @@ type run struct {
 func mapLines(before, after []byte) lineMap {
 	var runs lineMap
 	shift := 0
-	for _, e := range udiff.Lines(string(before), string(after)) {
+	for _, e := range lineEdits(string(before), string(after)) {
 		r := run{from: 1 + bytes.Count(before[:e.Start], []byte("\n")), removed: trimmedLines(string(before[e.Start:e.End])), added: trimmedLines(e.New)}
 		r.to = r.from + shift
 		runs, shift = append(runs, r), shift+len(r.added)-len(r.removed)
