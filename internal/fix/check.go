@@ -169,7 +169,8 @@ func (c *checker) blameTime(ctx context.Context, final *version) (int, string, e
 }
 
 func (s step) affects(w *result.Workload) bool {
-	return slices.ContainsFunc(w.Sites, s.owns) || slices.ContainsFunc(s.gains, func(g saving) bool { return g.ID == w.ID })
+	return slices.ContainsFunc(w.Sites, func(site *result.Site) bool { return counts(w, site) && s.owns(site) }) ||
+		slices.ContainsFunc(s.gains, func(g saving) bool { return g.ID == w.ID })
 }
 
 func (c *checker) slowest(ctx context.Context, w *result.Workload) (int, string, error) {

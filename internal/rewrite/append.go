@@ -6,8 +6,6 @@ import (
 	"go/types"
 	"slices"
 	"strings"
-
-	"golang.org/x/tools/go/ast/edge"
 )
 
 var appendInPlace = &Rule{
@@ -16,12 +14,12 @@ var appendInPlace = &Rule{
 	Manual: `A string that grows in a loop is copied whole each time. It becomes a
 strings.Builder:
 
-	s := ""                        var s strings.Builder
-	for _, w := range words {      for _, w := range words {
-		s += w + ","          →        s.WriteString(w)
-	}                                  s.WriteByte(',')
-	return s                       }
-	                               return s.String()
+	s := ""                      var s strings.Builder
+	for _, w := range words {    for _, w := range words {
+	    s += w + ","          →      s.WriteString(w)
+	}                                s.WriteByte(',')
+	return s                     }
+	                             return s.String()
 
 So do strings that are made only to be joined with strings.Join, and a loop's
 additions to a field that nothing else in the loop can see.
@@ -38,7 +36,7 @@ If others can see the buffer, operands that could panic or use it are evaluated
 before the first write, as they were. It declines other writers, which can tell
 one write from several; bytes that may be a view of the buffer itself; and a
 string that a closure, a pointer or a deferred call can see.`,
-	forms: []form{builderForString, builderForLoop, builderForField, builderForJoin, writeInParts, printInPlace, appendInParts},
+	forms: []form{builderForString, builderForLoop, builderForField, builderForJoin, writeInParts, writeAllInParts, printInPlace, appendInParts},
 }
 
 // A write is a statement that only writes text to a builder or buffer.
@@ -50,13 +48,14 @@ type write struct {
 }
 
 // writeAround returns the write that the site makes text for.
-func (c *change) writeAround() (write, bool) {
-	stmt, ok := statementOf(c.at)
-	expr, isExpr := stmt.Node().(*ast.ExprStmt)
-	if !ok || !isExpr || !is[*ast.CallExpr](expr.X) {
+func (c *change) writeAround() (write, bool) { return c.writeAt(c.at) }
+
+func (c *change) writeAt(at cursor) (write, bool) {
+	stmt, ok := statementOf(at)
+	w := write{stmt: stmt, call: c.discardedCall(stmt.Node())}
+	if !ok || w.call == nil {
 		return write{}, false
 	}
-	w := write{stmt: stmt, call: expr.X.(*ast.CallExpr)}
 	_, prints := c.printStyle(w.call, "Fprint")
 	switch name := c.callee(w.call); {
 	case prints:
@@ -82,6 +81,20 @@ func (c *change) writeAround() (write, bool) {
 	return w, isTextBuffer(t)
 }
 
+// discardedCall returns the call that a statement makes only for its effect.
+func (u unit) discardedCall(stmt ast.Node) *ast.CallExpr {
+	var call *ast.CallExpr
+	switch stmt := stmt.(type) {
+	case *ast.ExprStmt:
+		call, _ = stmt.X.(*ast.CallExpr)
+	case *ast.AssignStmt:
+		if len(stmt.Rhs) == 1 && !slices.ContainsFunc(stmt.Lhs, func(e ast.Expr) bool { return u.text(e) != "_" }) {
+			call, _ = stmt.Rhs[0].(*ast.CallExpr)
+		}
+	}
+	return call
+}
+
 // buffer returns the expression whose methods write, without any &.
 func (w write) buffer() ast.Expr {
 	if address, ok := ast.Unparen(w.to).(*ast.UnaryExpr); ok && address.Op == token.AND {
@@ -104,19 +117,62 @@ func (c *change) removes(parts []part) bool {
 
 func writeInParts(c *change) error {
 	w, ok := c.writeAround()
-	if !ok {
+	if !ok || w.text != nil && c.at.Node() == w.call { // the buffer's own growth
 		return ErrNoMatch
 	}
-	var parts []part
-	if style, prints := c.printStyle(w.call, "Fprint"); prints {
-		var err error
-		if parts, err = c.printed(w.call, style, 1); err != nil {
-			return err
-		}
-	} else if parts = c.partsOf(w.text); c.at.Node() == w.call {
-		return ErrNoMatch // the buffer's own growth
+	parts, err := c.partsWritten(w)
+	if err != nil {
+		return err
 	}
 	if len(parts) == 0 || !c.removes(parts) {
+		return ErrNoMatch
+	}
+	if len(parts) > 1 {
+		c.clipViews(c.local(w.buffer()))
+	}
+	return c.splitWrite(w, parts)
+}
+
+// writeAllInParts handles a buffer that is on the heap because fmt takes it as
+// an io.Writer. That ends only when the last such call is gone.
+func writeAllInParts(c *change) error {
+	v := c.siteVariable()
+	if v == nil || !isTextBuffer(pointee(v.Type())) || !c.private(v) {
+		return ErrNoMatch
+	}
+	for _, use := range c.uses(v) {
+		_, call := c.bufferCall(use)
+		if strings.HasPrefix(c.callee(call.Node()), "(") {
+			continue
+		}
+		w, ok := c.writeAt(call)
+		if !ok || w.call != call.Node() {
+			return declinef("the result of %s is used", c.brief(call.Node()))
+		}
+		parts, err := c.partsWritten(w)
+		if err == nil {
+			err = c.splitWrite(w, parts)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if len(c.edits) > 0 {
+		c.clipViews(v)
+	}
+	return nil
+}
+
+func (c *change) partsWritten(w write) ([]part, error) {
+	if style, prints := c.printStyle(w.call, "Fprint"); prints {
+		return c.printed(w.call, style, 1)
+	}
+	return c.partsOf(w.text), nil
+}
+
+// splitWrite replaces a write with one for each part.
+func (c *change) splitWrite(w write, parts []part) error {
+	if len(parts) == 0 {
 		return ErrNoMatch
 	}
 	if len(parts) > maxWrites {
@@ -140,11 +196,8 @@ func writeInParts(c *change) error {
 	if early {
 		lines = c.evaluateFirst(parts, w)
 	}
-	if isBuffer && len(parts) > 1 && v != nil && v.Kind() == types.LocalVar {
-		c.clipViews(v)
-	}
 	lines = append(lines, c.writes(c.operand(buffer, token.HighestPrec), parts, w.stmt)...)
-	c.replace(w.call, strings.Join(lines, "\n"))
+	c.replace(w.stmt.Node(), strings.Join(lines, "\n"))
 	c.describef("write straight into %s", c.brief(buffer))
 	return nil
 }
@@ -199,6 +252,9 @@ func (c *change) evaluateFirst(parts []part, w write) []string {
 
 // clipViews keeps the slices that a buffer hands out from gaining capacity.
 func (c *change) clipViews(buffer *types.Var) {
+	if buffer == nil || buffer.Kind() != types.LocalVar {
+		return
+	}
 	for _, use := range c.uses(buffer) {
 		if method, call := c.bufferCall(use); method == "Bytes" && c.showsCapacity(call) {
 			if c.allows("go1.21") {
@@ -257,62 +313,4 @@ func printInPlace(c *change) error {
 	c.replaceRange(call.End(), whole.End(), "")
 	c.describef("format straight into %s", strings.TrimPrefix(target, "&"))
 	return nil
-}
-
-// appendAround returns the append(p, s...) whose string holds the site.
-func (c *change) appendAround() (*ast.CallExpr, bool) {
-	for at := range c.at.Enclosing() {
-		if is[ast.Stmt](at.Node()) {
-			break
-		}
-		if kind, i := at.ParentEdge(); kind == edge.CallExpr_Args && i == 1 && c.callee(at.Parent().Node()) == "append" {
-			call := at.Parent().Node().(*ast.CallExpr)
-			return call, call.Ellipsis != token.NoPos && isBasic(c.under(call.Args[1]), types.IsString) && types.Identical(c.info.TypeOf(call), byteSlice)
-		}
-	}
-	return nil, false
-}
-
-func appendInParts(c *change) error {
-	call, ok := c.appendAround()
-	if !ok {
-		return ErrNoMatch
-	}
-	parts := c.partsOf(call.Args[1])
-	if len(parts) == 0 || len(parts) > maxWrites || !c.removes(parts) {
-		return ErrNoMatch
-	}
-	if err := c.inOrder(append(parts, c.newPart(bytesPart, call.Args[0]))); err != nil {
-		return err
-	}
-	dst := c.text(call.Args[0])
-	c.describef("append straight to %s", c.brief(call.Args[0]))
-	if p := parts[0]; len(parts) == 1 && (p.verb == "Int" || p.verb == "Uint") {
-		if c.effects(call.Args[0]) != 0 && !c.pure(p.operand) {
-			return declinef("%s could change %s", c.brief(p.operand), dst)
-		}
-		c.replace(call, c.appended(dst, p))
-		return nil
-	}
-	// Several appends grow a slice by other steps than one does, and may write
-	// to an array that one would have left.
-	v := c.local(call.Args[0])
-	stmt := c.cursorOf(call).Parent()
-	if c.selfAppend(stmt.Node()) != call || !inBlock(stmt) || !c.private(v) || c.fateOf(c.definition(v)).returned != nil ||
-		slices.ContainsFunc(c.uses(v), c.asksCapacity) || c.refersTo(call.Args[1], v) {
-		return declinef("other code could see the steps by which %s grows", dst)
-	}
-	c.nameArrays(parts)
-	var lines []string
-	for _, p := range parts {
-		lines = append(lines, dst+" = "+c.appended(dst, p))
-	}
-	c.replace(stmt.Node(), strings.Join(lines, "\n"))
-	return nil
-}
-
-// asksCapacity reports whether a mention of a slice depends on its capacity,
-// other than to append to itself.
-func (u unit) asksCapacity(use cursor) bool {
-	return role(use) != edge.AssignStmt_Lhs && u.selfAppend(use.Parent().Parent().Node()) == nil && u.fateOf(use).extended != nil
 }

@@ -79,3 +79,19 @@ func refused(w io.Writer, b *bytes.Buffer, p *printer, dst []byte, s string) []b
 	fmt.Fprintf(p.out, "<%s>", p.swap()) // refuse `p.swap()` reason `the same buffer`
 	return append(dst[:n], s+"!"...)     // refuse `s+"!"` reason `the steps by which`
 }
+
+func Version(major, minor uint64, pre string) string {
+	var buf bytes.Buffer // fix `buf`
+	fmt.Fprintf(&buf, "%d.%d", major, minor)
+	if pre != "" {
+		_, _ = fmt.Fprintf(&buf, "-%s", pre)
+	}
+	return buf.String()
+}
+
+func stillEscapes(n int) string {
+	b := &strings.Builder{} // refuse `&strings.Builder{}` reason `not a plain verb`
+	fmt.Fprintf(b, "%d", n)
+	fmt.Fprintf(b, "%5d", n)
+	return b.String()
+}
