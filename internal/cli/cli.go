@@ -40,6 +40,7 @@ func commands() []*command {
 		measureCommand,
 		runCommand,
 		explainCommand,
+		profileCommand,
 		fixCommand,
 		diffCommand,
 		checkCommand,

@@ -16,8 +16,12 @@ import (
 // workload, type and cause, for pprof's -tagfocus and -tags.
 func Result(w io.Writer, r *result.Result) error {
 	b := &builder{result: r, locations: map[result.Frame]*profile.Location{}, functions: map[result.Frame]*profile.Function{}}
-	b.SampleType = []*profile.ValueType{{Type: "alloc_objects", Unit: "count"}, {Type: "alloc_space", Unit: "bytes"}}
-	b.DefaultSampleType, b.PeriodType, b.Period = "alloc_objects", &profile.ValueType{Type: "space", Unit: "bytes"}, 1
+	measure := "alloc"
+	if !slices.ContainsFunc(r.Workloads, func(w *result.Workload) bool { return w.Sampling == nil || !w.Sampling.InUse }) {
+		measure = "inuse"
+	}
+	b.SampleType = []*profile.ValueType{{Type: measure + "_objects", Unit: "count"}, {Type: measure + "_space", Unit: "bytes"}}
+	b.DefaultSampleType, b.PeriodType, b.Period = measure+"_objects", &profile.ValueType{Type: "space", Unit: "bytes"}, 1
 	b.Mapping = []*profile.Mapping{{ID: 1, HasFunctions: true, HasFilenames: true, HasLineNumbers: true, HasInlineFrames: true}}
 	b.Comments = slices.Clone(r.Warnings)
 	for _, workload := range r.Workloads {

@@ -136,10 +136,14 @@ func perOp(w *result.Workload) string {
 
 func allocs(w *result.Workload, n float64) string {
 	number := phrase.Number(n)
-	if number == "1" {
-		return "1 alloc" + perOp(w)
+	noun := " alloc"
+	if w.Sampling != nil && w.Sampling.InUse {
+		noun = " object"
 	}
-	return number + " allocs" + perOp(w)
+	if number != "1" {
+		noun += "s"
+	}
+	return number + noun + perOp(w)
 }
 
 func size(bytes float64) string {
@@ -152,6 +156,7 @@ func size(bytes float64) string {
 func (r *report) workload(w *result.Workload) {
 	r.heading(w, 0)
 	r.block("    ", plain, w.Error)
+	r.sampling(w.Sampling)
 	r.cost(w)
 	var steady, other []*result.Site
 	for _, s := range w.Sites {

@@ -1,0 +1,128 @@
+package explain
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"slices"
+	"strings"
+
+	"github.com/unheap/unheap/internal/operation"
+	"github.com/unheap/unheap/internal/sample"
+	"github.com/unheap/unheap/internal/source"
+)
+
+// Fits reports whether the source at a heap profile's frame can have called the
+// function callee or, without one, allocated an object of a size class. If not,
+// the source has changed. In doubt it says yes.
+func (e *Explainer) Fits(raw *sample.Frame, callee string, size int64) bool {
+	f := e.frame(raw)
+	file := e.program.File(f.location)
+	if file == nil || file.Pkg.Err != nil {
+		return true
+	}
+	clues := operation.Clues{Line: f.Line, Kinds: operation.Any}
+	if callee == "" {
+		clues.Fits = func(op *operation.Op) bool {
+			if fn := calleeOf(op.Syntax); op.Kind == operation.Call {
+				// A profile leaves out the runtime's frames.
+				return fn != nil && fn.Pkg() != nil && isRuntime(fn.Pkg().Path())
+			}
+			return op.Kind == operation.LoopBody || e.possible(op) && (size == 0 || fitsClass(fixedSize(op), size))
+		}
+		return len(e.ops.Match(file, clues)) > 0 || runtimeMayAllocate(file, f)
+	}
+	called := &sample.Frame{Function: callee}
+	name := strings.TrimSuffix(called.Name(), "[...]")
+	name = name[strings.LastIndexByte(name, '.')+1:]
+	clues.Fits = func(op *operation.Op) bool {
+		fn := calleeOf(op.Syntax)
+		return op.Kind&(calls|operation.Go|operation.Defer) != 0 && (fn == nil || fn.Name() == name || e.bodiless(fn))
+	}
+	// Deferred calls run wherever the function ends, and the runtime's come from any line.
+	return len(e.ops.Match(file, clues)) > 0 || isRuntime(called.Package()) || endsDeferring(file, f)
+}
+
+// bodiless reports whether a function may be linked to one of another name.
+func (e *Explainer) bodiless(fn *types.Func) bool {
+	decl := e.program.Declaration(fn)
+	return decl != nil && decl.Decl.Body == nil
+}
+
+// runtimeMayAllocate reports whether a line makes the runtime allocate with no
+// operation to show for it: to wait, to cache a type, or to move a slice.
+func runtimeMayAllocate(file *source.File, f *frame) bool {
+	at := lineSyntax(file, f)
+	if !at.Exists() {
+		return false
+	}
+	for c := range at.Declaration().Preorder() {
+		n := c.Node()
+		if file.Line(n.Pos()) > f.Line || file.Line(n.End()) < f.Line {
+			continue
+		}
+		starts := file.Line(n.Pos()) == f.Line
+		switch n := n.(type) {
+		case *ast.SelectStmt, *ast.TypeSwitchStmt, *ast.SendStmt, *ast.TypeAssertExpr, *ast.CommClause:
+			if starts {
+				return true
+			}
+		case *ast.RangeStmt:
+			if starts && source.Is[*types.Chan](file.Pkg.Info.TypeOf(n.X)) {
+				return true
+			}
+		case *ast.UnaryExpr:
+			if n.Op == token.ARROW {
+				return true
+			}
+		case *ast.Ident:
+			if n.Name == "panic" || source.Is[*types.Slice](file.Pkg.Info.TypeOf(n)) && isHandedOn(c.Parent().Node(), n) && usesAppend(at.Declaration()) {
+				return true
+			}
+		case *ast.ReturnStmt:
+			if len(n.Results) == 0 && usesAppend(at.Declaration()) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func isHandedOn(parent ast.Node, value ast.Expr) bool {
+	switch parent := parent.(type) {
+	case *ast.ReturnStmt:
+		return true
+	case *ast.AssignStmt:
+		return slices.Contains(parent.Rhs, value)
+	}
+	return false
+}
+
+func usesAppend(s source.Syntax) bool {
+	for c := range s.Preorder((*ast.Ident)(nil)) {
+		if c.Node().(*ast.Ident).Name == "append" {
+			return true
+		}
+	}
+	return false
+}
+
+// endsDeferring reports whether deferred calls can run from a frame's line.
+func endsDeferring(file *source.File, f *frame) bool {
+	at := lineSyntax(file, f)
+	if !at.Exists() {
+		return false
+	}
+	defers, ends := false, false
+	for c := range at.Declaration().Preorder() {
+		switch n := c.Node().(type) {
+		case *ast.DeferStmt:
+			defers = true
+		case *ast.ReturnStmt:
+			ends = ends || file.Line(n.Pos()) <= f.Line && f.Line <= file.Line(n.End())
+		case *ast.FuncDecl, *ast.FuncLit:
+			ends = ends || file.Line(n.End()) == f.Line
+		}
+	}
+	return defers && ends
+}
