@@ -24,3 +24,5 @@ require (
 	golang.org/x/text v0.45.0 // indirect
 	golang.org/x/tools v0.54.0 // indirect
 )
+
+tool golang.org/x/perf/cmd/benchstat

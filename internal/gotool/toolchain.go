@@ -5,6 +5,7 @@ package gotool
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/json"
@@ -68,9 +69,8 @@ func Open(ctx context.Context, dir string, buildFlags []string) (*Tool, error) {
 	if env.GOMOD != os.DevNull {
 		t.GoMod = env.GOMOD
 	}
-	if version.Compare(t.Release(), OldestGo) < 0 {
-		return nil, fmt.Errorf("%s is not supported: unheap needs %s or later; upgrade Go, or set GOTOOLCHAIN=%s.0",
-			t.Version, OldestGo, OldestGo)
+	if err := checkVersion(t.Version); err != nil {
+		return nil, err
 	}
 	if file := t.Flags.Value("overlay"); file != "" {
 		if t.overlay, err = readOverlay(dir, file); err != nil {
@@ -85,6 +85,13 @@ func Open(ctx context.Context, dir string, buildFlags []string) (*Tool, error) {
 		return nil, err
 	}
 	return t, nil
+}
+
+func checkVersion(v string) error {
+	if version.Compare(release(v), OldestGo) < 0 {
+		return fmt.Errorf("%s is not supported: unheap needs %s or later; upgrade Go, or set GOTOOLCHAIN=%[2]s.0", cmp.Or(v, "this Go"), OldestGo)
+	}
+	return nil
 }
 
 // Close removes the temporary files.

@@ -1,0 +1,7 @@
+package callback
+
+// extern void fromC(void);
+// static void viaC(void) { fromC(); }
+import "C"
+
+func Call() { C.viaC() }

@@ -1,0 +1,3 @@
+module example.com/situations
+
+go 1.26
