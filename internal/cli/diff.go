@@ -22,7 +22,7 @@ var diffCommand = &command{
 
 Given two results saved with -o FILE.json, it compares their allocations, and runs nothing.
 
-The exit status is 1 if a workload's steady allocations rose, or a test that passed now fails. Time is advice only.`,
+The exit status is 1 if a workload's steady allocations rose, or a test that passed now fails. Time, and new findings of unheap vet, are advice only.`,
 	setup: setUpDiff,
 }
 
@@ -30,6 +30,7 @@ func setUpDiff(flags *flag.FlagSet) action {
 	var v verdictFlags
 	v.declare(flags)
 	tests := flags.Bool("tests", true, "run the packages' tests (default true)")
+	vetted := flags.Bool("vet", true, "report what unheap vet finds now and did not before (default true)")
 	timed := flags.Bool("time", true, "time each benchmark in both versions (default true)")
 
 	return func(ctx context.Context, env *env, args arguments) (int, error) {
@@ -52,7 +53,7 @@ func setUpDiff(flags *flag.FlagSet) action {
 		}
 		defer tool.Close()
 		args.words = args.words[1:]
-		opts := guard.DiffOptions{Options: v.options(env, args), Shard: v.shard, Tests: *tests, Time: *timed, TestTimeout: v.tests.timeout}
+		opts := guard.DiffOptions{Options: v.options(env, args), Shard: v.shard, Tests: *tests, Vet: *vetted, Time: *timed, TestTimeout: v.tests.timeout}
 		d, err := guard.Diff(ctx, tool, rev, opts)
 		if err != nil {
 			return incomplete, err

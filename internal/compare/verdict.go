@@ -22,7 +22,8 @@ func Conclude(d *result.Diff) {
 	case d.Command == result.CheckCommand:
 		clauses = t.budgetClauses()
 	default:
-		clauses = slices.Concat(t.allocationClauses(), testClauses(d.Tests), t.timeClauses())
+		clauses = slices.Concat(t.allocationClauses(), testClauses(d.Tests),
+			mention(nil, len(d.Hazards), "new vet finding", "new vet findings"), t.timeClauses())
 	}
 	if !d.Complete() {
 		clauses = append(clauses, count(len(d.Problems), "problem", "problems")+" left the job unfinished")

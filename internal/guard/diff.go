@@ -20,8 +20,8 @@ const workingTree = "the working tree"
 type DiffOptions struct {
 	measure.Options
 	Shard Shard
-	// Tests and Time turn on those parts of the verdict.
-	Tests, Time bool
+	// Tests, Vet and Time turn on those parts of the verdict.
+	Tests, Vet, Time bool
 	// TestTimeout limits each package's tests. Zero is the go command's default.
 	TestTimeout time.Duration
 }
@@ -74,6 +74,9 @@ func Diff(ctx context.Context, tool *gotool.Tool, rev string, opts DiffOptions) 
 		return compare.Repeated(before, after, compare.Repeats{Before: calm.Before, After: slices.Concat(calm.After, repeats)})
 	})
 	if err != nil {
+		return nil, err
+	}
+	if err := f.vet(ctx, d); err != nil {
 		return nil, err
 	}
 	if err := f.time(ctx, d); err != nil {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/unheap/unheap/internal/result"
 	"github.com/unheap/unheap/internal/verify"
+	"github.com/unheap/unheap/internal/vet"
 )
 
 // test runs the working tree's tests, and the revision's only to find out
@@ -61,6 +62,30 @@ func (f *differ) test(ctx context.Context) (*result.TestReport, error) {
 		}
 	}
 	return report, nil
+}
+
+// vet adds the unsafe allocation tricks that the change brings.
+func (f *differ) vet(ctx context.Context, d *result.Diff) error {
+	if !f.Vet || len(f.packages) == 0 {
+		return nil
+	}
+	f.report("checking " + workingTree + " with unheap vet")
+	now, err := vet.Run(ctx, f.now.tool, f.now.patterns())
+	old := new(vet.Document)
+	if err == nil && len(now.Findings) > 0 && len(f.old.packages) > 0 {
+		old, err = vet.Run(ctx, f.old.tool, f.old.patterns())
+	}
+	if err != nil {
+		f.warnings = append(f.warnings, "unheap vet was left out: "+err.Error())
+		return ctx.Err()
+	}
+	for _, h := range now.Since(old) {
+		d.Hazards = append(d.Hazards, result.Hazard(*h))
+	}
+	if len(d.Hazards) > 0 {
+		d.After.Add(&now.Code)
+	}
+	return nil
 }
 
 // time adds a timing to each benchmark that was compared.

@@ -28,6 +28,9 @@ type Diff struct {
 	Changes []*Change `json:"workloads"`
 	// Tests is nil if no tests were run.
 	Tests *TestReport `json:"tests,omitempty"`
+	// Hazards holds what unheap vet finds now and did not before. Their places
+	// refer to After's code.
+	Hazards []Hazard `json:"vet_findings,omitempty"`
 	// Notes say how the comparison was made, where that is not the usual way.
 	Notes []string `json:"notes,omitempty"`
 	Messages
@@ -179,6 +182,7 @@ func (d *Diff) Merge(other *Diff) error {
 		d.Tests.Broken = union(d.Tests.Broken, other.Tests.Broken)
 		d.Tests.Failing = union(d.Tests.Failing, other.Tests.Failing)
 	}
+	d.Hazards = append(d.Hazards, other.Hazards...)
 	d.Notes = union(d.Notes, other.Notes)
 	d.Problems = union(d.Problems, other.Problems)
 	d.Warnings = union(d.Warnings, other.Warnings)

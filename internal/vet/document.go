@@ -1,10 +1,7 @@
 package vet
 
 import (
-	"fmt"
 	"slices"
-	"strings"
-	"unicode"
 
 	"github.com/unheap/unheap/internal/render/finding"
 	"github.com/unheap/unheap/internal/result"
@@ -21,20 +18,7 @@ type Document struct {
 }
 
 // A Finding is one unsafe use of pooled or borrowed memory.
-type Finding struct {
-	// Key identifies the finding while lines shift: function, kind and occurrence.
-	Key string `json:"key"`
-	// Check names the analyzer, and Kind the fault.
-	Check string `json:"check"`
-	Kind  string `json:"kind"`
-	result.Place
-	Function string `json:"function"`
-	Message  string `json:"message"`
-	// Advice gives the safe form.
-	Advice string `json:"advice"`
-	// Path is what happens to the memory, in order.
-	Path []result.Step `json:"path"`
-}
+type Finding result.Hazard
 
 // Since returns the findings of d that before did not have.
 func (d *Document) Since(before *Document) []*Finding {
@@ -47,23 +31,7 @@ func (d *Document) Since(before *Document) []*Finding {
 func (d *Document) Report() *finding.Report {
 	report := &finding.Report{Command: d.Command, Messages: d.Messages, Code: &d.Code}
 	for _, f := range d.Findings {
-		report.Findings = append(report.Findings, f.Remark())
+		report.Findings = append(report.Findings, finding.OfHazard((*result.Hazard)(f), finding.Error))
 	}
 	return report
-}
-
-// Remark returns the finding as one entry of a report.
-func (f *Finding) Remark() *finding.Finding {
-	return &finding.Finding{
-		Rule: f.Kind, About: fmt.Sprintf("An unsafe allocation trick that the %s check finds; see `unheap help vet`.", f.Check),
-		Level: finding.Error, Title: capital(f.Message), Text: capital(f.Advice) + ".",
-		Place: f.Place, Related: f.Path, Key: f.Key,
-	}
-}
-
-func capital(text string) string {
-	if text == "" || !unicode.IsLower(rune(text[0])) {
-		return text
-	}
-	return strings.ToUpper(text[:1]) + text[1:]
 }

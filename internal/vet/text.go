@@ -64,6 +64,6 @@ func (f *Finding) Text(code *result.Code, term text.Terminal) string {
 		fmt.Fprintf(&out, "  %s%*s%s\n", paint(dim, fmt.Sprintf("%*s │ ", gutter, "")),
 			utf8.RuneCountInString(line[indent:start]), "", paint(style, marks+" "+step.Text))
 	}
-	fmt.Fprintf(&out, "  %s\n", paint(green, capital(f.Advice)+"."))
+	fmt.Fprintf(&out, "  %s\n", paint(green, phrase.Capital(f.Advice)+"."))
 	return out.String()
 }

@@ -131,7 +131,7 @@ func OfResult(r *result.Result) *Report {
 }
 
 // OfDiff returns an error for each site and test that fails a diff or a check,
-// and a note for each other site that rose.
+// a warning for each new finding of vet's, and a note for each other site that rose.
 func OfDiff(d *result.Diff) *Report {
 	c := newCollector(d.Command, d.Messages, &d.After.Code)
 	names := phrase.ChangeNames(d)
@@ -153,6 +153,9 @@ func OfDiff(d *result.Diff) *Report {
 				Title: names[change.ID] + " fails", Text: names[change.ID] + ": " + strings.Join(change.Failures, "; ") + ".",
 			})
 		}
+	}
+	for i := range d.Hazards {
+		c.Findings = append(c.Findings, OfHazard(&d.Hazards[i], Warning))
 	}
 	if d.Tests != nil {
 		for _, t := range d.Tests.Broken {

@@ -162,3 +162,11 @@ func Why(c *result.Change) string {
 	}
 	return strings.Join(reasons, "; ")
 }
+
+// Capital starts a sentence with a capital letter.
+func Capital(text string) string {
+	if text == "" || text[0] < 'a' || text[0] > 'z' {
+		return text
+	}
+	return strings.ToUpper(text[:1]) + text[1:]
+}

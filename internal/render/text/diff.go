@@ -34,6 +34,9 @@ func Diff(w io.Writer, d *result.Diff, term Terminal, view View) error {
 		r.tests(red, "BROKEN", d.Tests.Broken)
 		r.tests(yellow, "FAILING", d.Tests.Failing)
 	}
+	for _, h := range d.Hazards {
+		r.hazard(h)
+	}
 	r.space()
 	for _, note := range d.Notes {
 		// Not wrapped, so that a command in it can be copied.
@@ -161,6 +164,17 @@ func weight(c *result.Change, s *result.SiteChange) float64 {
 		return 0
 	}
 	return max(change, -change)
+}
+
+func (r *diffReport) hazard(h result.Hazard) {
+	r.space()
+	r.line(r.paint(yellow, "UNSAFE"), " ", r.paint(bold, h.Message), "  ", r.paint(yellow, h.Kind), "  ", r.paint(cyan, r.where(h.Place)))
+	marks := make([]mark, len(h.Path))
+	for i, step := range h.Path {
+		marks[i] = mark{Place: step.Place, label: step.Text, style: yellow}
+	}
+	r.excerpt("    ", h.Place, marks)
+	r.prose("    ", green, "Advice:", plain, phrase.Capital(h.Advice)+".")
 }
 
 func (r *diffReport) tests(s style, word string, tests []result.TestOutcome) {

@@ -1,0 +1,17 @@
+package finding
+
+import (
+	"fmt"
+
+	"github.com/unheap/unheap/internal/render/phrase"
+	"github.com/unheap/unheap/internal/result"
+)
+
+// OfHazard returns one of vet's findings as an entry of a report.
+func OfHazard(h *result.Hazard, level Level) *Finding {
+	return &Finding{
+		Rule: h.Kind, About: fmt.Sprintf("An unsafe allocation trick that the %s check finds; see `unheap help vet`.", h.Check),
+		Level: level, Title: phrase.Capital(h.Message), Text: phrase.Capital(h.Advice) + ".",
+		Place: h.Place, Related: h.Path, Key: h.Key,
+	}
+}
