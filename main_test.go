@@ -37,7 +37,7 @@ func TestScripts(t *testing.T) {
 // goSettings lets scripts share this go command and its caches. REPO is the
 // root of this repository.
 func goSettings(t *testing.T) []string {
-	names := []string{"GOCACHE", "GOMODCACHE", "GOPATH", "GOPROXY", "GOSUMDB", "GONOSUMDB", "GOTOOLCHAIN", "CGO_ENABLED", "GOVERSION"}
+	names := []string{"GOCACHE", "GOMODCACHE", "GOPATH", "GOPROXY", "GOSUMDB", "GONOSUMDB", "GOTOOLCHAIN", "CGO_ENABLED", "GOOS", "GOARCH", "GOVERSION"}
 	out, err := exec.Command("go", append([]string{"env"}, names...)...).Output()
 	if err != nil {
 		t.Fatalf("go env: %v", err)
