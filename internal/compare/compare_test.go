@@ -96,6 +96,9 @@ func TestRiseMustRepeat(t *testing.T) {
 	if d := Results(bench(1000), risen(), risen()); !slices.Equal(Suspects(d), []string{rt.Module}) {
 		t.Errorf("a rise in both runs: %s", d.Verdict)
 	}
+	if d := Results(bench(1000), bench(1000, rt.Site("F a", 1, 1000))); !d.Failed || len(Suspects(d)) > 0 {
+		t.Errorf("one more on every op needs no second run: %s", d.Verdict)
+	}
 }
 
 // TestChance measures a site that allocates 0 to 8 times per op, at random.

@@ -34,6 +34,15 @@ func noise(before, after *Entry, n int) float64 {
 	return bound + min(max(before.jitter, after.jitter), 0.04+shared/2) + max(before.refills, after.refills)
 }
 
+// isSure reports whether a workload did nothing but gain a whole number of
+// allocations on each of many ops, which noise does not do.
+func isSure(c *result.Change) bool {
+	steady := slices.DeleteFunc(slices.Clone(c.Sites), func(s *result.SiteChange) bool { return !s.Steady || s.Outcome == result.Moved })
+	return c.After.N >= 100 && len(steady) > 0 && !slices.ContainsFunc(steady, func(s *result.SiteChange) bool {
+		return !s.Rose() || delta(s) != math.Round(delta(s))
+	})
+}
+
 // isSchedulers reports whether a site fills one of the scheduler's caches,
 // which drift between threads however long a workload runs. A new goroutine on
 // every op is no such drift, but a leak.

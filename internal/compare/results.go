@@ -194,12 +194,12 @@ func ending(w *result.Workload) string {
 	return "could not be measured"
 }
 
-// Suspects returns the packages in which a workload fails, and which are
-// therefore worth measuring again.
+// Suspects returns the packages in which a workload fails for what may be
+// noise, and which are therefore worth measuring again.
 func Suspects(d *result.Diff) []string {
 	var packages []string
 	for _, c := range d.Changes {
-		if c.Failed() && c.After != nil && !slices.Contains(packages, c.Package) {
+		if c.Failed() && c.After != nil && !isSure(c) && !slices.Contains(packages, c.Package) {
 			packages = append(packages, c.Package)
 		}
 	}
