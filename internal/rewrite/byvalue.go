@@ -7,6 +7,8 @@ import (
 	"slices"
 
 	"golang.org/x/tools/go/ast/edge"
+
+	"github.com/unheap/unheap/internal/result"
 )
 
 var byValue = &Rule{
@@ -60,16 +62,29 @@ func (c *change) returnedStruct() (types.Type, int, bool) {
 	return nil, 0, false
 }
 
-// inlined reports whether the explanation blames a caller, which it only does
-// when the constructor is inlined already.
-func (c *change) inlined() bool {
-	because, ok := c.find(c.site.Because)
-	return c.site.Because.File != "" && (!ok || !within(because.Node().Pos(), c.fn.Decl))
+// callersLetItGo reports whether the struct would escape from the measured
+// callers too. The explanation blames a caller if the constructor is inlined.
+func (c *change) callersLetItGo() bool {
+	if because, ok := c.find(c.site.Because); c.site.Because.File != "" && (!ok || !within(because.Node().Pos(), c.fn.Decl)) {
+		return true
+	}
+	if c.site.Cause != result.Returned && c.site.Cause != "" {
+		return true
+	}
+	uses := c.uses(c.info.Defs[c.fn.Decl.Name])
+	return len(c.site.Callers) > 0 && !slices.ContainsFunc(c.site.Callers, func(caller result.Caller) bool {
+		return !slices.ContainsFunc(uses, func(use cursor) bool {
+			if role(use) == edge.SelectorExpr_Sel {
+				use = use.Parent()
+			}
+			return c.fileOf(use.Node().Pos()).Place(use.Node()).SameLine(caller.Place()) && c.plainlyLeaves(use.Parent())
+		})
+	})
 }
 
 func returnByValue(c *change) error {
 	t, k, ok := c.returnedStruct()
-	if !ok || c.fn.Decl.Name.IsExported() || c.inlined() {
+	if !ok || c.fn.Decl.Name.IsExported() || c.callersLetItGo() {
 		return ErrNoMatch
 	}
 	calls, err := c.callsOf(c.fn)

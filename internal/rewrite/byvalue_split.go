@@ -11,10 +11,10 @@ import (
 
 // splitConstructor moves the body to a function that fills in a struct.
 func splitConstructor(c *change) error {
-	t, _, ok := c.returnedStruct()
+	t, k, ok := c.returnedStruct()
 	e, _ := c.at.Node().(ast.Expr)
 	decl := c.fn.Decl
-	if !ok || !c.makesPointer(e) || c.inlined() || slices.ContainsFunc(c.ways(), func(way result.Way) bool { return way.Cause != result.Returned }) {
+	if !ok || !c.makesPointer(e) || c.callersLetItGo() || slices.ContainsFunc(c.ways(), func(way result.Way) bool { return way.Cause != result.Returned }) {
 		return ErrNoMatch
 	}
 	switch {
@@ -24,6 +24,14 @@ func splitConstructor(c *change) error {
 		return declinef("%s depends on its place on the stack", c.fn.Name())
 	case repeats(c.at, decl.Body.Pos()) || hasGoto(c.fn.Cursor):
 		return declinef("%s may run more than once in a call", c.brief(e))
+	}
+	for at, ret := range nodes[*ast.ReturnStmt](c.fn.Cursor) {
+		if funcOf(at) != c.fn.Cursor || len(ret.Results) == 0 {
+			continue
+		}
+		if other := ret.Results[min(k, len(ret.Results)-1)]; other != e && !c.info.Types[other].IsNil() && (c.local(other) == nil || c.local(other) != c.siteVariable()) {
+			return declinef("%s would pay for a struct that it does not use", c.brief(ret))
+		}
 	}
 	receiver, forwarded, ok := c.forwarding(decl)
 	if !ok {
@@ -35,7 +43,11 @@ func splitConstructor(c *change) error {
 	}
 	typeName := c.globalType(t)
 	params := strings.TrimSpace(c.file.Between(decl.Type.Params.Opening+1, decl.Type.Params.Closing))
-	inner := c.freshGlobal(camel("init", typeWord(t)), camel("fill", typeWord(t)))
+	wishes := []string{camel("init", typeWord(t)), camel(decl.Name.Name, "into")}
+	if !strings.HasPrefix(camel(decl.Name.Name), "new") {
+		wishes = wishes[1:]
+	}
+	inner := c.freshGlobal(wishes...)
 	c.insert(decl.Body.Lbrace+1, "\nreturn "+receiver+inner+"("+strings.Join(append([]string{c.builtin("new") + "(" + typeName + ")"}, forwarded...), ", ")+")\n}\n\n"+
 		commentLines(inner+" does the work of "+decl.Name.Name+", which is kept small enough to inline so that the "+typeName+" can stay on its caller's stack.")+
 		c.file.Between(decl.Pos(), decl.Name.Pos())+inner+"("+name+" *"+typeName+", "+params+") "+c.text(decl.Type.Results)+" {")

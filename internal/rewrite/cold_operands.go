@@ -15,6 +15,9 @@ import (
 
 // copyOperands copies the strings and slices that a rare path lets escape.
 func copyOperands(c *change) error {
+	if !c.onlyForEscaping() {
+		return ErrNoMatch
+	}
 	reason := ErrNoMatch
 	var names []string
 	for _, v := range c.suspects() {
@@ -43,6 +46,21 @@ func copyOperands(c *change) error {
 	}
 	c.describef("copy %s on the rare path that lets it escape", strings.Join(names, " and "))
 	return nil
+}
+
+// onlyForEscaping reports whether the site could stop allocating if its rare
+// ways to the heap were closed.
+func (c *change) onlyForEscaping() bool {
+	switch c.site.Cause {
+	case result.Library, result.Map, result.VariableSize, result.TooLarge, result.PoolMiss, result.Runtime:
+		return false
+	case result.StringConcat, result.StringConversion:
+		if e, ok := c.at.Node().(ast.Expr); ok && isBasic(c.under(e), types.IsString) && c.site.MinSize > compilerBuffer {
+			return false
+		}
+	}
+	v := c.siteVariable()
+	return v == nil || !slices.ContainsFunc(c.uses(v), func(use cursor) bool { return c.plainlyLeaves(use) && !c.rare(use, v) })
 }
 
 // leaks reports whether the string or slice at c is handed to code that may keep it.
@@ -79,17 +97,13 @@ func (c *change) rare(at cursor, v *types.Var) bool {
 	if c.captured(at, v) {
 		return false
 	}
+	ended := false // whether a branch further in decides how the path ends
 	for _, arm := range branchesAround(at, v.Pos()) {
 		list := statementsOf(arm.Node())
-		if c.fails(list[len(list)-1]) || slices.ContainsFunc(c.ways(), func(way result.Way) bool {
-			if !way.Branch.Cold() {
-				return false
-			}
-			because, ok := c.find(way.Because)
-			return ok && cmp.Or(branchesAround(because, token.NoPos)...) == arm
-		}) {
+		if !ended && c.fails(list[len(list)-1]) || c.neverTaken(arm) {
 			return true
 		}
+		ended = ended || c.endsPath(arm.Node())
 	}
 	// A failure at the very end is rare if the function can succeed before it.
 	stmt, _ := statementOf(at)
@@ -99,6 +113,13 @@ func (c *change) rare(at cursor, v *types.Var) bool {
 		}
 	}
 	return false
+}
+
+func (c *change) neverTaken(arm cursor) bool {
+	return slices.ContainsFunc(c.ways(), func(way result.Way) bool {
+		because, ok := c.find(way.Because)
+		return ok && way.Branch.Cold() && cmp.Or(branchesAround(because, token.NoPos)...) == arm
+	})
 }
 
 // fails reports whether a statement panics, or returns an error that it builds.
@@ -113,7 +134,8 @@ func (u unit) fails(stmt ast.Node) bool {
 		}
 		last := stmt.Results[len(stmt.Results)-1]
 		isError := types.Implements(u.info.TypeOf(last), types.Universe.Lookup("error").Type().Underlying().(*types.Interface))
-		return isError && !u.info.Types[last].IsNil() && (len(stmt.Results) > 1 || !is[*ast.CallExpr](last) || u.buildsError(last.(*ast.CallExpr)))
+		call, calls := last.(*ast.CallExpr)
+		return isError && (u.surelyFails(u.cursorOf(last)) || calls && u.buildsError(call))
 	}
 	return false
 }

@@ -7,6 +7,8 @@ import (
 	"go/types"
 	"strconv"
 	"strings"
+
+	"github.com/unheap/unheap/internal/result"
 )
 
 // maxEncodedSize bounds the buffer that a generated function puts on the stack.
@@ -191,6 +193,8 @@ func directDecode(c *change, call *ast.CallExpr, known narrowed) error {
 	var reader, read string
 	if t := known.typeOf(c.unit, call.Args[0]); c.transparent(t) {
 		reader, read = c.streamType(t), c.readFull(t)
+	} else if c.site.Cause == result.Library {
+		return declinef("%s is not known to be a reader in memory", c.brief(call.Args[0]))
 	} else {
 		reader, read = c.std("io", "Reader"), c.std("io", "ReadFull")
 	}
@@ -206,6 +210,8 @@ func directEncode(c *change, call *ast.CallExpr, known narrowed) error {
 	var writer string
 	if t := known.typeOf(c.unit, call.Args[0]); c.transparent(t) {
 		writer = c.streamType(t)
+	} else if c.site.Cause == result.Library {
+		return declinef("%s is not known to be a writer in memory", c.brief(call.Args[0]))
 	} else {
 		writer = c.std("io", "Writer")
 	}

@@ -17,7 +17,7 @@ type sinking struct {
 	// free holds the edits for the uses that need no copy, and costly the others.
 	free   map[cursor]func()
 	costly []cursor
-	// lazy is set once some path is known to do without the copy.
+	// lazy is set once a path that does not fail is known to do without the copy.
 	lazy bool
 }
 
@@ -75,7 +75,9 @@ func (s *sinking) place(block cursor, i int) error {
 	for _, stmt := range statementsOf(block.Node())[i:] {
 		at := s.cursorOf(stmt)
 		if !slices.ContainsFunc(s.costly, func(use cursor) bool { return within(use.Node().Pos(), stmt) }) {
-			s.lazy = s.lazy || slices.ContainsFunc(exitsOf(at), func(exit cursor) bool { return is[*ast.ReturnStmt](exit.Node()) || jumpsPast(exit, at) })
+			s.lazy = s.lazy || slices.ContainsFunc(exitsOf(at), func(exit cursor) bool {
+				return is[*ast.ReturnStmt](exit.Node()) && !s.fails(exit.Node()) || jumpsPast(exit, at)
+			})
 			continue
 		}
 		arms, ok := s.armsOf(at)

@@ -135,6 +135,9 @@ func (r *reusing) slice() error {
 			return r.sized(sizes)
 		}
 	}
+	if !r.ownsArray(r.v) {
+		return declinef("%s may be given an array that other code uses", r.v.Name())
+	}
 	if n := r.capacityUse(r.v); n != nil {
 		return declinef("%s depends on the capacity of %s", r.brief(n), r.v.Name())
 	}

@@ -72,6 +72,26 @@ func widened(c cursor) cursor {
 	return c
 }
 
+// plainlyLeaves reports whether the value at c is returned or stored where all
+// can see it. It only spares hopeless changes; safety needs fateOf.
+func (u unit) plainlyLeaves(c cursor) bool {
+	c = widened(c)
+	kind, i := c.ParentEdge()
+	switch kind {
+	case edge.ReturnStmt_Results, edge.SendStmt_Value:
+		return true
+	case edge.CallExpr_Args:
+		return i > 0 && u.callee(c.Parent().Node()) == "append" && !c.Parent().Node().(*ast.CallExpr).Ellipsis.IsValid()
+	case edge.AssignStmt_Rhs:
+		lhs := c.Parent().Node().(*ast.AssignStmt).Lhs[i]
+		if v := u.local(lhs); v != nil && v.Pos() == lhs.Pos() {
+			return slices.ContainsFunc(u.uses(v), func(use cursor) bool { return len(branchesAround(use, v.Pos())) == 0 && u.plainlyLeaves(use) })
+		}
+		return u.local(lhs) == nil && u.text(lhs) != "_"
+	}
+	return false
+}
+
 // fateAt returns what one mention of v does with the memory that v stands for:
 // what it refers to, if indirect, or else its own storage. Other mentions of v
 // are not followed, and v is not among the holders.

@@ -46,7 +46,9 @@ func splitIntoFields(c *change) error {
 		return declinef("a part of %s would gain capacity", v.Name())
 	}
 	code, ok := f.cutOnce()
-	if !ok {
+	if !ok && !c.allows("go1.18") {
+		return ErrNoMatch // without Cut, moving the slice to the stack is the smaller change
+	} else if !ok {
 		code = f.cutRepeatedly()
 	}
 	if len(code) > 1 && !inBlock(def) {

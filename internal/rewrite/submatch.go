@@ -23,8 +23,8 @@ slice for their text. Code that only reads a few groups can slice the input.
 	    return m[1]                          return s[m[2]:m[3]]
 	}                                    }
 
-Unless the pattern shows that a group takes part in every match, a small function
-is added that gives "" for a group that did not. A loop over
+If many groups are read, or one may take no part in a match, a small function
+is added that slices the input or gives "". A loop over
 FindAllStringSubmatch is covered too, as are the twins for bytes. A list that is
 only compared with nil becomes MatchString.
 
@@ -53,6 +53,9 @@ func matchByIndex(c *change) error {
 		c.replaceExpr(test, text)
 		c.describef("ask only whether it matches")
 		return nil
+	}
+	if !all && m.pattern != nil && m.pattern.MaxCap() < 2 {
+		return ErrNoMatch // so few indexes stay on the stack already
 	}
 	from, ok := statementOf(c.at)
 	lists := []cursor{c.at}
@@ -169,8 +172,8 @@ func (m *matching) readMatch(use cursor) error {
 }
 
 func (m *matching) rewriteGroups(s string, onBytes bool) {
-	// A slice expression suits groups that always take part, and have plain numbers.
-	plain := !slices.ContainsFunc(m.groups, func(group cursor) bool {
+	// A slice expression suits a few groups that always take part, and have plain numbers.
+	plain := len(m.groups) <= 3 && !slices.ContainsFunc(m.groups, func(group cursor) bool {
 		index := group.Node().(*ast.IndexExpr)
 		k, _ := m.constInt(index.Index)
 		return !is[*ast.BasicLit](index.Index) || !is[*ast.Ident](index.X) || k != 0 && (m.pattern == nil || !alwaysCaptures(m.pattern, int(k)))

@@ -71,6 +71,12 @@ func Refused(words []string, w io.Writer) (all [][]byte, n int) {
 		if maybe == nil {
 			n++
 		}
+		var cloned []byte
+		cloned = append(cloned, word...) // refuse `append(cloned, word...)` reason `tells a nil slice`
+		all = append(all, bytes.Clone(cloned))
+		var lent []byte
+		lent = append(lent, word...) // refuse `append(lent, word...)` reason `other code uses`
+		lent = all[0]
 		var sent bytes.Buffer
 		sent.WriteString(word) // refuse `sent.WriteString(word)` reason `may outlive the round`
 		w.Write(sent.Bytes())

@@ -46,6 +46,14 @@ func Three(s string) (string, int) {
 	return strings.Join(rest, "+"), 0
 }
 
+func Pair(s string) string {
+	kv := strings.SplitN(s, ",", 2) // fix `strings.SplitN(…`
+	if len(kv) == 2 {
+		return kv[1]
+	}
+	return kv[0]
+}
+
 func Spare(s string) string {
 	parts := strings.SplitN(s, ",", 3) // refuse `strings.SplitN(…` reason `whole slice`
 	return strings.Join(parts[:2], "+")

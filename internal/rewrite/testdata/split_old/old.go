@@ -3,6 +3,14 @@ package cases
 
 import "strings"
 
+func Third(s string) string {
+	parts := strings.SplitN(s, ",", 3) // fix `strings.SplitN(…`
+	if len(parts) != 3 {
+		return ""
+	}
+	return parts[2]
+}
+
 func Longest(s string) (n int) {
 outer:
 	for _, p := range strings.Split(s, ",") { // fix `strings.Split(s, ",")`
