@@ -102,15 +102,8 @@ func builderForString(c *change) error {
 // declaresOnly reports whether stmt declares v and nothing else, and
 // returns its initial value if it has one.
 func (u unit) declaresOnly(stmt cursor, v *types.Var) (ast.Expr, bool) {
-	def := u.definition(v)
-	switch n := def.Parent().Node().(type) {
-	case *ast.AssignStmt:
-		return u.initializer(v), n == stmt.Node() && len(n.Lhs) == 1
-	case *ast.ValueSpec:
-		decl := def.Parent().Parent()
-		return u.initializer(v), decl.Parent() == stmt && len(n.Names) == 1 && len(decl.Node().(*ast.GenDecl).Specs) == 1
-	}
-	return nil, false
+	def, ok := u.declaringStatement(v)
+	return u.initializer(v), ok && def == stmt
 }
 
 // builderForLoop uses a builder for the length of one loop.
