@@ -69,6 +69,7 @@ func TestExport(t *testing.T) {
 	git(t, dir, "sparse-checkout", "set", "a")
 	untouched := contents(t, dir)
 
+	t.Setenv("GIT_DIR", filepath.Join(dir, ".git")) // as in a hook
 	r, err := Open(t.Context(), filepath.Join(dir, "a"))
 	if err != nil || r.Root != dir || r.Prefix != "a" {
 		t.Fatalf("Open = %+v, %v", r, err)

@@ -7,8 +7,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/unheap/unheap/internal/gotool"
@@ -99,7 +101,11 @@ func (r *Repo) missing(ctx context.Context, what string) error {
 func command(ctx context.Context, dir string, args ...string) *exec.Cmd {
 	cmd := gotool.Command(ctx, "git", args...)
 	cmd.Dir = dir
-	cmd.Env = append(cmd.Environ(), "LC_ALL=C", "GIT_OPTIONAL_LOCKS=0", "GIT_TERMINAL_PROMPT=0")
+	// In a hook these are set for the top folder, and would mislead git in another.
+	cmd.Env = slices.DeleteFunc(cmd.Environ(), func(setting string) bool {
+		return strings.HasPrefix(setting, "GIT_INDEX_FILE=") || strings.HasPrefix(setting, "GIT_DIR=") && os.Getenv("GIT_WORK_TREE") == ""
+	})
+	cmd.Env = append(cmd.Env, "LC_ALL=C", "GIT_OPTIONAL_LOCKS=0", "GIT_TERMINAL_PROMPT=0")
 	return cmd
 }
 

@@ -2,9 +2,9 @@ package guard
 
 import (
 	"cmp"
+	"go/token"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -22,18 +22,14 @@ func (c *checker) job(m *module) job {
 	if !c.Narrowed {
 		for _, pkg := range m.packages {
 			for _, run := range m.Runs(pkg) {
-				if run.Test && !run.Skip && !slices.Contains(tests, run.Name) {
+				if run.Test && !run.Skip && token.IsIdentifier(run.Name) && !slices.Contains(tests, run.Name) {
 					tests = append(tests, run.Name)
 				}
 			}
 		}
 	}
 	if len(tests) > 0 {
-		quoted := make([]string, len(tests))
-		for i, name := range tests {
-			quoted[i] = regexp.QuoteMeta(name)
-		}
-		j.opts.Run = "^(" + strings.Join(quoted, "|") + ")$"
+		j.opts.Run = "^(" + strings.Join(tests, "|") + ")$"
 	}
 	j.opts.Passes = func(pkg string) []measure.Pass { return c.passes(m.Runs(pkg), m.Procs(pkg), tests) }
 	return j
