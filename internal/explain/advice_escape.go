@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"go/ast"
 	"go/types"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -36,15 +37,33 @@ func (t *telling) adviseEscape() {
 		t.say(result.Hoist, "The error is always the same. Declare it once, at package level, and return that.")
 	case t.op.Kind == operation.SliceLiteral && constantLiteral(t.op.Syntax):
 		t.say(result.Hoist, "The elements are constants. If nothing writes to the slice, declare it once, at package level.")
-	case t.told.Cause == result.InterfaceCall:
-		t.adviseInterfaceCall(t.ways[0])
-	case t.told.Cause == result.Returned:
-		t.adviseReturned(t.ways[0])
 	default:
-		t.adviseStored(t.ways[0])
+		t.adviseWay()
 	}
 	if slices.Contains(t.told.Also, result.VariableSize) {
 		t.told.Notes = append(t.told.Notes, fmt.Sprintf("Its size is not a constant either, so above %d bytes it would allocate even if it did not escape.", smallBuffer))
+	}
+}
+
+// adviseWay advises on the way that is hardest to close. A call through an
+// interface is beside the point if the value is meant to outlive its function.
+func (t *telling) adviseWay() {
+	w := t.ways[0]
+	if i := slices.IndexFunc(t.ways, func(w *way) bool {
+		return (w.cause == result.Returned || w.cause == result.Stored) && !w.inLibrary() && !slices.ContainsFunc(w.branches, branch.isBlock)
+	}); i >= 0 {
+		w = t.ways[i]
+	}
+	switch w.cause {
+	case result.InterfaceCall:
+		t.adviseInterfaceCall(w)
+	case result.Returned:
+		t.adviseReturned(w)
+	default:
+		t.adviseStored(w)
+	}
+	if w != t.ways[0] {
+		t.told.Advice = fmt.Sprintf("Start with line %d, where it is %s. %s", w.because.Line, w.cause, t.told.Advice)
 	}
 }
 
@@ -85,6 +104,8 @@ func (t *telling) adviseInterfaceCall(w *way) {
 		t.say(result.ConcreteType, fmt.Sprintf("Keep it in a variable of its own type and call %s on that, or make one %s and reuse it.", methodOf(last), t.site.Type))
 	case t.isBuffer():
 		t.say(result.ReuseBuffer, "Use one buffer for every call: "+t.longerLived()+".")
+	case source.IsInterface(last.Operand.Destination(0)) || w.inLibrary():
+		t.say(result.ReuseBuffer, fmt.Sprintf("If %s does not keep it, reuse one %s: %s.", w.blamed.Target, t.site.Type, t.longerLived()))
 	default:
 		t.say(result.ReuseBuffer, fmt.Sprintf("Pass %s a value in place of a pointer, or reuse one %s: %s.", last.Target, t.site.Type, t.longerLived()))
 	}
@@ -99,16 +120,24 @@ func (t *telling) concreteReceiver(w *way) (arg source.Syntax, callee string) {
 		if !ok || step.Move != flow.Pass || last.Move != flow.CallInterface || !t.owns(step.Operand.File.Location) {
 			continue
 		}
-		for _, e := range call.Args {
+		for i, e := range call.Args {
 			arg := step.Operand.Outer().Up().Find(e)
-			if to := arg.Destination(0); source.IsInterface(to) && arg.Type() != nil && !source.IsInterface(arg.Type()) {
-				if method, _, _ := types.LookupFieldOrMethod(to, false, arg.File.Pkg.Types, methodOf(last)); method != nil {
-					return arg, step.Target
-				}
+			if source.IsInterface(arg.Destination(0)) && arg.Type() != nil && !source.IsInterface(arg.Type()) && t.receives(step.Callee, i, last) {
+				return arg, step.Target
 			}
 		}
 	}
 	return source.Syntax{}, ""
+}
+
+// receives reports whether a function's parameter is the receiver of the call
+// that a step is part of.
+func (t *telling) receives(callee *types.Func, param int, step flow.Step) bool {
+	fn := t.program.Declaration(callee)
+	return fn != nil && slices.ContainsFunc(t.tracer.Parameter(fn, param, 0), func(w flow.Way) bool {
+		last := w.Last()
+		return last.Receiver && last.Target == step.Target && last.Operand.Statement() == step.Operand.Statement()
+	})
 }
 
 // longerLived suggests where to keep memory for reuse.
@@ -141,7 +170,7 @@ func (t *telling) adviseReturned(w *way) {
 	case kept != "" || source.IsInterface(to) || t.isRecursiveType():
 		t.say(result.Pool, strings.TrimSpace(fmt.Sprintf("%s Cut many values of %s from one slice if they die together, or reuse them with a sync.Pool.", kept, t.site.Type)))
 		t.told.Example = poolExample(t.site.Type, 0)
-	case fixedSize(t.op) > 256:
+	case t.op.Size() > 256:
 		t.say(result.ReuseBuffer, fmt.Sprintf("Give %s a way to be reset, so that callers can reuse one, or let them pass one to fill in.", t.site.Type))
 	default:
 		t.say(result.ByValue, fmt.Sprintf("Return the %s by value, or let the caller pass one to fill in.", t.site.Type))
@@ -228,6 +257,8 @@ func (t *telling) adviseStored(w *way) {
 	}
 }
 
+var logsAtLevel = regexp.MustCompile(`^(?i:trace|debug|info|log)`)
+
 func (t *telling) adviseBoxed() {
 	callee := ""
 	if fn := t.consumer(); fn != nil {
@@ -247,7 +278,7 @@ func (t *telling) adviseBoxed() {
 		t.say(result.CheaperCall, "Use slices.Sort or slices.SortFunc, which take the slice as it is.")
 	case strings.HasPrefix(callee, "container/"):
 		t.say(result.CheaperCall, "Keep pointers in the container, or use a typed one, so that nothing is copied into an interface.")
-	case strings.Contains(strings.ToLower(callee), "log") && t.op.Outer().Edge() == edge.CallExpr_Args:
+	case callee != "" && t.consumer().Signature().Variadic() && logsAtLevel.MatchString(t.consumer().Name()):
 		t.say(result.FastPath, "The arguments are copied even if nothing is logged. Check the level before the call.")
 	case to == "error":
 		t.say(result.Hoist, "If the error has few values, declare them once, at package level, with the type error.")

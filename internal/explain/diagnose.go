@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"go/ast"
-	"go/constant"
 	"go/types"
 	"slices"
 	"strings"
@@ -234,16 +233,7 @@ func stackLimit(op *operation.Op) int64 {
 
 func (e *Explainer) tooLarge(op *operation.Op) bool {
 	fact := e.verdict(op, escape.Flows)
-	return fact != nil && fact.TooLarge() || fixedSize(op) > stackLimit(op)
-}
-
-func constantInt(info *types.Info, e ast.Expr) int64 {
-	if value := info.Types[e].Value; value != nil {
-		if n, exact := constant.Int64Val(constant.ToInt(value)); exact {
-			return n
-		}
-	}
-	return -1
+	return fact != nil && fact.TooLarge() || op.Size() > stackLimit(op)
 }
 
 // poolPlace returns the user's call that found a pool empty.

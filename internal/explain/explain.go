@@ -26,6 +26,7 @@ type Explainer struct {
 	ops     operation.Index
 
 	frames     map[*sample.Frame]*frame
+	lost       map[lostKey][]*frame
 	prefixes   map[prefix]int
 	diagnoses  map[diagnosisKey]*diagnosis
 	directives map[*gotool.Package]map[claimedLine][]trueLine
@@ -37,7 +38,7 @@ type Explainer struct {
 func New(program *source.Program, notes *escape.Notes, named ...*gotool.Package) *Explainer {
 	e := &Explainer{
 		program: program, notes: notes, named: Named(named...),
-		frames: map[*sample.Frame]*frame{}, prefixes: map[prefix]int{}, diagnoses: map[diagnosisKey]*diagnosis{},
+		frames: map[*sample.Frame]*frame{}, lost: map[lostKey][]*frame{}, prefixes: map[prefix]int{}, diagnoses: map[diagnosisKey]*diagnosis{},
 		directives: map[*gotool.Package]map[claimedLine][]trueLine{}, writes: map[*source.Package]writes{},
 	}
 	if len(named) == 1 && named[0].Name == "main" {

@@ -28,7 +28,7 @@ func (e *Explainer) Fits(raw *sample.Frame, callee string, size int64) bool {
 				// A profile leaves out the runtime's frames.
 				return fn != nil && fn.Pkg() != nil && isRuntime(fn.Pkg().Path())
 			}
-			return op.Kind == operation.LoopBody || e.possible(op) && (size == 0 || fitsClass(fixedSize(op), size))
+			return op.Kind == operation.LoopBody || e.possible(op) && (size == 0 || fitsClass(op.Size(), size))
 		}
 		return len(e.ops.Match(file, clues)) > 0 || runtimeMayAllocate(file, f)
 	}

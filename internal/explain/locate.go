@@ -38,7 +38,7 @@ func (e *Explainer) allocators(s *stack) []*operation.Op {
 	if s.Type != "" {
 		clues.Prefer = append(clues.Prefer, func(op *operation.Op) bool { return op.Named(s.Type) })
 	} else if s.Rounded && s.MaxSize > 0 {
-		clues.Prefer = append(clues.Prefer, func(op *operation.Op) bool { return fitsClass(fixedSize(op), s.MaxSize) })
+		clues.Prefer = append(clues.Prefer, func(op *operation.Op) bool { return fitsClass(op.Size(), s.MaxSize) })
 	}
 	return e.ops.Match(file, clues)
 }
@@ -46,29 +46,6 @@ func (e *Explainer) allocators(s *stack) []*operation.Op {
 // fitsClass reports whether a size, or -1 for any, can round up to a size class.
 func fitsClass(size, class int64) bool {
 	return size < 0 || size <= class && (class <= 32 || size > class*3/4-16)
-}
-
-// fixedSize returns the bytes that an operation always asks for, or -1.
-func fixedSize(op *operation.Op) int64 {
-	pkg := op.File.Pkg
-	elements := int64(-1)
-	switch n := op.Node().(type) {
-	case *ast.CompositeLit:
-		elements = int64(len(n.Elts))
-	case *ast.CallExpr:
-		if op.Kind == operation.MakeSlice {
-			elements = constantInt(op.Info(), n.Args[len(n.Args)-1])
-		}
-	}
-	switch op.Kind {
-	case operation.Variable, operation.Object, operation.Box:
-		return pkg.Sizeof(op.Allocates)
-	case operation.MakeSlice, operation.SliceLiteral:
-		if size := pkg.Sizeof(source.Elem(op.Allocates)); size >= 0 && elements >= 0 {
-			return size * elements
-		}
-	}
-	return -1
 }
 
 // appendsBehind finds the append that filled a slice which moves to the heap
@@ -191,13 +168,13 @@ func (e *Explainer) possible(op *operation.Op) bool {
 		return e.verdict(op, escape.Moved) != nil
 	case operation.Box:
 		value := op.Info().Types[op.Node().(ast.Expr)].Value
-		return value == nil && fixedSize(op) != 0 && fixedSize(op) != 1 && e.verdict(op, escape.Escapes) != nil
+		return value == nil && op.Size() != 0 && op.Size() != 1 && e.verdict(op, escape.Escapes) != nil
 	case operation.Closure:
 		return len(captures(op.Syntax)) > 0 && e.verdict(op, escape.Escapes) != nil
 	case operation.MakeSlice:
-		return op.VariableSize() || fixedSize(op) != 0 && e.verdict(op, escape.Escapes) != nil
+		return op.VariableSize() || op.Size() != 0 && e.verdict(op, escape.Escapes) != nil
 	case operation.Object, operation.SliceLiteral, operation.Variadic, operation.MethodValue, operation.LoopBody:
-		return fixedSize(op) != 0 && e.verdict(op, escape.Escapes) != nil
+		return op.Size() != 0 && e.verdict(op, escape.Escapes) != nil
 	case operation.Defer:
 		return len(op.Loops()) > 0
 	default:

@@ -36,7 +36,7 @@ func (o origin) reservation() source.Syntax {
 	}
 	isMake := source.Builtin(o.at.Info(), call) == "make" && len(call.Args) > 1
 	if fn := calleeOf(o.at); isMake || fn != nil && fn.Name() == "Grow" && len(call.Args) > 0 {
-		if size := call.Args[len(call.Args)-1]; constantInt(o.at.Info(), size) != 0 {
+		if size := call.Args[len(call.Args)-1]; source.ConstantInt(o.at.Info(), size) != 0 {
 			return o.at.Find(size)
 		}
 	}

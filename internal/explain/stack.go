@@ -31,6 +31,7 @@ func (e *Explainer) split(raw *sample.Stack) *stack {
 		top = len(frames)
 	}
 	s := &stack{Stack: raw, entry: classify(frames[:top]), runtime: frames[:top], frames: frames[top:]}
+	s.frames = slices.Insert(s.frames, 0, e.lostFrames(s)...)
 	s.user = slices.IndexFunc(s.frames, func(f *frame) bool { return f.own })
 	s.pool = slices.IndexFunc(s.frames, func(f *frame) bool {
 		return f.Function == "sync.(*Pool).Get" || f.Function == "sync.(*Pool).Put"

@@ -9,31 +9,54 @@ import (
 // cache that fills at random can account for a site.
 const rareRate = 0.05
 
-// A growth is how some allocations grew from the short run to the full one.
-type growth struct {
-	early, count, bytes int64
-	// chance is set for allocations that hang on the timing of the runtime.
-	chance bool
-	upkeep bool
+// A judge tells the allocations of a window that grow with the number of ops
+// from set-up and noise.
+type judge struct {
+	*sample.Window
+	procs int64
+	// refills counts the pool misses that collections account for.
+	refills int64
 }
 
-// steadyPart returns the allocations of a site that grow with the number of
-// ops. Set-up and the loop may share a site, so each line of the workload's own
-// function is judged apart.
-func steadyPart(stacks []*stack, w *sample.Window, procs int) (count, bytes int64) {
+// A growth is how some allocations grew from the short run to the full one.
+type growth struct {
+	first               *stack
+	early, count, bytes int64
+}
+
+func newJudge(t *Tally, procs int) *judge {
+	j := &judge{Window: t.window, procs: int64(max(procs, 1))}
+	for _, site := range t.sites {
+		for _, g := range growths(site.stacks) {
+			if j.isRefill(g) {
+				j.refills += g.count
+			}
+		}
+	}
+	return j
+}
+
+// growths keeps the lines of the workload's own function apart, since its
+// set-up and its loop may share a site.
+func growths(stacks []*stack) map[result.Frame]*growth {
 	byRoot := map[result.Frame]*growth{}
 	for _, s := range stacks {
 		g := byRoot[s.root()]
 		if g == nil {
-			g = &growth{chance: s.entry == ownWork || s.entry == goStatement || s.pool >= 0, upkeep: s.poolUpkeep()}
+			g = &growth{first: s}
 			byRoot[s.root()] = g
 		}
 		g.early += s.Early
 		g.count += s.Count
 		g.bytes += s.Bytes
 	}
-	for _, g := range byRoot {
-		if g.steady(w, procs) {
+	return byRoot
+}
+
+// steadyPart returns the steady allocations of a site.
+func (j *judge) steadyPart(stacks []*stack) (count, bytes int64) {
+	for _, g := range growths(stacks) {
+		if !j.isNoise(g) && j.grows(g) {
 			count += g.count
 			bytes += g.bytes
 		}
@@ -41,24 +64,41 @@ func steadyPart(stacks []*stack, w *sample.Window, procs int) (count, bytes int6
 	return count, bytes
 }
 
-func (g *growth) steady(w *sample.Window, procs int) bool {
-	n, count := float64(w.N), float64(g.count)
-	// Each collection empties the pools, which then rebuild their tables and
-	// perhaps a value for each P.
-	byCollections := count <= 4*float64(max(procs, 1))*float64(w.Collections+1)
-	rare := count/n < rareRate
+// isRefill reports whether pool misses are no more than first use and the
+// collections explain. A value that is never put back misses on every op.
+func (j *judge) isRefill(g *growth) bool {
+	return g.first.pool >= 0 && !g.first.poolUpkeep() && g.count < int64(j.N) && g.count <= j.Collections+4*j.procs
+}
+
+func (j *judge) isNoise(g *growth) bool {
+	s, everyOp := g.first, g.count >= int64(j.N)
+	// After each collection, pools rebuild their tables, and perhaps a value for each P.
+	byCollections := g.count <= 4*j.procs*(j.Collections+1)
+	rare := float64(g.count) < rareRate*float64(j.N)
 	switch {
-	case g.upkeep && byCollections, rare && (byCollections || g.chance):
-		return false
-	case w.EarlyN == 0:
-		// With no second run to compare, chance must show on every op.
-		return !g.chance || w.N > 1 && count >= n
-	case g.chance && count < n && count <= 4*float64(max(procs, 1)):
-		return false
+	case s.Type == "runtime.sudog":
+		return true // these drift between the caches of the Ps
+	case s.entry == goStatement, s.entry == ownWork:
+		return !everyOp || j.N == 1
+	case s.poolUpkeep():
+		return byCollections
+	case s.pool >= 0:
+		return rare || j.isRefill(g) || j.N == 1
+	case !everyOp && g.count <= 8*j.refills && j.Collections > 0 && (s.entry == growSlice || growingBuffer(s.via()) != ""):
+		return true // a refilled pool's new buffer grows to size again
+	}
+	return rare && byCollections
+}
+
+func (j *judge) grows(g *growth) bool {
+	n, early, count := float64(j.N), float64(j.EarlyN), float64(g.count)
+	switch {
+	case j.EarlyN == 0:
+		return true // there is no second run to say otherwise
 	case g.early == 0:
-		// The short run would have met a common allocation, but for bad luck.
-		return count/n*float64(w.EarlyN) < 3 && g.count > 1 || !rare && g.count > 2
+		// What happens on one op in many can miss the short run.
+		return count/n*early < 3 && g.count > 1 || count >= rareRate*n && g.count > 2
 	}
 	// At least half of the growth that a constant rate would give.
-	return float64(g.count-g.early) >= count*(1-float64(w.EarlyN)/n)/2
+	return float64(g.count-g.early) >= count*(1-early/n)/2
 }

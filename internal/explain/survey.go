@@ -162,7 +162,7 @@ func (e *Explainer) neverCopies(op *operation.Op) bool {
 	if op.Kind == operation.MakeMap {
 		call, sized := op.Node().(*ast.CallExpr)
 		lit, _ := op.Node().(*ast.CompositeLit)
-		small := sized && (len(call.Args) == 1 || uint64(constantInt(op.Info(), call.Args[1])) <= 8) || lit != nil && len(lit.Elts) <= 8
+		small := sized && (len(call.Args) == 1 || uint64(source.ConstantInt(op.Info(), call.Args[1])) <= 8) || lit != nil && len(lit.Elts) <= 8
 		return small && e.verdict(op, escape.Escapes) == nil
 	}
 	if op.Kind != operation.Conversion || e.verdict(op, escape.Escapes) != nil {

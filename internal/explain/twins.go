@@ -74,6 +74,7 @@ var twins = []twin{
 	{`[\w/.]+\.Marshal(Text|Binary)`, result.CheaperCall, "Use Append$1 into a buffer that you reuse, where the type has it: test for encoding.${1}Appender."},
 	{`net\.ParseIP`, result.CheaperCall, "Use netip.ParseAddr, which returns a value."},
 	{`net\.IP\.String|net/netip\.\w+\.String`, result.CheaperCall, "Use the AppendTo method of a netip value, into a buffer that you reuse."},
+	{`net/url\.(?:Query|Path)(?:Une|E)scape`, result.FastPath, "It allocates only for text that changes. If the same texts recur, convert them once."},
 	{`net/url\.URL\.Query`, result.Hoist, "Query parses the whole string on each call. Call it once and keep the result."},
 	{`math/big\.\w+\.(?:String|Text)`, result.CheaperCall, "Use its Append method into a buffer that you reuse."},
 	{`math/big\.Int\.Bytes`, result.CheaperCall, "Use FillBytes into a buffer that you reuse."},

@@ -33,7 +33,7 @@ func (e *Explainer) foreignType(d *diagnosis) (name string, elemSize int64) {
 		return "[]byte", 1
 	case known != "" && (s.entry == makeSlice || s.entry == growSlice || strings.HasSuffix(inner, "NewArray") || inner == "reflect.growslice"):
 		return "[]" + known, s.TypeSize
-	case s.entry == ownWork && known == "":
+	case (s.entry == ownWork || s.entry == service) && known == "":
 		return "runtime data", 0
 	case s.entry == ownWork, s.entry == service, s.entry == newObject && known != "", s.entry == box && strings.Contains(inner, "convTnoptr"), inner == "runtime.convT":
 		return cmp.Or(known, unknownType), 0

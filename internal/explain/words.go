@@ -99,7 +99,7 @@ func (t *telling) reason() string {
 		return strings.TrimSpace(fmt.Sprintf("An interface holds a pointer, so %s is copied to the heap to go into one. %s", t.boxedValue(), x.Reason))
 	case result.TooLarge:
 		return fmt.Sprintf("At %s, it is over the compiler's limit for the stack, which is %s here.",
-			result.Size(max(fixedSize(t.op), t.counts.MaxSize)), result.Size(stackLimit(t.op)))
+			result.Size(max(t.op.Size(), t.counts.MaxSize)), result.Size(stackLimit(t.op)))
 	case result.VariableSize:
 		return fmt.Sprintf("It does not escape, but its size is not a constant. The compiler keeps only %d bytes on the stack for such a slice%s.",
 			smallBuffer, t.needed(", and it needed "))

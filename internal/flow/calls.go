@@ -91,7 +91,7 @@ func (w *walk) builtin(r ref, call source.Syntax, name string, index int) {
 // iterate passes the body of a range loop to the function that it ranges over.
 // The compiler can see into that function only if it is declared or inlined.
 func (w *walk) iterate(r ref, loop source.Syntax) {
-	seq := w.staticValue(loop.Find(loop.Node().(*ast.RangeStmt).X))
+	seq := w.StaticValue(loop.Find(loop.Node().(*ast.RangeStmt).X))
 	if call, ok := seq.Node().(*ast.CallExpr); ok && w.notes.Has(seq.File, call.Lparen, escape.Inlined) {
 		r = r.then(Step{Move: Pass, Operand: seq, Target: seq.Brief(), Detail: "yield", inlined: true})
 	}
@@ -118,7 +118,7 @@ func (w *walk) argument(r ref, call source.Syntax, param int) {
 		return
 	}
 	e, info := call.Node().(*ast.CallExpr), call.Info()
-	fun := w.staticValue(call.With(call.ChildAt(edge.CallExpr_Fun, -1)))
+	fun := w.StaticValue(call.With(call.ChildAt(edge.CallExpr_Fun, -1)))
 	var target callee
 	if _, isLiteral := fun.Node().(*ast.FuncLit); isLiteral {
 		target.literal = fun

@@ -253,9 +253,9 @@ func InitialValue(name source.Syntax) source.Syntax {
 	return source.Syntax{}
 }
 
-// staticValue returns what an expression always stands for: itself, or the
+// StaticValue returns what an expression always stands for: itself, or the
 // value of a local variable that is never changed.
-func (t *Tracer) staticValue(s source.Syntax) source.Syntax {
+func (t *Tracer) StaticValue(s source.Syntax) source.Syntax {
 	s = s.Find(ast.Unparen(s.Node().(ast.Expr)))
 	id, ok := s.Node().(*ast.Ident)
 	if !ok {
@@ -268,7 +268,7 @@ func (t *Tracer) staticValue(s source.Syntax) source.Syntax {
 		return s
 	}
 	if name := s.File.Pkg.SyntaxAt(v.Pos()); name.Exists() && InitialValue(name).Exists() {
-		return t.staticValue(InitialValue(name))
+		return t.StaticValue(InitialValue(name))
 	}
 	return s
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/unheap/unheap/internal/explain"
 	"github.com/unheap/unheap/internal/gotool"
@@ -18,6 +19,9 @@ import (
 // It changes what is inlined, which is why it gets a build of its own.
 const marker = "_ = make(chan struct{}); "
 
+// slowestRerun is the longest that a workload may take and still be run again.
+const slowestRerun = 10 * time.Second
+
 // A probeLine is where a marker is seen.
 type probeLine struct {
 	path string
@@ -30,7 +34,7 @@ func (b *Build) probe(ctx context.Context, pkg *gotool.Package, opts workload.Op
 	probes := map[probeLine][]explain.Probe{}
 	plans := map[rerun]recorder.Plan{}
 	for _, t := range all {
-		if t.tally == nil || t.Status != result.OK {
+		if t.tally == nil || t.Status != result.OK || t.Elapsed > slowestRerun {
 			continue
 		}
 		for _, p := range t.tally.Probes() {

@@ -4,6 +4,7 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -132,23 +133,31 @@ func (op *Op) Makes(name string, size int64) bool {
 		return false
 	case op.Kind == MakeMap:
 		return strings.Contains(name, "map")
-	case op.Kind&(SliceLiteral|Variadic|Conversion|MakeSlice) != 0:
-		return strings.HasPrefix(strings.TrimPrefix(name, "noalg."), "[")
+	case op.Kind&(SliceLiteral|Variadic|Conversion|MakeSlice) != 0 && !strings.HasPrefix(strings.TrimPrefix(name, "noalg."), "["):
+		return false
 	}
-	own := op.File.Pkg.Sizeof(op.Allocates)
-	return own < 0 || own == size
+	return op.Size() < 0 || op.Size() == size
 }
 
 // Named reports whether the runtime would give the operation's type this name.
 func (op *Op) Named(name string) bool {
 	t := op.Allocates
-	if op.Kind&(MakeSlice|Append) != 0 {
+	if op.Kind&(MakeSlice|Append|SliceLiteral|Variadic) != 0 {
 		t = source.Elem(t)
+	}
+	if op.Kind&(SliceLiteral|Variadic) != 0 {
+		_, name, _ = strings.Cut(name, "]") // the runtime sees an array
 	}
 	if basic, ok := types.Unalias(t).(*types.Basic); ok {
 		t = types.Typ[basic.Kind()] // byte is uint8 there
 	}
-	own, _, _ := strings.Cut(source.TypeName(types.Unalias(t)), "[")
-	name, _, _ = strings.Cut(name, "[")
-	return own == name
+	return bare(source.TypeName(types.Unalias(t))) == bare(name)
+}
+
+var typeArguments = regexp.MustCompile(`(\.\w+)\[.*`)
+
+// bare drops from a type's name what the runtime and go/types write differently.
+func bare(name string) string {
+	name = strings.ReplaceAll(strings.ReplaceAll(name, " ", ""), "interface{}", "any")
+	return typeArguments.ReplaceAllString(name, "$1")
 }

@@ -102,6 +102,41 @@ func (op *Op) VariableSize() bool {
 	return ok && op.Kind == MakeSlice && op.Info().Types[call.Args[len(call.Args)-1]].Value == nil
 }
 
+// Size returns the bytes that the operation always asks for, or -1.
+func (op *Op) Size() int64 {
+	pkg := op.File.Pkg
+	if op.Kind&(Variable|Object|Box) != 0 {
+		return pkg.Sizeof(op.Allocates)
+	}
+	if n, size := op.elements(), pkg.Sizeof(source.Elem(op.Allocates)); n >= 0 && size >= 0 {
+		return n * size
+	}
+	return -1
+}
+
+// elements returns the capacity of the slice that the operation makes, or -1.
+func (op *Op) elements() int64 {
+	switch call, _ := op.Node().(*ast.CallExpr); op.Kind {
+	case MakeSlice:
+		return source.ConstantInt(op.Info(), call.Args[len(call.Args)-1])
+	case Variadic:
+		if _, spread := op.Info().TypeOf(call.Args[0]).(*types.Tuple); !spread {
+			return int64(len(call.Args) - source.Under(op.Info().TypeOf(call.Fun)).(*types.Signature).Params().Len() + 1)
+		}
+	case SliceLiteral:
+		var next, length int64
+		for _, element := range op.Node().(*ast.CompositeLit).Elts {
+			if pair, ok := element.(*ast.KeyValueExpr); ok {
+				next = source.ConstantInt(op.Info(), pair.Key)
+			}
+			next++
+			length = max(length, next)
+		}
+		return length
+	}
+	return -1
+}
+
 // Anchor returns the position that the compiler gives an expression.
 func Anchor(e ast.Expr) token.Pos {
 	switch e := ast.Unparen(e).(type) {

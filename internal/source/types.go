@@ -2,6 +2,7 @@ package source
 
 import (
 	"go/ast"
+	"go/constant"
 	"go/token"
 	"go/types"
 
@@ -116,7 +117,28 @@ func TypeName(t types.Type) string {
 	if t == nil {
 		return ""
 	}
+	if sig, ok := t.(*types.Signature); ok {
+		t = types.NewSignatureType(nil, nil, nil, unnamed(sig.Params()), unnamed(sig.Results()), sig.Variadic())
+	}
 	return types.TypeString(types.Default(t), (*types.Package).Name)
+}
+
+func unnamed(tuple *types.Tuple) *types.Tuple {
+	var vars []*types.Var
+	for v := range tuple.Variables() {
+		vars = append(vars, types.NewParam(token.NoPos, nil, "", v.Type()))
+	}
+	return types.NewTuple(vars...)
+}
+
+// ConstantInt returns the value of an integer constant, or -1.
+func ConstantInt(info *types.Info, e ast.Expr) int64 {
+	if value := info.Types[e].Value; value != nil {
+		if n, exact := constant.Int64Val(constant.ToInt(value)); exact {
+			return n
+		}
+	}
+	return -1
 }
 
 // Builtin returns the name of the built-in function that a call calls, or "".

@@ -31,7 +31,7 @@ func Record(ctx context.Context, bin Binary, opts Options, procs int, plan recor
 	}
 	var runs []*Run
 	for _, flags := range passes {
-		s := &series{bin: bin, opts: opts, procs: procs, plan: plan, flags: flags}
+		s := &series{bin: bin, opts: opts, procs: procs, plan: plan, flags: flags, began: map[string]time.Time{}}
 		err := s.run(ctx)
 		if runs = append(runs, s.runs...); err != nil {
 			return runs, err
@@ -50,6 +50,7 @@ type series struct {
 	flags []string
 
 	runs    []*Run
+	began   map[string]time.Time
 	crashes int // since a workload last passed
 }
 
@@ -149,7 +150,7 @@ func (s *series) read(reader *recorder.Reader, restartClock func()) error {
 		}
 		if rec.Status != recorder.Running {
 			s.ended(rec)
-		} else if s.opts.Started != nil {
+		} else if s.began[rec.Name] = time.Now(); s.opts.Started != nil {
 			s.opts.Started(rec.Name)
 		}
 	}
@@ -157,7 +158,7 @@ func (s *series) read(reader *recorder.Reader, restartClock func()) error {
 
 func (s *series) ended(rec *recorder.Recording) {
 	s.plan.Ops[rec.Name] = recorder.Skip
-	run := &Run{ID: s.id(rec), Status: result.Status(rec.Status), Error: logged(rec.Output), Window: rec.Window()}
+	run := &Run{ID: s.id(rec), Status: result.Status(rec.Status), Error: logged(rec.Output), Window: rec.Window(), Elapsed: time.Since(s.began[rec.Name])}
 	switch rec.Status {
 	case recorder.Group:
 		return

@@ -53,6 +53,8 @@ type Run struct {
 	Status   result.Status
 	Error    string
 	ExitCode *int
+	// Elapsed is how long a benchmark or test took, with its set-up.
+	Elapsed time.Duration
 	// Window is nil if nothing was measured.
 	Window *sample.Window
 }

@@ -128,6 +128,19 @@ func keepAll(values ...int) {
 	list = values // @variadic
 }
 
+func defaults() []string {
+	return []string{text, saved} // site []string{text, saved} | []string | stored @literal
+}
+
+var settings struct{ order []string }
+
+// The compiler puts this allocation on the caller's line.
+func inlinedLiteral() {
+	settings.order = defaults()               // @literal
+	pointer := func(n int) *int { return &n } // site n | int | stored @pointer
+	number = pointer(size)                    // @pointer
+}
+
 func variadic() {
 	keepAll(size, size) // site keepAll(size, size) | []int | stored @variadic
 }

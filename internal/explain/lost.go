@@ -1,0 +1,72 @@
+package explain
+
+import (
+	"go/ast"
+
+	"github.com/unheap/unheap/internal/escape"
+	"github.com/unheap/unheap/internal/operation"
+	"github.com/unheap/unheap/internal/result"
+)
+
+type lostKey struct {
+	frame    *frame
+	entry    entry
+	typeName string
+}
+
+// lostFrames returns the inlined calls that are missing from the top of a
+// stack. The compiler gives some allocations of an inlined function, such as
+// its slice literal, the position of the statement that calls it.
+func (e *Explainer) lostFrames(s *stack) []*frame {
+	if len(s.frames) == 0 || !s.frames[0].own || s.entry.kinds()&operation.Call != 0 {
+		return nil
+	}
+	key := lostKey{s.frames[0], s.entry, s.Type}
+	frames, known := e.lost[key]
+	if file := e.program.File(s.frames[0].location); !known && file != nil && s.entry != moveSlice && len(e.allocators(s)) == 0 {
+		e.ops.Match(file, operation.Clues{Line: s.frames[0].Line, Kinds: operation.Call, Fits: func(call *operation.Op) bool {
+			if frames == nil {
+				frames = e.framesBelow(s, call, 0)
+			}
+			return false
+		}})
+	}
+	e.lost[key] = frames
+	return frames
+}
+
+// framesBelow searches an inlined callee for an operation that fits the stack.
+func (e *Explainer) framesBelow(s *stack, call *operation.Op, depth int) []*frame {
+	const deepest = 3
+	if depth > deepest || !e.notes.Has(call.File, call.Anchor, escape.Inlined) {
+		return nil
+	}
+	function := e.tracer.StaticValue(call.Find(call.Node().(*ast.CallExpr).Fun))
+	if fn := e.program.Declaration(calleeOf(call.Syntax)); fn != nil {
+		function = fn.Syntax()
+	} else if _, isLiteral := function.Node().(*ast.FuncLit); !isLiteral {
+		return nil
+	}
+	for _, op := range e.ops.In(function.Declaration()) {
+		switch {
+		case op.Function() != function:
+		case op.Kind == operation.Call:
+			if below := e.framesBelow(s, op, depth+1); below != nil {
+				return append(below, e.inlinedFrame(op))
+			}
+		case op.Kind&s.entry.kinds() != 0 && e.possible(op) && (s.entry != newObject || op.Makes(s.Type, s.TypeSize)):
+			return []*frame{e.inlinedFrame(op)}
+		}
+	}
+	return nil
+}
+
+func (e *Explainer) inlinedFrame(op *operation.Op) *frame {
+	var named diagnosis
+	named.name(op.Syntax, "")
+	line, column := op.File.Position(op.Anchor)
+	return &frame{
+		Frame:  result.Frame{Function: named.site.Function, Module: op.File.Module, File: op.File.Name, Line: line},
+		column: column, inlined: true, location: op.File.Location, own: e.owns(op.File.Location),
+	}
+}
