@@ -87,7 +87,7 @@ func BenchmarkAppend(b *testing.B) {
 // Up to 32 bytes, append starts on the stack, so preallocating gains only for a
 // longer word than that of number.
 func BenchmarkLongWord(b *testing.B) {
-	const long = 12346
+	const long = 12351 // its word has 225 letters
 	b.Run("Modulo", func(b *testing.B) {
 		for b.Loop() {
 			Modulo(long)

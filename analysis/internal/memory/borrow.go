@@ -8,7 +8,9 @@ import (
 // A borrow is the making of a string that shares the bytes of a slice.
 type borrow struct {
 	of      *place
-	partial bool // whether the string covers only some of the bytes
+	partial bool  // whether the string covers only some of the bytes
+	inside  bool  // whether it starts after the first of them
+	end     int32 // as in a ref
 }
 
 // A loan is the state of a borrow on one path.
@@ -25,7 +27,7 @@ func (m *machine) asString(s *state, v value, how string) value {
 	}
 	return v.each(func(r *ref) {
 		if mutable(*r) {
-			r.borrow = &borrow{of: r.to, partial: r.has(short | offset)}
+			r.borrow = &borrow{of: r.to, partial: r.has(short | offset), inside: r.has(offset), end: r.end}
 			r.trail = m.note(r.trail, how)
 			s.borrows = appended(s.borrows, loan{borrow: r.borrow})
 		}
@@ -78,13 +80,18 @@ func writeText(by string) string {
 	return by + " writes to the bytes"
 }
 
-// overwrite marks the strings that share v's bytes as changed. A write in the
-// middle of a buffer is taken to miss a string made from part of it, which is
-// how arenas work.
+// overlaps reports whether a write through r reaches the string. One at an
+// unknown offset is taken to miss a string made from part of the buffer, which
+// is how arenas work.
+func (b *borrow) overlaps(r ref) bool {
+	return !r.has(offset) || !b.partial || !b.inside && r.end > 0 && r.end <= b.end
+}
+
+// overwrite marks the strings that share v's bytes as changed.
 func (m *machine) overwrite(s *state, v value, by string) {
 	for i, l := range s.borrows {
 		hits := func(r ref) bool {
-			return r.isMemory() && !r.has(doubtful) && r.to == l.borrow.of && (!r.has(offset) || !l.borrow.partial)
+			return r.isMemory() && !r.has(doubtful) && r.to == l.borrow.of && l.borrow.overlaps(r)
 		}
 		if l.overwritten == nil && slices.ContainsFunc(v, hits) {
 			s.borrows = slices.Clone(s.borrows)

@@ -69,6 +69,10 @@ func (m *machine) derive(v value, flags Flags, tag string) value {
 }
 
 func (m *machine) copyElements(s *state, dst, src value, slice types.Type) {
+	if p := dst.only(); p != nil && p == src.only() {
+		m.shuffle(s, dst)
+		return
+	}
 	if t := elem(slice); t != nil && len(m.leaves(t)) > 0 {
 		from := m.element(src, pointTo(m.fresh(opaque, "source")))
 		if v := m.load(s, from, t, nil).memory(); len(v) > 0 {

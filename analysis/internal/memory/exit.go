@@ -41,13 +41,15 @@ func (m *machine) checkExit(e exit) {
 			continue
 		}
 		for _, stored := range s.heap[cell].memory() {
+			// What only moves within its holder is not stored anew.
 			at := lastStore(stored)
-			if at == nil || stored.has(doubtful) || stored.to.under(cell) && stored.borrow == nil {
+			if at == nil || stored.has(doubtful) || stored.to.under(cell.object()) && stored.borrow == nil {
 				continue
 			}
 			m.reach(s, value{stored}, func(r ref) {
 				// Objects that other code builds often point back at what they were used with.
-				incidental := r.to != stored.to && r.to.origin == pooled && (r.trail == nil || r.trail.text != storedText)
+				incidental := r.to != stored.to && stored.to.closure == nil &&
+					(r.trail == nil || r.to.origin == pooled && r.trail.text != storedText)
 				if rel := dangling(r); rel != nil && !incidental {
 					m.faults.add(Stored, at.pos, rel.after(history(r)))
 				}

@@ -42,8 +42,12 @@ func (m *machine) content(s *state, cell ref) value {
 		}
 		steps, siblings := cell.to.stepsFrom(p), p.parent.kids
 		for _, sibling := range siblings[max(0, len(siblings)-maxSiblings):] {
-			if sibling.isElement() {
-				v = v.union(s.heap[m.find(sibling, steps)].memory().with(vague))
+			other := m.find(sibling, steps)
+			for _, r := range s.heap[other].memory() {
+				// What the other held from the start is as unknown as this one.
+				if sibling.isElement() && r.to.parent != other {
+					v = v.union(value{r}.with(vague))
+				}
 			}
 		}
 	}

@@ -196,6 +196,9 @@ func (m *machine) unary(s *state, instr *ssa.UnOp) value {
 	case token.ARROW:
 		m.receive(s, instr.X)
 	case token.MUL:
+		if fn := m.funcIn(instr); fn != nil {
+			return m.eval(s, fn)
+		}
 		m.use(s, x)
 		if p := x.only(); isNumber(instr.Type()) && isVariable(instr.X) && p != nil {
 			return s.heap[p]
@@ -300,70 +303,6 @@ func (m *machine) unbox(s *state, instr *ssa.TypeAssert) value {
 			r.flags |= doubtful
 		}
 	}).nest(resultStep(0))
-}
-
-func (m *machine) slice(s *state, instr *ssa.Slice) value {
-	if isZero(instr.Max) {
-		return pointTo(m.fresh(local, "")) // x[:0:0] can reach nothing of x
-	}
-	var flags Flags
-	if instr.Low != nil && !isZero(instr.Low) {
-		flags |= offset
-	}
-	if instr.High != nil {
-		flags |= cut | short
-	}
-	if instr.Max != nil {
-		flags |= full
-	}
-	x := m.eval(s, instr.X)
-	if isZero(instr.High) {
-		m.dropElements(s, x)
-	}
-	if is[*types.Pointer](instr.X.Type()) {
-		x = x.each(func(r *ref) { r.trail = m.note(r.trail, "slicing it makes no copy") })
-	}
-	return x.with(flags)
-}
-
-func (m *machine) index(s *state, instr *ssa.IndexAddr) value {
-	x := m.eval(s, instr.X)
-	if t := elem(instr.Type()); len(m.leaves(t)) > 0 {
-		return m.element(x, m.eval(s, instr.Index))
-	}
-	if isZero(instr.Index) {
-		return x
-	}
-	return x.with(offset)
-}
-
-func (m *machine) lookup(s *state, instr *ssa.Lookup) value {
-	x, key := m.eval(s, instr.X), m.eval(s, instr.Index)
-	m.use(s, x)
-	if isString(instr.Index.Type()) {
-		m.use(s, key)
-	}
-	t := elem(instr.X.Type())
-	if t == nil {
-		return nil
-	}
-	v := m.load(s, m.element(x, key), t, nil)
-	if instr.CommaOk {
-		return v.nest(resultStep(0))
-	}
-	return v
-}
-
-func (m *machine) next(s *state, instr *ssa.Next) value {
-	x := m.eval(s, instr.Iter)
-	m.use(s, x)
-	table, ok := core(instr.Iter.(*ssa.Range).X.Type()).(*types.Map)
-	if !ok {
-		return nil
-	}
-	entry := m.element(x, nil)
-	key := m.load(s, m.field(entry, "/"+mapKey), table.Key(), nil)
-	return key.nest(resultStep(1)).union(m.load(s, entry, table.Elem(), nil).nest(resultStep(2)))
 }
 
 // note extends a trail, where a finding could ever show it.

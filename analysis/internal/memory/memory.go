@@ -12,6 +12,7 @@
 package memory
 
 import (
+	"cmp"
 	"go/types"
 	"reflect"
 	"strings"
@@ -39,6 +40,7 @@ type unit struct {
 	flows     map[*ssa.Function]*controlFlow
 	shapes    map[types.Type][]leaf
 	reused    map[*types.Var]bool
+	funcVars  map[*ssa.Global]*ssa.Function
 	habits    poolHabits
 }
 
@@ -47,7 +49,8 @@ func run(pass *analysis.Pass) (any, error) {
 	if isMachinery(pass.Pkg.Path()) {
 		return faults, nil
 	}
-	funcs := pass.ResultOf[buildssa.Analyzer].(*buildssa.SSA).SrcFuncs
+	code := pass.ResultOf[buildssa.Analyzer].(*buildssa.SSA)
+	funcs := code.SrcFuncs
 	u := &unit{
 		pass:      pass,
 		faults:    faults,
@@ -55,6 +58,7 @@ func run(pass *analysis.Pass) (any, error) {
 		flows:     map[*ssa.Function]*controlFlow{},
 		shapes:    map[types.Type][]leaf{},
 		reused:    reusedFields(funcs),
+		funcVars:  funcVariables(code.Pkg.Func("init"), funcs),
 	}
 	for _, fn := range funcs {
 		summary := u.summaryOf(fn)
@@ -126,7 +130,7 @@ func (u *unit) callNeedsPaths(call *ssa.CallCommon) bool {
 	if poolMethod(call) != "" {
 		return true
 	}
-	callee := call.StaticCallee()
+	callee := cmp.Or(call.StaticCallee(), u.funcIn(call.Value))
 	if callee == nil {
 		return false
 	}

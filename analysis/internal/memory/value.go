@@ -38,6 +38,7 @@ type ref struct {
 	at     string // the steps to the pointer, within a struct or tuple value
 	to     *place
 	flags  Flags
+	end    int32   // where it ends in the memory, if that is a constant
 	borrow *borrow // set if this is a string that shares mutable bytes
 	trail  *note
 }

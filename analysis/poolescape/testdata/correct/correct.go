@@ -348,3 +348,34 @@ func pooledOnlyIfSmall(n int) []byte {
 	}
 	return data
 }
+
+// The rest are shapes from real code that need care not to be reported.
+
+func putFirstAndShift(chunks []*bytes.Buffer) {
+	for len(chunks) > 0 {
+		pools.Put(chunks[0])
+		copy(chunks, chunks[1:])
+		chunks = chunks[:len(chunks)-1]
+	}
+}
+
+// wrap returns its argument only for a type that it is never given.
+func wrap(w io.Writer) *bytes.Buffer {
+	if b, ok := w.(*bytes.Buffer); ok {
+		return b
+	}
+	return pools.Get()
+}
+
+func wrapped(w io.Writer) {
+	pools.Put(wrap(w))
+	w.Write(nil)
+}
+
+func (e *entry) remember(b *bytes.Buffer) { e.buf = b }
+
+func leftLying(e *entry) {
+	b := pools.Get()
+	e.remember(b)
+	pools.Put(b)
+}

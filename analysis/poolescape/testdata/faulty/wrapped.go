@@ -111,3 +111,35 @@ func insideClosure() func() []byte {
 		return b.Bytes() // want "returned"
 	}
 }
+
+var put = func(b *bytes.Buffer) { pools.Put(b) }
+
+func funcVariable() []byte {
+	b := pools.Get()
+	defer put(b)
+	return b.Bytes() // want "returned"
+}
+
+var hook func() int
+
+func storedClosure() {
+	b := pools.Get()
+	hook = func() int { return b.Len() } // want "stored"
+	pools.Put(b)
+}
+
+type handle struct{ buf *bytes.Buffer }
+
+func (h handle) free() { pools.Put(h.buf) }
+
+func valueReceiver() []byte {
+	h := handle{pools.Get()}
+	defer h.free()
+	return h.buf.Bytes() // want "returned"
+}
+
+func marked() int {
+	b := pools.Get()
+	pools.Put(b)
+	return b.Len() //unheap:ignore
+}

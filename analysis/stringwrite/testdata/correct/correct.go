@@ -91,3 +91,9 @@ func writtenOnOtherPath(b []byte, keep bool) string {
 	clear(b)
 	return ""
 }
+
+func writtenBeyondIt(b []byte) string {
+	s := conv.String(b[:4])
+	b[4] = 'x'
+	return s
+}

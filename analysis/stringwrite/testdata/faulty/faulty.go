@@ -102,3 +102,17 @@ func scanned(lines *bufio.Scanner) (all []string) {
 	}
 	return all
 }
+
+func startChanged(b []byte) string {
+	s := conv.String(b[:4])
+	b[2] = 'x' // want "overwritten while"
+	return s
+}
+
+func wiped(b []byte, n int) string {
+	s := conv.String(b[:n])
+	for i := range b {
+		b[i] = 0 // want "overwritten while"
+	}
+	return s
+}
