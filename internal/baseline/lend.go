@@ -53,7 +53,7 @@ func (b *Baseline) lend(top string) error {
 	if err != nil {
 		return err
 	}
-	defer root.Close()
+	defer func() { _ = root.Close() }() // it holds nothing to flush
 	for _, path := range files {
 		rel, ok := below(b.root, b.inCopy(path))
 		if !ok || root.MkdirAll(filepath.Dir(rel), 0o777) != nil {
