@@ -2,12 +2,10 @@ package fix
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"time"
 
 	"github.com/unheap/unheap/internal/gotool"
-	"github.com/unheap/unheap/internal/result"
 	"github.com/unheap/unheap/internal/verify"
 )
 
@@ -131,89 +129,4 @@ func (c *checker) works(ctx context.Context, overlay gotool.Overlay) (string, er
 	}
 	c.passed = tests.Passed()
 	return "", err
-}
-
-// maxTimed bounds the benchmarks that are timed, at about a second each.
-const maxTimed = 40
-
-// blameTime times the benchmarks that run changed code. If one is slower, it
-// looks for a single step that is slower by itself.
-func (c *checker) blameTime(ctx context.Context, final *version) (int, string, error) {
-	var ids []result.ID
-	for _, w := range c.e.original.Workloads {
-		if slices.ContainsFunc(c.e.steps, func(s step) bool { return s.affects(w) }) {
-			ids = append(ids, w.ID)
-		}
-	}
-	if len(ids) > maxTimed {
-		spread := make([]result.ID, maxTimed)
-		for i := range spread {
-			spread[i] = ids[i*len(ids)/maxTimed]
-		}
-		ids = spread
-	}
-	var err error
-	if c.timings, err = c.time(ctx, nil, final.overlay, ids); err != nil {
-		return -1, "", err
-	}
-	for _, w := range c.e.original.Workloads {
-		if timing := c.timings.ByID[w.ID]; timing == nil || timing.Trend != result.Slower {
-			continue
-		}
-		if i, why, err := c.slowest(ctx, w); i >= 0 || err != nil {
-			return i, why, err
-		}
-		c.timings.Warnings = append(c.timings.Warnings, w.Name+" is slower with the patch, but no single change was found to make it so")
-	}
-	return -1, "", nil
-}
-
-func (s step) affects(w *result.Workload) bool {
-	return slices.ContainsFunc(w.Sites, func(site *result.Site) bool { return counts(w, site) && s.owns(site) }) ||
-		slices.ContainsFunc(s.gains, func(g saving) bool { return g.ID == w.ID })
-}
-
-func (c *checker) slowest(ctx context.Context, w *result.Workload) (int, string, error) {
-	c.e.report("looking for the change that slows %s", w.Name)
-	var suspects []int
-	for i, s := range c.e.steps {
-		if s.affects(w) {
-			suspects = append(suspects, i)
-		}
-	}
-	// find halves the suspects, and follows each half that is slower.
-	var find func(suspects []int) (int, string, error)
-	find = func(suspects []int) (int, string, error) {
-		first, last := c.e.steps[suspects[0]], c.e.steps[suspects[len(suspects)-1]]
-		timings, err := c.time(ctx, first.before, last.after, []result.ID{w.ID})
-		timing := timings.ByID[w.ID]
-		if err != nil || timing == nil || timing.Trend != result.Slower {
-			return -1, "", err
-		}
-		if len(suspects) == 1 {
-			return suspects[0], fmt.Sprintf("%s then takes %.0f%% longer", w.Name, 100*timing.Change()), nil
-		}
-		if i, why, err := find(suspects[:len(suspects)/2]); i >= 0 || err != nil {
-			return i, why, err
-		}
-		return find(suspects[len(suspects)/2:])
-	}
-	return find(suspects)
-}
-
-func (c *checker) time(ctx context.Context, before, after gotool.Overlay, ids []result.ID) (verify.Timings, error) {
-	sides := [2]*verify.Built{c.built, nil}
-	for i, overlay := range []gotool.Overlay{before, after} {
-		if overlay == nil {
-			continue
-		}
-		var err error
-		if sides[i], err = c.build(ctx, overlay); err != nil {
-			return verify.Timings{}, err
-		}
-	}
-	// Each benchmark is run twenty to forty times.
-	each := min(max(150*time.Millisecond/time.Duration(max(len(ids), 1)), 4*time.Millisecond), 25*time.Millisecond)
-	opts := c.e.Options.Options
-	return verify.Time(ctx, sides[0], sides[1], ids, verify.TimeOptions{Each: each, Timeout: opts.Timeout, Exec: opts.Exec, Args: opts.Args, Short: opts.Short})
 }

@@ -40,10 +40,8 @@ func (e *engine) describe(ctx context.Context, doc *result.Fix, final *version) 
 		return err
 	}
 	totals := map[result.ID]result.Rate{}
-	for _, w := range e.original.Workloads {
-		if totals[w.ID] = (result.Rate{AllocsPerOp: w.AllocsPerOp, BytesPerOp: w.BytesPerOp}); w.Kind.HasOps() {
-			totals[w.ID] = result.Rate{AllocsPerOp: w.SteadyAllocsPerOp, BytesPerOp: w.SteadyBytesPerOp}
-		}
+	for w := range pairs(e.original.Result, e.original.Result) {
+		_, totals[w.ID], _ = share(w, w, everything)
 	}
 	for i, s := range e.steps {
 		r := e.rewriteOf(s, final)

@@ -233,9 +233,6 @@ func (t *tracker) call(c cursor, i int) {
 		if known.keepsNil {
 			note(&t.compared, call)
 		}
-		if name := t.callee(call); name == "bytes.Clone" || name == "slices.Clone" {
-			note(&t.compared, call) // the clone of nil is nil
-		}
 		if slices.Contains(known.shares, i) {
 			note(&t.extended, call)
 			t.followResult(c)

@@ -284,6 +284,10 @@ func hoistRegexpCall(c *change) error {
 	return c.declareEarly(above + "var " + global + " = " + c.std("regexp", "MustCompile") + "(" + c.standalone(call.Args[0]) + ")" + after)
 }
 
+// neutral holds the test of a nil error that leaves each operator's result to
+// its other operand.
+var neutral = map[token.Token]string{token.LAND: " == nil", token.LOR: " != nil"}
+
 // dropError removes the checks of an error that is always nil. It fails if
 // anything else uses the variable.
 func (c *change) dropError(stmt cursor) bool {
@@ -308,7 +312,7 @@ func (c *change) dropError(stmt cursor) bool {
 		case text == v.Name()+" != nil" && check != nil && check.Init == nil && check.Else == nil && inBlock(around):
 			gone = check
 			c.remove(check)
-		case logic == nil || !(text == v.Name()+" == nil" && logic.Op == token.LAND || text == v.Name()+" != nil" && logic.Op == token.LOR):
+		case logic == nil || text != v.Name()+neutral[logic.Op] || neutral[logic.Op] == "":
 			return false
 		case role(test) == edge.BinaryExpr_X:
 			c.replaceRange(logic.Pos(), logic.Y.Pos(), "")

@@ -27,7 +27,8 @@ result, or a field of a struct that the function has just made.
 A slice that was nil when nothing was added still is. If the size is only an
 upper bound, a slice that leaves the function is clipped, so it may lose spare
 capacity but never gains any. A size that could be negative or overflow is
-guarded, and one that a loop may never reach is limited:
+guarded. One that a loop may never reach is limited, if it could be far more
+than the input takes:
 
 	if n > 0 && n <= 1<<16 {
 		out = make([]int, 0, n)
@@ -156,7 +157,7 @@ func presizeMap(c *change) error {
 	} else {
 		return declinef("%s already has a size", c.brief(index.X))
 	}
-	k := counter{amount: func(*counter, cursor) (size, bool) { return literalSize(1), true }}
+	k := counter{element: elementsOf(c.under(index.X)), amount: func(*counter, cursor) (size, bool) { return literalSize(1), true }}
 	for at, e := range nodes[*ast.IndexExpr](stmt.Parent()) {
 		if e.Pos() > stmt.Node().End() && c.samePath(e.X, index.X) && c.accessAt(at) == assigned && funcOf(at) == funcOf(stmt) {
 			k.adds = append(k.adds, at)

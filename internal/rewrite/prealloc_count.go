@@ -56,6 +56,8 @@ type counter struct {
 	adds   []cursor
 	// amount returns what one addition adds.
 	amount func(k *counter, add cursor) (size, bool)
+	// element is what one addition holds, if it is not a byte.
+	element []types.Type
 	// typical picks a branch's usual size, not its largest.
 	typical bool
 
@@ -178,6 +180,8 @@ func (k *counter) countLoop(loop cursor) size {
 		trips.size = trips.guardedBy(trips.String() + " <= " + k.limit(true))
 	} else if trips.wraps {
 		mayStop = true
+	} else if _, fixed := trips.constant(); !fixed && (k.doubts > doubts || len(exitsOf(loop)) > 0) && k.dwarfsInput(loop) {
+		trips.size = trips.guardedBy(trips.String() + " <= " + k.limit(true))
 	}
 	total, ok := each.times(trips.size, limit)
 	if n, fixed := total.constant(); !ok || mayStop && fixed && n > 1<<16 {

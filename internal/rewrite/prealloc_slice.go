@@ -42,6 +42,7 @@ func presizeSlice(c *change) error {
 		return err
 	}
 	k := counter{region: s.region, before: s.region[0], adds: s.appends, amount: (*counter).appendedBy, total: literalSize(int64(len(s.elems)))}
+	k.element = elementsOf(c.under(s.expr))
 	decl, declared := statementOf(c.definition(s.v))
 	if declared && (s.creation != nil || !s.showsNil) && s.leadsStraightOn(decl) && c.sameSizeAt(k, decl) {
 		k.before = decl

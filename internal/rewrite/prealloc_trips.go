@@ -220,3 +220,46 @@ func (u unit) isLength(e ast.Expr) bool {
 }
 
 func (c *change) asInt(e ast.Expr) string { return c.converted(c.newPart(strconvPart, e), "int") }
+
+// dwarfsInput reports whether one element for each trip would take many times
+// the memory of what the loop goes over, so that an upper bound could exhaust it.
+func (k *counter) dwarfsInput(loop cursor) bool {
+	const tolerable = 4
+	var over ast.Expr
+	if r, ok := loop.Node().(*ast.RangeStmt); ok && !isBasic(k.under(r.X), types.IsInteger) {
+		over = r.X
+	}
+	for _, call := range nodes[*ast.CallExpr](loop) {
+		if over == nil && k.callee(call) == "len" && call.Pos() < loopBody(loop).Node().Pos() {
+			over = call.Args[0]
+		}
+	}
+	each := int64(1)
+	if over != nil && !isBasic(k.under(over), types.IsString) {
+		each = k.sizeOf(elementsOf(k.under(over)))
+	}
+	return k.sizeOf(k.element) > tolerable*each
+}
+
+// elementsOf returns the types that one element of a slice or map consists of.
+func elementsOf(t types.Type) []types.Type {
+	switch t := t.(type) {
+	case *types.Slice:
+		return []types.Type{t.Elem()}
+	case *types.Map:
+		return []types.Type{t.Key(), t.Elem()}
+	}
+	return []types.Type{types.Typ[types.String]}
+}
+
+// sizeOf adds up the sizes of some types. One whose size may depend on a type
+// parameter counts as two words.
+func (u unit) sizeOf(list []types.Type) (total int64) {
+	for _, t := range list {
+		if holds(t, func(t types.Type) bool { return is[*types.Interface](t) }) {
+			t = types.Typ[types.String]
+		}
+		total += u.pkg.Sizes.Sizeof(t)
+	}
+	return total
+}

@@ -263,3 +263,27 @@ func Cloned(numbers []int) []int {
 	}
 	return slices.Clone(out)
 }
+
+// Room for every byte of a large input would be eight times its size.
+func Offsets(data []byte) []int {
+	offsets := []int{}
+	for i, b := range data {
+		if b == ',' {
+			offsets = append(offsets, i) // fix `append(…`
+		}
+	}
+	return offsets
+}
+
+func Generic(numbers []int) []int { return keep(numbers) }
+
+func keep[T comparable](items []T) []T {
+	var zero T
+	out := []T{}
+	for _, item := range items {
+		if item != zero {
+			out = append(out, item) // fix `append(…`
+		}
+	}
+	return out
+}
