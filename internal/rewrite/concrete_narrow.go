@@ -124,6 +124,10 @@ func (c *change) narrowFrom(v *types.Var, known narrowed) error {
 			return declinef("%s is only given a type that some builds lack", v.Name())
 		}
 	}
+	// A value that is boxed again further on gains nothing.
+	if !is[*types.Pointer](only.Underlying()) && slices.ContainsFunc(c.uses(v), c.plainlyLeaves) {
+		return ErrNoMatch
+	}
 	for _, v := range group {
 		known[v] = only
 	}

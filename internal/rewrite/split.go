@@ -223,10 +223,9 @@ func (u unit) roomBefore(c cursor, e ast.Expr) (cursor, bool) {
 			if role(c) == edge.BinaryExpr_Y && (parent.Op == token.LAND || parent.Op == token.LOR) {
 				return stmt, false
 			}
-		case *ast.IfStmt:
-			if role(c) != edge.IfStmt_Cond || parent.Init != nil {
-				return stmt, false
-			}
+		case *ast.IfStmt, *ast.RangeStmt:
+			first := role(c) == edge.RangeStmt_X || role(c) == edge.IfStmt_Init || role(c) == edge.IfStmt_Cond && parent.(*ast.IfStmt).Init == nil
+			return stmt, first && c.Parent() == stmt
 		case ast.Expr, *ast.ReturnStmt, *ast.AssignStmt, *ast.ExprStmt:
 		default:
 			return stmt, false

@@ -16,7 +16,8 @@ var stackBuffer = &Rule{
 	Title: "Give a scratch slice a constant capacity, so that it fits on the stack",
 	Manual: `The compiler keeps a slice on the stack only if it knows the capacity, or if the
 slice needs 32 bytes at most. The rule picks a capacity that holds the measured
-size, up to 4 KiB. Larger input still goes to the heap.
+size, up to 4 KiB, or 512 bytes in a recursive function. Larger input still goes
+to the heap.
 
 	row := make([]int, len(s))    var row []int
 	                              if len(s) <= 64 {
@@ -40,6 +41,8 @@ const (
 	compilerBuffer = 32
 	// maxStackBuffer bounds what each call must zero, and how its frame grows.
 	maxStackBuffer = 4096
+	// maxRecursiveBuffer keeps deep recursion from running out of stack much sooner.
+	maxRecursiveBuffer = 512
 )
 
 // stackCapacity returns a capacity for a slice that holds the measured size.
@@ -52,11 +55,14 @@ func (c *change) stackCapacity(slice types.Type, least int64) (string, error) {
 	if size == 0 {
 		return "", ErrNoMatch
 	}
-	n := least
-	for n*size < max(c.site.MaxSize, 2*compilerBuffer) && 2*n*size <= maxStackBuffer {
+	n, most := least, int64(maxStackBuffer)
+	if c.reaches(c.fn.Decl.Body, c.info.Defs[c.fn.Decl.Name], false) {
+		most = maxRecursiveBuffer
+	}
+	for n*size < max(c.site.MaxSize, 2*compilerBuffer) && 2*n*size <= most {
 		n *= 2
 	}
-	if n*size < c.site.MinSize || size > maxStackBuffer {
+	if n*size < c.site.MinSize || size > most {
 		return "", declinef("it needs %d bytes, too many for a buffer on the stack", max(size, c.site.MinSize))
 	}
 	return strconv.FormatInt(n, 10), nil

@@ -144,6 +144,14 @@ func Refused(s string, n int) []byte {
 	return result
 }
 
+func Nested(s string) int {
+	buf := make([]byte, len(s)) // refuse `make([]byte, len(s))` size `1000` reason `too many`
+	if copy(buf, s) == 0 {
+		return 0
+	}
+	return Nested(s[1:]) + int(buf[0])
+}
+
 func Shadow(n int) int {
 	{
 		n := make([]byte, n) // refuse `make([]byte, n)` reason `several statements`

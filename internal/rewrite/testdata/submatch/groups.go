@@ -55,6 +55,14 @@ func Bytes(b []byte) (out [][]byte) {
 	return out
 }
 
+func Converted(b []byte) string {
+	if m := pair.FindStringSubmatch(string(b)); m != nil { // fix `pair.FindStringSubmatch(string(b))`
+		clear(b)
+		return m[2]
+	}
+	return ""
+}
+
 func Refused(s string, i int) []string {
 	chosen := pair.FindStringSubmatch(s) // refuse `pair.FindStringSubmatch(s)` reason `not fixed`
 	s = chosen[i]
