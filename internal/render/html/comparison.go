@@ -15,6 +15,7 @@ type comparison struct {
 	Failed  bool               `json:"failed"`
 	Notes   []string           `json:"notes,omitempty"`
 	Tests   *result.TestReport `json:"tests,omitempty"`
+	Hazards []result.Hazard    `json:"hazards,omitempty"`
 	Changes []change           `json:"changes,omitempty"`
 }
 
@@ -41,7 +42,9 @@ type siteChange struct {
 func compared(d *result.Diff) *document {
 	doc := &document{
 		Header: d.Header, Messages: d.Messages, After: newMeasurement(d.After),
-		Comparison: &comparison{Base: d.Base, Head: d.Head, Verdict: d.Verdict, Failed: d.Failed, Notes: d.Notes, Tests: d.Tests},
+		Comparison: &comparison{
+			Base: d.Base, Head: d.Head, Verdict: d.Verdict, Failed: d.Failed || !d.Complete(), Notes: d.Notes, Tests: d.Tests, Hazards: d.Hazards,
+		},
 	}
 	if d.Before != nil {
 		doc.Before = newMeasurement(d.Before)

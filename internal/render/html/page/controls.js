@@ -85,7 +85,7 @@ function causeShares(sites) {
 function causeBar(shares) {
   const total = sum(shares, (share) => share.allocs);
   const words = shares.map((share) => `${share.cause} ${percent(share.allocs / total)}`);
-  return h(".stack", { role: "img", "aria-label": words.join(", ") || "no allocations" }, shares.map((share, i) =>
+  return h(".stack", { role: "img", "aria-label": words.join(", ") || "no allocations" }, shares.map((share, i) => share.allocs > total / 200 &&
     h("i", { "data-cause": share.cause, title: words[i], style: { "flex-grow": (100 * share.allocs) / total } })));
 }
 

@@ -35,7 +35,7 @@ function siteCostTile(scope, row) {
 function costColumns() {
   return [
     figureColumn("Time", (w) => w.cost?.ns_per_op, duration, { hint: "Time for one op, without the recorder", bar: false }),
-    figureColumn("Allocating", (w) => w.cost?.alloc_cpu_share, percent, { hint: "Share of the CPU in the allocator", minor: true }),
-    figureColumn("Collecting", (w) => w.cost?.gc_cpu_share, percent, { hint: "Share of the CPU in the garbage collector", minor: true }),
+    figureColumn("Allocating", (w) => w.cost?.alloc_cpu_share, percent, { hint: "Share of the CPU in the allocator", minor: true, top: 1 }),
+    figureColumn("Collecting", (w) => w.cost?.gc_cpu_share, percent, { hint: "Share of the CPU in the garbage collector", minor: true, top: 1 }),
   ];
 }

@@ -29,12 +29,17 @@ function frameLabels(m) {
 
 // A sample is a stack and its weight. Its path holds label numbers from the
 // outermost, and its frames the frame of each, apart from a last one for a type.
-function sampleOf(m, stack, value, site) {
+// If folded, a function that is called again takes the place of its first call.
+function sampleOf(m, stack, value, folded, site) {
   const labelOf = frameLabels(m);
-  let frames = framesOf(m, stack);
-  const start = frames.findIndex((frame) => !labels[labelOf[frame]].harness);
-  if (start > 0) frames = frames.slice(start);
-  const path = frames.map((frame) => labelOf[frame]);
+  const [path, frames, all] = [[], [], framesOf(m, stack)];
+  const start = all.findIndex((frame) => !labels[labelOf[frame]].harness);
+  for (let i = Math.max(start, 0); i < all.length; i++) {
+    const again = folded ? path.indexOf(labelOf[all[i]]) : -1;
+    if (again >= 0) path.length = frames.length = again;
+    path.push(labelOf[all[i]]);
+    frames.push(all[i]);
+  }
   if (site) {
     const { type, cause } = site.story;
     path.push(labelNumber(`t ${cause} ${type}`, () => ({ name: `${type} (${cause})`, text: type || "(unknown type)", kind: "type", cause })));
@@ -42,9 +47,9 @@ function sampleOf(m, stack, value, site) {
   return { m, frames, path, value, site };
 }
 
-function allocationSamples(m, sites, metric) {
+function allocationSamples(m, sites, metric, folded) {
   return sites.flatMap((site) => site.stacks
-    .map((part) => sampleOf(m, part.stack, perOp(site.workload, metric === "bytes" ? part.bytes : part.count), site))
+    .map((part) => sampleOf(m, part.stack, perOp(site.workload, metric === "bytes" ? part.bytes : part.count), folded, site))
     .filter((sample) => sample.value > 0));
 }
 

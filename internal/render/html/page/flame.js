@@ -65,6 +65,8 @@ function flameGraph(root, { compared, describe, choose }) {
     elementOf.clear();
     fill(canvas, placed.map((place) => boxElement(place, pixels)));
     canvas.style.height = `${(most(placed, ({ box }) => box.depth) + 1) * rowHeight}px`;
+    // The frame keeps the height of the whole graph, so that zooming moves nothing.
+    if (focus === root) canvas.parentElement.style.height = canvas.style.height;
     elementOf.get(cursor)?.classList.add("cursor");
     markMatches();
   }

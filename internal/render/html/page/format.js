@@ -16,8 +16,8 @@ function short(x) {
 
 function scaled(x, step, units) {
   let i = 0;
-  for (; Math.abs(x) >= 999.5 && i < units.length - 1; i++) x /= step;
-  return threeDigits.format(x) + units[i];
+  for (; Math.abs(x) >= step - 0.5 && i < units.length - 1; i++) x /= step;
+  return (Math.abs(x) < 100 ? threeDigits.format(x) : number(Math.round(x))) + units[i];
 }
 
 function size(bytes) {
@@ -31,6 +31,7 @@ function duration(ns) {
 
 function percent(share) {
   if (share > 0 && share < 0.001) return "<0.1%";
+  if (share >= 0.995 && share < 0.99999) return ">99%";
   return (100 * share).toFixed(share > 0 && share < 0.0995 ? 1 : 0) + "%";
 }
 

@@ -50,17 +50,23 @@ function codeBlock(lines) {
   return h("pre.block", lines.map((line) => [codeOf(line), "\n"]));
 }
 
-// around cuts an excerpt down to the lines near a place.
-function around(excerpt, place, reach) {
-  const first = Math.max(0, place.line - reach - excerpt.line);
-  return { ...excerpt, line: excerpt.line + first, lines: excerpt.lines.slice(first, place.line + reach + 1 - excerpt.line) };
+// around cuts a file's excerpts down to so many lines on each side of a place.
+function around(excerpts, place, reach) {
+  let first = sum(excerpts, (e) => Math.max(0, Math.min(e.lines.length, place.line - e.line))) - reach;
+  return excerpts.flatMap((e) => {
+    const [from, to] = [Math.max(0, first), Math.max(0, first + 2 * reach + 1)];
+    first -= e.lines.length;
+    return from < Math.min(to, e.lines.length) ? { ...e, line: e.line + from, lines: e.lines.slice(from, to) } : [];
+  });
 }
 
 // listing shows excerpts of one file. marked holds {place, tone, badge}, and
 // current is the line to stand out. pick(row) makes the sites choosable, and
 // below(line) may return something to put under a line.
 function listing(scope, excerpts, { marked = [], current, pick, below } = {}) {
-  const [margins, figures] = [marginsOf(scope), linesOf(scope)];
+  const figures = linesOf(scope);
+  const listed = excerpts.flatMap((e) => e.lines.map((_, i) => figures.get(lineKey({ ...e, line: e.line + i })))).filter(Boolean);
+  const margins = marginsOf(scope).filter((margin, column) => column === 0 || listed.some(margin.value));
   const across = (tone, content) => h("tr", { class: tone }, h("td", { colspan: margins.length + 2 }, content));
 
   function row(excerpt, line, i) {
@@ -78,7 +84,8 @@ function listing(scope, excerpts, { marked = [], current, pick, below } = {}) {
     const extra = below?.(at.line);
     return [
       h("tr", { "data-line": at.line, class: at.line === current && "current" }, cells,
-        h("td.line-number", String(at.line)), h("td.code", codeOf(line, marksOn(line, at, [...sites, ...marked])))),
+        h("td.line-number", String(at.line)),
+        h("td.code", { style: { "--tabs": line.text.search(/[^\t]|$/) } }, codeOf(line, marksOn(line, at, [...sites, ...marked])))),
       extra && across("inset", extra),
     ];
   }
@@ -95,7 +102,7 @@ function sourceNear(scope, place, marked) {
   const excerpt = excerptAt(scope.m, place);
   if (!excerpt) return empty(place.file ? `The source of ${where(scope.m, place)} is not in this report.` : "There is no source to show.");
   const pick = (row) => (location.hash = siteLink(scope.m, row.story));
-  const box = h(".scroll.source", { tabindex: 0 }, listing(scope, [around(excerpt, place, 40)], { marked, current: place.line, pick }));
+  const box = h(".scroll.source", { tabindex: 0 }, listing(scope, around([excerpt], place, 40), { marked, current: place.line, pick }));
   requestAnimationFrame(() => reveal(box.querySelector(".current")));
   return box;
 }

@@ -58,7 +58,7 @@ function switchTheme() {
 }
 
 function onShortcut(event) {
-  if (event.target.matches("input, select") || event.ctrlKey || event.metaKey || event.altKey) return;
+  if (event.target.matches(".search, select") || event.ctrlKey || event.metaKey || event.altKey) return;
   if (event.key === "/") document.querySelector(".search")?.select();
   else if (event.key === "?") document.getElementById("tab-guide").click();
   else if (/^[1-9]$/.test(event.key)) document.querySelector("nav").children[event.key - 1]?.click();

@@ -30,8 +30,10 @@ function siteDetail(scope, story, row, ...lead) {
         row?.unsteady && tag("not steady"), placeLink(m, story), story.file && note(`in ${shortName(story.function)}`))),
     lead,
     row && siteTiles(scope, row),
-    explanation(m, story, (step, steps) => isOwn(m, step.place) && show(step.place, steps)),
-    story.file && section("Source", source),
+    reasonOf(story),
+    adviceOf(story),
+    story.file && source,
+    waysOf(m, story, (step, steps) => isOwn(m, step.place) && show(step.place, steps)),
     row && breakdowns(scope, row),
   ];
 }

@@ -6,14 +6,18 @@ const pageOfRows = 100;
 const tableMemory = new Map();
 
 // A column has a title and a cell(row). With a value(row) it sorts; if it is
-// numeric it sorts the largest first, and with bar it draws the value too.
+// numeric it sorts the largest first, and with bar it draws the value too, as a
+// part of top or of the largest.
 //
 // choose(row) follows the highlighted row, and open(row) is a click or Enter.
 function table({ name, columns, rows, text, sortBy, chosen, choose, open, nothing }) {
   columns = columns.filter(Boolean);
   const memory = cached(tableMemory, name, () => ({ query: "", column: sortBy, reversed: false }));
   const texts = new Map();
-  const tops = columns.map((column) => column.bar && most(rows, (row) => Math.abs(column.value(row))));
+  const textOf = (row) => cached(texts, row, () => text(row).toLowerCase());
+  // A link to a row outranks an earlier search.
+  if (chosen && !matcher(memory.query)(textOf(chosen))) memory.query = "";
+  const tops = columns.map((column) => column.bar && (column.top ?? most(rows, (row) => Math.abs(column.value(row)))));
   const [head, body, foot] = [h("tr"), h("tbody", { onkeydown: onKey }), h(".table-foot", { role: "status" })];
   const search = searchBox(`Search ${name}`, memory.query, find);
   search.addEventListener("keydown", (event) => {
@@ -48,7 +52,7 @@ function table({ name, columns, rows, text, sortBy, chosen, choose, open, nothin
 
   function draw() {
     const matches = matcher(memory.query);
-    shown = rows.filter((row) => !memory.query || matches(cached(texts, row, () => text(row).toLowerCase())));
+    shown = rows.filter((row) => !memory.query || matches(textOf(row)));
     const column = columns.find((c) => c.title === memory.column);
     if (column) {
       const collator = new Intl.Collator("en", { numeric: true });
@@ -106,10 +110,9 @@ function table({ name, columns, rows, text, sortBy, chosen, choose, open, nothin
   }
 
   draw();
-  if (choose && shown.length && chosen === undefined) {
-    chosen = shown[0];
-    body.firstChild.setAttribute("aria-current", "true");
-  }
+  if (choose && chosen === undefined) chosen = shown[0];
+  extend(shown.indexOf(chosen) + 1);
+  body.children[shown.indexOf(chosen)]?.setAttribute("aria-current", "true");
   const element = h(".card.scroll.table", h("table", { "aria-label": name }, h("thead", head), body), foot);
   requestAnimationFrame(() => reveal(body.querySelector("[aria-current]")));
   return { element, search, find, chosen };

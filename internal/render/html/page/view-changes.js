@@ -27,6 +27,16 @@ function verdictOf({ verdict, failed, base, head, notes, tests }) {
     outcomes("Failing, and not known to have passed before", tests?.failing));
 }
 
+// hazardCard shows what unheap vet finds in the new code, and did not in the old.
+function hazardCard(hazard) {
+  const steps = (hazard.path ?? []).map((step, i) => ({ place: step, text: step.text, badge: String(i + 1), tone: "step" }));
+  return h("article.card.pane.hazard",
+    h("h2", hazard.message),
+    h("p.facts", tag("unsafe", "bad"), tag(hazard.kind, "warn"), placeLink(doc.after, hazard)),
+    stepList(doc.after, steps, () => {}),
+    adviceOf(hazard));
+}
+
 function changesView() {
   const changes = doc.comparison.changes ?? [];
   const urgency = (change) => (change.failures ? 2 : Number(change.outcome !== "same"));
@@ -55,7 +65,12 @@ function changesView() {
     open: (change) => (location.hash = hashOf({ view: change.sites.length ? "changed" : "sites", workload: workloadID(change), side: change.after ? "" : "before" })),
     nothing: "No workload was compared.",
   });
-  return [verdictOf(doc.comparison), toolbar(list.search, note("Choose a workload to see the sites that changed.")), list.element];
+  return [
+    verdictOf(doc.comparison),
+    (doc.comparison.hazards ?? []).map(hazardCard),
+    toolbar(list.search, note("Choose a workload to see the sites that changed.")),
+    list.element,
+  ];
 }
 
 function changedSitesView() {

@@ -31,7 +31,7 @@ function costCard(w, tops) {
     h(".tiles",
       tile(`Time${per}`, duration(cost.ns_per_op), `${plural(w.allocs_per_op, "alloc")}${per}`),
       tile("GC cycles", number(cost.gc_cycles), `in ${duration(cost.duration_ns)}`),
-      tile("Pauses", number(cost.stw_count), cost.stw_count > 0 && `${duration(cost.stw_total_ns)} in all, longest ${duration(cost.stw_max_ns)}`),
+      tile("Pauses", number(cost.stw_count), cost.stw_count > 0 && `${duration(cost.stw_total_ns)}, longest ${duration(cost.stw_max_ns)}`),
       tile("Heap peak", size(cost.heap_peak_bytes), `${plural(cost.goroutines, "goroutine")}, ${plural(cost.threads, "thread")}`)),
     section("Over time", timeline(cost, tops), h("p.legend", swatch("high", "heap, lowest to highest"), swatch("goal", "the collector's goal"))),
     section("Where the CPU went", divided([

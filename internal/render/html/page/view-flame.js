@@ -12,7 +12,8 @@ function flameView() {
   const metrics = Object.keys(flameMetrics).filter((name) => name !== "cpu" || sides.every((scope) => scope.hasCPU));
   const metric = metrics.includes(state.metric) ? state.metric : "allocs";
   const { format, unit } = flameMetrics[metric];
-  const samples = sides.flatMap((scope) => flameSamples(scope, metric, compared));
+  const folded = state.recursion !== "whole";
+  const samples = sides.flatMap((scope) => flameSamples(scope, metric, compared, folded));
   const root = flameRoot(samples, state.from === "inner");
   const per = sides.every((scope) => scope.per) ? "/op" : "";
 
@@ -35,6 +36,7 @@ function flameView() {
     toolbar(workloadPicker(),
       choice("metric", "Width", metrics.map((name) => [name, flameMetrics[name].title]), metric),
       choice("from", "Direction", [["outer", "Callers first"], ["inner", "Callees first"]], root.inverted ? "inner" : "outer"),
+      h("label.field", h("input", { id: "fold", type: "checkbox", checked: folded && "", onchange: () => go({ recursion: folded ? "whole" : "" }) }), "Fold recursion"),
       graph && [searchBox("Search functions and types", state.find, search), matched, h("button.end", { id: "reset", onclick: graph.reset }, "Reset zoom")]),
     h("p.legend", flameLegend(compared, metric), note(scopeNote(sides.findLast((scope) => scope.workloads.length) ?? sides[0]))),
     graph ? [graph.element, below] : h(".card", empty(metric === "cpu" ? "There are no CPU samples." : `There are no ${compared ? "steady " : ""}allocations to draw.`)),
@@ -48,11 +50,12 @@ function roundOff(x) {
 
 // A comparison leaves out set-up, whose share of an op depends on the number of
 // ops, and the workloads that could not be compared.
-function flameSamples(scope, metric, compared) {
-  if (metric === "cpu") return scope.workloads.flatMap((w) => cpuStacksOf(w).map(({ stack, ns }) => sampleOf(scope.m, stack, ns)));
-  if (!compared) return allocationSamples(scope.m, scope.sites, metric);
+function flameSamples(scope, metric, compared, folded) {
+  if (metric === "cpu") return scope.workloads.flatMap((w) => cpuStacksOf(w).map(({ stack, ns }) => sampleOf(scope.m, stack, ns, folded)));
+  if (!compared) return allocationSamples(scope.m, scope.sites, metric, folded);
   const left = new Set((doc.comparison.changes ?? []).filter((change) => change.outcome === "not-compared").map(workloadID));
-  return allocationSamples(scope.m, scope.sites.filter((site) => !left.has(site.workload.id) && (site.steady || !hasOps(site.workload))), metric);
+  const sites = scope.sites.filter((site) => !left.has(site.workload.id) && (site.steady || !hasOps(site.workload)));
+  return allocationSamples(scope.m, sites, metric, folded);
 }
 
 function flameLegend(compared, metric) {
@@ -80,7 +83,7 @@ function boxDetail(box, format) {
       const href = linkTo("source", { file: fileKey(place), line: place.line });
       return entry(group, href, twoLines(h("code", lineAt(m, place)?.text.trim() ?? shortName(place.function)), briefWhere(place)));
     });
-  const title = `${sites.length ? "Largest sites" : "Busiest lines"} in ${box.label.text}${doc.before ? `, ${m.side} the change` : ""}`;
+  const title = `${sites.length ? "Largest sites" : "Busiest lines"}${box.parent ? ` in ${box.label.text}` : ""}${doc.before ? `, ${m.side} the change` : ""}`;
   return [
     h(".card.scroll.pane", h("h3", title), entries.length ? h("ul.entries", entries) : empty("None of your code is on these stacks.")),
     h(".card.box-source", lines.length ? sourceNear(scope, ownPlaceOf(lines[0].samples[0], box), []) : empty("There is no source to show.")),

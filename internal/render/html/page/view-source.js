@@ -7,12 +7,16 @@ function sourceView() {
   const busy = [...linesOf(scope).values()].filter((line) => line.allocs > 0 || line.flat > 0);
   const largestSite = (place) => largestFirst(linesOf(scope).get(lineKey(place))?.rows ?? [], (row) => row.allocs)[0];
 
-  // draw shows a place's file, and under that line the site of row.
-  function draw(place, row) {
+  // draw shows a place's file, and under that line the site of row. A long file
+  // is cut until the reader asks for all of it.
+  function draw(place, row, reach = 150) {
     const excerpts = place && m.files.get(fileKey(place));
     if (!excerpts) return fill(pane, empty(place ? `The source of ${pathOf(m, place)} is not in this report.` : "Choose a line to see its file."));
     const marked = row ? marksOf(row.story, stepsOf(row.story, row.story)) : [];
-    fill(pane, listing(scope, excerpts, { marked, current: place.line, pick, below: (line) => row && line === place.line && inset(row) }));
+    const near = around(excerpts, place, reach);
+    const cut = sum(excerpts, (e) => e.lines.length) - sum(near, (e) => e.lines.length);
+    fill(pane, listing(scope, near, { marked, current: place.line, pick, below: (line) => row && line === place.line && inset(row) }),
+      cut > 0 && h(".table-foot", h("button", { onclick: () => draw(place, row, cut + 2 * reach) }, `Show the other ${plural(cut, "line")}`)));
     requestAnimationFrame(() => reveal(pane.querySelector(".current")));
   }
 
@@ -36,7 +40,9 @@ function sourceView() {
     return h(".why", { tabindex: -1 },
       h("p.facts", causeTag(story.cause), h("code", typesOf(row)), note(`${plural(row.allocs, scope.words.noun)}${scope.per}, ${size(row.bytes)}${scope.per}`),
         h("a", { href: siteLink(m, story) }, "Callers and more"), h("button.close", { onclick: () => draw(story) }, "Close")),
-      explanation(m, story, visit),
+      reasonOf(story),
+      adviceOf(story),
+      waysOf(m, story, visit),
       others.length > 0 && section("Also on this line", h(".chips", others.map((other) =>
         h("button.chip", { "data-cause": other.story.cause, onclick: () => pick(other) }, h("code", siteName(other.story)), note(short(other.allocs)))))));
   }
@@ -46,7 +52,7 @@ function sourceView() {
     draw(place, largestSite(place));
   }
 
-  const asked = m.files.has(state.file) && { ...m.files.get(state.file)[0], line: Number(state.line) };
+  const asked = m.files.has(state.file) && { ...m.files.get(state.file)[0], line: Number(state.line) || 1 };
   const lines = table({
     name: "lines",
     rows: busy,

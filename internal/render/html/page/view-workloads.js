@@ -68,7 +68,7 @@ function workloadsView() {
       tile("Allocation sites", number(scope.rows.length), `in ${plural(new Set(scope.rows.filter((row) => row.story.file).map((row) => fileKey(row.story))).size, "file")}`),
       workloads.some(hasOps) && tile("No steady allocation", number(workloads.filter((w) => hasOps(w) && w.n > 0 && w.steady_allocs_per_op === 0).length),
         `of ${plural(workloads.filter(hasOps).length, "workload")} with ops`),
-      tile("Counts", doc.after.exact ? "Exact" : "Estimated", doc.after.exact ? "every allocation was recorded" : "from samples")),
+      tile("Counts", doc.after.exact ? "Exact" : "Estimated", doc.after.exact ? "recorded, not sampled" : "from samples")),
     toolbar(list.search, note("Choose a workload to see where and why it allocates.")),
     list.element,
   ];

@@ -66,8 +66,8 @@ function stepList(m, steps, visit) {
   return list;
 }
 
-// explanation calls visit(step, steps) when a step of any way is chosen.
-function explanation(m, story, visit) {
+// waysOf lists a site's ways, and calls visit(step, steps) when a step is chosen.
+function waysOf(m, story, visit) {
   const list = (way) => {
     const steps = stepsOf(story, way);
     return steps.length > 0 && stepList(m, steps, (step) => visit(step, steps));
@@ -76,8 +76,6 @@ function explanation(m, story, visit) {
   // An operation such as a conversion is its own cause, and these are its only ways.
   const operation = samePlace(story.because, story) && !story.because_label;
   return [
-    reasonOf(story),
-    adviceOf(story),
     main && section(story.flow?.length ? "Its way to the heap" : "Where it begins", main),
     others.length > 0 && section(operation ? "It escapes here" : "It also escapes here, so closing one way saves nothing",
       others.map((way) => h("details.way", { open: !main && others.length === 1 && "" },
