@@ -22,8 +22,8 @@ replacers, pure calls, and tables that are only read, even if a loop fills them.
 
 A pure expression whose operands a loop does not change moves out of the loop.
 Pure means concatenation, conversions, most of strings, bytes, strconv and
-regexp, and your own functions that only compute. If it could panic, it stays
-where it is and runs once, so a loop that never reaches it still does not panic:
+regexp, and your own functions that only compute. If it could panic, or only a
+branch needs it, it stays where it is and runs once:
 
 	var re *regexp.Regexp
 	for _, line := range lines {
@@ -220,7 +220,12 @@ func (c *change) moveOut(at, loop cursor) error {
 	} else {
 		name, v = c.fresh(c.namesFor(e)...), nil
 	}
-	if c.effectsAt(e, c.startOf(loop))&panics == 0 || c.cannotPanic(e) {
+	unset := c.unsetValue(e)
+	_, first := c.movableUp(at)
+	first = first && loopBody(loop).Contains(stmt)
+	// What only a branch needs should cost nothing where the branch is not taken.
+	lazy := unset != "" && first && len(branchesAround(at, loop.Node().Pos())) > 0
+	if !lazy && (c.effectsAt(e, c.startOf(loop))&panics == 0 || c.cannotPanic(e)) {
 		if v != nil {
 			above, after = c.takeDeclaration(stmt)
 		} else {
@@ -231,13 +236,10 @@ func (c *change) moveOut(at, loop cursor) error {
 		return nil
 	}
 
-	unset := "nil"
-	if t := c.under(e); isBasic(t, types.IsString) {
-		unset = `""`
-	} else if !is[*types.Pointer](t) && !is[*types.Slice](t) && !is[*types.Map](t) {
+	if unset == "" {
 		return declinef("%s could panic in a loop that never reaches it", c.brief(e))
 	}
-	if _, ok := c.movableUp(at); !ok || !loopBody(loop).Contains(stmt) {
+	if !first {
 		return declinef("%s could panic, and is not the first thing that its statement does", c.brief(e))
 	}
 	c.insertBefore(loop, "var "+name+" "+c.typeText(c.info.TypeOf(e), loop.Node().Pos()))
@@ -250,6 +252,17 @@ func (c *change) moveOut(at, loop cursor) error {
 	}
 	c.describef("make %s once, when the loop first needs it", c.brief(e))
 	return nil
+}
+
+// unsetValue returns the zero value that can mean "not made yet" for e, or "".
+func (u unit) unsetValue(e ast.Expr) string {
+	switch t := u.under(e); {
+	case isBasic(t, types.IsString):
+		return `""`
+	case is[*types.Pointer](t) || is[*types.Slice](t) || is[*types.Map](t):
+		return "nil"
+	}
+	return ""
 }
 
 // startOf returns the place whose panics are those of the place before a loop.

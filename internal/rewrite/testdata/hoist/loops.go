@@ -108,3 +108,12 @@ func Prefixed(x *index) (n int) {
 	}
 	return n
 }
+
+func Marked(lines []string, mark string) (out []string) {
+	for _, line := range lines {
+		if line == "" {
+			out = append(out, strings.ToUpper(mark)) // fix `strings.ToUpper(mark)`
+		}
+	}
+	return out
+}
