@@ -26,7 +26,7 @@ func (b *Budget) Check(r *result.Result, scope Scope, repeats ...*result.Result)
 	d := compare.Start(result.CheckCommand, r)
 	d.Base = FileName
 	seen := map[*Entry]bool{}
-	for _, w := range r.Workloads {
+	for _, w := range compare.Distinct(r) {
 		e := b.find(w.ID)
 		if b.skips(w.ID) {
 			continue
@@ -132,32 +132,11 @@ func (b *Budget) judge(w *result.Workload, e *Entry, l *compare.Ledger) *result.
 	} else if c.Outcome == result.Same && w.Kind.HasOps() && e.MaxBytes == nil && e.Bytes != nil && now.BytesPerOp > *e.Bytes && !near(*e.Bytes, now.BytesPerOp) {
 		c.Note = "its bytes rose, which only max_bytes would stop"
 	}
-	noteTwins(c, w)
 	if c.Failed() && !slices.ContainsFunc(c.Sites, (*result.SiteChange).Rose) {
 		byBytes := strings.HasPrefix(c.Failures[0], "bytes")
 		c.Sites = append(l.Largest(shownSites, byBytes, w.Kind.HasOps()), c.Sites...)
 	}
 	return c
-}
-
-// noteTwins owns up to a doubt. A key numbers the like expressions of a
-// function, and a budget cannot say which of them was there before.
-func noteTwins(c *result.Change, w *result.Workload) {
-	for _, s := range c.Sites {
-		if s.Outcome != result.New {
-			continue
-		}
-		var lines []string
-		for _, twin := range w.Sites {
-			place := twin.In(path.Base(twin.File))
-			if twin.Key != s.Key && twin.Function == s.Site.Function && twin.Expr == s.Site.Expr && twin.Line < s.Site.Line && !slices.Contains(lines, place) {
-				lines = append(lines, place)
-			}
-		}
-		if len(lines) > 0 {
-			s.Site.Notes = append(slices.Clip(s.Site.Notes), "The function has a like expression at "+strings.Join(lines, " and ")+", which may be the new one.")
-		}
-	}
 }
 
 // total returns what a workload allocates, apart from set-up and noise.

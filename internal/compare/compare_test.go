@@ -86,6 +86,17 @@ func TestTwinAddedAbove(t *testing.T) {
 	if got := summary(Results(before, after).Changes[0]); got != "more new:5" {
 		t.Errorf("got %q, want the added line 5", got)
 	}
+	before.Excerpts[0].Lines = []string{"renamed = new(T)"}
+	if notes := Results(before, after).Changes[0].Sites[0].Site.Notes; len(notes) != 1 || !strings.Contains(notes[0], "m.go:5") {
+		t.Errorf("with no line to go by, the notes must name the other one: %q", notes)
+	}
+}
+
+func TestWorkloadRunTwice(t *testing.T) {
+	twice := rt.Result(rt.Workload("BenchmarkA", 10), rt.Workload("BenchmarkA", 10))
+	if got := Results(twice, twice).Verdict; got != "ok: steady allocations are unchanged in 1 workload" {
+		t.Error(got)
+	}
 }
 
 func TestRiseMustRepeat(t *testing.T) {

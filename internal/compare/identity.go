@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"math"
+	"path"
 	"slices"
 	"strings"
 
@@ -61,6 +62,29 @@ func (l *Ledger) keysByLine() map[sourceLine]string {
 		byLine[line] = key
 	}
 	return byLine
+}
+
+// noteTwins owns up to a doubt: without the earlier text of its line, as in a
+// budget, any of a function's like expressions may be the one that was added.
+func noteTwins(changes []*result.SiteChange, before, after *Ledger) {
+	known := before.keysByLine()
+	for _, s := range changes {
+		if s.Outcome != result.New {
+			continue
+		}
+		var places []string
+		fresh := after.lineOf(after.entry(s.Key))
+		for _, key := range keys(after.Entries, nil) {
+			twin := after.Entries[key]
+			line, site := after.lineOf(twin), twin.sites[0]
+			if key != s.Key && line.function == fresh.function && line.expr == fresh.expr && before.Entries[key] != nil && known[line] == "" {
+				places = append(places, site.In(path.Base(site.File)))
+			}
+		}
+		if len(places) > 0 {
+			s.Site.Notes = append(slices.Clip(s.Site.Notes), "The function has a like expression at "+strings.Join(places, " and ")+", which may be the new one.")
+		}
+	}
 }
 
 // pairMoves joins each site that went to the likest new one that allocates as

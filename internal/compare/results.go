@@ -35,19 +35,31 @@ func Repeated(before, after *result.Result, repeats Repeats) *result.Diff {
 	}
 	d.Warnings = append(d.Warnings, mismatches(before, after)...)
 
-	earlier := match(before.Workloads, after.Workloads)
+	olds, nows := Distinct(before), Distinct(after)
+	earlier := match(olds, nows)
 	matched := map[*result.Workload]bool{}
-	for _, w := range after.Workloads {
+	for _, w := range nows {
 		matched[earlier[w]] = true
 		d.Changes = append(d.Changes, change(d, earlier[w], w, repeats))
 	}
-	for _, w := range before.Workloads {
+	for _, w := range olds {
 		if !matched[w] {
 			d.Changes = append(d.Changes, change(d, w, nil, repeats))
 		}
 	}
 	Conclude(d)
 	return d
+}
+
+// Distinct returns the first workload with each identity. Under -cpu 1,2 an
+// AllocsPerRun call runs twice at the GOMAXPROCS that it sets itself.
+func Distinct(r *result.Result) []*result.Workload {
+	seen := map[result.ID]bool{}
+	return slices.DeleteFunc(slices.Clone(r.Workloads), func(w *result.Workload) bool {
+		repeated := seen[w.ID]
+		seen[w.ID] = true
+		return repeated
+	})
 }
 
 // Start returns a document with no changes yet, which carries after's messages.

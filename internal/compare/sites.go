@@ -23,6 +23,7 @@ func Ledgers(id result.ID, before, after *Ledger) (*result.Change, float64) {
 		}
 	}
 	c.Sites = pairMoves(c.Sites, before, after, n)
+	noteTwins(c.Sites, before, after)
 
 	var rise, doubt float64
 	var rose, fell bool
