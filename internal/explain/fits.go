@@ -30,7 +30,7 @@ func (e *Explainer) Fits(raw *sample.Frame, callee string, size int64) bool {
 			}
 			return op.Kind == operation.LoopBody || e.possible(op) && (size == 0 || fitsClass(op.Size(), size))
 		}
-		return len(e.ops.Match(file, clues)) > 0 || runtimeMayAllocate(file, f)
+		return len(e.ops.Match(file, clues)) > 0 || runtimeMayAllocate(file, f, size)
 	}
 	called := &sample.Frame{Function: callee}
 	name := strings.TrimSuffix(called.Name(), "[...]")
@@ -51,7 +51,7 @@ func (e *Explainer) bodiless(fn *types.Func) bool {
 
 // runtimeMayAllocate reports whether a line makes the runtime allocate with no
 // operation to show for it: to wait, to cache a type, or to move a slice.
-func runtimeMayAllocate(file *source.File, f *frame) bool {
+func runtimeMayAllocate(file *source.File, f *frame, size int64) bool {
 	at := lineSyntax(file, f)
 	if !at.Exists() {
 		return false
@@ -60,6 +60,9 @@ func runtimeMayAllocate(file *source.File, f *frame) bool {
 		n := c.Node()
 		if file.Line(n.Pos()) > f.Line || file.Line(n.End()) < f.Line {
 			continue
+		}
+		if value, ok := n.(ast.Expr); ok && isTypeCache(size) && convertsInterface(file, c.Parent().Node(), value) {
+			return true
 		}
 		starts := file.Line(n.Pos()) == f.Line
 		switch n := n.(type) {
@@ -86,6 +89,31 @@ func runtimeMayAllocate(file *source.File, f *frame) bool {
 		}
 	}
 	return false
+}
+
+// isTypeCache reports whether a size class can hold the runtime's cache for a
+// conversion between interfaces: a word, and a power of two of pairs.
+func isTypeCache(class int64) bool {
+	for size := int64(2 * 16); size < class; size *= 2 {
+		if class <= size+size/4+16 {
+			return true
+		}
+	}
+	return false
+}
+
+// convertsInterface reports whether an interface value is put where another
+// interface type may be wanted.
+func convertsInterface(file *source.File, parent ast.Node, value ast.Expr) bool {
+	typed := file.Pkg.Info.Types[value]
+	if !typed.IsValue() || !source.Is[*types.Interface](typed.Type) {
+		return false
+	}
+	switch parent.(type) {
+	case *ast.CallExpr, *ast.CompositeLit, *ast.KeyValueExpr, *ast.ValueSpec, *ast.BinaryExpr, *ast.IndexExpr:
+		return true
+	}
+	return isHandedOn(parent, value)
 }
 
 func isHandedOn(parent ast.Node, value ast.Expr) bool {

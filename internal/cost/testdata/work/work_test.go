@@ -1,0 +1,81 @@
+package work
+
+import (
+	"os"
+	"runtime"
+	"testing"
+	"time"
+)
+
+var (
+	sink  []byte
+	small *[2]int
+	total uint64
+)
+
+//go:noinline
+func spin(n int) {
+	x := total
+	for i := 0; i < n; i, x = i+1, x*x+1 { // spin
+	}
+	total = x
+}
+
+func churn() {
+	for range 200 {
+		sink = make([]byte, 1<<20) // churn
+	}
+	runtime.GC()
+}
+
+func BenchmarkSetUp(b *testing.B) {
+	churn()
+	b.ResetTimer()
+	for range b.N {
+		spin(1 << 20) // call
+	}
+	b.StopTimer()
+	churn()
+}
+
+func BenchmarkPaused(b *testing.B) {
+	b.Run("a+b/c", func(b *testing.B) {
+		for b.Loop() {
+			b.StopTimer()
+			runtime.GC()
+			b.StartTimer()
+			spin(1 << 10)
+		}
+	})
+}
+
+func BenchmarkCollects(b *testing.B) {
+	for b.Loop() {
+		runtime.GC()
+	}
+}
+
+func BenchmarkOneLine(b *testing.B) {
+	for b.Loop() {
+		for range 5000 {
+			small, sink = new([2]int), append(sink[:0:0], make([]byte, 4096)...)
+		}
+	}
+}
+
+func BenchmarkMostlyStopped(b *testing.B) {
+	for range b.N {
+		b.StopTimer()
+		time.Sleep(time.Millisecond)
+		b.StartTimer()
+	}
+}
+
+func BenchmarkFailsAgain(b *testing.B) {
+	if os.Getenv("UNHEAP_COST") != "" {
+		b.Fatal("not twice")
+	}
+	for b.Loop() {
+		small = new([2]int)
+	}
+}
