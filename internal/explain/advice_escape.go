@@ -97,7 +97,7 @@ func (t *telling) adviseInterfaceCall(w *way) {
 	switch {
 	case concrete.Exists() && w.inLibrary() && !strings.HasPrefix(w.blamed.Target, "fmt."):
 		t.say(result.ConcreteType, fmt.Sprintf("Call %s.%s directly, in place of %s.", strings.TrimPrefix(concrete.Brief(), "&"), methodOf(last), w.blamed.Target))
-	case t.adviseTwinOf(w.blamed):
+	case t.adviseFormatted(w), t.adviseTwinOf(w.blamed):
 	case concrete.Exists() && entered != "":
 		t.say(result.ConcreteType, fmt.Sprintf("If %s only ever gets the type %s, declare its parameter so, and the compiler can see the call.", entered, source.TypeName(concrete.Type())))
 	case last.Receiver:
@@ -232,12 +232,20 @@ func (t *telling) noteInlining(fn *source.Func) {
 	}
 }
 
+// adviseFormatted advises on a value that escapes as an operand of fmt or log.
+func (t *telling) adviseFormatted(w *way) bool {
+	fn := w.blamed.Callee
+	if fn == nil || fn.Pkg() == nil || fn.Pkg().Path() != "fmt" && fn.Pkg().Path() != "log" || source.TypeName(w.blamed.Operand.Destination(0)) != "any" {
+		return false
+	}
+	t.say(result.FmtToAppend, fmt.Sprintf("Everything that is passed to %s escapes. Pass it a copy, or do without it: strconv formats and parses plain values.", w.blamed.Target))
+	return true
+}
+
 func (t *telling) adviseStored(w *way) {
 	last := w.steps.Last()
 	switch {
-	case w.inLibrary() && strings.HasPrefix(w.blamed.Target, "fmt.") || strings.HasPrefix(w.blamed.Target, "log."):
-		t.say(result.FmtToAppend, fmt.Sprintf("Everything that is passed to %s escapes. Pass it a copy, or format the value with strconv.", w.blamed.Target))
-	case t.adviseTwinOf(w.blamed):
+	case t.adviseFormatted(w), t.adviseTwinOf(w.blamed):
 	case w.inLibrary():
 		t.say(result.ReuseBuffer, fmt.Sprintf("%s needs it on the heap, so reuse one %s: %s.", w.blamed.Target, t.site.Type, t.longerLived()))
 	case last.Move == flow.Recurse:

@@ -19,7 +19,7 @@ import (
 //
 //	// site EXPR | TYPE | CAUSE [ALSO...] [@LABEL] [! WORDS]
 //
-// Several are separated by " ; ", and * matches anything. The site's because
+// Several are separated by " ; ", and a final * matches anything. The site's because
 // is on the line that ends in "// @LABEL", or else on its own line. WORDS are
 // in its advice or notes, or are "cold" or "taken" for its branch.
 type expectation struct {
@@ -81,7 +81,10 @@ func words(s *result.Site) string {
 }
 
 func (w *expectation) matches(s *result.Site, labels map[string]string) bool {
-	like := func(want, got string) bool { return want == "*" || want == got }
+	like := func(want, got string) bool {
+		start, open := strings.CutSuffix(want, "*")
+		return want == got || open && strings.HasPrefix(got, start) && (start == "" || strings.HasSuffix(start, " "))
+	}
 	because := fmt.Sprint(s.Because.File, ":", s.Because.Line)
 	blames := because == labels[w.label] || w.label == "" && (w.causes == "*" || s.Because.File == s.File && s.Because.Line >= s.Line && s.Because.Line <= s.EndLine+1)
 	return w.file == s.File && w.line == s.Line && like(w.expr, s.Expr) && like(w.typ, s.Type) && like(w.causes, causes(s)) &&

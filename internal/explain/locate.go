@@ -32,7 +32,8 @@ func (e *Explainer) allocators(s *stack) []*operation.Op {
 	if s.entry == newObject && s.Type != "" {
 		clues.Fits = func(op *operation.Op) bool { return op.Makes(s.Type, s.TypeSize) }
 	} else if s.entry == unrecorded {
-		clues.Fits = e.possible // only the compiler vouches for an operation
+		// Only the compiler vouches for an operation.
+		clues.Fits = func(op *operation.Op) bool { return e.possible(op) && !e.neverCopies(op) }
 	}
 	clues.Prefer = append(clues.Prefer, e.possible)
 	if s.Type != "" {
@@ -40,7 +41,11 @@ func (e *Explainer) allocators(s *stack) []*operation.Op {
 	} else if s.Rounded && s.MaxSize > 0 {
 		clues.Prefer = append(clues.Prefer, func(op *operation.Op) bool { return fitsClass(op.Size(), s.MaxSize) })
 	}
-	return e.ops.Match(file, clues)
+	ops := e.ops.Match(file, clues)
+	if len(ops) == 0 && s.entry == unrecorded {
+		return e.appendsBehind(file, f)
+	}
+	return ops
 }
 
 // fitsClass reports whether a size, or -1 for any, can round up to a size class.
@@ -53,6 +58,11 @@ func fitsClass(size, class int64) bool {
 func (e *Explainer) appendsBehind(file *source.File, f *frame) []*operation.Op {
 	stmt := lineSyntax(file, f)
 	if !stmt.Exists() {
+		return nil
+	}
+	switch stmt.Node().(type) {
+	case *ast.ReturnStmt, *ast.AssignStmt:
+	default:
 		return nil
 	}
 	for c := range stmt.Preorder((*ast.Ident)(nil)) {

@@ -186,7 +186,7 @@ func libraryWayReason(gate, last flow.Step) string {
 		if last.Receiver {
 			how = "calls " + methodOf(last) + " through that interface"
 			if !strings.HasPrefix(label(gate), "passed as") {
-				how = "calls " + methodOf(last) + " on it through the interface " + interfaceName(last)
+				how = "may call a method on it, such as " + methodOf(last) + ", through an interface"
 			}
 		}
 		return fmt.Sprintf("%s %s (%s), so the compiler must assume that %s keeps the pointer.", callee, how, where, methodOf(last))

@@ -185,6 +185,13 @@ func (b *Build) measurePackage(ctx context.Context, bin workload.Binary, opts Op
 // inOrder puts a test before its AllocsPerRun calls, though it ends after
 // them, and each workload's runs at different GOMAXPROCS together.
 func inOrder(runs []*workload.Run) []*workload.Run {
+	// AllocsPerRun sets GOMAXPROCS to 1, so each pass repeats the same workload.
+	seen := map[result.ID]bool{}
+	runs = slices.DeleteFunc(runs, func(run *workload.Run) bool {
+		repeated := seen[run.ID]
+		seen[run.ID] = true
+		return repeated
+	})
 	first := map[string]int{}
 	for i, run := range slices.Backward(runs) {
 		first[run.Name] = 2*i + 1

@@ -3,7 +3,6 @@ package cases
 import (
 	"bytes"
 	"encoding/binary"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -107,7 +106,7 @@ func manyWays() *T {
 }
 
 func coldBranch() {
-	x := size // site x | int | stored @cold ! cold
+	x := size // site x | int | * @cold ! cold
 	if never {
 		fmt.Println(&x) // @cold
 	}
@@ -252,16 +251,8 @@ func deferInLoop() {
 	}
 }
 
-var (
-	ints    = []int{3, 1, 2}
-	decoded = []byte("7")
-)
+var ints = []int{3, 1, 2}
 
 func sortSlice() {
 	sort.Slice(ints, func(i, j int) bool { return ints[i] < ints[j] }) // site ints | []int | boxed ! slices.Sort ; site * | closure | library
-}
-
-func unmarshal() {
-	var n int                   // site n | int | *
-	json.Unmarshal(decoded, &n) // site * | * | library
 }

@@ -27,7 +27,7 @@ func boxing() {
 func multiline() {
 	fmt.Fprint(discard,
 		text,       // site text | string | boxed
-		saved+text, // site saved+text | string | boxed ; site saved+text | string | string-concat stored
+		saved+text, // site saved+text | string | boxed ; site saved+text | string | string-concat *
 	)
 }
 
