@@ -17,8 +17,8 @@ var byValue = &Rule{
 	Manual: `A function that returns a new pointer must allocate, unless it is inlined. An
 unexported one returns the struct itself, and its callers take the address:
 
-	func newLexer(s string) *lexer       func newLexer(s string) lexer
-	l := newLexer(s); run(l)             l := newLexer(s); run(&l)
+	func newLexer(s string) *lexer       →  func newLexer(s string) lexer
+	l := newLexer(s); run(l)             →  l := newLexer(s); run(&l)
 
 That is declined if the struct holds a lock, if the constructor shares the
 pointer, or if a caller could see a nil result.

@@ -14,13 +14,13 @@ var coldCopy = &Rule{
 	Manual: `A value that escapes on any path is allocated on every path. The rule hands a
 copy to the branch that needs one, so that the other paths allocate nothing.
 
-	return fmt.Errorf("bad %q", buf)   return fmt.Errorf("bad %q", string(buf))
-	return &SyntaxError{name}          return &SyntaxError{strings.Clone(name)}
+	return fmt.Errorf("bad %q", buf)   →  return fmt.Errorf("bad %q", string(buf))
+	return &SyntaxError{name}          →  return &SyntaxError{strings.Clone(name)}
 
-	if u.ID == id {                    if u.ID == id {
-	    return &u                          u := u
-	}                                      return &u
-	                                   }
+	if u.ID == id {                    →  if u.ID == id {
+	    return &u                             u := u
+	}                                         return &u
+	                                      }
 
 Strings and slices are copied only on a path that fails, or that the workload
 never took. A copy must not be told from the original, so a slice is copied only

@@ -20,12 +20,12 @@ var concreteType = &Rule{
 arguments of its methods go to the heap. Where the type is known, the rule calls
 it directly.
 
-	io.ReadFull(in, p)                      readFull(in, p)
-	binary.Read(r, binary.BigEndian, &n)    readUint32(r, &n)
-	binary.Write(w, binary.BigEndian, hdr)  writeHeader(w, hdr)
-	io.WriteString(&buf, s)                 buf.WriteString(s)
-	io.Copy(w, bytes.NewReader(p))          bytes.NewReader(p).WriteTo(w)
-	func emit(w io.Writer)                  func emit(w *bytes.Buffer)
+	io.ReadFull(in, p)                      →  readFull(in, p)
+	binary.Read(r, binary.BigEndian, &n)    →  readUint32(r, &n)
+	binary.Write(w, binary.BigEndian, hdr)  →  writeHeader(w, hdr)
+	io.WriteString(&buf, s)                 →  buf.WriteString(s)
+	io.Copy(w, bytes.NewReader(p))          →  bytes.NewReader(p).WriteTo(w)
+	func emit(w io.Writer)                  →  func emit(w *bytes.Buffer)
 
 The small functions on the right are added to the package, once each. They make
 the same calls to Read and Write, and return the same errors on short input.

@@ -12,20 +12,20 @@ var dropConversion = &Rule{
 	Manual: `A conversion copies its text. Most functions on text have a twin that takes the
 other type, and the compiler copies nothing for a map look-up or a comparison.
 
-	strings.Contains(string(b), "id=")   bytes.Contains(b, []byte("id="))
-	re.Match([]byte(s))                  re.MatchString(s)
-	string(bytes.TrimSpace([]byte(s)))   strings.TrimSpace(s)
-	[]byte(fmt.Sprintf("#%d", n))        fmt.Appendf(nil, "#%d", n)
-	for _, r := range []rune(s)          for _, r := range s
+	strings.Contains(string(b), "id=")   →  bytes.Contains(b, []byte("id="))
+	re.Match([]byte(s))                  →  re.MatchString(s)
+	string(bytes.TrimSpace([]byte(s)))   →  strings.TrimSpace(s)
+	[]byte(fmt.Sprintf("#%d", n))        →  fmt.Appendf(nil, "#%d", n)
+	for _, r := range []rune(s)          →  for _, r := range s
 
 A converted variable moves down to the code that needs the copy:
 
 	key := string(b)
-	if v, ok := cache[key]; ok {         if v, ok := cache[string(b)]; ok {
-	    return v                             return v
-	}                                    }
-	cache[key] = load(key)               key := string(b)
-	                                     cache[key] = load(key)
+	if v, ok := cache[key]; ok {         →  if v, ok := cache[string(b)]; ok {
+	    return v                                return v
+	}                                       }
+	cache[key] = load(key)                  key := string(b)
+	                                        cache[key] = load(key)
 
 It is declined if the bytes may change in between. Write becomes WriteString only
 on a standard type, since another writer may treat the two differently.`,

@@ -15,13 +15,13 @@ var genericTwin = &Rule{
 	Manual: `Package sort and reflect.DeepEqual put their arguments into interfaces. Their
 generic twins do not.
 
-	sort.Slice(ps, func(i, j int) bool {    slices.SortFunc(ps, func(a, b Person) int {
-	    return ps[i].Age < ps[j].Age            return cmp.Compare(a.Age, b.Age)
-	})                                      })
+	sort.Slice(ps, func(i, j int) bool {    →  slices.SortFunc(ps, func(a, b Person) int {
+	    return ps[i].Age < ps[j].Age               return cmp.Compare(a.Age, b.Age)
+	})                                         })
 
-	sort.Sort(sort.IntSlice(xs))            slices.Sort(xs)
-	sort.Sort(byAge(ps))                    slices.SortFunc(ps, ...)
-	reflect.DeepEqual(xs, ys)               (xs == nil) == (ys == nil) && slices.Equal(xs, ys)
+	sort.Sort(sort.IntSlice(xs))            →  slices.Sort(xs)
+	sort.Sort(byAge(ps))                    →  slices.SortFunc(ps, ...)
+	reflect.DeepEqual(xs, ys)               →  (xs == nil) == (ys == nil) && slices.Equal(xs, ys)
 
 The stable sorts and the checks for order are covered too. Both packages use one
 algorithm, so equal elements end in the same order. Floats are compared with <

@@ -14,10 +14,10 @@ var reuseBuffer = &Rule{
 	Manual: `A slice, map or bytes.Buffer that each round makes and then drops is declared
 before the loop, and emptied instead.
 
-	                              var line []byte
-	for _, row := range rows {    for _, row := range rows {
-	    var line []byte               line = line[:0]
-	    ...                           ...
+	                                 var line []byte
+	for _, row := range rows {    →  for _, row := range rows {
+	    var line []byte                  line = line[:0]
+	    ...                              ...
 
 A buffer gets Reset, and a map gets clear. A slice that is made with a length is
 cut from one array, which grows when it must, and is zeroed.

@@ -18,11 +18,11 @@ var splitLazily = &Rule{
 	Manual: `Split and Fields allocate a slice, which most callers only walk through, count
 or pick from.
 
-	for _, p := range strings.Split(s, ",")   for p := range strings.SplitSeq(s, ",")
-	kv := strings.SplitN(s, "=", 2)           key, value, found := strings.Cut(s, "=")
-	host := strings.Split(s, ":")[0]          host, _, _ := strings.Cut(s, ":")
-	len(strings.Split(s, "\n"))               strings.Count(s, "\n") + 1
-	strings.Join(strings.Split(s, "-"), "_")  strings.ReplaceAll(s, "-", "_")
+	for _, p := range strings.Split(s, ",")   →  for p := range strings.SplitSeq(s, ",")
+	kv := strings.SplitN(s, "=", 2)           →  key, value, found := strings.Cut(s, "=")
+	host := strings.Split(s, ":")[0]          →  host, _, _ := strings.Cut(s, ":")
+	len(strings.Split(s, "\n"))               →  strings.Count(s, "\n") + 1
+	strings.Join(strings.Split(s, "-"), "_")  →  strings.ReplaceAll(s, "-", "_")
 
 A loop that needs its index, or whose module is older than Go 1.24, calls Cut in
 each round instead. Up to six fixed fields become a chain of Cut calls.

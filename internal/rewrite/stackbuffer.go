@@ -19,16 +19,16 @@ slice needs 32 bytes at most. The rule picks a capacity that holds the measured
 size, up to 4 KiB, or 512 bytes in a recursive function. Larger input still goes
 to the heap.
 
-	row := make([]int, len(s))    var row []int
-	                              if len(s) <= 64 {
-	                                  row = make([]int, len(s), 64)
-	                              } else {
-	                                  row = make([]int, len(s))
-	                              }
+	row := make([]int, len(s))    →  var row []int
+	                                 if len(s) <= 64 {
+	                                     row = make([]int, len(s), 64)
+	                                 } else {
+	                                     row = make([]int, len(s))
+	                                 }
 
-	var stack []byte              stack := make([]byte, 0, 64)
-	key := []byte(s)              key := append(make([]byte, 0, 64), s...)
-	hex.EncodeToString(sum[:])    string(hex.AppendEncode(make([]byte, 0, 64), sum[:]))
+	var stack []byte              →  stack := make([]byte, 0, 64)
+	key := []byte(s)              →  key := append(make([]byte, 0, 64), s...)
+	hex.EncodeToString(sum[:])    →  string(hex.AppendEncode(make([]byte, 0, 64), sum[:]))
 
 If the code could notice the spare capacity, a slice with a known size is clipped
 to that size, and one that grows is declined. So is a slice that escapes, and a

@@ -18,10 +18,10 @@ var submatchByIndex = &Rule{
 	Manual: `FindStringSubmatch finds the indexes of the groups, and then allocates a second
 slice for their text. Code that only reads a few groups can slice the input.
 
-	m := re.FindStringSubmatch(s)        m := re.FindStringSubmatchIndex(s)
-	if m != nil {                        if m != nil {
-	    return m[1]                          return s[m[2]:m[3]]
-	}                                    }
+	m := re.FindStringSubmatch(s)        →  m := re.FindStringSubmatchIndex(s)
+	if m != nil {                           if m != nil {
+	    return m[1]                             return s[m[2]:m[3]]
+	}                                       }
 
 If many groups are read, or one may take no part in a match, a small function
 is added that slices the input or gives "". A loop over

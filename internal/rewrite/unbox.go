@@ -17,7 +17,7 @@ var stopBoxing = &Rule{
 	Manual: `A constant goes into an interface for free, so an unexported package variable
 that is never assigned becomes one:
 
-	var maxDepth = 1000                  const maxDepth int = 1000
+	var maxDepth = 1000                  →  const maxDepth int = 1000
 
 A string stays a variable, since -ldflags=-X may set it, and is boxed once at
 package level. So is a struct.
@@ -25,7 +25,7 @@ package level. So is a struct.
 A function that takes an interface only to switch on its type gets a typed twin,
 which holds the code of one case. Callers that know the type call the twin:
 
-	e.put(n)                             e.putInt(n)
+	e.put(n)                             →  e.putInt(n)
 
 That is declined if the function does more than switch, or if the case lists
 several types.`,
