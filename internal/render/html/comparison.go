@@ -81,6 +81,7 @@ type patch struct {
 
 type rewrite struct {
 	*result.Rewrite
+	Title     string     `json:"title"`
 	ReachText string     `json:"reach_text"`
 	Lines     []diffLine `json:"lines"`
 }
@@ -101,7 +102,7 @@ type leftSite struct {
 func newPatch(f *result.Fix, after *measurement) *patch {
 	p := &patch{Text: f.Patch, Written: f.Written, Rewrites: []rewrite{}, Left: []leftSite{}}
 	for _, r := range f.Rewrites {
-		p.Rewrites = append(p.Rewrites, rewrite{r, r.Reach.Text(), diffLines(r.Diff)})
+		p.Rewrites = append(p.Rewrites, rewrite{r, phrase.Capital(r.Summary), r.Reach.Text(), diffLines(r.Diff)})
 	}
 	for _, l := range f.Left {
 		rate := result.Rate{AllocsPerOp: l.Site.AllocsPerOp, BytesPerOp: l.Site.BytesPerOp}

@@ -22,20 +22,28 @@ const (
 	status = ".flame-status"
 )
 
-func unheap(t *testing.T, args ...string) {
+func unheap(t *testing.T, want int, args ...string) {
 	t.Helper()
 	var out strings.Builder
-	if status := cli.Main(args, strings.NewReader(""), &out, &out); status != 0 {
+	if status := cli.Main(args, strings.NewReader(""), &out, &out); status != want {
 		t.Fatalf("unheap %v: exit status %d\n%s", args, status, &out)
 	}
+}
+
+// shown saves a document as JSON, and has unheap show make its page.
+func shown[Document any](t *testing.T, status int, doc *Document) string {
+	saved := save(t, result.WriteJSON[Document], doc)
+	page := filepath.Join(t.TempDir(), "shown.html")
+	unheap(t, status, "show", saved, "-o", page)
+	return page
 }
 
 // TestRealMeasurement goes from a benchmark to a page made without its source.
 func TestRealMeasurement(t *testing.T) {
 	findBrowser(t)
 	dir := t.TempDir()
-	unheap(t, "../../../examples/stream", "-bench", "Window$", "-benchtime", "100x", "-o", filepath.Join(dir, "r.json"))
-	unheap(t, "show", "-C", dir, "r.json", "-o", "r.html")
+	unheap(t, 0, "../../../examples/stream", "-bench", "Window$", "-benchtime", "100x", "-o", filepath.Join(dir, "r.json"))
+	unheap(t, 0, "show", "-C", dir, "r.json", "-o", "r.html")
 	b := open(t, filepath.Join(dir, "r.html"))
 
 	b.has("main > .facts", "2 allocs/op", "all accounted for")
@@ -196,6 +204,17 @@ func TestCost(t *testing.T) {
 	b.has(status, "150 ns of CPU/op", "75% of all")
 }
 
+func TestTooFewSamplesShowNoShares(t *testing.T) {
+	r := withCost(sample())
+	r.Workloads[0].Cost.TooFewSamples = true
+	b := open(t, save(t, html.Result, r))
+	b.has(".table td.numeric", "16 B|200 ns|||4|", "200 ns|25%|0%|")
+	b.view("Cost")
+	b.has(".cost:first-child", "There are too few samples to say")
+	b.click(".cost a", "Sites")
+	b.is(".table th", "Site|Allocs|Bytes")
+}
+
 func TestProfileSaysWhatItHolds(t *testing.T) {
 	r := sample()
 	r.Command, r.Exact, r.Workloads = "profile", false, r.Workloads[:1]
@@ -210,7 +229,7 @@ func TestProfileSaysWhatItHolds(t *testing.T) {
 
 func TestDiff(t *testing.T) {
 	d := changed()
-	b := open(t, save(t, html.Diff, d))
+	b := open(t, shown(t, 1, d))
 	b.is(".verdict.bad h2", d.Verdict)
 	b.has(".table", "FAIL", "2 → 4+2")
 	b.click(rows, "BenchmarkA")
@@ -254,7 +273,7 @@ func TestCheckWithASiteThatOnlyTheBudgetKnows(t *testing.T) {
 }
 
 func TestFix(t *testing.T) {
-	b := open(t, save(t, html.Fix, fixed("better()")))
+	b := open(t, shown(t, 0, fixed("better()")))
 	b.has(".verdict", "1 change. No file was changed")
 	b.has(".rewrite", "2 → 1 allocs/op", "no test reaches the changed lines")
 	b.is(".diff .removed, .diff .added", "-old()|+better()")

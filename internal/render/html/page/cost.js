@@ -4,8 +4,13 @@
 const flatHint = "Share of the CPU in this line, with the library and runtime code below it";
 const cumulativeHint = "Share of the CPU in this line and in everything that it calls";
 
-function cpuPerOp({ cost }) {
-  return cost ? cost.cpu_ns / Math.max(cost.n, 1) : 0;
+// sampledCost is a workload's cost if its CPU shares are worth showing.
+function sampledCost({ cost }) {
+  return cost?.too_few_samples ? undefined : cost;
+}
+
+function cpuPerOp(w) {
+  return sampledCost(w) ? w.cost.cpu_ns / Math.max(w.cost.n, 1) : 0;
 }
 
 // cpuShare words CPU time as a part of the scope's.
@@ -14,11 +19,11 @@ function cpuShare(scope) {
 }
 
 function hotLinesOf(w) {
-  return (w.cost?.lines ?? []).map((line) => ({ ...line, flat: line.flat_share * cpuPerOp(w), cumulative: line.cum_share * cpuPerOp(w) }));
+  return (sampledCost(w)?.lines ?? []).map((line) => ({ ...line, flat: line.flat_share * cpuPerOp(w), cumulative: line.cum_share * cpuPerOp(w) }));
 }
 
 function cpuStacksOf(w) {
-  const { stack, samples } = w.cost?.stacks ?? {};
+  const { stack, samples } = sampledCost(w)?.stacks ?? {};
   return (stack ?? []).map((stack, i) => ({ stack, ns: (samples[i] / w.cost.samples) * cpuPerOp(w) }));
 }
 
@@ -35,7 +40,7 @@ function siteCostTile(scope, row) {
 function costColumns() {
   return [
     figureColumn("Time", (w) => w.cost?.ns_per_op, duration, { hint: "Time for one op, without the recorder", bar: false }),
-    figureColumn("Allocating", (w) => w.cost?.alloc_cpu_share, percent, { hint: "Share of the CPU in the allocator", minor: true, top: 1 }),
-    figureColumn("Collecting", (w) => w.cost?.gc_cpu_share, percent, { hint: "Share of the CPU in the garbage collector", minor: true, top: 1 }),
+    figureColumn("Allocating", (w) => sampledCost(w)?.alloc_cpu_share, percent, { hint: "Share of the CPU in the allocator", minor: true, top: 1 }),
+    figureColumn("Collecting", (w) => sampledCost(w)?.gc_cpu_share, percent, { hint: "Share of the CPU in the garbage collector", minor: true, top: 1 }),
   ];
 }

@@ -38,13 +38,15 @@ function prose(text) {
   return text.split(/`([^`]+)`/).map((part, i) => (i % 2 ? h("code", part) : part));
 }
 
-// reveal scrolls the nearest scrolling box, and not the page, to an element.
-function reveal(element) {
+// reveal scrolls the nearest scrolling box, and not the page, to an element. One
+// that is in sight stays where it is, unless always is set.
+function reveal(element, always) {
   const box = element?.closest(".scroll");
   if (!box) return;
   const [inner, outer] = [element.getBoundingClientRect(), box.getBoundingClientRect()];
-  if (inner.top < outer.top + 40 || inner.bottom > outer.bottom - 10) {
-    box.scrollTop += inner.top - outer.top - outer.height / 3;
+  if (always || inner.top < outer.top + 40 || inner.bottom > outer.bottom - 10) {
+    // A third of the way down, in whole lines of a listing below its heading.
+    box.scrollTop += inner.top - outer.top - 8 - 20 * Math.floor(outer.height / 60);
   }
 }
 

@@ -28,6 +28,15 @@ function shadeOf(label) {
   return label.shade;
 }
 
+// fitted drops a function's package, and then its receiver, to fit a box.
+function fitted({ text, kind }, pixels) {
+  const pixelsPerLetter = 6.5;
+  if (pixels < 28) return "";
+  const forms = [text, text.replace(/^[\w-]+\./, "")];
+  if (kind !== "type") forms.push(forms[1].replace(/^\(.*\)\./, ""));
+  return forms.find((form) => form.length * pixelsPerLetter + 8 < pixels) ?? forms.at(-1);
+}
+
 // changeOf runs from -1 for a box that is gone to 1 for one that is new.
 function changeOf(box) {
   return (box.after - box.before) / Math.max(box.after, box.before);
@@ -46,13 +55,13 @@ function flameGraph(root, { compared, describe, choose }) {
     const { label } = box;
     const change = compared ? changeOf(box) : 0;
     const element = h(".box", {
-      class: [compared ? (change > 0 ? "rose" : "fell") : label.kind, above && "above"].filter(Boolean).join(" "),
+      class: [compared ? (change > 0 ? "rose" : "fell") : label.kind, !box.parent && "root", above && "above"].filter(Boolean).join(" "),
       "data-cause": !compared && label.cause,
       style: {
         left: `${100 * left}%`, width: `${100 * width}%`, top: `${box.depth * rowHeight}px`,
         "--shade": compared ? Math.sqrt(Math.abs(change)) : shadeOf(label),
       },
-    }, width * pixels > 28 && label.text);
+    }, fitted(label, width * pixels));
     boxOf.set(element, box);
     elementOf.set(box, element);
     return element;

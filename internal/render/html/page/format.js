@@ -9,9 +9,18 @@ function number(x) {
   return (Math.abs(x) < 0.1 ? smallNumbers : wholeNumbers).format(x);
 }
 
+// columnNumber and columnSize keep a stray allocation from widening a column.
+function columnNumber(x) {
+  return x > 0 && x < 0.01 ? "<0.01" : number(x);
+}
+
+function columnSize(bytes) {
+  return bytes > 0 && bytes < 1 ? "<1 B" : size(bytes);
+}
+
 // short fits a margin.
 function short(x) {
-  return Math.abs(x) < 0.1 ? number(x) : scaled(x, 1000, ["", "k", "M", "G"]);
+  return x < 0.1 ? columnNumber(x) : scaled(x, 1000, ["", "k", "M", "G"]);
 }
 
 function scaled(x, step, units) {

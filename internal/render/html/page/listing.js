@@ -103,6 +103,6 @@ function sourceNear(scope, place, marked) {
   if (!excerpt) return empty(place.file ? `The source of ${where(scope.m, place)} is not in this report.` : "There is no source to show.");
   const pick = (row) => (location.hash = siteLink(scope.m, row.story));
   const box = h(".scroll.source", { tabindex: 0 }, listing(scope, around([excerpt], place, 40), { marked, current: place.line, pick }));
-  requestAnimationFrame(() => reveal(box.querySelector(".current")));
+  requestAnimationFrame(() => reveal(box.querySelector(".current"), true));
   return box;
 }

@@ -21,7 +21,7 @@ function scopeOf(m, id) {
       m, workloads, sites, rows, ...totalOf(sites),
       per: workloads.every(hasOps) ? "/op" : "",
       words: workloads.length && workloads.every((w) => w.sampling?.inuse) ? liveWords : allocatedWords,
-      hasCPU: workloads.some((w) => w.cost),
+      hasCPU: workloads.some(sampledCost),
       cpu: sum(workloads, cpuPerOp),
     };
   });
@@ -51,7 +51,7 @@ function siteRow(sites) {
 function scopeNote({ workloads, m }) {
   if (workloads.length === 0) return `This workload was not measured ${m.side === "before" ? "before" : "after"} the change.`;
   const doubt = (workloads.every((w) => w.exact || w.n === 0) ? "" : " Counts are estimates from samples.") +
-    (workloads.some((w) => w.cost?.too_few_samples) ? " CPU figures rest on too few samples." : "");
+    (workloads.some((w) => w.cost?.too_few_samples) ? " CPU is left out where it has too few samples." : "");
   if (workloads.length === 1) return doubt.trim();
   if (workloads.every(hasOps)) return "Figures add up one op of each workload." + doubt;
   return (workloads.some(hasOps) ? "Figures add up one op of each benchmark and the whole of the rest." : "Figures add up all workloads.") + doubt;

@@ -40,10 +40,15 @@ function siteDetail(scope, story, row, ...lead) {
 
 function siteTiles(scope, row) {
   const [least, largest] = [row.sites.reduce((min, site) => Math.min(min, site.min_size), Infinity), most(row.sites, (site) => site.max_size)];
+  const sizes = size(least) + (least < largest ? ` to ${size(largest)}` : "");
+  // A sampled profile knows sizes only after the allocator has rounded them.
+  const exact = row.sites.every((site) => site.workload.exact);
   return h(".tiles",
-    tile(scope.words.title + scope.per, number(row.allocs), `${percent(row.allocs / scope.allocs || 0)} of all`),
+    tile(scope.words.title + scope.per, number(row.allocs), row.unsteady && scope.workloads.length === 1
+      ? `${number(sum(row.sites, (site) => site.count))} in ${plural(scope.workloads[0].n, "op")}`
+      : `${percent(row.allocs / scope.allocs || 0)} of all`),
     tile(`Bytes${scope.per}`, size(row.bytes), `${percent(row.bytes / scope.bytes || 0)} of all`),
-    tile("Type", h("code", { title: typesOf(row) }, typesOf(row)), largest > 0 && `asks for ${size(least)}${least < largest ? ` to ${size(largest)}` : ""}`),
+    tile("Type", h("code", { title: typesOf(row) }, typesOf(row)), largest > 0 && `${sizes} ${exact ? "before rounding up" : "each"}`),
     scope.hasCPU && siteCostTile(scope, row));
 }
 

@@ -40,20 +40,25 @@ function hazardCard(hazard) {
 function changesView() {
   const changes = doc.comparison.changes ?? [];
   const urgency = (change) => (change.failures ? 2 : Number(change.outcome !== "same"));
+  // A workload that is merely new or gone is neither good nor bad.
+  const tone = (change) => (change.failures ? "bad" : !["new", "gone"].includes(change.outcome) && outcomeTone(change.outcome));
   const packages = new Set(changes.map((change) => change.package));
   const figure = (title, text, name, format, more) => ({
     title, numeric: true, value: (change) => deltaOf(change, name), ...more,
-    cell: (change) => twoLines(change[text], /→/.test(change[text]) && change.before && change.after && deltaCell(deltaOf(change, name), format)),
+    cell(change) {
+      const delta = change.before && change.after && change.outcome !== "same" && deltaOf(change, name);
+      return twoLines(change[text], delta && deltaCell(delta, format));
+    },
   });
   const list = table({
     name: "changes",
     rows: largestFirst(changes, urgency),
     columns: [
+      { title: "Outcome", value: (change) => change.status, cell: (change) => tag(change.status, tone(change)) },
       {
         title: "Workload", wide: true, value: (change) => `${change.package} ${change.label}`,
         cell: (change) => [twoLines(change.label, packages.size > 1 && change.package), change.why && h(".note", prose(change.why))],
       },
-      { title: "Outcome", value: (change) => change.status, cell: (change) => tag(change.status, change.failures ? "bad" : change.before && change.after && outcomeTone(change.outcome)) },
       figure("Allocs", "allocs", "allocs_per_op", number, { hint: "For one op, or the whole of a test or program" }),
       figure("Bytes", "bytes", "bytes_per_op", size, { minor: true }),
       changes.some((change) => change.time) && {
@@ -65,12 +70,11 @@ function changesView() {
     open: (change) => (location.hash = hashOf({ view: change.sites.length ? "changed" : "sites", workload: workloadID(change), side: change.after ? "" : "before" })),
     nothing: "No workload was compared.",
   });
-  return [
+  return h(".column",
     verdictOf(doc.comparison),
     (doc.comparison.hazards ?? []).map(hazardCard),
     toolbar(list.search, note("Choose a workload to see the sites that changed.")),
-    list.element,
-  ];
+    list.element);
 }
 
 function changedSitesView() {

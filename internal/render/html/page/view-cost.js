@@ -25,7 +25,8 @@ function costCard(w, tops) {
   const per = hasOps(w) ? "/op" : "";
   const link = (view, text, fields) => h("a", { href: linkTo(view, { workload: w.id, ...fields }) }, text);
   return h("article.card.pane.cost",
-    h("header", h("h2", w.label), h("p.facts", link("sites", "Sites"), link("source", "CPU by line"), link("flame", "CPU flame graph", { metric: "cpu" }),
+    h("header", h("h2", w.label), h("p.facts", link("sites", "Sites"),
+      sampledCost(w) && [link("source", "CPU by line"), link("flame", "CPU flame graph", { metric: "cpu" })],
       note(`${number(cost.samples)} CPU samples`), cost.too_few_samples && tag("too few samples", "warn"))),
     h("div", h("p.advice.conclusion", prose(cost.conclusion)), (cost.notes ?? []).map((text) => h("p.note", prose(text)))),
     h(".tiles",
@@ -34,7 +35,7 @@ function costCard(w, tops) {
       tile("Pauses", number(cost.stw_count), cost.stw_count > 0 && `${duration(cost.stw_total_ns)}, longest ${duration(cost.stw_max_ns)}`),
       tile("Heap peak", size(cost.heap_peak_bytes), `${plural(cost.goroutines, "goroutine")}, ${plural(cost.threads, "thread")}`)),
     section("Over time", timeline(cost, tops), h("p.legend", swatch("high", "heap, lowest to highest"), swatch("goal", "the collector's goal"))),
-    section("Where the CPU went", divided([
+    section("Where the CPU went", !sampledCost(w) ? note("There are too few samples to say.") : divided([
       ["work", "the work itself", cost.samples > 0 ? Math.max(0, 1 - cost.alloc_cpu_share - cost.gc_cpu_share) : 0],
       ["allocating", "allocating", cost.alloc_cpu_share],
       ["collecting", "background marking", gc.background],

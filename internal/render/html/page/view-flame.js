@@ -5,13 +5,13 @@ function flameView() {
   const compared = sides.length > 1;
   const { words } = sides.at(-1);
   const flameMetrics = {
-    allocs: { title: words.title, format: number, unit: ` ${words.noun}s` },
-    bytes: { title: "Bytes", format: size, unit: "" },
+    allocs: { title: words.title, format: number, brief: columnNumber, unit: ` ${words.noun}s` },
+    bytes: { title: "Bytes", format: size, brief: columnSize, unit: "" },
     cpu: { title: "CPU", format: duration, unit: " of CPU" },
   };
   const metrics = Object.keys(flameMetrics).filter((name) => name !== "cpu" || sides.every((scope) => scope.hasCPU));
   const metric = metrics.includes(state.metric) ? state.metric : "allocs";
-  const { format, unit } = flameMetrics[metric];
+  const { format, brief = format, unit } = flameMetrics[metric];
   const folded = state.recursion !== "whole";
   const samples = sides.flatMap((scope) => flameSamples(scope, metric, compared, folded));
   const root = flameRoot(samples, state.from === "inner");
@@ -24,7 +24,7 @@ function flameView() {
       : [h("b", format(box.value) + unit + per), note(`${percent(box.value / root.value)} of all`)],
   ];
   const below = h(".split.below");
-  const graph = samples.length > 0 && flameGraph(root, { compared, describe, choose: (box) => fill(below, boxDetail(box, format)) });
+  const graph = samples.length > 0 && flameGraph(root, { compared, describe, choose: (box) => fill(below, boxDetail(box, brief)) });
   const matched = h("span.note.matched", { role: "status" });
   const search = (query) => {
     remember({ find: query });

@@ -25,7 +25,7 @@ function rewriteCard(rewrite) {
   const gains = rewrite.gains ?? [];
   const tones = { "+": "added", "-": "removed", "@": "hunk" };
   return h("article.card.pane.rewrite",
-    h("h2", prose(rewrite.summary)),
+    h("h2", prose(rewrite.title)),
     h("p.facts", [rewrite.rule, ...(rewrite.with ?? [])].map((rule) => tag(rule, "accent")), placeLink(doc.before, rewrite),
       note(`in ${shortName(rewrite.function)}`), tag(rewrite.reach_text, rewrite.tests_reach === "all" ? "good" : "warn")),
     gainList(gains.slice(0, few)),
@@ -50,6 +50,6 @@ function patchView() {
     verdictOf(doc.comparison),
     text && toolbar(h("a.button", { href: doc.fix.address, download: "unheap.patch" }, "Save the patch"), note(prose("It is a unified diff, for `git apply`."))),
     rewrites.map(rewriteCard),
-    left.length > 0 && h("h3", "The biggest sites left"),
+    left.length > 0 && h("h3", "The biggest sites left, at their lines with the patch applied"),
     left.map(leftCard));
 }

@@ -12,8 +12,8 @@ function sitesView() {
     rows: scope.rows,
     columns: [
       { title: "Site", wide: true, value: (row) => where(scope.m, row.story), cell: (row) => siteCell(row.story, row.unsteady && tag("not steady")) },
-      figureColumn(scope.words.column, (row) => row.allocs, number),
-      figureColumn("Bytes", (row) => row.bytes, size),
+      figureColumn(scope.words.column, (row) => row.allocs, columnNumber),
+      figureColumn("Bytes", (row) => row.bytes, columnSize),
       scope.hasCPU && figureColumn("CPU", (row) => siteCostOf(row).own, cpuShare(scope), { hint: "Share of the CPU in the allocator" }),
     ],
     sortBy: scope.words.column,

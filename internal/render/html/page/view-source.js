@@ -17,7 +17,7 @@ function sourceView() {
     const cut = sum(excerpts, (e) => e.lines.length) - sum(near, (e) => e.lines.length);
     fill(pane, listing(scope, near, { marked, current: place.line, pick, below: (line) => row && line === place.line && inset(row) }),
       cut > 0 && h(".table-foot", h("button", { onclick: () => draw(place, row, cut + 2 * reach) }, `Show the other ${plural(cut, "line")}`)));
-    requestAnimationFrame(() => reveal(pane.querySelector(".current")));
+    requestAnimationFrame(() => reveal(pane.querySelector(".current"), Boolean(row)));
   }
 
   function pick(row) {
@@ -61,8 +61,8 @@ function sourceView() {
         title: "Line", wide: true, value: (line) => where(m, line),
         cell: (line) => twoLines(h("code", lineAt(m, line)?.text.trim() ?? "…"), h("span", `${briefWhere(line)} ${shortName(line.function ?? "")}`)),
       },
-      figureColumn(scope.words.column, (line) => line.allocs || null, number),
-      figureColumn("Bytes", (line) => line.bytes || null, size, { minor: scope.hasCPU }),
+      figureColumn(scope.words.column, (line) => line.allocs || null, columnNumber),
+      figureColumn("Bytes", (line) => line.bytes || null, columnSize, { minor: scope.hasCPU }),
       scope.hasCPU && figureColumn("CPU", (line) => line.flat || null, cpuShare(scope), { hint: flatHint }),
     ],
     sortBy: scope.hasCPU ? "CPU" : scope.words.column,

@@ -19,8 +19,9 @@ function workloadFacts(w) {
     hasOps(w) && w.n > 0 && plural(w.n, "op"),
     w.exit_code != null && `exit status ${w.exit_code}`,
     sampling?.inuse && "memory in use",
-    sampling?.duration_ns && `over ${duration(sampling.duration_ns)}`,
+    sampling && (sampling.duration_ns ? `over ${duration(sampling.duration_ns)}` : !sampling.inuse && "since the program started"),
     sampling?.period_bytes && `one sample in ${size(sampling.period_bytes)}`,
+    sampling?.sources?.length && `from ${sampling.sources.join(", ")}`,
   ].filter(Boolean).join(" · ");
 }
 
@@ -50,7 +51,7 @@ function workloadsView() {
       workloads.some(hasOps) && figureColumn("Steady", (w) => (hasOps(w) && w.n > 0 ? w.steady_allocs_per_op : null), number,
         { minor: true, bar: false, hint: "Allocations that grow with the number of ops" }),
       figureColumn(`Bytes${scope.per}`, measured((w) => w.bytes_per_op), size),
-      ...(scope.hasCPU ? costColumns() : []),
+      ...(workloads.some((w) => w.cost) ? costColumns() : []),
       {
         title: "Causes", minor: true, value: mainCause,
         cell: (w) => w.sites.length > 0 && twoLines(causeBar(shares.get(w)), `${percent(shares.get(w)[0].allocs / totalOf(w.sites).allocs)} ${mainCause(w)}`),
