@@ -42,7 +42,11 @@ func newProgress(w io.Writer) *progress {
 // report sets what is being done.
 func (p *progress) report(doing string) {
 	if strings.HasPrefix(doing, measure.Running) {
-		p.stop() // the terminal is the program's now
+		// The terminal is the program's now, and its last line must not be erased.
+		p.stop()
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		p.width = 0
 		return
 	}
 	if strings.HasPrefix(doing, measure.Again) {
@@ -54,6 +58,7 @@ func (p *progress) report(doing string) {
 	defer p.mu.Unlock()
 	p.doing, p.since = text.Printable(doing), time.Now()
 	if p.timer == nil {
+		p.shown = time.Now()
 		p.timer = time.AfterFunc(tick, p.show)
 	}
 }

@@ -113,8 +113,10 @@ func (t *telling) advisePool() {
 
 func (t *telling) adviseLibrary() {
 	switch {
+	case t.site.File == "" && t.duringInit():
+		t.say("", "It happens once, for importing that package.")
 	case t.site.File == "":
-		t.say("", "Find what starts this goroutine or imports this package, and whether the workload needs it.")
+		t.say("", "Find the call that starts this goroutine, and see whether its library can be asked to do less.")
 	case t.origin.grown.Exists():
 		t.adviseBuffer()
 	case t.adviseTwin():

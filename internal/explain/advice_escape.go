@@ -97,7 +97,7 @@ func (t *telling) adviseInterfaceCall(w *way) {
 	switch {
 	case concrete.Exists() && w.inLibrary() && !strings.HasPrefix(w.blamed.Target, "fmt."):
 		t.say(result.ConcreteType, fmt.Sprintf("Call %s.%s directly, in place of %s.", strings.TrimPrefix(concrete.Brief(), "&"), methodOf(last), w.blamed.Target))
-	case t.adviseFormatted(w), t.adviseTwinOf(w.blamed):
+	case t.adviseFormatted(w), t.adviseTwinOf(w.blamed), t.at != t.op.Syntax && t.adviseTwin():
 	case concrete.Exists() && entered != "":
 		t.say(result.ConcreteType, fmt.Sprintf("If %s only ever gets the type %s, declare its parameter so, and the compiler can see the call.", entered, source.TypeName(concrete.Type())))
 	case last.Receiver:
@@ -234,18 +234,17 @@ func (t *telling) noteInlining(fn *source.Func) {
 
 // adviseFormatted advises on a value that escapes as an operand of fmt or log.
 func (t *telling) adviseFormatted(w *way) bool {
-	fn := w.blamed.Callee
-	if fn == nil || fn.Pkg() == nil || fn.Pkg().Path() != "fmt" && fn.Pkg().Path() != "log" || source.TypeName(w.blamed.Operand.Destination(0)) != "any" {
+	if !isFormatted(w.blamed) {
 		return false
 	}
-	t.say(result.FmtToAppend, fmt.Sprintf("Everything that is passed to %s escapes. Pass it a copy, or do without it: strconv formats and parses plain values.", w.blamed.Target))
+	t.say(result.FmtToAppend, fmt.Sprintf("Pass %s a copy, or do without it: strconv formats and parses plain values.", w.blamed.Target))
 	return true
 }
 
 func (t *telling) adviseStored(w *way) {
 	last := w.steps.Last()
 	switch {
-	case t.adviseFormatted(w), t.adviseTwinOf(w.blamed):
+	case t.adviseFormatted(w), t.adviseTwinOf(w.blamed), t.at != t.op.Syntax && t.adviseTwin():
 	case w.inLibrary():
 		t.say(result.ReuseBuffer, fmt.Sprintf("%s needs it on the heap, so reuse one %s: %s.", w.blamed.Target, t.site.Type, t.longerLived()))
 	case last.Move == flow.Recurse:
@@ -278,7 +277,7 @@ func (t *telling) adviseBoxed() {
 		t.say(result.Pool, fmt.Sprintf("Keep a pointer in the pool (*%s), which fits in an interface as it is.", t.site.Type))
 	case strings.HasPrefix(callee, "fmt.Errorf"):
 		t.say(result.FastPath, "If this error is common, return a small error type that holds the values and formats them in its Error method.")
-	case strings.HasPrefix(callee, "fmt."):
+	case strings.HasPrefix(callee, "fmt."), strings.HasPrefix(callee, "log."), strings.HasPrefix(callee, "(*log.Logger)"):
 		t.say(result.FmtToAppend, "Format without fmt: "+formatTwin(t.op.Allocates)+".")
 	case strings.Contains(callee, "log/slog"):
 		t.say(result.CheaperCall, "Use LogAttrs with typed attributes, such as slog.String and slog.Int, which hold their values without an interface.")
@@ -290,6 +289,8 @@ func (t *telling) adviseBoxed() {
 		t.say(result.FastPath, "The arguments are copied even if nothing is logged. Check the level before the call.")
 	case to == "error":
 		t.say(result.Hoist, "If the error has few values, declare them once, at package level, with the type error.")
+	case callee != "" && t.consumer().Pkg() != nil && !IsUsers(t.program.Listed(t.consumer().Pkg().Path()), t.named):
+		t.say(result.Hoist, "Pass a pointer to a value that is on the heap already. If the value never changes, convert it to the interface once.")
 	case callee != "" && to == "any":
 		t.say(result.ConcreteType, fmt.Sprintf("Give %s a typed or generic form for %s, or pass a pointer to a value that is on the heap already.", t.consumer().Name(), t.site.Type))
 	default:

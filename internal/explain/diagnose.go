@@ -160,7 +160,9 @@ func (e *Explainer) judge(d *diagnosis, op *operation.Op, inlined []flow.Inlinin
 	d.op, d.inlined = op, inlined
 	d.site.Type, d.site.Because = source.TypeName(op.Allocates), d.site.Place
 	if source.Is[*types.Slice](op.Allocates) && op.Kind&(operation.Append|operation.MakeSlice) != 0 {
-		d.site.ElemSize = max(op.File.Pkg.Sizeof(source.Elem(op.Allocates)), 0)
+		if d.site.ElemSize = max(op.File.Pkg.Sizeof(source.Elem(op.Allocates)), 0); d.site.ElemSize == 0 && d.stack != nil {
+			d.site.ElemSize = d.stack.TypeSize // the element is a type parameter
+		}
 	}
 	d.ways = e.waysOf(d)
 	d.site.Cause = causeOfKind(op.Kind)

@@ -146,7 +146,7 @@ func consequence(last flow.Step) string {
 	case flow.Recurse:
 		return ", a recursive call. The compiler treats that as an assignment to the function's own parameter, which outlives this round of the loop or call of the closure."
 	case flow.CallInterface:
-		return fmt.Sprintf(", a method of the interface %s. The compiler cannot see which code runs, so it must assume that %s keeps the pointer.", interfaceName(last), methodOf(last))
+		return fmt.Sprintf(", a method of %s. The compiler cannot see which code runs, so it must assume that %s keeps the pointer.", interfaceName(last), methodOf(last))
 	case flow.CallFunc:
 		return ", a func value. The compiler cannot see which code runs, so it must assume that the call keeps the pointer."
 	case flow.CallOpaque:
@@ -166,14 +166,24 @@ func consequence(last flow.Step) string {
 
 func interfaceName(step flow.Step) string {
 	if strings.Contains(step.Detail, "{") {
-		return "type"
+		return "an unnamed interface"
 	}
-	return step.Detail
+	return "the interface " + step.Detail
+}
+
+// isFormatted reports whether a step passes an operand to fmt or log.
+func isFormatted(step flow.Step) bool {
+	fn := step.Callee
+	return fn != nil && fn.Pkg() != nil && (fn.Pkg().Path() == "fmt" || fn.Pkg().Path() == "log") &&
+		!step.Receiver && source.TypeName(step.Operand.Destination(0)) == "any"
 }
 
 // libraryWayReason says what a library does with the user's value.
 func libraryWayReason(gate, last flow.Step) string {
 	callee, where := gate.Target, cite(last.Operand.Place())
+	if isFormatted(gate) {
+		return fmt.Sprintf("Every operand of %s escapes, whatever the verb, since fmt may keep it or call its methods (%s).", callee, where)
+	}
 	if gate.Move != flow.Pass {
 		callee = "Inlined code of a library"
 	}
@@ -182,7 +192,7 @@ func libraryWayReason(gate, last flow.Step) string {
 	}
 	switch last.Move {
 	case flow.CallInterface:
-		how := "hands it to " + methodOf(last) + " through the interface " + interfaceName(last)
+		how := "hands it to " + methodOf(last) + " through " + interfaceName(last)
 		if last.Receiver {
 			how = "calls " + methodOf(last) + " through that interface"
 			if !strings.HasPrefix(label(gate), "passed as") {

@@ -118,7 +118,9 @@ func (t *telling) adviseTwin() bool {
 }
 
 // adviseTwinOf does the same for the function that a value escapes into.
-func (t *telling) adviseTwinOf(step flow.Step) bool { return t.adviseTwinFunc(step.Callee) }
+func (t *telling) adviseTwinOf(step flow.Step) bool {
+	return !step.Receiver && t.adviseTwinFunc(step.Callee)
+}
 
 func (t *telling) adviseTwinFunc(fn *types.Func) bool {
 	return fn != nil && t.adviseTwinNamed(fn.Origin().FullName())

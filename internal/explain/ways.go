@@ -86,7 +86,7 @@ func (e *Explainer) rank(d *diagnosis, traced []flow.Way) []*way {
 
 // certain reports whether the measurement proves that the memory escapes.
 func (d *diagnosis) certain() bool {
-	return d.stack != nil && (d.op.Kind&operation.Objects != 0 || d.op.Kind == operation.MakeSlice && !d.op.VariableSize())
+	return d.stack != nil && (d.op.Kind&operation.Objects&^(operation.Go|operation.Defer) != 0 || d.op.Kind == operation.MakeSlice && !d.op.VariableSize())
 }
 
 func (e *Explainer) trace(op *operation.Op, inlined []flow.Inlining) []flow.Way {

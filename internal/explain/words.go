@@ -232,6 +232,9 @@ func (t *telling) libraryReason() string {
 		return "This library function makes its result on the heap, whatever the caller does with it."
 	}
 	inner := via[len(via)-1]
+	if len(via) > 1 && t.stack.entry == service {
+		inner, via = via[len(via)-2], via[:len(via)-1]
+	}
 	deed := "allocates"
 	if t.stack != nil {
 		deed = t.stack.entry.deed()
@@ -241,13 +244,19 @@ func (t *telling) libraryReason() string {
 		where = fmt.Sprintf("in %s %s", shortName(inner.Function), where)
 	}
 	switch {
+	case t.site.File == "" && t.duringInit():
+		return fmt.Sprintf("%s %s (%s) while packages are initialised, before main.", shortName(inner.Function), deed, cite(inner.Place()))
 	case t.site.File == "":
-		return fmt.Sprintf("%s %s, with none of your code on the stack: it runs on a goroutine that a library started, or during initialisation.",
-			shortName(inner.Function)+" ("+cite(inner.Place())+")", deed)
+		return fmt.Sprintf("%s %s (%s), with none of your code on the stack, which starts in %s.",
+			shortName(inner.Function), deed, cite(inner.Place()), shortName(via[0].Function))
 	case t.origin.grown.Exists():
 		return fmt.Sprintf("%s had no room left, so %s moved it to a new array%s.", t.origin.grown.Brief(), t.calleeName(), t.needed(" of "))
 	}
 	return fmt.Sprintf("%s %s %s, whatever the caller does with the result.", t.calleeName(), deed, where)
+}
+
+func (t *telling) duringInit() bool {
+	return slices.ContainsFunc(t.site.Via, func(f result.Frame) bool { return strings.HasPrefix(f.Function, "runtime.doInit") })
 }
 
 // calleeName names the library function that the user's code called.

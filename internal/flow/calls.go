@@ -218,7 +218,9 @@ func (w *walk) enterCallee(r ref, call source.Syntax, step Step, param int) {
 	in := entrance{fn, param, r.depth, step.inlined}
 	heap, results := w.effect(in)
 	if heap && fn.Decl.Body == nil {
-		step.Move = CallOpaque
+		if step.Move = CallOpaque; step.Callee.Pkg().Path() == "sync/atomic" {
+			step.Move, step.Target = StoreIndirect, "an atomic variable"
+		}
 		w.end(r, step)
 	} else if heap {
 		w.exits = append(w.exits, exit{steps: r.then(step).steps, callee: &in})

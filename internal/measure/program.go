@@ -52,7 +52,8 @@ func Program(ctx context.Context, tool *gotool.Tool, opts Options, launch worklo
 		b.report(Running + " " + pkg.ID)
 		run, err := record(workload.Binary{Tool: tool, Package: pkg, Path: path}, launch)
 		if err == nil {
-			fill(b.tally(pkg, []*workload.Run{run}), m.Result, b.Program, opts.Inspect)
+			m.ExitCode = run.ExitCode
+	fill(b.tally(pkg, []*workload.Run{run}), m.Result, b.Program, opts.Inspect)
 		}
 		return err
 	}

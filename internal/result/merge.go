@@ -37,7 +37,7 @@ func (r *Result) Merge(other *Result) error {
 	}
 	r.Workloads = append(r.Workloads, other.Workloads...)
 	slices.SortStableFunc(r.Workloads, func(a, b *Workload) int { return cmp.Compare(a.Package, b.Package) })
-	r.Exact = r.Exact && other.Exact
+	r.Exact, r.ExitCode = r.Exact && other.Exact, nil
 	r.Problems = union(r.Problems, other.Problems)
 	r.Warnings = union(r.Warnings, other.Warnings)
 	r.Idle = union(r.Idle, other.Idle)

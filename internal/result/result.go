@@ -27,7 +27,9 @@ type Result struct {
 	Exact      bool     `json:"exact"`
 	BuildFlags []string `json:"build_flags,omitempty"`
 	// Shards holds each -shard I/N that the result was merged from.
-	Shards    []string    `json:"shards,omitempty"`
+	Shards []string `json:"shards,omitempty"`
+	// ExitCode repeats that of the program, in a result of unheap run.
+	ExitCode  *int        `json:"exit_code,omitempty"`
 	Workloads []*Workload `json:"workloads"`
 	Messages
 	Code

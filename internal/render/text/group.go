@@ -42,6 +42,15 @@ var Groupings = []Grouping{
 	{"cause", func(s *result.Site) groupKey { return groupKey{name: string(s.Cause)} }},
 }
 
+// byInnermost splits a library call by what it allocates, and where.
+var byInnermost = Grouping{key: func(s *result.Site) groupKey {
+	name := clip(s.Type, 30)
+	if n := len(s.Via); n > 0 {
+		name += " in " + shortName(s.Via[n-1].Function)
+	}
+	return groupKey{name: name}
+}}
+
 type groupKey struct {
 	name           string
 	place, because result.Place

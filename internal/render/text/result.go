@@ -274,14 +274,12 @@ func (r *report) facts(g *group) {
 	if s := g.lead(); len(g.sites) == 1 && s.MinSize != s.MaxSize && !strings.Contains(s.Reason, " to ") {
 		r.prose(indent, dim, "Sizes:", plain, result.Size(s.MinSize)+" to "+result.Size(s.MaxSize))
 	}
-	if len(g.sites) > 1 {
+	if inside := groupSites(g.sites, byInnermost, r.Order); len(inside) > 1 {
 		var parts []string
-		for _, s := range g.sites[:min(len(g.sites), few)] {
-			if n := len(s.Via); n > 0 {
-				parts = append(parts, fmt.Sprintf("%s %s in %s", percent(s.Count, g.count), clip(s.Type, 30), shortName(s.Via[n-1].Function)))
-			}
+		for _, part := range inside[:min(len(inside), few)] {
+			parts = append(parts, percent(part.count, g.count)+" "+part.key.name)
 		}
-		r.shares("Inside:", parts, len(g.sites))
+		r.shares("Inside:", parts, len(inside))
 	}
 	callers := g.callers()
 	if len(callers) == 1 && !r.Verbose && (g.lead().TestCode || strings.HasSuffix(callers[0].File, "_test.go") || callers[0].Function == "runtime.main") ||

@@ -32,7 +32,7 @@ func BenchmarkAll(b *testing.B) {
 var plain = []func(){
 	inlinedConstructor, twoOnALine, sameTypeOnALine, acrossPackages, intoLibrary, fromLibrary,
 	coldBranch, warmBranch, afterEarlyExit, coldCallOfWarmHelper, closure, methodValue, goroutine, funcValue,
-	standardLibrary, constantError, generic, deferInLoop, sortSlice,
+	standardLibrary, constantError, generic, storedAtomically, deferInLoop, sortSlice,
 	boxing, multiline, reservedOneShort, grownInCallee, grownField, buffers, twins, forgottenPut, variadic, inlinedLiteral,
 }
 

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"sort"
+	"sync/atomic"
 
 	"example.com/cases/helper"
 	"example.com/lib"
@@ -195,6 +196,12 @@ var errKept error
 
 func constantError() {
 	errKept = errors.New("no") // site errors.New("no") | errors.errorString | stored ! package level
+}
+
+var latest atomic.Pointer[T]
+
+func storedAtomically() {
+	latest.Store(&T{}) // site &T{} | cases.T | stored
 }
 
 func generic() { global = helper.Last([]T{{}}) }
