@@ -35,16 +35,35 @@ func upperBound(share float64, samples int64) float64 {
 	return min(1, (share+z*z/(2*n)+z*math.Sqrt(max(0, share*(1-share))/n+z*z/(4*n*n)))/(1+z*z/n))
 }
 
+// tracerShare returns the part of the samples that the tracer itself took.
+func (t *Trace) tracerShare() float64 {
+	var tracer, all int64
+	for s, n := range t.samples {
+		if all += n; s.work() == tracing {
+			tracer += n
+		}
+	}
+	if all < enoughSamples {
+		return 0
+	}
+	return float64(tracer) / float64(all)
+}
+
+// Slowed reports whether tracing made the run noticeably slower.
+func (t *Trace) Slowed() bool { return t.tracerShare() >= 0.05 }
+
 // notes returns the reasons to doubt the figures.
-func notes(t *Trace, tracerSamples, otherSamples int64) []string {
+func (t *Trace) notes() []string {
 	var list []string
 	if t.cutShort {
 		list = append(list, "The process ended without the chance to finish its trace, so up to its last second is missing.")
 	}
-	const noticeable = 0.1
-	if all := tracerSamples + otherSamples; all >= enoughSamples && float64(tracerSamples) >= noticeable*float64(all) {
-		list = append(list, fmt.Sprintf("Tracing itself took %.0f%% of the CPU time. The shares leave that out, but the times are longer than without unheap.",
-			100*float64(tracerSamples)/float64(all)))
+	took := fmt.Sprintf("Tracing itself took %.0f%% of the CPU time, which the shares leave out", 100*t.tracerShare())
+	switch {
+	case t.UntracedNsPerOp > 0:
+		list = append(list, took+". The time per op comes from a further run without it.")
+	case t.Slowed():
+		list = append(list, took+". The times are longer than without it.")
 	}
 	return list
 }

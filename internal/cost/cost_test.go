@@ -160,6 +160,14 @@ func TestStoppedTimerEndsTheRun(t *testing.T) {
 	}
 }
 
+func TestTracingStaysOutOfTheTime(t *testing.T) {
+	t.Parallel()
+	c := unheap(t, 0, "", "-C", "testdata/work", "-cost", "-bench=Switches", "-benchtime=1000000x").costed(t, "BenchmarkSwitches").Cost
+	if c.Goroutines != 2 || c.NsPerOp == float64(c.DurationNs)/float64(c.N) || !strings.Contains(strings.Join(c.Notes, " "), "a further run without it") {
+		t.Errorf("%d goroutines, %v ns/op, %d ns for %d ops, %d samples, notes %q", c.Goroutines, c.NsPerOp, c.DurationNs, c.N, c.Samples, c.Notes)
+	}
+}
+
 func TestProgramEndings(t *testing.T) {
 	t.Parallel()
 	for ending, code := range map[string]int{"return": 0, "exit": 3, "panic": 2, "signal": 143} {
@@ -168,8 +176,11 @@ func TestProgramEndings(t *testing.T) {
 		}
 		o := unheap(t, 0, "1\n2\n3\n4\n5\n", "-C", "testdata/work", "run", "-cost", "./program", "--", ending)
 		w := o.costed(t, "program")
-		if c := w.Cost; *w.ExitCode != code || c.GCCycles != 5 || c.STWCount < 10 || len(c.Notes) > 0 || c.NsPerOp != float64(c.DurationNs) {
-			t.Errorf("%s: exit status %d, %d cycles, %d pauses, notes %q", ending, *w.ExitCode, c.GCCycles, c.STWCount, c.Notes)
+		if c := w.Cost; *w.ExitCode != code || c.GCCycles != 5 || c.STWCount < 10 || c.Goroutines != 1 || c.NsPerOp != float64(c.DurationNs) {
+			t.Errorf("%s: exit status %d, %d cycles, %d pauses, %d goroutines", ending, *w.ExitCode, c.GCCycles, c.STWCount, c.Goroutines)
+		}
+		if notes := strings.Join(w.Cost.Notes, " "); strings.Contains(notes, "ended") {
+			t.Errorf("%s: %s", ending, notes)
 		}
 		if strings.Count(o.stdout, "read 5\n") != 1 || !strings.Contains(o.stderr, "for -cost, running") {
 			t.Errorf("%s: the output is\n%s\n%s", ending, o.stdout, o.stderr)

@@ -23,7 +23,7 @@ func (t *Trace) Fill(w *result.Workload, r *result.Result, explainer *explain.Ex
 		}
 		c.N, c.DurationNs = int(t.ops), t.ns
 	}
-	c.NsPerOp = float64(c.DurationNs) / float64(c.N)
+	c.NsPerOp = cmp.Or(t.UntracedNsPerOp, float64(c.DurationNs)/float64(c.N))
 	c.Timeline, c.HeapPeakBytes = t.timeline.result()
 
 	p := &cpuProfile{lines: map[result.Place]*lineSamples{}, nodes: map[int]int64{}, sites: newSiteIndex(w, &r.Stacks)}
@@ -53,11 +53,11 @@ func (t *Trace) Fill(w *result.Workload, r *result.Result, explainer *explain.Ex
 	w.Cost = c
 	p.sites.fill(w)
 	conclude(w)
-	c.Notes = notes(t, p.byWork[tracing], p.total)
+	c.Notes = t.notes()
 	return nil
 }
 
-// A cpuProfile adds samples up. Those of the tracer itself are in byWork only.
+// A cpuProfile adds samples up. It leaves out those of the tracer itself.
 type cpuProfile struct {
 	total  int64
 	byWork [kindsOfWork]int64
@@ -75,10 +75,11 @@ func (p *cpuProfile) share(samples int64) float64 { return float64(samples) / fl
 
 func (p *cpuProfile) add(s *stack, n int64, explainer *explain.Explainer, tree *result.Stacks) {
 	doing := s.work()
-	if p.byWork[doing] += n; doing == tracing {
+	if doing == tracing {
 		return
 	}
 	p.total += n
+	p.byWork[doing] += n
 	var frames []explain.Resolved
 	for _, raw := range s.frames {
 		if raw.Function != "runtime.goexit" {

@@ -94,13 +94,13 @@ func (r *reader) transition(event *trace.Event) {
 	}
 }
 
+// ownerOf goes by the outermost frame, in which the goroutine started.
 func ownerOf(stack trace.Stack) owner {
 	found := unknownOwner
 	for frame := range stack.Frames() {
-		if !strings.HasPrefix(frame.Func, "runtime.") && !strings.HasPrefix(frame.Func, "internal/runtime/") {
-			return theWorkload
+		if found = theWorkload; strings.HasPrefix(frame.Func, "runtime.") {
+			found = theRuntime
 		}
-		found = theRuntime
 	}
 	return found
 }

@@ -19,6 +19,9 @@ import (
 
 // A Trace is what happened in the measured window.
 type Trace struct {
+	// UntracedNsPerOp, if set before Fill, replaces the traced run's time per op.
+	UntracedNsPerOp float64
+
 	// ops and ns are a benchmark's own figures.
 	ops, ns int64
 	// cutShort is set if the process died before it could finish the trace.

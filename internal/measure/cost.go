@@ -70,7 +70,13 @@ func (b *Build) addPackageCosts(ctx context.Context, pkg *gotool.Package, opts w
 	explainer := explain.New(b.Program, b.Notes, pkg)
 	for _, w := range benchmarks {
 		b.report("timing " + pkg.ID + " " + w.Name)
-		err := b.addCost(ctx, w, r, explainer, func(trace *os.File) error { return workload.TraceBenchmark(ctx, bin, opts, w.ID, trace) })
+		trace, err := b.trace(ctx, func(file *os.File) error { return workload.TraceBenchmark(ctx, bin, opts, w.ID, file) })
+		if err == nil && trace.Slowed() {
+			trace.UntracedNsPerOp, err = workload.TimeBenchmark(ctx, bin, opts, w.ID)
+		}
+		if err == nil {
+			err = trace.Fill(w, r, explainer)
+		}
 		if errors.Is(err, cost.ErrNoWindow) {
 			err = fmt.Errorf("%w; it needs the same name in every run, and no other trace under way", err)
 		}
@@ -87,25 +93,21 @@ func noCost(w *result.Workload, err error) result.Problem {
 	return result.Problem{Package: w.Package, Error: fmt.Sprintf("%s was counted, but its run for -cost failed: %v", w.Name, err)}
 }
 
-// addCost calls run to fill a trace, and reads the workload's cost from it.
-func (b *Build) addCost(ctx context.Context, w *result.Workload, r *result.Result, explainer *explain.Explainer, run func(trace *os.File) error) error {
+// trace calls run to fill a file with a trace, and reads it.
+func (b *Build) trace(ctx context.Context, run func(*os.File) error) (*cost.Trace, error) {
 	file, err := os.CreateTemp(b.Tool.Scratch, "trace-")
 	if err != nil {
-		return err
+		return nil, err
 	}
 	defer os.Remove(file.Name())
 	defer file.Close()
 	if err := run(file); err != nil {
-		return err
+		return nil, err
 	}
 	if _, err := file.Seek(0, io.SeekStart); err != nil {
-		return err
+		return nil, err
 	}
-	trace, err := cost.Read(ctx, file)
-	if err != nil {
-		return err
-	}
-	return trace.Fill(w, r, explainer)
+	return cost.Read(ctx, file)
 }
 
 // withCost calls count, which runs a program with the recorder and adds its
@@ -145,10 +147,13 @@ func (b *Build) withCost(ctx context.Context, pkg *gotool.Package, launch worklo
 	}
 	b.report(again)
 	var run *workload.Run
-	err = b.addCost(context.WithoutCancel(ctx), w, r, explain.New(b.Program, b.Notes, pkg), func(trace *os.File) (err error) {
-		run, err = workload.TraceProgram(workload.Binary{Tool: b.Tool, Package: pkg, Path: path}, launch, trace)
+	trace, err := b.trace(context.WithoutCancel(ctx), func(file *os.File) (err error) {
+		run, err = workload.TraceProgram(workload.Binary{Tool: b.Tool, Package: pkg, Path: path}, launch, file)
 		return err
 	})
+	if err == nil {
+		err = trace.Fill(w, r, explain.New(b.Program, b.Notes, pkg))
+	}
 	switch {
 	case errors.Is(err, cost.ErrNoWindow):
 		r.Problems = append(r.Problems, noCost(w, fmt.Errorf("it ended (exit status %d) before any of its trace was written, as after a fatal error or SIGKILL", *run.ExitCode)))

@@ -35,16 +35,19 @@ type Tracing struct {
 	Paced bool
 }
 
-// Start starts the binary, with its trace going to a file.
+// Start starts the binary, with its trace going to a file. Without a file, a
+// benchmark runs in the same way but is not traced.
 func (t Tracing) Start(cmd *exec.Cmd, trace *os.File) error {
-	fd, err := gotool.Inherit(cmd, trace)
-	if err != nil {
-		return err
+	setting := "UNHEAP_RECORDER=cost:+"
+	if cmd.Env = cmd.Environ(); t.Benchmark != "" {
+		setting, cmd.Env = "UNHEAP_RECORDER=cost:", append(cmd.Env, "UNHEAP_COST="+t.Benchmark)
 	}
-	if t.Benchmark == "" {
-		cmd.Env = append(cmd.Environ(), fmt.Sprint("UNHEAP_RECORDER=cost:+", fd))
-	} else {
-		cmd.Env = append(cmd.Environ(), fmt.Sprint("UNHEAP_RECORDER=cost:", fd), "UNHEAP_COST="+t.Benchmark)
+	if trace != nil {
+		fd, err := gotool.Inherit(cmd, trace)
+		if err != nil {
+			return err
+		}
+		cmd.Env = append(cmd.Env, fmt.Sprint(setting, fd))
 	}
 	if t.Paced {
 		cmd.Env = append(cmd.Env, "UNHEAP_COST_PACED=1")

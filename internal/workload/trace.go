@@ -6,6 +6,8 @@ import (
 	"errors"
 	"io"
 	"os"
+	"regexp"
+	"strconv"
 
 	"github.com/unheap/unheap/internal/gotool"
 	"github.com/unheap/unheap/internal/recorder"
@@ -14,13 +16,32 @@ import (
 
 // TraceBenchmark runs one benchmark in a process of its own, with the recorder
 // off, and writes its execution trace to a file.
-func TraceBenchmark(outer context.Context, bin Binary, opts Options, id result.ID, trace *os.File) error {
+func TraceBenchmark(ctx context.Context, bin Binary, opts Options, id result.ID, trace *os.File) error {
+	_, err := rerun(ctx, bin, opts, id, trace)
+	return err
+}
+
+var timePerOp = regexp.MustCompile(`\d\t *([\d.]+) ns/op`)
+
+// TimeBenchmark is TraceBenchmark without the trace. It returns the time per op
+// that the benchmark printed, or 0 if it printed none.
+func TimeBenchmark(ctx context.Context, bin Binary, opts Options, id result.ID) (float64, error) {
+	opts.Verbose = nil
+	output, err := rerun(ctx, bin, opts, id, nil)
+	found := timePerOp.FindAllStringSubmatch(output, -1)
+	if len(found) == 0 {
+		return 0, err
+	}
+	return strconv.ParseFloat(found[len(found)-1][1], 64)
+}
+
+func rerun(outer context.Context, bin Binary, opts Options, id result.ID, trace *os.File) (string, error) {
 	limit := cmp.Or(opts.Timeout, 1<<62)
 	ctx, cancel := context.WithTimeout(outer, limit)
 	defer cancel()
 	cmd, err := bin.TestCommand(ctx, opts, id.Procs, "-test.run=^$", "-test.bench="+Exactly(id.Name), "-test.benchtime="+cmp.Or(opts.Benchtime, "1s"))
 	if err != nil {
-		return err
+		return "", err
 	}
 	var output tail
 	if cmd.Stdout = &output; opts.Verbose != nil {
@@ -28,20 +49,20 @@ func TraceBenchmark(outer context.Context, bin Binary, opts Options, id result.I
 	}
 	cmd.Stderr = cmd.Stdout
 	if err := (recorder.Tracing{Benchmark: id.Name, Paced: opts.Benchtime == ""}).Start(cmd, trace); err != nil {
-		return cannotStart(bin, err)
+		return "", cannotStart(bin, err)
 	}
 	// What matters is in ProcessState, and whatever the benchmark started must go.
 	_ = cmd.Wait()
 	_ = gotool.Kill(cmd)
 	switch {
 	case outer.Err() != nil:
-		return outer.Err()
+		return "", outer.Err()
 	case cmd.ProcessState.Success():
-		return nil
+		return string(output.text), nil
 	case ctx.Err() != nil:
-		return errors.New(timeoutText(limit))
+		return "", errors.New(timeoutText(limit))
 	}
-	return errors.New(output.crash(cmd.ProcessState))
+	return "", errors.New(output.crash(cmd.ProcessState))
 }
 
 // TraceProgram runs a program to its end, with the recorder off, and writes its

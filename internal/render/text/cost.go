@@ -157,8 +157,16 @@ func (r *report) cpuColumn(w *result.Workload, g *group) string {
 
 // siteCost says how much of a group's share was measured.
 func (r *report) siteCost(w *result.Workload, g *group) {
-	if sum := g.cost(); hasShares(w) && sum.CPUShare() > 0 {
-		r.prose("    ", dim, "CPU:", plain, fmt.Sprintf("%s allocating (%s%s), and an estimated %s collecting, going by its bytes",
-			share(sum.AllocCPUShare), phrase.Duration(sum.AllocNsPerOp), perOp(w), share(sum.GCCPUShareEstimate)))
+	sum := g.cost()
+	if !hasShares(w) || sum.CPUShare() == 0 {
+		return
 	}
+	text := "no sample caught it allocating"
+	if sum.AllocCPUShare > 0 {
+		text = fmt.Sprintf("%s allocating (%s%s)", share(sum.AllocCPUShare), phrase.Duration(sum.AllocNsPerOp), perOp(w))
+	}
+	if sum.GCCPUShareEstimate > 0 {
+		text += "; an estimated " + share(sum.GCCPUShareEstimate) + " collecting, going by its bytes"
+	}
+	r.prose("    ", dim, "CPU:", plain, text)
 }

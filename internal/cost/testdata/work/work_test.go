@@ -79,3 +79,17 @@ func BenchmarkFailsAgain(b *testing.B) {
 		small = new([2]int)
 	}
 }
+
+func BenchmarkSwitches(b *testing.B) {
+	ball := make(chan int)
+	defer close(ball)
+	go func() {
+		for n := range ball {
+			ball <- n
+		}
+	}()
+	for b.Loop() {
+		ball <- 1
+		<-ball
+	}
+}
