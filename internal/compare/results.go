@@ -18,10 +18,30 @@ func Results(before, after *result.Result, repeats ...*result.Result) *result.Di
 	return Repeated(before, after, Repeats{After: repeats})
 }
 
-// Repeats are further measurements of each side.
-type Repeats struct{ Before, After []*result.Result }
+// Repeats are further measurements.
+type Repeats struct {
+	// CalmBefore and CalmAfter were taken with pools kept full. Where they hold a
+	// workload, its sites are compared from them, and only its totals are not.
+	CalmBefore, CalmAfter []*result.Result
+	// After holds those of the later code that a rise must survive.
+	After []*result.Result
+}
 
-// Repeated is Results with repeats of both sides.
+// calmLedger is LedgerOf, with the sites from a calm measurement if there is one.
+func calmLedger(r *result.Result, w *result.Workload, calm, repeats []*result.Result) *Ledger {
+	first := LedgerOf(r, w, repeats...)
+	for _, again := range calm {
+		if i := slices.IndexFunc(again.Workloads, func(o *result.Workload) bool { return o.ID == w.ID }); i >= 0 && first != nil {
+			if l := LedgerOf(again, again.Workloads[i], repeats...); l != nil {
+				l.Totals.Rate = result.Rate{AllocsPerOp: w.AllocsPerOp, BytesPerOp: w.BytesPerOp}
+				return l
+			}
+		}
+	}
+	return first
+}
+
+// Repeated is Results with calm measurements too.
 func Repeated(before, after *result.Result, repeats Repeats) *result.Diff {
 	d := Start(result.DiffCommand, after)
 	d.Before = before
@@ -123,9 +143,9 @@ func change(d *result.Diff, old, now *result.Workload, repeats Repeats) *result.
 	}
 	var before *Ledger
 	if old != nil {
-		before = LedgerOf(d.Before, old, repeats.Before...)
+		before = calmLedger(d.Before, old, repeats.CalmBefore, nil)
 	}
-	after := LedgerOf(d.After, now, repeats.After...)
+	after := calmLedger(d.After, now, repeats.CalmAfter, repeats.After)
 	if before != nil && after != nil {
 		c, _ := Ledgers(now.ID, before, after)
 		if c.Outcome == result.More && now.Kind.HasOps() {

@@ -66,12 +66,13 @@ func Diff(ctx context.Context, tool *gotool.Tool, rev string, opts DiffOptions) 
 	if err := f.borrow(ctx, before, after); err != nil {
 		return nil, err
 	}
-	calm, err := f.withoutRefills(ctx, compare.Refilled(before, after))
+	calm, err := f.withoutRefills(ctx, before, after)
 	if err != nil {
 		return nil, err
 	}
 	d, err := f.now.confirm(ctx, func(repeats ...*result.Result) *result.Diff {
-		return compare.Repeated(before, after, compare.Repeats{Before: calm.Before, After: slices.Concat(calm.After, repeats)})
+		calm.After = repeats
+		return compare.Repeated(before, after, calm)
 	})
 	if err != nil {
 		return nil, err
@@ -155,9 +156,10 @@ func (f *differ) borrow(ctx context.Context, before, after *result.Result) error
 	return before.Merge(extra)
 }
 
-// withoutRefills measures some packages again on both sides, with their pools
-// kept full. The totals stay those of the first run, which go test would see.
-func (f *differ) withoutRefills(ctx context.Context, packages []string) (compare.Repeats, error) {
+// withoutRefills measures both sides again with pools kept full, where collections
+// emptied them. The totals stay those of the first run, which go test would see.
+func (f *differ) withoutRefills(ctx context.Context, before, after *result.Result) (compare.Repeats, error) {
+	packages := compare.Refilled(before, after)
 	var runs [3]*result.Result
 	for i, j := range []job{f.old, f.mixed, f.now} {
 		var err error
@@ -166,7 +168,8 @@ func (f *differ) withoutRefills(ctx context.Context, packages []string) (compare
 		}
 	}
 	runs[1].Workloads = slices.DeleteFunc(runs[1].Workloads, func(w *result.Workload) bool { return !f.borrowed[w.ID] })
-	return compare.Repeats{Before: runs[:2], After: runs[2:]}, nil
+	after.Add(&runs[2].Code)
+	return compare.Repeats{CalmBefore: runs[:2], CalmAfter: runs[2:]}, nil
 }
 
 // finish says how the comparison was made, and draws the verdict.

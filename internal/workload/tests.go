@@ -159,6 +159,9 @@ func (s *series) read(reader *recorder.Reader, restartClock func()) error {
 func (s *series) ended(rec *recorder.Recording) {
 	s.plan.Ops[rec.Name] = recorder.Skip
 	run := &Run{ID: s.id(rec), Status: result.Status(rec.Status), Error: logged(rec.Output), Window: rec.Window(), Elapsed: time.Since(s.began[rec.Name])}
+	if s.plan.KeepPools && run.Kind == result.Benchmark && run.Window != nil {
+		run.Window.Collections = 0 // none of them emptied a pool, so none excuses a miss
+	}
 	switch rec.Status {
 	case recorder.Group:
 		return
