@@ -132,8 +132,8 @@ func (w *walk) push(r ref) {
 func (w *walk) end(r ref, step Step) { w.exits = append(w.exits, exit{steps: r.then(step).steps}) }
 
 func (w *walk) finish() []exit {
-	for i := 0; i < len(w.queue); i++ {
-		w.step(w.queue[i])
+	for ; len(w.queue) > 0; w.queue = w.queue[1:] {
+		w.step(w.queue[0])
 	}
 	return w.exits
 }

@@ -99,7 +99,7 @@ func (b *Build) trace(ctx context.Context, run func(*os.File) error) (*cost.Trac
 	if err != nil {
 		return nil, err
 	}
-	defer os.Remove(file.Name())
+	defer func() { _ = os.Remove(file.Name()) }() // the scratch folder goes later in any case
 	defer file.Close()
 	if err := run(file); err != nil {
 		return nil, err

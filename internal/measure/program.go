@@ -53,7 +53,7 @@ func Program(ctx context.Context, tool *gotool.Tool, opts Options, launch worklo
 		run, err := record(workload.Binary{Tool: tool, Package: pkg, Path: path}, launch)
 		if err == nil {
 			m.ExitCode = run.ExitCode
-	fill(b.tally(pkg, []*workload.Run{run}), m.Result, b.Program, opts.Inspect)
+			fill(b.tally(pkg, []*workload.Run{run}), m.Result, b.Program, opts.Inspect)
 		}
 		return err
 	}

@@ -8,6 +8,7 @@ import (
 	"go/parser"
 	"go/token"
 	"go/types"
+	"io"
 	"os"
 
 	"golang.org/x/tools/go/ast/inspector"
@@ -138,9 +139,13 @@ func (im importer) Import(path string) (*types.Package, error) {
 		return nil, err
 	}
 	defer f.Close()
-	r, err := gcexportdata.NewReader(bufio.NewReader(f))
-	if err != nil {
-		return nil, err
+	buffered := bufio.NewReader(f)
+	var r io.Reader = buffered
+	// Up to Go 1.27, the export data lies in an archive.
+	if start, _ := buffered.Peek(len("!<arch>")); string(start) == "!<arch>" {
+		if r, err = gcexportdata.NewReader(buffered); err != nil { //nolint:staticcheck // deprecated for later releases only
+			return nil, err
+		}
 	}
 	return gcexportdata.Read(r, token.NewFileSet(), im.imports[world], listed.ImportPath())
 }

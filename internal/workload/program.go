@@ -65,8 +65,11 @@ func (l Launch) Supervise(bin Binary, cmd *exec.Cmd, start func() error) (*Run, 
 	if err := start(); err != nil {
 		return nil, cannotStart(bin, err)
 	}
-	done := make(chan error, 1)
-	go func() { done <- cmd.Wait() }()
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		_ = cmd.Wait() // what matters is in ProcessState
+	}()
 
 	run := &Run{Status: result.OK, ID: result.ID{
 		Package: bin.Package.ID, Kind: result.Program, Name: path.Base(bin.Package.ID), Procs: cmp.Or(l.Procs, runtime.GOMAXPROCS(0)),

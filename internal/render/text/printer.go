@@ -104,7 +104,9 @@ func (p *printer) prose(indent string, leadStyle style, lead string, bodyStyle s
 }
 
 // hanging wraps text after a painted start that is as wide as the indent.
-func (p *printer) hanging(start, indent, text string) { p.wrap(start, len(indent), indent, plain, text) }
+func (p *printer) hanging(start, indent, text string) {
+	p.wrap(start, len(indent), indent, plain, text)
+}
 
 func (p *printer) wrap(start string, used int, indent string, s style, text string) {
 	var words []string
