@@ -22,7 +22,7 @@ function verdictOf({ verdict, failed, base, head, notes, tests }) {
     h("h2", prose(verdict || fixVerdict())),
     !doc.fix && note(`Compared ${head} with ${base}. `),
     tests && note(`${plural(tests.passed, "test")} passed.`),
-    (notes ?? []).map((text) => h("p.note", prose(text))),
+    (notes ?? []).map((text) => h("p.note", "Note: ", prose(text))),
     outcomes("Broken", tests?.broken),
     outcomes("Failing, and not known to have passed before", tests?.failing));
 }
