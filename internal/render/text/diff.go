@@ -18,6 +18,7 @@ type diffReport struct {
 
 // Diff writes a diff or a check. Its last line is the verdict.
 func Diff(w io.Writer, d *result.Diff, term Terminal, view View) error {
+	view.By, view.Order = Groupings[0], Orders[0]
 	r := &diffReport{&report{
 		printer: newPrinter(w, term, &d.After.Code), View: view, names: phrase.ChangeNames(d), explained: map[explainedKey]string{},
 	}, d}
@@ -139,7 +140,7 @@ func (r *diffReport) sites(c *result.Change, sites []*result.SiteChange) {
 			r.line("  ", lines[i])
 			continue
 		}
-		g := groupSites([]*result.Site{s.Site}, Groupings[0], Orders[0])[0]
+		g := groupSites([]*result.Site{s.Site}, r.By, r.Order)[0]
 		if _, done := r.explained[explainedKey{groupKey: g.key}]; done {
 			r.line("  ", lines[i], r.paint(dim, "see above"))
 			continue
