@@ -150,6 +150,7 @@ func TestService(t *testing.T) {
 		}
 	})
 	t.Run("built elsewhere", func(t *testing.T) { testElsewhere(t, data) })
+	t.Run("vendored", func(t *testing.T) { testVendored(t, saved) })
 	t.Run("moved", func(t *testing.T) {
 		e := explain(t, copyService(t, "var kept", "var first = &Page{}\n\nvar kept"), saved)
 		e.expect(t, "NewPage", "store/store.go:15:10", "&Page{}", result.Returned)
@@ -205,6 +206,22 @@ func testElsewhere(t *testing.T, data []byte) {
 	e.expect(t, "main", "cmd/server/main.go:24:10", "make([]byte, 200_000)", result.TooLarge)
 	if got := e.site("NewPage").Bytes; got != bytes || e.warnings != "" {
 		t.Errorf("the site has %d bytes of %d, with warnings %q", got, bytes, e.warnings)
+	}
+}
+
+// testVendored makes package store a dependency, which is then a library.
+func testVendored(t *testing.T, saved string) {
+	dir := copyService(t)
+	check(t, os.WriteFile(filepath.Join(dir, "store", "go.mod"), []byte("module example.com/service/store\ngo 1.26\n"), 0o600))
+	check(t, os.WriteFile(filepath.Join(dir, "go.mod"), []byte("module example.com/service\ngo 1.26\n"+
+		"require example.com/service/store v1.0.0\nreplace example.com/service/store => ./store\n"), 0o600))
+	vendor := exec.Command("go", "mod", "vendor")
+	vendor.Dir = dir
+	check(t, vendor.Run())
+	e := explain(t, dir, saved)
+	e.expect(t, "main", "cmd/server/main.go:22:4", "store.NewPage(byte(i))", result.Library)
+	if s := e.site("main"); s.Type != "store.Page" || e.warnings != "" {
+		t.Errorf("the library allocates %s, with warnings %q", s.Type, e.warnings)
 	}
 }
 

@@ -102,14 +102,17 @@ func profiledPackages(ctx context.Context, tool *gotool.Tool, spec Spec, profile
 	}
 	spec.Patterns = append(slices.Clip(spec.Patterns), "work")
 	spec.Select = func(all []*gotool.Package) []*gotool.Package {
-		candidates := slices.DeleteFunc(slices.Clone(all), func(pkg *gotool.Package) bool { return namesMain && pkg.Name == "main" && !named[pkg.ID] })
+		// The pattern also matches what the main modules vendor.
+		candidates := slices.DeleteFunc(slices.Clone(all), func(pkg *gotool.Package) bool {
+			return !named[pkg.ID] && (!pkg.InMainModule() || namesMain && pkg.Name == "main")
+		})
 		mentioned := heapprofile.Mentioned(profiles, candidates)
 		// What is outside the main modules, or does not exist, was asked for by name.
 		picked := slices.DeleteFunc(slices.Clone(candidates), func(pkg *gotool.Package) bool {
 			return !slices.Contains(mentioned, pkg) && (!named[pkg.ID] || pkg.InMainModule() && pkg.Error == nil)
 		})
 		if len(picked) == 0 {
-			return candidates[:1]
+			return candidates[:min(len(candidates), 1)]
 		}
 		return picked
 	}
