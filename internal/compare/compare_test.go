@@ -27,7 +27,9 @@ func typed(name string, s *result.Site) *result.Site {
 
 // table is what a pool allocates for itself after each collection.
 func table(collections int64) *result.Site {
-	return typed("[]sync.poolLocal", caused(result.PoolMiss, rt.SetUp(rt.Site("F Get", 9, collections))))
+	s := typed("[]sync.poolLocal", caused(result.PoolMiss, rt.SetUp(rt.Site("F Get", 9, collections))))
+	s.Via = []result.Frame{{Function: "sync.(*Pool).pinSlow"}}
+	return s
 }
 
 func summary(c *result.Change) string {
@@ -59,7 +61,9 @@ func TestSites(t *testing.T) {
 		{"a map that grows across ops", bench(1000), bench(1000, caused(result.Map, site("F a", 1, 11))), "same new:1"},
 		{"one op in a hundred", bench(1000), bench(1000, site("F a", 1, 10)), "more new:1"},
 		{"pool refills", bench(1000), bench(1000, caused(result.PoolMiss, site("F a", 1, 30))), "same"},
-		{"refills after many collections", bench(100), bench(100, table(40), caused(result.PoolMiss, site("F a", 1, 20)), caused(result.Library, site("F b", 2, 115))), "same"},
+		{"refills after many collections", bench(100), bench(100, table(40), caused(result.PoolMiss, site("F a", 1, 20)), caused(result.AppendGrowth, site("F b", 2, 115))), "same"},
+		{"first use on nine processors", bench(100), bench(100, caused(result.PoolMiss, rt.SetUp(site("F a", 1, 9))), caused(result.AppendGrowth, site("F b", 2, 54))), "same"},
+		{"one op in ten beside first use", bench(100), bench(100, caused(result.PoolMiss, rt.SetUp(site("F a", 1, 9))), site("F b", 2, 10)), "more new:2"},
 		{"Put forgotten among many collections", bench(100), bench(100, table(40), caused(result.PoolMiss, site("F a", 1, 100))), "more new:1"},
 		{"blocked goroutines", bench(100), bench(100, typed("runtime.sudog", site("F a", 1, 1014))), "same"},
 		{"leaked goroutines", bench(100), bench(100, typed("goroutine", site("F a", 1, 100))), "more new:1"},

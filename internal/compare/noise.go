@@ -3,6 +3,7 @@ package compare
 import (
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/unheap/unheap/internal/result"
 )
@@ -69,15 +70,30 @@ func collections(w *result.Workload) float64 {
 	return most
 }
 
-// allowForRefills marks what collections can account for: the values that they
-// cost a pool, and the growth of a new value to its working size.
+// isPools reports whether a pool miss is the pool's own bookkeeping, and no value.
+func isPools(s *result.Site) bool {
+	return len(s.Via) > 0 && strings.HasPrefix(s.Via[len(s.Via)-1].Function, "sync.(*") && !strings.HasSuffix(s.Via[len(s.Via)-1].Function, ".Get")
+}
+
+func isGrowth(s *result.Site) bool {
+	return s.Cause == result.AppendGrowth || s.Cause == result.Map ||
+		s.Cause == result.Library && (s.ElemSize > 0 || strings.HasPrefix(s.Type, "[]"))
+}
+
+// allowForRefills marks what a pool's refills can account for: the values that
+// collections cost it, and the growth to its working size of each of those, and
+// of the first value on each processor.
 func (l *Ledger) allowForRefills(w *result.Workload) {
-	const growthSteps = 10
+	const growthSteps = 8
 	lost := collections(w)
-	var missed float64
+	var missed, firstUse float64
 	for _, s := range w.Sites {
-		if s.Cause == result.PoolMiss && s.Steady {
+		switch {
+		case s.Cause != result.PoolMiss:
+		case s.Steady:
 			missed = max(missed, min(s.AllocsPerOp, lost))
+		case !isPools(s):
+			firstUse = max(firstUse, s.AllocsPerOp)
 		}
 	}
 	for _, e := range l.Entries {
@@ -86,7 +102,9 @@ func (l *Ledger) allowForRefills(w *result.Workload) {
 			case s.Count%int64(w.N) == 0:
 			case s.Cause == result.PoolMiss:
 				e.refills += min(s.AllocsPerOp, missed)
-			case s.Cause == result.Library || s.Cause == result.AppendGrowth || s.Cause == result.Map:
+			case isGrowth(s) && s.AllocsPerOp <= growthSteps*firstUse:
+				e.refills += s.AllocsPerOp
+			case isGrowth(s):
 				e.refills += min(s.AllocsPerOp, growthSteps*missed)
 			}
 		}
