@@ -149,6 +149,17 @@ func TestSituations(t *testing.T) {
 	t.Run("bytes agree with go test", func(t *testing.T) { compareWithGoTest(t, r) })
 }
 
+// A short run compares with the first op, which package testing calls in another way.
+func TestSetUpIsNotSteadyInShortRuns(t *testing.T) {
+	m, err := measure.Tests(t.Context(), openTool(t), measure.Options{Options: workload.Options{Bench: "TimedSetUp", Benchtime: "2x"}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if w := m.Workloads[0]; site(t, w, "[64]byte").Steady || !site(t, w, "[16]byte").Steady {
+		t.Errorf("%v of %v allocations per op are steady", w.SteadyAllocsPerOp, w.AllocsPerOp)
+	}
+}
+
 func compareWithGoTest(t *testing.T, r *result.Result) {
 	cmd := exec.Command("go", "test", "-run=^$", "-bench=Tiny|Bytes|Paused|Names", "-benchmem", "-benchtime=1000x", "-cpu=1")
 	cmd.Dir = situations
@@ -232,7 +243,7 @@ func TestInsertionPointMoves(t *testing.T) {
 func TestInsertionPointIsMissing(t *testing.T) {
 	tool := openTool(t)
 	overlay := futureGo(t, tool, func(src string) (string, string) { return strings.ReplaceAll(src, "stopOrScaleBLoop", "renamed"), "" })
-	r := run(t, tool, measure.Spec{Overlay: overlay}, workload.Options{Bench: "NineInTen|Prints|SetUp", Run: "Line"})
+	r := run(t, tool, measure.Spec{Overlay: overlay}, workload.Options{Bench: "NineInTen|Prints|kSetUp", Run: "Line"})
 	if r.Exact || !strings.Contains(strings.Join(r.Warnings, "\n"), "stopOrScaleBLoop is not as unheap knows it") {
 		t.Errorf("exact is %v, with the warnings %q", r.Exact, r.Warnings)
 	}

@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"hash/fnv"
 	"io"
 	"math"
 	"strings"
@@ -44,7 +45,7 @@ type Recording struct {
 //
 //	H version                 the recorder is there
 //	B kind name procs         a workload begins, inside any that is open
-//	C n {count hash} 0        the counts after n ops
+//	C n {count hash} 0        the counts after n ops; S records before it only describe
 //	F pc {flags func file line} 0
 //	S hash type typeSize count bytes tinyCount tinyBytes min max depth {pc}
 //	W n mallocs bytes GCs     the S records before it were one window
@@ -107,6 +108,7 @@ func (r *Reader) record(letter byte) *Recording {
 	switch letter {
 	case 'C':
 		point := checkpoint{n: r.int(), counts: map[uint64]int64{}}
+		rec.pending = nil
 		for count := r.count(); count > 0; count = r.count() {
 			point.counts[r.number()] += count
 		}
@@ -143,14 +145,28 @@ func (r *Reader) readFrames() {
 	}
 }
 
+// benchmarkRoot calls a benchmark's function. What called it in turn differs
+// from run to run, and is left out.
+const benchmarkRoot = "testing.(*B).runN"
+
 func (r *Reader) readStack(rec *Recording) {
-	e := entry{hash: r.number()}
+	var e entry
+	hash := r.number()
 	e.Type, e.TypeSize = r.text(), r.count()
 	e.Count, e.Bytes, e.tinyCount, e.tinyBytes = r.count(), r.count(), r.count(), r.count()
 	e.MinSize, e.MaxSize = r.count(), r.count()
+	identity, outside := fnv.New64a(), false
+	_, _ = io.WriteString(identity, e.Type) // a hash takes all writes
 	for depth := r.int(); depth > 0 && r.err == nil; depth-- {
-		e.Frames = append(e.Frames, r.frames[r.number()]...)
+		pc := r.number()
+		if frames := r.frames[pc]; !outside && len(frames) > 0 {
+			e.Frames = append(e.Frames, frames...)
+			_, _ = identity.Write(binary.LittleEndian.AppendUint64(nil, pc))
+			outside = frames[len(frames)-1].Function == benchmarkRoot
+		}
 	}
+	e.identity = identity.Sum64()
+	rec.identify(hash, e.identity)
 	// The first frames are the recorder's own.
 	for len(e.Frames) > 0 && (strings.HasPrefix(e.Frames[0].Function, "runtime.unheap") || e.Frames[0].Function == "runtime.preMallocgcDebug") {
 		e.Frames = e.Frames[1:]
@@ -159,7 +175,7 @@ func (r *Reader) readStack(rec *Recording) {
 		switch e.Frames[n-1].Function {
 		case "runtime.goexit":
 			e.Frames = e.Frames[:n-1]
-		case "runtime.mstart", "runtime.mcall", "runtime.morestack", "runtime.rt0_go":
+		case benchmarkRoot, "runtime.mstart", "runtime.mcall", "runtime.morestack", "runtime.rt0_go":
 		default:
 			e.Cut = true
 		}

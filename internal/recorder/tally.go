@@ -14,7 +14,8 @@ const tinyBlock = 16
 // An entry is a stack as one P's table holds it.
 type entry struct {
 	sample.Stack
-	hash                 uint64
+	// identity is equal for the same stack in every P and every run.
+	identity             uint64
 	tinyCount, tinyBytes int64
 }
 
@@ -28,7 +29,8 @@ type checkpoint struct {
 type tally struct {
 	pending     []entry // of a window that is not yet whole
 	entries     []*entry
-	byHash      map[uint64]*entry
+	byIdentity  map[uint64]*entry
+	identities  map[uint64]uint64 // by the recorder's hash
 	checkpoints []checkpoint
 
 	n           int
@@ -36,14 +38,18 @@ type tally struct {
 	collections int64
 }
 
-func (t *tally) closeWindow(n int, counted sample.Totals, collections int64) {
-	if t.byHash == nil {
-		t.byHash = map[uint64]*entry{}
+func (t *tally) identify(hash, identity uint64) {
+	if t.identities == nil {
+		t.identities, t.byIdentity = map[uint64]uint64{}, map[uint64]*entry{}
 	}
+	t.identities[hash] = identity
+}
+
+func (t *tally) closeWindow(n int, counted sample.Totals, collections int64) {
 	for _, e := range t.pending {
-		sum := t.byHash[e.hash]
+		sum := t.byIdentity[e.identity]
 		if sum == nil {
-			t.byHash[e.hash] = &e
+			t.byIdentity[e.identity] = &e
 			t.entries = append(t.entries, &e)
 			continue
 		}
@@ -72,9 +78,13 @@ func (t *tally) Window() *sample.Window {
 		}
 	}
 	w.EarlyN = early.n
+	counts := map[uint64]int64{}
+	for hash, count := range early.counts {
+		counts[t.identities[hash]] += count
+	}
 	for _, e := range t.entries {
 		stack := e.Stack
-		stack.Early = early.counts[e.hash]
+		stack.Early = counts[e.identity]
 		w.Stacks = append(w.Stacks, &stack)
 	}
 	t.shareTinyBlocks(w.Stacks)

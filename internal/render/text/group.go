@@ -29,14 +29,7 @@ type Grouping struct {
 
 // Groupings are the values of -by. The first is the default.
 var Groupings = []Grouping{
-	// One library call often allocates in many places inside, and reads best as one.
-	{"site", func(s *result.Site) groupKey {
-		key := groupKey{name: string(s.Cause), place: s.Place, because: s.Because}
-		if s.File == "" || s.Cause != result.Library && s.Cause != result.PoolMiss && s.Cause != result.Runtime {
-			key.name += " " + s.Function + " " + s.Type
-		}
-		return key
-	}},
+	{"site", func(s *result.Site) groupKey { return groupKey{site: s.Group()} }},
 	{"function", func(s *result.Site) groupKey { return groupKey{name: s.Function} }},
 	{"type", func(s *result.Site) groupKey { return groupKey{name: s.Type} }},
 	{"cause", func(s *result.Site) groupKey { return groupKey{name: string(s.Cause)} }},
@@ -52,8 +45,8 @@ var byInnermost = Grouping{key: func(s *result.Site) groupKey {
 }}
 
 type groupKey struct {
-	name           string
-	place, because result.Place
+	name string
+	site result.SiteGroup
 }
 
 // A group is sites that are shown as one, the weightiest first.

@@ -274,7 +274,7 @@ func (r *report) facts(g *group) {
 	if s := g.lead(); len(g.sites) == 1 && s.MinSize != s.MaxSize && !strings.Contains(s.Reason, " to ") {
 		r.prose(indent, dim, "Sizes:", plain, result.Size(s.MinSize)+" to "+result.Size(s.MaxSize))
 	}
-	if inside := groupSites(g.sites, byInnermost, r.Order); len(inside) > 1 {
+	if inside := groupSites(g.sites, byInnermost, Orders[0]); len(inside) > 1 {
 		var parts []string
 		for _, part := range inside[:min(len(inside), few)] {
 			parts = append(parts, percent(part.count, g.count)+" "+part.key.name)

@@ -39,6 +39,15 @@ func BenchmarkSetUp(b *testing.B) {
 	}
 }
 
+func BenchmarkTimedSetUp(b *testing.B) {
+	for range 50 {
+		sink = new([64]byte)
+	}
+	for range b.N {
+		sink = new([16]byte)
+	}
+}
+
 func BenchmarkPaused(b *testing.B) {
 	for b.Loop() {
 		b.StopTimer()

@@ -126,6 +126,13 @@ func UnheapEnd(status, output string) {
 func UnheapCheckpoint(n int) (mallocs, bytes uint64) {
 	unheapWrite(func() {
 		w := &unheapOut
+		if n == 1 {
+			// Package testing makes the first op by another call than the
+			// rest, so these stacks will not come again under the same hash.
+			unheapEachTable(func(t *unheapTable) {
+				t.each(func(e *unheapEntry) { w.stack(e) })
+			})
+		}
 		w.number('C')
 		w.number(uint64(n))
 		unheapEachTable(func(t *unheapTable) {

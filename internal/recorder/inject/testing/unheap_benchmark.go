@@ -159,11 +159,14 @@ func (r *unheapRun) next(n int) int {
 		return 0
 	}
 	// Round numbers make round figures: one op in ten reads 0.1.
-	best := 0
+	best, budget := 0, unheapBudget
+	if !diluted {
+		budget *= 4
+	}
 	for scale := 1; scale <= unheapMostOps; scale *= 10 {
 		for _, step := range [...]int{scale, 2 * scale, 5 * scale} {
 			overshoots := n < unheapUsualOps && step > unheapUsualOps
-			if step > n && step <= 10*n && step <= unheapMostOps && !overshoots && perOp <= unheapBudget/time.Duration(step) {
+			if step > n && step <= 10*n && step <= unheapMostOps && !overshoots && perOp <= budget/time.Duration(step) {
 				best = step
 			}
 		}
