@@ -46,6 +46,11 @@ func (b *Build) List(ctx context.Context, patterns []string, tests bool) (*Graph
 	if err != nil {
 		return nil, failure(ctx, "go list", err, stderr.String())
 	}
+	for _, pattern := range patterns {
+		if strings.Contains(stderr.String(), fmt.Sprintf("%q matched no packages", pattern)) {
+			g.Unmatched = append(g.Unmatched, pattern)
+		}
+	}
 	return g, nil
 }
 

@@ -104,6 +104,8 @@ type Graph struct {
 	Named []*Package
 	// All holds every package, dependencies first.
 	All []*Package
+	// Unmatched holds the patterns that name no package. Only List sets it.
+	Unmatched []string
 
 	byID map[string]*Package
 }

@@ -19,7 +19,10 @@ var (
 // checkListing turns a listing that found nothing into an error with a next step.
 func checkListing(tool *gotool.Tool, patterns []string, listed *gotool.Graph, err error) error {
 	if err == nil && slices.ContainsFunc(listed.Named, func(pkg *gotool.Package) bool { return pkg.Name != "" || len(pkg.GoFiles) > 0 }) {
-		return nil
+		if patterns = listed.Unmatched; len(patterns) == 0 {
+			return nil
+		}
+		listed = &gotool.Graph{}
 	}
 	why := ""
 	if err != nil {

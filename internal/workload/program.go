@@ -9,8 +9,10 @@ import (
 	"os/exec"
 	"os/signal"
 	"path"
+	"path/filepath"
 	"runtime"
 	"slices"
+	"strings"
 	"syscall"
 	"time"
 
@@ -72,7 +74,7 @@ func (l Launch) Supervise(bin Binary, cmd *exec.Cmd, start func() error) (*Run, 
 	}()
 
 	run := &Run{Status: result.OK, ID: result.ID{
-		Package: bin.Package.ID, Kind: result.Program, Name: path.Base(bin.Package.ID), Procs: cmp.Or(l.Procs, runtime.GOMAXPROCS(0)),
+		Package: bin.Package.ID, Kind: result.Program, Name: programName(bin.Package), Procs: cmp.Or(l.Procs, runtime.GOMAXPROCS(0)),
 	}}
 	// Errors from Signal mean that the program has ended, which done tells.
 	for deadline := time.After(cmp.Or(l.Timeout, 1<<62)); ; {
@@ -94,6 +96,14 @@ func (l Launch) Supervise(bin Binary, cmd *exec.Cmd, start func() error) (*Run, 
 			return run, nil
 		}
 	}
+}
+
+// programName is the name that go build would give the program.
+func programName(pkg *gotool.Package) string {
+	if files := pkg.Files(); pkg.ID == "command-line-arguments" && len(files) > 0 {
+		return strings.TrimSuffix(filepath.Base(files[0]), ".go")
+	}
+	return path.Base(pkg.ID)
 }
 
 // RecordProgram runs a recorded program to its end.
