@@ -242,10 +242,26 @@ func (k *counter) sumOver(loop *ast.RangeStmt, over string, each size) size {
 	n := k.fresh("size", "n", "total")
 	k.prelude = append(k.prelude, fmt.Sprintf("%s := 0\nfor %s := range %s {\n%s += %s\n}",
 		n, strings.TrimSuffix(strings.Join(vars, ", "), ", _"), over, n, each))
-	if k.otherEffects(k.region...)&(stores|acts) != 0 {
+	if k.mayChange(loop.X) {
 		k.doubts++
 	}
 	return lengthSize(n)
+}
+
+// mayChange reports whether e, or one of its elements, could change from
+// where the size is evaluated to the end of the region.
+func (k *counter) mayChange(e ast.Expr) bool {
+	for stmt, ok := k.before, true; ok && stmt.Node().Pos() < k.region.End(); stmt, ok = stmt.NextSibling() {
+		if k.otherEffects(stmt)&(stores|acts) != 0 {
+			return true
+		}
+		for _, id := range nodes[*ast.Ident](k.cursorOf(e)) {
+			if v := k.local(id); v != nil && k.assignedIn(v, stmt.Node().Pos(), stmt.Node().End()) || k.private(v) && k.changes(stmt, v) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // known reports whether e can be evaluated in advance, cheaply and safely. If
@@ -276,6 +292,9 @@ func (k *counter) known(e ast.Expr, first bool) bool {
 		}
 	}
 	if k.usesEach = k.usesEach || usesEach; usesEach {
+		if k.mayChange(e) {
+			k.doubts++
+		}
 		return true
 	}
 	for stmt, ok := k.before, true; ok && stmt.Node().Pos() < k.region.End(); stmt, ok = stmt.NextSibling() {

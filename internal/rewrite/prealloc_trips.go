@@ -51,7 +51,7 @@ func (k *counter) rangeTrips(loop *ast.RangeStmt, first bool) (tripCount, bool) 
 	if operand, ok := k.conversion(over); ok && isBasic(k.under(operand), types.IsString) {
 		over, isString = operand, true
 	}
-	if isString || is[*types.Map](t) && k.otherEffects(k.cursorOf(loop.Body))&(stores|acts) != 0 {
+	if isString || is[*types.Map](t) && k.mayChange(over) {
 		k.doubts++ // a rune can take several bytes, and a map can change on the way
 	}
 	stable := k.stable
@@ -88,17 +88,23 @@ func (k *counter) assignsBetween(e ast.Expr) bool {
 
 // forTrips counts a loop that steps a variable from one bound to another.
 func (k *counter) forTrips(loop *ast.ForStmt, first bool) (tripCount, bool) {
-	init, _ := loop.Init.(*ast.AssignStmt)
 	cond, _ := loop.Cond.(*ast.BinaryExpr)
-	if init == nil || cond == nil || len(init.Lhs) != 1 {
+	if cond == nil {
 		return tripCount{}, false
 	}
-	i := k.local(init.Lhs[0])
-	step := k.stepOf(loop.Post, i)
-	if i == nil || k.local(cond.X) != i || !isBasic(i.Type(), types.IsInteger) || k.refersTo(cond.Y, i) {
+	i := k.local(cond.X)
+	if i == nil || !isBasic(i.Type(), types.IsInteger) || k.refersTo(cond.Y, i) {
 		return tripCount{}, false
 	}
-	from, to, extra := init.Rhs[0], cond.Y, int64(0)
+	from, ok := k.firstValue(loop, i)
+	if !ok {
+		return tripCount{}, false
+	}
+	post := loop.Post
+	if body := loop.Body.List; post == nil && len(body) > 0 {
+		post = body[len(body)-1]
+	}
+	step, to, extra := k.stepOf(post, i), cond.Y, int64(0)
 	if cond.Op == token.LEQ || cond.Op == token.GEQ {
 		extra = 1
 	}
@@ -109,10 +115,10 @@ func (k *counter) forTrips(loop *ast.ForStmt, first bool) (tripCount, bool) {
 	default:
 		return tripCount{}, false
 	}
-	if k.volatile(i) || k.assignedIn(i, loop.Body.Pos(), loop.Body.End()) {
+	if loop.Init == nil || k.volatile(i) || k.assignedIn(i, loop.Body.Pos(), loop.Body.End()) {
 		k.doubts++
 	}
-	n, ok := k.span(from, to, extra, first && k.effects(init) == 0)
+	n, ok := k.span(from, to, extra, first && (loop.Init == nil || k.effects(loop.Init) == 0))
 	if ok && step > 1 {
 		k.doubts++
 		if count, fixed := n.constant(); fixed {
@@ -121,6 +127,20 @@ func (k *counter) forTrips(loop *ast.ForStmt, first bool) (tripCount, bool) {
 		n.terms, n.literal, n.value = []string{fmt.Sprintf("%s/%d", n.factor(), step)}, 1, 0
 	}
 	return n, ok
+}
+
+// firstValue returns what i is when a loop starts. Without an init statement
+// that is its declared constant, which an outer loop may make only a guess.
+func (u unit) firstValue(loop *ast.ForStmt, i *types.Var) (ast.Expr, bool) {
+	if loop.Init == nil {
+		value := u.initializer(i)
+		return value, is[*ast.BasicLit](value) && !u.assignedIn(i, i.Pos(), loop.Pos())
+	}
+	init, ok := loop.Init.(*ast.AssignStmt)
+	if !ok || len(init.Lhs) != 1 || u.local(init.Lhs[0]) != i || init.Tok != token.DEFINE && init.Tok != token.ASSIGN {
+		return nil, false
+	}
+	return init.Rhs[0], true
 }
 
 // stepOf returns what a statement adds to i, or 0.

@@ -10,6 +10,7 @@ import (
 	"go/version"
 	"io"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -63,10 +64,20 @@ func newTarget(program *source.Program, site *result.Site) (target, error) {
 	if ignored(file, at.Node().Pos(), at.Node().Pos()) {
 		return target{}, errIgnored
 	}
-	return target{unit: newUnit(program, file.Pkg), site: site, file: file, at: at, fn: file.FuncAround(at)}, nil
+	t := target{unit: newUnit(program, file.Pkg), site: site, file: file, at: at, fn: file.FuncAround(at)}
+	// A mark on the declaration of what grows is about the growth.
+	if site.Cause == result.AppendGrowth || site.Cause == result.Map {
+		if made, ok := t.find(site.Because); ok && ignored(t.fileOf(made.Node().Pos()), made.Node().Pos(), made.Node().Pos()) {
+			return target{}, errIgnored
+		}
+	}
+	return t, nil
 }
 
 const ignoreMark = "//unheap:ignore"
+
+// ignoreRE allows a space, which an editor may put after the slashes.
+var ignoreRE = regexp.MustCompile(`// ?unheap:ignore`)
 
 var errIgnored = errors.New("the line is marked " + ignoreMark)
 
@@ -93,7 +104,7 @@ func editable(f *source.File) error {
 func ignored(f *source.File, start, end token.Pos) bool {
 	for _, group := range f.AST.Comments {
 		for _, comment := range group.List {
-			if !strings.Contains(comment.Text, ignoreMark) {
+			if !ignoreRE.MatchString(comment.Text) {
 				continue
 			}
 			first := f.Line(comment.Pos())

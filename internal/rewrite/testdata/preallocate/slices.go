@@ -287,3 +287,31 @@ func keep[T comparable](items []T) []T {
 	}
 	return out
 }
+
+func While(n int) []int {
+	out := []int{}
+	i := 0
+	for i < n {
+		out = append(out, i*i) // fix `append(…`
+		i++
+	}
+	return out
+}
+
+// The loop does not start at 2, so a size of n-2 would not be exact.
+func startsLater(i, n int) []int {
+	var out []int
+	for i += 2; i < n; i++ {
+		out = append(out, i) // refuse `append(…` reason `cannot be known`
+	}
+	return out
+}
+
+func marked(words []string) []string {
+	// The mark is about what happens to out.
+	out := make([]string, 0, 1) //unheap:ignore
+	for _, w := range words {
+		out = append(out, w) // refuse `append(…` cause `append-growth` because `make([]string, 0, 1)` reason `is marked`
+	}
+	return out
+}
