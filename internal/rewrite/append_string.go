@@ -95,6 +95,7 @@ func builderForString(c *change) error {
 		return ErrNoMatch
 	}
 	c.replace(decl.Node(), strings.Join(lines, "\n"))
+	c.builder = v.Name()
 	c.describef("build %s in a strings.Builder", v.Name())
 	return nil
 }
@@ -133,6 +134,7 @@ func builderForLoop(c *change) error {
 		return declinef("the loop also assigns to %s in another way", v.Name())
 	}
 	c.insertAfter(labelled(loop), v.Name()+" = "+b+".String()")
+	c.builder = b
 	c.describef("build %s in a strings.Builder", v.Name())
 	return nil
 }

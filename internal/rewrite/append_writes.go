@@ -3,6 +3,7 @@ package rewrite
 import (
 	"go/ast"
 	"go/types"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -47,6 +48,8 @@ func (c *change) appended(dst string, p part) string {
 	switch {
 	case isOneByte(p):
 		return c.builtin("append") + "(" + dst + ", " + strconv.QuoteRune(rune(p.literal[0])) + ")"
+	case p.isPadded():
+		return c.paddingHelper(p.as) + "(" + dst + ", " + c.converted(p, p.as) + p.more + ")"
 	case p.kind == strconvPart:
 		return c.std("strconv", "Append"+p.verb) + "(" + dst + ", " + c.converted(p, p.as) + p.more + ")"
 	case p.kind == hexPart && c.allows("go1.22"):
@@ -80,12 +83,15 @@ func (c *change) scratch(stmt cursor) string {
 	return c.scratchName
 }
 
+// appenderRE matches the functions that appended calls.
+var appenderRE = regexp.MustCompile(`^(strconv|encoding/hex)\.Append|\.appendPadded(Uint)?$`)
+
 // isScratch reports whether v is only ever used as in b.Write(f(v[:0], x)).
 func (c *change) isScratch(v *types.Var) bool {
 	return is[*types.Array](v.Type()) && !slices.ContainsFunc(c.uses(v), func(use cursor) bool {
 		format := use.Parent().Parent()
 		name := c.callee(format.Parent().Node())
-		return c.text(use.Parent().Node()) != v.Name()+"[:0]" || c.captured(use, v) || !strings.Contains(c.callee(format.Node()), ".Append") ||
+		return c.text(use.Parent().Node()) != v.Name()+"[:0]" || c.captured(use, v) || !appenderRE.MatchString(c.callee(format.Node())) ||
 			name != "(*strings.Builder).Write" && name != "(*bytes.Buffer).Write"
 	})
 }

@@ -22,6 +22,8 @@ type change struct {
 	names   []string                  // handed out by fresh
 	// scratchName is the array that scratch handed out.
 	scratchName string
+	// builder is the strings.Builder that takes over from the site, if one does.
+	builder string
 	// err is the first failure of a helper that returns only text. It
 	// declines the change, so forms need not check after each call.
 	err error

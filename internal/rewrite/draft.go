@@ -3,6 +3,7 @@ package rewrite
 import (
 	"errors"
 	"fmt"
+	"go/ast"
 	"go/token"
 	"maps"
 	"path/filepath"
@@ -22,6 +23,9 @@ type Draft struct {
 	// history holds, by path, each set of edits that led from base to current.
 	history map[string][][]edit
 	last    Footprint
+	// The last change turned the site at replaced into a write to a builder, at
+	// heir. Unless the builder is also grown in advance, it may save nothing.
+	replaced, heir result.Place
 }
 
 // A Footprint says what one change touched.
@@ -89,6 +93,9 @@ func (d *Draft) Apply(rule *Rule, site *result.Site) (next *Draft, summary strin
 		}
 	}()
 	moved := d.follow(site)
+	if d.heir.File != "" && site.Place == d.replaced {
+		moved.Place = d.heir
+	}
 	if moved.File == "" && site.File != "" {
 		return nil, "", ErrReplaced
 	}
@@ -113,7 +120,21 @@ func (d *Draft) Apply(rule *Rule, site *result.Site) (next *Draft, summary strin
 		return nil, "", declinef("the result would not compile: %v", err)
 	}
 	next.last = c.footprint()
+	if c.builder != "" {
+		next.replaced, next.heir = site.Place, c.firstWrite(next.current.File(c.file.Location))
+	}
 	return next, c.summary, nil
+}
+
+// firstWrite finds a loop's first write to the change's builder in the edited file.
+func (c *change) firstWrite(edited *source.File) result.Place {
+	fn := edited.Funcs()[slices.IndexFunc(c.file.Funcs(), func(fn *source.Func) bool { return fn.Decl == c.fn.Decl })]
+	for at, call := range nodes[*ast.CallExpr](fn.Cursor) {
+		if strings.HasPrefix(edited.Text(call.Fun), c.builder+".Write") && len(loopsAround(at)) > 0 {
+			return edited.Place(call)
+		}
+	}
+	return result.Place{}
 }
 
 func (d *Draft) edit(edits map[*source.File][]edit) *Draft {

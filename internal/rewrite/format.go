@@ -24,12 +24,21 @@ plain verbs, concatenation, strconv and hex give the same text:
 
 The plain verbs are %s, %q and %x of strings and bytes, %d, %x, %o, %b and %c
 of integers, %e, %f and %g with or without a precision, %t, and %v of any
-basic type. Sprint and Sprintln are covered too.
+basic type, and of package time's Duration, Time, Month and Weekday. Sprint and
+Sprintln are covered too.
 
-It declines flags and widths, %w, interfaces, and any type whose Format, Error
-or String method fmt would call. It also declines if a later call in the
-statement could change an argument before it is read.`,
-	forms: []form{concatenate},
+Text with several numbers, or with leading zeros as in %02d, is built on the
+stack, so that only the result is allocated. A small function does the padding:
+
+	fmt.Sprintf("%d:%02d", h, m)  →  buf := make([]byte, 0, 64)
+	                                 buf = strconv.AppendInt(buf, int64(h), 10)
+	                                 buf = append(buf, ':')
+	                                 buf = appendPadded(buf, int64(m), 10, 2)
+
+It declines other flags and widths, %w, interfaces, and any other type whose
+Format, Error or String method fmt would call. It also declines if a later call
+in the statement could change an argument before it is read.`,
+	forms: []form{formatInBuffer, concatenate},
 }
 
 // callAround returns the call at the site, or the call that the site is a
@@ -42,25 +51,39 @@ func (c *change) callAround(accepts func(call cursor) bool) (cursor, bool) {
 	return arg.Parent(), role(arg) == edge.CallExpr_Args && accepts(arg.Parent())
 }
 
-func concatenate(c *change) error {
-	at, ok := c.callAround(func(call cursor) bool {
+// printCall returns the site's call of Errorf, or of Sprint and its like.
+func (c *change) printCall() (cursor, bool) {
+	return c.callAround(func(call cursor) bool {
 		_, ok := c.printStyle(call.Node(), "Sprint")
 		return ok || c.callee(call.Node()) == "fmt.Errorf"
 	})
+}
+
+// partsPrinted splits the text of a call that printCall found.
+func (u unit) partsPrinted(call *ast.CallExpr) (parts []part, isError bool, err error) {
+	style, isString := u.printStyle(call, "Sprint")
+	if !isString {
+		style = "f"
+	}
+	parts, err = u.printed(call, style, 0)
+	return parts, !isString, err
+}
+
+func concatenate(c *change) error {
+	at, ok := c.printCall()
 	if !ok {
 		return ErrNoMatch
 	}
 	call := at.Node().(*ast.CallExpr)
-	style, isString := c.printStyle(call, "Sprint")
-	if !isString {
-		style = "f"
-	}
-	parts, err := c.printed(call, style, 0)
+	parts, isError, err := c.partsPrinted(call)
 	if err != nil {
 		return err
 	}
 	if err := c.inOrder(parts); err != nil {
 		return err
+	}
+	if slices.ContainsFunc(parts, part.isPadded) {
+		return declinef("a padded number needs statements of its own, which do not fit here")
 	}
 	// Where strings may be views of bytes, the copy may be the point.
 	if c.importsUnsafe() && !slices.ContainsFunc(parts, func(p part) bool { return p.kind != stringPart && p.kind != bytesPart }) {
@@ -77,7 +100,7 @@ func concatenate(c *change) error {
 	sum := c.joinLike(call, terms)
 	c.describef("build the text without fmt")
 	switch {
-	case !isString:
+	case isError:
 		c.replace(call, c.std("errors", "New")+"("+sum+")")
 	case role(at) == edge.BinaryExpr_Y && at.Parent().Node().(*ast.BinaryExpr).Op == token.ADD:
 		c.replace(call, sum)
@@ -126,7 +149,7 @@ func (c *change) nameArrays(parts []part) {
 
 // converted returns a part's operand as the predeclared type with the given name.
 func (c *change) converted(p part, name string) string {
-	if types.Identical(types.Default(c.info.TypeOf(p.operand)), types.Universe.Lookup(name).Type()) {
+	if p.kind == stringPart && p.as == name || types.Identical(types.Default(c.info.TypeOf(p.operand)), types.Universe.Lookup(name).Type()) {
 		return p.code
 	}
 	return c.builtin(name) + "(" + p.code + ")"

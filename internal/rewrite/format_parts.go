@@ -17,9 +17,13 @@ type part struct {
 	operand ast.Expr
 	// code is the operand's source, or a variable that holds its value.
 	code string
-	// A strconvPart is strconv.Format<verb>(<as>(operand)<more>).
+	// A strconvPart is strconv.Format<verb>(<as>(operand)<more>). A stringPart
+	// has as set if code is already of that type, whatever the operand's.
 	verb, as, more string
 }
+
+// padded is the verb of a number with leading zeros, which strconv lacks.
+const padded = "Padded"
 
 type partKind int
 
@@ -90,6 +94,7 @@ func (u unit) printed(call *ast.CallExpr, style string, skip int) ([]part, error
 var (
 	directiveRE = regexp.MustCompile(`(?s)%[-+# \d.*\[\]]*.?`)
 	floatVerbRE = regexp.MustCompile(`^%(?:\.([1-9]?\d))?([efgEG])$`)
+	zeroPadRE   = regexp.MustCompile(`^%0([1-9]|1\d|20)([dxob])$`)
 )
 
 func (u unit) formatted(format string, args []ast.Expr) ([]part, error) {
@@ -118,10 +123,16 @@ func (u unit) formatted(format string, args []ast.Expr) ([]part, error) {
 	return addLiteral(parts, format[done:]), nil
 }
 
+// totalStringers are the types whose String method never panics.
+var totalStringers = []string{"time.Duration", "time.Time", "time.Month", "time.Weekday"}
+
 func (u unit) addOperand(parts []part, directive string, arg ast.Expr) ([]part, error) {
 	t := u.info.TypeOf(arg)
 	if types.IsInterface(t) {
 		return nil, declinef("only at run time is it known how %s prints", u.brief(arg))
+	}
+	if (directive == "%s" || directive == "%v") && slices.ContainsFunc(totalStringers, func(name string) bool { return isNamed(t, name) }) {
+		return append(parts, part{kind: stringPart, operand: arg, code: u.operand(arg, token.HighestPrec) + ".String()", as: "string"}), nil
 	}
 	if method := u.printMethod(t, directive); method != "" {
 		return nil, declinef("fmt may call the %s method of %s, and recovers if it panics", method, u.brief(arg))
@@ -158,7 +169,13 @@ func (u unit) plainPart(directive string, arg ast.Expr) (part, bool) {
 	among := func(verbs ...string) bool { return slices.Contains(verbs, directive) }
 	array, isArray := t.(*types.Array)
 	isString, isBytes := isBasic(t, types.IsString), types.Identical(t, byteSlice)
-	switch {
+	switch pad := zeroPadRE.FindStringSubmatch(directive); {
+	case pad != nil && isBasic(t, types.IsInteger):
+		as := "int64"
+		if isBasic(t, types.IsUnsigned) && !fitsInt32(t) {
+			as = "uint64"
+		}
+		return u.newStrconvPart(arg, padded, as, ", "+integerBases["%"+pad[2]]+", "+pad[1]), true
 	case isString && among("%s", "%v"):
 		return u.newPart(stringPart, arg), true
 	case isBytes && among("%s"):

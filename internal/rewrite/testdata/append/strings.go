@@ -174,3 +174,20 @@ func (p *page) refused(lines []string, other *page) {
 		p.body += other.body + "\n" // refuse `p.body` reason `could see`
 	}
 }
+
+// A few long strings grow a builder as often as they were joined.
+func Grown(words []string) string {
+	s := ""
+	for _, w := range words {
+		s += w // fix `s` rule `append,preallocate`
+	}
+	return s
+}
+
+func Hex(p []byte) string {
+	s := ""
+	for _, c := range p {
+		s += fmt.Sprintf("%02x:%03d", c, c) // fix `fmt.Sprintf(…`
+	}
+	return s
+}
