@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/unheap/unheap/internal/gotool"
 )
@@ -30,13 +31,26 @@ func takeSnapshot(ctx context.Context, tool *gotool.Tool, patterns []string) (sn
 		if !pkg.InMainModule() && pkg.ImportPath() != "command-line-arguments" {
 			continue
 		}
-		for _, path := range pkg.Files() {
-			if src, err := os.ReadFile(path); err == nil && filepath.Dir(path) == pkg.Dir {
+		for _, path := range goFilesIn(pkg.Dir) {
+			if src, err := os.ReadFile(path); err == nil {
 				files[path] = src
 			}
 		}
 	}
 	return files, nil
+}
+
+// goFilesIn lists the files that some build of a folder's package could use.
+func goFilesIn(dir string) []string {
+	entries, _ := os.ReadDir(dir) // If it is gone, so are the files that were read.
+	var paths []string
+	for _, entry := range entries {
+		path := filepath.Join(dir, entry.Name())
+		if info, err := os.Stat(path); err == nil && !info.IsDir() && filepath.Ext(path) == ".go" && !strings.ContainsAny(entry.Name()[:1], "._") {
+			paths = append(paths, path)
+		}
+	}
+	return paths
 }
 
 // in returns a file's text in a version of the code.
@@ -54,6 +68,13 @@ func (s snapshot) unchanged(patched gotool.Overlay) error {
 	for path := range patched {
 		if folders[filepath.Dir(path)] = true; s[path] == nil {
 			return changedError(path)
+		}
+	}
+	for folder := range folders {
+		for _, path := range goFilesIn(folder) {
+			if _, known := s[path]; !known {
+				return changedError(path)
+			}
 		}
 	}
 	for _, path := range slices.Sorted(maps.Keys(s)) {

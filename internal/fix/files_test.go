@@ -83,3 +83,13 @@ func TestAChangedNeighbourCounts(t *testing.T) {
 		t.Errorf("got %v, want b.go to have changed", err)
 	}
 }
+
+func TestANewNeighbourCounts(t *testing.T) {
+	a, _, files, patch := twoFiles(t)
+	must(t, os.WriteFile(filepath.Join(filepath.Dir(a), ".#a.go"), []byte("an editor's lock"), 0o600))
+	must(t, files.unchanged(patch))
+	must(t, os.WriteFile(filepath.Join(filepath.Dir(a), "c.go"), []byte("new"), 0o600))
+	if err := files.unchanged(patch); err == nil || !strings.Contains(err.Error(), "c.go changed") {
+		t.Errorf("got %v, want c.go to have changed", err)
+	}
+}
