@@ -5,6 +5,7 @@ import (
 	"go/constant"
 	"go/token"
 	"go/types"
+	"slices"
 
 	"golang.org/x/tools/go/ssa"
 )
@@ -293,6 +294,9 @@ func (m *machine) unbox(s *state, instr *ssa.TypeAssert) value {
 	}
 	if t := instr.AssertedType; isAggregate(t) || isBool(t) || len(m.leaves(t)) == 0 {
 		v = m.load(s, v, t, nil)
+	}
+	if t := instr.AssertedType; !isString(t) && !is[*types.Interface](t) && !isAggregate(t) {
+		v = slices.DeleteFunc(slices.Clone(v), func(r ref) bool { return r.to.text }) // a string is no such thing
 	}
 	if !instr.CommaOk {
 		return v

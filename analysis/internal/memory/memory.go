@@ -15,6 +15,7 @@ import (
 	"cmp"
 	"go/types"
 	"reflect"
+	"runtime"
 	"strings"
 
 	"golang.org/x/tools/go/analysis"
@@ -27,7 +28,7 @@ var Analyzer = &analysis.Analyzer{
 	Name:       "memoryflow",
 	Doc:        "follow pooled and borrowed memory through a package",
 	Run:        run,
-	Requires:   []*analysis.Analyzer{buildssa.Analyzer},
+	Requires:   buildssa.Analyzer.Requires,
 	ResultType: reflect.TypeFor[*Faults](),
 	FactTypes:  []analysis.Fact{new(Summary)},
 }
@@ -44,12 +45,22 @@ type unit struct {
 	habits    poolHabits
 }
 
+// running bounds memory, since a driver may start every package at once.
+var running = make(chan struct{}, runtime.GOMAXPROCS(0))
+
 func run(pass *analysis.Pass) (any, error) {
 	faults := new(Faults)
 	if isMachinery(pass.Pkg.Path()) {
 		return faults, nil
 	}
-	code := pass.ResultOf[buildssa.Analyzer].(*buildssa.SSA)
+	running <- struct{}{}
+	defer func() { <-running }()
+	// As a requirement, the SSA form of every dependency would be kept to the end.
+	built, err := buildssa.Analyzer.Run(pass)
+	if err != nil {
+		return nil, err
+	}
+	code := built.(*buildssa.SSA)
 	funcs := code.SrcFuncs
 	u := &unit{
 		pass:      pass,

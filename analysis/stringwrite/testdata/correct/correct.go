@@ -97,3 +97,13 @@ func writtenBeyondIt(b []byte) string {
 	b[4] = 'x'
 	return s
 }
+
+func treeOfAny(keys []string, value string) {
+	node := map[string]any{}
+	for _, key := range keys {
+		if child, ok := node[key].(map[string]any); ok {
+			node = child
+		}
+		node[key] = value
+	}
+}
