@@ -242,6 +242,10 @@ func (c *change) moveOut(at, loop cursor) error {
 	if !first {
 		return declinef("%s could panic, and is not the first thing that its statement does", c.brief(e))
 	}
+	// An empty value is stored again in each round, perhaps while a goroutine reads it.
+	if v != nil && slices.ContainsFunc(c.uses(v), func(use cursor) bool { return c.captured(use, v) }) {
+		name, v = c.fresh(c.namesFor(e)...), nil
+	}
 	c.insertBefore(loop, "var "+name+" "+c.typeText(c.info.TypeOf(e), loop.Node().Pos()))
 	once := "if " + name + " == " + unset + " {\n" + name + " = " + c.text(e) + "\n}"
 	if v != nil {

@@ -117,3 +117,11 @@ func Marked(lines []string, mark string) (out []string) {
 	}
 	return out
 }
+
+// Each goroutine must keep a variable of its own.
+func indentAll(lines []string, depth int, out chan<- string) {
+	for i := range lines {
+		indent := strings.Repeat(" ", depth) // fix `strings.Repeat(…`
+		go func() { out <- indent + lines[i] }()
+	}
+}
