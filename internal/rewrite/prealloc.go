@@ -318,6 +318,11 @@ func (k *counter) written(add cursor) (size, bool) {
 		k.doubts++
 		return literalSize(1), true
 	case "WriteString", "Write":
+		if format, ok := call.Args[len(call.Args)-1].(*ast.CallExpr); ok && strings.Contains(k.callee(format), ".appendPadded") && len(format.Args) == 4 {
+			width, ok := k.constInt(format.Args[3])
+			k.doubts++ // the number may be wider
+			return literalSize(width), ok && 0 < width && width <= maxWeight
+		}
 		return k.length(call.Args[len(call.Args)-1], false)
 	}
 	return size{}, false

@@ -356,6 +356,9 @@ func (k *counter) length(e ast.Expr, first bool) (size, bool) {
 		}
 		return size{terms: []string{k.builtin("len") + "(" + k.text(e) + ")"}, value: int64(len(text)), positive: text != ""}, true
 	}
+	if operand, kind := k.textConversion(e); kind == byteText || kind == stringText {
+		return k.length(operand, first)
+	}
 	if sum, ok := ast.Unparen(e).(*ast.BinaryExpr); ok {
 		x, okX := k.length(sum.X, false)
 		y, okY := k.length(sum.Y, false)

@@ -315,3 +315,12 @@ func marked(words []string) []string {
 	}
 	return out
 }
+
+func Encoded(words []string) []byte {
+	var out []byte
+	for _, w := range words {
+		out = append(out, []byte(w)...) // fix `append(out, []byte(w)...)`
+		out = append(out, '\n')
+	}
+	return out
+}
