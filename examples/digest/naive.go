@@ -17,7 +17,7 @@ func Naive(n int) string {
 	sum := sha256.Sum256(buf.Bytes())
 
 	var word []byte
-	for i := 0; i < int(sum[0]); i++ {
+	for i := range int(sum[0]) {
 		letter := strings.Repeat(alphabet, 10)[sum[(7*i+1)%32]^sum[(5*i+3)%32]]
 		word = append(word, letter)
 	}
