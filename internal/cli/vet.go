@@ -8,16 +8,17 @@ import (
 	"strings"
 
 	"github.com/unheap/unheap/analysis/suite"
+	findings "github.com/unheap/unheap/internal/render/finding"
 	"github.com/unheap/unheap/internal/render/markdown"
-	"github.com/unheap/unheap/internal/render/sarif"
+	"github.com/unheap/unheap/internal/render/text"
 	"github.com/unheap/unheap/internal/result"
 	"github.com/unheap/unheap/internal/vet"
 )
 
-var vetFormats = []format[vet.Document]{
-	{".json", result.WriteJSON[vet.Document]},
-	{".md", func(w io.Writer, d *vet.Document) error { return markdown.Findings(w, d.Report()) }},
-	{".sarif", func(w io.Writer, d *vet.Document) error { return sarif.Write(w, d.Report()) }},
+var vetFormats = []format[result.Vet]{
+	{".json", result.WriteJSON[result.Vet]},
+	{".md", func(w io.Writer, d *result.Vet) error { return markdown.Findings(w, findings.OfVet(d)) }},
+	sarifOf(findings.OfVet),
 }
 
 var vetCommand = &command{
@@ -28,7 +29,7 @@ var vetCommand = &command{
 		vetChecks(),
 	setup: func(flags *flag.FlagSet) action {
 		var build buildFlags
-		var out output[vet.Document]
+		var out output[result.Vet]
 		build.declare(flags)
 		out.declare(flags, vetFormats)
 
@@ -46,7 +47,8 @@ var vetCommand = &command{
 			if err != nil {
 				return incomplete, err
 			}
-			err = out.emit(env, doc, func(w io.Writer) error { return doc.Text(w, terminal(env.stdout)) })
+			out.announce(env, doc, findings.OfVet(doc))
+			err = out.emit(env, doc, func(w io.Writer) error { return text.Vet(w, doc, terminal(env.stdout)) })
 			switch env.messages(&doc.Messages); {
 			case len(doc.Problems) > 0:
 				return incomplete, err

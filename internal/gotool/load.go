@@ -10,9 +10,10 @@ import (
 	"golang.org/x/tools/go/packages"
 )
 
-// LoadSyntax parses and type-checks the packages that the patterns name, their
-// tests and all that they import. Errors in a package are left in it.
-func (t *Tool) LoadSyntax(ctx context.Context, patterns []string) ([]*packages.Package, error) {
+// LoadFiles lists the packages that the patterns name, their tests and all that
+// they import, with the files that a type checker needs, cgo's output included.
+// Errors in a package are left in it.
+func (t *Tool) LoadFiles(ctx context.Context, patterns []string) ([]*packages.Package, error) {
 	env := slices.Concat(os.Environ(), []string{"GOPACKAGESDRIVER=off", "GOTMPDIR=" + t.Scratch}, t.env)
 	// go/packages starts whichever go is first on the path. That is the one
 	// that Open asked, so it can switch to this toolchain again.
@@ -28,7 +29,7 @@ func (t *Tool) LoadSyntax(ctx context.Context, patterns []string) ([]*packages.P
 	flags := slices.DeleteFunc(slices.Clone(t.Flags.given), func(flag string) bool { return strings.HasPrefix(flag, "-overlay=") })
 	loaded, err := packages.Load(&packages.Config{
 		Context: ctx, Dir: t.Dir, Env: env, BuildFlags: flags, Overlay: overlay,
-		Mode: packages.LoadAllSyntax | packages.NeedModule | packages.NeedForTest, Tests: true,
+		Mode: packages.LoadImports | packages.NeedDeps | packages.NeedTypesSizes | packages.NeedModule, Tests: true,
 	}, patterns...)
 	if err != nil {
 		return nil, failure(ctx, "go list", err, "")

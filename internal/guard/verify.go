@@ -71,7 +71,7 @@ func (f *differ) vet(ctx context.Context, d *result.Diff) error {
 	}
 	f.report("checking " + workingTree + " with unheap vet")
 	now, err := vet.Run(ctx, f.now.tool, f.now.patterns())
-	old := new(vet.Document)
+	old := new(result.Vet)
 	if err == nil && len(now.Findings) > 0 && len(f.old.packages) > 0 {
 		old, err = vet.Run(ctx, f.old.tool, f.old.patterns())
 	}
@@ -79,9 +79,7 @@ func (f *differ) vet(ctx context.Context, d *result.Diff) error {
 		f.warnings = append(f.warnings, "unheap vet was left out: "+err.Error())
 		return ctx.Err()
 	}
-	for _, h := range now.Since(old) {
-		d.Hazards = append(d.Hazards, result.Hazard(*h))
-	}
+	d.Hazards = append(d.Hazards, now.Since(old)...)
 	if len(d.Hazards) > 0 {
 		d.After.Add(&now.Code)
 	}

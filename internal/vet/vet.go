@@ -1,19 +1,18 @@
-// Package vet runs the analyzers of package suite on the user's packages, and
-// holds what they found as a document.
+// Package vet runs the analyzers of package suite on the user's packages.
 package vet
 
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"runtime"
 	"slices"
 	"strings"
+	"sync"
 
-	"golang.org/x/tools/go/analysis/checker"
 	"golang.org/x/tools/go/packages"
 
-	"github.com/unheap/unheap/analysis/suite"
 	"github.com/unheap/unheap/internal/gotool"
 	"github.com/unheap/unheap/internal/measure"
 	"github.com/unheap/unheap/internal/result"
@@ -23,7 +22,7 @@ import (
 // Run checks the packages that the patterns name in the tool's folder, with
 // their tests. A package that does not build is a problem in the document, and
 // the others are still checked.
-func Run(ctx context.Context, tool *gotool.Tool, patterns []string) (*Document, error) {
+func Run(ctx context.Context, tool *gotool.Tool, patterns []string) (*result.Vet, error) {
 	if tool.NewerThanUnheap() {
 		return nil, fmt.Errorf("this unheap was built with %s, so it cannot check code of %s; reinstall it with `%s`",
 			runtime.Version(), tool.Version, gotool.Reinstall)
@@ -35,26 +34,45 @@ func Run(ctx context.Context, tool *gotool.Tool, patterns []string) (*Document, 
 	if err != nil {
 		return nil, err
 	}
-	loaded, err := tool.LoadSyntax(ctx, patterns)
+	loaded, err := tool.LoadFiles(ctx, patterns)
 	if err != nil {
 		return nil, err
 	}
-	doc := &Document{Header: measure.Header(tool, "vet"), Packages: []string{}, Findings: []*Finding{}}
-	analyzed, err := analyze(ctx, doc.choose(graph, loaded))
+	forms := formsOf(graph, loaded)
+	var mu sync.Mutex
+	outcomes := map[*packages.Package]outcome{}
+	program := source.New(tool, graph, tool.UserOverlay())
+	err = analyze(ctx, tool.UserOverlay(), slices.Concat(forms...), func(c *checked) {
+		mu.Lock()
+		defer mu.Unlock()
+		outcomes[c.pkg] = outcome{c.hazards(program), c.err}
+	})
 	if err != nil {
 		return nil, err
 	}
-	q := &quoter{doc: doc, program: source.New(tool, graph, tool.UserOverlay())}
-	for _, action := range analyzed.Roots {
-		if action.Err != nil {
-			doc.Problems = append(doc.Problems, result.Problem{Package: action.Package.PkgPath, Error: action.Err.Error()})
+
+	doc := &result.Vet{Header: measure.Header(tool, "vet"), Packages: []string{}, Findings: []result.Hazard{}}
+	for i, named := range graph.Named {
+		var found []result.Hazard
+		errs := []error{graph.Err(named), firstErrors(forms[i])}
+		for _, form := range forms[i] {
+			found, errs = append(found, outcomes[form].hazards...), append(errs, outcomes[form].err)
 		}
-		for _, d := range action.Diagnostics {
-			doc.Findings = append(doc.Findings, q.finding(action, d))
+		if err := cmp.Or(errs...); err != nil {
+			doc.Problems = append(doc.Problems, result.Problem{Package: named.ID, Error: err.Error()})
+			continue
 		}
+		doc.Packages, doc.Findings = append(doc.Packages, named.ID), append(doc.Findings, found...)
 	}
-	doc.order()
+	order(doc.Findings)
+	quote(doc, program)
 	return doc, nil
+}
+
+// An outcome is what the analyzers made of one form of a package.
+type outcome struct {
+	hazards []result.Hazard
+	err     error
 }
 
 func list(ctx context.Context, tool *gotool.Tool, patterns []string) (*gotool.Graph, error) {
@@ -79,33 +97,24 @@ func list(ctx context.Context, tool *gotool.Tool, patterns []string) (*gotool.Gr
 		measure.ErrNoPackages, strings.Join(patterns, " "))
 }
 
-// choose returns the forms of the named packages that hold each file once, and
-// records the packages that do not build.
-func (d *Document) choose(graph *gotool.Graph, loaded []*packages.Package) []*packages.Package {
+// formsOf returns, for each named package, the forms that hold each of its
+// files once.
+func formsOf(graph *gotool.Graph, loaded []*packages.Package) [][]*packages.Package {
 	byID := map[string]*packages.Package{}
 	for _, pkg := range loaded {
 		byID[pkg.ID] = pkg
 	}
-	var chosen []*packages.Package
-	for _, named := range graph.Named {
+	all := make([][]*packages.Package, len(graph.Named))
+	for i, named := range graph.Named {
 		forTest := " [" + named.ID + ".test]"
 		forms := []*packages.Package{cmp.Or(byID[named.ID+forTest], byID[named.ID]), byID[named.ID+"_test"+forTest]}
-		forms = slices.DeleteFunc(forms, func(pkg *packages.Package) bool { return pkg == nil })
-		problem := firstErrors(forms)
-		if err := graph.Err(named); err != nil {
-			problem = err.Error()
-		}
-		if problem != "" {
-			d.Problems = append(d.Problems, result.Problem{Package: named.ID, Error: problem})
-			continue
-		}
-		chosen, d.Packages = append(chosen, forms...), append(d.Packages, named.ID)
+		all[i] = slices.DeleteFunc(forms, func(pkg *packages.Package) bool { return pkg == nil })
 	}
-	return chosen
+	return all
 }
 
-// firstErrors returns what is wrong with the deepest broken package, or "".
-func firstErrors(roots []*packages.Package) string {
+// firstErrors returns what is wrong with the deepest broken package, if any is.
+func firstErrors(roots []*packages.Package) error {
 	const enough = 10
 	for pkg := range packages.Postorder(roots) {
 		if len(pkg.Errors) > 0 {
@@ -113,38 +122,21 @@ func firstErrors(roots []*packages.Package) string {
 			for _, err := range pkg.Errors[:min(len(pkg.Errors), enough)] {
 				lines = append(lines, err.Error())
 			}
-			return strings.Join(lines, "\n")
+			return errors.New(strings.Join(lines, "\n"))
 		}
 	}
-	return ""
-}
-
-// analyze returns at once on Ctrl-C, which the checker itself does not hear.
-func analyze(ctx context.Context, roots []*packages.Package) (*checker.Graph, error) {
-	var graph *checker.Graph
-	done := make(chan error, 1)
-	go func() {
-		var err error
-		graph, err = checker.Analyze(suite.Analyzers(), roots, nil)
-		done <- err
-	}()
-	select {
-	case err := <-done:
-		return graph, err
-	case <-ctx.Done():
-		return nil, ctx.Err()
-	}
+	return nil
 }
 
 // order sorts the findings, and numbers those that share a function and kind.
-func (d *Document) order() {
-	slices.SortStableFunc(d.Findings, func(a, b *Finding) int {
+func order(findings []result.Hazard) {
+	slices.SortStableFunc(findings, func(a, b result.Hazard) int {
 		return cmp.Or(cmp.Compare(a.Module, b.Module), cmp.Compare(a.File, b.File), a.Line-b.Line, a.Column-b.Column)
 	})
 	seen := map[string]int{}
-	for _, f := range d.Findings {
+	for i, f := range findings {
 		name := f.Function + " " + f.Kind
 		seen[name]++
-		f.Key = fmt.Sprintf("%s #%d", name, seen[name])
+		findings[i].Key = fmt.Sprintf("%s #%d", name, seen[name])
 	}
 }

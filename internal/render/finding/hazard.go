@@ -15,3 +15,12 @@ func OfHazard(h *result.Hazard, level Level) *Finding {
 		Place: h.Place, Related: h.Path, Key: h.Key,
 	}
 }
+
+// OfVet returns the report of unheap vet.
+func OfVet(v *result.Vet) *Report {
+	report := &Report{Command: v.Command, Messages: v.Messages, Code: &v.Code}
+	for i := range v.Findings {
+		report.Findings = append(report.Findings, OfHazard(&v.Findings[i], Error))
+	}
+	return report
+}
