@@ -2,6 +2,7 @@ package memory
 
 import (
 	"go/types"
+	"slices"
 	"strings"
 
 	"golang.org/x/tools/go/ssa"
@@ -60,10 +61,16 @@ func (m *machine) wellKnown(s *state, c *call) (result value, complete bool) {
 	if name == "(*sync.Mutex).Lock" {
 		s.shares = nil // the goroutines have a protocol of their own
 	}
+	if strings.HasPrefix(c.name, "Append") || name == "slices.Insert" || name == "slices.Grow" {
+		m.outgrowArgument(c)
+	}
 	if field, ok := refills[name]; ok {
 		m.overwrite(s, m.held(s, m.field(c.args[0], field)), c.name)
 	}
 	switch name {
+	case "(*bytes.Buffer).Write", "(*bytes.Buffer).WriteString", "(*bytes.Buffer).WriteByte", "(*bytes.Buffer).WriteRune",
+		"(*bytes.Buffer).ReadFrom", "(*bytes.Buffer).Grow":
+		return nil, m.outgrow(s, m.field(c.args[0], "/.buf"), c.name)
 	case "time.AfterFunc", "context.AfterFunc":
 		m.share(s, c.args[1], Captured, c.pos, "AfterFunc will run a function that holds it")
 		return nil, true
@@ -90,6 +97,35 @@ func (m *machine) wellKnown(s *state, c *call) (result value, complete bool) {
 		return c.args[0].memory().with(sequence), true
 	}
 	return nil, false
+}
+
+// isWholeText reports whether r is a string's bytes up to their end, which
+// leaves no room to append. A summary cannot tell, as it knows no capacities.
+func isWholeText(r ref) bool { return r.to.text && !r.has(short) }
+
+// outgrow runs a write to a bytes.Buffer as the append that it is, if the cell
+// holds a string's bytes or an argument that may be some. It reports whether it did.
+func (m *machine) outgrow(s *state, cell value, by string) bool {
+	v := m.held(s, cell)
+	if !slices.ContainsFunc(v, func(r ref) bool {
+		return isWholeText(r) || r.to.root.origin == param && r.to.depth == 1 && !r.has(short)
+	}) {
+		return false
+	}
+	m.extend(s, v, by)
+	m.set(s, cell, m.derive(v, grown, "buffer"))
+	return true
+}
+
+// outgrowArgument gives new memory to a function that by convention lengthens
+// its first slice, if that has no room.
+func (m *machine) outgrowArgument(c *call) {
+	i := slices.IndexFunc(c.operands, func(v ssa.Value) bool { return is[*types.Slice](v.Type()) })
+	results := c.instr.Common().Signature().Results()
+	if i >= 0 && results.Len() > 0 && is[*types.Slice](results.At(0).Type()) && slices.ContainsFunc(c.args[i], isWholeText) {
+		c.args = slices.Clone(c.args)
+		c.args[i] = m.derive(c.args[i], grown, "argument")
+	}
 }
 
 // unresolved handles a call whose code is unknown, by the conventions of the

@@ -16,6 +16,7 @@ import (
 	"go/types"
 	"reflect"
 	"runtime"
+	"slices"
 	"strings"
 
 	"golang.org/x/tools/go/analysis"
@@ -120,6 +121,10 @@ func (u *unit) needsPaths(fn *ssa.Function) bool {
 				if isHeaderCast(instr) {
 					return true
 				}
+			case *ssa.Select:
+				if slices.ContainsFunc(instr.States, sendsMemory) {
+					return true
+				}
 			case *ssa.MakeClosure:
 				if u.needsPaths(instr.Fn.(*ssa.Function)) {
 					return true
@@ -132,6 +137,12 @@ func (u *unit) needsPaths(fn *ssa.Function) bool {
 		}
 	}
 	return false
+}
+
+// sendsMemory reports whether a case of a select hands bytes or a buffer to
+// another goroutine, which it does only on the path where it is chosen.
+func sendsMemory(c *ssa.SelectState) bool {
+	return c.Send != nil && (is[*types.Slice](c.Send.Type()) || accumulates(c.Send.Type()))
 }
 
 func (u *unit) callNeedsPaths(call *ssa.CallCommon) bool {

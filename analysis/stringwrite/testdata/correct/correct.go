@@ -2,8 +2,10 @@ package correct
 
 import (
 	"bytes"
+	"encoding/hex"
 	"hash"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -106,4 +108,22 @@ func treeOfAny(keys []string, value string) {
 		}
 		node[key] = value
 	}
+}
+
+func bufferOutgrowsIt(s string) string {
+	b := bytes.NewBuffer(conv.Bytes(s))
+	b.WriteString("!")
+	b.Reset()
+	b.WriteByte('?')
+	return b.String()
+}
+
+func exclaim(p []byte) []byte {
+	b := bytes.NewBuffer(p)
+	b.WriteString("!")
+	return b.Bytes()
+}
+
+func helpersOutgrowIt(s string) [][]byte {
+	return [][]byte{exclaim(conv.Bytes(s)), hex.AppendEncode(conv.Bytes(s), []byte{1}), slices.Insert(conv.Bytes(s), 0, '>')}
 }

@@ -116,3 +116,16 @@ func wiped(b []byte, n int) string {
 	}
 	return s
 }
+
+func bufferReusesIt(s string) {
+	b := bytes.NewBuffer(conv.Bytes(s))
+	b.Reset()
+	b.WriteString("!") // want "borrowed from a string"
+}
+
+func exclaim(p []byte) { bytes.NewBuffer(p).WriteString("!") }
+
+func helpersReuseIt(s string) {
+	exclaim(conv.Bytes(s)[:1])                   // want "borrowed from a string"
+	_ = slices.Insert(conv.Bytes(s)[:1], 0, '>') // want "borrowed from a string"
+}
