@@ -94,6 +94,7 @@ func checkOutput(t *testing.T, page string) {
 func comparableLines(text string) []string {
 	var lines []string
 	for line := range strings.Lines(unsteady.ReplaceAllString(filepath.ToSlash(text), "_")) {
+		line, _, _ = strings.Cut(line, "   (and ") // what the runtime allocated by chance
 		if words := strings.Fields(line); len(words) > 0 {
 			lines = append(lines, strings.Join(words, " "))
 		}

@@ -13,6 +13,7 @@ import (
 // An Index finds and remembers the operations of declarations.
 type Index struct {
 	byDecl map[ast.Node]*[]*Op
+	byFile map[*source.File][]declaration
 }
 
 // In returns the operations of a top-level function or variable, outer ones first.
@@ -35,6 +36,8 @@ type finder struct{ ops *[]*Op }
 
 func (f finder) add(kind Kind, s source.Syntax, anchor token.Pos, t types.Type) *Op {
 	op := &Op{Kind: kind, Syntax: s, Anchor: anchor, Allocates: t, siblings: f.ops}
+	start, end := Extent(s)
+	op.first, op.last = s.File.Line(start), s.File.Line(end)
 	*f.ops = append(*f.ops, op)
 	return op
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"golang.org/x/tools/go/ast/edge"
+	"golang.org/x/tools/go/ast/inspector"
 
 	"github.com/unheap/unheap/internal/source"
 )
@@ -30,7 +31,7 @@ type Clues struct {
 func (x *Index) Match(file *source.File, clues Clues) []*Op {
 	at := file.Pos(clues.Line, clues.Column)
 	var near []*Op
-	for _, decl := range declarationsOn(file, clues.Line) {
+	for _, decl := range x.declarationsOn(file, clues.Line) {
 		for _, op := range x.In(decl) {
 			if op.Kind&clues.Kinds != 0 && op.touches(clues.Line) && (clues.Fits == nil || clues.Fits(op)) {
 				near = append(near, op)
@@ -59,12 +60,7 @@ func (x *Index) Match(file *source.File, clues Clues) []*Op {
 // touches reports whether the compiler can have put the operation on a line:
 // its own, or another of the simple statement that holds it.
 func (op *Op) touches(line int) bool {
-	file := op.File
-	if file.Line(op.Anchor) == line {
-		return true
-	}
-	start, end := Extent(op.Syntax)
-	return file.Line(start) <= line && line <= file.Line(end)
+	return op.first <= line && line <= op.last || op.Kind == Variable && op.File.Line(op.Anchor) == line
 }
 
 // Extent returns the span of the statement that holds s, without the body of
@@ -98,23 +94,29 @@ func Extent(s source.Syntax) (start, end token.Pos) {
 	return s.Node().Pos(), s.Node().End()
 }
 
-// declarationsOn returns the top-level functions and variables that cover a line.
-func declarationsOn(file *source.File, line int) []source.Syntax {
+// A declaration is a top-level function or variable, with its lines.
+type declaration struct {
+	source.Syntax
+	first, last int
+}
+
+// declarationsOn returns the declarations that cover a line.
+func (x *Index) declarationsOn(file *source.File, line int) []source.Syntax {
+	all, known := x.byFile[file]
+	if !known {
+		file.Cursor.Inspect([]ast.Node{(*ast.FuncDecl)(nil), (*ast.ValueSpec)(nil)}, func(c inspector.Cursor) bool {
+			all = append(all, declaration{source.Syntax{File: file, Cursor: c}, file.Line(c.Node().Pos()), file.Line(c.Node().End())})
+			return false
+		})
+		if x.byFile == nil {
+			x.byFile = map[*source.File][]declaration{}
+		}
+		x.byFile[file] = all
+	}
 	var found []source.Syntax
-	covers := func(n ast.Node) bool { return file.Line(n.Pos()) <= line && line <= file.Line(n.End()) }
-	for c := range file.Cursor.Children() {
-		if !covers(c.Node()) {
-			continue
-		}
-		if _, ok := c.Node().(*ast.FuncDecl); ok {
-			found = append(found, source.Syntax{File: file, Cursor: c})
-			continue
-		}
-		for spec := range c.Children() {
-			if _, ok := spec.Node().(*ast.ValueSpec); ok && covers(spec.Node()) {
-				found = append(found, source.Syntax{File: file, Cursor: spec})
-			}
-		}
+	i, _ := slices.BinarySearchFunc(all, line, func(d declaration, line int) int { return d.last - line })
+	for ; i < len(all) && all[i].first <= line; i++ {
+		found = append(found, all[i].Syntax)
 	}
 	return found
 }

@@ -54,26 +54,35 @@ type Op struct {
 	// Nth is the result that is boxed, if the syntax is a call with several.
 	Nth int
 
-	siblings *[]*Op
+	// first and last are the lines that the compiler can have put it on.
+	first, last int
+	label       string
+	siblings    *[]*Op
 }
 
 // Label names the operation within its function in a way that survives edits
 // elsewhere: its expression, and which of those alike it is.
 func (op *Op) Label() string {
-	text := op.text()
-	seen := map[ast.Node]bool{}
-	for _, other := range *op.siblings {
-		if other.Node() == op.Node() {
-			break
+	if op.label == "" {
+		label(*op.siblings)
+	}
+	return op.label
+}
+
+func label(ops []*Op) {
+	alike := map[string][]ast.Node{}
+	for _, op := range ops {
+		op.label = op.text()
+		// The operations of one node come together, and share a label.
+		nodes := alike[op.label]
+		if len(nodes) == 0 || nodes[len(nodes)-1] != op.Node() {
+			nodes = append(nodes, op.Node())
+			alike[op.label] = nodes
 		}
-		if other.Node().Pos() < op.Node().Pos() && other.text() == text {
-			seen[other.Node()] = true
+		if len(nodes) > 1 {
+			op.label += " #" + strconv.Itoa(len(nodes))
 		}
 	}
-	if len(seen) > 0 {
-		text += " #" + strconv.Itoa(len(seen)+1)
-	}
-	return text
 }
 
 func (op *Op) text() string {

@@ -72,7 +72,7 @@ func (c *Code) AddExcerpts(more ...Excerpt) {
 				continue
 			}
 		}
-		e.Lines = slices.Clone(e.Lines)
+		e.Lines = slices.Clip(e.Lines) // so that joining never writes to shared lines
 		c.Excerpts = append(c.Excerpts, e)
 	}
 }

@@ -125,6 +125,17 @@ func (w *Workload) Unaccounted() int64 {
 	return *w.Counted - w.Attributed
 }
 
+// Stray returns what the runtime allocated for itself, by chance, on goroutines
+// of its own, while a workload with ops ran.
+func (w *Workload) Stray() (count, bytes int64) {
+	for _, s := range w.Sites {
+		if w.Kind.HasOps() && s.Cause == Runtime && s.File == "" && !s.Steady {
+			count, bytes = count+s.Count, bytes+s.Bytes
+		}
+	}
+	return count, bytes
+}
+
 // Complete reports whether the whole job was done: every package was built,
 // and no workload failed or ran out of time.
 func (r *Result) Complete() bool {

@@ -77,7 +77,8 @@ func (r *report) pkg(workloads []*result.Workload) {
 // next to nothing and only once.
 func (r *report) isBrief(w *result.Workload) bool {
 	const negligible = 0.02 // allocations per op
-	onlyNoise := w.Kind.HasOps() && w.SteadyAllocsPerOp == 0 && w.AllocsPerOp < negligible && !r.Verbose && r.Top != 0
+	stray, _ := w.Stray()
+	onlyNoise := w.Kind.HasOps() && w.SteadyAllocsPerOp == 0 && (w.AllocsPerOp < negligible || w.Attributed == stray) && !r.Verbose && r.Top != 0
 	return w.Cost == nil && (w.Status == result.OK || w.Status == result.Skipped) && (len(w.Sites) == 0 || onlyNoise)
 }
 
@@ -85,12 +86,17 @@ func (r *report) heading(w *result.Workload, nameWidth int) {
 	name := r.names[w.ID]
 	parts := []string{r.paint(bold, name) + pad(name, nameWidth)}
 	if w.N > 0 {
-		parts = append(parts, r.paint(bold, allocs(w, w.AllocsPerOp)), size(w.BytesPerOp)+perOp(w))
+		stray, strayBytes := w.Stray()
+		n := float64(w.N)
+		parts = append(parts, r.paint(bold, allocs(w, max(w.AllocsPerOp-float64(stray)/n, 0))), size(max(w.BytesPerOp-float64(strayBytes)/n, 0))+perOp(w))
 		if w.Cost != nil {
 			parts = append(parts, phrase.Duration(w.Cost.NsPerOp)+perOp(w))
 		}
 		if note := r.accounting(w); note != "" {
 			parts = append(parts, note)
+		}
+		if stray > 0 {
+			parts = append(parts, r.paint(dim, fmt.Sprintf("(and %d in all by the runtime)", stray)))
 		}
 	}
 	if w.ExitCode != nil {
@@ -110,6 +116,7 @@ func (r *report) heading(w *result.Workload, nameWidth int) {
 
 // accounting compares the sites with the runtime's own count.
 func (r *report) accounting(w *result.Workload) string {
+	stray, _ := w.Stray()
 	switch missing := w.Unaccounted(); {
 	case w.Kind == result.Profile:
 		return r.paint(yellow, "estimated from samples")
@@ -119,10 +126,10 @@ func (r *report) accounting(w *result.Workload) string {
 		return r.paint(yellow, "not exact")
 	case missing != 0:
 		return r.paint(yellow, fmt.Sprintf("the runtime counted %d, the sites hold %d (another goroutine was allocating as the window opened or closed)", *w.Counted, w.Attributed))
-	case len(w.Sites) == 0:
+	case w.Attributed == stray:
 		return ""
 	case r.isBrief(w):
-		return r.paint(dim, fmt.Sprintf("none steady: %d in %d ops", w.Attributed, w.N))
+		return r.paint(dim, fmt.Sprintf("none steady: %d in %d ops", w.Attributed-stray, w.N))
 	}
 	return r.paint(green, "all accounted for")
 }

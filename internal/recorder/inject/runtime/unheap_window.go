@@ -64,6 +64,19 @@ func unheapInit() {
 	}
 }
 
+// UnheapWarm gives each P room for timers. Otherwise the scavenger, when it
+// first sleeps on that P, would allocate in whichever window happens to be open.
+func UnheapWarm() {
+	for _, pp := range allp {
+		room := make([]timerWhen, 0, 1)
+		pp.timers.lock()
+		if cap(pp.timers.heap) == 0 {
+			pp.timers.heap = room
+		}
+		pp.timers.unlock()
+	}
+}
+
 // UnheapEnabled reports whether unheap started this process.
 func UnheapEnabled() bool { return unheapOut.open }
 

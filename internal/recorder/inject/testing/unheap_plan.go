@@ -29,6 +29,7 @@ func unheapReadPlan() (plan unheapPlanFile) {
 		return plan
 	}
 	os.Unsetenv(env)
+	runtime.UnheapWarm()
 	data, err := os.ReadFile(file)
 	if err != nil {
 		panic("unheap: " + err.Error())
