@@ -93,7 +93,7 @@ func (b *binding) run() value {
 	}
 	released, pools := make([]value, len(b.Releases)), make([]*place, len(b.Releases))
 	for i, rel := range b.Releases {
-		released[i], pools[i] = b.resolve(rel.What), b.resolve(rel.Pool).only()
+		released[i], pools[i] = b.released(rel), b.resolve(rel.Pool).only()
 	}
 
 	b.access()
@@ -124,6 +124,18 @@ func (b *binding) run() value {
 		}
 	}
 	return result
+}
+
+// released returns what rel puts back. Memory that is not known to come from a
+// pool is taken to fail a test of its type.
+func (b *binding) released(rel Release) value {
+	v := b.resolve(rel.What)
+	if !rel.Guarded {
+		return v
+	}
+	return slices.DeleteFunc(v.with(doubtful), func(r ref) bool {
+		return r.to.root.origin != pooled && r.to.root.origin != param
+	})
 }
 
 // keeps reports whether a store looks meant to last. Much code leaves a pointer

@@ -82,7 +82,10 @@ func (m *machine) invoke(s *state, c *call) []outcome {
 	case "Get":
 		return []outcome{{s, pointTo(m.take(c, c.args[0].only(), ""))}}
 	case "Put":
-		m.release(s, c, c.args[1], c.args[0].only())
+		// A number has no memory that two callers could share.
+		if boxed, ok := c.operands[1].(*ssa.MakeInterface); !ok || !isNumber(boxed.X.Type()) {
+			m.release(s, c, c.args[1], c.args[0].only())
+		}
 		return []outcome{{s, nil}}
 	}
 	var summary *Summary

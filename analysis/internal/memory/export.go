@@ -19,7 +19,7 @@ func (m *machine) export(e exit, summary *Summary) Case {
 	s := e.state
 	x.Result = x.targets(tuple(e.results), nil)
 	for _, p := range m.exportedReleases(s) {
-		x.Releases = append(x.Releases, Release{What: x.path(p), Pool: x.outside(s.released[p].pool)})
+		x.Releases = append(x.Releases, Release{What: x.path(p), Pool: x.outside(s.released[p].pool), Guarded: s.released[p].guarded})
 	}
 	if x.stores(); len(x.Stores) == maxStores || x.intricate && len(e.results) > 0 {
 		// The store that replaces a released field may have been lost.

@@ -14,6 +14,7 @@ type release struct {
 	trail   *note // of the argument
 	pool    *place
 	counted bool // whether a reference count decides it
+	guarded bool // whether a test of an argument's type decides it
 }
 
 func (r *release) after(trail *note) *note { return trail.then(r.pos, r.text) }
@@ -77,7 +78,7 @@ func (m *machine) release(s *state, c *call, v value, pool *place) {
 		if s.released[r.to] != nil {
 			continue
 		}
-		rel := &release{pos: c.pos, text: m.putText(c), trail: r.trail, pool: pool, counted: isCounted(c.instr.Block())}
+		rel := &release{pos: c.pos, text: m.putText(c), trail: r.trail, pool: pool, counted: isCounted(c.instr.Block()), guarded: r.has(doubtful)}
 		m.checkReset(s, r, rel)
 		m.giveAway(s, r.to, r.to, rel)
 		m.checkShares(s, rel)
@@ -156,7 +157,7 @@ func (m *machine) checkPutTwice(s *state, c *call, summary *Summary) {
 			continue
 		}
 		for _, rel := range b.Releases {
-			m.putAgain(s, c, b.resolve(rel.What))
+			m.putAgain(s, c, b.released(rel))
 		}
 	}
 }

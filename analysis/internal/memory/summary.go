@@ -130,6 +130,7 @@ type Share struct {
 // A Release is memory that the function puts into a pool.
 type Release struct {
 	What, Pool Path
+	Guarded    bool // only if it has a certain type
 }
 
 // A Callback says that a function calls its parameter Param with pooled memory

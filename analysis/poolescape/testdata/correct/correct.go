@@ -379,3 +379,9 @@ func leftLying(e *entry) {
 	e.remember(b)
 	pools.Put(b)
 }
+
+func numberPutTwice(p *sync.Pool) {
+	var ticket any = 7
+	p.Put(ticket)
+	p.Put(ticket)
+}
