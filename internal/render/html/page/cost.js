@@ -32,6 +32,11 @@ function siteCostOf(row) {
   return (row.cost ??= { own: time("alloc_cpu_share"), collector: time("gc_cpu_share_estimate") });
 }
 
+// isSampled tells a site that took no time from one whose time is not known.
+function isSampled(row) {
+  return row.sites.some((site) => sampledCost(site.workload));
+}
+
 function siteCostTile(scope, row) {
   const { own, collector } = siteCostOf(row);
   return tile("CPU allocating", cpuShare(scope)(own), `and an estimated ${cpuShare(scope)(collector)} collecting`);

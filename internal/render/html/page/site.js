@@ -49,7 +49,7 @@ function siteTiles(scope, row) {
       : `${percent(row.allocs / scope.allocs || 0)} of all`),
     tile(`Bytes${scope.per}`, size(row.bytes), `${percent(row.bytes / scope.bytes || 0)} of all`),
     tile("Type", h("code", { title: typesOf(row) }, typesOf(row)), largest > 0 && `${sizes} ${exact ? "before rounding up" : "each"}`),
-    scope.hasCPU && siteCostTile(scope, row));
+    isSampled(row) && siteCostTile(scope, row));
 }
 
 // breakdowns split a row by what a library does inside, by caller and by workload.

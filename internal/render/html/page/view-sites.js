@@ -14,7 +14,7 @@ function sitesView() {
       { title: "Site", wide: true, value: (row) => where(scope.m, row.story), cell: (row) => siteCell(row.story, row.unsteady && tag("not steady")) },
       figureColumn(scope.words.column, (row) => row.allocs, columnNumber),
       figureColumn("Bytes", (row) => row.bytes, columnSize),
-      scope.hasCPU && figureColumn("CPU", (row) => siteCostOf(row).own, cpuShare(scope), { hint: "Share of the CPU in the allocator" }),
+      scope.hasCPU && figureColumn("CPU", (row) => (isSampled(row) ? siteCostOf(row).own : null), cpuShare(scope), { hint: "Share of the CPU in the allocator" }),
     ],
     sortBy: scope.words.column,
     text: (row) => siteText(scope.m, row.story) + " " + row.sites.map((site) => site.story.type).join(" "),
