@@ -30,14 +30,11 @@ func setUpCheck(flags *flag.FlagSet) action {
 	update := flags.Bool("update", false, "write what is measured to unheap.toml")
 
 	return func(ctx context.Context, env *env, args arguments) (int, error) {
-		tool, err := v.build.open(ctx)
+		tool, err := v.build.openFor(ctx, v.prepare)
 		if err != nil {
 			return incomplete, err
 		}
 		defer tool.Close()
-		if err := v.prepare(v.build.dir); err != nil {
-			return incomplete, err
-		}
 		opts := guard.CheckOptions{
 			Options: v.options(env, args), Shard: v.shard, Update: *update, Narrowed: isGiven(flags, "run") || isGiven(flags, "bench"),
 		}

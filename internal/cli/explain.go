@@ -28,14 +28,11 @@ A line picks the sites on it, or all of a function's if it is the function's fir
 		verbose := flags.Bool("v", false, "show every parameter, each step of a value's way to the heap, and code for the advice")
 
 		return func(ctx context.Context, env *env, args arguments) (int, error) {
-			tool, err := build.open(ctx)
+			tool, err := build.openFor(ctx, out.prepare)
 			if err != nil {
 				return incomplete, err
 			}
 			defer tool.Close()
-			if err := out.prepare(build.dir); err != nil {
-				return incomplete, err
-			}
 			s, err := measure.Survey(ctx, tool, measure.Spec{Patterns: slices.Concat(args.words, args.rest), Progress: env.progress.report})
 			if err != nil {
 				return incomplete, err

@@ -59,14 +59,11 @@ func setUpFix(flags *flag.FlagSet) action {
 		if tests.stock {
 			return incomplete, errors.New("the stock profile is too coarse to verify a change; leave out -recorder")
 		}
-		tool, err := build.open(ctx)
+		tool, err := build.openFor(ctx, out.prepare)
 		if err != nil {
 			return incomplete, err
 		}
 		defer tool.Close()
-		if err := out.prepare(build.dir); err != nil {
-			return incomplete, err
-		}
 		opts.Options = tests.options(env, args)
 		doc, err := fix.Run(ctx, tool, opts)
 		if err != nil {

@@ -48,6 +48,19 @@ func (b *buildFlags) open(ctx context.Context) (*gotool.Tool, error) {
 	return gotool.Open(ctx, b.dir, b.passed)
 }
 
+// openFor is open for a command that writes files, whose paths prepare checks.
+func (b *buildFlags) openFor(ctx context.Context, prepare func(dir string) error) (*gotool.Tool, error) {
+	tool, err := b.open(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if err := prepare(b.dir); err != nil {
+		tool.Close()
+		return nil, err
+	}
+	return tool, nil
+}
+
 // recordFlags are the flags of every command that runs code.
 type recordFlags struct {
 	cpu   []int

@@ -43,14 +43,11 @@ func setUpMeasure(flags *flag.FlagSet) action {
 		if err := report.checkOrder(*cost); err != nil {
 			return incomplete, err
 		}
-		tool, err := build.open(ctx)
+		tool, err := build.openFor(ctx, report.prepare)
 		if err != nil {
 			return incomplete, err
 		}
 		defer tool.Close()
-		if err := report.prepare(build.dir); err != nil {
-			return incomplete, err
-		}
 		opts := tests.options(env, args)
 		opts.Cost = *cost
 		if opts.Branches = *branches; report.Verbose {

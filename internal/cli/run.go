@@ -42,14 +42,11 @@ With -json, the program's standard output goes to standard error. The exit statu
 			if err := report.checkOrder(*cost); err != nil {
 				return incomplete, err
 			}
-			tool, err := build.open(ctx)
+			tool, err := build.openFor(ctx, report.prepare)
 			if err != nil {
 				return incomplete, err
 			}
 			defer tool.Close()
-			if err := report.prepare(build.dir); err != nil {
-				return incomplete, err
-			}
 			launch.Exec, launch.Args = gotool.SplitCommand(record.exec), args.rest
 			if launch.Stdin, launch.Stdout, launch.Stderr = env.stdin, env.stdout, env.stderr; report.json {
 				launch.Stdout = env.stderr

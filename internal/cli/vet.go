@@ -34,14 +34,11 @@ var vetCommand = &command{
 		out.declare(flags, vetFormats)
 
 		return func(ctx context.Context, env *env, args arguments) (int, error) {
-			tool, err := build.open(ctx)
+			tool, err := build.openFor(ctx, out.prepare)
 			if err != nil {
 				return incomplete, err
 			}
 			defer tool.Close()
-			if err := out.prepare(build.dir); err != nil {
-				return incomplete, err
-			}
 			env.progress.report("checking")
 			doc, err := vet.Run(ctx, tool, slices.Concat(args.words, args.rest))
 			if err != nil {
