@@ -196,7 +196,7 @@ func (t *telling) keptByCallers(returned flow.Step) string {
 		kept := slices.IndexFunc(ways, func(w flow.Way) bool { return (w.Last().Move != flow.Return || w.Has(flow.Wrap)) && !w.Doubtful() })
 		if kept >= 0 {
 			return fmt.Sprintf("Its caller %s lets it escape too (line %d), so returning it by value would only move the allocation.",
-				shortName(s.frames[i].Function), ways[kept][0].Operand.Place().Line)
+				result.ShortName(s.frames[i].Function), ways[kept][0].Operand.Place().Line)
 		}
 		if len(ways) == 0 || s.frames[i].inlined {
 			break

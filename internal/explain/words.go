@@ -241,14 +241,14 @@ func (t *telling) libraryReason() string {
 	}
 	where := fmt.Sprintf("(%s)", cite(inner.Place()))
 	if len(via) > 1 {
-		where = fmt.Sprintf("in %s %s", shortName(inner.Function), where)
+		where = fmt.Sprintf("in %s %s", result.ShortName(inner.Function), where)
 	}
 	switch {
 	case t.site.File == "" && t.duringInit():
-		return fmt.Sprintf("%s %s (%s) while packages are initialised, before main.", shortName(inner.Function), deed, cite(inner.Place()))
+		return fmt.Sprintf("%s %s (%s) while packages are initialised, before main.", result.ShortName(inner.Function), deed, cite(inner.Place()))
 	case t.site.File == "":
 		return fmt.Sprintf("%s %s (%s), with none of your code on the stack, which starts in %s.",
-			shortName(inner.Function), deed, cite(inner.Place()), shortName(via[0].Function))
+			result.ShortName(inner.Function), deed, cite(inner.Place()), result.ShortName(via[0].Function))
 	case t.origin.grown.Exists():
 		return fmt.Sprintf("%s had no room left, so %s moved it to a new array%s.", t.origin.grown.Brief(), t.calleeName(), t.needed(" of "))
 	}
@@ -262,7 +262,7 @@ func (t *telling) duringInit() bool {
 // calleeName names the library function that the user's code called.
 func (t *telling) calleeName() string {
 	if len(t.site.Via) > 0 {
-		return shortName(t.site.Via[0].Function)
+		return result.ShortName(t.site.Via[0].Function)
 	}
 	return "the callee"
 }
@@ -349,12 +349,6 @@ func cite(p result.Place) string {
 		file = p.Module + "/" + file
 	}
 	return fmt.Sprintf("%s:%d", file, p.Line)
-}
-
-// shortName drops the folders from a function's import path.
-func shortName(function string) string {
-	name, _, _ := strings.Cut(function, "[")
-	return function[strings.LastIndexByte(name, '/')+1:]
 }
 
 func listed(names []string) string {

@@ -11,8 +11,6 @@ import (
 	"go/ast"
 	"go/parser"
 	"go/token"
-	"io/fs"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -49,12 +47,6 @@ func Patch(tool *gotool.Tool, graph *gotool.Graph, base gotool.Overlay) (gotool.
 		}
 	}
 	return patch, nil
-}
-
-// IsInjected reports whether a file, given by its path, is one of the recorder's.
-func IsInjected(file string) bool {
-	_, err := fs.Stat(injected, path.Join("inject", path.Base(path.Dir(file)), path.Base(file)))
-	return err == nil
 }
 
 func addFiles(patch gotool.Overlay, name, dir string) error {

@@ -1,5 +1,7 @@
 package result
 
+import "strings"
+
 // A Site is an allocating expression in the user's code, with one type and one
 // reason. Its File is empty if no frame of the user's was on the stack.
 type Site struct {
@@ -96,6 +98,12 @@ type Frame struct {
 
 // Place returns the frame's line.
 func (f Frame) Place() Place { return Place{Module: f.Module, File: f.File, Line: f.Line} }
+
+// ShortName drops the folders from the import path in a function's name.
+func ShortName(function string) string {
+	name, _, _ := strings.Cut(function, "[")
+	return function[strings.LastIndexByte(name, '/')+1:]
+}
 
 // A Caller is a call through which some of a site's allocations were made.
 type Caller struct {

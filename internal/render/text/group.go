@@ -39,7 +39,7 @@ var Groupings = []Grouping{
 var byInnermost = Grouping{key: func(s *result.Site) groupKey {
 	name := clip(s.Type, 30)
 	if n := len(s.Via); n > 0 {
-		name += " in " + shortName(s.Via[n-1].Function)
+		name += " in " + result.ShortName(s.Via[n-1].Function)
 	}
 	return groupKey{name: name}
 }}

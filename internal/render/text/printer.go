@@ -173,9 +173,3 @@ func percent(part, whole int64) string {
 	}
 	return fmt.Sprintf("%.0f%%", share)
 }
-
-// shortName drops the folders from a function's import path.
-func shortName(function string) string {
-	name, _, _ := strings.Cut(function, "[")
-	return function[strings.LastIndexByte(name, '/')+1:]
-}

@@ -269,7 +269,7 @@ func (r *report) table(w *result.Workload, groups []*group) []string {
 
 func shortKey(by Grouping, g *group) string {
 	if by.Name == "function" {
-		return shortName(g.key.name)
+		return result.ShortName(g.key.name)
 	}
 	return g.key.name
 }
@@ -295,7 +295,7 @@ func (r *report) facts(g *group) {
 	}
 	var parts []string
 	for _, c := range callers[:min(len(callers), few)] {
-		parts = append(parts, fmt.Sprintf("%s %s (%s)", percent(c.Count, g.count), shortName(c.Function), r.where(c.Place())))
+		parts = append(parts, fmt.Sprintf("%s %s (%s)", percent(c.Count, g.count), result.ShortName(c.Function), r.where(c.Place())))
 	}
 	r.shares("Callers:", parts, len(callers))
 }

@@ -33,7 +33,7 @@ func (p *printer) function(fn *result.Function, all, verbose bool) {
 	} else if in != nil {
 		verdict = "   " + p.paint(yellow, "not inlined:") + " " + p.paint(plain, in.Reason)
 	}
-	p.line(p.paint(bold, shortName(fn.Name)), "   ", p.paint(cyan, p.where(fn.Place)), verdict)
+	p.line(p.paint(bold, result.ShortName(fn.Name)), "   ", p.paint(cyan, p.where(fn.Place)), verdict)
 	for _, param := range params {
 		lead := map[result.Leak]string{
 			result.LeaksNowhere: " does not leak:", result.LeaksToResult: " leaks to a result:",
