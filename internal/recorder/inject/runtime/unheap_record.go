@@ -35,6 +35,7 @@ type unheapEntry struct {
 	min, max  uint64
 	typ       uintptr
 	depth     uintptr
+	next      uintptr // the entry that last came after this one
 }
 
 func (e *unheapEntry) pcs() []uintptr {
@@ -60,6 +61,7 @@ type unheapTable struct {
 	entries uintptr
 	first   uintptr // *unheapChunk
 	last    uintptr // the chunk being filled
+	recent  uintptr // the entry of the latest allocation
 	pcs     [unheapMaxDepth]uintptr
 }
 
@@ -82,15 +84,18 @@ func unheapRecord(size uintptr, typ *_type) {
 		return
 	}
 	t := unheapTableOf(mp)
-	depth := 0
+	var e *unheapEntry
 	if getg() == mp.curg && !tracefpunwindoff() && !mp.hasCgoOnStack() {
 		// Start one frame up: the hook that called us says nothing.
-		depth = fpTracebackPCs(*(*unsafe.Pointer)(unsafe.Pointer(getfp())), t.pcs[:])
+		fp := *(*unsafe.Pointer)(unsafe.Pointer(getfp()))
+		if e = t.expected(); e == nil || e.typ != uintptr(unsafe.Pointer(typ)) || !e.isStackAt(fp) {
+			e = t.follow(fpTracebackPCs(fp, t.pcs[:]), typ)
+		}
 	} else {
-		depth = unheapUnwind(t)
+		e = t.follow(unheapUnwind(t), typ)
 	}
+	t.recent = uintptr(unsafe.Pointer(e))
 
-	e := t.entry(uintptr(depth), uintptr(unsafe.Pointer(typ)))
 	e.count++
 	e.min = min(e.min, uint64(size))
 	e.max = max(e.max, uint64(size))
@@ -106,6 +111,38 @@ func unheapRecord(size uintptr, typ *_type) {
 		e.bytes += uint64(rounded)
 	}
 	releasem(mp)
+}
+
+// expected returns the entry that came next the last time, or nil. A benchmark
+// repeats its allocations in order, and checking a guess takes far less than
+// copying, hashing and comparing the stack.
+func (t *unheapTable) expected() *unheapEntry {
+	if t.recent == 0 {
+		return nil
+	}
+	return (*unheapEntry)(unsafe.Pointer((*unheapEntry)(unsafe.Pointer(t.recent)).next))
+}
+
+// follow returns the entry for the stack in t.pcs, and expects it in this
+// place from now on.
+func (t *unheapTable) follow(depth int, typ *_type) *unheapEntry {
+	e := t.entry(uintptr(depth), uintptr(unsafe.Pointer(typ)))
+	if t.recent != 0 {
+		(*unheapEntry)(unsafe.Pointer(t.recent)).next = uintptr(unsafe.Pointer(e))
+	}
+	return e
+}
+
+// isStackAt reports whether the frames from fp up are the entry's.
+func (e *unheapEntry) isStackAt(fp unsafe.Pointer) bool {
+	pc := uintptr(unsafe.Pointer(e)) + unsafe.Sizeof(*e)
+	for end := pc + e.depth*goarch.PtrSize; pc < end; pc += goarch.PtrSize {
+		if fp == nil || *(*uintptr)(add(fp, goarch.PtrSize)) != *(*uintptr)(unsafe.Pointer(pc)) {
+			return false
+		}
+		fp = *(*unsafe.Pointer)(fp)
+	}
+	return fp == nil || e.depth == unheapMaxDepth
 }
 
 // unheapUnwind is the slow way to read the stack. It works without frame
@@ -253,5 +290,5 @@ func (t *unheapTable) clear() {
 	for c := (*unheapChunk)(unsafe.Pointer(t.first)); c != nil; c = (*unheapChunk)(unsafe.Pointer(c.next.Load())) {
 		c.used.Store(0)
 	}
-	t.entries, t.last = 0, t.first
+	t.entries, t.last, t.recent = 0, t.first, 0
 }
