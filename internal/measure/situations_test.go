@@ -79,8 +79,15 @@ func site(t *testing.T, w *result.Workload, typeName string) *result.Site {
 	return w.Sites[i]
 }
 
-func TestSituations(t *testing.T) {
-	r := run(t, openTool(t), measure.Spec{}, workload.Options{Bench: ".", Run: "."})
+func TestSituations(t *testing.T) { testSituations(t, nil) }
+
+// testSituations runs the binaries under the emulator, if one is given.
+func testSituations(t *testing.T, emulator []string) {
+	tests := "."
+	if emulator != nil {
+		tests = "Line" // an emulated binary cannot start itself
+	}
+	r := run(t, openTool(t), measure.Spec{}, workload.Options{Bench: ".", Run: tests, Exec: emulator})
 	exactly := func(name, typeName string, want int64) func(*testing.T) {
 		return func(t *testing.T) {
 			if w := find(t, r, name); count(w, typeName) != want || w.Unaccounted() != 0 || !w.Exact {
@@ -97,7 +104,9 @@ func TestSituations(t *testing.T) {
 	t.Run("many stacks", exactly("BenchmarkManyStacks", "[32]byte", ops*64))
 	t.Run("deep recursion", exactly("BenchmarkDeep", "[32]byte", ops))
 	t.Run("RunParallel", exactly("BenchmarkParallel", "situations.Box[T]", ops))
-	t.Run("a test that runs its own binary", exactly("TestRunsItself", "[4096]byte", 0))
+	if emulator == nil {
+		t.Run("a test that runs its own binary", exactly("TestRunsItself", "[4096]byte", 0))
+	}
 
 	t.Run("ResetTimer's own allocation", func(t *testing.T) {
 		for _, s := range find(t, r, "BenchmarkSetUp").Sites {
@@ -146,7 +155,7 @@ func TestSituations(t *testing.T) {
 			t.Errorf("the timer's cause is %s, via %v", s.Cause, s.Via)
 		}
 	})
-	t.Run("bytes agree with go test", func(t *testing.T) { compareWithGoTest(t, r) })
+	t.Run("bytes agree with go test", func(t *testing.T) { compareWithGoTest(t, r, emulator) })
 }
 
 // A short run compares with the first op, which package testing calls in another way.
@@ -160,8 +169,9 @@ func TestSetUpIsNotSteadyInShortRuns(t *testing.T) {
 	}
 }
 
-func compareWithGoTest(t *testing.T, r *result.Result) {
-	cmd := exec.Command("go", "test", "-run=^$", "-bench=Tiny|Bytes|Paused|Names", "-benchmem", "-benchtime=1000x", "-cpu=1")
+func compareWithGoTest(t *testing.T, r *result.Result, emulator []string) {
+	cmd := exec.Command("go", "test", "-run=^$", "-bench=Tiny|Bytes|Paused|Names", "-benchmem", "-benchtime=1000x", "-cpu=1",
+		"-exec="+strings.Join(emulator, " "))
 	cmd.Dir = situations
 	out, err := cmd.Output()
 	if err != nil {
