@@ -11,6 +11,7 @@ import (
 	"golang.org/x/tools/go/analysis/passes/buildssa"
 	"golang.org/x/tools/go/ssa"
 
+	"github.com/unheap/unheap/analysis/internal/header"
 	"github.com/unheap/unheap/analysis/internal/report"
 )
 
@@ -22,7 +23,8 @@ panic and append may overwrite other memory.
 
 	b := *(*[]byte)(unsafe.Pointer(&s)) // safe: unsafe.Slice(unsafe.StringData(s), len(s))
 
-A cast is accepted if the code sets the capacity itself, or never reads it.`
+A cast is accepted if the code sets the capacity itself, or never reads it. A
+slice that gets a string's data and length, and no capacity, is reported too.`
 
 // Analyzer reports casts that take a slice's capacity from beyond a string.
 var Analyzer = &analysis.Analyzer{
@@ -32,15 +34,26 @@ var Analyzer = &analysis.Analyzer{
 	Run:      run,
 }
 
-const message = "a string header is cast to a slice header, so the capacity is whatever follows it in memory; " +
-	"use []byte(s), or unsafe.Slice(unsafe.StringData(s), len(s)) for bytes that are only read"
+const (
+	category = "garbage-capacity"
+	advice   = "use []byte(s), or unsafe.Slice(unsafe.StringData(s), len(s)) for bytes that are only read"
+	message  = "a string header is cast to a slice header, so the capacity is whatever follows it in memory; " + advice
+)
 
 func run(pass *analysis.Pass) (any, error) {
-	for _, fn := range pass.ResultOf[buildssa.Analyzer].(*buildssa.SSA).SrcFuncs {
+	code := pass.ResultOf[buildssa.Analyzer].(*buildssa.SSA)
+	for _, fn := range append([]*ssa.Function{code.Pkg.Func("init")}, code.SrcFuncs...) {
 		for _, block := range fn.Blocks {
 			for _, instr := range block.Instrs {
-				if cast, ok := instr.(*ssa.Convert); ok && isUnsafePointer(cast.X.Type()) && isSliceHeader(pointee(cast.Type())) {
-					check(pass, cast)
+				switch instr := instr.(type) {
+				case *ssa.Convert:
+					if isUnsafePointer(instr.X.Type()) && isSliceHeader(pointee(instr.Type())) {
+						checkCast(pass, instr)
+					}
+				case *ssa.Alloc:
+					if isSliceHeader(pointee(instr.Type())) {
+						checkUnset(pass, instr)
+					}
 				}
 			}
 		}
@@ -48,13 +61,13 @@ func run(pass *analysis.Pass) (any, error) {
 	return nil, nil
 }
 
-func check(pass *analysis.Pass, cast *ssa.Convert) {
+func checkCast(pass *analysis.Pass, cast *ssa.Convert) {
 	source := stringSource(cast.X, 0)
 	if source == nil || !readsCapacity(cast) {
 		return
 	}
 	report.Diagnostic(pass, analysis.Diagnostic{
-		Pos: cast.Pos(), Category: "garbage-capacity", Message: message,
+		Pos: cast.Pos(), Category: category, Message: message,
 		Related: []analysis.RelatedInformation{
 			{Pos: source.Pos(), Message: "this points to two words: a string's data and length"},
 			{Pos: cast.Pos(), Message: "this reads three: data, length and capacity"},
@@ -95,15 +108,15 @@ func hasCapacityAfter(addr ssa.Value) bool {
 		return false
 	}
 	s, ok := pointee(field.X.Type()).(*types.Struct)
-	return ok && field.Field+1 < s.NumFields() && isWord(s.Field(field.Field+1).Type())
+	return ok && field.Field+1 < s.NumFields() && header.IsLength(s.Field(field.Field+1).Type())
 }
 
 // readsCapacity reports whether the third word behind the pointer can matter.
 func readsCapacity(pointer ssa.Value) bool {
 	return slices.ContainsFunc(*pointer.Referrers(), func(user ssa.Instruction) bool {
 		switch user := user.(type) {
-		case *ssa.FieldAddr:
-			return user.Field == 2
+		case *ssa.FieldAddr, *ssa.IndexAddr:
+			return wordOf(user) == capacityWord
 		case *ssa.UnOp:
 			return user.Op == token.MUL && needsCapacity(user)
 		}
@@ -117,11 +130,13 @@ func needsCapacity(slice ssa.Value) bool {
 	return slices.ContainsFunc(*slice.Referrers(), func(user ssa.Instruction) bool {
 		switch user := user.(type) {
 		case *ssa.Field:
-			return user.Field == 2
+			return wordOf(user) == capacityWord
 		case *ssa.Store:
 			return user.Val != slice || !setsCapacity(user.Addr)
-		case *ssa.IndexAddr:
+		case *ssa.IndexAddr, *ssa.Index:
 			return false
+		case *ssa.Convert:
+			return false // string(b)
 		case *ssa.Call:
 			builtin, ok := user.Call.Value.(*ssa.Builtin)
 			return !ok || builtin.Name() != "len" && builtin.Name() != "copy"
@@ -137,59 +152,12 @@ func setsCapacity(pointer ssa.Value) bool {
 		switch user := user.(type) {
 		case *ssa.Convert:
 			return setsCapacity(user)
-		case *ssa.FieldAddr:
-			return user.Field == 2 && slices.ContainsFunc(*user.Referrers(), func(i ssa.Instruction) bool {
+		case *ssa.FieldAddr, *ssa.IndexAddr:
+			return wordOf(user) == capacityWord && slices.ContainsFunc(*user.(ssa.Value).Referrers(), func(i ssa.Instruction) bool {
 				_, ok := i.(*ssa.Store)
 				return ok
 			})
 		}
 		return false
 	})
-}
-
-// pointee returns the underlying type that t points to, or nil.
-func pointee(t types.Type) types.Type {
-	if p, ok := t.Underlying().(*types.Pointer); ok {
-		return p.Elem().Underlying()
-	}
-	return nil
-}
-
-func isStringHeader(t types.Type) bool {
-	if s, ok := t.(*types.Struct); ok && s.NumFields() == 1 {
-		return isStringHeader(s.Field(0).Type().Underlying())
-	}
-	return t != nil && (isBasic(t, types.String) || isHeader(t, 2) || allowsString(t))
-}
-
-// allowsString reports whether t is a constraint such as ~string.
-func allowsString(t types.Type) bool {
-	c, ok := t.(*types.Interface)
-	return ok && !c.IsMethodSet() &&
-		!types.Satisfies(types.Typ[types.Int], c) && types.Satisfies(types.Typ[types.String], c)
-}
-
-func isSliceHeader(t types.Type) bool {
-	_, ok := t.(*types.Slice)
-	return ok || isHeader(t, 3)
-}
-
-// isHeader reports whether t is a struct of a data pointer and then lengths.
-func isHeader(t types.Type, words int) bool {
-	s, ok := t.(*types.Struct)
-	if !ok || s.NumFields() != words {
-		return false
-	}
-	data := s.Field(0).Type()
-	return (isUnsafePointer(data) || isBasic(data, types.Uintptr) || pointee(data) != nil) &&
-		isWord(s.Field(1).Type()) && isWord(s.Field(words-1).Type())
-}
-
-func isWord(t types.Type) bool { return isBasic(t, types.Int) || isBasic(t, types.Uintptr) }
-
-func isUnsafePointer(t types.Type) bool { return isBasic(t, types.UnsafePointer) }
-
-func isBasic(t types.Type, kind types.BasicKind) bool {
-	basic, ok := t.Underlying().(*types.Basic)
-	return ok && basic.Kind() == kind
 }

@@ -27,17 +27,11 @@ func (m *machine) apply(s *state, c *call, summary *Summary) []outcome {
 		// A lone case is never ruled out, since what is known may be stale.
 		if b := m.bind(next, c, &cases[i], i); len(cases) == 1 || b.assume() {
 			b.others = cases
-			outcomes = append(outcomes, outcome{next, b.run()})
-		}
-	}
-	for _, to := range summary.Lends {
-		var after []outcome
-		for _, out := range outcomes {
-			for _, s := range m.lend(out.state, c, to) {
-				after = append(after, outcome{s, out.result})
+			result := b.run()
+			for _, after := range m.lend(next, c, b.Lends) {
+				outcomes = append(outcomes, outcome{after, result})
 			}
 		}
-		outcomes = after
 	}
 	return outcomes
 }
@@ -91,7 +85,7 @@ func (b *binding) run() value {
 		b.element = "read"
 		contents[i] = b.values(store.Value, strconv.Itoa(i))
 	}
-	released, pools := make([]value, len(b.Releases)), make([]*place, len(b.Releases))
+	released, pools := make([][]value, len(b.Releases)), make([]*place, len(b.Releases))
 	for i, rel := range b.Releases {
 		released[i], pools[i] = b.released(rel), b.resolve(rel.Pool).only()
 	}
@@ -113,8 +107,10 @@ func (b *binding) run() value {
 		}
 		m.set(s, cells[i], v)
 	}
-	for i, v := range released {
-		m.release(s, c, v, pools[i])
+	for i, values := range released {
+		for _, v := range values {
+			m.release(s, c, v, pools[i])
+		}
 	}
 
 	result = b.borrow(result)
@@ -128,14 +124,23 @@ func (b *binding) run() value {
 
 // released returns what rel puts back. Memory that is not known to come from a
 // pool is taken to fail a test of its type.
-func (b *binding) released(rel Release) value {
+func (b *binding) released(rel Release) []value {
 	v := b.resolve(rel.What)
-	if !rel.Guarded {
-		return v
+	if rel.Guarded {
+		v = slices.DeleteFunc(v.with(doubtful), func(r ref) bool {
+			return r.to.root.origin != pooled && r.to.root.origin != param
+		})
 	}
-	return slices.DeleteFunc(v.with(doubtful), func(r ref) bool {
-		return r.to.root.origin != pooled && r.to.root.origin != param
-	})
+	if !rel.Each {
+		return []value{v}
+	}
+	var elements []value
+	if list, ok := b.call.operands[rel.What.Index].(*ssa.Slice); ok && isArgumentList(list.X) && v.only() != nil {
+		for _, cell := range v.only().kids {
+			elements = append(elements, b.state.heap[cell])
+		}
+	}
+	return elements
 }
 
 // keeps reports whether a store looks meant to last. Much code leaves a pointer

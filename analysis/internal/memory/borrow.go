@@ -11,6 +11,7 @@ type borrow struct {
 	partial bool  // whether the string covers only some of the bytes
 	inside  bool  // whether it starts after the first of them
 	end     int32 // as in a ref
+	tested  bool  // whether a test calls the package under test for it
 }
 
 // A loan is the state of a borrow on one path.
@@ -28,6 +29,8 @@ func (m *machine) asString(s *state, v value, how string) value {
 	return v.each(func(r *ref) {
 		if mutable(*r) {
 			r.borrow = &borrow{of: r.to, partial: r.has(short | offset), inside: r.has(offset), end: r.end}
+			r.borrow.tested = m.callsUnderTest()
+			m.makesStrings = true
 			r.trail = m.note(r.trail, how)
 			s.borrows = appended(s.borrows, loan{borrow: r.borrow})
 		}
@@ -52,10 +55,22 @@ func (m *machine) write(s *state, v value, by string) {
 		}
 		r.to.object().written = true
 		if r.to.text {
-			m.faults.add(StringWrite, m.frame.pos, r.trail.then(m.frame.pos, writeText(by)))
+			m.writeString(r, by)
 		}
 	}
 	m.overwrite(s, v, by)
+}
+
+func (m *machine) writeString(r ref, by string) {
+	pos, root := m.frame.pos, r.to.root
+	trail := r.trail.then(pos, writeText(by))
+	switch {
+	case by == "" && r.trail != nil && m.probed[r.trail.pos]:
+	case root.origin == param && r.to.depth == 1 && root.index < len(m.fn.Params):
+		m.edits = append(m.edits, edit{m.fn, root.index, pos, trail})
+	default:
+		m.faults.add(StringWrite, pos, trail)
+	}
 }
 
 // extend checks an append, which overwrites only if the slice was shortened.

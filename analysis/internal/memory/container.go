@@ -40,6 +40,9 @@ func (m *machine) slice(s *state, instr *ssa.Slice) value {
 
 func (m *machine) index(s *state, instr *ssa.IndexAddr) value {
 	x := m.eval(s, instr.X)
+	if is[*types.Pointer](instr.X.Type()) && isHeaderArray(elem(instr.X.Type())) && isZero(instr.Index) {
+		return x // the data word, as in fieldStep
+	}
 	if t := elem(instr.Type()); len(m.leaves(t)) > 0 {
 		return m.element(x, m.eval(s, instr.Index))
 	}

@@ -51,7 +51,7 @@ func (m *machine) checkExit(e exit) {
 				incidental := r.to != stored.to && stored.to.closure == nil &&
 					(r.trail == nil || r.to.origin == pooled && r.trail.text != storedText)
 				if rel := dangling(r); rel != nil && !incidental {
-					m.faults.add(Stored, at.pos, rel.after(history(r)))
+					m.blame(rel, Stored, at.pos, rel.after(history(r)))
 				}
 				m.checkBorrow(s, r, at.pos, "the string stays stored, with its new contents")
 			})
@@ -61,7 +61,7 @@ func (m *machine) checkExit(e exit) {
 }
 
 func (m *machine) reportReturn(e exit, r ref, rel *release) {
-	m.faults.add(Returned, e.pos, rel.after(history(r)).then(e.pos, "the caller gets it, and the pool's next user will overwrite it"))
+	m.blame(rel, Returned, e.pos, rel.after(history(r)).then(e.pos, "the caller gets it, and the pool's next user will overwrite it"))
 }
 
 // isDetached reports whether a pointer on the way to p was overwritten.

@@ -1,6 +1,7 @@
 package memory
 
 import (
+	"go/types"
 	"slices"
 	"strings"
 )
@@ -21,6 +22,10 @@ func (m *machine) export(e exit, summary *Summary) Case {
 	for _, p := range m.exportedReleases(s) {
 		x.Releases = append(x.Releases, Release{What: x.path(p), Pool: x.outside(s.released[p].pool), Guarded: s.released[p].guarded})
 	}
+	if m.releasesEach(s) {
+		x.Releases = append(x.Releases, Release{What: Path{Root: ParamRoot, Index: len(m.fn.Params) - 1, Steps: "/" + deref}, Each: true})
+	}
+	x.Lends = m.takenBack(s)
 	if x.stores(); len(x.Stores) == maxStores || x.intricate && len(e.results) > 0 {
 		// The store that replaces a released field may have been lost.
 		x.Releases = slices.DeleteFunc(x.Releases, func(r Release) bool { return strings.Count(r.What.Steps, deref) > 1 })
@@ -40,8 +45,14 @@ func (m *machine) export(e exit, summary *Summary) Case {
 		}
 	}
 	x.shares()
-	summary.Delicate = summary.Delicate || x.delicate || len(x.Releases) > 0
+	summary.Delicate = summary.Delicate || x.delicate || len(x.Releases) > 0 || len(x.Lends) > 0 || m.exposesText(e)
 	return x.Case
+}
+
+// exposesText reports whether e returns a string parameter's bytes as a slice.
+func (m *machine) exposesText(e exit) bool {
+	return len(e.results) == 1 && is[*types.Slice](m.fn.Signature.Results().At(0).Type()) &&
+		slices.ContainsFunc(e.results[0], func(r ref) bool { return r.to.text && r.to.root.origin == param && r.to.depth == 1 })
 }
 
 func (x *exporter) shares() {
@@ -108,10 +119,20 @@ func (x *exporter) weigh(v value, cell *place) value {
 			if x.intricate || slices.ContainsFunc(v, func(o ref) bool { return o.to == r.to && !o.has(grown) }) {
 				r.flags &^= grown // it does not always grow
 			}
+		case x.state.mayBeDetached(r.to):
+			r.flags |= doubtful // probably handed over just where the field lets go of it
 		case x.intricate && (slices.ContainsFunc(v, rivals) || inCaller && (r.borrow != nil || cell.depth > 1)):
 			r.flags |= doubtful
 		}
 	})
+}
+
+// mayBeDetached reports whether the cell that held p was set to nil on some
+// paths, and still holds it on others.
+func (s *state) mayBeDetached(p *place) bool {
+	held := s.heap[p.parent]
+	return p.step == deref && slices.ContainsFunc(held, func(r ref) bool { return r.to == p }) &&
+		slices.ContainsFunc(held, func(r ref) bool { return r.to.isLiteral() })
 }
 
 // matters reports whether v leads to the caller's memory or to a pool's.

@@ -11,14 +11,10 @@ import (
 // Any other field may point to something shared, such as the caller's input.
 func reusedFields(funcs []*ssa.Function) map[*types.Var]bool {
 	reused := map[*types.Var]bool{}
-	for _, fn := range funcs {
-		for _, block := range fn.Blocks {
-			for _, instr := range block.Instrs {
-				if load, ok := emptied(instr).(*ssa.UnOp); ok {
-					if _, field := fieldOf(load.X); field != nil {
-						reused[field] = true
-					}
-				}
+	for instr := range instructions(funcs...) {
+		if load, ok := emptied(instr).(*ssa.UnOp); ok {
+			if _, field := fieldOf(load.X); field != nil {
+				reused[field] = true
 			}
 		}
 	}

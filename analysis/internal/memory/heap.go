@@ -131,12 +131,18 @@ func (m *machine) set(s *state, addr, v value) {
 			if target.to == certain || clears {
 				s.heap[cell] = part
 			} else if old, ok := s.heap[cell]; ok {
-				s.heap[cell] = part.union(s.unspent(old))
+				s.heap[cell] = part.union(withoutPooled(s.unspent(old)))
 			} else {
 				s.heap[cell] = part.union(s.unspent(value{{to: m.child(cell, deref), flags: r.flags & scalar}}))
 			}
 		}
 	}
+}
+
+// withoutPooled is for a store that may have missed its cell. It is taken to
+// replace the pooled memory that an equally unsure store left there.
+func withoutPooled(v value) value {
+	return slices.DeleteFunc(slices.Clone(v), func(r ref) bool { return r.to.origin == pooled && lastStore(r) != nil })
 }
 
 // unspent returns v without what was put back, which is what a store that

@@ -170,6 +170,9 @@ func isVariable(addr ssa.Value) bool {
 }
 
 func (m *machine) assign(s *state, instr *ssa.Store) {
+	if isOnlyNamed(instr.Addr) {
+		return
+	}
 	addr, v, t := m.eval(s, instr.Addr), m.eval(s, instr.Val), instr.Val.Type()
 	if _, ok := instr.Addr.(*ssa.IndexAddr); ok || len(m.leaves(t)) == 0 && !isField(instr.Addr) {
 		m.write(s, addr, "")
@@ -279,6 +282,9 @@ func (m *machine) convert(s *state, from ssa.Value, to types.Type) value {
 func (m *machine) box(s *state, instr *ssa.MakeInterface) value {
 	m.noteConversion(s, instr.X, instr.Type())
 	x := m.eval(s, instr.X)
+	if p := x.only(); p != nil && p.origin == pooled {
+		p.boxedAs = typeName(instr.X.Type())
+	}
 	if !isAggregate(instr.X.Type()) && (len(x.memory()) > 0 || isString(instr.X.Type())) {
 		return x
 	}
@@ -296,7 +302,9 @@ func (m *machine) unbox(s *state, instr *ssa.TypeAssert) value {
 		v = m.load(s, v, t, nil)
 	}
 	if t := instr.AssertedType; !isString(t) && !is[*types.Interface](t) && !isAggregate(t) {
-		v = slices.DeleteFunc(slices.Clone(v), func(r ref) bool { return r.to.text }) // a string is no such thing
+		v = slices.DeleteFunc(slices.Clone(v), func(r ref) bool {
+			return r.to.text || r.to.boxedAs != "" && r.to.boxedAs != typeName(t) // it has another type
+		})
 	}
 	if !instr.CommaOk {
 		return v

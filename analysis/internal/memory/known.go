@@ -64,6 +64,9 @@ func (m *machine) wellKnown(s *state, c *call) (result value, complete bool) {
 	if strings.HasPrefix(c.name, "Append") || name == "slices.Insert" || name == "slices.Grow" {
 		m.outgrowArgument(c)
 	}
+	if i := filledArgument(c); i >= 0 {
+		m.write(s, c.args[i], c.name)
+	}
 	if field, ok := refills[name]; ok {
 		m.overwrite(s, m.held(s, m.field(c.args[0], field)), c.name)
 	}
@@ -74,7 +77,7 @@ func (m *machine) wellKnown(s *state, c *call) (result value, complete bool) {
 	case "time.AfterFunc", "context.AfterFunc":
 		m.share(s, c.args[1], Captured, c.pos, "AfterFunc will run a function that holds it")
 		return nil, true
-	case "sort.Slice", "sort.SliceStable", "crypto/rand.Read":
+	case "sort.Slice", "sort.SliceStable":
 		m.write(s, c.args[0], c.name)
 		return nil, true
 	case "(*sync.Map).Store", "(*sync.Map).LoadOrStore", "(*sync.Map).Swap":
@@ -97,6 +100,34 @@ func (m *machine) wellKnown(s *state, c *call) (result value, complete bool) {
 		return c.args[0].memory().with(sequence), true
 	}
 	return nil, false
+}
+
+// filledArgument returns the index of the bytes that a call overwrites by the
+// convention of its name, or -1. The write is often in assembly or the kernel.
+func filledArgument(c *call) int {
+	common := c.instr.Common()
+	results := common.Signature().Results()
+	fills := false
+	switch c.name {
+	case "Read", "ReadAt", "ReadFrom", "ReadFromUDP", "Pread":
+		// A parser's Read takes its input in the same way, but is not the standard library's.
+		fills = results.Len() > 1 && isKind(results.At(0).Type(), types.Int) && (common.IsInvoke() || isSystemCall(c))
+	case "XORKeyStream", "CryptBlocks", "Encrypt", "Decrypt", "PutUint16", "PutUint32", "PutUint64":
+		fills = results.Len() == 0 && common.IsInvoke()
+	case "XORBytes":
+		fills = isSystemCall(c)
+	}
+	if !fills {
+		return -1
+	}
+	return slices.IndexFunc(c.operands, func(v ssa.Value) bool { return is[*types.Slice](v.Type()) })
+}
+
+// isSystemCall reports whether c calls a package that hands bytes to code with no Go source.
+func isSystemCall(c *call) bool {
+	fn := c.instr.Common().StaticCallee()
+	return fn != nil && fn.Object() != nil && fn.Object().Pkg() != nil &&
+		slices.Contains([]string{"os", "net", "syscall", "crypto/rand", "crypto/subtle", "crypto/tls"}, fn.Object().Pkg().Path())
 }
 
 // isWholeText reports whether r is a string's bytes up to their end, which
@@ -146,8 +177,6 @@ func (m *machine) unresolved(s *state, c *call) value {
 	takesSlice := len(c.args) > 1 && is[*types.Slice](c.operands[1].Type())
 	var view value
 	switch {
-	case takesSlice && (c.name == "Read" || c.name == "ReadAt" || c.name == "ReadFrom" || c.name == "XORKeyStream"):
-		m.write(s, c.args[1], c.name)
 	case takesSlice && returnsSlice && (c.name == "Sum" || c.name == "Seal" || c.name == "Open" || strings.HasPrefix(c.name, "Append")):
 		m.extend(s, c.args[1], c.name)
 		view = m.derive(c.args[1], grown, "")
@@ -174,6 +203,9 @@ func (m *machine) held(s *state, addr value) value {
 
 // viewFrom notes that a call returned memory that it was given.
 func (m *machine) viewFrom(c *call, v value) value {
+	if slices.ContainsFunc(v, isWholeText) && m.isUnderTest(c.instr) {
+		m.probed[c.pos] = true
+	}
 	return v.each(func(r *ref) {
 		if !r.has(scalar) && (m.byPath || r.to.text) {
 			r.trail = r.trail.then(c.pos, c.name+" returns a view of it, not a copy")

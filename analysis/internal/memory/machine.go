@@ -210,7 +210,12 @@ func (m *machine) jump(s *state, from *ssa.BasicBlock, succ int) {
 		if !ok {
 			break
 		}
-		incoming = append(incoming, m.eval(s, phi.Edges[pred]))
+		if _, isLoop := m.frame.flow.loops[to]; isLoop && isIndex(phi) {
+			// As with range, one loop's elements are not those of the next.
+			incoming = append(incoming, m.unknown(phi.Type(), phi.Name()))
+		} else {
+			incoming = append(incoming, m.eval(s, phi.Edges[pred]))
+		}
 	}
 	for _, v := range m.frame.flow.spent[from.Index] {
 		delete(s.env, v)
@@ -223,6 +228,14 @@ func (m *machine) jump(s *state, from *ssa.BasicBlock, succ int) {
 		}
 	}
 	m.frame.waiting[to.Index] = append(m.frame.waiting[to.Index], s)
+}
+
+// isIndex reports whether v selects the elements of a list of references.
+func isIndex(v ssa.Value) bool {
+	return slices.ContainsFunc(*v.Referrers(), func(user ssa.Instruction) bool {
+		element, ok := user.(*ssa.IndexAddr)
+		return ok && element.Index == v && !hasInfo(elem(element.Type()), types.IsNumeric)
+	})
 }
 
 // fresh returns a new root. All paths through one run of an instruction get

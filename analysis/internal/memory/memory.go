@@ -13,7 +13,9 @@ package memory
 
 import (
 	"cmp"
+	"go/token"
 	"go/types"
+	"iter"
 	"reflect"
 	"runtime"
 	"slices"
@@ -44,6 +46,11 @@ type unit struct {
 	reused    map[*types.Var]bool
 	funcVars  map[*ssa.Global]*ssa.Function
 	habits    poolHabits
+
+	boundWriters bool // whether a pool's New makes writers with a destination
+	makesStrings bool // whether any string is made without a copy
+	edits        []edit
+	probed       map[token.Pos]bool // calls by which a test gets a string's bytes from the package under test
 }
 
 // running bounds memory, since a driver may start every package at once.
@@ -71,6 +78,9 @@ func run(pass *analysis.Pass) (any, error) {
 		shapes:    map[types.Type][]leaf{},
 		reused:    reusedFields(funcs),
 		funcVars:  funcVariables(code.Pkg.Func("init"), funcs),
+		probed:    map[token.Pos]bool{},
+
+		boundWriters: bindsWriters(funcs),
 	}
 	for _, fn := range funcs {
 		summary := u.summaryOf(fn)
@@ -79,6 +89,7 @@ func run(pass *analysis.Pass) (any, error) {
 		}
 	}
 	u.habits.report(faults)
+	u.reportEdits(funcs)
 	return faults, nil
 }
 
@@ -114,29 +125,41 @@ func (u *unit) summaryOf(fn *ssa.Function) *Summary {
 // needsPaths reports whether fn handles pooled or borrowed memory. Only then
 // is it worth keeping its paths apart.
 func (u *unit) needsPaths(fn *ssa.Function) bool {
-	for _, block := range fn.Blocks {
-		for _, instr := range block.Instrs {
-			switch instr := instr.(type) {
-			case *ssa.Convert:
-				if isHeaderCast(instr) {
-					return true
-				}
-			case *ssa.Select:
-				if slices.ContainsFunc(instr.States, sendsMemory) {
-					return true
-				}
-			case *ssa.MakeClosure:
-				if u.needsPaths(instr.Fn.(*ssa.Function)) {
-					return true
-				}
-			case ssa.CallInstruction:
-				if u.callNeedsPaths(instr.Common()) {
-					return true
-				}
+	for instr := range instructions(fn) {
+		switch instr := instr.(type) {
+		case *ssa.Convert:
+			if isHeaderCast(instr) {
+				return true
+			}
+		case *ssa.Select:
+			if slices.ContainsFunc(instr.States, sendsMemory) {
+				return true
+			}
+		case *ssa.MakeClosure:
+			if u.needsPaths(instr.Fn.(*ssa.Function)) {
+				return true
+			}
+		case ssa.CallInstruction:
+			if u.callNeedsPaths(instr.Common()) {
+				return true
 			}
 		}
 	}
 	return false
+}
+
+func instructions(funcs ...*ssa.Function) iter.Seq[ssa.Instruction] {
+	return func(yield func(ssa.Instruction) bool) {
+		for _, fn := range funcs {
+			for _, block := range fn.Blocks {
+				for _, instr := range block.Instrs {
+					if !yield(instr) {
+						return
+					}
+				}
+			}
+		}
+	}
 }
 
 // sendsMemory reports whether a case of a select hands bytes or a buffer to
@@ -147,7 +170,7 @@ func sendsMemory(c *ssa.SelectState) bool {
 
 func (u *unit) callNeedsPaths(call *ssa.CallCommon) bool {
 	if builtin, ok := call.Value.(*ssa.Builtin); ok {
-		return builtin.Name() == "String"
+		return builtin.Name() == "String" || builtin.Name() == "StringData"
 	}
 	if poolMethod(call) != "" {
 		return true

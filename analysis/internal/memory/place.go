@@ -56,6 +56,7 @@ type place struct {
 	effect  *Summary      // what a closure made elsewhere does
 	pool    *place        // the pool that it was taken from
 	taken   *note
+	boxedAs string // its type, if it is pooled and went into an interface
 }
 
 type edge struct {

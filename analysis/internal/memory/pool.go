@@ -15,9 +15,18 @@ type release struct {
 	pool    *place
 	counted bool // whether a reference count decides it
 	guarded bool // whether a test of an argument's type decides it
+	unsure  bool // so guarded, and nothing shows that the argument has that type
+	tested  bool // whether a test calls the package under test for it
 }
 
 func (r *release) after(trail *note) *note { return trail.then(r.pos, r.text) }
+
+// blame reports a fault that follows from rel.
+func (m *machine) blame(rel *release, kind Kind, pos token.Pos, path *note) {
+	if !rel.unsure {
+		m.faults.add(kind, pos, path)
+	}
+}
 
 // take returns the memory that a call gets from a pool.
 func (m *machine) take(c *call, pool *place, tag string) *place {
@@ -73,12 +82,16 @@ func (s *state) releasable(v value) value {
 }
 
 func (m *machine) release(s *state, c *call, v value, pool *place) {
+	if isOutgrown(c.instr.Block()) {
+		return
+	}
 	m.putAgain(s, c, v)
 	for _, r := range s.releasable(v) {
 		if s.released[r.to] != nil {
 			continue
 		}
 		rel := &release{pos: c.pos, text: m.putText(c), trail: r.trail, pool: pool, counted: isCounted(c.instr.Block()), guarded: r.has(doubtful)}
+		rel.unsure, rel.tested = rel.guarded && r.to.root.origin != pooled, m.isUnderTest(c.instr)
 		m.checkReset(s, r, rel)
 		m.giveAway(s, r.to, r.to, rel)
 		m.checkShares(s, rel)
@@ -138,7 +151,7 @@ func (m *machine) putAgain(s *state, c *call, v value) {
 		}
 		for _, r := range again {
 			if first := s.releaseOf(r.to); first != nil {
-				m.faults.add(PutTwice, c.pos, first.after(history(r)).then(c.pos, m.putText(c)+", for the second time"))
+				m.blame(first, PutTwice, c.pos, first.after(history(r)).then(c.pos, m.putText(c)+", for the second time"))
 				s.forgive(first)
 			}
 		}
@@ -157,7 +170,9 @@ func (m *machine) checkPutTwice(s *state, c *call, summary *Summary) {
 			continue
 		}
 		for _, rel := range b.Releases {
-			m.putAgain(s, c, b.released(rel))
+			for _, v := range b.released(rel) {
+				m.putAgain(s, c, v)
+			}
 		}
 	}
 }
@@ -186,9 +201,13 @@ func (m *machine) useRef(s *state, r ref) {
 		return
 	}
 	if rel := s.releaseOf(r.to); rel != nil {
-		pos := m.frame.pos
-		m.faults.add(UsedAfterPut, pos, rel.after(history(r)).then(pos, "it is used here, when another goroutine may have it"))
+		if pos := m.frame.pos; !rel.tested || !m.isExamining() {
+			m.blame(rel, UsedAfterPut, pos, rel.after(history(r)).then(pos, "it is used here, when another goroutine may have it"))
+		}
 		s.forgive(rel)
+	}
+	if r.borrow != nil && r.borrow.tested && m.isExamining() {
+		s.borrows = slices.DeleteFunc(slices.Clone(s.borrows), func(l loan) bool { return l.borrow == r.borrow && l.overwritten != nil })
 	}
 	m.checkBorrow(s, r, m.frame.pos, "the string is used here, with its new contents")
 }

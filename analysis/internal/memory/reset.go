@@ -63,7 +63,7 @@ func (m *machine) noteMethod(s *state, c *call) {
 				m.reset(s, value{r}) // it checks for leftovers itself
 			}
 		}
-	case name == "WriteTo", name == "Next", name == "Flush", strings.HasPrefix(name, "Read") && name != "ReadFrom":
+	case name == "WriteTo", name == "Next", name == "Flush" && m.boundWriters, strings.HasPrefix(name, "Read") && name != "ReadFrom":
 		m.drain(s, recv)
 	case strings.HasPrefix(name, "Write"), name == "ReadFrom":
 		m.refill(s, recv, name)
@@ -71,6 +71,29 @@ func (m *machine) noteMethod(s *state, c *call) {
 	case name == "Bytes", name == "String", strings.HasPrefix(name, "Sum"):
 		m.touch(s, recv, name+" includes what the last user left", false)
 	}
+}
+
+// bindsWriters reports whether a function that could be a pool's New makes a
+// writer with a real destination. Only such a writer is ready again after Flush.
+func bindsWriters(funcs []*ssa.Function) bool {
+	makers := slices.DeleteFunc(slices.Clone(funcs), func(fn *ssa.Function) bool {
+		return fn.Signature.Params().Len() > 0 || fn.Signature.Results().Len() != 1
+	})
+	for instr := range instructions(makers...) {
+		if call, ok := instr.(*ssa.Call); ok && strings.HasPrefix(calleeName(&call.Call), "NewWriter") && len(call.Call.Args) > 0 && !isNowhere(call.Call.Args[0]) {
+			return true
+		}
+	}
+	return false
+}
+
+// isNowhere reports whether a writer is nil or io.Discard.
+func isNowhere(writer ssa.Value) bool {
+	if load, ok := writer.(*ssa.UnOp); ok {
+		return load.X.Name() == "Discard"
+	}
+	_, ok := writer.(*ssa.Const)
+	return ok
 }
 
 // refill notes that writing to a bytes.Buffer after Reset reuses its bytes.
@@ -93,6 +116,7 @@ func (m *machine) noteConversion(s *state, from ssa.Value, to types.Type) {
 	case method(to, "Read") != nil:
 		m.drain(s, v)
 	case method(to, "Write") != nil:
+		m.refill(s, v, "the writer's user")
 		m.touch(s, v, "it is written to after what the last user left", true)
 	}
 }

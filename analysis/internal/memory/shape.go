@@ -5,6 +5,8 @@ import (
 	"strconv"
 
 	"golang.org/x/tools/go/ssa"
+
+	"github.com/unheap/unheap/analysis/internal/header"
 )
 
 // A leaf is a part of a type that is worth following: a pointer of any sort,
@@ -41,7 +43,11 @@ func (u *unit) leaves(t types.Type) []leaf {
 			add(resultStep(i), under.At(i).Type(), nil)
 		}
 	case *types.Array:
-		add("/"+anyElement, under.Elem(), nil)
+		if isHeaderArray(t) {
+			add("", under.Elem(), nil)
+		} else {
+			add("/"+anyElement, under.Elem(), nil)
+		}
 	case *types.Basic:
 		if isString(t) || isBool(t) || isAddress(t) {
 			leaves = []leaf{{typ: t}}
@@ -60,18 +66,10 @@ func resultStep(i int) string { return "/#" + strconv.Itoa(i) }
 // laid out like a string or a slice needs none, so that casts between the
 // three keep their meaning.
 func fieldStep(s *types.Struct, i int) string {
-	if i == 0 && isHeader(s) {
+	if i == 0 && header.Words(s) > 0 {
 		return ""
 	}
 	return "/." + s.Field(i).Name()
-}
-
-func isHeader(s *types.Struct) bool {
-	n := s.NumFields()
-	if n < 2 || n > 3 || !isAddress(s.Field(0).Type()) && !isString(s.Field(0).Type()) {
-		return false
-	}
-	return isKind(s.Field(1).Type(), types.Int) && isKind(s.Field(n-1).Type(), types.Int)
 }
 
 // isHeaderCast reports whether conv views some memory as a string.
@@ -80,9 +78,11 @@ func isHeaderCast(conv *ssa.Convert) bool {
 	if to == nil || !isKind(conv.X.Type(), types.UnsafePointer) {
 		return false
 	}
-	s, ok := to.Underlying().(*types.Struct)
-	return isString(to) || ok && isHeader(s)
+	return isString(to) || header.Words(to) > 0
 }
+
+// isHeaderArray reports whether t is a header that is spelled as an array.
+func isHeaderArray(t types.Type) bool { return t != nil && is[*types.Array](t) && header.Words(t) > 0 }
 
 // core returns the underlying type, looking through a constraint such as ~[]E.
 func core(t types.Type) types.Type {

@@ -4,7 +4,6 @@ import (
 	"go/constant"
 	"go/token"
 	"go/types"
-	"slices"
 
 	"golang.org/x/tools/go/ssa"
 )
@@ -33,7 +32,7 @@ func (m *machine) checkShares(s *state, rel *release) {
 	for _, sh := range s.shares {
 		m.reach(s, value{sh.ref}, func(r ref) {
 			if s.releaseOf(r.to) == rel && !r.has(doubtful) {
-				m.faults.add(sh.kind, sh.pos, rel.after(history(r).then(sh.pos, sh.text)))
+				m.blame(rel, sh.kind, sh.pos, rel.after(history(r).then(sh.pos, sh.text)))
 			}
 		})
 	}
@@ -87,49 +86,6 @@ func (m *machine) choose(s *state, instr *ssa.Select) []*state {
 	}
 	if !instr.Blocking {
 		chosen(-1)
-	}
-	return states
-}
-
-// A lending is pooled memory that a function passes to its caller's callback.
-type lending struct {
-	Callback
-	memory *place
-}
-
-func (m *machine) noteCallback(s *state, c *call) {
-	fn := c.callee.only()
-	if fn == nil || fn.root.origin != param || fn.parent != fn.root {
-		return
-	}
-	for i, arg := range c.args {
-		for _, r := range arg.memory() {
-			l := lending{Callback{Param: fn.root.index, Arg: i}, r.to}
-			if r.to.root.origin == pooled && s.releaseOf(r.to) == nil && !slices.Contains(m.lent, l) {
-				m.lent = append(m.lent, l)
-			}
-		}
-	}
-}
-
-// lend runs the callback that a helper lends pooled memory to, and then puts
-// the memory back as the helper does.
-func (m *machine) lend(s *state, c *call, to Callback) []*state {
-	var fn *place
-	if to.Param < len(c.args) {
-		fn = c.args[to.Param].only()
-	}
-	if fn == nil || !m.canInline(fn.closure) {
-		return []*state{s}
-	}
-	memory := pointTo(m.take(c, nil, "lent"))
-	m.reset(s, memory)
-	args := make([]value, to.Arg+1)
-	args[to.Arg] = memory
-	var states []*state
-	for _, out := range m.inline(s, fn, args, false) {
-		m.release(out.state, c, memory, nil)
-		states = append(states, out.state)
 	}
 	return states
 }

@@ -59,12 +59,6 @@ func (m *machine) summarize(exits []exit) *Summary {
 	}
 	summary := &Summary{Waits: m.waits}
 	m.intricate = m.steps > simpleSteps
-	for _, l := range m.lent {
-		putBack := func(e exit) bool { return e.state.releaseOf(l.memory) != nil }
-		if slices.ContainsFunc(exits, putBack) && !slices.Contains(summary.Lends, l.Callback) {
-			summary.Lends, summary.Delicate = append(summary.Lends, l.Callback), true
-		}
-	}
 	for i := range exits {
 		m.settle(&exits[i])
 	}
@@ -136,6 +130,7 @@ func (m *machine) group(exits []exit, detail int) []exit {
 		for _, p := range m.exportedReleases(e.state) {
 			fmt.Fprint(&key, " ", p.id)
 		}
+		fmt.Fprint(&key, m.takenBack(e.state), m.releasesEach(e.state))
 		if i := slices.Index(keys, key.String()); i >= 0 {
 			if len(e.results) > 0 { // which may tell the caller more than is followed
 				m.doubt(groups[i].state, e.state)
@@ -211,6 +206,20 @@ func (m *machine) exportedReleases(s *state) []*place {
 		}
 		return !p.isNameable() || rel.counted
 	})
+}
+
+// releasesEach reports whether s has put back an element of the function's
+// variadic parameter, and so presumably all of them.
+func (m *machine) releasesEach(s *state) bool {
+	if !m.fn.Signature.Variadic() {
+		return false
+	}
+	for p, rel := range s.released {
+		if p.root.origin == param && p.root.index == len(m.fn.Params)-1 && p.depth == 2 && p.step == deref && p.parent.isElement() && !rel.counted && !rel.guarded {
+			return true
+		}
+	}
+	return false
 }
 
 // conditions returns the parts of the caller's memory whose truth s has tested.

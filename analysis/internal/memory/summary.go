@@ -9,7 +9,6 @@ type Summary struct {
 	Cases  []Case
 	Merged *Case
 
-	Lends    []Callback
 	Waits    bool // it may wait for another goroutine
 	Delicate bool // it takes from a pool, puts back or borrows
 }
@@ -29,6 +28,7 @@ type Case struct {
 	Fills    []Fill
 	Shares   []Share
 	Releases []Release
+	Lends    []Callback
 	Result   []Target
 }
 
@@ -131,6 +131,7 @@ type Share struct {
 type Release struct {
 	What, Pool Path
 	Guarded    bool // only if it has a certain type
+	Each       bool // What is a variadic parameter, and its elements are put back
 }
 
 // A Callback says that a function calls its parameter Param with pooled memory

@@ -38,3 +38,24 @@ func intoSlice(s string) (b []byte) {
 	(*reflect.SliceHeader)(unsafe.Pointer(&b)).Cap = len(s)
 	return b
 }
+
+func asArrays(s string) []byte {
+	words := (*[2]uintptr)(unsafe.Pointer(&s))
+	h := [3]uintptr{words[0], words[1], words[1]}
+	return *(*[]byte)(unsafe.Pointer(&h))
+}
+
+func capacityByOffset(s string) (b []byte) {
+	*(*string)(unsafe.Pointer(&b)) = s
+	*(*int)(unsafe.Add(unsafe.Pointer(&b), 2*unsafe.Sizeof(0))) = len(s)
+	return b
+}
+
+func capacityInWrapper(s string) (b []byte) {
+	h := (*struct {
+		text     string
+		capacity int
+	})(unsafe.Pointer(&b))
+	h.text, h.capacity = s, len(s)
+	return b
+}

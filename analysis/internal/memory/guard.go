@@ -41,15 +41,40 @@ func isCount(v ssa.Value, depth int) bool {
 // isDecremented reports whether fn subtracts from the field that addr selects.
 func isDecremented(fn *ssa.Function, addr ssa.Value) bool {
 	_, field := fieldOf(addr)
-	for _, block := range fn.Blocks {
-		for _, instr := range block.Instrs {
-			if store, ok := instr.(*ssa.Store); ok {
-				_, other := fieldOf(store.Addr)
-				if diff, ok := store.Val.(*ssa.BinOp); ok && other == field && diff.Op == token.SUB {
-					return true
-				}
+	for instr := range instructions(fn) {
+		if store, ok := instr.(*ssa.Store); ok {
+			_, other := fieldOf(store.Addr)
+			if diff, ok := store.Val.(*ssa.BinOp); ok && other == field && diff.Op == token.SUB {
+				return true
 			}
 		}
 	}
 	return false
+}
+
+// isOutgrown reports whether block runs only if two slices differ in capacity
+// or address. That is how code finds out that append has left one behind.
+func isOutgrown(block *ssa.BasicBlock) bool {
+	for b := block; b != nil; b = b.Idom() {
+		if len(b.Preds) != 1 {
+			continue
+		}
+		if branch, ok := b.Preds[0].Instrs[len(b.Preds[0].Instrs)-1].(*ssa.If); ok {
+			test, ok := branch.Cond.(*ssa.BinOp)
+			if ok && identifies(test.X) && identifies(test.Y) && (test.Op == token.EQL) != (b == b.Preds[0].Succs[0]) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// identifies reports whether v is cap(x), &x[i] or unsafe.SliceData(x).
+func identifies(v ssa.Value) bool {
+	if call, ok := v.(*ssa.Call); ok {
+		name := calleeName(&call.Call)
+		return name == "cap" || name == "SliceData"
+	}
+	_, ok := v.(*ssa.IndexAddr)
+	return ok
 }

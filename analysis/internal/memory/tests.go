@@ -1,0 +1,88 @@
+package memory
+
+import (
+	"go/token"
+	"go/types"
+	"slices"
+	"strings"
+
+	"golang.org/x/tools/go/ssa"
+)
+
+// A test may break the rules on purpose, to see what its own package's Release
+// has reset, or that its conversion really makes no copy.
+
+func (u *unit) inTestFile(pos token.Pos) bool {
+	file := u.pass.Fset.File(pos)
+	return file != nil && strings.HasSuffix(file.Name(), "_test.go")
+}
+
+// isUnderTest reports whether a test file makes a call into the package that it tests.
+func (u *unit) isUnderTest(call ssa.CallInstruction) bool {
+	var callee types.Object
+	if common := call.Common(); common.IsInvoke() {
+		callee = common.Method
+	} else if fn := common.StaticCallee(); fn != nil {
+		callee = fn.Object()
+	}
+	return callee != nil && callee.Pkg() != nil && u.inTestFile(call.Pos()) && !u.inTestFile(callee.Pos()) &&
+		callee.Pkg().Path() == strings.TrimSuffix(u.pass.Pkg.Path(), "_test")
+}
+
+func (m *machine) callsUnderTest() bool {
+	call, ok := m.frame.instr.(*ssa.Call)
+	return ok && m.isUnderTest(call)
+}
+
+// isExamining reports whether the current instruction is there for a test to
+// judge its outcome: a value that is checked, or a panic.
+func (m *machine) isExamining() bool {
+	return recovers(m.frame.fn) || isChecked(m.frame.instr, map[ssa.Instruction]bool{})
+}
+
+func recovers(fn *ssa.Function) bool {
+	for instr := range instructions(fn.AnonFuncs...) {
+		if call, ok := instr.(*ssa.Call); ok && calleeName(&call.Call) == "recover" {
+			return true
+		}
+	}
+	return false
+}
+
+// isChecked reports whether instr leads to a branch or an assertion.
+func isChecked(instr ssa.Instruction, seen map[ssa.Instruction]bool) bool {
+	if seen[instr] {
+		return false
+	}
+	seen[instr] = true
+	result, _ := instr.(ssa.Value)
+	switch instr := instr.(type) {
+	case *ssa.If:
+		return true
+	case *ssa.Call:
+		if isAssertion(&instr.Call) {
+			return true
+		}
+	case *ssa.Store:
+		result = instr.Addr
+		if element, ok := result.(*ssa.IndexAddr); ok {
+			result = element.X // the arguments of a variadic call
+		}
+		if !isVariable(result) {
+			return false
+		}
+	}
+	return result != nil && slices.ContainsFunc(*result.Referrers(), func(user ssa.Instruction) bool { return isChecked(user, seen) })
+}
+
+// isAssertion reports whether a call is given the means to fail a test. The
+// methods of package testing only print.
+func isAssertion(call *ssa.CallCommon) bool {
+	args := arguments(call)
+	if len(args) > 0 && call.Signature().Recv() != nil && strings.HasPrefix(typeName(args[0].Type()), "testing.") {
+		return false
+	}
+	return slices.ContainsFunc(args, func(arg ssa.Value) bool {
+		return method(arg.Type(), "Errorf") != nil || method(arg.Type(), "Fatalf") != nil
+	})
+}
