@@ -93,18 +93,37 @@ func (e *Entry) standout(other *Entry) *result.Site {
 	if len(e.sites) == 0 {
 		return nil
 	}
-	excess := func(s *result.Site) float64 {
-		rate := s.AllocsPerOp
-		for _, o := range other.sites {
-			if o.Cause == s.Cause && o.Type == s.Type && slices.Equal(o.Via, s.Via) {
-				rate -= o.AllocsPerOp
+	site := *slices.MaxFunc(e.sites, func(a, b *result.Site) int {
+		for _, alike := range likenesses {
+			excess := func(s *result.Site) float64 { return e.rateLike(s, alike) - other.rateLike(s, alike) }
+			// Sums of fractions differ in their last digits.
+			if d := excess(a) - excess(b); math.Abs(d) > 1e-9 {
+				return cmp.Compare(d, 0)
 			}
 		}
-		return rate
-	}
-	site := *slices.MaxFunc(e.sites, func(a, b *result.Site) int { return cmp.Compare(excess(a), excess(b)) })
+		return 0
+	})
 	site.Stacks = nil
 	return &site
+}
+
+// likenesses run from coarse to fine, since another version of Go or of a
+// library has other lines, and may have other functions.
+var likenesses = []func(a, b *result.Site) bool{
+	func(a, b *result.Site) bool { return a.Type == b.Type },
+	func(a, b *result.Site) bool {
+		return a.Type == b.Type && slices.EqualFunc(a.Via, b.Via, func(f, g result.Frame) bool { return f.Function == g.Function })
+	},
+	func(a, b *result.Site) bool { return a.Type == b.Type && a.Cause == b.Cause && slices.Equal(a.Via, b.Via) },
+}
+
+func (e *Entry) rateLike(s *result.Site, alike func(a, b *result.Site) bool) (rate float64) {
+	for _, o := range e.sites {
+		if alike(s, o) {
+			rate += o.AllocsPerOp
+		}
+	}
+	return rate
 }
 
 // setUpChanges returns the sites outside the steady state that only one side
