@@ -124,7 +124,7 @@ func (w *way) branch(ran map[Probe]bool) *result.Branch {
 	var found *result.Branch
 	for _, b := range w.branches {
 		taken, tried := ran[b.probe]
-		report := &result.Branch{Place: b.place, Text: b.text}
+		report := &result.Branch{Place: b.place, Text: b.text, After: b.guard}
 		if tried {
 			report.Taken = &taken
 		}

@@ -106,7 +106,7 @@ func (en entry) deed() string {
 	case makeSlice:
 		return "makes a slice"
 	case growSlice, moveSlice:
-		return "grows a slice"
+		return "makes or grows a slice"
 	case box:
 		return "copies a value into an interface"
 	case concat:

@@ -34,7 +34,7 @@ func (a *Audit) addOp(e *Explainer, op *operation.Op) {
 	found := ""
 	for _, way := range e.trace(op, nil) {
 		if last := way.Last(); last.Move != flow.Lost && (found == "" || !way.Doubtful()) {
-			found = fmt.Sprint(stepText(way[0]), " ... ", stepText(last), " at ", cite(last.Operand.Place()), " doubtful=", way.Doubtful())
+			found = fmt.Sprint(tellStep(way[0]).Text, " ... ", tellStep(last).Text, " at ", cite(last.Operand.Place()), " doubtful=", way.Doubtful())
 		}
 	}
 	where := fmt.Sprintf("%s: %s", op.Place().In(op.File.Path), op.Brief())

@@ -18,20 +18,25 @@ func tell(w *way, ran map[Probe]bool) result.Way {
 		told.Label = label(w.blamed)
 	}
 	for _, step := range w.steps {
-		told.Flow = append(told.Flow, result.Step{Place: step.Operand.Place(), Text: stepText(step)})
+		told.Flow = append(told.Flow, tellStep(step))
 	}
 	return told
 }
 
-func stepText(step flow.Step) string {
+func tellStep(step flow.Step) result.Step {
+	did := participle(step)
+	if step.Move == flow.Pass && !step.Receiver {
+		did += " as " + step.Detail
+	}
 	subject := step.Operand.Brief()
 	if _, bare := step.Operand.Node().(*ast.ReturnStmt); bare {
 		subject = "the named result"
 	}
-	if step.Move == flow.Pass && !step.Receiver {
-		return fmt.Sprintf("%s is passed to %s as %s", subject, step.Target, step.Detail)
+	told := result.Step{Place: step.Operand.Place(), Text: subject + " is " + did}
+	if step.Move == flow.Pass || step.Move == flow.Capture {
+		told.Label = did
 	}
-	return subject + " is " + participle(step)
+	return told
 }
 
 // participle completes "x is ...".

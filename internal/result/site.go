@@ -74,6 +74,9 @@ type Way struct {
 type Step struct {
 	Place
 	Text string `json:"text"`
+	// Label is a few words for the place, on a step that hands the value to
+	// another function.
+	Label string `json:"label,omitempty"`
 }
 
 // A Branch is a block of the user's code that runs only under a condition.
@@ -81,6 +84,8 @@ type Branch struct {
 	Place
 	// Text is its heading, such as "if err != nil".
 	Text string `json:"text"`
+	// After is set if the block is what follows an early exit, at Place.
+	After bool `json:"after,omitempty"`
 	// Taken says whether the workload ran the block. It is nil if unknown.
 	Taken *bool `json:"taken,omitempty"`
 }

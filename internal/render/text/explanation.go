@@ -47,11 +47,8 @@ func wayMarks(site result.Place, w *result.Way) []mark {
 	var marks []mark
 	if end := slices.IndexFunc(w.Flow, func(s result.Step) bool { return s.Place == w.Because }); end > 0 {
 		for i, step := range w.Flow[:end] {
-			crosses := strings.Contains(step.Text, " is passed to ") && !strings.HasSuffix(step.Text, "returns it") ||
-				strings.Contains(step.Text, " is the receiver of ") || strings.HasSuffix(step.Text, " is captured by a closure")
-			if crosses && step.Module == site.Module && !step.SameLine(w.Flow[i+1].Place) && len(marks) < mostCalls {
-				_, label, _ := strings.Cut(step.Text[strings.LastIndex(step.Text, " is "):], " is ")
-				marks = append(marks, mark{Place: step.Place, label: label, style: blue, quiet: true})
+			if step.Label != "" && step.Module == site.Module && !step.SameLine(w.Flow[i+1].Place) && len(marks) < mostCalls {
+				marks = append(marks, mark{Place: step.Place, label: step.Label, style: blue, quiet: true})
 			}
 		}
 	}
@@ -62,7 +59,7 @@ func wayMarks(site result.Place, w *result.Way) []mark {
 		// The condition comes before the first step that it holds.
 		i := slices.IndexFunc(marks, func(m mark) bool { return m.File == b.File && m.Line >= b.Line })
 		heading := mark{Place: b.Place, label: "never taken here", style: blue, quiet: true}
-		if strings.HasPrefix(b.Text, "after ") {
+		if b.After {
 			heading.label = "always left here"
 		}
 		marks = slices.Insert(marks, max(i, 0), heading)
