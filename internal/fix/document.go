@@ -107,7 +107,7 @@ func (e *engine) left(final *version) []*result.LeftSite {
 		if slices.ContainsFunc(left, func(l *result.LeftSite) bool { return l.Site.Place == s.Place }) {
 			continue
 		}
-		l := &result.LeftSite{Site: s.Site, Workload: s.workload, OldLine: s.Line, Declined: e.refusals(final, s.Site)}
+		l := &result.LeftSite{Site: s.Site, Rate: *s.whole, Workload: s.workload, OldLine: s.Line, Declined: e.refusals(final, s.Site)}
 		if location := final.Program.LocatePlace(s.Place); location != nil && final.overlay[location.Path] != nil {
 			l.OldLine = mapLines(final.overlay[location.Path], e.files[location.Path]).follow(s.Line)
 		}

@@ -94,6 +94,9 @@ func sourceAround(program *source.Program, site *result.Site) string {
 type hotSite struct {
 	*result.Site
 	workload result.ID
+	// whole is what the site's expression allocates in that workload: a call of
+	// a library is often many sites.
+	whole *result.Rate
 }
 
 // counts reports whether a site is part of what a workload always allocates.
@@ -103,13 +106,19 @@ func counts(w *result.Workload, s *result.Site) bool { return s.Steady || !w.Kin
 func hotSites(r *result.Result) []hotSite {
 	var all []hotSite
 	for _, w := range r.Workloads {
+		wholes := map[result.Place]*result.Rate{}
 		for _, s := range w.Sites {
 			if w.Status == result.OK && counts(w, s) && s.File != "" && !s.TestCode && s.Cause != result.Runtime {
-				all = append(all, hotSite{s, w.ID})
+				whole := cmp.Or(wholes[s.Place], new(result.Rate))
+				whole.AllocsPerOp += s.AllocsPerOp
+				whole.BytesPerOp += s.BytesPerOp
+				all, wholes[s.Place] = append(all, hotSite{s, w.ID, whole}), whole
 			}
 		}
 	}
-	slices.SortStableFunc(all, func(a, b hotSite) int { return cmp.Compare(b.AllocsPerOp, a.AllocsPerOp) })
+	slices.SortStableFunc(all, func(a, b hotSite) int {
+		return cmp.Or(cmp.Compare(b.whole.AllocsPerOp, a.whole.AllocsPerOp), cmp.Compare(b.AllocsPerOp, a.AllocsPerOp))
+	})
 	seen := map[[2]result.Place]*result.Site{}
 	var distinct []hotSite
 	for _, s := range all {
@@ -121,7 +130,7 @@ func hotSites(r *result.Result) []hotSite {
 		}
 		site := *s.Site
 		site.Stacks, seen[key] = nil, &site
-		distinct = append(distinct, hotSite{&site, s.workload})
+		distinct = append(distinct, hotSite{&site, s.workload, s.whole})
 	}
 	return distinct
 }

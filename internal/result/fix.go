@@ -92,6 +92,8 @@ type LeftSite struct {
 	// allocates most. Its Advice says what a person could do.
 	Site     *Site `json:"site"`
 	Workload ID    `json:"workload"`
+	// Rate sums the workload's sites at that place.
+	Rate
 	// OldLine is the site's line before the patch.
 	OldLine int `json:"old_line"`
 	// Declined is never empty.

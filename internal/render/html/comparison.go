@@ -105,8 +105,7 @@ func newPatch(f *result.Fix, after *measurement) *patch {
 		p.Rewrites = append(p.Rewrites, rewrite{r, phrase.Capital(r.Summary), r.Reach.Text(), diffLines(r.Diff)})
 	}
 	for _, l := range f.Left {
-		rate := result.Rate{AllocsPerOp: l.Site.AllocsPerOp, BytesPerOp: l.Site.BytesPerOp}
-		p.Left = append(p.Left, leftSite{after.story(l.Site), l.Workload, l.Declined, rate})
+		p.Left = append(p.Left, leftSite{after.story(l.Site), l.Workload, l.Declined, l.Rate})
 	}
 	return p
 }

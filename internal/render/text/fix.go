@@ -110,7 +110,7 @@ func (r fixReport) leftSites() {
 			place.Line = s.Line
 		}
 		r.line(r.paint(cyan, r.where(place)), "  ", r.paint(yellow, string(s.Cause)), "  ",
-			r.paint(plain, allocs(&result.Workload{ID: l.Workload}, s.AllocsPerOp)+" in "+r.names[l.Workload]))
+			r.paint(plain, allocs(&result.Workload{ID: l.Workload}, l.AllocsPerOp)+" in "+r.names[l.Workload]))
 		r.line(indent, r.paint(plain, clip(strings.Join(strings.Fields(s.Expr), " "), r.Width-len(indent))))
 		for _, d := range l.Declined {
 			lead := "Declined:"
