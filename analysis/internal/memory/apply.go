@@ -63,14 +63,15 @@ func (m *machine) bind(s *state, c *call, cs *Case, index int) *binding {
 }
 
 func (b *binding) possible(s *state) bool {
-	return !slices.ContainsFunc(b.Given, func(c Condition) bool {
+	return !slices.ContainsFunc(b.Bounds, b.call.excludes) && !slices.ContainsFunc(b.Given, func(c Condition) bool {
 		truth, known := s.truth(b.resolve(c.Of))
 		return known && truth != c.Truth
 	})
 }
 
 func (b *binding) assume() bool {
-	return !slices.ContainsFunc(b.Given, func(c Condition) bool { return !b.state.assume(b.resolve(c.Of), c.Truth) })
+	return !slices.ContainsFunc(b.Bounds, b.call.excludes) &&
+		!slices.ContainsFunc(b.Given, func(c Condition) bool { return !b.state.assume(b.resolve(c.Of), c.Truth) })
 }
 
 // run applies the case, and returns the call's result.

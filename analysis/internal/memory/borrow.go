@@ -67,7 +67,7 @@ func (m *machine) writeString(r ref, by string) {
 	switch {
 	case by == "" && r.trail != nil && m.probed[r.trail.pos]:
 	case root.origin == param && r.to.depth == 1 && root.index < len(m.fn.Params):
-		m.edits = append(m.edits, edit{m.fn, root.index, pos, trail})
+		m.edits = append(m.edits, edit{parameter{m.fn, root.index}, pos, trail})
 	default:
 		m.faults.add(StringWrite, pos, trail)
 	}

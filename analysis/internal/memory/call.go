@@ -91,6 +91,7 @@ func (m *machine) invoke(s *state, c *call) []outcome {
 	var summary *Summary
 	if fn, ok := common.Value.(*ssa.Function); ok {
 		summary = m.summaryOf(fn)
+		m.noteBorrowedArguments(c, fn)
 	} else if p := c.callee.only(); p != nil {
 		if m.canInline(p.closure) {
 			return m.inline(s, p, c.args, c.deferred)

@@ -25,7 +25,7 @@ func (m *machine) export(e exit, summary *Summary) Case {
 	if m.releasesEach(s) {
 		x.Releases = append(x.Releases, Release{What: Path{Root: ParamRoot, Index: len(m.fn.Params) - 1, Steps: "/" + deref}, Each: true})
 	}
-	x.Lends = m.takenBack(s)
+	x.Lends, x.Bounds = m.takenBack(s), s.bounds()
 	if x.stores(); len(x.Stores) == maxStores || x.intricate && len(e.results) > 0 {
 		// The store that replaces a released field may have been lost.
 		x.Releases = slices.DeleteFunc(x.Releases, func(r Release) bool { return strings.Count(r.What.Steps, deref) > 1 })

@@ -2,40 +2,52 @@ package memory
 
 import (
 	"go/token"
+	"slices"
 
 	"golang.org/x/tools/go/ssa"
 )
 
+type parameter struct {
+	fn    *ssa.Function
+	index int
+}
+
 // An edit is a write to the bytes of a function's own string parameter.
 type edit struct {
-	fn    *ssa.Function
-	param int
+	parameter
 	pos   token.Pos
 	trail *note
 }
 
-// reportEdits leaves out the way that parsers unescape in place: the package
-// makes strings of its own buffer, keeps them in private fields, and passes
-// only those fields to a private function that rewrites them.
+// noteBorrowedArguments records which parameters get a string that is really a slice.
+func (m *machine) noteBorrowedArguments(c *call, fn *ssa.Function) {
+	for i, arg := range c.args {
+		if slices.ContainsFunc(arg, func(r ref) bool { return r.borrow != nil }) && !m.inTestFile(c.pos) {
+			m.getsBorrowed[parameter{fn, i}] = true
+		}
+	}
+}
+
+// reportEdits leaves out the way that parsers edit in place: the package makes
+// strings of its own buffer and passes them, directly or by way of private
+// fields, to a private function that rewrites them.
 func (u *unit) reportEdits(funcs []*ssa.Function) {
 	for _, e := range u.edits {
-		if !u.makesStrings || !u.getsOnlyPrivateFields(e, funcs) {
+		private := e.fn.Object() != nil && !e.fn.Object().Exported()
+		if !private || !u.getsBorrowed[e.parameter] && (!u.makesStrings || !u.getsOnlyPrivateFields(e.parameter, funcs)) {
 			u.faults.add(StringWrite, e.pos, e.trail)
 		}
 	}
 }
 
-func (u *unit) getsOnlyPrivateFields(e edit, funcs []*ssa.Function) bool {
-	if obj := e.fn.Object(); obj == nil || obj.Exported() {
-		return false
-	}
+func (u *unit) getsOnlyPrivateFields(p parameter, funcs []*ssa.Function) bool {
 	called := false
 	for instr := range instructions(funcs...) {
 		call, ok := instr.(ssa.CallInstruction)
-		if !ok || call.Common().StaticCallee() != e.fn || u.inTestFile(call.Pos()) {
+		if !ok || call.Common().StaticCallee() != p.fn || u.inTestFile(call.Pos()) {
 			continue
 		}
-		load, ok := call.Common().Args[e.param].(*ssa.UnOp)
+		load, ok := call.Common().Args[p.index].(*ssa.UnOp)
 		if !ok {
 			return false
 		}

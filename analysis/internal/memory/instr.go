@@ -258,7 +258,7 @@ func (m *machine) binary(s *state, instr *ssa.BinOp) value {
 	case a == b && op == token.EQL && is[*types.Pointer](instr.X.Type()):
 		return m.boolean(instr.Op == token.EQL)
 	}
-	return value{{to: m.namedRoot(opaque, fmt.Sprint(a.id, op, b.id)), flags: sense}}
+	return value{{to: m.comparison(a, op, b), flags: sense}}
 }
 
 var opposites = map[token.Token]token.Token{token.NEQ: token.EQL, token.GEQ: token.LSS, token.LEQ: token.GTR}

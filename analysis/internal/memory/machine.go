@@ -28,6 +28,8 @@ type machine struct {
 	waits  bool // whether it ever waits for another goroutine
 	lent   []lending
 
+	numbers []*place // by parameter: its identity, if it is a number
+
 	intricate bool // whether it took more than simpleSteps
 	relaying  bool // whether it is applying the accesses of a summary
 	deferring bool // whether it is inside a deferred closure
@@ -55,7 +57,7 @@ type exit struct {
 // analyze reports the faults in fn and summarises it.
 func (u *unit) analyze(fn *ssa.Function) *Summary {
 	m := &machine{
-		unit: u, fn: fn, byPath: u.needsPaths(fn),
+		unit: u, fn: fn, byPath: u.needsPaths(fn), numbers: make([]*place, len(fn.Params)),
 		forest: forest{children: map[edge]*place{}, named: map[string]*place{}},
 	}
 	if m.budget = summaryBudget; m.byPath {
@@ -66,7 +68,8 @@ func (u *unit) analyze(fn *ssa.Function) *Summary {
 		root := m.newParam(i)
 		root.name = typeName(p.Type())
 		if s.env[p] = m.load(s, pointTo(root), p.Type(), nil); isNumber(p.Type()) {
-			s.env[p] = value{{to: m.newRoot(opaque), flags: scalar}}
+			m.numbers[i] = m.newRoot(opaque)
+			s.env[p] = value{{to: m.numbers[i], flags: scalar}}
 		}
 	}
 	// A closure gets itself as a last parameter, with a field for each variable.

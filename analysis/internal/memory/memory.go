@@ -50,6 +50,7 @@ type unit struct {
 	boundWriters bool // whether a pool's New makes writers with a destination
 	makesStrings bool // whether any string is made without a copy
 	edits        []edit
+	getsBorrowed map[parameter]bool
 	probed       map[token.Pos]bool // calls by which a test gets a string's bytes from the package under test
 }
 
@@ -80,6 +81,7 @@ func run(pass *analysis.Pass) (any, error) {
 		funcVars:  funcVariables(code.Pkg.Func("init"), funcs),
 		probed:    map[token.Pos]bool{},
 
+		getsBorrowed: map[parameter]bool{},
 		boundWriters: bindsWriters(funcs),
 	}
 	for _, fn := range funcs {

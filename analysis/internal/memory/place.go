@@ -52,6 +52,7 @@ type place struct {
 	name    string         // the global, or the parameter's type
 	value   constant.Value // the literal; nil for nil
 	nonNil  bool
+	bound   *Bound        // the comparison whose truth it is
 	closure *ssa.Function // the code of a closure made in this function
 	effect  *Summary      // what a closure made elsewhere does
 	pool    *place        // the pool that it was taken from

@@ -62,8 +62,9 @@ func (m *machine) summarize(exits []exit) *Summary {
 	for i := range exits {
 		m.settle(&exits[i])
 	}
+	doubtBorrows(exits)
 	groups := exits
-	for detail := byConditions; detail == byConditions || detail >= byReleases && len(groups) > maxCases; detail-- {
+	for detail := byBounds; detail == byBounds || detail >= byReleases && len(groups) > maxCases; detail-- {
 		groups = m.group(groups, detail)
 	}
 	for _, g := range groups {
@@ -84,6 +85,24 @@ func (m *machine) summarize(exits []exit) *Summary {
 		}
 	}
 	return summary
+}
+
+// doubtBorrows is for a function that returns now a copy and now a borrowed
+// string, by some rule that a summary cannot state. It presumably knows which is safe.
+func doubtBorrows(exits []exit) {
+	isCopy := func(r ref) bool { return r.isMemory() && r.to.text && r.at == "" && r.to.root.origin == opaque }
+	for i := range exits[0].results {
+		if !slices.ContainsFunc(exits, func(e exit) bool { return slices.ContainsFunc(e.results[i], isCopy) }) {
+			continue
+		}
+		for _, e := range exits {
+			e.results[i] = e.results[i].each(func(r *ref) {
+				if r.borrow != nil && len(e.state.conditions()) == 0 {
+					r.flags |= doubtful
+				}
+			})
+		}
+	}
 }
 
 // shareResets lets a reset count for every case that does the same with the
@@ -108,6 +127,7 @@ const (
 	byLastResult
 	byResults
 	byConditions
+	byBounds
 )
 
 // group merges the exits that are alike at some level of detail.
@@ -122,7 +142,10 @@ func (m *machine) group(exits []exit, detail int) []exit {
 				fmt.Fprint(&key, truth, known)
 			}
 		}
-		if detail == byConditions {
+		if detail == byBounds {
+			fmt.Fprint(&key, e.state.bounds())
+		}
+		if detail >= byConditions {
 			for _, p := range e.state.conditions() {
 				fmt.Fprint(&key, p.id, e.state.known[p])
 			}
@@ -204,8 +227,15 @@ func (m *machine) exportedReleases(s *state) []*place {
 				return true
 			}
 		}
-		return !p.isNameable() || rel.counted
+		return !p.isNameable() || rel.counted || s.isUnlinked(p.parent.object())
 	})
+}
+
+// isUnlinked reports whether the pointer that led to an object was assigned to,
+// as when a node is taken off a list. The caller cannot tell which node that was.
+func (s *state) isUnlinked(object *place) bool {
+	_, assigned := s.heap[object.parent]
+	return assigned
 }
 
 // releasesEach reports whether s has put back an element of the function's

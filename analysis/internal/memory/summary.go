@@ -22,6 +22,7 @@ func (s *Summary) String() string { return fmt.Sprintf("summary of %d cases", le
 // state before the call.
 type Case struct {
 	Given    []Condition
+	Bounds   []Bound
 	Objects  []Object
 	Accesses []Access
 	Stores   []Store
