@@ -3,9 +3,11 @@ package rewrite
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -17,9 +19,9 @@ import (
 // TestRules checks the cases in testdata, as harness_test.go describes.
 func TestRules(t *testing.T) {
 	program, folders := loadCases(t)
-	var imports, pairs strings.Builder
+	changed := map[string][]string{}
 	fixed, refused := map[string]bool{}, map[string]bool{}
-	for i, folder := range folders {
+	for _, folder := range folders {
 		t.Run(folder, func(t *testing.T) {
 			pkg := program.Import("cases.test/" + folder)
 			if pkg.Err != nil {
@@ -35,31 +37,45 @@ func TestRules(t *testing.T) {
 					}
 				}
 			}
-			names := checkGolden(t, draft, pkg, folder)
-			if len(names) > 0 {
-				fmt.Fprintf(&imports, "import before%d %q\nimport after%[1]d %[3]q\n", i, pkg.Listed.ID, pkg.Listed.ID+"/after")
-			}
-			for _, name := range names {
-				fmt.Fprintf(&pairs, "{%q, before%d.%s, after%[2]d.%[3]s},\n", folder+"."+name, i, name)
-			}
+			changed[folder] = checkGolden(t, draft, pkg, folder)
 		})
 	}
-	t.Run("same behaviour", func(t *testing.T) {
-		dir := filepath.Join(program.Tool.Dir, "compare")
-		if err := os.CopyFS(dir, os.DirFS(filepath.Join("testdata", "_compare"))); err != nil {
-			t.Fatal(err)
+	t.Run("same behaviour", func(t *testing.T) { compare(t, program, changed, "run", ".") })
+	t.Run("concurrent callers", func(t *testing.T) {
+		// Only hoist makes calls share memory that they could race on.
+		hoisted := map[string][]string{"hoist": changed["hoist"]}
+		if cgo, _ := exec.CommandContext(t.Context(), "go", "env", "CGO_ENABLED").Output(); testing.Short() || hoisted["hoist"] == nil || !strings.HasPrefix(string(cgo), "1") {
+			t.Skip("needs the cases of hoist, and a build with -race")
 		}
-		writeFile(t, filepath.Join(dir, "pairs.go"), fmt.Appendf(nil, "package main\n%s\nvar pairs = []pair{\n%s}\n", &imports, &pairs))
-		cmd := exec.CommandContext(t.Context(), "go", "run", ".")
-		cmd.Dir = dir
-		if out, err := cmd.CombinedOutput(); err != nil {
-			t.Errorf("%v\n%s", err, out)
-		}
+		compare(t, program, hoisted, "run", "-race", ".", "concurrent")
 	})
 	for _, rule := range rules {
 		if *onlyCases == "" && (!fixed[rule.Name] || !refused[rule.Name]) {
 			t.Errorf("rule %s needs a case that it fixes and one that it refuses", rule.Name)
 		}
+	}
+}
+
+// compare runs testdata/_compare on some functions of each folder.
+func compare(t *testing.T, program *source.Program, funcs map[string][]string, goArgs ...string) {
+	var imports, pairs strings.Builder
+	for i, folder := range slices.Sorted(maps.Keys(funcs)) {
+		if len(funcs[folder]) > 0 {
+			fmt.Fprintf(&imports, "import before%d %q\nimport after%[1]d %[3]q\n", i, "cases.test/"+folder, "cases.test/"+folder+"/after")
+		}
+		for _, name := range funcs[folder] {
+			fmt.Fprintf(&pairs, "{%q, before%d.%s, after%[2]d.%[3]s},\n", folder+"."+name, i, name)
+		}
+	}
+	dir := filepath.Join(program.Tool.Dir, "compare")
+	if err := os.CopyFS(dir, os.DirFS(filepath.Join("testdata", "_compare"))); err != nil && !errors.Is(err, os.ErrExist) {
+		t.Fatal(err)
+	}
+	writeFile(t, filepath.Join(dir, "pairs.go"), fmt.Appendf(nil, "package main\n%s\nvar pairs = []pair{\n%s}\n", &imports, &pairs))
+	cmd := exec.CommandContext(t.Context(), "go", goArgs...)
+	cmd.Dir = dir
+	if out, err := cmd.CombinedOutput(); err != nil {
+		t.Errorf("%v\n%s", err, out)
 	}
 }
 

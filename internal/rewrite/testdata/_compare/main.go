@@ -5,6 +5,8 @@
 //
 // A parameter of type int gets a small value, perhaps negative, so that it can
 // bound a loop. The other integer types also get their extremes.
+//
+// With an argument, it calls each rewritten function from several goroutines.
 package main
 
 import (
@@ -15,6 +17,7 @@ import (
 	"regexp"
 	"runtime"
 	"strings"
+	"sync"
 )
 
 type pair struct {
@@ -25,6 +28,10 @@ type pair struct {
 const rounds = 400
 
 func main() {
+	if len(os.Args) > 1 {
+		callTogether()
+		return
+	}
 	status := 0
 	for _, p := range pairs {
 		for seed := range uint64(rounds) {
@@ -37,6 +44,21 @@ func main() {
 		}
 	}
 	os.Exit(status)
+}
+
+// callTogether gives the race detector calls that share no arguments.
+func callTogether() {
+	for _, p := range pairs {
+		var callers sync.WaitGroup
+		for caller := range uint64(4) {
+			callers.Go(func() {
+				for seed := range uint64(8) {
+					run(p.after, 8*caller+seed)
+				}
+			})
+		}
+		callers.Wait()
+	}
 }
 
 type outcome struct {
