@@ -30,13 +30,17 @@ a byte slice is written there directly:
 	fmt.Fprintf(&b, "%s;", k)            →  b.WriteString(k); b.WriteByte(';')
 	b.WriteString(strconv.Itoa(n))       →  b.Write(strconv.AppendInt(scratch[:0], int64(n), 10))
 	b.WriteString(fmt.Sprintf("%5d", n)) →  fmt.Fprintf(&b, "%5d", n)
-	append(p, strconv.Itoa(n)...)        →  strconv.AppendInt(p, int64(n), 10)
+	append(p, strconv.Itoa(len(s))...)   →  strconv.AppendInt(p, int64(len(s)), 10)
+
+One append to a slice that others can see stays one append, so that the slice
+ends with the same capacity: its text is built on the stack first. Likewise, a
+bufio.Writer still gets one write, of text that is built in its AvailableBuffer.
 
 If others can see the buffer, operands that could panic or use it are evaluated
 before the first write, as they were. It declines other writers, which can tell
 one write from several; bytes that may be a view of the buffer itself; and a
 string that a closure, a pointer or a deferred call can see.`,
-	forms: []form{builderForString, builderForLoop, builderForField, builderForJoin, writeInParts, writeAllInParts, printInPlace, appendInParts},
+	forms: []form{builderForString, builderForLoop, builderForField, builderForJoin, writeInParts, writeAllInParts, appendInParts, printInPlace, printToBufio},
 }
 
 // A write is a statement that only writes text to a builder or buffer.
@@ -127,7 +131,7 @@ func writeInParts(c *change) error {
 	if len(parts) == 0 || !c.removes(parts) {
 		return ErrNoMatch
 	}
-	if len(parts) > 1 {
+	if len(parts) > 1 || parts[0].kind == runePart { // WriteRune makes room for the longest rune
 		c.clipViews(c.local(w.buffer()))
 	}
 	return c.splitWrite(w, parts)
@@ -312,5 +316,33 @@ func printInPlace(c *change) error {
 	c.replaceRange(whole.Pos(), call.Lparen+1, c.std("fmt", name+style)+"("+target+", ")
 	c.replaceRange(call.End(), whole.End(), "")
 	c.describef("format straight into %s", strings.TrimPrefix(target, "&"))
+	return nil
+}
+
+// printToBufio builds the text in the free space of a bufio.Writer. The one call
+// of Write stays, so the writer below it sees no difference.
+func printToBufio(c *change) error {
+	at, ok := c.callAround(func(call cursor) bool { return strings.HasPrefix(c.callee(call.Node()), "fmt.Fprint") })
+	if !ok || at == c.at || runsLater(at) {
+		return ErrNoMatch
+	}
+	call := at.Node().(*ast.CallExpr)
+	w := call.Args[0]
+	if t := types.Unalias(c.info.TypeOf(w)); !is[*types.Pointer](t) || !isNamed(pointee(t), "bufio.Writer") {
+		return ErrNoMatch
+	}
+	style, _ := c.printStyle(call, "Fprint")
+	parts, err := c.printed(call, style, 1)
+	if err != nil {
+		return err
+	}
+	stmt, ok := c.movableUp(at)
+	if !ok || len(parts) > maxWrites || slices.ContainsFunc(parts, c.mayAlias) || slices.ContainsFunc(call.Args, func(arg ast.Expr) bool { return !c.pure(arg) }) {
+		return declinef("the text for %s cannot be built before the statement", c.brief(w))
+	}
+	c.needs("go1.18", "AvailableBuffer")
+	writer := c.operand(w, token.HighestPrec)
+	c.replace(call, writer+".Write("+c.buildBefore(stmt, writer+".AvailableBuffer()", parts)+")")
+	c.describef("format straight into the buffer of %s", c.brief(w))
 	return nil
 }

@@ -94,6 +94,8 @@ func returnByValue(c *change) error {
 		return err
 	case len(results[0].Names) > 0 || !is[*ast.StarExpr](results[k].Type):
 		return declinef("the results of %s are named", c.fn.Name())
+	case defers(c.fn.Cursor):
+		return declinef("%s returns nil if a deferred call recovers", c.fn.Name())
 	case mustNotMove(t) || c.pkg.Sizes.Sizeof(t) > maxReturnedSize:
 		return declinef("the struct is large, or must not be copied")
 	}

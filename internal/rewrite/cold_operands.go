@@ -133,7 +133,7 @@ func (u unit) fails(stmt ast.Node) bool {
 			return false
 		}
 		last := stmt.Results[len(stmt.Results)-1]
-		isError := types.Implements(u.info.TypeOf(last), types.Universe.Lookup("error").Type().Underlying().(*types.Interface))
+		isError := types.Implements(u.info.TypeOf(last), errorType.Underlying().(*types.Interface))
 		call, calls := last.(*ast.CallExpr)
 		return isError && (u.surelyFails(u.cursorOf(last)) || calls && u.buildsError(call))
 	}
@@ -222,7 +222,7 @@ func (c *change) printedWith(arg cursor) (rune, bool) {
 func (u unit) verbFor(arg cursor) (rune, bool) {
 	kind, i := arg.ParentEdge()
 	call, _ := arg.Parent().Node().(*ast.CallExpr)
-	if kind != edge.CallExpr_Args || role(arg.Parent()) == edge.DeferStmt_Call || role(arg.Parent()) == edge.GoStmt_Call {
+	if kind != edge.CallExpr_Args || runsLater(arg.Parent()) {
 		return 0, false
 	}
 	at := printFormat(u.callee(call))

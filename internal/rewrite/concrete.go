@@ -54,7 +54,7 @@ func callConcrete(c *change) error {
 		call := at.Node().(*ast.CallExpr)
 		replace, ok := directCalls[c.callee(call)]
 		nested := slices.ContainsFunc(replaced, func(n ast.Node) bool { return within(n.Pos(), call) || within(call.Pos(), n) })
-		if !ok || nested || len(call.Args) < 2 || editable(c.fileOf(call.Pos())) != nil {
+		if !ok || nested || runsLater(at) || len(call.Args) < 2 || editable(c.fileOf(call.Pos())) != nil {
 			continue
 		}
 		leave := c.visit(at)

@@ -129,6 +129,11 @@ func (c *change) narrowFrom(v *types.Var, known narrowed) error {
 		return ErrNoMatch
 	}
 	for _, v := range group {
+		if use := c.bindsEarly(v, only); use != nil {
+			return declinef("%s needs %s to be an interface", c.brief(use), v.Name())
+		}
+	}
+	for _, v := range group {
 		known[v] = only
 	}
 	return nil
@@ -178,6 +183,26 @@ func (c *change) needsInterface(v *types.Var) error {
 		}
 		if !ok {
 			return declinef("%s needs %s to be an interface", c.brief(use.Parent().Node()), v.Name())
+		}
+	}
+	return nil
+}
+
+// bindsEarly returns a method of v that would take its receiver at another time
+// if v were a t. An interface follows its pointer only when the method runs.
+func (c *change) bindsEarly(v *types.Var, t types.Type) ast.Node {
+	for _, use := range c.uses(v) {
+		at := outer(use).Parent()
+		sel, ok := at.Node().(*ast.SelectorExpr)
+		if !ok {
+			continue
+		}
+		method := types.NewMethodSet(t).Lookup(c.info.Uses[sel.Sel].Pkg(), sel.Sel.Name)
+		if len(method.Index()) == 1 && types.Identical(method.Obj().(*types.Func).Signature().Recv().Type(), t) {
+			continue
+		}
+		if role(at) != edge.CallExpr_Fun || runsLater(at.Parent()) || slices.ContainsFunc(at.Parent().Node().(*ast.CallExpr).Args, func(arg ast.Expr) bool { return !c.pure(arg) }) {
+			return sel
 		}
 	}
 	return nil

@@ -55,7 +55,7 @@ func (c *change) withoutCopy(use cursor, operand ast.Expr, raw string, kind text
 		}
 	case *ast.SwitchStmt:
 	case *ast.CallExpr:
-		if role(use) != edge.CallExpr_Args {
+		if role(use) != edge.CallExpr_Args || runsLater(parent) {
 			return nil, false
 		}
 		return c.callWithoutCopy(use, operand, raw, kind), false
@@ -81,7 +81,8 @@ func (c *change) callWithoutCopy(use cursor, operand ast.Expr, raw string, kind 
 	case back == stringText && types.Identical(c.info.TypeOf(call), c.info.TypeOf(operand)) && is[*ast.Ident](use.Node()):
 		return func() { c.replaceExpr(at, raw) }
 	case name == "bytes.NewReader" || name == "bytes.NewBuffer":
-		if slices.Contains(plainConsumers, c.callee(at.Parent().Node())) {
+		// The reader is used later, and would see a change to a variable's bytes.
+		if v := c.local(exprAt(use)); slices.Contains(plainConsumers, c.callee(at.Parent().Node())) && (v == nil || len(c.uses(v)) == 1) {
 			return func() { c.replace(call, c.std("strings", "NewReader")+"("+raw+")") }
 		}
 	case name == "(*bytes.Buffer).WriteString" && !c.neverRead(call.Fun) && (c.local(sliced(operand)) == nil || !c.ownsArray(c.local(sliced(operand)))):

@@ -217,8 +217,9 @@ func (u unit) callEffect(call *ast.CallExpr) effect {
 	case "min", "max", "new", "real", "imag", "complex":
 		return 0
 	case "make":
-		for _, size := range call.Args[1:] {
-			if !u.nonNegative(size) {
+		for i, size := range call.Args[1:] {
+			// A length may also exceed the capacity.
+			if !u.nonNegative(size) || i == 1 && u.text(call.Args[1]) != "0" {
 				return panics
 			}
 		}

@@ -98,7 +98,8 @@ func (t *tracker) hold(v *types.Var) {
 	}
 	for _, use := range t.uses(v) {
 		switch how := t.accessAt(use); {
-		case t.captured(use, v), how == addressed && !t.isReceiver(use):
+		// A pointer method of a slice or map can load the reference itself.
+		case t.captured(use, v), how == addressed && (!t.isReceiver(use) || !t.deep && !is[*types.Struct](v.Type().Underlying())):
 			t.lose(outer(use).Parent().Node())
 		case how != assigned:
 			t.follow(use)
@@ -128,6 +129,10 @@ func (t *tracker) follow(c cursor) {
 	case edge.AssignStmt_Rhs, edge.ValueSpec_Values:
 		t.assign(c)
 	case edge.ReturnStmt_Results:
+		// A caller's analysis does not follow the errors that it gets.
+		if t.depth > 0 && types.AssignableTo(t.info.TypeOf(exprAt(c)), errorType) {
+			t.lose(n)
+		}
 		t.leave(parent)
 	case edge.BinaryExpr_X, edge.BinaryExpr_Y:
 		note(&t.compared, n)
@@ -173,7 +178,7 @@ func (t *tracker) assign(c cursor) {
 		t.store(lhs, stmt)
 	} else if assign, ok := stmt.(*ast.AssignStmt); ok {
 		for _, lhs := range assign.Lhs {
-			if typ := t.info.TypeOf(lhs); typ != nil && hasReferences(typ) && typ != types.Universe.Lookup("error").Type() {
+			if typ := t.info.TypeOf(lhs); typ != nil && hasReferences(typ) && typ != errorType {
 				t.store(lhs, stmt)
 			}
 		}
@@ -205,7 +210,7 @@ func (t *tracker) element(c cursor) {
 // call follows a reference that is operand i of the call at c.
 func (t *tracker) call(c cursor, i int) {
 	call := c.Node().(*ast.CallExpr)
-	if role(c) == edge.GoStmt_Call || role(c) == edge.DeferStmt_Call {
+	if runsLater(c) {
 		t.lose(call)
 		return
 	}
@@ -316,7 +321,7 @@ func (t *tracker) enter(c cursor, i int) {
 	}
 	if callee.returned != nil {
 		for v := range sig.Results().Variables() {
-			if types.IsInterface(v.Type()) && v.Type() != types.Universe.Lookup("error").Type() || sig.Results().Len() == 1 && types.IsInterface(v.Type()) {
+			if types.IsInterface(v.Type()) && v.Type() != errorType || sig.Results().Len() == 1 && types.IsInterface(v.Type()) {
 				t.lose(call)
 			}
 		}

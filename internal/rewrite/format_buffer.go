@@ -13,31 +13,14 @@ import (
 // would be a string of its own in a concatenation.
 func formatInBuffer(c *change) error {
 	at, parts, wrap := c.textWithNumbers()
-	numbers, literal, open := 0, 0, false
-	for _, p := range parts {
-		if p.isNumber() {
-			numbers++
-		}
-		literal, open = literal+len(p.literal), open || p.operand != nil && c.info.Types[p.operand].Value == nil && !isBasic(c.under(p.operand), types.IsNumeric|types.IsBoolean)
-	}
-	if numbers < 2 && !slices.ContainsFunc(parts, part.isPadded) || len(parts) > maxWrites {
+	if countNumbers(parts) < 2 && !slices.ContainsFunc(parts, part.isPadded) || len(parts) > maxWrites {
 		return ErrNoMatch
 	}
 	stmt, ok := c.movableUp(at)
 	if !ok || c.inOrder(parts) != nil {
 		return ErrNoMatch
 	}
-	capacity := 64
-	if open || literal+8*numbers > capacity {
-		capacity = 128
-	}
-	c.nameArrays(parts)
-	buf := c.fresh("buf", "text")
-	lines := []string{fmt.Sprintf("%s := %s([]%s, 0, %d)", buf, c.builtin("make"), c.builtin("byte"), capacity)}
-	for _, p := range parts {
-		lines = append(lines, buf+" = "+c.appended(buf, p))
-	}
-	c.insertBefore(stmt, strings.Join(lines, "\n"))
+	buf := c.buildBefore(stmt, c.stackRoom(parts), parts)
 	text := c.builtin("string") + "(" + buf + ")"
 	if wrap {
 		text = c.std("errors", "New") + "(" + text + ")"
@@ -45,6 +28,44 @@ func formatInBuffer(c *change) error {
 	c.replace(at.Node(), text)
 	c.describef("build the text in a buffer on the stack")
 	return nil
+}
+
+func countNumbers(parts []part) (n int) {
+	for _, p := range parts {
+		if p.isNumber() {
+			n++
+		}
+	}
+	return n
+}
+
+// stackRoom returns an empty slice that is likely to hold the parts.
+func (c *change) stackRoom(parts []part) string {
+	size := 8 * countNumbers(parts)
+	for _, p := range parts {
+		size += len(p.literal)
+		if p.operand != nil && c.info.Types[p.operand].Value == nil && !isBasic(c.under(p.operand), types.IsNumeric|types.IsBoolean) {
+			size += 64
+		}
+	}
+	capacity := 64
+	if size > capacity {
+		capacity = 128
+	}
+	return fmt.Sprintf("%s([]%s, 0, %d)", c.builtin("make"), c.builtin("byte"), capacity)
+}
+
+// buildBefore appends the parts to an empty slice before a statement, and
+// returns the variable that holds them.
+func (c *change) buildBefore(stmt cursor, empty string, parts []part) string {
+	c.nameArrays(parts)
+	buf := c.fresh("buf", "text")
+	lines := []string{buf + " := " + empty}
+	for _, p := range parts {
+		lines = append(lines, buf+" = "+c.appended(buf, p))
+	}
+	c.insertBefore(stmt, strings.Join(lines, "\n"))
+	return buf
 }
 
 // textWithNumbers returns the call of fmt, or the concatenation, that the site

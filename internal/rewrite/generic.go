@@ -52,6 +52,8 @@ func callGenericTwin(c *change) error {
 		defer c.visit(at)()
 		c.describef("replace %s with its generic twin", name)
 		switch {
+		case runsLater(at):
+			return declinef("%s runs later, when its operands may have changed", name)
 		case name == "reflect.DeepEqual":
 			return c.equalWithoutReflect(at, call.Args[0], call.Args[1])
 		case len(call.Args) == 2:

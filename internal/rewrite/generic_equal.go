@@ -36,6 +36,8 @@ func (c *change) equalWithoutReflect(at cursor, x, y ast.Expr) error {
 		opposite = "(" + left + " == nil) != (" + right + " == nil) || !" + equal
 	case !shallow(t):
 		return declinef("only reflection compares a %s in that way", c.shortType(t))
+	default:
+		c.fail(c.inOrder([]part{{operand: x}, {operand: y}}))
 	}
 	if not, ok := at.Parent().Node().(*ast.UnaryExpr); ok && not.Op == token.NOT {
 		at, text = at.Parent(), opposite

@@ -79,7 +79,7 @@ func (u unit) makesValue(at cursor) bool {
 	if tv := u.info.Types[e]; !tv.IsValue() || tv.Value != nil || is[*types.Tuple](tv.Type) {
 		return false
 	}
-	if role(at) == edge.ExprStmt_X || role(at) == edge.GoStmt_Call || role(at) == edge.DeferStmt_Call {
+	if role(at) == edge.ExprStmt_X || runsLater(at) {
 		return false
 	}
 	switch e := e.(type) {

@@ -186,25 +186,32 @@ func (c *change) globalWishes(v *types.Var) []string {
 
 // declareEarly declares a package-level variable, unless the site's function
 // could run before it is ready. Go orders initialisation by the names that are
-// mentioned, and so misses a method that is called through an interface.
+// mentioned, and so misses a method that is called through an interface. A
+// variable that it does see waits for the new one, and others may then pass it.
 func (c *change) declareEarly(decl string) error {
 	self := c.info.Defs[c.fn.Decl.Name]
+	var waiting effect
 	for _, f := range c.pkg.Files {
 		for at, spec := range nodes[*ast.ValueSpec](f.Cursor) {
 			if f == c.file && spec.Pos() > c.fn.Decl.Pos() || f != c.file && !constrained(f) && f.Name > c.file.Name {
 				break
 			}
-			if role(at.Parent()) == edge.File_Decls && c.runsCode(spec) && c.reaches(spec, self, true) && !c.reaches(spec, self, false) {
+			if role(at.Parent()) != edge.File_Decls {
+				continue
+			}
+			switch does := c.effects(spec) &^ panics; {
+			case does == 0:
+			case c.reaches(spec, self, false):
+				waiting |= does
+			case does&acts != 0 && c.reaches(spec, self, true):
 				return declinef("the initialisation of %s could call %s before the new variable is ready", spec.Names[0].Name, c.fn.Name())
+			case waiting != 0 && (waiting|does)&(stores|acts) != 0 && c.callee(spec.Values[0]) != "errors.New":
+				return declinef("%s and an earlier variable would be initialised in another order", spec.Names[0].Name)
 			}
 		}
 	}
 	c.declare(decl)
 	return nil
-}
-
-func (c *change) runsCode(spec *ast.ValueSpec) bool {
-	return slices.ContainsFunc(spec.Values, func(e ast.Expr) bool { return c.effects(e)&acts != 0 })
 }
 
 // reaches reports whether a chain of mentions leads from n to a function. With

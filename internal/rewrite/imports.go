@@ -20,7 +20,7 @@ func (c *change) std(importPath, member string) string {
 	if imported := c.importedAs(importPath); imported != "" {
 		name = imported
 	} else {
-		if c.lookup(name, c.file.AST.Name.Pos()) != nil {
+		if c.lookup(name, c.file.AST.Name.Pos()) != nil || c.declaredOutsideBuild(name) {
 			c.fail(declinef("package %s is needed, but its name has another meaning here", importPath))
 		}
 		if c.imports == nil {

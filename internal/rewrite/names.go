@@ -2,12 +2,9 @@ package rewrite
 
 import (
 	"go/ast"
-	"go/parser"
 	"go/scanner"
 	"go/token"
 	"go/types"
-	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -54,33 +51,6 @@ func (c *change) pick(wishes []string, taken func(string) bool) string {
 	}
 }
 
-// mentionedOutsideBuild reports whether a name occurs in a file of the package
-// that this build leaves out, such as one for another system. What is true of
-// every use that the type checker saw may be false there.
-func (u unit) mentionedOutsideBuild(name string) bool {
-	entries, err := os.ReadDir(u.pkg.Listed.Dir)
-	if err != nil {
-		return true
-	}
-	built := u.pkg.Listed.Files()
-	for _, entry := range entries {
-		path := filepath.Join(u.pkg.Listed.Dir, entry.Name())
-		if ext := filepath.Ext(path); ext != ".go" && ext != ".s" || slices.Contains(built, path) {
-			continue
-		}
-		if src, err := os.ReadFile(path); err != nil || mentions(src, name) && !u.inOtherPackage(src) {
-			return true
-		}
-	}
-	return false
-}
-
-// inOtherPackage reports whether a file of the folder is, say, an external test.
-func (u unit) inOtherPackage(src []byte) bool {
-	f, err := parser.ParseFile(token.NewFileSet(), "", src, parser.PackageClauseOnly)
-	return err == nil && f.Name.Name != u.pkg.Types.Name()
-}
-
 // mentions reports whether src has the identifier, outside comments and strings.
 func mentions(src []byte, name string) bool {
 	if !strings.Contains(string(src), name) {
@@ -121,7 +91,7 @@ func (c *change) builtin(name string) string {
 }
 
 func (c *change) redeclared(name string) bool {
-	return c.lookup(name, c.file.AST.Name.Pos()) != types.Universe.Lookup(name) || c.declaresLocal(name)
+	return c.lookup(name, c.file.AST.Name.Pos()) != types.Universe.Lookup(name) || c.declaresLocal(name) || c.declaredOutsideBuild(name)
 }
 
 // declaresLocal reports whether any scope of the site's function has the name.

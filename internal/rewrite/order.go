@@ -181,3 +181,7 @@ func (u unit) calleeObject(n ast.Node) types.Object {
 	}
 	return nil
 }
+
+// runsLater reports whether the call at c is that of a go or defer statement,
+// which evaluates the operands long before the call uses them.
+func runsLater(c cursor) bool { return role(c) == edge.GoStmt_Call || role(c) == edge.DeferStmt_Call }

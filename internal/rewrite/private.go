@@ -111,7 +111,7 @@ func (u unit) bufferCall(use cursor) (method string, call cursor) {
 			method, call = "Write", c.Parent()
 		}
 	}
-	if method != "" && (role(call) == edge.DeferStmt_Call || role(call) == edge.GoStmt_Call) {
+	if method != "" && runsLater(call) {
 		return "", call
 	}
 	return method, call

@@ -273,7 +273,7 @@ func (f *fieldSplit) nameField(uses []cursor, wish string, adopted map[ast.Node]
 // can go, because Cut can declare its variables instead.
 func (f *fieldSplit) adoptable(stmt cursor, mayChange bool) bool {
 	assign := stmt.Node().(*ast.AssignStmt)
-	if assign.Tok != token.DEFINE || !inBlock(stmt) || repeats(stmt, f.parts.Pos()) {
+	if assign.Tok != token.DEFINE || !inBlock(stmt) || repeats(stmt, f.parts.Pos()) || hasGoto(funcOf(stmt)) {
 		return false
 	}
 	for i, lhs := range assign.Lhs {

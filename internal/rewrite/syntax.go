@@ -152,7 +152,7 @@ func (u unit) conversion(e ast.Node) (ast.Expr, bool) {
 
 // constInt returns the value of an integer constant.
 func (u unit) constInt(e ast.Expr) (int64, bool) {
-	if v := u.info.Types[e].Value; v != nil {
+	if v := u.constantOf(e); v != nil {
 		return constant.Int64Val(constant.ToInt(v))
 	}
 	return 0, false
@@ -160,7 +160,7 @@ func (u unit) constInt(e ast.Expr) (int64, bool) {
 
 // constString returns the value of a string constant.
 func (u unit) constString(e ast.Expr) (string, bool) {
-	if v := u.info.Types[e].Value; v != nil && v.Kind() == constant.String {
+	if v := u.constantOf(e); v != nil && v.Kind() == constant.String {
 		return constant.StringVal(v), true
 	}
 	return "", false
@@ -194,7 +194,10 @@ func pointee(t types.Type) types.Type {
 	return t
 }
 
-var byteSlice = types.NewSlice(types.Typ[types.Byte])
+var (
+	byteSlice = types.NewSlice(types.Typ[types.Byte])
+	errorType = types.Universe.Lookup("error").Type()
+)
 
 // operand returns e's source, in parentheses unless it binds at least as
 // tightly as precedence. token.HighestPrec suits a selector or an index.

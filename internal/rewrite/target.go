@@ -3,12 +3,9 @@ package rewrite
 import (
 	"errors"
 	"go/ast"
-	"go/build"
-	"go/build/constraint"
 	"go/token"
 	"go/types"
 	"go/version"
-	"io"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -165,20 +162,3 @@ func (u unit) text(n ast.Node) string { return u.fileOf(n.Pos()).Text(n) }
 
 // brief returns a node's source, shortened to fit in a sentence.
 func (u unit) brief(n ast.Node) string { return u.fileOf(n.Pos()).Brief(n) }
-
-// constrained reports whether some builds may leave a file out.
-func constrained(f *source.File) bool {
-	for _, group := range f.AST.Comments {
-		for _, comment := range group.List {
-			if comment.Pos() < f.AST.Package && constraint.IsGoBuild(comment.Text) {
-				return true
-			}
-		}
-	}
-	// No system is called "none", so only a name without a system matches.
-	nowhere := build.Context{GOOS: "none", GOARCH: "none", OpenFile: func(string) (io.ReadCloser, error) {
-		return io.NopCloser(strings.NewReader("package p")), nil
-	}}
-	matches, _ := nowhere.MatchFile("", filepath.Base(f.Path))
-	return !matches
-}

@@ -90,7 +90,7 @@ func boxOnce(c *change) error {
 		return ErrNoMatch
 	}
 	v := c.variable(id)
-	if v.Pkg() != c.pkg.Types || c.onlyValue(v) == nil || c.linknamed(v.Name()) || constrained(c.fileOf(v.Pos())) {
+	if v.Pkg() != c.pkg.Types || c.onlyValue(v) == nil || constrained(c.fileOf(v.Pos())) {
 		return declinef("%s may be assigned", v.Name())
 	}
 	init := c.onlyValue(v)

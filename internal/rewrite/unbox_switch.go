@@ -92,7 +92,7 @@ func (c *change) typedTwin(fn *source.Func, param *types.Var, clause *ast.CaseCl
 		return "", declinef("the case for %s depends on the rest of %s", c.text(clause.List[0]), fn.Name())
 	}
 	for _, inner := range nodes[*ast.CallExpr](arm) {
-		if twin := c.declarationOf(inner); twin != nil && len(clause.Body) == 1 && len(tail) == 0 && c.text(clause.Body[0]) == forward(twin.Decl.Name.Name) && c.takesCase(twin, fn, param, bound) {
+		if twin := c.declarationOf(inner); twin != nil && (len(clause.Body) == 1 || len(clause.Body) == 2 && c.text(clause.Body[1]) == "return") && len(tail) == 0 && c.text(clause.Body[0]) == forward(twin.Decl.Name.Name) && c.takesCase(twin, fn, param, bound) {
 			return twin.Decl.Name.Name, nil
 		}
 	}
@@ -112,7 +112,11 @@ func (c *change) typedTwin(fn *source.Func, param *types.Var, clause *ast.CaseCl
 	if len(tail) == 1 {
 		body += "\n" + c.text(tail[0])
 	}
-	c.replace(statements, forward(name))
+	if decl.Type.Results == nil && len(decl.Body.List) > 1 {
+		c.replace(statements, forward(name)+"\nreturn") // the case never reached what follows the switch
+	} else {
+		c.replace(statements, forward(name))
+	}
 	signature := c.file.Between(decl.Pos(), decl.Name.Pos()) + name + c.file.Between(decl.Name.End(), field.Pos()) +
 		bound.Name() + " " + c.text(clause.List[0]) + c.file.Between(field.End(), decl.Body.Pos())
 	c.declareBelow(decl, name+" is "+decl.Name.Name+" for callers that know the type, and so need no interface.", signature+"{\n"+body+"\n}")

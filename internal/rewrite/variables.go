@@ -141,7 +141,7 @@ func (u unit) volatile(v *types.Var) bool {
 }
 
 func (u unit) findVolatile(v *types.Var) bool {
-	if isGlobal(v) && (v.Exported() || v.Pkg() != u.pkg.Types || u.mentionedOutsideBuild(v.Name())) {
+	if isGlobal(v) && (v.Exported() || v.Pkg() != u.pkg.Types || u.mentionedOutsideBuild(v.Name()) || u.linknamed(v.Name())) {
 		return true
 	}
 	for _, use := range u.uses(v) {

@@ -55,7 +55,7 @@ func Number(dst []byte, n uint32) []byte {
 }
 
 func Padded(dst []byte, n int) []byte {
-	return append(dst, fmt.Sprintf("%04d", n)...) // fix `fmt.Sprintf(…`
+	return append(dst, fmt.Sprintf("%4d", n)...) // fix `fmt.Sprintf(…`
 }
 
 func Key(kind string, ids []int) string {
@@ -77,7 +77,7 @@ func refused(w io.Writer, b *bytes.Buffer, p *printer, dst []byte, s string) []b
 	fmt.Fprintf(w, "<%s>", s)            // refuse `s`
 	n, _ := fmt.Fprintf(b, "<%s>", s)    // refuse `s`
 	fmt.Fprintf(p.out, "<%s>", p.swap()) // refuse `p.swap()` reason `the same buffer`
-	return append(dst[:n], s+"!"...)     // refuse `s+"!"` reason `the steps by which`
+	return append(dst[:n], s[1:]+"!"...) // refuse `s[1:]+"!"` reason `the steps by which`
 }
 
 func Version(major, minor uint64, pre string) string {

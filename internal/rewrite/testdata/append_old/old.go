@@ -14,5 +14,5 @@ func Bytes(r rune, p [4]byte) []byte {
 }
 
 func padded(dst []byte, n int) []byte {
-	return append(dst, fmt.Sprintf("%04d", n)...) // refuse `fmt.Sprintf(…` reason `needs Go 1.19`
+	return append(dst, fmt.Sprintf("%4d", n)...) // refuse `fmt.Sprintf(…` reason `needs Go 1.19`
 }

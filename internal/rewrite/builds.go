@@ -1,0 +1,132 @@
+package rewrite
+
+import (
+	"go/ast"
+	"go/build"
+	"go/build/constraint"
+	"go/constant"
+	"go/parser"
+	"go/token"
+	"go/types"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/unheap/unheap/internal/source"
+)
+
+// The type checker sees one build of a package. A change must be right in the
+// others too: for other systems, with other tags, and with or without tests.
+
+// constrained reports whether some builds may leave a file out.
+func constrained(f *source.File) bool {
+	for _, group := range f.AST.Comments {
+		for _, comment := range group.List {
+			if comment.Pos() < f.AST.Package && constraint.IsGoBuild(comment.Text) {
+				return true
+			}
+		}
+	}
+	// No system is called "none", so only a name without a system matches.
+	nowhere := build.Context{GOOS: "none", GOARCH: "none", OpenFile: func(string) (io.ReadCloser, error) {
+		return io.NopCloser(strings.NewReader("package p")), nil
+	}}
+	matches, _ := nowhere.MatchFile("", filepath.Base(f.Path))
+	return !matches
+}
+
+// outsideBuild reports whether a file of the package that this build leaves out
+// mentions a name and passes a test. Its syntax is nil if it is not Go.
+func (u unit) outsideBuild(name string, test func(*ast.File) bool) bool {
+	entries, err := os.ReadDir(u.pkg.Listed.Dir)
+	if err != nil {
+		return true
+	}
+	built := u.pkg.Listed.Files()
+	for _, entry := range entries {
+		path := filepath.Join(u.pkg.Listed.Dir, entry.Name())
+		if ext := filepath.Ext(path); ext != ".go" && ext != ".s" || slices.Contains(built, path) {
+			continue
+		}
+		src, err := os.ReadFile(path)
+		if err != nil {
+			return true
+		}
+		if !mentions(src, name) {
+			continue
+		}
+		f, err := parser.ParseFile(token.NewFileSet(), "", src, parser.SkipObjectResolution)
+		if err != nil {
+			f = nil
+		}
+		if (f == nil || f.Name.Name == u.pkg.Types.Name()) && test(f) {
+			return true
+		}
+	}
+	return false
+}
+
+// mentionedOutsideBuild reports whether a name occurs in a file that this build
+// leaves out. What is true of every use that was checked may be false there.
+func (u unit) mentionedOutsideBuild(name string) bool {
+	return u.outsideBuild(name, func(*ast.File) bool { return true })
+}
+
+// declaredOutsideBuild reports whether another build has a name at package level.
+func (u unit) declaredOutsideBuild(name string) bool {
+	return u.outsideBuild(name, func(f *ast.File) bool {
+		return f != nil && slices.ContainsFunc(f.Decls, func(decl ast.Decl) bool { return declares(decl, name) })
+	})
+}
+
+func declares(decl ast.Decl, name string) bool {
+	switch decl := decl.(type) {
+	case *ast.FuncDecl:
+		return decl.Recv == nil && decl.Name.Name == name
+	case *ast.GenDecl:
+		return slices.ContainsFunc(decl.Specs, func(spec ast.Spec) bool {
+			if values, ok := spec.(*ast.ValueSpec); ok {
+				return slices.ContainsFunc(values.Names, func(id *ast.Ident) bool { return id.Name == name })
+			}
+			typ, ok := spec.(*ast.TypeSpec)
+			return ok && typ.Name.Name == name
+		})
+	}
+	return false
+}
+
+// systemConstants are the usual constants of the library that differ by system.
+var systemConstants = []string{
+	"runtime.GOOS", "runtime.GOARCH", "os.DevNull", "os.PathSeparator", "os.PathListSeparator", "filepath.Separator", "filepath.ListSeparator",
+}
+
+// constantOf returns the value of e, if it has the same one in every build.
+func (u unit) constantOf(e ast.Expr) constant.Value {
+	value := u.info.Types[e].Value
+	if value == nil {
+		return nil
+	}
+	for n := range ast.Preorder(e) {
+		id, _ := n.(*ast.Ident)
+		if obj, ok := u.info.Uses[id].(*types.Const); ok && obj.Pkg() != nil && u.varies(obj, u.fileOf(e.Pos())) {
+			return nil
+		}
+	}
+	return value
+}
+
+// varies reports whether a constant may have another value in another build of a file.
+func (u unit) varies(obj *types.Const, in *source.File) bool {
+	if obj.Pkg() != u.pkg.Types {
+		return slices.Contains(systemConstants, obj.Pkg().Name()+"."+obj.Name())
+	}
+	if f := u.fileOf(obj.Pos()); f != in && constrained(f) {
+		return true
+	}
+	def := u.definition(obj)
+	_, i := def.ParentEdge()
+	values := def.Parent().Node().(*ast.ValueSpec).Values
+	return i < len(values) && u.constantOf(values[i]) == nil
+}

@@ -1,0 +1,62 @@
+package cases
+
+import (
+	"bufio"
+	"bytes"
+	"fmt"
+	"strconv"
+)
+
+// strconv.AppendInt appends the sign and the digits one after the other.
+func Signed(n int64) []byte {
+	dst := make([]byte, 8)
+	return append(dst, strconv.FormatInt(n%1e8-1e8, 10)...) // fix `strconv.FormatInt(…`
+}
+
+func LastRune(r uint8) []byte {
+	var b bytes.Buffer
+	b.Write(make([]byte, 61))
+	fmt.Fprintf(&b, "%c", r+1) // fix `r+1`
+	return b.Bytes()
+}
+
+type record struct{ text []byte }
+
+func Field(r *record, key string, n int64) {
+	r.text = append(r.text, fmt.Sprintf("%s=%d ", key, n)...) // fix `key`
+}
+
+func Formatted(dst []byte, key string, n int64) []byte {
+	return fmt.Appendf(dst, "%s=%d ", key, n) // fix `key`
+}
+
+func Length(dst []byte, s string) []byte {
+	return append(dst, strconv.Itoa(len(s))...) // fix `strconv.Itoa(…`
+}
+
+type chunks []string
+
+func (c *chunks) Write(p []byte) (int, error) {
+	*c = append(*c, string(p))
+	return len(p), nil
+}
+
+func Buffered(args []string, p []byte) (written chunks, total int) {
+	w := bufio.NewWriterSize(&written, 16)
+	for _, arg := range args {
+		n, _ := fmt.Fprintf(w, "$%d\r\n%s\r\n", len(arg), arg) // fix `fmt.Fprintf(…@len(arg)`
+		total += n
+	}
+	fmt.Fprintf(w, "<%s>", p) // refuse `p` reason `cannot be built before`
+	w.Flush()
+	return written, total
+}
+
+func wipe(p []byte) int {
+	clear(p)
+	return len(p)
+}
+
+func ChangedFirst(dst, p []byte) (int, []byte) {
+	return wipe(p), append(dst, "<"+string(p)+">"...) // refuse `string(p)` reason `the steps by which`
+}

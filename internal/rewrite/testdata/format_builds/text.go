@@ -1,0 +1,13 @@
+package cases
+
+import "fmt"
+
+const lineFormat = "%s" + newline
+
+func Line(s string) string {
+	return fmt.Sprintf(lineFormat, s) // refuse `s` reason `not a constant`
+}
+
+func Digest(p []byte) string {
+	return fmt.Sprintf("%x", p) // refuse `p` reason `another meaning`
+}

@@ -1,0 +1,5 @@
+//go:build !dos
+
+package cases
+
+const newline = "\n"
