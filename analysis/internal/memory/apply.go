@@ -27,10 +27,7 @@ func (m *machine) apply(s *state, c *call, summary *Summary) []outcome {
 		// A lone case is never ruled out, since what is known may be stale.
 		if b := m.bind(next, c, &cases[i], i); len(cases) == 1 || b.assume() {
 			b.others = cases
-			result := b.run()
-			for _, after := range m.lend(next, c, b.Lends) {
-				outcomes = append(outcomes, outcome{after, result})
-			}
+			outcomes = append(outcomes, m.lend(outcome{next, b.run()}, c, b.Lends)...)
 		}
 	}
 	return outcomes

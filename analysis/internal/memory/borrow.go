@@ -54,6 +54,7 @@ func (m *machine) write(s *state, v value, by string) {
 			continue
 		}
 		r.to.object().written = true
+		r.to.refilled = r.to.refilled || !r.has(offset)
 		if r.to.text {
 			m.writeString(r, by)
 		}
@@ -111,6 +112,7 @@ func (m *machine) overwrite(s *state, v value, by string) {
 		if l.overwritten == nil && slices.ContainsFunc(v, hits) {
 			s.borrows = slices.Clone(s.borrows)
 			s.borrows[i].overwritten = &note{pos: m.frame.pos, text: writeText(by)}
+			m.checkSharedBorrows(s)
 		}
 	}
 }

@@ -1,6 +1,10 @@
 package memory
 
-import "go/types"
+import (
+	"go/types"
+
+	"golang.org/x/tools/go/ssa"
+)
 
 // builtin runs a call of a built-in function, those of unsafe included.
 func (m *machine) builtin(s *state, c *call) value {
@@ -21,6 +25,9 @@ func (m *machine) builtin(s *state, c *call) value {
 		}
 		m.copyElements(s, result, c.args[1], c.operands[0].Type())
 		return result.each(func(r *ref) {
+			if isBlank(c.operands[1]) {
+				r.flags |= cut // padding sets a length, and adds no data
+			}
 			if r.trail != nil && r.trail.text != appendText {
 				r.trail = m.note(r.trail, appendText)
 			}
@@ -49,6 +56,12 @@ func (m *machine) builtin(s *state, c *call) value {
 		return first.with(offset)
 	}
 	return nil
+}
+
+// isBlank reports whether v comes straight from make.
+func isBlank(v ssa.Value) bool {
+	_, ok := v.(*ssa.MakeSlice)
+	return ok && len(*v.Referrers()) == 1
 }
 
 const appendText = "append reuses it while it has room"

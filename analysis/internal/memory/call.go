@@ -92,6 +92,8 @@ func (m *machine) invoke(s *state, c *call) []outcome {
 	if fn, ok := common.Value.(*ssa.Function); ok {
 		summary = m.summaryOf(fn)
 		m.noteBorrowedArguments(c, fn)
+	} else if fn := concreteMethod(c); fn != nil {
+		summary = m.summaryOf(fn)
 	} else if p := c.callee.only(); p != nil {
 		if m.canInline(p.closure) {
 			return m.inline(s, p, c.args, c.deferred)
@@ -113,6 +115,21 @@ func (m *machine) invoke(s *state, c *call) []outcome {
 		return []outcome{{s, m.unresolved(s, c)}}
 	}
 	return m.apply(s, c, summary)
+}
+
+// concreteMethod returns the method that a call through an interface runs, if
+// the same function put a pointer into that interface.
+func concreteMethod(c *call) *ssa.Function {
+	common := c.instr.Common()
+	boxed, ok := common.Value.(*ssa.MakeInterface)
+	if !ok || !common.IsInvoke() {
+		return nil
+	}
+	obj, _, _ := types.LookupFieldOrMethod(boxed.X.Type(), false, common.Method.Pkg(), c.name)
+	if fn, ok := obj.(*types.Func); ok && is[*types.Pointer](boxed.X.Type()) && types.Identical(fn.Signature().Recv().Type(), boxed.X.Type()) {
+		return c.instr.Parent().Prog.FuncValue(fn.Origin())
+	}
+	return nil
 }
 
 // handOver treats the arguments of a call as used. What is passed as an

@@ -25,7 +25,7 @@ func (m *machine) export(e exit, summary *Summary) Case {
 	if m.releasesEach(s) {
 		x.Releases = append(x.Releases, Release{What: Path{Root: ParamRoot, Index: len(m.fn.Params) - 1, Steps: "/" + deref}, Each: true})
 	}
-	x.Lends, x.Bounds = m.takenBack(s), s.bounds()
+	x.Lends, x.Bounds = m.takenBack(e), s.bounds()
 	if x.stores(); len(x.Stores) == maxStores || x.intricate && len(e.results) > 0 {
 		// The store that replaces a released field may have been lost.
 		x.Releases = slices.DeleteFunc(x.Releases, func(r Release) bool { return strings.Count(r.What.Steps, deref) > 1 })
@@ -35,6 +35,12 @@ func (m *machine) export(e exit, summary *Summary) Case {
 			a.kind = reads
 		}
 		x.Accesses = append(x.Accesses, Access{x.path(a.of), a.kind, a.flags})
+	}
+	for _, r := range tuple(e.results) {
+		// The string that the last call returned is overwritten by this one's.
+		if origin := r.to.root.origin; r.borrow != nil && r.to.refilled && !x.intricate && (origin == global || r.to.isNameable()) {
+			x.Accesses = unionOf(x.Accesses, []Access{{Of: x.path(r.to), Kind: writes}})
+		}
 	}
 	for _, p := range s.conditions() {
 		x.Given = append(x.Given, Condition{x.path(p), s.known[p]})

@@ -8,9 +8,10 @@ import (
 
 // A controlFlow is the order in which to run a function's blocks.
 type controlFlow struct {
-	order []*ssa.BasicBlock                     // each block before its successors, loops aside
-	loops map[*ssa.BasicBlock][]*ssa.BasicBlock // by header: the rest of the loop, in order
-	spent [][]ssa.Value                         // by block: values that no other block needs
+	order     []*ssa.BasicBlock                     // each block before its successors, loops aside
+	loops     map[*ssa.BasicBlock][]*ssa.BasicBlock // by header: the rest of the loop, in order
+	rewritten map[*ssa.BasicBlock][]ssa.Value       // by header: the lists whose every element the loop replaces
+	spent     [][]ssa.Value                         // by block: values that no other block needs
 }
 
 func (u *unit) flowOf(fn *ssa.Function) *controlFlow {
@@ -18,8 +19,9 @@ func (u *unit) flowOf(fn *ssa.Function) *controlFlow {
 		return flow
 	}
 	flow := &controlFlow{
-		loops: map[*ssa.BasicBlock][]*ssa.BasicBlock{},
-		spent: make([][]ssa.Value, len(fn.Blocks)),
+		loops:     map[*ssa.BasicBlock][]*ssa.BasicBlock{},
+		rewritten: map[*ssa.BasicBlock][]ssa.Value{},
+		spent:     make([][]ssa.Value, len(fn.Blocks)),
 	}
 	seen := make([]bool, len(fn.Blocks))
 	var visit func(*ssa.BasicBlock)
@@ -41,6 +43,12 @@ func (u *unit) flowOf(fn *ssa.Function) *controlFlow {
 				return b == block || !body[b]
 			})
 		}
+		for _, instr := range block.Instrs {
+			if element := replacedElement(instr); element != nil {
+				header := element.Index.(ssa.Instruction).Block()
+				flow.rewritten[header] = append(flow.rewritten[header], element.X)
+			}
+		}
 		elsewhere := func(user ssa.Instruction) bool { return user.Block() != block }
 		for _, instr := range block.Instrs {
 			if v, ok := instr.(ssa.Value); ok && !slices.ContainsFunc(*v.Referrers(), elsewhere) {
@@ -52,6 +60,29 @@ func (u *unit) flowOf(fn *ssa.Function) *controlFlow {
 	}
 	u.flows[fn] = flow
 	return flow
+}
+
+// replacedElement returns the x[i] of x[i] = f(x[i]) or x[i].field = f(x[i].field),
+// in a loop that counts from zero, or nil.
+func replacedElement(instr ssa.Instruction) *ssa.IndexAddr {
+	store, ok := instr.(*ssa.Store)
+	if !ok {
+		return nil
+	}
+	addr := store.Addr
+	if field, ok := addr.(*ssa.FieldAddr); ok {
+		addr = field.X
+	}
+	element, ok := addr.(*ssa.IndexAddr)
+	if !ok || !countsFromZero(element.Index) {
+		return nil
+	}
+	for _, user := range *element.Index.Referrers() {
+		if other, ok := user.(*ssa.IndexAddr); ok && other != element && other.X == element.X {
+			return element
+		}
+	}
+	return nil
 }
 
 // loopBody returns the blocks of the loop that header starts, or nil.

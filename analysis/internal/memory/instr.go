@@ -78,10 +78,7 @@ func (m *machine) execute(s *state, instr ssa.Instruction) {
 	case *ssa.Send:
 		m.share(s, m.eval(s, instr.X), Sent, m.frame.pos, "it is sent on a channel")
 	case *ssa.Go:
-		c := m.prepare(s, instr)
-		for _, v := range append(c.args, c.callee) {
-			m.share(s, v, Captured, c.pos, "a new goroutine gets it")
-		}
+		m.start(s, m.prepare(s, instr))
 	case *ssa.Defer:
 		c := m.prepare(s, instr)
 		c.deferred = true
@@ -182,6 +179,9 @@ func (m *machine) assign(s *state, instr *ssa.Store) {
 	if isAggregate(t) {
 		m.reset(s, addr)
 	}
+	if isDataOfString(instr.Addr) {
+		v = m.asString(s, v, "a header makes a string of it, with no copy")
+	}
 	if !isNumber(t) || isVariable(instr.Addr) {
 		m.store(s, addr, v)
 	}
@@ -221,6 +221,8 @@ func (m *machine) binary(s *state, instr *ssa.BinOp) value {
 	if isString(instr.X.Type()) {
 		m.use(s, x)
 		m.use(s, y)
+	} else if isAggregate(instr.X.Type()) {
+		m.use(s, slices.DeleteFunc(slices.Concat(x, y), func(r ref) bool { return r.borrow == nil }))
 	}
 	if isAddress(instr.Type()) {
 		return x.memory().with(offset)

@@ -80,6 +80,10 @@ func (m *machine) wellKnown(s *state, c *call) (result value, complete bool) {
 	case "sort.Slice", "sort.SliceStable":
 		m.write(s, c.args[0], c.name)
 		return nil, true
+	case "sort.Sort", "sort.Stable":
+		if boxed, ok := c.operands[0].(*ssa.MakeInterface); ok && is[*types.Slice](boxed.X.Type()) {
+			m.write(s, c.args[0], c.name)
+		}
 	case "(*sync.Map).Store", "(*sync.Map).LoadOrStore", "(*sync.Map).Swap":
 		entry := m.element(c.args[0], nil)
 		m.store(s, m.field(entry, "/"+mapKey), c.args[1])
@@ -165,12 +169,12 @@ func (m *machine) unresolved(s *state, c *call) value {
 	common := c.instr.Common()
 	results := common.Signature().Results()
 	if !common.IsInvoke() {
-		m.noteCallback(s, c)
+		result := m.noteCallback(s, c)
 		// This is the shape of a pool's reset hook.
 		if len(c.args) == 1 && (results.Len() == 0 || results.Len() == 1 && (isBool(results.At(0).Type()) || types.Identical(results.At(0).Type(), c.operands[0].Type()))) {
 			m.reset(s, c.args[0])
 		}
-		return nil
+		return result
 	}
 	m.recordAccess(s, c.args[0], readsAll)
 	returnsSlice := results.Len() > 0 && is[*types.Slice](results.At(0).Type())

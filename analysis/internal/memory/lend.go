@@ -1,6 +1,7 @@
 package memory
 
 import (
+	"go/types"
 	"slices"
 	"strconv"
 )
@@ -9,28 +10,39 @@ import (
 type lending struct {
 	Callback
 	memory *place
+	result *place // what the callback returns first, if the function could return the same
 }
 
-func (m *machine) noteCallback(s *state, c *call) {
+// noteCallback records what a call of a func parameter lends, and returns its result.
+func (m *machine) noteCallback(s *state, c *call) value {
 	fn := c.callee.only()
 	if fn == nil || fn.root.origin != param || fn.parent != fn.root {
-		return
+		return nil
+	}
+	var result value
+	if results := c.instr.Common().Signature().Results(); types.Identical(results, m.fn.Signature.Results()) && results.Len() > 0 {
+		result = m.unknown(results.At(0).Type(), "callback")
 	}
 	for i, arg := range c.args {
 		for _, r := range arg.memory() {
-			l := lending{Callback{Param: fn.root.index, Arg: i}, r.to}
+			l := lending{Callback{Param: fn.root.index, Arg: i}, r.to, result.only()}
 			if r.to.root.origin == pooled && s.releaseOf(r.to) == nil && !slices.Contains(m.lent, l) {
 				m.lent = append(m.lent, l)
 			}
 		}
 	}
+	if m.fn.Signature.Results().Len() > 1 {
+		return result.nest(resultStep(0))
+	}
+	return result
 }
 
-// takenBack returns what was lent and, on the path of s, put back afterwards.
-func (m *machine) takenBack(s *state) []Callback {
+// takenBack returns what was lent and, on the way to e, put back afterwards.
+func (m *machine) takenBack(e exit) []Callback {
 	var callbacks []Callback
 	for _, l := range m.lent {
-		if s.releaseOf(l.memory) != nil {
+		if e.state.releaseOf(l.memory) != nil {
+			l.Forwarded = l.result != nil && slices.ContainsFunc(e.results[0], func(r ref) bool { return r.to == l.result })
 			callbacks = unionOf(callbacks, []Callback{l.Callback})
 		}
 	}
@@ -39,14 +51,15 @@ func (m *machine) takenBack(s *state) []Callback {
 
 // lend runs the first callback that a helper lends pooled memory to, and then
 // puts the memory back as the helper does.
-func (m *machine) lend(s *state, c *call, lends []Callback) []*state {
+func (m *machine) lend(after outcome, c *call, lends []Callback) []outcome {
 	var fn *place
 	if len(lends) > 0 && lends[0].Param < len(c.args) {
 		fn = c.args[lends[0].Param].only()
 	}
 	if fn == nil || !m.canInline(fn.closure) {
-		return []*state{s}
+		return []outcome{after}
 	}
+	s := after.state
 	args := make([]value, len(fn.closure.Params))
 	for _, to := range lends {
 		if to.Param == lends[0].Param && to.Arg < len(args) {
@@ -54,12 +67,15 @@ func (m *machine) lend(s *state, c *call, lends []Callback) []*state {
 			m.reset(s, args[to.Arg])
 		}
 	}
-	var states []*state
+	var outcomes []outcome
 	for _, out := range m.inline(s, fn, args, false) {
 		for _, memory := range args {
 			m.release(out.state, c, memory, nil)
 		}
-		states = append(states, out.state)
+		if !lends[0].Forwarded {
+			out.result = after.result
+		}
+		outcomes = append(outcomes, out)
 	}
-	return states
+	return outcomes
 }

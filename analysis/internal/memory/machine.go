@@ -122,7 +122,12 @@ func (m *machine) runBlocks(blocks []*ssa.BasicBlock, nesting int) {
 		if nesting > 1 || !m.byPath && nesting > 0 {
 			rounds = 1
 		}
-		for ; rounds > 0 && len(m.frame.waiting[block.Index]) > 0; rounds-- {
+		for _, s := range m.frame.waiting[block.Index] {
+			for _, list := range m.frame.flow.rewritten[block] {
+				m.dropElements(s, m.eval(s, list))
+			}
+		}
+		for round := 0; m.goesOn(block, round, rounds); round++ {
 			m.runBlock(block)
 			m.runBlocks(body, nesting+1)
 		}
@@ -132,6 +137,14 @@ func (m *machine) runBlocks(blocks []*ssa.BasicBlock, nesting int) {
 			m.frame.waiting[inner.Index] = nil
 		}
 	}
+}
+
+// goesOn reports whether to run a round of a loop. A counter that starts as a
+// constant may keep the first round from a Put, so one in the second earns a third.
+func (m *machine) goesOn(header *ssa.BasicBlock, round, rounds int) bool {
+	return slices.ContainsFunc(m.frame.waiting[header.Index], func(s *state) bool {
+		return round < rounds || round == 2 && len(s.released) > 0
+	})
 }
 
 func (m *machine) runBlock(block *ssa.BasicBlock) {
@@ -274,6 +287,9 @@ func (m *machine) unknown(t types.Type, tag string) value {
 func (m *machine) define(s *state, name ssa.Value, v value) {
 	if len(v) == 0 {
 		v = m.unknown(name.Type(), "")
+	}
+	if len(s.borrows) > 0 && is[*types.Slice](name.Type()) {
+		v = v.each(func(r *ref) { r.borrow = nil }) // bytes again, and free to change
 	}
 	if len(v) > 0 {
 		s.env[name] = v

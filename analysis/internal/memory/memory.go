@@ -6,7 +6,7 @@
 // packages as a fact. So nothing here knows that Buffer.Bytes returns a view,
 // or that some Release method wraps Put: both follow from their code.
 //
-// It looks for faults and proves nothing. Loops run twice, a call that cannot
+// It looks for faults and proves nothing. Loops run two or three times, a call that cannot
 // be resolved is assumed to keep nothing, and paths beyond a budget are
 // dropped. Each of these loses findings in preference to inventing them.
 package memory

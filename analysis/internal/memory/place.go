@@ -44,6 +44,7 @@ type place struct {
 	owned   bool // its parent reuses it, so they go to a pool together
 	written bool // it is filled in place, which suggests the same
 
+	refilled    bool // it is written from its start
 	accumulates bool // it is a buffer or hash
 
 	// The rest is for roots only.

@@ -16,6 +16,7 @@ type release struct {
 	counted bool // whether a reference count decides it
 	guarded bool // whether a test of an argument's type decides it
 	unsure  bool // so guarded, and nothing shows that the argument has that type
+	remote  bool // whether a new goroutine does it, at some later time
 	tested  bool // whether a test calls the package under test for it
 }
 
@@ -23,7 +24,7 @@ func (r *release) after(trail *note) *note { return trail.then(r.pos, r.text) }
 
 // blame reports a fault that follows from rel.
 func (m *machine) blame(rel *release, kind Kind, pos token.Pos, path *note) {
-	if !rel.unsure {
+	if !rel.unsure && (!rel.remote || kind == UsedAfterPut || kind == PutTwice) {
 		m.faults.add(kind, pos, path)
 	}
 }

@@ -81,6 +81,21 @@ func isHeaderCast(conv *ssa.Convert) bool {
 	return isString(to) || header.Words(to) > 0
 }
 
+// isDataOfString reports whether addr is the data word of a string variable,
+// seen through a header.
+func isDataOfString(addr ssa.Value) bool {
+	field, ok := addr.(*ssa.FieldAddr)
+	if !ok || field.Field != 0 {
+		return false
+	}
+	v := field.X
+	for conv, ok := v.(*ssa.Convert); ok; conv, ok = v.(*ssa.Convert) {
+		v = conv.X
+	}
+	t := elem(v.Type())
+	return t != nil && isString(t)
+}
+
 // isHeaderArray reports whether t is a header that is spelled as an array.
 func isHeaderArray(t types.Type) bool { return t != nil && is[*types.Array](t) && header.Words(t) > 0 }
 

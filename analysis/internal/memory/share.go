@@ -28,6 +28,13 @@ func (m *machine) share(s *state, v value, kind Kind, pos token.Pos, text string
 	}
 }
 
+// checkSharedBorrows looks for changed strings in the hands of other goroutines.
+func (m *machine) checkSharedBorrows(s *state) {
+	for _, sh := range s.shares {
+		m.reach(s, value{sh.ref}, func(r ref) { m.checkBorrow(s, r, sh.pos, "another goroutine may still have the string") })
+	}
+}
+
 func (m *machine) checkShares(s *state, rel *release) {
 	for _, sh := range s.shares {
 		m.reach(s, value{sh.ref}, func(r ref) {

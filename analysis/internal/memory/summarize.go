@@ -153,7 +153,7 @@ func (m *machine) group(exits []exit, detail int) []exit {
 		for _, p := range m.exportedReleases(e.state) {
 			fmt.Fprint(&key, " ", p.id)
 		}
-		fmt.Fprint(&key, m.takenBack(e.state), m.releasesEach(e.state))
+		fmt.Fprint(&key, m.takenBack(e), m.releasesEach(e.state))
 		if i := slices.Index(keys, key.String()); i >= 0 {
 			if len(e.results) > 0 { // which may tell the caller more than is followed
 				m.doubt(groups[i].state, e.state)

@@ -139,4 +139,5 @@ type Release struct {
 // as argument Arg, and puts the memory back afterwards.
 type Callback struct {
 	Param, Arg int
+	Forwarded  bool // the function returns what the callback does
 }
