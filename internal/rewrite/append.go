@@ -29,6 +29,7 @@ a byte slice is written there directly:
 
 	fmt.Fprintf(&b, "%s;", k)            →  b.WriteString(k); b.WriteByte(';')
 	b.WriteString(strconv.Itoa(n))       →  b.Write(strconv.AppendInt(scratch[:0], int64(n), 10))
+	b.WriteString(t.Format("15:04"))     →  b.Write(t.AppendFormat(scratch[:0], "15:04"))
 	b.WriteString(fmt.Sprintf("%5d", n)) →  fmt.Fprintf(&b, "%5d", n)
 	append(p, strconv.Itoa(len(s))...)   →  strconv.AppendInt(p, int64(len(s)), 10)
 

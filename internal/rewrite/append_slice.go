@@ -84,7 +84,7 @@ func (u unit) growsUnseen(call *ast.CallExpr) bool {
 // appendOnce builds the text on the stack, and appends it in one step.
 func (c *change) appendOnce(call *ast.CallExpr, parts []part) error {
 	var text string
-	if len(parts) == 1 && parts[0].kind == strconvPart {
+	if len(parts) == 1 && (parts[0].kind == strconvPart || parts[0].kind == timePart) {
 		// Even AppendInt takes two steps, for the sign and the digits.
 		text = c.appended(c.stackRoom(parts), parts[0])
 	} else if stmt, ok := c.operandsMovableUp(call, parts); ok && len(parts) > 1 {
@@ -106,8 +106,8 @@ func (u unit) operandsMovableUp(call *ast.CallExpr, parts []part) (cursor, bool)
 			return false
 		}
 		at := u.cursorOf(p.operand)
-		if u.mayAlias(p) {
-			at = at.Parent() // which reads the bytes
+		if u.mayAlias(p) || p.code != u.text(p.operand) {
+			at = at.Parent() // which reads the bytes, or calls the method
 		}
 		_, movable := u.movableUp(at)
 		return !movable || !u.pure(p.operand)

@@ -152,7 +152,7 @@ func (u unit) emptyUntil(v *types.Var, loop cursor) bool {
 }
 
 // redirect makes every mention of v in root use the builder b. It fails if v
-// is assigned other than by adding to it or emptying it.
+// is assigned other than by adding to it or starting it afresh.
 func (c *change) redirect(v *types.Var, b string, root cursor) bool {
 	var replaced ast.Node
 	for _, use := range c.uses(v) {
@@ -169,10 +169,17 @@ func (c *change) redirect(v *types.Var, b string, root cursor) bool {
 			continue
 		}
 		assign, ok := parent.Node().(*ast.AssignStmt)
-		if !ok || len(assign.Lhs) != 1 || c.text(assign.Rhs[0]) != `""` {
+		switch {
+		case !ok || len(assign.Lhs) != 1:
+			return false
+		case c.text(assign.Rhs[0]) == `""`:
+			c.replace(assign, b+".Reset()")
+		case inBlock(parent) && repeats(parent, v.Pos()) && !c.refersTo(assign.Rhs[0], v):
+			c.replaceRange(assign.Pos(), assign.Rhs[0].Pos(), b+".Reset()\n"+b+".WriteString(")
+			c.insert(assign.End(), ")")
+		default:
 			return false
 		}
-		c.replace(assign, b+".Reset()")
 	}
 	return true
 }

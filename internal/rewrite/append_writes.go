@@ -29,7 +29,7 @@ func (c *change) writes(to string, parts []part, stmt cursor) []string {
 			if _, ok := c.under(p.operand).(*types.Basic); ok && !c.allows("go1.18") && !isBasic(c.under(p.operand), types.IsUnsigned) {
 				method, arg = "WriteString", c.asString(p) // WriteRune once mistook negative runes
 			}
-		case p.kind == strconvPart && p.verb != "Bool", p.kind == hexPart && c.allows("go1.22"):
+		case p.kind == strconvPart && p.verb != "Bool", p.kind == timePart, p.kind == hexPart && c.allows("go1.22"):
 			method, arg = "Write", c.appended(c.scratch(stmt)+"[:0]", p)
 		default:
 			method, arg = "WriteString", c.asString(p)
@@ -54,6 +54,8 @@ func (c *change) appended(dst string, p part) string {
 		return c.std("strconv", "Append"+p.verb) + "(" + dst + ", " + c.converted(p, p.as) + p.more + ")"
 	case p.kind == hexPart && c.allows("go1.22"):
 		return c.std("encoding/hex", "AppendEncode") + "(" + dst + ", " + c.asBytes(p) + ")"
+	case p.kind == timePart:
+		return p.code + ".AppendFormat(" + dst + ", " + p.more + ")"
 	case p.kind == bytesPart:
 		return c.builtin("append") + "(" + dst + ", " + p.code + "...)"
 	}
@@ -84,7 +86,7 @@ func (c *change) scratch(stmt cursor) string {
 }
 
 // appenderRE matches the functions that appended calls.
-var appenderRE = regexp.MustCompile(`^(strconv|encoding/hex)\.Append|\.appendPadded(Uint)?$`)
+var appenderRE = regexp.MustCompile(`^(strconv|encoding/hex|\(time\.Time\))\.Append|\.appendPadded(Uint)?$`)
 
 // isScratch reports whether v is only ever used as in b.Write(f(v[:0], x)).
 func (c *change) isScratch(v *types.Var) bool {

@@ -81,6 +81,17 @@ func (u unit) declaredOutsideBuild(name string) bool {
 	})
 }
 
+// hasMethodsOutsideBuild reports whether another build declares a type anew, or
+// gives it other methods.
+func (u unit) hasMethodsOutsideBuild(typ *types.TypeName) bool {
+	return u.outsideBuild(typ.Name(), func(f *ast.File) bool {
+		return f != nil && slices.ContainsFunc(f.Decls, func(decl ast.Decl) bool {
+			fn, ok := decl.(*ast.FuncDecl)
+			return declares(decl, typ.Name()) || ok && fn.Recv != nil && len(fn.Recv.List) > 0 && mentions([]byte(types.ExprString(fn.Recv.List[0].Type)), typ.Name())
+		})
+	})
+}
+
 func declares(decl ast.Decl, name string) bool {
 	switch decl := decl.(type) {
 	case *ast.FuncDecl:

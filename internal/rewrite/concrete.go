@@ -23,12 +23,13 @@ it directly.
 	io.ReadFull(in, p)                      →  readFull(in, p)
 	binary.Read(r, binary.BigEndian, &n)    →  readUint32(r, &n)
 	binary.Write(w, binary.BigEndian, hdr)  →  writeHeader(w, hdr)
+	binary.ReadUvarint(r)                   →  readUvarint(r)
 	io.WriteString(&buf, s)                 →  buf.WriteString(s)
 	io.Copy(w, bytes.NewReader(p))          →  bytes.NewReader(p).WriteTo(w)
 	func emit(w io.Writer)                  →  func emit(w *bytes.Buffer)
 
-The small functions on the right are added to the package, once each. They make
-the same calls to Read and Write, and return the same errors on short input.
+The small functions on the right are added to the package, once each. They read
+and write the same bytes, and return the same errors on short input.
 
 A parameter changes its type only if the function is unexported, is never used
 as a value, and gets that one type from every caller, tests included. It is
@@ -54,7 +55,7 @@ func callConcrete(c *change) error {
 		call := at.Node().(*ast.CallExpr)
 		replace, ok := directCalls[c.callee(call)]
 		nested := slices.ContainsFunc(replaced, func(n ast.Node) bool { return within(n.Pos(), call) || within(call.Pos(), n) })
-		if !ok || nested || runsLater(at) || len(call.Args) < 2 || editable(c.fileOf(call.Pos())) != nil {
+		if !ok || nested || runsLater(at) || is[*types.Tuple](c.info.TypeOf(call.Args[0])) || editable(c.fileOf(call.Pos())) != nil {
 			continue
 		}
 		leave := c.visit(at)
@@ -105,15 +106,17 @@ func appendCalls(calls []cursor, arguments ...cursor) []cursor {
 	return calls
 }
 
-// directCalls holds, by callee, what replaces a call of two or more arguments.
+// directCalls holds, by callee, what replaces a call.
 // Each records edits only if it succeeds.
 var directCalls = map[string]func(*change, *ast.CallExpr, narrowed) error{
-	"io.ReadFull":           directReadFull,
-	"io.ReadAtLeast":        directReadAtLeast,
-	"io.WriteString":        directWriteString,
-	"io.Copy":               directCopy,
-	"encoding/binary.Read":  directDecode,
-	"encoding/binary.Write": directEncode,
+	"io.ReadFull":                 directReadFull,
+	"io.ReadAtLeast":              directReadAtLeast,
+	"io.WriteString":              directWriteString,
+	"io.Copy":                     directCopy,
+	"encoding/binary.Read":        directDecode,
+	"encoding/binary.Write":       directEncode,
+	"encoding/binary.ReadUvarint": directVarint,
+	"encoding/binary.ReadVarint":  directVarint,
 }
 
 // transparent reports whether the compiler is likely to see that t's Read and

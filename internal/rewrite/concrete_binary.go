@@ -20,6 +20,9 @@ type wirePart struct {
 	typ    types.Type
 	offset int64
 	count  int64 // of an array's elements, else 0
+	// widened is set for a float32 that reflection passes through a float64,
+	// which changes the bits of some NaNs.
+	widened bool
 }
 
 // A wireLayout is where encoding/binary puts each part of a value.
@@ -28,6 +31,7 @@ type wireLayout struct {
 	order   string // "BigEndian" or "LittleEndian"
 	reading bool
 	array   *ast.SliceExpr // the argument, if it is a[:]
+	slice   bool           // whether the argument is a slice, and the rest is about one element
 	parts   []wirePart
 	size    int64
 }
@@ -51,8 +55,10 @@ func (c *change) layoutOf(call *ast.CallExpr, reading bool) (*wireLayout, error)
 		if t = pointee(t); is[*types.Basic](t.Underlying()) {
 			path = "*v"
 		}
+	} else if slice, ok := types.Unalias(t).(*types.Slice); ok && is[*types.Basic](slice.Elem()) && (reading || !types.Identical(t, byteSlice)) {
+		l.slice, t = true, slice.Elem()
 	} else if reading || is[*types.Pointer](t.Underlying()) {
-		return nil, declinef("%s is not the address of a variable, and so may be nil or a slice", c.brief(call.Args[2]))
+		return nil, declinef("%s is not the address of a variable, and so may be nil", c.brief(call.Args[2]))
 	}
 	if named, ok := types.Unalias(t).(*types.Named); ok && !isGlobal(named.Obj()) {
 		return nil, declinef("the type %s is local to a function", named.Obj().Name())
@@ -95,10 +101,10 @@ func (l *wireLayout) add(t types.Type, path string) bool {
 	case types.Int, types.Uint, types.Uintptr:
 		return false
 	case types.Float32:
-		// Reflection goes through float64, which changes the bits of some NaNs.
-		if strings.Contains(path, ".") || !types.Identical(t, basic) {
+		if l.array != nil {
 			return false
 		}
+		part.widened = strings.Contains(path, ".") || !types.Identical(t, basic)
 	}
 	l.parts = append(l.parts, part)
 	l.size += l.pkg.Sizes.Sizeof(basic) * max(part.count, 1)
@@ -111,15 +117,15 @@ func (l *wireLayout) statements() string {
 	for _, p := range l.parts {
 		width, at := l.pkg.Sizes.Sizeof(p.typ), strconv.FormatInt(p.offset, 10)
 		switch {
-		case p.count == 0:
-			lines = append(lines, l.move(p.path, p.typ, at, width))
+		case p.count == 0 && !l.slice:
+			lines = append(lines, l.move(p.path, p, at, width))
 		case types.Identical(p.typ, types.Typ[types.Byte]) && l.reading:
 			lines = append(lines, fmt.Sprintf("%s(%s[:], %s)", l.builtin("copy"), p.path, bytesFrom(at)))
 		case types.Identical(p.typ, types.Typ[types.Byte]):
 			lines = append(lines, fmt.Sprintf("%s(%s, %s[:])", l.builtin("copy"), bytesFrom(at), p.path))
 		default:
 			at = strings.TrimPrefix(fmt.Sprintf("%s+%d*i", at, width), "0+")
-			lines = append(lines, "for i := range "+p.path+" {\n"+l.move(p.path+"[i]", p.typ, at, width)+"\n}")
+			lines = append(lines, "for i := range "+p.path+" {\n"+l.move(p.path+"[i]", p, at, width)+"\n}")
 		}
 	}
 	return strings.Join(append(lines, ""), "\n")
@@ -133,7 +139,8 @@ func bytesFrom(at string) string {
 }
 
 // move returns the statement that decodes or encodes one number or bool.
-func (l *wireLayout) move(place string, t types.Type, at string, width int64) string {
+func (l *wireLayout) move(place string, p wirePart, at string, width int64) string {
+	t := p.typ
 	bits := strconv.FormatInt(8*width, 10)
 	wire := types.Universe.Lookup("uint" + bits).Type()
 	convert := func(text string, from, to types.Type) string {
@@ -153,6 +160,10 @@ func (l *wireLayout) move(place string, t types.Type, at string, width int64) st
 		return place + " = " + value + " != 0"
 	case isBasic(t, types.IsBoolean):
 		return "if " + place + " {\nb[" + at + "] = 1\n}"
+	case p.widened && l.reading:
+		return place + " = " + l.streamType(t) + "(" + l.builtin("float64") + "(" + l.std("math", "Float32frombits") + "(" + value + ")))"
+	case p.widened:
+		value = l.std("math", "Float32bits") + "(" + l.builtin("float32") + "(" + l.builtin("float64") + "(" + value + ")))"
 	case isBasic(t, types.IsFloat) && l.reading:
 		return place + " = " + convert(l.std("math", "Float"+bits+"frombits")+"("+value+")", t.Underlying(), t)
 	case l.reading:
@@ -177,9 +188,14 @@ func (l *wireLayout) replaceCall(call *ast.CallExpr, verb, stream, body string) 
 		l.replaceRange(l.array.Lbrack, l.array.End(), "")
 	}
 	name, order := strings.ToLower(verb)+typeWord(t), strings.ToLower(strings.TrimSuffix(l.order, "Endian"))
+	buffer := fmt.Sprintf("var b [%d]%s", l.size, l.builtin("byte"))
+	if l.slice {
+		buffer = fmt.Sprintf("b := %s([]byte, %s(v))", l.builtin("make"), strings.TrimPrefix(fmt.Sprintf("%d*%s", l.size, l.builtin("len")), "1*"))
+		body = strings.NewReplacer("b[:]", "b", "v[:]", "v").Replace(body)
+	}
 	name = l.helper(
 		fmt.Sprintf("NAME is binary.%s for a %s-endian %s, without the interfaces that move its arguments to the heap.", verb, order, l.streamType(pointee(t))),
-		fmt.Sprintf("func NAME(%s, v %s) %s {\nvar b [%d]%s\n%s\n}", stream, l.streamType(t), l.builtin("error"), l.size, l.builtin("byte"), body),
+		fmt.Sprintf("func NAME(%s, v %s) %s {\n%s\n%s\n}", stream, l.streamType(t), l.builtin("error"), buffer, body),
 		name, name+l.order[:1]+"E")
 	l.replace(call.Fun, name)
 	l.replaceRange(call.Args[1].Pos(), call.Args[2].Pos(), "")
@@ -216,5 +232,42 @@ func directEncode(c *change, call *ast.CallExpr, known narrowed) error {
 		writer = c.std("io", "Writer")
 	}
 	l.replaceCall(call, "Write", "w "+writer, l.statements()+"_, err := w.Write(b[:])\nreturn err")
+	return nil
+}
+
+// directVarint decodes a well-formed varint itself. Any other is read again by
+// package binary, from a copy of the reader, since only it has the right error.
+func directVarint(c *change, call *ast.CallExpr, known narrowed) error {
+	t := known.typeOf(c.unit, call.Args[0])
+	if !c.transparent(t) || types.Unalias(pointee(t)).(*types.Named).Obj().Pkg() == c.pkg.Types {
+		return declinef("%s is not known to be a standard reader in memory", c.brief(call.Args[0]))
+	}
+	model, result, value := "ReadUvarint", c.builtin("uint64"), "x"
+	if c.callee(call) == "encoding/binary.ReadVarint" {
+		model, result, value = "ReadVarint", c.builtin("int64"), "int64(x>>1) ^ -int64(x&1)"
+	}
+	reader := c.streamType(t)
+	c.replace(call.Fun, c.helper("NAME is binary."+model+" for a "+reader+". With no interface in between, r can stay on the stack.",
+		`func NAME(r `+reader+`) (`+result+`, `+c.builtin("error")+`) {
+start := *r
+var x uint64
+for shift := 0; shift < 63; shift += 7 {
+b, err := r.ReadByte()
+if err != nil && shift == 0 {
+return 0, err
+} else if err != nil {
+break
+}
+x |= uint64(b&0x7f) << shift
+if b < 0x80 {
+return `+value+`, nil
+}
+}
+// The number is cut short or very long, and only this copy escapes.
+again := start
+n, err := `+c.std("encoding/binary", model)+`(&again)
+*r = again
+return n, err
+}`, camel(model), camel(model, typeWord(t))))
 	return nil
 }

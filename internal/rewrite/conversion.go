@@ -28,8 +28,14 @@ A converted variable moves down to the code that needs the copy:
 	                                        cache[key] = load(key)
 
 It is declined if the bytes may change in between. Write becomes WriteString only
-on a standard type, since another writer may treat the two differently.`,
-	forms: []form{undoRoundTrip, appendInsteadOfConverting, useTwin, sinkConversion},
+on a standard type, since another writer may treat the two differently.
+
+Text whose case is changed only to compare it or look it up stays on the stack.
+EqualFold is used only where it agrees on all input, which it does not for "yes":
+
+	strings.ToLower(s) == "true"         →  strings.EqualFold(s, "true")
+	switch strings.ToLower(s) {          →  switch string(appendLower(make([]byte, 0, 64), s)) {`,
+	forms: []form{undoRoundTrip, appendInsteadOfConverting, useTwin, sinkConversion, changeCaseInPlace},
 }
 
 // A textKind is a type that holds text.

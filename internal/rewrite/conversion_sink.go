@@ -4,6 +4,7 @@ import (
 	"go/ast"
 	"go/types"
 	"slices"
+	"strings"
 )
 
 // A sinking moves "v := T(operand)" down to the code that needs the copy.
@@ -26,17 +27,25 @@ func sinkConversion(c *change) error {
 	if kind == notText {
 		return ErrNoMatch
 	}
-	v, def, ok := c.soleDeclaration(c.at)
+	// The twin of a function that trims gives a part of the same bytes.
+	value, spell := c.at, func() string { return c.text(operand) }
+	if call, ok := c.at.Parent().Node().(*ast.CallExpr); ok && kind == stringText && strings.HasPrefix(c.callee(call), "strings.Trim") && call.Args[0] == c.at.Node() {
+		if spell, ok = c.twinCall(call, c.at.Node(), c.text(operand)); !ok {
+			return ErrNoMatch
+		}
+		value = c.at.Parent()
+	}
+	v, def, ok := c.soleDeclaration(value)
 	if !ok || !inBlock(def) || hasGoto(funcOf(def)) {
 		return ErrNoMatch
 	}
 	s := &sinking{change: c, v: v, def: def, operand: operand, kind: kind, raw: c.text(operand), free: map[cursor]func(){}}
 	uses := c.uses(v)
-	if is[*ast.Ident](operand) && !slices.ContainsFunc(uses, func(use cursor) bool { return !c.sameAt(operand, def, use) }) {
+	if value == c.at && is[*ast.Ident](operand) && !slices.ContainsFunc(uses, func(use cursor) bool { return !c.sameAt(operand, def, use) }) {
 		c.remove(def.Node())
 	} else {
 		s.raw = c.fresh("raw", camel("raw", v.Name()))
-		c.replace(def.Node(), s.raw+" := "+c.text(operand))
+		c.replace(def.Node(), s.raw+" := "+spell())
 	}
 	for _, use := range uses {
 		apply, _ := c.withoutCopy(outer(use), operand, s.raw, kind)

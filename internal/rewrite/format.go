@@ -24,8 +24,9 @@ plain verbs, concatenation, strconv and hex give the same text:
 
 The plain verbs are %s, %q and %x of strings and bytes, %d, %x, %o, %b and %c
 of integers, %e, %f and %g with or without a precision, %t, and %v of any
-basic type, and of package time's Duration, Time, Month and Weekday. Sprint and
-Sprintln are covered too.
+basic type, and of package time's Duration, Time, Month and Weekday. The String
+method of your own number or string type is called directly, if it only computes
+and cannot panic. Sprint and Sprintln are covered too.
 
 Text with several numbers, or with leading zeros as in %02d, is built on the
 stack, so that only the result is allocated. A small function does the padding:
@@ -174,6 +175,8 @@ func (c *change) asString(p part) string {
 		return c.converted(p, "string")
 	case runePart:
 		return c.builtin("string") + "(" + c.converted(p, "rune") + ")"
+	case timePart:
+		return p.code + ".Format(" + p.more + ")"
 	case hexPart:
 		return c.std("encoding/hex", "EncodeToString") + "(" + c.asBytes(p) + ")"
 	}

@@ -34,6 +34,7 @@ const (
 	runePart
 	hexPart
 	strconvPart
+	timePart // operand.Format(more)
 )
 
 func (u unit) newPart(kind partKind, operand ast.Expr) part {
@@ -126,13 +127,38 @@ func (u unit) formatted(format string, args []ast.Expr) ([]part, error) {
 // totalStringers are the types whose String method never panics.
 var totalStringers = []string{"time.Duration", "time.Time", "time.Month", "time.Weekday"}
 
+// stringMethod is the type of an Error or String method that fmt calls.
+var stringMethod = types.NewSignatureType(nil, nil, nil, nil, types.NewTuple(types.NewParam(token.NoPos, nil, "", types.Typ[types.String])), false)
+
+// totalMethod returns the method that gives the text of arg, if it is known to
+// do nothing else and never to panic.
+func (u unit) totalMethod(arg ast.Expr) string {
+	t := u.info.TypeOf(arg)
+	if slices.ContainsFunc(totalStringers, func(name string) bool { return isNamed(t, name) }) {
+		return "String"
+	}
+	// A number or a string is copied, and has no pointer that could be nil.
+	named, ok := types.Unalias(t).(*types.Named)
+	name := u.printMethod(t, "%v")
+	method := types.NewMethodSet(t).Lookup(nil, name)
+	if !ok || !is[*types.Basic](t.Underlying()) || name != "String" && name != "Error" || method == nil ||
+		named.Obj().Pkg() != u.pkg.Types || u.hasMethodsOutsideBuild(named.Obj()) {
+		return ""
+	}
+	does := u.bodyEffect(method.Obj().(*types.Func))
+	if !types.Identical(method.Type(), stringMethod) || does&^reads != 0 || does != 0 && u.laterAction(u.cursorOf(arg)) != nil {
+		return ""
+	}
+	return name
+}
+
 func (u unit) addOperand(parts []part, directive string, arg ast.Expr) ([]part, error) {
 	t := u.info.TypeOf(arg)
 	if types.IsInterface(t) {
 		return nil, declinef("only at run time is it known how %s prints", u.brief(arg))
 	}
-	if (directive == "%s" || directive == "%v") && slices.ContainsFunc(totalStringers, func(name string) bool { return isNamed(t, name) }) {
-		return append(parts, part{kind: stringPart, operand: arg, code: u.operand(arg, token.HighestPrec) + ".String()", as: "string"}), nil
+	if method := u.totalMethod(arg); method != "" && (directive == "%s" || directive == "%v") {
+		return append(parts, part{kind: stringPart, operand: arg, code: u.operand(arg, token.HighestPrec) + "." + method + "()", as: "string"}), nil
 	}
 	if method := u.printMethod(t, directive); method != "" {
 		return nil, declinef("fmt may call the %s method of %s, and recovers if it panics", method, u.brief(arg))
@@ -156,7 +182,7 @@ func (u unit) printMethod(t types.Type, directive string) string {
 	if i := slices.IndexFunc(methods, func(name string) bool { return types.NewMethodSet(t).Lookup(nil, name) != nil }); i >= 0 {
 		return methods[i]
 	}
-	if named, ok := types.Unalias(t).(*types.Named); ok && named.Obj().Pkg() == u.pkg.Types && u.mentionedOutsideBuild(named.Obj().Name()) {
+	if named, ok := types.Unalias(t).(*types.Named); ok && named.Obj().Pkg() == u.pkg.Types && u.hasMethodsOutsideBuild(named.Obj()) {
 		return "String" // which a file for another system may declare
 	}
 	return ""
@@ -270,6 +296,14 @@ func (u unit) callPart(call *ast.CallExpr) (part, bool) {
 	switch name := u.callee(call); name {
 	case "strconv.Itoa":
 		return u.newStrconvPart(call.Args[0], "Int", "int64", ", 10"), true
+	case "(time.Time).Format":
+		method, ok := call.Fun.(*ast.SelectorExpr)
+		if !ok || !isNamed(u.info.TypeOf(method.X), "time.Time") || u.info.Types[call.Args[0]].Value == nil {
+			return part{}, false
+		}
+		p := u.newPart(timePart, method.X)
+		p.more = u.text(call.Args[0])
+		return p, true
 	case "strconv.Quote":
 		return u.newStrconvPart(call.Args[0], "Quote", "string", ""), true
 	case "encoding/hex.EncodeToString":

@@ -88,7 +88,8 @@ func (c *change) sortByMethods(at cursor, twin string) error {
 	if operand, ok := c.conversion(arg); ok && is[*types.Slice](c.under(operand)) {
 		x = operand
 	}
-	if isNamed(t, "sort.IntSlice") || isNamed(t, "sort.StringSlice") {
+	// Floats that are equal can still be told apart, so their order must not change.
+	if isNamed(t, "sort.IntSlice") || isNamed(t, "sort.StringSlice") || isNamed(t, "sort.Float64Slice") && twin != "SortStable" && !reversed {
 		c.needs("go1.21", "package slices")
 		text := c.std("slices", strings.TrimSuffix(twin, "Stable")) + "(" + c.text(x) + ")"
 		if reversed {

@@ -49,21 +49,37 @@ func (o *ordering) call(twin, x string, sig *types.Signature) (string, error) {
 	if isBasic(elem, types.IsInteger|types.IsString) && len(list) == 1 && slices.Contains([]string{"return " + o.names[0] + " < " + o.names[1], "return " + o.names[1] + " > " + o.names[0]}, o.spliced(list[0], with)) {
 		return o.std("slices", strings.TrimSuffix(twin, "Stable")) + "(" + x + ")", nil
 	}
+	params := o.names[0] + ", " + o.names[1] + " " + o.typeText(elem, o.at.Pos())
+	inner := func() string { return strings.TrimSpace(strings.TrimSuffix(o.spliced(body.Node(), with)[1:], "}")) }
+	asLess := "less := func(" + params + ") " + o.builtin("bool") + " {\n" + inner() + "\n}\n"
+	err := o.replaceReturns(body, with)
+	code := inner()
+	if err != nil {
+		if sig.Results().At(0).Name() != "" || slices.Contains(o.names[:], "less") || !o.reversible(body, true) {
+			return "", err
+		}
+		code = asLess + branches("less("+o.names[0]+", "+o.names[1]+")", "less("+o.names[1]+", "+o.names[0]+")")
+	}
+	return o.std("slices", twin+"Func") + "(" + x + ", func(" + params + ") " + o.builtin("int") + " {\n" + code + "\n})", nil
+}
+
+// replaceReturns adds the three-way form of each return statement to with.
+func (o *ordering) replaceReturns(body cursor, with map[ast.Node]string) error {
+	last, _ := body.LastChild()
 	for at, ret := range nodes[*ast.ReturnStmt](body) {
 		if funcOf(at) != o.less {
 			continue
 		}
 		if len(ret.Results) == 0 {
-			return "", declinef("the comparison has a named result")
+			return declinef("the comparison has a named result")
 		}
-		text, err := o.threeWay(ast.Unparen(ret.Results[0]), ret == list[len(list)-1])
+		text, err := o.threeWay(ast.Unparen(ret.Results[0]), at == last)
 		if err != nil {
-			return "", err
+			return err
 		}
 		with[ret] = text
 	}
-	return o.std("slices", twin+"Func") + "(" + x + ", func(" + o.names[0] + ", " + o.names[1] + " " + o.typeText(elem, o.at.Pos()) + ") " + o.builtin("int") + " {\n" +
-		strings.TrimSpace(strings.TrimSuffix(o.spliced(body.Node(), with)[1:], "}")) + "\n})", nil
+	return nil
 }
 
 // adoptNames takes the parameters' names from a first statement such as
@@ -134,9 +150,6 @@ func (o *ordering) spelling(opposite bool) map[ast.Node]string {
 // threeWay returns statements that return a negative number just if less is true.
 func (o *ordering) threeWay(less ast.Expr, last bool) (string, error) {
 	spell := func(e ast.Expr) string { return o.spliced(e, o.spelling(false)) }
-	branches := func(before, after string) string {
-		return "switch {\ncase " + before + ":\nreturn -1\ncase " + after + ":\nreturn 1\n}\nreturn 0"
-	}
 	if value := o.info.Types[less].Value; value != nil {
 		if value.String() == "true" {
 			return "return -1", nil
@@ -167,18 +180,46 @@ func (o *ordering) threeWay(less ast.Expr, last bool) (string, error) {
 		}
 		return branches(spell(less), spell(test.X)+map[token.Token]string{token.LSS: " > ", token.GTR: " < "}[test.Op]+spell(test.Y)), nil
 	}
-	// The opposite question is new, and so must be harmless to ask.
-	does := o.effectsBy(less, func(c cursor) effect {
-		if _, ok := o.elements[c.Node()]; ok {
-			return 0
-		}
-		if id, ok := c.Node().(*ast.Ident); ok && o.local(id) != nil && within(o.local(id).Pos(), loopBody(o.less).Node()) {
-			return anyEffect
-		}
-		return o.ownEffect(c)
-	})
-	if does&^reads != 0 {
+	if !o.reversible(o.cursorOf(less), false) {
 		return "", declinef("%s cannot be turned into a three-way comparison", o.brief(less))
 	}
 	return branches(spell(less), o.spliced(less, o.spelling(true))), nil
+}
+
+func branches(before, after string) string {
+	return "switch {\ncase " + before + ":\nreturn -1\ncase " + after + ":\nreturn 1\n}\nreturn 0"
+}
+
+// reversible reports whether the opposite question, which is new, is harmless
+// to ask once the code at root has run. Only the whole body can use its variables.
+func (o *ordering) reversible(root cursor, whole bool) bool {
+	first := root
+	if whole {
+		first, _ = root.FirstChild()
+	}
+	// fieldOf returns which element a selector takes a field of its own from.
+	fieldOf := func(n ast.Node) (int, bool) {
+		sel, ok := n.(*ast.SelectorExpr)
+		if !ok {
+			return 0, false
+		}
+		which, ok := o.elements[sel.X]
+		return which, ok && o.info.Selections[sel].Kind() == types.FieldVal && len(o.info.Selections[sel].Index()) == 1
+	}
+	var followed [2]bool // which elements are known not to be nil
+	for at, sel := range nodes[*ast.SelectorExpr](first) {
+		if which, ok := fieldOf(sel); ok && alwaysEvaluated(at, first) && !o.mayBeSkipped(at) {
+			followed[which] = true
+		}
+	}
+	return o.effectsBy(root.Node(), func(c cursor) effect {
+		_, isElement := o.elements[c.Node()]
+		if _, isField := fieldOf(c.Node()); isElement || isField && followed[0] && followed[1] {
+			return 0
+		}
+		if v := o.local(exprAt(c)); !whole && v != nil && within(v.Pos(), loopBody(o.less).Node()) || is[*ast.ForStmt](c.Node()) {
+			return anyEffect
+		}
+		return o.ownEffect(c)
+	})&^reads == 0
 }

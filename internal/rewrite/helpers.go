@@ -30,7 +30,7 @@ func (c *change) helper(doc, code string, wishes ...string) string {
 			continue
 		}
 		for _, fn := range f.Funcs() {
-			if name := fn.Name(); squeeze(f.Text(fn.Decl)) == squeeze(named(code, name)) && !c.declaresLocal(name) {
+			if name := fn.Decl.Name.Name; squeeze(f.Text(fn.Decl)) == squeeze(named(code, name)) && !c.declaresLocal(name) {
 				return name
 			}
 		}
@@ -128,4 +128,19 @@ func fieldText(field *ast.Field, typeOf func(*ast.Ident) string) string {
 		}
 	}
 	return strings.Join(parts, ", ")
+}
+
+// elementList spells the elements of a slice literal as arguments of append.
+func (c *change) elementList(literal *ast.CompositeLit) string {
+	typed := map[ast.Node]string{}
+	for _, e := range literal.Elts {
+		if inner, ok := e.(*ast.CompositeLit); ok && inner.Type == nil {
+			name := c.typeText(c.info.TypeOf(inner), inner.Pos())
+			if pointee, ok := strings.CutPrefix(name, "*"); ok {
+				name = "&" + pointee
+			}
+			typed[inner] = name + c.text(inner)
+		}
+	}
+	return strings.TrimSuffix(c.spliced(literal, typed)[literal.Lbrace+1-literal.Pos():], "}")
 }

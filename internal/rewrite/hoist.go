@@ -20,6 +20,9 @@ replacers, pure calls, and tables that are only read, even if a loop fills them.
 	ok, _ := regexp.MatchString("^a", s)  →  ok := validRe.MatchString(s)
 	names := map[int]string{1: "one"}     →  var names = map[int]string{1: "one"}
 
+If making it could panic, as for a pattern that is put together, sync.OnceValue
+makes it when it is first needed.
+
 A pure expression whose operands a loop does not change moves out of the loop.
 Pure means concatenation, conversions, most of strings, bytes, strconv and
 regexp, and your own functions that only compute. If it could panic, or only a
@@ -33,7 +36,7 @@ branch needs it, it stays where it is and runs once:
 
 It declines if the value could be changed, kept, returned or compared; if a
 constant pattern does not compile; and if another package-level variable could
-use the function before the new one is ready.`,
+use the function before the new one is ready, or be initialised in another order.`,
 	forms: []form{hoistRegexpCall, hoistToPackage, hoistFilledTable, hoistFromLoop},
 }
 

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"golang.org/x/tools/go/ast/edge"
+	"golang.org/x/tools/go/types/typeutil"
 )
 
 func hoistToPackage(c *change) error {
@@ -18,12 +19,19 @@ func hoistToPackage(c *change) error {
 		if !c.isFixed(e) {
 			continue
 		}
-		if c.effects(e)&panics != 0 && !c.cannotPanic(e) {
+		lazy := c.effects(e)&panics != 0 && !c.cannotPanic(e)
+		if lazy && !c.worthOnce(e) {
 			reason = declinef("%s could panic, which at package level would stop the program", c.brief(e))
 			continue
 		}
 		if reason = c.shareable(at); reason != nil {
 			continue
+		}
+		if lazy {
+			name := c.freshGlobal(c.globalNames(e)...)
+			c.replace(e, name+"()")
+			c.describef("make %s once, when it is first needed", c.brief(e))
+			return c.declareOnce(name, c.info.TypeOf(e), "return "+c.standalone(e))
 		}
 		v, stmt := c.holder(at)
 		name := c.globalFor(v, c.globalNames(e))
@@ -39,6 +47,36 @@ func hoistToPackage(c *change) error {
 	return reason
 }
 
+// worthOnce reports whether a fixed expression that could panic is one of the
+// user's own calls, or a regexp whose pattern is put together.
+func (c *change) worthOnce(e ast.Expr) bool {
+	if c.callee(e) == "regexp.MustCompile" {
+		_, known := c.fixedString(e.(*ast.CallExpr).Args[0])
+		return !known && c.allows("go1.21")
+	}
+	return c.callsOwn(e) && c.allows("go1.21")
+}
+
+// declareOnce declares a function that runs code at its first call. If that
+// panics, every call does, and not the start of the program.
+func (c *change) declareOnce(name string, t types.Type, code string) error {
+	c.needs("go1.21", "sync.OnceValue")
+	return c.declareEarly("var " + name + " = " + c.std("sync", "OnceValue") + "(func() " + c.globalType(t) + " {\n" + code + "\n})")
+}
+
+// callsOwn reports whether e calls a function of the user's, whose result
+// depends on its arguments alone.
+func (u unit) callsOwn(e ast.Expr) bool {
+	call, ok := e.(*ast.CallExpr)
+	return ok && u.bodyEffect(typeutil.StaticCallee(u.info, call))&^panics == 0
+}
+
+// isFixedVariable reports whether a package-level variable holds one constant
+// from before the program starts.
+func (u unit) isFixedVariable(v *types.Var) bool {
+	return v.Pkg() == u.pkg.Types && !constrained(u.fileOf(v.Pos())) && u.info.Types[u.onlyValue(v)].Value != nil && !hasReferences(v.Type())
+}
+
 // isFixed reports whether e is made of constants by literals and pure calls.
 func (c *change) isFixed(e ast.Expr) bool {
 	fixed := true
@@ -49,13 +87,13 @@ func (c *change) isFixed(e ast.Expr) bool {
 		case *ast.CallExpr:
 			_, known := c.contractOf(n)
 			_, converts := c.conversion(n)
-			fixed = fixed && (known && c.callEffect(n)&stores == 0 || converts || c.info.Types[n].Value != nil || strings.HasPrefix(c.callee(n), "fmt.") && c.callEffect(n) == 0)
+			fixed = fixed && (known && c.callEffect(n)&stores == 0 || converts || c.callsOwn(n) || c.info.Types[n].Value != nil || strings.HasPrefix(c.callee(n), "fmt.") && c.callEffect(n) == 0)
 		case *ast.Ident:
 			obj := c.info.Uses[n]
 			switch v, isVar := obj.(*types.Var); {
 			case obj == nil || isVar && v.IsField() || is[*types.PkgName](obj) || is[*types.Func](obj):
 			case obj.Pkg() == nil || isGlobal(obj):
-				fixed = fixed && !isVar
+				fixed = fixed && (!isVar || c.isFixedVariable(v))
 			default:
 				fixed = fixed && c.localConstant(obj) != nil
 			}

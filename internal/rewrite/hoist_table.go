@@ -15,12 +15,12 @@ func hoistFilledTable(c *change) error {
 		return ErrNoMatch
 	}
 	decl, ok := c.declaringStatement(v)
-	if !ok || !inBlock(decl) || !c.onlyFills(decl, v) {
+	if !ok || !inBlock(decl) || c.fillEffects(decl, v)&^panics != 0 {
 		return ErrNoMatch
 	}
-	last := decl
-	for next, ok := last.NextSibling(); ok && c.onlyFills(next, v) && c.changes(next, v); next, ok = last.NextSibling() {
-		last = next
+	last, does := decl, c.fillEffects(decl, v)
+	for next, ok := last.NextSibling(); ok && c.fillEffects(next, v)&^panics == 0 && c.changes(next, v); next, ok = last.NextSibling() {
+		last, does = next, does|c.fillEffects(next, v)
 	}
 	if last == decl || c.at.Node().Pos() > last.Node().End() {
 		return ErrNoMatch
@@ -34,11 +34,17 @@ func hoistFilledTable(c *change) error {
 		if c.accessAt(use) != loaded || f.escapes() != nil || f.written != nil || f.extended != nil {
 			return declinef("%s may be changed or kept by %s", v.Name(), c.brief(use.Parent().Node()))
 		}
-		c.replace(use.Node(), name)
+		if does == 0 {
+			c.replace(use.Node(), name)
+		}
 	}
 	code := c.file.Between(decl.Node().Pos(), last.Node().End())
-	code += c.takeStatement(&ast.BadStmt{From: decl.Node().Pos(), To: last.Node().End()})
 	c.describef("fill %s once, as the package-level %s", v.Name(), name)
+	if does != 0 {
+		c.replaceRange(decl.Node().Pos(), last.Node().End(), v.Name()+" := "+name+"()")
+		return c.declareOnce(name, v.Type(), code+"\nreturn "+v.Name())
+	}
+	code += c.takeStatement(&ast.BadStmt{From: decl.Node().Pos(), To: last.Node().End()})
 	return c.declareEarly("var " + name + " = func() " + c.globalType(v.Type()) + " {\n" + code + "\nreturn " + v.Name() + "\n}()")
 }
 
@@ -56,17 +62,22 @@ func (u unit) changes(stmt cursor, v *types.Var) bool {
 	})
 }
 
-// onlyFills reports whether a statement is quick, cannot panic, and depends on
-// nothing but constants and v.
-func (c *change) onlyFills(stmt cursor, v *types.Var) bool {
+// fillEffects is 0 if a statement is quick and depends on nothing but constants
+// and v. It is panics if the statement may also panic, or take long.
+func (c *change) fillEffects(stmt cursor, v *types.Var) effect {
+	if !c.standsAlone(stmt, v) {
+		return acts
+	}
 	const mostTrips = 1 << 12
 	return c.effectsBy(stmt.Node(), func(at cursor) effect {
 		switch n := at.Node().(type) {
-		case *ast.ForStmt, *ast.ReturnStmt, *ast.BranchStmt, *ast.LabeledStmt:
+		case *ast.ReturnStmt, *ast.BranchStmt, *ast.LabeledStmt:
 			return acts
+		case *ast.ForStmt:
+			return panics
 		case *ast.RangeStmt:
 			if trips, ok := c.constInt(n.X); isBasic(c.under(n.X), types.IsInteger) && (!ok || trips > mostTrips) {
-				return acts
+				return panics
 			}
 		case *ast.IndexExpr:
 			if m, ok := c.under(n.X).(*types.Map); ok && c.local(n.X) == v && c.initializer(v) != nil && safelyComparable(m.Key()) {
@@ -85,7 +96,7 @@ func (c *change) onlyFills(stmt cursor, v *types.Var) bool {
 			}
 		}
 		return c.outerEffect(at)
-	})&^reads == 0 && c.standsAlone(stmt, v)
+	}) &^ reads
 }
 
 // standsAlone reports whether a statement would mean the same at package level,

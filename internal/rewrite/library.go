@@ -66,9 +66,10 @@ var contracts = func() map[string]contract {
 	add(contract{effect: panics}, "(*encoding/base64.Encoding).", "EncodeToString DecodeString EncodedLen DecodedLen")
 	add(contract{}, "(time.Time).", "After Before Compare Equal IsZero Sub Unix*")
 
+	add(contract{effect: reads}, "(time.Time).", "Format")
 	fills := contract{effect: panics | stores, writes: first}
 	appends := contract{effect: panics | stores, writes: first, shares: first}
-	add(appends, "", "strconv.Append* unicode/utf8.AppendRune encoding/hex.Append*")
+	add(appends, "", "(time.Time).AppendFormat strconv.Append* unicode/utf8.AppendRune encoding/hex.Append*")
 	add(fills, "", "unicode/utf8.EncodeRune encoding/hex.Encode encoding/hex.Decode encoding/binary.PutUvarint encoding/binary.PutVarint")
 	add(fills, "", "sort.Ints sort.Strings sort.Float64s slices.Sort slices.SortFunc slices.SortStableFunc slices.Reverse")
 	add(fills, "(*encoding/base64.Encoding).", "Encode Decode")
@@ -125,7 +126,7 @@ func (u unit) libraryEffect(name string, call *ast.CallExpr) effect {
 		return 0
 	}
 	if !ok {
-		return u.bodyEffect(call)
+		return u.bodyEffect(typeutil.StaticCallee(u.info, call))
 	}
 	does := c.effect
 	if strings.HasPrefix(name, "(*") || slices.ContainsFunc(call.Args, func(arg ast.Expr) bool { return hasReferences(u.info.TypeOf(arg)) }) {

@@ -165,6 +165,11 @@ func (u unit) overtaken(e ast.Expr) ast.Node {
 	if exposed == 0 && !hasReferences(u.info.TypeOf(e)) {
 		return nil
 	}
+	return u.laterAction(at)
+}
+
+// laterAction returns what may change something after at, in its statement.
+func (u unit) laterAction(at cursor) ast.Node {
 	for ; !is[ast.Stmt](at.Node()); at = at.Parent() {
 		for later, ok := at.NextSibling(); ok && !is[ast.Stmt](later.Node()); later, ok = later.NextSibling() {
 			if !u.pure(later.Node()) {

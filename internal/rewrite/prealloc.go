@@ -22,7 +22,8 @@ can be counted, it is made with room for all:
 
 It counts range loops, counted for loops, nested loops and branches, and adds
 up the lengths of elements in a pass of its own. The slice can also be a named
-result, or a field of a struct that the function has just made.
+result, or a field of a struct that the function has just made. One that a loop
+prepends to is appended to instead, and reversed afterwards.
 
 A slice that was nil when nothing was added still is. If the size is only an
 upper bound, a slice that leaves the function is clipped, so it may lose spare
@@ -37,7 +38,7 @@ than the input takes:
 It declines if anything else can hold the slice, or a pointer into it, while it
 grows; if the slice is the caller's; or if the size cannot be known in advance
 without a side effect or a panic.`,
-	forms: []form{presizeSlice, presizeMap, presizeBuffer},
+	forms: []form{presizeSlice, presizeMap, presizeBuffer, appendThenReverse},
 }
 
 var errUnknownSize = declinef("its final size cannot be known in advance")

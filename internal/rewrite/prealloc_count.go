@@ -327,8 +327,8 @@ func (k *counter) panicsAnyway(e ast.Expr) bool {
 // isOwnWork reports whether c appends to the new slice, or formats a value in
 // a scratch array.
 func (k *counter) isOwnWork(c cursor) bool {
-	if k.callee(c.Node()) == "append" {
-		return slices.Contains(k.adds, c.Parent())
+	if k.grownBy(c.Node()) != nil && slices.Contains(k.adds, c.Parent()) && k.selfGrowth(c.Parent().Node()) != nil {
+		return true
 	}
 	if call, ok := c.Node().(*ast.CallExpr); ok && len(call.Args) > 0 && k.callee(call) == "strconv.AppendInt" {
 		c = k.cursorOf(call.Args[0])

@@ -5,6 +5,7 @@ import (
 	"go/token"
 	"go/types"
 	"slices"
+	"strings"
 
 	"golang.org/x/tools/go/ast/edge"
 )
@@ -30,7 +31,7 @@ type grownSlice struct {
 }
 
 func presizeSlice(c *change) error {
-	call := c.selfAppend(c.at.Parent().Node())
+	call := c.selfGrowth(c.at.Parent().Node())
 	if call == nil || call != c.at.Node() {
 		return ErrNoMatch
 	}
@@ -116,9 +117,9 @@ func (s *grownSlice) findUses() error {
 	for _, use := range s.mentionsOf() {
 		e := use.Node().(ast.Expr)
 		switch own := s.samePath(e, s.expr) && funcOf(use) == funcOf(s.at); {
-		case own && role(use) == edge.AssignStmt_Lhs && s.selfAppend(use.Parent().Node()) != nil:
+		case own && role(use) == edge.AssignStmt_Lhs && s.selfGrowth(use.Parent().Node()) != nil:
 			s.appends = append(s.appends, use.Parent())
-		case own && len(s.appends) > 0 && s.selfAppend(s.appends[len(s.appends)-1].Node()).Args[0] == e:
+		case own && len(s.appends) > 0 && s.selfGrowth(s.appends[len(s.appends)-1].Node()).Args[0] == e:
 		default:
 			others = append(others, use)
 		}
@@ -194,9 +195,34 @@ func (s *grownSlice) leadsStraightOn(decl cursor) bool {
 	return false
 }
 
+// appendWidths holds how many bytes some standard functions append. Those of
+// strconv append at least one, and the number is a guess.
+var appendWidths = map[string]int64{"AppendUint16": 2, "AppendUint32": 4, "AppendUint64": 8, "AppendInt": 8, "AppendUint": 8}
+
+func (u unit) appendWidth(call ast.Node) int64 {
+	name := u.callee(call)
+	return appendWidths[name[strings.LastIndex(name, ".")+1:]]
+}
+
+// selfGrowth is selfAppend that also takes the functions of appendWidths.
+func (u unit) selfGrowth(n ast.Node) *ast.CallExpr {
+	if assign, ok := n.(*ast.AssignStmt); ok && assign.Tok == token.ASSIGN && len(assign.Lhs) == 1 && u.appendWidth(assign.Rhs[0]) > 0 {
+		if grown := u.grownBy(assign.Rhs[0]); grown != nil && u.samePath(assign.Lhs[0], grown) {
+			return assign.Rhs[0].(*ast.CallExpr)
+		}
+	}
+	return u.selfAppend(n)
+}
+
 // appendedBy returns how many elements a statement appends.
 func (k *counter) appendedBy(add cursor) (size, bool) {
-	call := k.selfAppend(add.Node())
+	call := k.selfGrowth(add.Node())
+	if width := k.appendWidth(call); width > 0 {
+		if strings.HasPrefix(k.callee(call), "strconv.") {
+			k.doubts++
+		}
+		return literalSize(width), true
+	}
 	if call.Ellipsis == token.NoPos {
 		return literalSize(int64(len(call.Args) - 1)), true
 	}
@@ -227,7 +253,7 @@ func (s *grownSlice) allocate(k *counter, decl cursor) (after string, err error)
 	nilMatters := s.creation == nil && s.showsNil
 	plain := len(total.guards) == 0 && !nilMatters
 	returnsEarly := len(s.shown) > 0 && s.shown[0].Node().Pos() < s.region.End()
-	only := s.selfAppend(s.appends[0].Node())
+	only := s.selfGrowth(s.appends[0].Node())
 	switch {
 	case len(s.elems) > 0:
 		if !plain || k.before != decl {
@@ -235,7 +261,7 @@ func (s *grownSlice) allocate(k *counter, decl cursor) (after string, err error)
 		}
 		k.emit(decl)
 		lit := s.creation.(*ast.CompositeLit)
-		s.replace(lit, s.builtin("append")+"("+made+", "+s.file.Between(lit.Lbrace+1, lit.Rbrace)+")")
+		s.replace(lit, s.builtin("append")+"("+made+", "+s.elementList(lit)+")")
 	case plain && k.before == decl && s.creation != nil:
 		k.emit(decl)
 		s.replace(s.creation, made)

@@ -5,6 +5,7 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"slices"
 )
 
 // tripCount is how often a loop's body runs, unless it leaves early.
@@ -29,6 +30,9 @@ func (k *counter) rangeTrips(loop *ast.RangeStmt, first bool) (tripCount, bool) 
 	t := k.under(over)
 	if array, ok := pointee(t).Underlying().(*types.Array); ok {
 		return tripCount{size: literalSize(array.Len())}, array.Len() <= unbounded
+	}
+	if list, ok := over.(*ast.CompositeLit); ok && is[*types.Slice](t) && !slices.ContainsFunc(list.Elts, func(e ast.Expr) bool { return is[*ast.KeyValueExpr](e) }) {
+		return tripCount{size: literalSize(int64(len(list.Elts)))}, true
 	}
 	if isBasic(t, types.IsInteger) {
 		return k.span(nil, over, 0, first)
@@ -105,6 +109,9 @@ func (k *counter) forTrips(loop *ast.ForStmt, first bool) (tripCount, bool) {
 		post = body[len(body)-1]
 	}
 	step, to, extra := k.stepOf(post, i), cond.Y, int64(0)
+	if stride, ok := post.(*ast.AssignStmt); ok && step == 0 && stride.Tok == token.ADD_ASSIGN && k.local(stride.Lhs[0]) == i && cond.Op == token.LSS {
+		return k.strides(from, to, stride.Rhs[0])
+	}
 	if cond.Op == token.LEQ || cond.Op == token.GEQ {
 		extra = 1
 	}
@@ -127,6 +134,16 @@ func (k *counter) forTrips(loop *ast.ForStmt, first bool) (tripCount, bool) {
 		n.terms, n.literal, n.value = []string{fmt.Sprintf("%s/%d", n.factor(), step)}, 1, 0
 	}
 	return n, ok
+}
+
+// strides counts the trips over a length, in steps whose size is not a constant.
+func (k *counter) strides(from, to, step ast.Expr) (tripCount, bool) {
+	if start, ok := k.constInt(from); !ok || start != 0 || !k.isLength(to) || !k.allows("go1.21") || k.redeclared("max") || !k.known(to, false) || !k.known(step, false) {
+		return tripCount{}, false
+	}
+	k.doubts++
+	quotient := fmt.Sprintf("%s/max(%s, 1)", bind(k.asInt(to), token.UnaryPrec), k.asInt(step))
+	return tripCount{size: lengthSize(quotient).plus(literalSize(1))}, true
 }
 
 // firstValue returns what i is when a loop starts. Without an init statement

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"golang.org/x/tools/go/ast/edge"
-	"golang.org/x/tools/go/types/typeutil"
 )
 
 // private reports whether v is a local slice, map, builder or buffer whose
@@ -150,6 +149,8 @@ func (u unit) outerEffect(c cursor) effect {
 		subject = n
 	case *ast.IndexExpr:
 		subject = n.X
+	case *ast.RangeStmt:
+		subject = n.X
 	case *ast.SelectorExpr:
 		if u.private(u.local(n.X)) {
 			return 0
@@ -188,8 +189,7 @@ func (u unit) outerCallEffect(call *ast.CallExpr, does effect) effect {
 }
 
 // bodyEffect returns the effect of calling a function of the user's, from its source.
-func (u unit) bodyEffect(call *ast.CallExpr) effect {
-	obj := typeutil.StaticCallee(u.info, call)
+func (u unit) bodyEffect(obj *types.Func) effect {
 	if obj == nil || obj.Pkg() == nil || u.depth == maxCallDepth {
 		return anyEffect
 	}

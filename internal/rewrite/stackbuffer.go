@@ -28,12 +28,14 @@ to the heap.
 
 	var stack []byte              →  stack := make([]byte, 0, 64)
 	key := []byte(s)              →  key := append(make([]byte, 0, 64), s...)
+	todo := []*node{root}         →  todo := append(make([]*node, 0, 16), root)
+	sorted := slices.Clone(xs)    →  sorted := append(make([]int, 0, 32), xs...)
 	hex.EncodeToString(sum[:])    →  string(hex.AppendEncode(make([]byte, 0, 64), sum[:]))
 
 If the code could notice the spare capacity, a slice with a known size is clipped
 to that size, and one that grows is declined. So is a slice that escapes, and a
 nil slice that is compared with nil.`,
-	forms: []form{stackMake, stackGrown, stackCopy, stackEncoding},
+	forms: []form{stackMake, stackGrown, stackCopy, stackClone, stackEncoding},
 }
 
 const (
@@ -202,13 +204,14 @@ func (c *change) roomFor(v *types.Var) (string, error) {
 	return c.stackCapacity(v.Type(), 1)
 }
 
-// stackGrown handles a slice that starts empty and grows by append.
+// stackGrown handles a slice that starts empty, or as a literal, and grows by append.
 func stackGrown(c *change) error {
 	v, stmt, ok := c.scratchVariable()
 	if !ok || c.grownBy(c.at.Node()) == nil {
 		return ErrNoMatch
 	}
 	init := c.initializer(v)
+	literal, isLiteral := init.(*ast.CompositeLit)
 	if c.callee(init) == "make" {
 		args := init.(*ast.CallExpr).Args
 		length, fixed := c.constInt(args[1])
@@ -216,14 +219,18 @@ func stackGrown(c *change) error {
 		if !fixed || !bounded || length != 0 || room > 0 && room*c.pkg.Sizes.Sizeof(v.Type().Underlying().(*types.Slice).Elem()) >= min(c.site.MaxSize, maxStackBuffer) {
 			return ErrNoMatch
 		}
-	} else if !c.startsEmpty(init) {
+	} else if !isLiteral && !c.startsEmpty(init) {
 		return ErrNoMatch
 	}
 	limit, err := c.roomFor(v)
 	if err != nil {
 		return err
 	}
-	c.declareAs(v, stmt, fmt.Sprintf("%s := %s(%s, 0, %s)", v.Name(), c.builtin("make"), c.typeText(v.Type(), stmt.Node().Pos()), limit))
+	made := fmt.Sprintf("%s(%s, 0, %s)", c.builtin("make"), c.typeText(v.Type(), stmt.Node().Pos()), limit)
+	if isLiteral && len(literal.Elts) > 0 {
+		made = c.builtin("append") + "(" + made + ", " + c.elementList(literal) + ")"
+	}
+	c.declareAs(v, stmt, v.Name()+" := "+made)
 	c.describef("start %s with room for %s elements on the stack", v.Name(), limit)
 	return nil
 }
@@ -253,6 +260,27 @@ func stackCopy(c *change) error {
 		return nil
 	}
 	c.replace(c.at.Node(), fmt.Sprintf("%s(%s([]%s, 0, %s), %s...)", c.builtin("append"), c.builtin("make"), c.builtin("byte"), limit, c.text(operand)))
+	return nil
+}
+
+// stackClone handles v := slices.Clone(xs) and v := append([]T(nil), xs...).
+func stackClone(c *change) error {
+	v, _, ok := c.soleDeclaration(c.at)
+	call, _ := c.at.Node().(*ast.CallExpr)
+	switch name := c.callee(c.at.Node()); {
+	case !ok || !is[*types.Slice](v.Type().Underlying()):
+		return ErrNoMatch
+	case name == "append" && call.Ellipsis.IsValid() && c.startsEmpty(call.Args[0]):
+	case name != "slices.Clone" && name != "bytes.Clone" || c.info.Types[call.Args[0]].IsNil():
+		return ErrNoMatch
+	}
+	limit, err := c.roomFor(v)
+	if err != nil {
+		return err
+	}
+	original := call.Args[len(call.Args)-1]
+	c.replace(call, fmt.Sprintf("%s(%s(%s, 0, %s), %s...)", c.builtin("append"), c.builtin("make"), c.typeText(v.Type(), call.Pos()), limit, c.text(original)))
+	c.describef("copy %s to the stack if it has up to %s elements", c.brief(original), limit)
 	return nil
 }
 

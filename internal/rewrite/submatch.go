@@ -164,11 +164,26 @@ func (m *matching) readMatch(use cursor) error {
 	if !ok || role(use) != edge.IndexExpr_X || m.accessAt(use.Parent()) != loaded {
 		return declinef("%s needs the list of strings", m.brief(use.Parent().Node()))
 	}
-	if _, ok := m.constInt(index.Index); !ok && m.callee(index.Index) != "(*regexp.Regexp).SubexpIndex" {
+	if _, ok := m.constInt(index.Index); !ok && m.callee(index.Index) != "(*regexp.Regexp).SubexpIndex" && !m.isCounter(index.Index) {
 		return declinef("the group in %s is not fixed", m.brief(index))
 	}
 	m.groups = append(m.groups, use.Parent())
 	return nil
+}
+
+// isCounter reports whether e is the int that a loop counts up from a literal,
+// and so is too small to overflow when it is doubled.
+func (u unit) isCounter(e ast.Expr) bool {
+	v := u.local(e)
+	if v == nil || !types.Identical(v.Type(), types.Typ[types.Int]) || u.volatile(v) {
+		return false
+	}
+	def := u.definition(v)
+	if loop, ok := def.Parent().Node().(*ast.RangeStmt); ok {
+		return role(def) == edge.RangeStmt_Key && is[*types.Slice](u.under(loop.X)) && u.settled(v)
+	}
+	loop, ok := def.Parent().Parent().Node().(*ast.ForStmt)
+	return ok && is[*ast.BasicLit](u.initializer(v)) && u.stepOf(loop.Post, v) == 1 && !u.assignedIn(v, loop.Body.Pos(), loop.Body.End())
 }
 
 func (m *matching) rewriteGroups(s string, onBytes bool) {

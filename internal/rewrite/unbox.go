@@ -27,8 +27,8 @@ which holds the code of one case. Callers that know the type call the twin:
 
 	e.put(n)                             →  e.putInt(n)
 
-That is declined if the function does more than switch, or if the case lists
-several types.`,
+The twin repeats up to four statements around the switch. It is declined if
+there are more, if they use the interface, or if the case lists several types.`,
 	forms: []form{boxOnce, callTypedCase},
 }
 

@@ -20,10 +20,11 @@ func callTypedCase(c *change) error {
 	call := c.at.Parent().Node().(*ast.CallExpr)
 	fn := c.declarationOf(call)
 	list := fn.Decl.Body.List
-	if len(list) == 0 || !is[*ast.TypeSwitchStmt](list[0]) {
+	first := slices.IndexFunc(list, func(stmt ast.Stmt) bool { return is[*ast.TypeSwitchStmt](stmt) })
+	if first < 0 {
 		return ErrNoMatch
 	}
-	choice := list[0].(*ast.TypeSwitchStmt)
+	choice := list[first].(*ast.TypeSwitchStmt)
 	uses := c.uses(param)
 	if choice.Init != nil || len(uses) == 0 || !within(uses[0].Node().Pos(), choice.Assign) || role(uses[0]) != edge.TypeAssertExpr_X {
 		return ErrNoMatch
@@ -67,60 +68,83 @@ func (u unit) caseFor(choice *ast.TypeSwitchStmt, t types.Type) *ast.CaseClause 
 	return nil
 }
 
+// maxRepeated is how many statements around the switch a twin may repeat.
+const maxRepeated = 4
+
 // typedTwin returns the name of a function like fn that runs just one case.
 func (c *change) typedTwin(fn *source.Func, param *types.Var, clause *ast.CaseClause) (string, error) {
 	decl, arm := fn.Decl, c.cursorOf(clause)
-	receiver, args, ok := c.forwarding(decl)
 	bound, _ := c.info.Implicits[clause].(*types.Var)
-	if !ok || bound == nil || isGeneric(fn) || len(clause.Body) == 0 {
-		return "", declinef("%s does not name what it switches on", fn.Name())
+	field := c.definition(param).Parent().Node().(*ast.Field)
+	if bound == nil || isGeneric(fn) || len(clause.Body) == 0 || len(field.Names) > 1 {
+		return "", declinef("%s does not name what it switches on, or its type, alone", fn.Name())
 	}
-	args[slices.Index(args, param.Name())] = bound.Name()
-	forward := func(name string) string {
-		text := receiver + name + "(" + strings.Join(args, ", ") + ")"
-		if decl.Type.Results != nil {
-			return "return " + text
-		}
-		return text
-	}
-	// After the switch there may only be a last return, which the twin repeats.
-	tail := decl.Body.List[1:]
+	_, i := arm.Parent().Parent().ParentEdge()
+	head, tail := decl.Body.List[:i], decl.Body.List[i+1:]
 	if c.endsPath(clause) {
 		tail = nil
 	}
-	if len(tail) > 1 || len(tail) == 1 && (!is[*ast.ReturnStmt](tail[0]) || c.refersTo(tail[0], param) || decl.Type.Results == nil) || len(jumpsOut(arm)) > 0 || c.refersTo(clause, param) || c.seesCallers(clause) {
+	around := slices.Concat(head, tail)
+	if len(around) > maxRepeated || len(jumpsOut(arm)) > 0 || hasGoto(fn.Cursor) || c.seesCallers(decl.Body) ||
+		slices.ContainsFunc(append(around, clause), func(stmt ast.Stmt) bool { return c.refersTo(stmt, param) }) {
 		return "", declinef("the case for %s depends on the rest of %s", c.text(clause.List[0]), fn.Name())
 	}
-	for _, inner := range nodes[*ast.CallExpr](arm) {
-		if twin := c.declarationOf(inner); twin != nil && (len(clause.Body) == 1 || len(clause.Body) == 2 && c.text(clause.Body[1]) == "return") && len(tail) == 0 && c.text(clause.Body[0]) == forward(twin.Decl.Name.Name) && c.takesCase(twin, fn, param, bound) {
-			return twin.Decl.Name.Name, nil
-		}
-	}
 	for _, name := range c.info.Scopes[clause].Names() {
-		if outer := c.info.Scopes[decl.Type].Lookup(name); outer != nil && outer != param || len(tail) == 1 && mentions([]byte(c.text(tail[0])), name) {
+		outer := c.info.Scopes[decl.Type].Lookup(name)
+		if outer != nil && outer != param || slices.ContainsFunc(around, func(stmt ast.Stmt) bool { return mentions([]byte(c.text(stmt)), name) }) {
 			return "", declinef("the case gives %s another meaning", name)
 		}
 	}
+	// The case itself can call the twin, if that repeats no more than a last return.
+	forward := c.forwarder(fn, param, bound)
+	if len(head) > 0 || len(tail) > 1 || len(tail) == 1 && (!is[*ast.ReturnStmt](tail[0]) || decl.Type.Results == nil) {
+		forward = nil
+	}
+	for _, inner := range nodes[*ast.CallExpr](arm) {
+		twin := c.declarationOf(inner)
+		if twin != nil && forward != nil && len(tail) == 0 && c.takesCase(twin, fn, param, bound) &&
+			slices.Equal(strings.Fields(c.text(span{clause.Body[0].Pos(), clause.End()})), strings.Fields(forward(twin.Decl.Name.Name))) {
+			return twin.Decl.Name.Name, nil
+		}
+	}
 	defer c.visit(arm)()
-	name := c.freshGlobal(camel(decl.Name.Name, typeWord(bound.Type())))
-	field := c.definition(param).Parent().Node().(*ast.Field)
-	if len(field.Names) > 1 {
-		return "", declinef("%s shares its type with another parameter", param.Name())
+	var lines []string
+	for _, list := range [][]ast.Stmt{head, clause.Body, tail} {
+		if len(list) > 0 {
+			lines = append(lines, c.text(span{c.startWithComment(list[0]), list[len(list)-1].End()}))
+		}
 	}
-	statements := span{c.startWithComment(clause.Body[0]), clause.End()}
-	body := c.text(statements)
-	if len(tail) == 1 {
-		body += "\n" + c.text(tail[0])
+	if strings.Contains(c.text(decl), "NAME") {
+		return "", ErrNoMatch // helper would take it for the twin's name
 	}
-	if decl.Type.Results == nil && len(decl.Body.List) > 1 {
-		c.replace(statements, forward(name)+"\nreturn") // the case never reached what follows the switch
-	} else {
-		c.replace(statements, forward(name))
+	name := c.helper("NAME is "+decl.Name.Name+" for callers that know the type, and so need no interface.",
+		c.file.Between(decl.Pos(), decl.Name.Pos())+"NAME"+c.file.Between(decl.Name.End(), field.Pos())+
+			bound.Name()+" "+c.text(clause.List[0])+c.file.Between(field.End(), decl.Body.Pos())+"{\n"+strings.Join(lines, "\n")+"\n}",
+		camel(decl.Name.Name, typeWord(bound.Type())))
+	if forward != nil {
+		c.replace(span{c.startWithComment(clause.Body[0]), clause.End()}, forward(name))
 	}
-	signature := c.file.Between(decl.Pos(), decl.Name.Pos()) + name + c.file.Between(decl.Name.End(), field.Pos()) +
-		bound.Name() + " " + c.text(clause.List[0]) + c.file.Between(field.End(), decl.Body.Pos())
-	c.declareBelow(decl, name+" is "+decl.Name.Name+" for callers that know the type, and so need no interface.", signature+"{\n"+body+"\n}")
 	return name, nil
+}
+
+// forwarder returns a function that spells how a case of fn hands its work to a
+// twin, or nil if some parameter has no name.
+func (u unit) forwarder(fn *source.Func, param, bound *types.Var) func(twin string) string {
+	receiver, args, ok := u.forwarding(fn.Decl)
+	if !ok {
+		return nil
+	}
+	args[slices.Index(args, param.Name())] = bound.Name()
+	return func(twin string) string {
+		call := receiver + twin + "(" + strings.Join(args, ", ") + ")"
+		switch {
+		case fn.Decl.Type.Results != nil:
+			return "return " + call
+		case len(fn.Decl.Body.List) > 1:
+			return call + "\nreturn" // the case never reached what follows the switch
+		}
+		return call
+	}
 }
 
 // takesCase reports whether twin has the signature of fn, but for the type of param.

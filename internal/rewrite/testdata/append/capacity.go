@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"fmt"
 	"strconv"
+	"time"
 )
 
 // strconv.AppendInt appends the sign and the digits one after the other.
@@ -59,4 +60,10 @@ func wipe(p []byte) int {
 
 func ChangedFirst(dst, p []byte) (int, []byte) {
 	return wipe(p), append(dst, "<"+string(p)+">"...) // refuse `string(p)` reason `the steps by which`
+}
+
+func Stamped(b *bytes.Buffer, dst []byte, seconds int32) []byte {
+	t := time.Unix(int64(seconds), 0)
+	b.WriteString(t.Format(time.RFC3339) + " ") // fix `t.Format(time.RFC3339)`
+	return append(dst, t.Format("15:04")...)    // fix `t.Format("15:04")`
 }

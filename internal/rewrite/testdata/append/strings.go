@@ -191,3 +191,15 @@ func Hex(p []byte) string {
 	}
 	return s
 }
+
+func Restarted(words []string) string {
+	out := ""
+	for i, w := range words {
+		if i%4 == 0 {
+			out = w
+		} else {
+			out = out + " " + w // fix `out + " " + w`
+		}
+	}
+	return out
+}

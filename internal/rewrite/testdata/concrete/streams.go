@@ -99,12 +99,10 @@ func Encode(h header, f float32, k kind) string {
 func Unusual(r *bytes.Reader, order binary.ByteOrder, p *uint16) {
 	var n int
 	var hidden struct{ a uint8 }
-	var point [2]float32
 	binary.Read(r, order, p)                  // refuse `binary.Read(…` reason `byte order`
 	binary.Read(r, binary.BigEndian, p)       // refuse `binary.Read(…` reason `may be nil`
 	binary.Read(r, binary.BigEndian, &n)      // refuse `binary.Read(…` reason `plain numbers`
 	binary.Read(r, binary.BigEndian, &hidden) // refuse `binary.Read(…` reason `plain numbers`
-	binary.Read(r, binary.BigEndian, &point)  // refuse `binary.Read(…` reason `plain numbers`
 }
 
 func Copy(w *strings.Builder, data []byte) (int64, error) {

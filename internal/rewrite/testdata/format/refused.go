@@ -8,7 +8,7 @@ func (masked) Format(f fmt.State, _ rune) { fmt.Fprint(f, "***") }
 
 func (p *point) move() int { p.x++; return p.y }
 
-func refused[T ~int](l level, m masked, err error, n int, p *point, format string, args []any, t T, b []byte) {
+func refused[T ~int](l suit, m masked, err error, n int, p *point, format string, args []any, t T, b []byte) {
 	_ = fmt.Sprintf("%v", l)                 // refuse `l` reason `String method`
 	_ = fmt.Sprintf("%s", m)                 // refuse `m` reason `Format method`
 	_ = fmt.Sprintf("%s", err)               // refuse `err` reason `only at run time`
