@@ -1,6 +1,7 @@
 package memory
 
 import (
+	"go/types"
 	"slices"
 	"strings"
 )
@@ -23,7 +24,10 @@ func (m *machine) checkExit(e exit) {
 		}
 		return nil
 	}
-	for _, result := range e.results {
+	for i, result := range e.results {
+		if m.isLeftover(e, i) {
+			continue
+		}
 		for _, r := range result.memory() {
 			if rel := s.releaseOf(r.to); rel != nil && r.at == "" && !r.has(doubtful) {
 				m.reportReturn(e, r, rel)
@@ -50,7 +54,8 @@ func (m *machine) checkExit(e exit) {
 				// Objects that other code builds often point back at what they were used with.
 				incidental := r.to != stored.to && stored.to.closure == nil &&
 					(r.trail == nil || r.to.origin == pooled && r.trail.text != storedText)
-				if rel := dangling(r); rel != nil && !incidental {
+				// A closure that a test leaves in a mock is for that one call.
+				if rel := dangling(r); rel != nil && !incidental && (!rel.tested || stored.to.closure == nil) {
 					m.blame(rel, Stored, at.pos, rel.after(history(r)))
 				}
 				m.checkBorrow(s, r, at.pos, "the string stays stored, with its new contents")
@@ -58,6 +63,16 @@ func (m *machine) checkExit(e exit) {
 		}
 	}
 	m.noteKeptUnreset(e)
+}
+
+// isLeftover reports whether a named result merely still holds the pooled
+// pointer, beside an error that tells the caller to leave it alone.
+func (m *machine) isLeftover(e exit, i int) bool {
+	results := m.fn.Signature.Results()
+	last := results.Len() - 1
+	failed, known := e.state.truth(e.results[last])
+	return failed && known && isError(results.At(last).Type()) && results.At(i).Name() != "" && is[*types.Pointer](results.At(i).Type()) &&
+		slices.ContainsFunc(e.results[i], func(r ref) bool { return e.state.released[r.to] != nil })
 }
 
 func (m *machine) reportReturn(e exit, r ref, rel *release) {

@@ -2,14 +2,21 @@ package memory
 
 import (
 	"go/token"
+	"iter"
 	"strings"
 
 	"golang.org/x/tools/go/ssa"
 )
 
-// isCounted reports whether a reference count or an atomic flag decides if
-// block runs. A function with such a Put may rightly be called many times.
+// isCounted reports whether a reference count, an atomic flag or a numbered
+// state decides if block runs. A function with such a Put may rightly be called
+// many times.
 func isCounted(block *ssa.BasicBlock) bool {
+	for test := range guards(block) {
+		if _, ok := test.Y.(*ssa.Const); ok && isState(test.X) {
+			return true
+		}
+	}
 	for b := block.Idom(); b != nil; b = b.Idom() {
 		if branch, ok := b.Instrs[len(b.Instrs)-1].(*ssa.If); ok && isCount(branch.Cond, 0) {
 			return true
@@ -52,18 +59,44 @@ func isDecremented(fn *ssa.Function, addr ssa.Value) bool {
 	return false
 }
 
+// guards visits the comparisons that decide whether block runs, each with
+// whether its operands were found equal.
+func guards(block *ssa.BasicBlock) iter.Seq2[*ssa.BinOp, bool] {
+	return func(yield func(*ssa.BinOp, bool) bool) {
+		for b := block; b != nil; b = b.Idom() {
+			if len(b.Preds) != 1 {
+				continue
+			}
+			from := b.Preds[0]
+			if branch, ok := from.Instrs[len(from.Instrs)-1].(*ssa.If); ok {
+				test, ok := branch.Cond.(*ssa.BinOp)
+				if ok && (test.Op == token.EQL || test.Op == token.NEQ) && !yield(test, (test.Op == token.EQL) == (b == from.Succs[0])) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// isState reports whether v is a number in a field, or some bits of one.
+func isState(v ssa.Value) bool {
+	switch v := v.(type) {
+	case *ssa.UnOp:
+		return isField(v.X) && isNumber(v.Type())
+	case *ssa.BinOp:
+		return v.Op == token.AND && isState(v.X)
+	case *ssa.Call:
+		return strings.HasPrefix(calleeName(&v.Call), "Load") && isNumber(v.Type())
+	}
+	return false
+}
+
 // isOutgrown reports whether block runs only if two slices differ in capacity
 // or address. That is how code finds out that append has left one behind.
 func isOutgrown(block *ssa.BasicBlock) bool {
-	for b := block; b != nil; b = b.Idom() {
-		if len(b.Preds) != 1 {
-			continue
-		}
-		if branch, ok := b.Preds[0].Instrs[len(b.Preds[0].Instrs)-1].(*ssa.If); ok {
-			test, ok := branch.Cond.(*ssa.BinOp)
-			if ok && identifies(test.X) && identifies(test.Y) && (test.Op == token.EQL) != (b == b.Preds[0].Succs[0]) {
-				return true
-			}
+	for test, equal := range guards(block) {
+		if !equal && identifies(test.X) && identifies(test.Y) {
+			return true
 		}
 	}
 	return false

@@ -106,6 +106,7 @@ const storedText = "a reference to it is stored"
 func (m *machine) set(s *state, addr, v value) {
 	addr = addr.memory()
 	certain := addr.only()
+	allVague := !slices.ContainsFunc(addr, func(r ref) bool { return !r.has(vague) })
 	for i, r := range v {
 		if slices.ContainsFunc(v[:i], func(o ref) bool { return o.at == r.at }) {
 			continue
@@ -120,7 +121,7 @@ func (m *machine) set(s *state, addr, v value) {
 		// Clearing is taken at its word: doubt must not keep a reference alive.
 		clears := len(part.memory()) == 0 && !r.has(scalar)
 		for _, target := range addr {
-			if target.has(vague) && certain != nil && !clears {
+			if target.has(vague) && !allVague && !clears {
 				continue // or the elements of a list would seem to share everything
 			}
 			m.steps++

@@ -49,13 +49,13 @@ func (m *machine) noteMethod(s *state, c *call) {
 	}
 	recv, name := c.args[0], c.name
 	if !accumulates(c.operands[0].Type()) {
-		if common.IsInvoke() && strings.EqualFold(name, "Reset") {
+		if common.IsInvoke() && soundsLikeReset(name) {
 			m.reset(s, recv)
 		}
 		return
 	}
 	switch {
-	case name == "Reset", name == "Truncate":
+	case soundsLikeReset(name):
 		m.reset(s, recv)
 	case name == "Len":
 		for _, r := range recv.memory() {
@@ -71,6 +71,11 @@ func (m *machine) noteMethod(s *state, c *call) {
 	case name == "Bytes", name == "String", strings.HasPrefix(name, "Sum"):
 		m.touch(s, recv, name+" includes what the last user left", false)
 	}
+}
+
+func soundsLikeReset(name string) bool {
+	name = strings.ToLower(name)
+	return slices.ContainsFunc([]string{"reset", "clear", "truncate", "init"}, func(verb string) bool { return strings.HasPrefix(name, verb) })
 }
 
 // bindsWriters reports whether a function that could be a pool's New makes a
