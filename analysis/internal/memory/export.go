@@ -134,10 +134,10 @@ func (x *exporter) weigh(v value, cell *place) value {
 }
 
 // mayBeDetached reports whether the cell that held p was set to nil on some
-// paths, and still holds it on others.
+// paths, and was left alone on others.
 func (s *state) mayBeDetached(p *place) bool {
 	held := s.heap[p.parent]
-	return p.step == deref && slices.ContainsFunc(held, func(r ref) bool { return r.to == p }) &&
+	return p.step == deref && slices.ContainsFunc(held, func(r ref) bool { return r.to == p && !r.has(cut|grown) }) &&
 		slices.ContainsFunc(held, func(r ref) bool { return r.to.isLiteral() })
 }
 

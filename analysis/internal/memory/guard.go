@@ -111,3 +111,21 @@ func identifies(v ssa.Value) bool {
 	_, ok := v.(*ssa.IndexAddr)
 	return ok
 }
+
+// inOneRound reports whether block runs only where a loop's counter has one
+// value, and whether that is the last: i == n-1, or i+1 == n.
+func inOneRound(block *ssa.BasicBlock) (once, last bool) {
+	for test, equal := range guards(block) {
+		if !equal {
+			continue
+		}
+		if countsFromZero(test.X) {
+			limit, ok := test.Y.(*ssa.BinOp)
+			return true, ok && limit.Op == token.SUB
+		}
+		if next, ok := test.X.(*ssa.BinOp); ok && next.Op == token.ADD && countsFromZero(next.X) {
+			return true, true
+		}
+	}
+	return false, false
+}

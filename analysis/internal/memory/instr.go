@@ -282,6 +282,10 @@ func (m *machine) convert(s *state, from ssa.Value, to types.Type) value {
 
 // box stores a value in an interface. Only a struct or array needs new memory.
 func (m *machine) box(s *state, instr *ssa.MakeInterface) value {
+	// An implicit conversion has no position, but the call that it is for does.
+	if users := *instr.Referrers(); len(users) == 1 && users[0].Pos().IsValid() && accumulates(instr.X.Type()) {
+		m.frame.pos = users[0].Pos()
+	}
 	m.noteConversion(s, instr.X, instr.Type())
 	x := m.eval(s, instr.X)
 	if p := x.only(); p != nil && p.origin == pooled {

@@ -83,7 +83,7 @@ func (s *state) releasable(v value) value {
 }
 
 func (m *machine) release(s *state, c *call, v value, pool *place) {
-	if isOutgrown(c.instr.Block()) {
+	if _, last := inOneRound(c.instr.Block()); last || isOutgrown(c.instr.Block()) {
 		return
 	}
 	m.putAgain(s, c, v)
@@ -152,6 +152,9 @@ func (m *machine) putAgain(s *state, c *call, v value) {
 		}
 		for _, r := range again {
 			if first := s.releaseOf(r.to); first != nil {
+				if once, _ := inOneRound(c.instr.Block()); once && first.pos == c.pos {
+					continue
+				}
 				m.blame(first, PutTwice, c.pos, first.after(history(r)).then(c.pos, m.putText(c)+", for the second time"))
 				s.forgive(first)
 			}

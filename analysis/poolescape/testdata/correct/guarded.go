@@ -21,3 +21,18 @@ func ofAnotherType() int {
 	finishStream(s)
 	return s.n
 }
+
+func ofUnknownType(stream interface{ Len() int }) int {
+	finishStream(stream)
+	return stream.Len()
+}
+
+func assertedToAnotherType(wrap bool) int {
+	var stream any = streams.Get().(*pooledStream)
+	if wrap {
+		stream = &plainStream{}
+	}
+	plain := stream.(*plainStream)
+	finishStream(stream)
+	return plain.n
+}
