@@ -114,7 +114,9 @@ var likenesses = []func(a, b *result.Site) bool{
 	func(a, b *result.Site) bool {
 		return a.Type == b.Type && slices.EqualFunc(a.Via, b.Via, func(f, g result.Frame) bool { return f.Function == g.Function })
 	},
-	func(a, b *result.Site) bool { return a.Type == b.Type && a.Cause == b.Cause && slices.Equal(a.Via, b.Via) },
+	func(a, b *result.Site) bool {
+		return a.Type == b.Type && a.Cause == b.Cause && slices.Equal(a.Via, b.Via)
+	},
 }
 
 func (e *Entry) rateLike(s *result.Site, alike func(a, b *result.Site) bool) (rate float64) {

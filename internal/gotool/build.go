@@ -14,9 +14,10 @@ import (
 // A Build is a way to compile: the user's flags, an overlay, and perhaps a
 // request for the compiler's notes.
 type Build struct {
-	tool  *Tool
-	dir   string
-	flags []string
+	tool    *Tool
+	dir     string
+	overlay *storedOverlay
+	flags   []string
 }
 
 // NewBuild prepares builds that see the overlay, which must include
@@ -26,16 +27,16 @@ func (t *Tool) NewBuild(overlay Overlay, notes bool) (*Build, error) {
 	if err != nil {
 		return nil, err
 	}
-	file, err := overlay.write(dir)
+	stored, err := overlay.store(dir)
 	if err != nil {
 		return nil, fmt.Errorf("writing the overlay; check the free space in %s: %w", os.TempDir(), err)
 	}
 	// Coverage counters change what is inlined, and so what escapes.
-	flags := append(slices.Clone(t.Flags.given), "-overlay="+file, "-cover=false")
+	flags := append(slices.Clone(t.Flags.given), "-overlay="+stored.file, "-cover=false")
 	if notes {
 		flags = append(flags, t.Flags.extend("gcflags", "-m=2")...)
 	}
-	return &Build{tool: t, dir: dir, flags: flags}, nil
+	return &Build{tool: t, dir: dir, overlay: stored, flags: flags}, nil
 }
 
 // List loads the packages that the patterns name, without compiling them.
@@ -73,20 +74,29 @@ func (b *Build) Compile(ctx context.Context, patterns []string, tests bool) (*Gr
 }
 
 func (b *Build) list(ctx context.Context, patterns []string, tests, compile bool, stderr io.Writer) (*Graph, error) {
-	args := slices.Concat(
-		[]string{"list", "-e", "-deps", "-json=" + listFields, fmt.Sprint("-test=", tests), fmt.Sprint("-export=", compile)},
-		b.flags, []string{"--"}, patterns)
-	if !compile {
-		// Asking for the field is enough to make go list compile.
-		args[3] = strings.Replace(args[3], ",Export", "", 1)
+	args := []string{"list", "-e", "-deps", fmt.Sprint("-test=", tests), "-json=" + listFields}
+	if compile {
+		args[len(args)-1] += "," + compiledFields
+		args = append(args, "-export", "-compiled")
 	}
-	cmd := b.tool.command(ctx, args...)
+	cmd := b.tool.command(ctx, slices.Concat(args, b.flags, []string{"--"}, patterns)...)
 	cmd.Stderr = stderr
 	out, err := cmd.Output()
 	if err != nil {
 		return nil, err
 	}
-	return decodeGraph(out)
+	g, err := decodeGraph(out)
+	if err != nil {
+		return nil, err
+	}
+	for _, p := range g.All {
+		for _, e := range append(p.DepsErrors, p.Error) {
+			if e != nil {
+				e.Pos, e.Err = b.overlay.restore(e.Pos, b.tool.Dir), b.overlay.restore(e.Err, b.tool.Dir)
+			}
+		}
+	}
+	return g, nil
 }
 
 // LinkTest builds the test binary of one package and returns its path.
@@ -122,7 +132,7 @@ func (b *Build) link(ctx context.Context, p *Package, patterns []string, name st
 	cmd := b.tool.command(ctx, args...)
 	cmd.Stdout, cmd.Stderr = log.file, log.file
 	if err := cmd.Run(); err != nil {
-		return "", failure(ctx, "go "+verb[0], err, log.ending())
+		return "", failure(ctx, "go "+verb[0], err, b.overlay.restore(log.ending(), b.tool.Dir))
 	}
 	return binary, nil
 }

@@ -1,12 +1,14 @@
 package gotool
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strconv"
 )
 
@@ -70,23 +72,45 @@ func readOverlay(dir, file string) (Overlay, error) {
 	return overlay, nil
 }
 
-// write stores the overlay in dir and returns the file to pass to -overlay.
-func (o Overlay) write(dir string) (string, error) {
+// A storedOverlay is an overlay on disk.
+type storedOverlay struct {
+	dir string
+	// file is what to pass to -overlay.
+	file string
+	// standsFor gives the file that each one in dir replaces, by its name.
+	standsFor map[string]string
+}
+
+func (o Overlay) store(dir string) (*storedOverlay, error) {
+	stored := &storedOverlay{dir: dir, file: filepath.Join(dir, "overlay.json"), standsFor: map[string]string{}}
 	parsed := overlayFile{Replace: make(map[string]string, len(o))}
 	for path, content := range o {
 		replacement := ""
 		if content != nil {
-			replacement = filepath.Join(dir, strconv.Itoa(len(parsed.Replace))+"_"+filepath.Base(path))
+			name := strconv.Itoa(len(parsed.Replace)) + "_" + filepath.Base(path)
+			replacement, stored.standsFor[name] = filepath.Join(dir, name), path
 			if err := os.WriteFile(replacement, content, 0o600); err != nil {
-				return "", err
+				return nil, err
 			}
 		}
 		parsed.Replace[path] = replacement
 	}
 	data, err := json.Marshal(parsed)
 	if err != nil {
-		return "", err
+		return nil, err
 	}
-	file := filepath.Join(dir, "overlay.json")
-	return file, os.WriteFile(file, data, 0o600)
+	return stored, os.WriteFile(stored.file, data, 0o600)
+}
+
+// restore puts the user's files in a compiler's errors, which name the stand-ins
+// by a path that the go command may have shortened. Those below dir are relative.
+func (s *storedOverlay) restore(message, dir string) string {
+	standIn := regexp.MustCompile(`(?:` + regexp.QuoteMeta(s.dir) + `|\S*` + regexp.QuoteMeta(filepath.Base(s.dir)) + `)[/\\](\d+_[^:\n]+)`)
+	return standIn.ReplaceAllStringFunc(message, func(printed string) string {
+		path := cmp.Or(s.standsFor[standIn.FindStringSubmatch(printed)[1]], printed)
+		if rel, err := filepath.Rel(dir, path); err == nil && filepath.IsLocal(rel) {
+			return "." + string(filepath.Separator) + rel
+		}
+		return path
+	})
 }

@@ -26,12 +26,19 @@ type Package struct {
 	CgoFiles   []string
 	Deps       []string
 	ImportMap  map[string]string
-	Export     string
 	Error      *PackageError
 	DepsErrors []*PackageError
+
+	// Only Build.Compile sets these.
+	Export          string
+	CompiledGoFiles []string
 }
 
-const listFields = "ImportPath,Name,Dir,ForTest,Standard,DepOnly,Module,GoFiles,CgoFiles,Deps,ImportMap,Export,Error,DepsErrors"
+const (
+	listFields = "ImportPath,Name,Dir,ForTest,Standard,DepOnly,Module,GoFiles,CgoFiles,Deps,ImportMap,Error,DepsErrors"
+	// Asking for one of these is enough to make go list compile.
+	compiledFields = "Export,CompiledGoFiles"
+)
 
 // A Module is the module that holds a package.
 type Module struct {
@@ -70,6 +77,16 @@ func (p *Package) Files() []string {
 		}
 	}
 	return files
+}
+
+// CgoDeclarations returns the file in which cgo declared what the package uses
+// of C, or "". It comes first among cgo's output.
+func (p *Package) CgoDeclarations() string {
+	i := slices.IndexFunc(p.CompiledGoFiles, func(name string) bool { return !slices.Contains(p.GoFiles, name) })
+	if len(p.CgoFiles) == 0 || i < 0 {
+		return ""
+	}
+	return p.CompiledGoFiles[i]
 }
 
 // InMainModule reports whether the package is in one of the main modules.
