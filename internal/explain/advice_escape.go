@@ -95,6 +95,9 @@ func (t *telling) adviseInterfaceCall(w *way) {
 	last := w.steps.Last()
 	concrete, entered := t.concreteReceiver(w)
 	switch {
+	case last.Move == flow.CallC && !w.inLibrary():
+		t.say(result.Redesign, fmt.Sprintf("If %[1]s neither keeps the pointer nor calls back into Go, say so in the preamble, with `#cgo noescape %[1]s` "+
+			"and `#cgo nocallback %[1]s`. Or have it return the value, or reuse one %[2]s.", strings.TrimPrefix(last.Target, "C."), t.site.Type))
 	case concrete.Exists() && w.inLibrary() && !strings.HasPrefix(w.blamed.Target, "fmt."):
 		t.say(result.ConcreteType, fmt.Sprintf("Call %s.%s directly, in place of %s.", strings.TrimPrefix(concrete.Brief(), "&"), methodOf(last), w.blamed.Target))
 	case t.adviseFormatted(w), t.adviseTwinOf(w.blamed), t.at != t.op.Syntax && t.adviseTwin():

@@ -35,6 +35,7 @@ var entries = []struct {
 	{"makeslice", makeSlice}, {"growslice", growSlice}, {"moveSlice", moveSlice},
 	{"convT", box}, {"concatstring", concat}, {"concatbyte", concat},
 	{"slicebytetostring", convert}, {"stringtoslice", convert}, {"slicerunetostring", convert}, {"intstring", convert},
+	{"gostring", convert}, {"gobytes", makeSlice}, // C.GoString and C.GoBytes
 	{"makemap", mapWork}, {"mapassign", mapWork}, {"makechan", makeChannel}, {"newproc", goStatement},
 }
 

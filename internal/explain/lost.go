@@ -2,6 +2,7 @@ package explain
 
 import (
 	"go/ast"
+	"slices"
 
 	"github.com/unheap/unheap/internal/escape"
 	"github.com/unheap/unheap/internal/operation"
@@ -16,14 +17,15 @@ type lostKey struct {
 
 // lostFrames returns the inlined calls that are missing from the top of a
 // stack. The compiler gives some allocations of an inlined function, such as
-// its slice literal, the position of the statement that calls it.
+// its slice literal, the position of the statement that calls it. A variable
+// there may be of just that size, so the compiler must vouch for what is found.
 func (e *Explainer) lostFrames(s *stack) []*frame {
 	if len(s.frames) == 0 || !s.frames[0].own || s.entry.kinds()&operation.Call != 0 {
 		return nil
 	}
 	key := lostKey{s.frames[0], s.entry, s.Type}
 	frames, known := e.lost[key]
-	if file := e.program.File(s.frames[0].location); !known && file != nil && s.entry != moveSlice && len(e.allocators(s)) == 0 {
+	if file := e.program.File(s.frames[0].location); !known && file != nil && s.entry != moveSlice && !slices.ContainsFunc(e.allocators(s), e.possible) {
 		e.ops.Match(file, operation.Clues{Line: s.frames[0].Line, Kinds: operation.Call, Fits: func(call *operation.Op) bool {
 			if frames == nil {
 				frames = e.framesBelow(s, call, 0)

@@ -109,13 +109,18 @@ func methodOf(step flow.Step) string {
 // wayReason says why the last step of a way forces the heap.
 func wayReason(w *way) string {
 	last := w.steps.Last()
-	lead := ""
+	lead, beyond := "", false
 	for _, step := range w.steps {
-		if step.Move == flow.Capture && !step.Held {
-			lead = "A closure captures " + step.Target + ", and escapes. "
-		} else if step.Move == flow.Capture {
+		switch {
+		case step.Move != flow.Capture:
+		case beyond:
+			lead = cmp.Or(lead, "A closure of the library's refers to it, and escapes. ")
+		case step.Held:
 			lead = "A closure captures " + step.Target + ", which refers to it, and escapes. "
+		default:
+			lead = "A closure captures " + step.Target + ", and escapes. "
 		}
+		beyond = beyond || w.inLibrary() && step == w.blamed
 	}
 	if w.inLibrary() && w.blamed.Operand.Exists() {
 		return lead + libraryWayReason(w.blamed, last)
@@ -156,6 +161,8 @@ func consequence(last flow.Step) string {
 		return ", a func value. The compiler cannot see which code runs, so it must assume that the call keeps the pointer."
 	case flow.CallOpaque:
 		return ", which has no Go body and no //go:noescape, so the compiler must assume that it keeps the pointer."
+	case flow.CallC:
+		return ". C code may call back into Go, which can move the stack, so cgo keeps on the heap whatever a C function is pointed to."
 	case flow.Send:
 		return ", so another goroutine may use it after this function returns."
 	case flow.Go:
@@ -205,7 +212,7 @@ func libraryWayReason(gate, last flow.Step) string {
 			}
 		}
 		return fmt.Sprintf("%s %s (%s), so the compiler must assume that %s keeps the pointer.", callee, how, where, methodOf(last))
-	case flow.CallFunc, flow.CallOpaque:
+	case flow.CallFunc, flow.CallOpaque, flow.CallC:
 		return fmt.Sprintf("%s hands it to %s (%s), a call that the compiler cannot see into, so it must assume that the pointer is kept.", callee, last.Target, where)
 	case flow.StoreInResult:
 		return fmt.Sprintf("%s keeps it in an object that it makes on the heap (%s).", callee, where)

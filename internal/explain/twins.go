@@ -84,6 +84,7 @@ var twins = []twin{
 	{`reflect\.\w+\.(?:Field|FieldByName|Method|MethodByName)`, result.Hoist, "Look the field or method up once for each type, and keep its index."},
 	{`reflect\.Value\.Grow`, result.Preallocate, "Grow the slice once, by the number of elements to come, or decode into one that has the capacity already."},
 	{`reflect\.(?:New|MakeSlice|MakeMap\w*|Append\w*)`, result.ReuseBuffer, "Reuse the destination where there is one: SetZero clears a value, and Grow with SetLen extends a slice in place."},
+	{`.*\._Cfunc_Go(?:StringN?|Bytes)`, result.Conversion, "If the copy is only read for a moment, append the C memory to a buffer that you reuse, through unsafe.Slice. If the same texts recur, keep them in a map."},
 	{`context\.With\w+`, result.FastPath, "Derive the context once for each request, and only on the paths that need it."},
 }
 

@@ -25,17 +25,20 @@ func (e *Explainer) foreignType(d *diagnosis) (name string, elemSize int64) {
 	switch {
 	case s.entry == goStatement:
 		return "goroutine", 0
+	case s.entry == ownWork:
+		return cmp.Or(known, "runtime data"), 0
 	case operation.ClosureType(s.Type):
 		return "closure", 0
-	case strings.HasPrefix(inner, "runtime.concatstring"), strings.HasSuffix(inner, "string") && (s.entry == convert || s.entry == box):
+	case strings.HasPrefix(inner, "runtime.concatstring"), strings.HasPrefix(inner, "runtime.gostring"),
+		strings.HasSuffix(inner, "string") && (s.entry == convert || s.entry == box):
 		return "string", 0
-	case strings.HasSuffix(inner, "MakeNoZero"), inner == "runtime.stringtoslicebyte":
+	case strings.HasSuffix(inner, "MakeNoZero"), inner == "runtime.stringtoslicebyte", inner == "runtime.gobytes":
 		return "[]byte", 1
 	case known != "" && (s.entry == makeSlice || s.entry == growSlice || strings.HasSuffix(inner, "NewArray") || inner == "reflect.growslice"):
 		return "[]" + known, s.TypeSize
-	case (s.entry == ownWork || s.entry == service) && known == "":
+	case s.entry == service && known == "":
 		return "runtime data", 0
-	case s.entry == ownWork, s.entry == service, s.entry == newObject && known != "", s.entry == box && strings.Contains(inner, "convTnoptr"), inner == "runtime.convT":
+	case s.entry == service, s.entry == newObject && known != "", s.entry == box && strings.Contains(inner, "convTnoptr"), inner == "runtime.convT":
 		return cmp.Or(known, unknownType), 0
 	}
 	if len(d.rivals) == 0 || s.user > 0 {
@@ -78,5 +81,5 @@ var (
 
 // plainName turns the runtime's name for a type into the one that people write.
 func plainName(name string) string {
-	return byteName.ReplaceAllString(runtimeWords.Replace(name), "byte")
+	return byteName.ReplaceAllString(runtimeWords.Replace(source.CNames(name)), "byte")
 }

@@ -121,7 +121,7 @@ func causeOfWay(op *operation.Op, steps flow.Way) result.Cause {
 		return result.Channel
 	case last == flow.DeferInLoop, steps.Has(flow.Capture, flow.Bind), op.Kind&closures != 0:
 		return result.Captured
-	case last == flow.CallInterface, last == flow.CallFunc, last == flow.CallOpaque:
+	case last == flow.CallInterface, last == flow.CallFunc, last == flow.CallOpaque, last == flow.CallC:
 		return result.InterfaceCall
 	case last == flow.Return:
 		return result.Returned

@@ -249,6 +249,8 @@ func (t *telling) libraryReason() string {
 	case t.site.File == "":
 		return fmt.Sprintf("%s %s (%s), with none of your code on the stack, which starts in %s.",
 			result.ShortName(inner.Function), deed, cite(inner.Place()), result.ShortName(via[0].Function))
+	case strings.HasPrefix(t.calleeName(), "C.Go"):
+		return t.calleeName() + " copies C's memory to Go's heap, whatever the caller does with the result."
 	case t.origin.grown.Exists():
 		return fmt.Sprintf("%s had no room left, so %s moved it to a new array%s.", t.origin.grown.Brief(), t.calleeName(), t.needed(" of "))
 	}

@@ -25,7 +25,7 @@ func (w *walk) call(r ref, call source.Syntax, index int) {
 	default:
 		sig, ok := source.Under(info.TypeOf(e.Fun)).(*types.Signature)
 		if !ok {
-			return // a function of package C, or an error
+			return // the code has an error
 		}
 		if last := sig.Params().Len() - 1; sig.Variadic() && index >= last && !e.Ellipsis.IsValid() {
 			r, index = r.behind(call), last
@@ -151,6 +151,9 @@ func (w *walk) invoke(r ref, call source.Syntax, target callee, param int) {
 		}
 	case fn == nil:
 		step.Move = CallFunc
+		w.end(r, step)
+	case call.File.Pkg.CKeeps(fn):
+		step.Move = CallC
 		w.end(r, step)
 	case fn.Signature().Recv() == nil || !types.IsInterface(fn.Signature().Recv().Type()):
 		w.enterCallee(r, call, step, param)

@@ -43,6 +43,7 @@ const (
 	CallInterface  // as the receiver or an argument of the method Target of the interface Detail
 	CallFunc       // as an argument of the func value Target
 	CallOpaque     // as an argument of Target, which has no Go body
+	CallC          // as an argument of the C function Target
 	Send           // on the channel Target
 	Go             // to the goroutine that runs Target
 	DeferInLoop    // to the deferred call of Target

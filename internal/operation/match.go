@@ -160,6 +160,6 @@ var typeArguments = regexp.MustCompile(`(\.\w+)\[.*`)
 
 // bare drops from a type's name what the runtime and go/types write differently.
 func bare(name string) string {
-	name = strings.ReplaceAll(strings.ReplaceAll(name, " ", ""), "interface{}", "any")
+	name = strings.ReplaceAll(strings.ReplaceAll(source.CNames(name), " ", ""), "interface{}", "any")
 	return typeArguments.ReplaceAllString(name, "$1")
 }

@@ -104,8 +104,12 @@ type Frame struct {
 // Place returns the frame's line.
 func (f Frame) Place() Place { return Place{Module: f.Module, File: f.File, Line: f.Line} }
 
-// ShortName drops the folders from the import path in a function's name.
+// ShortName drops the folders from the import path in a function's name. A
+// function that cgo wrote is named as the source calls it.
 func ShortName(function string) string {
+	if _, name, ok := strings.Cut(function, "._Cfunc_"); ok {
+		return "C." + name
+	}
 	name, _, _ := strings.Cut(function, "[")
 	return function[strings.LastIndexByte(name, '/')+1:]
 }

@@ -31,6 +31,8 @@ type Package struct {
 	Err error
 
 	funcs map[string]*Func
+	// cgo holds what cgo declared for the package, or is nil.
+	cgo *ast.File
 }
 
 type loader struct {
@@ -99,6 +101,9 @@ func (l *loader) check(pkg *Package, trees []*ast.File) {
 	config := &types.Config{
 		Importer: importer{l, pkg.Listed}, FakeImportC: true, Sizes: pkg.Sizes,
 		Error: func(err error) { pkg.Err = cmp.Or(pkg.Err, err) },
+	}
+	if pkg.cgo = l.useCgo(pkg.Listed, config); pkg.cgo != nil {
+		trees = append(trees, pkg.cgo)
 	}
 	if m := pkg.Listed.Module; m != nil && m.GoVersion != "" {
 		config.GoVersion = "go" + m.GoVersion

@@ -120,7 +120,7 @@ func TypeName(t types.Type) string {
 	if sig, ok := t.(*types.Signature); ok {
 		t = types.NewSignatureType(nil, nil, nil, unnamed(sig.Params()), unnamed(sig.Results()), sig.Variadic())
 	}
-	return types.TypeString(types.Default(t), (*types.Package).Name)
+	return CNames(types.TypeString(types.Default(t), (*types.Package).Name))
 }
 
 func unnamed(tuple *types.Tuple) *types.Tuple {

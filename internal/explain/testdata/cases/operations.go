@@ -144,3 +144,15 @@ func inlinedLiteral() {
 func variadic() {
 	keepAll(size, size) // site keepAll(size, size) | []int | stored @variadic
 }
+
+func primes() []int64 {
+	return []int64{2, 3, 5} // site []int64{2, 3, 5} | []int64 | stored @primes
+}
+
+var odd []int64
+
+// The variable on the caller's line has the size of the array, but stays on the stack.
+func inlinedLookalike() {
+	all := primes()
+	odd = all[1:] // @primes
+}
