@@ -164,6 +164,7 @@ func (s *series) ended(rec *recorder.Recording) {
 	}
 	switch rec.Status {
 	case recorder.Group:
+		s.shareSetUp(run)
 		return
 	case recorder.OK:
 		s.crashes = 0
@@ -177,6 +178,19 @@ func (s *series) ended(rec *recorder.Recording) {
 		run.Error = cmp.Or(run.Error, "it failed")
 	}
 	s.runs = append(s.runs, run)
+}
+
+// shareSetUp adds to each sub-benchmark's time what their group took for itself,
+// since none can run without that.
+func (s *series) shareSetUp(group *Run) {
+	members := slices.DeleteFunc(slices.Clone(s.runs), func(r *Run) bool { return !strings.HasPrefix(r.Name, group.Name+"/") })
+	own := group.Elapsed
+	for _, r := range members {
+		own -= r.Elapsed
+	}
+	for _, r := range members {
+		r.Elapsed += max(own, 0)
+	}
 }
 
 // crashed blames the innermost workload, or the test around an AllocsPerRun.
