@@ -88,6 +88,9 @@ func (m *machine) invoke(s *state, c *call) []outcome {
 		}
 		return []outcome{{s, nil}}
 	}
+	if c.name == "KeepAlive" && fullName(c) == "runtime.KeepAlive" {
+		return []outcome{{s, nil}} // it reads nothing
+	}
 	var summary *Summary
 	if fn, ok := common.Value.(*ssa.Function); ok {
 		summary = m.summaryOf(fn)

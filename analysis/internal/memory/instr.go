@@ -223,6 +223,8 @@ func (m *machine) binary(s *state, instr *ssa.BinOp) value {
 		m.use(s, y)
 	} else if isAggregate(instr.X.Type()) {
 		m.use(s, slices.DeleteFunc(slices.Concat(x, y), func(r ref) bool { return r.borrow == nil }))
+	} else if is[*types.Pointer](instr.X.Type()) {
+		m.noteComparison(s, x, y)
 	}
 	if isAddress(instr.Type()) {
 		return x.memory().with(offset)

@@ -64,15 +64,40 @@ func isChecked(instr ssa.Instruction, seen map[ssa.Instruction]bool) bool {
 			return true
 		}
 	case *ssa.Store:
-		result = instr.Addr
-		if element, ok := result.(*ssa.IndexAddr); ok {
-			result = element.X // the arguments of a variadic call
-		}
-		if !isVariable(result) {
+		// The arguments of a variadic call, or a table of cases.
+		if result = wholeOf(instr.Addr); !isVariable(result) {
 			return false
+		}
+	case *ssa.MapUpdate:
+		if table, ok := instr.Map.(*ssa.MakeMap); ok {
+			result = table
 		}
 	}
 	return result != nil && slices.ContainsFunc(*result.Referrers(), func(user ssa.Instruction) bool { return isChecked(user, seen) })
+}
+
+// wholeOf returns what addr is a field or element of, at any depth.
+func wholeOf(addr ssa.Value) ssa.Value {
+	switch part := addr.(type) {
+	case *ssa.IndexAddr:
+		return wholeOf(part.X)
+	case *ssa.FieldAddr:
+		return wholeOf(part.X)
+	}
+	return addr
+}
+
+// noteComparison is for a test that asks whether the pool handed the same
+// memory back. It knows that it holds a pointer to what it put there.
+func (m *machine) noteComparison(s *state, x, y value) {
+	if len(s.released) == 0 || len(x.memory()) == 0 || len(y.memory()) == 0 || !m.inTestFile(m.frame.pos) {
+		return
+	}
+	for _, r := range slices.Concat(x, y) {
+		if rel := s.released[r.to]; rel != nil {
+			s.forgive(rel)
+		}
+	}
 }
 
 // isAssertion reports whether a call is given the means to fail a test. The

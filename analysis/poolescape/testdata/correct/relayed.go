@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"io"
+	"runtime"
 	"sync"
 )
 
@@ -19,6 +20,7 @@ func onlyTypeAndAddress() {
 	b := relay()
 	relays.Put(b)
 	fmt.Printf("%d%% %T %p", 1, b, b)
+	runtime.KeepAlive(b)
 }
 
 func withCopy(f func(*bytes.Buffer) []byte) []byte {
