@@ -36,7 +36,7 @@ func (c *change) partsAppended() (*ast.CallExpr, []part) {
 	}
 	call := at.Node().(*ast.CallExpr)
 	style, _ := c.printStyle(call, "Append")
-	if parts, err := c.printed(call, style, 1); err == nil && types.Identical(c.info.TypeOf(call.Args[0]), byteSlice) {
+	if parts, err := c.printed(call, style, 1); err == nil && (c.info.Types[call.Args[0]].IsNil() || types.Identical(c.info.TypeOf(call.Args[0]), byteSlice)) {
 		return call, parts
 	}
 	return nil, nil
@@ -92,7 +92,11 @@ func (c *change) appendOnce(call *ast.CallExpr, parts []part) error {
 	} else {
 		return declinef("other code could see the steps by which %s grows", c.brief(call.Args[0]))
 	}
-	c.replace(call, c.builtin("append")+"("+c.text(call.Args[0])+", "+text+"...)")
+	dst := c.text(call.Args[0])
+	if c.info.Types[call.Args[0]].IsNil() {
+		dst = "[]" + c.builtin("byte") + "(nil)"
+	}
+	c.replace(call, c.builtin("append")+"("+dst+", "+text+"...)")
 	c.describef("build the text for %s on the stack", c.brief(call.Args[0]))
 	return nil
 }

@@ -141,3 +141,24 @@ func (u unit) varies(obj *types.Const, in *source.File) bool {
 	values := def.Parent().Node().(*ast.ValueSpec).Values
 	return i < len(values) && u.constantOf(values[i]) == nil
 }
+
+// typeVaries reports whether e may have another type in another build, because
+// it takes a number from a declaration that only some builds have.
+func (u unit) typeVaries(e ast.Expr) bool {
+	if _, converts := u.conversion(e); converts || u.callee(e) == "len" || !isBasic(u.under(e), types.IsNumeric) {
+		return false
+	}
+	for _, id := range nodes[*ast.Ident](u.cursorOf(e)) {
+		obj := u.info.Uses[id]
+		if obj == nil || obj.Pkg() != u.pkg.Types {
+			continue
+		}
+		if f := u.fileOf(obj.Pos()); f != u.fileOf(e.Pos()) && constrained(f) {
+			return true
+		}
+		if v := u.local(id); v != nil && u.initializer(v) != nil && u.typeVaries(u.initializer(v)) {
+			return true
+		}
+	}
+	return false
+}

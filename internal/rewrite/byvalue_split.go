@@ -74,9 +74,8 @@ func (u unit) forwarding(decl *ast.FuncDecl) (receiver string, args []string, ok
 // fillInPlace makes the site fill a zeroed struct, and returns the pointer's name.
 func (c *change) fillInPlace(e ast.Expr, t types.Type) (string, error) {
 	value := c.pointedValue(e)
-	if v, def, ok := c.soleDeclaration(c.at); ok {
-		hidden := c.lookup(v.Name(), def.Node().Pos())
-		if def.Parent().Node() != c.fn.Decl.Body || hidden != nil && c.refersTo(c.fn.Decl, hidden) {
+	if v, def, ok := c.soleDeclaration(c.at); ok && def.Parent().Node() == c.fn.Decl.Body {
+		if hidden := c.lookup(v.Name(), def.Node().Pos()); hidden != nil && c.refersTo(c.fn.Decl, hidden) {
 			return "", declinef("%s cannot become a parameter", v.Name())
 		}
 		if strings.HasSuffix(value, "{}") {
@@ -86,8 +85,14 @@ func (c *change) fillInPlace(e ast.Expr, t types.Type) (string, error) {
 		}
 		return v.Name(), nil
 	}
-	ret, ok := c.at.Parent().Node().(*ast.ReturnStmt)
-	if !ok || slices.ContainsFunc(ret.Results, func(other ast.Expr) bool { return other != e && c.effects(other) != 0 }) {
+	alone := false
+	switch stmt := c.at.Parent().Node().(type) {
+	case *ast.ReturnStmt:
+		alone = !slices.ContainsFunc(stmt.Results, func(other ast.Expr) bool { return other != e && c.effects(other) != 0 })
+	case *ast.AssignStmt:
+		alone = len(stmt.Lhs) == 1 && is[*ast.Ident](stmt.Lhs[0])
+	}
+	if !alone {
 		return "", declinef("%s cannot move to a statement of its own", c.brief(e))
 	}
 	name := c.fresh(camel(typeWord(t))[:1], camel(typeWord(t)), "p")

@@ -46,7 +46,7 @@ func (u unit) fateOf(c cursor) fate { return u.track(c, false) }
 func (u unit) deepFateOf(c cursor) fate { return u.track(c, true) }
 
 func (u unit) track(c cursor, deep bool) fate {
-	t := &tracker{unit: u, deep: deep}
+	t := &tracker{unit: u, deep: deep, plainFuncs: deep && u.spelledOut(c)}
 	if id, ok := c.Node().(*ast.Ident); ok && u.info.Defs[id] != nil {
 		t.store(id, id)
 	} else {
@@ -55,11 +55,29 @@ func (u unit) track(c cursor, deep bool) fate {
 	return t.fate
 }
 
+// spelledOut reports whether the value at c is a literal that makes no function
+// by a call, or by binding a method.
+func (u unit) spelledOut(c cursor) bool {
+	plain := is[*ast.CompositeLit](c.Node())
+	c.Inspect(nil, func(at cursor) bool {
+		switch n := at.Node().(type) {
+		case *ast.CallExpr:
+			plain = plain && !hasReferences(u.info.TypeOf(n))
+		case *ast.SelectorExpr:
+			plain = plain && (u.info.Selections[n] == nil || u.info.Selections[n].Kind() != types.MethodVal)
+		}
+		return plain && !is[*ast.FuncLit](at.Node())
+	})
+	return plain
+}
+
 type tracker struct {
 	unit
 	fate
 	deep  bool
 	depth int // of calls followed
+	// plainFuncs is set if no function in the value has state of its own.
+	plainFuncs bool
 }
 
 const maxCallDepth = 4
@@ -122,6 +140,9 @@ func (t *tracker) leave(c cursor) {
 
 // follow looks at what is done with the reference that the expression at c yields.
 func (t *tracker) follow(c cursor) {
+	if t.plainFuncs && is[*types.Signature](t.under(exprAt(c))) {
+		return
+	}
 	c = outer(c)
 	parent := c.Parent()
 	switch n := parent.Node(); role(c) {

@@ -157,6 +157,9 @@ func (u unit) addOperand(parts []part, directive string, arg ast.Expr) ([]part, 
 	if types.IsInterface(t) {
 		return nil, declinef("only at run time is it known how %s prints", u.brief(arg))
 	}
+	if u.typeVaries(arg) {
+		return nil, declinef("%s may have another type in another build", u.brief(arg))
+	}
 	if method := u.totalMethod(arg); method != "" && (directive == "%s" || directive == "%v") {
 		return append(parts, part{kind: stringPart, operand: arg, code: u.operand(arg, token.HighestPrec) + "." + method + "()", as: "string"}), nil
 	}

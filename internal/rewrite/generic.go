@@ -65,8 +65,14 @@ func callGenericTwin(c *change) error {
 }
 
 func (c *change) sortByClosure(call *ast.CallExpr, twin string) error {
-	less, ok := call.Args[1].(*ast.FuncLit)
-	x := call.Args[0]
+	x, order := call.Args[0], call.Args[1]
+	if v := c.local(order); v != nil && len(c.uses(v)) == 1 && c.onlyValue(v) != nil && c.visibleAt(c.onlyValue(v), call.Pos()) {
+		if def, ok := c.declaringStatement(v); ok && inBlock(def) {
+			order = c.onlyValue(v)
+			c.remove(def.Node())
+		}
+	}
+	less, ok := order.(*ast.FuncLit)
 	if !ok || !is[*types.Slice](c.under(x)) || !c.pure(x) {
 		return declinef("%s is not given a slice and a function literal", c.brief(call.Fun))
 	}

@@ -20,8 +20,9 @@ replacers, pure calls, and tables that are only read, even if a loop fills them.
 	ok, _ := regexp.MatchString("^a", s)  →  ok := validRe.MatchString(s)
 	names := map[int]string{1: "one"}     →  var names = map[int]string{1: "one"}
 
-If making it could panic, as for a pattern that is put together, sync.OnceValue
-makes it when it is first needed.
+A list of patterns that a loop compiles becomes a list of regexps. If making the
+value could panic, as for a pattern that is put together, sync.OnceValue makes it
+when it is first needed.
 
 A pure expression whose operands a loop does not change moves out of the loop.
 Pure means concatenation, conversions, most of strings, bytes, strconv and
@@ -37,7 +38,7 @@ branch needs it, it stays where it is and runs once:
 It declines if the value could be changed, kept, returned or compared; if a
 constant pattern does not compile; and if another package-level variable could
 use the function before the new one is ready, or be initialised in another order.`,
-	forms: []form{hoistRegexpCall, hoistToPackage, hoistFilledTable, hoistFromLoop},
+	forms: []form{hoistPatternList, hoistRegexpCall, hoistToPackage, hoistFilledTable, hoistFromLoop},
 }
 
 // hoistable returns the expressions that could be made once to be rid of the

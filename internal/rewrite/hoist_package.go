@@ -83,7 +83,8 @@ func (c *change) isFixed(e ast.Expr) bool {
 	c.cursorOf(e).Inspect(nil, func(at cursor) bool {
 		switch n := at.Node().(type) {
 		case *ast.FuncLit:
-			fixed = false
+			fixed = fixed && c.standsAlone(at, nil) && !c.seesCallers(n.Body) && role(at) != edge.CallExpr_Fun
+			return false
 		case *ast.CallExpr:
 			_, known := c.contractOf(n)
 			_, converts := c.conversion(n)
@@ -131,7 +132,7 @@ func (c *change) standalone(e ast.Expr) string {
 	var text strings.Builder
 	done := e.Pos()
 	for at, id := range nodes[*ast.Ident](c.cursorOf(e)) {
-		if obj := c.info.Uses[id]; obj != nil && obj.Pkg() == c.pkg.Types && obj.Parent() != nil && !isGlobal(obj) && !is[*types.PkgName](obj) {
+		if obj := c.info.Uses[id]; obj != nil && obj.Pkg() == c.pkg.Types && obj.Parent() != nil && !isGlobal(obj) && !is[*types.PkgName](obj) && !within(obj.Pos(), e) {
 			decl, _ := statementOf(c.definition(obj))
 			c.remove(decl.Node())
 			text.WriteString(c.file.Between(done, id.Pos()) + c.operand(c.localConstant(obj), precedenceAround(at)))
@@ -284,86 +285,4 @@ func (c *change) reaches(n ast.Node, goal types.Object, viaTypes bool) bool {
 		return obj == goal || search(c.definition(obj).Parent().Node())
 	}
 	return search(n)
-}
-
-// hoistRegexpCall handles the functions of regexp that return an error, for a
-// pattern that is known to compile.
-func hoistRegexpCall(c *change) error {
-	call, _ := c.at.Node().(*ast.CallExpr)
-	name, ok := strings.CutPrefix(c.callee(c.at.Node()), "regexp.")
-	if !ok || !slices.Contains([]string{"Compile", "MatchString", "Match"}, name) {
-		return ErrNoMatch
-	}
-	pattern, ok := c.fixedString(call.Args[0])
-	if !ok || !c.isFixed(call.Args[0]) {
-		return declinef("the pattern %s is not a constant", c.brief(call.Args[0]))
-	}
-	if _, err := regexp.Compile(pattern); err != nil {
-		return declinef("the pattern does not compile")
-	}
-	var global, above, after string
-	wishes := []string{camel(c.fn.Decl.Name.Name, "re")}
-	assign, _ := c.at.Parent().Node().(*ast.AssignStmt)
-	switch {
-	case name != "Compile" && is[*ast.ReturnStmt](c.at.Parent().Node()):
-		global = c.freshGlobal(wishes...)
-		c.replace(call, global+"."+name+"("+c.text(call.Args[1])+"), "+c.builtin("nil"))
-	case assign == nil || !c.dropError(c.at.Parent()):
-		return declinef("the error from %s is used for more than a check", c.brief(call.Fun))
-	case name != "Compile":
-		global = c.freshGlobal(wishes...)
-		op := ":="
-		if id, ok := assign.Lhs[0].(*ast.Ident); !ok || c.info.Defs[id] == nil || id.Name == "_" {
-			op = "="
-		}
-		c.replaceRange(assign.Lhs[0].End(), call.Args[1].Pos(), " "+op+" "+global+"."+name+"(")
-	default:
-		v := c.local(assign.Lhs[0])
-		if v == nil || v.Pos() != assign.Pos() || !c.onlyAsked(c.uses(v)) || !inBlock(c.at.Parent()) {
-			return declinef("the regexp could be kept or changed")
-		}
-		global = c.globalFor(v, wishes)
-		above, after = c.takeDeclaration(c.at.Parent())
-	}
-	c.describef("compile the pattern once, as the package-level %s", global)
-	return c.declareEarly(above + "var " + global + " = " + c.std("regexp", "MustCompile") + "(" + c.standalone(call.Args[0]) + ")" + after)
-}
-
-// neutral holds the test of a nil error that leaves each operator's result to
-// its other operand.
-var neutral = map[token.Token]string{token.LAND: " == nil", token.LOR: " != nil"}
-
-// dropError removes the checks of an error that is always nil. It fails if
-// anything else uses the variable.
-func (c *change) dropError(stmt cursor) bool {
-	lhs := stmt.Node().(*ast.AssignStmt).Lhs[1]
-	if c.text(lhs) == "_" {
-		return true
-	}
-	v := c.local(lhs)
-	if v == nil || v.Pos() != lhs.Pos() || !c.settled(v) {
-		return false
-	}
-	var gone ast.Node
-	for _, use := range c.uses(v) {
-		test := use.Parent()
-		around := test.Parent()
-		check, _ := around.Node().(*ast.IfStmt)
-		logic, _ := around.Node().(*ast.BinaryExpr)
-		switch text := c.text(test.Node()); {
-		case gone != nil && within(use.Node().Pos(), gone):
-		case role(use) == edge.ReturnStmt_Results:
-			c.replace(use.Node(), c.builtin("nil"))
-		case text == v.Name()+" != nil" && check != nil && check.Init == nil && check.Else == nil && inBlock(around):
-			gone = check
-			c.remove(check)
-		case logic == nil || text != v.Name()+neutral[logic.Op] || neutral[logic.Op] == "":
-			return false
-		case role(test) == edge.BinaryExpr_X:
-			c.replaceRange(logic.Pos(), logic.Y.Pos(), "")
-		default:
-			c.replaceRange(logic.X.End(), logic.End(), "")
-		}
-	}
-	return true
 }

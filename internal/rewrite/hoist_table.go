@@ -100,10 +100,10 @@ func (c *change) fillEffects(stmt cursor, v *types.Var) effect {
 }
 
 // standsAlone reports whether a statement would mean the same at package level,
-// after the declaration of v.
+// after the declaration of v, if there is one.
 func (c *change) standsAlone(stmt cursor, v *types.Var) bool {
 	for n := range ast.Preorder(stmt.Node()) {
-		if is[*ast.FuncLit](n) {
+		if is[*ast.FuncLit](n) && v != nil {
 			return false
 		}
 		if id, ok := n.(*ast.Ident); ok {

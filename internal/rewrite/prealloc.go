@@ -37,7 +37,7 @@ than the input takes:
 
 It declines if anything else can hold the slice, or a pointer into it, while it
 grows; if the slice is the caller's; or if the size cannot be known in advance
-without a side effect or a panic.`,
+without a side effect, a panic, or a read of shared memory ahead of its lock.`,
 	forms: []form{presizeSlice, presizeMap, presizeBuffer, appendThenReverse},
 }
 

@@ -61,7 +61,7 @@ func matchByIndex(c *change) error {
 	lists := []cursor{c.at}
 	if v, def, declared := c.soleDeclaration(c.at); declared {
 		from, lists = def, c.uses(v)
-	} else if !ok || role(c.at) != edge.RangeStmt_X {
+	} else if !ok || role(c.at) != edge.RangeStmt_X && role(c.at) != edge.IndexExpr_X {
 		return ErrNoMatch
 	}
 	for _, list := range lists {
@@ -210,7 +210,8 @@ func (m *matching) rewriteGroups(s string, onBytes bool) {
 		name := m.helper("NAME returns group i of the match in s that loc describes, or "+none+" if the group took no part in it.",
 			fmt.Sprintf("func NAME(s %[1]s, loc []%[2]s, i %[2]s) %[1]s {\nif loc[2*i] < 0 {\nreturn %[3]s\n}\nreturn s[loc[2*i]:%[4]s]\n}", text, m.builtin("int"), none, end),
 			"submatch", camel("submatch", typeWord(m.info.TypeOf(m.input))))
-		m.replace(index, name+"("+s+", "+m.argumentList(index.X, index.Index)+")")
+		m.insert(index.Pos(), name+"("+s+", ")
+		m.replaceRange(index.Lbrack, index.End(), ", "+m.text(index.Index)+")")
 	}
 }
 

@@ -67,3 +67,7 @@ func Stamped(b *bytes.Buffer, dst []byte, seconds int32) []byte {
 	b.WriteString(t.Format(time.RFC3339) + " ") // fix `t.Format(time.RFC3339)`
 	return append(dst, t.Format("15:04")...)    // fix `t.Format("15:04")`
 }
+
+func Status(code int64) []byte {
+	return fmt.Appendf(nil, "status %d", code) // fix `code`
+}

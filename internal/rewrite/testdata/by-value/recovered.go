@@ -13,3 +13,22 @@ func Recovered(s string) bool {
 	i := newInitial(s)
 	return missing(i)
 }
+
+type limits struct{ least, most int }
+
+func parseLimits(s string) (l *limits, ok bool) {
+	l = &limits{most: 3} // fix `&limits{most: 3}` cause `returned`
+	if s == "" {
+		return nil, false
+	}
+	l.least = len(s)
+	return l, true
+}
+
+func NamedResult(s string) int {
+	l, ok := parseLimits(s)
+	if !ok {
+		return 0
+	}
+	return l.most - l.least
+}

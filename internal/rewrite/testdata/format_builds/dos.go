@@ -5,3 +5,5 @@ package cases
 const newline = "\r\n"
 
 const hex = "0123456789abcdef"
+
+func handle() uint16 { return 3 }

@@ -11,3 +11,8 @@ func Line(s string) string {
 func Digest(p []byte) string {
 	return fmt.Sprintf("%x", p) // refuse `p` reason `another meaning`
 }
+
+func Handle() string {
+	h := handle()
+	return fmt.Sprintf("#%d", h) // refuse `h` reason `another type in another build`
+}

@@ -3,3 +3,5 @@
 package cases
 
 const newline = "\n"
+
+func handle() int { return 3 }

@@ -44,3 +44,8 @@ func ByPointers(ts, us []*task) {
 		return us[i].rank > 0 && us[j].id > 0
 	})
 }
+
+func NamedOrder(xs []int64) {
+	descending := func(i, j int) bool { return xs[i] > xs[j] }
+	sort.Slice(xs, descending) // fix `xs`
+}

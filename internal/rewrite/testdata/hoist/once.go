@@ -40,3 +40,59 @@ func BitCount(b byte) int {
 	}
 	return counts[b]
 }
+
+func Masked(s string) string {
+	for _, p := range []string{`\d+`, word} {
+		re := regexp.MustCompile(p) // fix `regexp.MustCompile(p)`
+		s = re.ReplaceAllString(s, "*")
+	}
+	return s
+}
+
+func Kind(s string) int {
+	kinds := []string{
+		"^a", // the usual one
+		"b$",
+	}
+	for i, kind := range kinds {
+		if ok, _ := regexp.MatchString(kind, s); ok { // fix `regexp.MatchString(kind, s)`
+			return i
+		}
+	}
+	for _, p := range []string{"x", "("} {
+		if regexp.MustCompile(p).MatchString(s) { // refuse `regexp.MustCompile(p)` reason `that compiles`
+			return -1
+		}
+	}
+	return -2
+}
+
+func Apply(op string, n int) int {
+	ops := map[string]func(int) int{ // fix `map[string]func(int) int{…`
+		"a": func(x int) int { return -x },
+		"b": func(x int) int { return squares(4)[x&3] },
+	}
+	bound := map[string]func() int{"x": func() int { return n }} // refuse `map[string]func() int{…`
+	counters := []func() int{newCounter()}                       // refuse `[]func() int{…` reason `may be kept or changed`
+	if f, ok := ops[op]; ok {
+		return f(n)
+	}
+	return bound["x"]() + counters[0]()
+}
+
+func newCounter() func() int {
+	n := 0
+	return func() int { n++; return n }
+}
+
+type ticker struct{ n int }
+
+func (t *ticker) next() int {
+	t.n++
+	return t.n
+}
+
+func BoundMethod() int {
+	steps := []func() int{(&ticker{1}).next} // refuse `[]func() int{…` reason `may be kept or changed`
+	return steps[0]()
+}

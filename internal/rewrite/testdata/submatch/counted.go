@@ -15,3 +15,7 @@ func ByName(s string) map[string]string {
 	}
 	return groups
 }
+
+func Digits(s string) string {
+	return namedRE.FindStringSubmatch(s)[2] // fix `namedRE.FindStringSubmatch(s)`
+}
