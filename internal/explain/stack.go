@@ -68,25 +68,35 @@ func (s *stack) poolUser() *frame {
 	return nil
 }
 
-// via returns the frames below the user's, outermost first. A recursion is
+// below returns the frames below the user's, outermost first. A recursion is
 // given once, so that its depth does not split a site.
-func (s *stack) via() []result.Frame {
-	below := s.frames
+func (s *stack) below() []*frame {
+	all := s.frames
 	if s.user >= 0 {
-		below = below[:s.user]
+		all = all[:s.user]
 	}
-	via := []result.Frame{}
-	for i, f := range slices.Backward(below) {
+	kept := make([]*frame, 0, len(all)+1)
+	for i, f := range slices.Backward(all) {
 		if f.wrapper && i > 0 {
 			continue
 		}
-		if again := slices.IndexFunc(via, func(v result.Frame) bool { return v.Function == f.Function }); again >= 0 {
-			via = via[:again]
+		if again := slices.IndexFunc(kept, func(k *frame) bool { return k.Function == f.Function }); again >= 0 {
+			kept = kept[:again]
 		}
-		via = append(via, f.Frame)
+		kept = append(kept, f)
 	}
 	if n := len(s.runtime); n > 0 && (s.entry == ownWork || s.entry == service) {
-		via = append(via, s.runtime[n-1].Frame)
+		kept = append(kept, s.runtime[n-1])
+	}
+	return kept
+}
+
+// via is below, as a result holds it.
+func (s *stack) via() []result.Frame {
+	below := s.below()
+	via := make([]result.Frame, len(below))
+	for i, f := range below {
+		via[i] = f.Frame
 	}
 	return via
 }
@@ -114,9 +124,9 @@ func (s *stack) root() result.Frame {
 	return result.Frame{}
 }
 
-// A prefix is a run of innermost frames: one more than the prefix numbered inner.
+// A prefix is a list of frames: one more than the prefix numbered rest.
 type prefix struct {
-	inner int
+	rest  int
 	frame *frame
 }
 
@@ -127,24 +137,27 @@ type diagnosisKey struct {
 	typeName string
 	size     int64
 	poolUser *frame
+	// The prefix leaves out a library's recursion, which may hide these.
+	pooled, inlined bool
 }
 
 // originReach is how many callers are searched for where a slice was made.
 const originReach = 4
 
 func (e *Explainer) keyOf(s *stack) diagnosisKey {
-	key := diagnosisKey{typeName: s.Type, poolUser: s.poolUser()}
+	key := diagnosisKey{typeName: s.Type, poolUser: s.poolUser(), pooled: s.pool >= 0, inlined: s.physical(0) >= s.user}
 	if s.Rounded {
 		key.size = s.MaxSize
 	}
-	end := len(s.frames)
+	var users []*frame
 	if s.user >= 0 {
-		end = s.physical(s.user) + 1
+		end := s.physical(s.user) + 1
 		if s.user > 0 || s.entry == growSlice || s.entry == mapWork || s.entry == unrecorded {
 			end = min(len(s.frames), max(end, s.user+1+originReach))
 		}
+		users = s.frames[s.user:end]
 	}
-	for _, frames := range [][]*frame{s.runtime, s.frames[:end]} {
+	for _, frames := range [][]*frame{users, s.below(), s.runtime} {
 		for _, f := range frames {
 			p := prefix{key.prefix, f}
 			if key.prefix = e.prefixes[p]; key.prefix == 0 {

@@ -5,30 +5,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"os"
-	"regexp"
 	"slices"
 )
-
-// numberList matches an indented array of numbers. A JSON string holds no
-// line break, so the match cannot begin inside one.
-var numberList = regexp.MustCompile(`\[\n[-\d,\s]+\]`)
-
-// WriteJSON writes one of unheap's documents as indented JSON.
-func WriteJSON[Document any](w io.Writer, doc *Document) error {
-	var buf bytes.Buffer
-	enc := json.NewEncoder(&buf)
-	enc.SetEscapeHTML(false)
-	enc.SetIndent("", " ")
-	if err := enc.Encode(doc); err != nil {
-		return err
-	}
-	_, err := w.Write(numberList.ReplaceAllFunc(buf.Bytes(), func(list []byte) []byte {
-		return bytes.Join(bytes.Fields(list), nil)
-	}))
-	return err
-}
 
 // ReadHeader reads a saved document, and returns its header and its JSON.
 func ReadHeader(file string) (Header, []byte, error) {
