@@ -53,7 +53,8 @@ type Fact struct {
 	Derefs int
 	// Cost and Budget are the inliner's, or 0.
 	Cost, Budget int
-	Steps        []Step
+	// Last is the step that ends a flow, or nil.
+	Last *Step
 }
 
 // A Step is a move of a value, in the compiler's words.
@@ -65,7 +66,7 @@ type Step struct {
 
 // TooLarge reports whether the fact says that a value's size put it on the heap.
 func (f *Fact) TooLarge() bool {
-	return len(f.Steps) > 0 && f.Steps[len(f.Steps)-1].Why == "too large for stack"
+	return f.Last != nil && f.Last.Why == "too large for stack"
 }
 
 type fileLine struct {

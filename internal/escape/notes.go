@@ -43,12 +43,8 @@ func (n *Notes) Load(pkg *gotool.Package) {
 		return
 	}
 	n.loaded[pkg.ID] = true
-	output, err := n.log.Section(pkg.ID)
-	if err != nil {
-		return // without facts, an explanation says what it does not know
-	}
 	files := map[string]string{}
-	n.table.Parse(string(output), func(printed Pos) (Pos, bool) {
+	n.table.Parse(n.log.Section(pkg.ID), func(printed Pos) (Pos, bool) {
 		file, ok := files[printed.File]
 		if !ok {
 			file = n.resolve(pkg, printed.File)

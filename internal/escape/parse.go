@@ -1,6 +1,10 @@
 package escape
 
 import (
+	"bufio"
+	"bytes"
+	"io"
+	"math"
 	"regexp"
 	"strconv"
 	"strings"
@@ -12,23 +16,35 @@ type Resolver func(printed Pos) (Pos, bool)
 
 // Parse adds the facts in the compiler's output. It skips lines that it does
 // not understand, since each release words a few of them differently.
-func (t *Table) Parse(output string, resolve Resolver) {
+func (t *Table) Parse(output io.Reader, resolve Resolver) {
 	if t.lines == nil {
 		t.lines = map[fileLine][]*Fact{}
 	}
-	var flow *Fact // the fact whose steps are being listed
-	for line := range strings.Lines(output) {
-		printed, message, ok := cutPos(strings.TrimRight(line, "\r\n"))
-		if !ok {
-			continue
+	// Most lines are the steps of a flow, and only its last is parsed.
+	var flow *Fact
+	var lastStep []byte
+	endFlow := func() {
+		if flow != nil {
+			flow.Last = parseStep(string(lastStep), resolve)
 		}
-		if strings.HasPrefix(message, " ") {
-			if step, ok := parseStep(message, resolve); ok && flow != nil {
-				flow.Steps = append(flow.Steps, step)
+		flow, lastStep = nil, lastStep[:0]
+	}
+	defer endFlow()
+
+	lines := bufio.NewScanner(output)
+	lines.Buffer(make([]byte, 64<<10), math.MaxInt)
+	for lines.Scan() {
+		if _, rest, _ := bytes.Cut(lines.Bytes(), []byte(": ")); bytes.HasPrefix(rest, []byte(" ")) {
+			if step, ok := bytes.CutPrefix(bytes.TrimSpace(rest), []byte("from ")); ok {
+				lastStep = append(lastStep[:0], step...)
 			}
 			continue
 		}
-		flow = nil
+		printed, message, ok := cutPos(lines.Text())
+		if !ok {
+			continue
+		}
+		endFlow()
 		fact := parseFact(message)
 		if fact == nil {
 			continue
@@ -37,7 +53,7 @@ func (t *Table) Parse(output string, resolve Resolver) {
 		if !ok {
 			continue
 		}
-		// Do not keep the whole output alive.
+		// Do not keep the whole line alive.
 		fact.Column, fact.Subject, fact.Target = pos.Column, strings.Clone(fact.Subject), strings.Clone(fact.Target)
 		key := fileLine{pos.File, pos.Line}
 		t.lines[key] = append(t.lines[key], fact)
@@ -76,21 +92,18 @@ func cutNumber(text string) (int, string) {
 	return n, rest
 }
 
-func parseStep(message string, resolve Resolver) (Step, bool) {
-	rest, isStep := strings.CutPrefix(strings.TrimSpace(message), "from ")
-	at := strings.LastIndex(rest, ") at ")
-	if !isStep || at < 0 {
-		return Step{}, false
-	}
-	open := strings.LastIndex(rest[:at], " (")
+// parseStep reads "EXPR (WHY) at POSITION", or returns nil.
+func parseStep(text string, resolve Resolver) *Step {
+	at := strings.LastIndex(text, ") at ")
+	open := strings.LastIndex(text[:max(at, 0)], " (")
 	if open < 0 {
-		return Step{}, false
+		return nil
 	}
-	step := Step{Expr: strings.Clone(rest[:open]), Why: strings.Clone(rest[open+2 : at])}
-	if printed, _, ok := cutPos(rest[at+len(") at "):]); ok {
+	step := &Step{Expr: strings.Clone(text[:open]), Why: strings.Clone(text[open+2 : at])}
+	if printed, _, ok := cutPos(text[at+len(") at "):]); ok {
 		step.Pos, _ = resolve(printed)
 	}
-	return step, true
+	return step
 }
 
 var (

@@ -2,12 +2,14 @@ package escape
 
 import (
 	"reflect"
+	"strings"
 	"testing"
 )
 
 const notes = `./p.go:3:6: cannot inline (*T).Big: function too complex: cost 95 exceeds budget 80
 ./p.go:4:9: "a does not escape" + s escapes to heap in F:
 ./p.go:4:9:   flow: ~r0 ← &{storage for "a does not escape" + s}:
+./p.go:4:9:     from s (spill) at ./p.go:4:9
 ./p.go:4:9:     from return f(x) (y) (return) at ./p.go:5:2
 ./p.go:4:9: "a does not escape" + s escapes to heap
 C:\a b\p.go:6:8[C:\a b\p.go:6:30]: leaking param: p to result ~r1 level=2
@@ -19,12 +21,12 @@ func asPrinted(pos Pos) (Pos, bool) { return pos, true }
 
 func TestParse(t *testing.T) {
 	var table Table
-	table.Parse(notes, asPrinted)
+	table.Parse(strings.NewReader(notes), asPrinted)
 	const sum = `"a does not escape" + s`
 	want := map[fileLine][]*Fact{
 		{"./p.go", 3}: {{Kind: CannotInline, Column: 6, Subject: "(*T).Big", Target: "function too complex: cost 95 exceeds budget 80", Cost: 95, Budget: 80}},
 		{"./p.go", 4}: {
-			{Kind: Flows, Column: 9, Subject: sum, Steps: []Step{{"return f(x) (y)", "return", Pos{"./p.go", 5, 2}}}},
+			{Kind: Flows, Column: 9, Subject: sum, Last: &Step{"return f(x) (y)", "return", Pos{"./p.go", 5, 2}}},
 			{Kind: Escapes, Column: 9, Subject: sum},
 		},
 		{`C:\a b\p.go`, 6}: {{Kind: Leaks, Column: 8, Subject: "p", Target: "~r1", Derefs: 2}},
@@ -42,7 +44,7 @@ func FuzzParse(f *testing.F) {
 	f.Add(notes)
 	f.Fuzz(func(t *testing.T, output string) {
 		var table Table
-		table.Parse(output, asPrinted)
+		table.Parse(strings.NewReader(output), asPrinted)
 		for at, facts := range table.lines {
 			if at.line < 1 || facts[0].Kind == 0 || facts[0].Column < 0 {
 				t.Errorf("%v: %+v", at, facts[0])

@@ -143,10 +143,10 @@ func (e *Explainer) compilersWay(d *diagnosis) []flow.Way {
 			fact = facts[0]
 		}
 	}
-	if fact == nil || len(fact.Steps) == 0 || fact.TooLarge() {
+	if fact == nil || fact.Last == nil || fact.TooLarge() {
 		return nil
 	}
-	last := fact.Steps[len(fact.Steps)-1]
+	last := fact.Last
 	file := e.program.File(e.program.LocatePath(last.Pos.File))
 	if file == nil {
 		return nil

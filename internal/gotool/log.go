@@ -34,7 +34,7 @@ func (l *Log) Close() {
 }
 
 // Section returns what the compiler printed for the package with the given ID.
-func (l *Log) Section(id string) ([]byte, error) {
+func (l *Log) Section(id string) io.Reader {
 	s, ok := l.sections[id]
 	if !ok {
 		// The go command replays cached output under the heading that it
@@ -42,9 +42,7 @@ func (l *Log) Section(id string) ([]byte, error) {
 		path, _, _ := strings.Cut(id, " [")
 		s = l.sections[path]
 	}
-	text := make([]byte, s.end-s.start)
-	_, err := l.file.ReadAt(text, s.start)
-	return text, err
+	return io.NewSectionReader(l.file, s.start, s.end-s.start)
 }
 
 // index finds the "# package" headings.

@@ -5,9 +5,10 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
-	"hash/fnv"
+	"hash/maphash"
 	"io"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/unheap/unheap/internal/sample"
@@ -57,11 +58,15 @@ type Reader struct {
 	frames map[uint64][]*sample.Frame
 	open   []*Recording
 	heard  bool
+	// stack and key are reused for each stack that is read.
+	stack []*sample.Frame
+	key   []byte
+	seed  maphash.Seed
 }
 
 // NewReader returns a reader of the report that r delivers.
 func NewReader(r io.Reader) *Reader {
-	return &Reader{in: bufio.NewReaderSize(r, 64<<10), frames: map[uint64][]*sample.Frame{}}
+	return &Reader{in: bufio.NewReaderSize(r, 64<<10), frames: map[uint64][]*sample.Frame{}, seed: maphash.MakeSeed()}
 }
 
 // Open returns the workloads that have begun and not ended, innermost last.
@@ -150,22 +155,21 @@ func (r *Reader) readFrames() {
 const benchmarkRoot = "testing.(*B).runN"
 
 func (r *Reader) readStack(rec *Recording) {
-	var e entry
+	e := new(entry)
 	hash := r.number()
 	e.Type, e.TypeSize = r.text(), r.count()
 	e.Count, e.Bytes, e.tinyCount, e.tinyBytes = r.count(), r.count(), r.count(), r.count()
 	e.MinSize, e.MaxSize = r.count(), r.count()
-	identity, outside := fnv.New64a(), false
-	_, _ = io.WriteString(identity, e.Type) // a hash takes all writes
+	r.stack, r.key = r.stack[:0], append(r.key[:0], e.Type...)
+	outside := false
 	for depth := r.int(); depth > 0 && r.err == nil; depth-- {
 		pc := r.number()
 		if frames := r.frames[pc]; !outside && len(frames) > 0 {
-			e.Frames = append(e.Frames, frames...)
-			_, _ = identity.Write(binary.LittleEndian.AppendUint64(nil, pc))
+			r.stack, r.key = append(r.stack, frames...), binary.LittleEndian.AppendUint64(r.key, pc)
 			outside = frames[len(frames)-1].Function == benchmarkRoot
 		}
 	}
-	e.identity = identity.Sum64()
+	e.Frames, e.identity = slices.Clone(r.stack), maphash.Bytes(r.seed, r.key)
 	rec.identify(hash, e.identity)
 	// The first frames are the recorder's own.
 	for len(e.Frames) > 0 && (strings.HasPrefix(e.Frames[0].Function, "runtime.unheap") || e.Frames[0].Function == "runtime.preMallocgcDebug") {

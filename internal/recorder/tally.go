@@ -14,7 +14,7 @@ const tinyBlock = 16
 // An entry is a stack as one P's table holds it.
 type entry struct {
 	sample.Stack
-	// identity is equal for the same stack in every P and every run.
+	// identity is equal for the same stack in every P and every run of one process.
 	identity             uint64
 	tinyCount, tinyBytes int64
 }
@@ -27,7 +27,7 @@ type checkpoint struct {
 // A tally adds up a workload's windows. A test has several if it calls
 // AllocsPerRun, which is left out of its count.
 type tally struct {
-	pending     []entry // of a window that is not yet whole
+	pending     []*entry // of a window that is not yet whole
 	entries     []*entry
 	byIdentity  map[uint64]*entry
 	identities  map[uint64]uint64 // by the recorder's hash
@@ -49,8 +49,8 @@ func (t *tally) closeWindow(n int, counted sample.Totals, collections int64) {
 	for _, e := range t.pending {
 		sum := t.byIdentity[e.identity]
 		if sum == nil {
-			t.byIdentity[e.identity] = &e
-			t.entries = append(t.entries, &e)
+			t.byIdentity[e.identity] = e
+			t.entries = append(t.entries, e)
 			continue
 		}
 		sum.Count += e.Count
