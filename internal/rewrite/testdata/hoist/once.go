@@ -92,7 +92,10 @@ func (t *ticker) next() int {
 	return t.n
 }
 
-func BoundMethod() int {
-	steps := []func() int{(&ticker{1}).next} // refuse `[]func() int{…` reason `may be kept or changed`
-	return steps[0]()
+func BoundMethod(xs []int) (sum int) {
+	for range xs {
+		steps := []func() int{(&ticker{1}).next} // refuse `[]func() int{…` reason `could panic`
+		sum += steps[0]()
+	}
+	return sum
 }
