@@ -8,11 +8,7 @@ import (
 
 var relays sync.Pool
 
-func relay() *bytes.Buffer {
-	b := relays.Get().(*bytes.Buffer)
-	b.Reset()
-	return b
-}
+func relay() *bytes.Buffer { return relays.Get().(*bytes.Buffer) }
 
 func relayAll(all ...*bytes.Buffer) {
 	for _, b := range all {
