@@ -7,7 +7,8 @@ type pooledStream struct{ n int }
 var streams sync.Pool
 
 func closeStream(stream any) {
-	if s, ok := stream.(*pooledStream); ok {
+	switch s := stream.(type) {
+	case *pooledStream:
 		streams.Put(s)
 	}
 }
