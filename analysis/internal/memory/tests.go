@@ -35,9 +35,18 @@ func (m *machine) callsUnderTest() bool {
 }
 
 // isExamining reports whether the current instruction is there for a test to
-// judge its outcome: a value that is checked, or a panic.
+// judge its outcome: a value that is checked, an effect that is asserted, or a panic.
 func (m *machine) isExamining() bool {
-	return recovers(m.frame.fn) || isChecked(m.frame.instr, map[ssa.Instruction]bool{})
+	return recovers(m.frame.fn) || isChecked(m.frame.instr, map[ssa.Instruction]bool{}) ||
+		m.callsUnderTest() && precedesAssertion(m.frame.instr)
+}
+
+func precedesAssertion(instr ssa.Instruction) bool {
+	list := instr.Block().Instrs
+	return slices.ContainsFunc(list[slices.Index(list, instr):], func(later ssa.Instruction) bool {
+		call, ok := later.(*ssa.Call)
+		return ok && isAssertion(&call.Call)
+	})
 }
 
 func recovers(fn *ssa.Function) bool {
