@@ -80,6 +80,8 @@ func (t *telling) adviseCaptured() {
 	switch t.op.Kind {
 	case operation.MethodValue:
 		t.say(result.DropClosure, fmt.Sprintf("Make %s once and keep it, or pass the receiver, with a method expression or an interface.", t.op.Brief()))
+	case operation.Instance:
+		t.say(result.DropClosure, fmt.Sprintf("Make %s once and keep it, or name it in code that is not generic, where it costs nothing.", t.op.Brief()))
 	case operation.LoopBody:
 		t.say(result.DropClosure, "Range over an iterator that the compiler can inline: a direct call of a small function, not a func value or an interface's method.")
 	case operation.Closure:

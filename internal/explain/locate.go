@@ -183,7 +183,7 @@ func (e *Explainer) possible(op *operation.Op) bool {
 		return len(captures(op.Syntax)) > 0 && e.verdict(op, escape.Escapes) != nil
 	case operation.MakeSlice:
 		return op.VariableSize() || op.Size() != 0 && e.verdict(op, escape.Escapes) != nil
-	case operation.Object, operation.SliceLiteral, operation.Variadic, operation.MethodValue, operation.LoopBody:
+	case operation.Object, operation.SliceLiteral, operation.Variadic, operation.MethodValue, operation.Instance, operation.LoopBody:
 		return op.Size() != 0 && e.verdict(op, escape.Escapes) != nil
 	case operation.Defer:
 		return len(op.Loops()) > 0

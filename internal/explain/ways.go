@@ -107,7 +107,7 @@ func (e *Explainer) trace(op *operation.Op, inlined []flow.Inlining) []flow.Way 
 		}
 		return e.tracer.Value(op.Syntax, inlined)
 	case operation.Object, operation.SliceLiteral, operation.MakeSlice, operation.Closure, operation.MethodValue,
-		operation.MakeMap, operation.Conversion:
+		operation.Instance, operation.MakeMap, operation.Conversion:
 		return e.tracer.Value(op.Syntax, inlined)
 	}
 	return nil

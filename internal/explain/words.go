@@ -137,6 +137,9 @@ func (t *telling) kind() operation.Kind {
 }
 
 func (t *telling) closureLead() string {
+	if t.op.Kind == operation.Instance {
+		return fmt.Sprintf("In generic code, the func value %s is a closure that holds the type arguments.", t.op.Brief())
+	}
 	switch n := t.op.Node().(type) {
 	case *ast.SelectorExpr:
 		return fmt.Sprintf("The method value %s is a closure that holds %s.", t.op.Brief(), t.op.File.Brief(n.X))

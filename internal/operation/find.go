@@ -47,6 +47,7 @@ func (f finder) visit(s source.Syntax) {
 	switch n := s.Node().(type) {
 	case *ast.Ident:
 		f.variable(s, n)
+		f.instance(s, n)
 	case *ast.CompositeLit:
 		f.literal(s, n)
 	case *ast.CallExpr:
@@ -129,6 +130,20 @@ func (f finder) variable(s source.Syntax, id *ast.Ident) {
 				f.add(Variable, s, anchor, v.Type()).Variable = v
 			}
 		}
+	}
+}
+
+// instance adds a generic function that is used as a value. In generic code that
+// is a closure, which holds the type arguments.
+func (f finder) instance(s source.Syntax, id *ast.Ident) {
+	if _, generic := s.Info().Instances[id].Type.(*types.Signature); !generic {
+		return
+	}
+	for s.Edge() == edge.SelectorExpr_Sel || s.Edge() == edge.IndexExpr_X || s.Edge() == edge.IndexListExpr_X {
+		s = s.Up()
+	}
+	if s.Outer().Edge() != edge.CallExpr_Fun {
+		f.add(Instance, s, id.Pos(), s.Type())
 	}
 }
 

@@ -129,7 +129,7 @@ func ClosureType(name string) bool { return strings.Contains(name, "struct { F u
 // by the runtime's name for it and its size.
 func (op *Op) Makes(name string, size int64) bool {
 	switch {
-	case op.Kind&(Closure|MethodValue|LoopBody|Go|Defer) != 0:
+	case op.Kind&(Closure|MethodValue|Instance|LoopBody|Go|Defer) != 0:
 		return ClosureType(name)
 	case ClosureType(name):
 		return false

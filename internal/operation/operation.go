@@ -23,6 +23,7 @@ const (
 	Variadic    // the slice of a call's trailing arguments
 	Closure     // a function literal
 	MethodValue // x.M, not called
+	Instance    // F[T], not called
 	LoopBody    // the body of a range over a function
 	Box         // the operand of a conversion to an interface
 	Append
@@ -36,7 +37,7 @@ const (
 	Call
 
 	// Objects are the kinds that ask the allocator for one object directly.
-	Objects = Variable | Object | SliceLiteral | Variadic | Closure | MethodValue | LoopBody | Box | Go | Defer
+	Objects = Variable | Object | SliceLiteral | Variadic | Closure | MethodValue | Instance | LoopBody | Box | Go | Defer
 	// Any is every kind.
 	Any = Call<<1 - 1
 )

@@ -156,3 +156,12 @@ func inlinedLookalike() {
 	all := primes()
 	odd = all[1:] // @primes
 }
+
+func zero[E any]() (e E) { return e }
+
+//go:noinline
+func maker[E any]() func() E {
+	return zero[E] // site zero[E] | func() E | captured ! not generic
+}
+
+func genericValue() { maker[int]()() }
