@@ -115,9 +115,10 @@ func (c *change) separatorTest(list joinList, b string) (string, error) {
 	} else if call, ok := init.(*ast.CallExpr); ok {
 		empty = c.text(call.Args[1]) == "0"
 	}
-	sep, _ := c.constString(list.join.Args[1])
+	sep, fixed := c.constString(list.join.Args[1])
+	separated := sep != "" || !fixed
 	if empty && !slices.ContainsFunc(list.fills, func(f fill) bool {
-		return f.index != nil || sep != "" && !slices.ContainsFunc(f.parts, func(p part) bool {
+		return f.index != nil || separated && !slices.ContainsFunc(f.parts, func(p part) bool {
 			return p.kind == literalPart || p.kind == strconvPart || p.kind == runePart || c.isText(p.operand)
 		})
 	}) {
@@ -145,7 +146,7 @@ func (c *change) separatorTest(list joinList, b string) (string, error) {
 	} else if !empty {
 		return "", unclear
 	}
-	if key == "_" && sep != "" {
+	if key == "_" && separated {
 		key = c.fresh("i", "index")
 		c.replace(loop.Key, key)
 	}

@@ -143,6 +143,7 @@ var nouns = map[string]string{
 	"Split": "parts", "SplitN": "parts", "SplitAfter": "parts", "Fields": "fields", "Replace": "replaced", "ReplaceAll": "replaced",
 	"MustCompile": "re", "MustCompilePOSIX": "re", "NewReplacer": "replacer", "Sprintf": "text", "Sprint": "text", "String": "text",
 	"EncodeToString": "encoded", "FindAllString": "matches", "FindAllStringSubmatch": "matches", "Error": "msg",
+	"Len": "length", "Format": "formatted",
 }
 
 func (u unit) namesForCall(call *ast.CallExpr) []string {

@@ -90,7 +90,8 @@ func (c *change) callWithoutCopy(use cursor, operand ast.Expr, raw string, kind 
 		// the operand could be some of them.
 	case strings.HasPrefix(name, "strings.Trim") || strings.HasPrefix(name, "bytes.Trim"):
 		// The twin gives a part of its operand, which the next call may take as it is.
-		if text, ok := c.twinCall(call, use.Node(), raw); ok {
+		// The part is no copy, so it must be read before other code can run.
+		if text, ok := c.twinCall(call, use.Node(), raw); ok && c.laterAction(at) == nil && !strings.HasPrefix(c.callee(outer(at).Parent().Node()), "bytes.New") {
 			apply, _ := c.withoutCopy(outer(at), operand, text(), kind)
 			return apply
 		}

@@ -198,8 +198,10 @@ func (t *tracker) assign(c cursor) {
 	if lhs, ok := assignedTo(c); ok {
 		t.store(lhs, stmt)
 	} else if assign, ok := stmt.(*ast.AssignStmt); ok {
+		// A call's error holds no reference, or the callee's analysis has lost it.
+		fromCall := is[*ast.CallExpr](ast.Unparen(exprAt(c)))
 		for _, lhs := range assign.Lhs {
-			if typ := t.info.TypeOf(lhs); typ != nil && hasReferences(typ) && typ != errorType {
+			if typ := t.info.TypeOf(lhs); typ != nil && hasReferences(typ) && (typ != errorType || !fromCall) {
 				t.store(lhs, stmt)
 			}
 		}

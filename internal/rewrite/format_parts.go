@@ -142,7 +142,7 @@ func (u unit) totalMethod(arg ast.Expr) string {
 	name := u.printMethod(t, "%v")
 	method := types.NewMethodSet(t).Lookup(nil, name)
 	if !ok || !is[*types.Basic](t.Underlying()) || name != "String" && name != "Error" || method == nil ||
-		named.Obj().Pkg() != u.pkg.Types || u.hasMethodsOutsideBuild(named.Obj()) {
+		named.Obj().Pkg() != u.pkg.Types || u.hasMethodsOutsideBuild(named.Obj()) || u.fileOf(method.Obj().Pos()).IsTest() {
 		return ""
 	}
 	does := u.bodyEffect(method.Obj().(*types.Func))

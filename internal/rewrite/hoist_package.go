@@ -10,6 +10,8 @@ import (
 
 	"golang.org/x/tools/go/ast/edge"
 	"golang.org/x/tools/go/types/typeutil"
+
+	"github.com/unheap/unheap/internal/source"
 )
 
 func hoistToPackage(c *change) error {
@@ -182,7 +184,7 @@ func (c *change) accepts(call *ast.CallExpr) bool {
 
 func (c *change) globalNames(e ast.Expr) []string {
 	own := c.namesFor(e)[0]
-	names := []string{camel(c.fn.Decl.Name.Name, own)}
+	names := c.namesAfterFunc(own)
 	if own == "repeated" || len(own) > len("replacer") {
 		names = slices.Insert(names, 0, own)
 	}
@@ -214,38 +216,53 @@ func (c *change) globalFor(v *types.Var, wishes []string) string {
 // globalWishes joins a variable's name to its function's, without a stutter.
 func (c *change) globalWishes(v *types.Var) []string {
 	fn := c.fn.Decl.Name.Name
-	if len(v.Name()) == 1 {
-		return []string{camel(fn, "table")}
+	if len(v.Name()) == 1 || v.Name() == "table" {
+		return c.namesAfterFunc("table")
 	}
 	if strings.Contains(strings.ToLower(fn), strings.ToLower(v.Name())) && !isMatcher(v.Type()) {
 		return []string{camel(v.Name(), "table")}
 	}
-	return []string{camel(fn, v.Name())}
+	return c.namesAfterFunc(v.Name())
+}
+
+// namesAfterFunc joins a word to the function's name, and to its receiver's type
+// if another function has that name too: validRe, or portValidRe.
+func (c *change) namesAfterFunc(word string) []string {
+	name, recv := c.fn.Decl.Name.Name, c.fn.Signature().Recv()
+	for _, f := range c.pkg.Files {
+		if recv != nil && !f.IsTest() && slices.ContainsFunc(f.Funcs(), func(fn *source.Func) bool { return fn.Decl != c.fn.Decl && fn.Decl.Name.Name == name }) {
+			return []string{camel(typeWord(recv.Type()), name, word)}
+		}
+	}
+	return []string{camel(name, word)}
 }
 
 // declareEarly declares a package-level variable, unless the site's function
 // could run before it is ready. Go orders initialisation by the names that are
 // mentioned, and so misses a method that is called through an interface. A
 // variable that it does see waits for the new one, and others may then pass it.
+// The new one, in turn, waits for the variables that it mentions.
 func (c *change) declareEarly(decl string) error {
 	self := c.info.Defs[c.fn.Decl.Name]
 	var waiting effect
+	var tooEarly error
 	for _, f := range c.pkg.Files {
 		for at, spec := range nodes[*ast.ValueSpec](f.Cursor) {
-			if f == c.file && spec.Pos() > c.fn.Decl.Pos() || f != c.file && !constrained(f) && f.Name > c.file.Name {
-				break
-			}
 			if role(at.Parent()) != edge.File_Decls {
 				continue
 			}
+			later := f == c.file && spec.Pos() > c.fn.Decl.Pos() || f != c.file && !constrained(f) && f.Name > c.file.Name
 			switch does := c.effects(spec) &^ panics; {
-			case does == 0:
+			case does == 0, later && does&acts == 0:
 			case c.reaches(spec, self, false):
 				waiting |= does
 			case does&acts != 0 && c.reaches(spec, self, true):
-				return declinef("the initialisation of %s could call %s before the new variable is ready", spec.Names[0].Name, c.fn.Name())
-			case waiting != 0 && (waiting|does)&(stores|acts) != 0 && c.callee(spec.Values[0]) != "errors.New":
+				tooEarly = declinef("the initialisation of %s could call %s before the new variable is ready", spec.Names[0].Name, c.fn.Name())
+			case !later && waiting != 0 && (waiting|does)&(stores|acts) != 0 && c.callee(spec.Values[0]) != "errors.New":
 				return declinef("%s and an earlier variable would be initialised in another order", spec.Names[0].Name)
+			}
+			if tooEarly != nil && (!later || slices.ContainsFunc(spec.Names, func(id *ast.Ident) bool { return c.reaches(c.fn.Decl.Body, c.info.Defs[id], false) })) {
+				return tooEarly
 			}
 		}
 	}

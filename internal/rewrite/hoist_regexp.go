@@ -26,7 +26,7 @@ func hoistRegexpCall(c *change) error {
 		return declinef("the pattern does not compile")
 	}
 	var global, above, after string
-	wishes := []string{camel(c.fn.Decl.Name.Name, "re")}
+	wishes := c.namesAfterFunc("re")
 	assign, _ := c.at.Parent().Node().(*ast.AssignStmt)
 	switch {
 	case name != "Compile" && is[*ast.ReturnStmt](c.at.Parent().Node()):
@@ -134,7 +134,7 @@ func hoistPatternList(c *change) error {
 	} else {
 		return declinef("the error from %s is used for more than a check", c.brief(call.Fun))
 	}
-	global := c.freshGlobal(camel(c.fn.Decl.Name.Name, "patterns"))
+	global := c.freshGlobal(c.namesAfterFunc("patterns")...)
 	var above, after string
 	if list != loop.X {
 		above, after = c.takeDeclaration(decl)

@@ -62,6 +62,9 @@ func (c *change) fillsUnseen(v *types.Var, assign *ast.AssignStmt, loop cursor) 
 		if n := use.Node(); n.Pos() < loop.Node().End() && !counted && n != assign.Lhs[0] && n != call.Args[1] {
 			return declinef("%s could see the order of %s", c.brief(use.Parent().Node()), v.Name())
 		}
+		if c.asksForRoom(use, init) {
+			return declinef("%s depends on the capacity", c.brief(use.Parent().Node()))
+		}
 	}
 	return nil
 }

@@ -152,7 +152,7 @@ func (s *grownSlice) classify(use cursor) error {
 		return nil
 	case how == assigned && !done:
 		return declinef("%s is also assigned another way", name)
-	case s.callee(parent.Node()) == "cap" || role(use) == edge.SliceExpr_X && s.hasSpare() && s.fateOf(use).extended == parent.Node():
+	case s.asksForRoom(use, s.creation):
 		return declinef("%s depends on the capacity", s.brief(parent.Node()))
 	case role(use) == edge.RangeStmt_X && slices.ContainsFunc(s.appends, parent.Contains):
 		return declinef("%s grows in a loop over itself", name)
@@ -177,9 +177,12 @@ func (s *grownSlice) classify(use cursor) error {
 	return nil
 }
 
-func (s *grownSlice) hasSpare() bool {
-	call, ok := s.creation.(*ast.CallExpr)
-	return ok && len(call.Args) == 3
+// asksForRoom reports whether a mention of a slice reads its capacity, or may
+// reach into the room that it was made with.
+func (u unit) asksForRoom(use cursor, creation ast.Expr) bool {
+	parent := use.Parent().Node()
+	made, ok := creation.(*ast.CallExpr)
+	return u.callee(parent) == "cap" || ok && len(made.Args) == 3 && role(use) == edge.SliceExpr_X && u.fateOf(use).extended == parent
 }
 
 // leadsStraightOn reports whether the region always follows a declaration.

@@ -101,7 +101,7 @@ type matching struct {
 }
 
 func (m *matching) inputAt(from, group cursor) bool {
-	if loop, ok := from.Node().(*ast.RangeStmt); ok {
+	if loop, ok := from.Node().(*ast.RangeStmt); ok && funcOf(group) == funcOf(from) {
 		return m.effects(m.input) == 0 && m.invariant(m.input, loop) && m.visibleAt(m.input, group.Node().Pos())
 	}
 	return m.sameAt(m.input, from, group)

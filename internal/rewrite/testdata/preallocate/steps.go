@@ -70,3 +70,11 @@ func Decimals(xs []int64) []byte {
 	}
 	return text
 }
+
+func PrependedToRoom(xs []int) []int {
+	out := make([]int, 0, 4)
+	for _, x := range xs {
+		out = append([]int{x}, out...) // refuse `append([]int{x}, out...)` reason `depends on the capacity`
+	}
+	return out[:1]
+}
