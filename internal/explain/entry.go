@@ -57,7 +57,7 @@ func classify(frames []*frame) entry {
 		}
 	}
 	name, inRuntime := strings.CutPrefix(frames[len(frames)-1].Function, "runtime.")
-	if !inRuntime || exported.MatchString(name) {
+	if !inRuntime || offered.MatchString(name) {
 		return service
 	}
 	for _, candidate := range entries {
@@ -68,7 +68,9 @@ func classify(frames []*frame) entry {
 	return ownWork
 }
 
-var exported = regexp.MustCompile(`^(\(\*)?[A-Z]`)
+// offered matches what the runtime exports, or lends to a package such as iter
+// or pprof, whose name it then mostly bears.
+var offered = regexp.MustCompile(`^((\(\*)?[A-Z]|newcoro$|pprof_)`)
 
 // kinds returns the operations that compile to the entry.
 func (en entry) kinds() operation.Kind {
