@@ -3,6 +3,7 @@ package verify
 import (
 	"math/rand/v2"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -119,7 +120,11 @@ func TestVersions(t *testing.T) {
 		}
 	})
 	t.Run("tests", func(t *testing.T) {
-		old, err1 := before.Test(t.Context(), TestOptions{})
+		var opts TestOptions
+		if _, err := exec.LookPath("env"); err == nil {
+			opts.Exec = []string{"env", "A=it's here", `B=a "word"`, `C='"`}
+		}
+		old, err1 := before.Test(t.Context(), opts)
 		now, err2 := after.Test(t.Context(), TestOptions{})
 		if err1 != nil || err2 != nil {
 			t.Fatal(err1, err2)
