@@ -112,9 +112,9 @@ func pickCommand(args []string) (*command, []string) {
 	if len(args) == 1 && (args[0] == "-version" || args[0] == "--version") {
 		return versionCommand, nil
 	}
-	for _, cmd := range commands() {
-		i := slices.Index(args, cmd.name)
-		if i < 0 {
+	for i, arg := range args {
+		cmd := lookUp(arg)
+		if cmd == nil {
 			continue
 		}
 		flags := newFlagSet()
