@@ -17,7 +17,7 @@ import (
 func Result(w io.Writer, r *result.Result) error {
 	b := &builder{result: r, locations: map[result.Frame]*profile.Location{}, functions: map[result.Frame]*profile.Function{}}
 	measure := "alloc"
-	if !slices.ContainsFunc(r.Workloads, func(w *result.Workload) bool { return w.Sampling == nil || !w.Sampling.InUse }) {
+	if len(r.Workloads) > 0 && !slices.ContainsFunc(r.Workloads, func(w *result.Workload) bool { return w.Sampling == nil || !w.Sampling.InUse }) {
 		measure = "inuse"
 	}
 	b.SampleType = []*profile.ValueType{{Type: measure + "_objects", Unit: "count"}, {Type: measure + "_space", Unit: "bytes"}}
