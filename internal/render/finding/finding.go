@@ -108,24 +108,34 @@ func (c *collector) finish() *Report {
 // Set-up is left out.
 func OfResult(r *result.Result) *Report {
 	c := newCollector(r.Command, r.Messages, &r.Code)
+	// A use adds up a workload's sites of one finding, and s is the largest.
 	type use struct {
-		w *result.Workload
-		s *result.Site
+		w      *result.Workload
+		s      *result.Site
+		allocs float64
 	}
-	var uses []use
+	var uses []*use
 	for _, w := range r.Workloads {
 		if w.Status == result.Failed || w.Status == result.TimedOut {
 			c.Problems = append(slices.Clip(c.Problems), result.Problem{Package: w.Package, Error: w.Name + ": " + w.Error})
 		}
+		bySite := map[siteID]*use{}
 		for _, s := range w.Sites {
-			if s.File != "" && (s.Steady || !w.Kind.HasOps()) {
-				uses = append(uses, use{w, s})
+			if s.File == "" || !s.Steady && w.Kind.HasOps() {
+				continue
 			}
+			id := siteID{s.Key, s.Cause}
+			if bySite[id] == nil {
+				bySite[id] = &use{w: w, s: s}
+				uses = append(uses, bySite[id])
+			}
+			bySite[id].allocs += s.AllocsPerOp
 		}
 	}
-	slices.SortStableFunc(uses, func(a, b use) int { return cmp.Compare(b.s.AllocsPerOp, a.s.AllocsPerOp) })
+	slices.SortStableFunc(uses, func(a, b *use) int { return cmp.Compare(b.allocs, a.allocs) })
+	names := phrase.Names(r.Workloads)
 	for _, u := range uses {
-		c.site(u.s, Note, "Allocation", fmt.Sprintf("%s %s in %s", phrase.Number(u.s.AllocsPerOp), phrase.Unit(u.w.Kind), u.w.Name))
+		c.site(u.s, Note, "Allocation", fmt.Sprintf("%s %s in %s", phrase.Number(u.allocs), phrase.Unit(u.w.Kind), names[u.w.ID]))
 	}
 	return c.finish()
 }
@@ -134,7 +144,7 @@ func OfResult(r *result.Result) *Report {
 // a warning for each new finding of vet's, and a note for each other site that rose.
 func OfDiff(d *result.Diff) *Report {
 	c := newCollector(d.Command, d.Messages, &d.After.Code)
-	names := phrase.ChangeNames(d)
+	names := phrase.ChangeNames(d.Changes)
 	titles := map[result.Outcome]string{result.New: "New allocation", result.More: "More allocations", result.Same: "Over the limit"}
 	for _, change := range d.Changes {
 		level, placed := Note, false
@@ -155,7 +165,7 @@ func OfDiff(d *result.Diff) *Report {
 		}
 	}
 	for i := range d.Hazards {
-		c.Findings = append(c.Findings, OfHazard(&d.Hazards[i], Warning))
+		c.Findings = append(c.Findings, ofHazard(&d.Hazards[i], Warning))
 	}
 	if d.Tests != nil {
 		for _, t := range d.Tests.Broken {

@@ -49,7 +49,7 @@ func compared(d *result.Diff) *document {
 	if d.Before != nil {
 		doc.Before = newMeasurement(d.Before)
 	}
-	names := phrase.ChangeNames(d)
+	names := phrase.ChangeNames(d.Changes)
 	for _, c := range d.Changes {
 		shown := change{
 			Change: c, Label: names[c.ID], Status: phrase.Status(c), Why: phrase.Why(c), TimeText: phrase.Time(c.Time),

@@ -87,11 +87,7 @@ func newMeasurement(r *result.Result) *measurement {
 	for _, e := range r.Excerpts {
 		m.Excerpts = append(m.Excerpts, excerpt{e, highlight(e.Lines)})
 	}
-	ids := make([]result.ID, len(r.Workloads))
-	for i, w := range r.Workloads {
-		ids[i] = w.ID
-	}
-	names := phrase.Names(ids)
+	names := phrase.Names(r.Workloads)
 	for _, w := range r.Workloads {
 		sites := make([]site, len(w.Sites))
 		for i, s := range w.Sites {

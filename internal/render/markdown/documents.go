@@ -21,11 +21,7 @@ func Result(w io.Writer, r *result.Result) error {
 	if !r.Exact {
 		p.add("**The counts are estimates.**")
 	}
-	ids := make([]result.ID, len(r.Workloads))
-	for i, w := range r.Workloads {
-		ids[i] = w.ID
-	}
-	names := phrase.Names(ids)
+	names := phrase.Names(r.Workloads)
 	var rows [][]string
 	for _, w := range r.Workloads {
 		row := []string{code(names[w.ID]), code(w.Package), "", "", plain(string(w.Status))}
@@ -91,7 +87,7 @@ func changeTable(d *result.Diff, changes []*result.Change) string {
 	if timed {
 		head = append(head, "Time")
 	}
-	names := phrase.ChangeNames(d)
+	names := phrase.ChangeNames(d.Changes)
 	var rows [][]string
 	for _, c := range changes {
 		status := plain(phrase.Status(c))
@@ -112,7 +108,7 @@ func changeTable(d *result.Diff, changes []*result.Change) string {
 }
 
 func siteTable(d *result.Diff, changes []*result.Change) string {
-	names := phrase.ChangeNames(d)
+	names := phrase.ChangeNames(d.Changes)
 	var rows [][]string
 	for _, c := range changes {
 		for _, s := range c.Sites {

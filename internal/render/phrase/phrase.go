@@ -119,27 +119,29 @@ func Explains(c *result.Change, s *result.SiteChange) bool {
 
 // Names returns each workload's name, with its GOMAXPROCS as go test writes
 // it where that tells two apart.
-func Names(ids []result.ID) map[result.ID]string {
+func Names(workloads []*result.Workload) map[result.ID]string {
+	return namesOf(workloads, func(w *result.Workload) result.ID { return w.ID })
+}
+
+// ChangeNames is Names for the workloads of a comparison.
+func ChangeNames(changes []*result.Change) map[result.ID]string {
+	return namesOf(changes, func(c *result.Change) result.ID { return c.ID })
+}
+
+func namesOf[T any](items []T, idOf func(T) result.ID) map[result.ID]string {
 	twins := map[[2]string]int{}
-	for _, id := range ids {
+	for _, item := range items {
+		id := idOf(item)
 		twins[[2]string{id.Package, id.Name}]++
 	}
 	names := map[result.ID]string{}
-	for _, id := range ids {
+	for _, item := range items {
+		id := idOf(item)
 		if names[id] = id.Name; twins[[2]string{id.Package, id.Name}] > 1 {
 			names[id] += "-" + strconv.Itoa(id.Procs)
 		}
 	}
 	return names
-}
-
-// ChangeNames is Names for the workloads of a comparison.
-func ChangeNames(d *result.Diff) map[result.ID]string {
-	ids := make([]result.ID, len(d.Changes))
-	for i, c := range d.Changes {
-		ids[i] = c.ID
-	}
-	return Names(ids)
 }
 
 // Some lists the first few of items.

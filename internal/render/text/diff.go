@@ -20,7 +20,7 @@ type diffReport struct {
 func Diff(w io.Writer, d *result.Diff, term Terminal, view View) error {
 	view.By, view.Order = Groupings[0], Orders[0]
 	r := &diffReport{&report{
-		printer: newPrinter(w, term, &d.After.Code), View: view, names: phrase.ChangeNames(d), explained: map[explainedKey]string{},
+		printer: newPrinter(w, term, &d.After.Code), View: view, names: phrase.ChangeNames(d.Changes), explained: map[explainedKey]string{},
 	}, d}
 	r.line(r.paint(dim, d.Base+" → "+d.Head))
 	for rest := d.Changes; len(rest) > 0; {

@@ -19,14 +19,10 @@ type fixReport struct {
 // Fix writes the report of unheap fix, without the patch. Its line numbers are
 // those of the files as they now are on disk.
 func Fix(w io.Writer, f *result.Fix, term Terminal, verbose bool) error {
-	var ids []result.ID
-	for _, c := range f.Workloads {
-		ids = append(ids, c.ID)
-	}
-	if len(ids) == 0 {
+	if len(f.Workloads) == 0 {
 		return nil // nothing was tried, and the problems say why
 	}
-	r := fixReport{newPrinter(w, term, &f.After.Code), f, phrase.Names(ids), verbose}
+	r := fixReport{newPrinter(w, term, &f.After.Code), f, phrase.ChangeNames(f.Workloads), verbose}
 	r.rewrites()
 	r.wholePatch()
 	r.leftSites()

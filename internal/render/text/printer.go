@@ -166,7 +166,7 @@ func clip(text string, n int) string {
 func percent(part, whole int64) string {
 	share := 100 * float64(part) / float64(max(whole, 1))
 	switch {
-	case share > 0 && share < 0.5:
+	case share > 0 && share <= 0.5:
 		return "<1%"
 	case share >= 99.5 && part < whole:
 		return ">99%"

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -37,11 +38,7 @@ type explainedKey struct {
 
 // Result writes a measurement.
 func Result(w io.Writer, r *result.Result, term Terminal, view View) error {
-	var ids []result.ID
-	for _, w := range r.Workloads {
-		ids = append(ids, w.ID)
-	}
-	rep := &report{printer: newPrinter(w, term, &r.Code), View: view, names: phrase.Names(ids), explained: map[explainedKey]string{}}
+	rep := &report{printer: newPrinter(w, term, &r.Code), View: view, names: phrase.Names(r.Workloads), explained: map[explainedKey]string{}}
 	for rest := r.Workloads; len(rest) > 0; {
 		n := slices.IndexFunc(rest, func(w *result.Workload) bool { return w.Package != rest[0].Package })
 		if n < 0 {
@@ -274,11 +271,14 @@ func shortKey(by Grouping, g *group) string {
 	return g.key.name
 }
 
+// sizeRange matches the sizes or capacities that some reasons give themselves.
+var sizeRange = regexp.MustCompile(`\d( \w*B)? to \d`)
+
 // facts gives what a line and a cause leave open: the sizes, the places inside
 // a library, and the callers.
 func (r *report) facts(g *group) {
 	const indent, few = "    ", 3
-	if s := g.lead(); len(g.sites) == 1 && s.MinSize != s.MaxSize && !strings.Contains(s.Reason, " to ") {
+	if s := g.lead(); len(g.sites) == 1 && s.MinSize != s.MaxSize && !sizeRange.MatchString(s.Reason) {
 		r.prose(indent, dim, "Sizes:", plain, result.Size(s.MinSize)+" to "+result.Size(s.MaxSize))
 	}
 	if inside := groupSites(g.sites, byInnermost, Orders[0]); len(inside) > 1 {

@@ -49,6 +49,29 @@ func TestMarksLineUp(t *testing.T) {
 	}
 }
 
+func TestSizesAreGivenOnce(t *testing.T) {
+	for reason, want := range map[string]bool{
+		"It is passed to f, which keeps it.":    true,
+		"It needed 8 B to 64 B.":                false,
+		"append moved it, for 1 to 8 elements.": false,
+	} {
+		s := &result.Site{MinSize: 8, MaxSize: 64}
+		s.Reason = reason
+		r := &result.Result{Workloads: []*result.Workload{{Status: result.OK, N: 1, Sites: []*result.Site{s}}}}
+		if out := render(t, r, Terminal{}, Groupings[0]); strings.Contains(out, "Sizes: 8 B to 64 B") != want {
+			t.Errorf("a line of sizes should be there: %t; got:\n%s", want, out)
+		}
+	}
+}
+
+func TestOnlyNothingIsZeroPercent(t *testing.T) {
+	for part, want := range map[int64]string{0: "0%", 1: "<1%", 2: "1%", 199: ">99%", 200: "100%"} {
+		if got := percent(part, 200); got != want {
+			t.Errorf("%d of 200 is %s, want %s", part, got, want)
+		}
+	}
+}
+
 // Whatever a saved result holds, it is shown without a crash, and cannot drive
 // the terminal.
 func FuzzSavedResult(f *testing.F) {
