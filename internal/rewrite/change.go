@@ -22,6 +22,8 @@ type change struct {
 	names   []string                  // handed out by fresh
 	// scratchName is the array that scratch handed out.
 	scratchName string
+	// carried holds the comment lines that go above the next declaration.
+	carried string
 	// builder is the strings.Builder that takes over from the site, if one does.
 	builder string
 	// err is the first failure of a helper that returns only text. It
@@ -67,6 +69,12 @@ func (c *change) record(f *source.File, e edit) {
 
 // replace replaces a node. See also replaceExpr.
 func (c *change) replace(n ast.Node, text string) { c.replaceRange(n.Pos(), n.End(), text) }
+
+// replaced reports whether an edit so far covers a node of the site's file.
+func (c *change) replaced(n ast.Node) bool {
+	start, end := c.file.Token.Offset(n.Pos()), c.file.Token.Offset(n.End())
+	return slices.ContainsFunc(c.edits[c.file], func(e edit) bool { return e.start <= start && end <= e.end })
+}
 
 // replaceExpr replaces an expression, in parentheses if its context needs them.
 func (c *change) replaceExpr(at cursor, text string) {
@@ -131,7 +139,21 @@ func (c *change) declare(decl string) {
 		pos = c.fn.Decl.Doc.Pos()
 	}
 	offset := c.file.Token.Offset(pos)
-	c.record(c.file, edit{offset, offset, decl + "\n\n"})
+	c.record(c.file, edit{offset, offset, c.carried + decl + "\n\n"})
+}
+
+// carry removes a statement that only served what is declared next, and takes
+// its comments along.
+func (c *change) carry(stmt ast.Node) {
+	whole := span{c.startWithComment(stmt), stmt.End()}
+	for _, group := range c.file.AST.Comments {
+		if within(group.Pos(), whole) {
+			c.carried += c.text(group) + "\n"
+		}
+	}
+	if after := c.takeStatement(whole); after != "" {
+		c.carried += strings.TrimSpace(after) + "\n"
+	}
 }
 
 // startWithComment returns the start of the comment lines right above n, or of n.

@@ -101,17 +101,22 @@ func (p part) isNumber() bool {
 
 // paddingHelper returns the name of a function that appends an int64 or a
 // uint64 with leading zeros.
-func (c *change) paddingHelper(as string) string {
-	name, format, sign := "appendPaddedUint", "AppendUint", ""
+func (c *change) paddingHelper(p part) string {
+	as, name, format, sign := p.as, "appendPaddedUint", "AppendUint", ""
 	if as == "int64" {
 		name, format = "appendPadded", "AppendInt"
 		sign = "if n < 0 {\ndst, digits, width = append(dst, '-'), digits[1:], width-1\n}\n"
 	}
+	with, capitals := "leading zeros", ""
+	if p.upper {
+		name, with = name+"Upper", "capital digits and leading zeros"
+		capitals = "for i, d := range digits {\nif d >= 'a' {\ndigits[i] = d - 'a' + 'A'\n}\n}\n"
+	}
 	for _, predeclared := range []string{"append", "len", "byte", "int", as} {
 		c.builtin(predeclared)
 	}
-	return c.helper("NAME appends n with leading zeros, so that it takes at least width bytes.",
+	return c.helper("NAME appends n with "+with+", so that it takes at least width bytes.",
 		"func NAME(dst []byte, n "+as+", base, width int) []byte {\nvar space [20]byte\n"+
-			"digits := "+c.std("strconv", format)+"(space[:0], n, base)\n"+sign+
+			"digits := "+c.std("strconv", format)+"(space[:0], n, base)\n"+sign+capitals+
 			"for i := len(digits); i < width; i++ {\ndst = append(dst, '0')\n}\nreturn append(dst, digits...)\n}", name)
 }

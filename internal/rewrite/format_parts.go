@@ -1,6 +1,7 @@
 package rewrite
 
 import (
+	"cmp"
 	"go/ast"
 	"go/token"
 	"go/types"
@@ -20,6 +21,8 @@ type part struct {
 	// A strconvPart is strconv.Format<verb>(<as>(operand)<more>). A stringPart
 	// has as set if code is already of that type, whatever the operand's.
 	verb, as, more string
+	// upper is set if a padded number has capital digits.
+	upper bool
 }
 
 // padded is the verb of a number with leading zeros, which strconv lacks.
@@ -95,7 +98,7 @@ func (u unit) printed(call *ast.CallExpr, style string, skip int) ([]part, error
 var (
 	directiveRE = regexp.MustCompile(`(?s)%[-+# \d.*\[\]]*.?`)
 	floatVerbRE = regexp.MustCompile(`^%(?:\.([1-9]?\d))?([efgEG])$`)
-	zeroPadRE   = regexp.MustCompile(`^%0([1-9]|1\d|20)([dxob])$`)
+	zeroPadRE   = regexp.MustCompile(`^%(?:0([1-9]|1\d|20)([dxXob])|X)$`)
 )
 
 func (u unit) formatted(format string, args []ast.Expr) ([]part, error) {
@@ -204,7 +207,9 @@ func (u unit) plainPart(directive string, arg ast.Expr) (part, bool) {
 		if isBasic(t, types.IsUnsigned) && !fitsInt32(t) {
 			as = "uint64"
 		}
-		return u.newStrconvPart(arg, padded, as, ", "+integerBases["%"+pad[2]]+", "+pad[1]), true
+		p := u.newStrconvPart(arg, padded, as, ", "+cmp.Or(integerBases["%"+pad[2]], "16")+", "+cmp.Or(pad[1], "1"))
+		p.upper = strings.HasSuffix(directive, "X")
+		return p, true
 	case isString && among("%s", "%v"):
 		return u.newPart(stringPart, arg), true
 	case isBytes && among("%s"):

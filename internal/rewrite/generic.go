@@ -122,8 +122,10 @@ func (c *change) sortByMethods(at cursor, twin string) error {
 	less := methods[2]
 	o := &ordering{change: c, at: call, slice: t, less: less.Cursor, reversed: reversed, isSlice: func(e ast.Expr) bool { return c.local(e) == less.Signature().Recv() }}
 	text, err := o.call(twin, c.text(x), less.Signature())
-	if x != arg {
-		text = c.dropSorter(named.Obj(), methods) + text
+	if stmt, ok := statementOf(at); ok && x != arg {
+		if comments := c.dropSorter(named.Obj(), methods); comments != "" {
+			c.insert(stmt.Node().Pos(), comments)
+		}
 	}
 	c.replace(call, text)
 	return err
@@ -146,20 +148,21 @@ func (u unit) isUsual(fn *source.Func) bool {
 		slices.Contains(want, strings.Join(strings.Fields(u.text(fn.Decl.Body.List[0])), ""))
 }
 
-// dropSorter removes a type that only served the one call, and returns its comment.
+// dropSorter removes a type that only served the one call, and returns its comments.
 func (c *change) dropSorter(sorter *types.TypeName, methods []*source.Func) string {
 	decl := c.definition(sorter).Parent().Parent().Node().(*ast.GenDecl)
 	if sorter.Exported() || len(decl.Specs) > 1 || len(c.uses(sorter)) != len(methods)+1 || c.mentionedOutsideBuild(sorter.Name()) ||
 		slices.ContainsFunc(methods, func(fn *source.Func) bool { return fn.Decl.Doc != nil }) {
 		return ""
 	}
-	for _, fn := range methods {
-		c.remove(fn.Decl)
+	comments, whole := "", span{decl.Pos(), decl.End()}
+	if decl.Doc != nil {
+		comments, whole.start = c.text(decl.Doc)+"\n", decl.Doc.Pos()
 	}
-	if decl.Doc == nil {
-		c.remove(decl)
-		return ""
+	for _, n := range []ast.Node{whole, methods[0].Decl, methods[1].Decl, methods[2].Decl} {
+		if after := c.takeStatement(n); after != "" {
+			comments += strings.TrimSpace(after) + "\n"
+		}
 	}
-	c.replaceRange(decl.Doc.Pos(), decl.End(), "")
-	return c.text(decl.Doc) + "\n"
+	return comments
 }

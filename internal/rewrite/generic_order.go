@@ -4,6 +4,7 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -53,7 +54,7 @@ func (o *ordering) call(twin, x string, sig *types.Signature) (string, error) {
 	inner := func() string { return strings.TrimSpace(strings.TrimSuffix(o.spliced(body.Node(), with)[1:], "}")) }
 	asLess := "less := func(" + params + ") " + o.builtin("bool") + " {\n" + inner() + "\n}\n"
 	err := o.replaceReturns(body, with)
-	code := inner()
+	code := strayCommentRE.ReplaceAllString(inner(), "switch { $2\n$1")
 	if err != nil {
 		if sig.Results().At(0).Name() != "" || slices.Contains(o.names[:], "less") || !o.reversible(body, true) {
 			return "", err
@@ -185,6 +186,10 @@ func (o *ordering) threeWay(less ast.Expr, last bool) (string, error) {
 	}
 	return branches(spell(less), o.spliced(less, o.spelling(true))), nil
 }
+
+// strayCommentRE matches what branches gives, followed by the comment of the
+// return statement that it replaced.
+var strayCommentRE = regexp.MustCompile(`switch \{\n(case .*\nreturn -1\ncase .*\nreturn 1\n\}\nreturn 0)[ \t]*(//.*)`)
 
 func branches(before, after string) string {
 	return "switch {\ncase " + before + ":\nreturn -1\ncase " + after + ":\nreturn 1\n}\nreturn 0"

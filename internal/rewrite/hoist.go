@@ -184,8 +184,9 @@ func (c *change) holder(at cursor) (*types.Var, cursor) {
 // takeDeclaration removes a statement, and returns the comments above and after it.
 func (c *change) takeDeclaration(stmt cursor) (above, after string) {
 	start := c.startWithComment(stmt.Node())
-	if next, ok := stmt.NextSibling(); ok && c.file.Line(next.Node().Pos()) == c.file.Line(stmt.Node().End())+1 && !is[*ast.ReturnStmt](next.Node()) {
-		start = stmt.Node().Pos() // the comment may be about the lines that stay
+	// The comment above a one-line declaration may be about the lines that stay.
+	if next, ok := stmt.NextSibling(); ok && c.file.Line(next.Node().Pos()) == c.file.Line(stmt.Node().Pos())+1 && !is[*ast.ReturnStmt](next.Node()) && !c.replaced(next.Node()) {
+		start = stmt.Node().Pos()
 	}
 	return c.file.Between(start, stmt.Node().Pos()), c.takeStatement(&ast.BadStmt{From: start, To: stmt.Node().End()})
 }

@@ -136,7 +136,7 @@ func (c *change) standalone(e ast.Expr) string {
 	for at, id := range nodes[*ast.Ident](c.cursorOf(e)) {
 		if obj := c.info.Uses[id]; obj != nil && obj.Pkg() == c.pkg.Types && obj.Parent() != nil && !isGlobal(obj) && !is[*types.PkgName](obj) && !within(obj.Pos(), e) {
 			decl, _ := statementOf(c.definition(obj))
-			c.remove(decl.Node())
+			c.carry(decl.Node())
 			text.WriteString(c.file.Between(done, id.Pos()) + c.operand(c.localConstant(obj), precedenceAround(at)))
 			done = id.End()
 		}

@@ -85,7 +85,7 @@ func (c *change) dropError(stmt cursor) bool {
 			c.replace(use.Node(), c.builtin("nil"))
 		case text == v.Name()+" != nil" && check != nil && check.Init == nil && check.Else == nil && inBlock(around):
 			gone = check
-			c.remove(check)
+			c.carry(check)
 		case logic == nil || text != v.Name()+neutral[logic.Op] || neutral[logic.Op] == "":
 			return false
 		case role(test) == edge.BinaryExpr_X:

@@ -41,3 +41,7 @@ func refusedNumbers(p *point, d *time.Duration, f float64) {
 	_ = fmt.Sprintf("%05.1f", f)                   // refuse `f` reason `not a plain verb`
 	_ = fmt.Sprintf("%d", p.y)                     // refuse `p.y` reason `is marked` // unheap:ignore
 }
+
+func Capitals(a int64, b uint8, c uint64) string {
+	return fmt.Sprintf("#%02X %04X %X %X", b, a, c, a) // fix `fmt.Sprintf(…`
+}

@@ -1,0 +1,27 @@
+package cases
+
+import "regexp"
+
+func Explained(s string) bool {
+	// One or more digits.
+	const pattern = `\d+` // ASCII only
+	// It is not anchored.
+	re, err := regexp.Compile(pattern) // fix `regexp.Compile(pattern)`
+	if err != nil {
+		// The pattern is constant.
+		return false
+	}
+	return re.MatchString(s)
+}
+
+func DaysIn(month int) int {
+	// Leap years are ignored.
+	table := map[int]int{ // fix `map[int]int{…`
+		1: 31,
+		2: 28,
+	}
+	if month < 0 {
+		return -1
+	}
+	return table[month]
+}
