@@ -147,6 +147,9 @@ func (b *binding) keeps(store Store) bool {
 	if store.Cell.Root == ObjectRoot {
 		return true
 	}
+	if store.Served {
+		return false
+	}
 	inTable := store.Cell.Root == GlobalRoot || strings.Contains(store.Cell.Steps, anyElement)
 	isData := func(v ssa.Value) bool { return is[*types.Slice](v.Type()) || isString(v.Type()) }
 	return slices.ContainsFunc(store.Value, func(t Target) bool {

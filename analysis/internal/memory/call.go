@@ -138,8 +138,14 @@ func concreteMethod(c *call) *ssa.Function {
 // handOver treats the arguments of a call as used. What is passed as an
 // interface or a func is beyond any summary, so all that it holds counts too.
 func (m *machine) handOver(s *state, c *call) {
+	if isSetter(c) {
+		m.repoint(s, c.args[0])
+	}
 	for i, arg := range c.args {
 		t := c.operands[i].Type()
+		if is[*types.Interface](t) {
+			m.serveAll(s, arg)
+		}
 		if is[*types.Slice](t) {
 			t = elem(t)
 		}

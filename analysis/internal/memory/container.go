@@ -2,6 +2,7 @@ package memory
 
 import (
 	"go/constant"
+	"go/token"
 	"go/types"
 
 	"golang.org/x/tools/go/ssa"
@@ -22,7 +23,7 @@ func (m *machine) slice(s *state, instr *ssa.Slice) value {
 		flags |= full
 	}
 	x := m.eval(s, instr.X)
-	if isZero(instr.High) {
+	if isZero(instr.High) || isPop(instr) {
 		m.dropElements(s, x)
 	}
 	if is[*types.Pointer](instr.X.Type()) {
@@ -36,6 +37,12 @@ func (m *machine) slice(s *state, instr *ssa.Slice) value {
 			r.end = 0
 		}
 	})
+}
+
+// isPop reports whether instr is x[:n-k], which takes the latest elements off a stack.
+func isPop(instr *ssa.Slice) bool {
+	high, ok := instr.High.(*ssa.BinOp)
+	return ok && high.Op == token.SUB
 }
 
 func (m *machine) index(s *state, instr *ssa.IndexAddr) value {

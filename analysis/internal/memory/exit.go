@@ -19,6 +19,9 @@ func (m *machine) checkExit(e exit) {
 	s := e.state
 	// A field that Put was called on is spent, and its owner knows.
 	dangling := func(r ref) *release {
+		if nonNil, known := s.truth(value{r}); known && !nonNil {
+			return nil
+		}
 		if rel := s.releaseOf(r.to); rel != nil && !r.has(doubtful) && !rel.trail.includes(lastStore(r)) {
 			return rel
 		}
@@ -41,7 +44,8 @@ func (m *machine) checkExit(e exit) {
 		})
 	}
 	for _, cell := range sortedPlaces(s.heap) {
-		if origin := cell.root.origin; origin != param && origin != global || s.isInPool(cell) || s.isDetached(cell) {
+		if origin := cell.root.origin; origin != param && origin != global || s.isInPool(cell) || s.isDetached(cell) || m.served[cell] ||
+			origin == param && cell.root.index == len(m.fn.Params) && runsInPlace(m.fn) {
 			continue
 		}
 		for _, stored := range s.heap[cell].memory() {

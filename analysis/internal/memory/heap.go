@@ -32,6 +32,9 @@ const maxSiblings = 24
 func (m *machine) content(s *state, cell ref) value {
 	m.steps++
 	if v, ok := s.heap[cell.to]; ok {
+		if m.relaying {
+			m.noteServed(s, cell.to)
+		}
 		return v.with(cell.flags & (vague | doubtful))
 	}
 	v := value{{to: m.child(cell.to, deref), flags: cell.flags & (vague | doubtful), trail: cell.trail}}
@@ -126,6 +129,7 @@ func (m *machine) set(s *state, addr, v value) {
 			}
 			m.steps++
 			cell := m.walk(target.to, r.at)
+			delete(m.served, cell)
 			if clears && cell.isElement() && cell.step != anyElement {
 				m.dropElements(s, pointTo(cell.parent))
 			}

@@ -170,6 +170,7 @@ func (m *machine) assign(s *state, instr *ssa.Store) {
 	if isOnlyNamed(instr.Addr) {
 		return
 	}
+	s.retractAbout(instr.Addr)
 	addr, v, t := m.eval(s, instr.Addr), m.eval(s, instr.Val), instr.Val.Type()
 	if _, ok := instr.Addr.(*ssa.IndexAddr); ok || len(m.leaves(t)) == 0 && !isField(instr.Addr) {
 		m.write(s, addr, "")
@@ -234,8 +235,8 @@ func (m *machine) binary(s *state, instr *ssa.BinOp) value {
 	}
 	// Opposite tests share one identity.
 	op, sense := instr.Op, scalar
-	if opposite, ok := opposites[op]; ok {
-		op, sense = opposite, scalar|negated
+	if op == token.NEQ || op == token.GEQ || op == token.LEQ {
+		op, sense = negations[op], scalar|negated
 	}
 	if c, ok := instr.Y.(*ssa.Const); ok && c.IsNil() {
 		return x.with(sense ^ negated)
@@ -264,8 +265,6 @@ func (m *machine) binary(s *state, instr *ssa.BinOp) value {
 	}
 	return value{{to: m.comparison(a, op, b), flags: sense}}
 }
-
-var opposites = map[token.Token]token.Token{token.NEQ: token.EQL, token.GEQ: token.LSS, token.LEQ: token.GTR}
 
 func (m *machine) convert(s *state, from ssa.Value, to types.Type) value {
 	x := m.eval(s, from)

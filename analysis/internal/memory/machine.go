@@ -28,7 +28,8 @@ type machine struct {
 	waits  bool // whether it ever waits for another goroutine
 	lent   []lending
 
-	numbers []*place // by parameter: its identity, if it is a number
+	numbers []*place        // by parameter: its identity, if it is a number
+	served  map[*place]bool // the fields that a callee has read since they were set
 
 	intricate bool // whether it took more than simpleSteps
 	relaying  bool // whether it is applying the accesses of a summary
@@ -104,6 +105,7 @@ func (m *machine) run(fn *ssa.Function, s *state) []exit {
 		waiting: make([][]*state, len(fn.Blocks)), made: map[string]*place{},
 	}
 	m.frame = f
+	s.retractWithin(fn.Blocks[0])
 	f.waiting[0] = []*state{s}
 	m.runBlocks(f.flow.order, 0)
 	m.frame = f.caller
@@ -210,7 +212,7 @@ func (m *machine) branch(s *state, instr *ssa.If) {
 		return
 	}
 	for i, s := range []*state{s.clone(), s} {
-		if s.assume(cond, i == 0) {
+		if s.assume(cond, i == 0) && (!m.byPath || s.suppose(instr, i == 0)) {
 			m.jump(s, instr.Block(), i)
 		}
 	}
@@ -219,6 +221,9 @@ func (m *machine) branch(s *state, instr *ssa.If) {
 func (m *machine) jump(s *state, from *ssa.BasicBlock, succ int) {
 	to := from.Succs[succ]
 	pred := slices.Index(to.Preds, from)
+	if to.Dominates(from) {
+		s.retractWithin(to)
+	}
 	// All of a block's phis read before any of them writes.
 	var incoming []value
 	for _, instr := range to.Instrs {

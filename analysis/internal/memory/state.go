@@ -21,6 +21,7 @@ type state struct {
 	shares   []share
 	accesses []access
 	defers   []*call
+	premises []premise
 }
 
 func newState() *state {
@@ -133,6 +134,7 @@ func (m *machine) merge(s, o *state) {
 		}
 		put(&s.fills, p, f)
 	}
+	s.retract(func(p premise) bool { return !slices.Contains(o.premises, p) })
 	s.borrows = unionOf(s.borrows, o.borrows)
 	s.shares = unionOf(s.shares, o.shares)
 	if len(s.accesses) < maxAccesses {

@@ -93,8 +93,9 @@ type Target struct {
 
 // A Store is what a cell holds after the call.
 type Store struct {
-	Cell  Path
-	Value []Target
+	Cell   Path
+	Value  []Target
+	Served bool // the function has passed it down that way
 }
 
 // An Access is something that the function does to memory.

@@ -1,0 +1,152 @@
+package memory
+
+import (
+	"fmt"
+	"go/constant"
+	"go/token"
+	"slices"
+	"strings"
+
+	"golang.org/x/tools/go/ssa"
+)
+
+// A premise is the outcome that a path took at a test which could not be decided.
+//
+// Code often asks one question twice, once to hand memory on and once to put it
+// back. A path that answers in both ways would show a fault that never happens.
+// So an expression is taken to keep its value until the function assigns to it.
+type premise struct {
+	subject string // the expression, spelled alike wherever it recurs
+	op      token.Token
+	limit   constant.Value
+	block   *ssa.BasicBlock // of the latest test of the subject
+}
+
+const (
+	maxPremises = 24
+	maxSpelling = 6 // levels of an expression
+)
+
+var (
+	zero = constant.MakeInt64(0)
+	one  = constant.MakeInt64(1)
+
+	negations = map[token.Token]token.Token{
+		token.EQL: token.NEQ, token.LSS: token.GEQ, token.GTR: token.LEQ,
+		token.NEQ: token.EQL, token.GEQ: token.LSS, token.LEQ: token.GTR,
+	}
+)
+
+// premiseOf states an outcome of cond as a comparison with a constant.
+func premiseOf(cond ssa.Value, outcome bool) premise {
+	p := premise{op: token.NEQ, limit: zero}
+	if not, ok := cond.(*ssa.UnOp); ok && not.Op == token.NOT {
+		return premiseOf(not.X, !outcome)
+	} else if test, ok := cond.(*ssa.BinOp); !ok {
+		p.subject = spell(cond, 0)
+	} else if c, ok := test.Y.(*ssa.Const); !ok {
+		p.subject, p.op = spell(test.X, 0)+"-"+spell(test.Y, 0), test.Op
+	} else if p.subject, p.op = spell(test.X, 0), test.Op; c.Value != nil {
+		p.limit = c.Value
+	}
+	if !outcome {
+		p.op = negations[p.op]
+	}
+	return p
+}
+
+// spell names a value by how it is computed. A call with no arguments but a
+// receiver counts as a getter.
+func spell(v ssa.Value, depth int) string {
+	of := func(operand ssa.Value) string { return spell(operand, depth+1) }
+	if depth < maxSpelling {
+		switch v := v.(type) {
+		case *ssa.Const, *ssa.Global:
+			return "(" + v.String() + ")"
+		case *ssa.Alloc, *ssa.FreeVar:
+			if v.Pos().IsValid() { // the same inside a closure and around it
+				return fmt.Sprintf("(var %d)", v.Pos())
+			}
+		case *ssa.FieldAddr:
+			return fmt.Sprintf("(%s.%d)", of(v.X), v.Field)
+		case *ssa.Field:
+			return fmt.Sprintf("(%s.%d)", of(v.X), v.Field)
+		case *ssa.Convert:
+			return of(v.X)
+		case *ssa.BinOp:
+			return "(" + of(v.X) + v.Op.String() + of(v.Y) + ")"
+		case *ssa.UnOp:
+			if v.Op != token.ARROW {
+				return v.Op.String() + of(v.X)
+			}
+		case *ssa.Extract:
+			if test, ok := v.Tuple.(*ssa.TypeAssert); ok {
+				return fmt.Sprintf("(%s.(%s)#%d)", of(test.X), test.AssertedType, v.Index)
+			}
+		case *ssa.Call:
+			name, args := calleeName(&v.Call), arguments(&v.Call)
+			if len(args) == 1 && (name == "len" || name == "cap" || v.Call.Signature().Recv() != nil) {
+				return name + "(" + of(args[0]) + ")"
+			}
+		}
+	}
+	return fmt.Sprintf("(%p)", v)
+}
+
+// contradicts reports whether no value of the subject satisfies both premises.
+func (p premise) contradicts(q premise) bool {
+	if p.limit.Kind() != q.limit.Kind() {
+		return false
+	}
+	fits := func(v constant.Value) bool {
+		return constant.Compare(v, p.op, p.limit) && constant.Compare(v, q.op, q.limit)
+	}
+	if p.limit.Kind() != constant.Int {
+		return p.op == token.EQL && !fits(p.limit) || q.op == token.EQL && !fits(q.limit)
+	}
+	isLength := strings.HasPrefix(p.subject, "len(") && !strings.Contains(p.subject, "-")
+	for _, limit := range []constant.Value{p.limit, q.limit} {
+		for _, v := range []constant.Value{constant.BinaryOp(limit, token.SUB, one), limit, constant.BinaryOp(limit, token.ADD, one)} {
+			if fits(v) && (!isLength || constant.Sign(v) >= 0) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// suppose records an outcome of a test, and reports whether it agrees with the earlier ones.
+func (s *state) suppose(test *ssa.If, outcome bool) bool {
+	p := premiseOf(test.Cond, outcome)
+	p.block = test.Block()
+	kept := slices.Clone(s.premises[max(0, len(s.premises)-maxPremises):])
+	for i, q := range kept {
+		if q.subject == p.subject {
+			if p.contradicts(q) {
+				return false
+			}
+			kept[i].block = p.block
+		}
+	}
+	s.premises = append(kept, p)
+	return true
+}
+
+func (s *state) retract(outdated func(premise) bool) {
+	if slices.ContainsFunc(s.premises, outdated) {
+		s.premises = slices.DeleteFunc(slices.Clone(s.premises), outdated)
+	}
+}
+
+// retractAbout is for an assignment through addr.
+func (s *state) retractAbout(addr ssa.Value) {
+	if len(s.premises) > 0 {
+		name := spell(addr, 0)
+		s.retract(func(p premise) bool { return strings.Contains(p.subject, name) })
+	}
+}
+
+// retractWithin lets the tests that a loop or closure makes come out differently in its next run.
+func (s *state) retractWithin(start *ssa.BasicBlock) {
+	s.retract(func(p premise) bool { return p.block.Parent() == start.Parent() && start.Dominates(p.block) })
+}

@@ -1,0 +1,32 @@
+package faulty
+
+type summer struct{ input []byte }
+
+func (s *summer) point(input []byte) { s.input = input }
+
+func (s *summer) first() byte { return s.input[0] }
+
+func pointedLast(s *summer) {
+	line := lines.Get().(*[64]byte)
+	defer lines.Put(line)
+	s.point([]byte("a"))
+	s.first()
+	s.point(line[:]) // want "stored"
+}
+
+func runTooLate(s *summer) byte {
+	line := lines.Get().(*[64]byte)
+	s.point(line[:])
+	lines.Put(line)
+	return s.first() // want "used after"
+}
+
+func setByClosure() []byte {
+	var kept []byte
+	func() {
+		line := lines.Get().(*[64]byte)
+		defer lines.Put(line)
+		kept = line[:]
+	}()
+	return kept // want "returned"
+}
