@@ -130,16 +130,26 @@ func (u unit) constantOf(e ast.Expr) constant.Value {
 
 // varies reports whether a constant may have another value in another build of a file.
 func (u unit) varies(obj *types.Const, in *source.File) bool {
+	if u.declaredPerBuild(obj, in) {
+		return true
+	}
 	if obj.Pkg() != u.pkg.Types {
 		return slices.Contains(systemConstants, obj.Pkg().Name()+"."+obj.Name())
-	}
-	if f := u.fileOf(obj.Pos()); f != in && constrained(f) {
-		return true
 	}
 	def := u.definition(obj)
 	_, i := def.ParentEdge()
 	values := def.Parent().Node().(*ast.ValueSpec).Values
 	return i < len(values) && u.constantOf(values[i]) == nil
+}
+
+// declaredPerBuild reports whether another build of a file may see another
+// declaration of obj. The packages of system calls declare nearly all per system.
+func (u unit) declaredPerBuild(obj types.Object, in *source.File) bool {
+	if pkg := obj.Pkg(); pkg != u.pkg.Types {
+		return pkg != nil && (pkg.Path() == "syscall" || strings.HasPrefix(pkg.Path(), "golang.org/x/sys/"))
+	}
+	f := u.fileOf(obj.Pos())
+	return f != in && constrained(f)
 }
 
 // typeVaries reports whether e may have another type in another build, because
@@ -150,10 +160,7 @@ func (u unit) typeVaries(e ast.Expr) bool {
 	}
 	for _, id := range nodes[*ast.Ident](u.cursorOf(e)) {
 		obj := u.info.Uses[id]
-		if obj == nil || obj.Pkg() != u.pkg.Types {
-			continue
-		}
-		if f := u.fileOf(obj.Pos()); f != u.fileOf(e.Pos()) && constrained(f) {
+		if obj != nil && u.declaredPerBuild(obj, u.fileOf(e.Pos())) {
 			return true
 		}
 		if v := u.local(id); v != nil && u.initializer(v) != nil && u.typeVaries(u.initializer(v)) {

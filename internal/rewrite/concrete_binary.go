@@ -67,12 +67,15 @@ func (c *change) layoutOf(call *ast.CallExpr, reading bool) (*wireLayout, error)
 		return nil, ErrNoMatch // the writer gets the array itself
 	}
 	if !l.add(t, path) || l.size == 0 || l.size > maxEncodedSize {
-		return nil, declinef("%s is not a small value of plain numbers", c.brief(call.Args[2]))
+		return nil, declinef("%s is not a small value of plain numbers, the same in every build", c.brief(call.Args[2]))
 	}
 	return l, nil
 }
 
 func (l *wireLayout) add(t types.Type, path string) bool {
+	if !l.sameInEveryBuild(t) {
+		return false
+	}
 	part := wirePart{path: path, typ: t, offset: l.size}
 	switch under := t.Underlying().(type) {
 	case *types.Struct:
@@ -94,7 +97,7 @@ func (l *wireLayout) add(t types.Type, path string) bool {
 		}
 	}
 	basic, ok := part.typ.Underlying().(*types.Basic)
-	if !ok || basic.Info()&(types.IsInteger|types.IsFloat|types.IsBoolean) == 0 {
+	if !ok || !l.sameInEveryBuild(part.typ) || basic.Info()&(types.IsInteger|types.IsFloat|types.IsBoolean) == 0 {
 		return false
 	}
 	switch basic.Kind() {
@@ -109,6 +112,11 @@ func (l *wireLayout) add(t types.Type, path string) bool {
 	l.parts = append(l.parts, part)
 	l.size += l.pkg.Sizes.Sizeof(basic) * max(part.count, 1)
 	return true
+}
+
+func (l *wireLayout) sameInEveryBuild(t types.Type) bool {
+	named, ok := t.(interface{ Obj() *types.TypeName })
+	return !ok || !l.declaredPerBuild(named.Obj(), l.file)
 }
 
 // statements returns the code that moves every part between v and the array b.
