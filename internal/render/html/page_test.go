@@ -221,7 +221,9 @@ func TestProfileSaysWhatItHolds(t *testing.T) {
 	w := r.Workloads[0]
 	w.Kind, w.N, w.Exact, w.Counted, w.AllocsPerOp, w.BytesPerOp = result.Profile, 1, false, nil, 10, 160
 	w.Sampling = &result.Sampling{InUse: true, PeriodBytes: 512 << 10}
+	w.Sites[0].Place = result.Place{Module: resulttest.Module, File: "m.go"} // its line is in doubt
 	b := open(t, save(t, html.Result, r))
+	b.is(".pane header .place", "m.go")
 	b.has("main > .facts", "10 live objects160 Bestimated from samples", "one sample in 512 KiB")
 	b.view("Flame graph")
 	b.has("main", "Counts are estimates from samples")

@@ -56,12 +56,18 @@ function pathOf(m, place) {
   return bare ? place.file : `${place.module}/${place.file}`;
 }
 
+// placeIn words a place, with path for its file. Line 0 is one that is in doubt.
+function placeIn(path, place) {
+  if (!place.file) return "outside your code";
+  return place.line ? `${path}:${place.line}` : path;
+}
+
 function where(m, place) {
-  return place.file ? `${pathOf(m, place)}:${place.line}` : "outside your code";
+  return placeIn(pathOf(m, place), place);
 }
 
 function briefWhere(place) {
-  return place.file ? `${baseName(place.file)}:${place.line}` : "outside your code";
+  return placeIn(baseName(place.file), place);
 }
 
 function excerptAt(m, place) {
