@@ -9,7 +9,6 @@ import (
 
 	"golang.org/x/term"
 
-	"github.com/unheap/unheap/internal/render/phrase"
 	"github.com/unheap/unheap/internal/render/text"
 	"github.com/unheap/unheap/internal/result"
 )
@@ -62,7 +61,7 @@ func (e *env) messages(m *result.Messages) {
 		e.errorf("warning: %s", warning)
 	}
 	if len(m.Idle) > 0 {
-		e.errorf("note: nothing to measure in %s", phrase.Some(m.Idle))
+		e.errorf("note: nothing to measure in %s", result.Some(m.Idle))
 	}
 	// One broken package fails all that import it, with the same words.
 	var said []string

@@ -10,7 +10,7 @@ import (
 	"github.com/google/pprof/profile"
 
 	"github.com/unheap/unheap/internal/explain"
-	"github.com/unheap/unheap/internal/render/phrase"
+	"github.com/unheap/unheap/internal/result"
 	"github.com/unheap/unheap/internal/sample"
 	"github.com/unheap/unheap/internal/source"
 )
@@ -180,7 +180,7 @@ func (f *Fitter) Warnings() []string {
 	var list []string
 	warn := func(names map[string]bool, format string) {
 		if len(names) > 0 {
-			list = append(list, fmt.Sprintf(format, phrase.Some(slices.Sorted(maps.Keys(names)))))
+			list = append(list, fmt.Sprintf(format, result.Some(slices.Sorted(maps.Keys(names)))))
 		}
 	}
 	warn(f.changed, "the source has changed since the profile was taken, so no line is blamed in %s; "+cure)

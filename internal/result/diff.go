@@ -184,8 +184,6 @@ func (d *Diff) Merge(other *Diff) error {
 	}
 	d.Hazards = append(d.Hazards, other.Hazards...)
 	d.Notes = union(d.Notes, other.Notes)
-	d.Problems = union(d.Problems, other.Problems)
-	d.Warnings = union(d.Warnings, other.Warnings)
-	d.Idle = union(d.Idle, other.Idle)
+	d.addMessages(other.Messages)
 	return nil
 }

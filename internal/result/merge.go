@@ -31,18 +31,22 @@ func (r *Result) Merge(other *Result) error {
 		r.Warnings = union(r.Warnings, []string{"the merged results were built with different flags"})
 	}
 
-	nodes := r.Adopt(&other.Stacks)
+	nodes := r.adopt(&other.Stacks)
 	for _, w := range other.Workloads {
 		w.renumberStacks(nodes)
 	}
 	r.Workloads = append(r.Workloads, other.Workloads...)
 	slices.SortStableFunc(r.Workloads, func(a, b *Workload) int { return cmp.Compare(a.Package, b.Package) })
 	r.Exact, r.ExitCode = r.Exact && other.Exact, nil
-	r.Problems = union(r.Problems, other.Problems)
-	r.Warnings = union(r.Warnings, other.Warnings)
-	r.Idle = union(r.Idle, other.Idle)
+	r.addMessages(other.Messages)
 	r.Add(&other.Code)
 	return nil
+}
+
+func (m *Messages) addMessages(other Messages) {
+	m.Problems = union(m.Problems, other.Problems)
+	m.Warnings = union(m.Warnings, other.Warnings)
+	m.Idle = union(m.Idle, other.Idle)
 }
 
 func (w *Workload) renumberStacks(nodes []int) {

@@ -69,8 +69,8 @@ func (s *Stacks) Stack(node int) []Frame {
 	return frames
 }
 
-// Adopt adds other's stacks, and returns the new number of each.
-func (s *Stacks) Adopt(other *Stacks) []int {
+// adopt adds other's stacks, and returns the new number of each.
+func (s *Stacks) adopt(other *Stacks) []int {
 	nodes := make([]int, len(other.Tree.Frame))
 	for i, frame := range other.Tree.Frame {
 		parent := other.Tree.Parent[i]

@@ -97,7 +97,7 @@ func (c *collector) site(s *result.Site, level Level, title, seen string) {
 func (c *collector) finish() *Report {
 	for _, f := range c.bySite {
 		s := f.Site
-		f.Text = strings.TrimSpace(fmt.Sprintf("%s: %s.\n%s\n%s", cmp.Or(s.Expr, s.Function, s.Key), phrase.Some(f.Seen), s.Reason, s.Advice))
+		f.Text = strings.TrimSpace(fmt.Sprintf("%s: %s.\n%s\n%s", cmp.Or(s.Expr, s.Function, s.Key), result.Some(f.Seen), s.Reason, s.Advice))
 	}
 	order := []Level{Error, Warning, Note}
 	slices.SortStableFunc(c.Findings, func(a, b *Finding) int { return slices.Index(order, a.Level) - slices.Index(order, b.Level) })

@@ -64,7 +64,7 @@ func Diff(w io.Writer, d *result.Diff) error {
 		for _, t := range d.Tests.Failing {
 			names = append(names, code(t.String()))
 		}
-		p.add("Failing, but not known to have passed before: " + phrase.Some(names) + ".")
+		p.add("Failing, but not known to have passed before: " + result.Some(names) + ".")
 	}
 	p.add(folded("Sites that changed", siteTable(d, changes)))
 	p.add(folded(phrase.Count(len(changes)-quiet, "unchanged workload"), changeTable(d, changes[quiet:])))

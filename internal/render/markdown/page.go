@@ -96,7 +96,7 @@ func findingBlock(c *result.Code, f *finding.Finding) string {
 	}
 	where := place(c, f.Place)
 	if len(f.Seen) > 0 {
-		where += " " + plain(phrase.Some(f.Seen))
+		where += " " + plain(result.Some(f.Seen))
 	}
 	parts = append(parts, where)
 	if line, ok := c.Line(f.Place); ok {

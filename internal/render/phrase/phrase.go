@@ -144,15 +144,6 @@ func namesOf[T any](items []T, idOf func(T) result.ID) map[result.ID]string {
 	return names
 }
 
-// Some lists the first few of items.
-func Some(items []string) string {
-	const few = 3
-	if len(items) <= few+1 {
-		return strings.Join(items, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(items[:few], ", "), len(items)-few)
-}
-
 // Why returns the reasons for a workload's status, if it has any.
 func Why(c *result.Change) string {
 	reasons := slices.Clone(c.Failures)

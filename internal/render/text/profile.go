@@ -3,7 +3,6 @@ package text
 import (
 	"fmt"
 
-	"github.com/unheap/unheap/internal/render/phrase"
 	"github.com/unheap/unheap/internal/result"
 )
 
@@ -24,5 +23,5 @@ func (r *report) sampling(s *result.Sampling) {
 	if s.PeriodBytes > 1 {
 		what += ", sampled about once in " + result.Size(s.PeriodBytes)
 	}
-	r.prose("  ", plain, "", dim, fmt.Sprintf("%s, from %s.", what, phrase.Some(s.Sources)))
+	r.prose("  ", plain, "", dim, fmt.Sprintf("%s, from %s.", what, result.Some(s.Sources)))
 }

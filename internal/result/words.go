@@ -1,6 +1,7 @@
 package result
 
 import (
+	"fmt"
 	"strconv"
 	"strings"
 )
@@ -20,4 +21,13 @@ func Size(bytes int64) string {
 		digits = strings.TrimSuffix(strconv.FormatFloat(value, 'f', 1, 64), ".0")
 	}
 	return digits + " " + units[0]
+}
+
+// Some lists the first few of items.
+func Some(items []string) string {
+	const few = 3
+	if len(items) <= few+1 {
+		return strings.Join(items, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(items[:few], ", "), len(items)-few)
 }
