@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/unheap/unheap/internal/gotool"
+	"github.com/unheap/unheap/internal/guard"
 	"github.com/unheap/unheap/internal/result"
 )
 
@@ -31,10 +32,12 @@ Several results are merged. They must come from one toolchain and platform, and 
 			if err := report.prepare(*dir); err != nil {
 				return incomplete, err
 			}
-			if isSavedFix(within(*dir, files[0])) {
+			switch h, _, err := result.ReadHeader(within(*dir, files[0])); {
+			case err != nil:
+				return incomplete, err
+			case h.Command == result.FixCommand:
 				return showSavedFix(ctx, env, *dir, files, &report)
-			}
-			if isSavedDiff(within(*dir, files[0])) {
+			case h.Command == result.DiffCommand || h.Command == result.CheckCommand:
 				return showDiffs(ctx, env, *dir, files, &report)
 			}
 			merged, err := loadAll(*dir, files)
@@ -66,6 +69,23 @@ func loadAll(dir string, files []string) (merged *result.Result, err error) {
 		}
 	}
 	return merged, nil
+}
+
+// outputAs returns what the flags ask for, for another document than a result.
+func outputAs[Document any](flags *reportFlags, formats []format[Document], what, command string) (output[Document], error) {
+	out := output[Document]{formats: formats, json: flags.json, files: flags.files}
+	for _, file := range out.files {
+		if out.formatOf(file) == nil {
+			return out, fmt.Errorf("%s has no %s form; see `unheap help %s` for those that it has", what, flags.formatOf(file).extension, command)
+		}
+	}
+	return out, nil
+}
+
+// warnOfMissingShards keeps the warning out of the document, which may yet be
+// merged with the rest.
+func warnOfMissingShards(env *env, r *result.Result) {
+	env.messages(&result.Messages{Warnings: guard.Missing(r)})
 }
 
 // findSource finds a saved document's modules on this machine, where it can, so

@@ -1,11 +1,8 @@
 package cli
 
 import (
-	"context"
 	"flag"
-	"fmt"
 	"io"
-	"path/filepath"
 
 	"github.com/unheap/unheap/internal/compare"
 	"github.com/unheap/unheap/internal/guard"
@@ -93,56 +90,4 @@ func (v *verdictReport) show(env *env, d *result.Diff) (int, error) {
 		return finding, err
 	}
 	return done, err
-}
-
-// isSavedDiff reports whether a file holds a diff or a check.
-func isSavedDiff(file string) bool {
-	h, _, err := result.ReadHeader(file)
-	return err == nil && (h.Command == result.DiffCommand || h.Command == result.CheckCommand)
-}
-
-// showDiffs is unheap show for saved diffs or checks.
-func showDiffs(ctx context.Context, env *env, dir string, files []string, flags *reportFlags) (int, error) {
-	report := verdictReport{flags.viewFlags, output[result.Diff]{formats: diffFormats, json: flags.json, files: flags.files}}
-	for _, file := range report.files {
-		if report.formatOf(file) == nil {
-			return incomplete, fmt.Errorf("a comparison has no %s form; see `unheap help diff` for those that it has", filepath.Ext(file))
-		}
-	}
-	var merged *result.Diff
-	for _, file := range files {
-		h, data, err := result.ReadHeader(within(dir, file))
-		if err != nil {
-			return incomplete, err
-		}
-		if h.Command != result.DiffCommand && h.Command != result.CheckCommand {
-			return incomplete, fmt.Errorf("cannot merge %s: it was written by `unheap %s`; merge only the shards of one run", file, h.Command)
-		}
-		d, err := result.DecodeDiff(file, data)
-		if err != nil {
-			return incomplete, err
-		}
-		if merged == nil {
-			merged = d
-		} else if err := merged.Merge(d); err != nil {
-			return incomplete, fmt.Errorf("cannot merge %s: %w", file, err)
-		}
-	}
-	compare.Conclude(merged)
-	warnOfMissingShards(env, merged.After)
-	findSources(ctx, dir, merged)
-	return report.show(env, merged)
-}
-
-// warnOfMissingShards keeps the warning out of the document, which may yet be
-// merged with the rest.
-func warnOfMissingShards(env *env, r *result.Result) {
-	env.messages(&result.Messages{Warnings: guard.Missing(r)})
-}
-
-func findSources(ctx context.Context, dir string, d *result.Diff) {
-	findSource(ctx, dir, d.After.Go, &d.After.Code)
-	if d.Before != nil {
-		findSource(ctx, dir, d.Before.Go, &d.Before.Code)
-	}
 }
