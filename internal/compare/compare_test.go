@@ -103,12 +103,14 @@ func TestWorkloadRunTwice(t *testing.T) {
 	}
 }
 
+func again(runs ...*result.Result) Repeats { return Repeats{After: runs} }
+
 func TestRiseMustRepeat(t *testing.T) {
 	risen := func() *result.Result { return bench(1000, rt.Site("F a", 1, 200)) }
-	if d := Results(bench(1000), risen(), bench(1000)); d.Failed {
+	if d := Repeated(bench(1000), risen(), again(bench(1000))); d.Failed {
 		t.Errorf("a rise in one run of two: %s", d.Verdict)
 	}
-	if d := Results(bench(1000), risen(), risen()); !slices.Equal(Suspects(d), []string{rt.Module}) {
+	if d := Repeated(bench(1000), risen(), again(risen())); !slices.Equal(Suspects(d), []string{rt.Module}) {
 		t.Errorf("a rise in both runs: %s", d.Verdict)
 	}
 	if d := Results(bench(1000), bench(1000, rt.Site("F a", 1, 1000))); !d.Failed || len(Suspects(d)) > 0 {
@@ -129,7 +131,7 @@ func TestChance(t *testing.T) {
 		}
 		alarms := 0
 		for range 300 {
-			if Results(measure(), measure(), measure(), measure()).Failed {
+			if Repeated(measure(), measure(), again(measure(), measure())).Failed {
 				alarms++
 			}
 		}

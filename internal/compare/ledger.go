@@ -56,7 +56,6 @@ func LedgerOf(r *result.Result, w *result.Workload, repeats ...*result.Result) *
 		}
 	}
 	if w.Kind.HasOps() {
-		l.Totals.SteadyAllocsPerOp, l.Totals.SteadyBytesPerOp = 0, 0
 		for _, key := range keys(l.Entries, nil) {
 			l.Totals.SteadyAllocsPerOp += l.Entries[key].AllocsPerOp
 			l.Totals.SteadyBytesPerOp += l.Entries[key].BytesPerOp

@@ -11,12 +11,9 @@ import (
 // earlierSide starts a message about the earlier side.
 const earlierSide = "before the change: "
 
-// Results compares two measurements. Repeats are further measurements of the
-// later code, which a rise must survive. Counts that are not whole numbers
-// compare best when both sides ran the same number of ops.
-func Results(before, after *result.Result, repeats ...*result.Result) *result.Diff {
-	return Repeated(before, after, Repeats{After: repeats})
-}
+// Results compares two measurements. Counts that are not whole numbers compare
+// best when both sides ran the same number of ops.
+func Results(before, after *result.Result) *result.Diff { return Repeated(before, after, Repeats{}) }
 
 // Repeats are further measurements.
 type Repeats struct {
@@ -41,7 +38,7 @@ func calmLedger(r *result.Result, w *result.Workload, calm, repeats []*result.Re
 	return first
 }
 
-// Repeated is Results with calm measurements too.
+// Repeated is Results with further measurements.
 func Repeated(before, after *result.Result, repeats Repeats) *result.Diff {
 	d := Start(result.DiffCommand, after)
 	d.Before = before

@@ -59,7 +59,7 @@ func (r *Repo) exportSubmodules(ctx context.Context, entries, dir string) ([]str
 		}
 		commit, _, _ := strings.Cut(rest, " ")
 		_, path, _ := strings.Cut(rest, "\t")
-		sub := &Repo{Root: filepath.Join(r.Root, path), Prefix: "."}
+		sub := &Repo{Root: filepath.Join(r.Root, path)}
 		if _, err := os.Stat(filepath.Join(sub.Root, ".git")); err != nil {
 			continue // it is empty in the working tree too
 		}

@@ -71,7 +71,7 @@ func TestExport(t *testing.T) {
 
 	t.Setenv("GIT_DIR", filepath.Join(dir, ".git")) // as in a hook
 	r, err := Open(t.Context(), filepath.Join(dir, "a"))
-	if err != nil || r.Root != dir || r.Prefix != "a" {
+	if err != nil || r.Root != dir {
 		t.Fatalf("Open = %+v, %v", r, err)
 	}
 	old, err := r.Resolve(t.Context(), "HEAD~1")

@@ -21,8 +21,6 @@ type Repo struct {
 	// Root is its top folder, spelled as the folder given to Open is, unless a
 	// link leads from outside into the tree.
 	Root string
-	// Prefix is the path from Root to the folder given to Open.
-	Prefix string
 }
 
 // Open finds the working tree that holds the absolute path dir.
@@ -40,11 +38,12 @@ func Open(ctx context.Context, dir string) (*Repo, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &Repo{Root: filepath.FromSlash(root), Prefix: filepath.Clean(filepath.FromSlash(prefix))}
+	r := &Repo{Root: filepath.FromSlash(root)}
+	prefix = filepath.Clean(filepath.FromSlash(prefix))
 	// git resolves links, and the go command does not.
-	if r.Prefix == "." {
+	if prefix == "." {
 		r.Root = dir
-	} else if spelled, ok := strings.CutSuffix(dir, string(filepath.Separator)+r.Prefix); ok && spelled != "" {
+	} else if spelled, ok := strings.CutSuffix(dir, string(filepath.Separator)+prefix); ok && spelled != "" {
 		r.Root = spelled
 	}
 	return r, nil
