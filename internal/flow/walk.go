@@ -12,7 +12,7 @@ import (
 )
 
 // maxDepth ends the walk around a structure that holds itself.
-const maxDepth = 5
+const maxDepth = 8
 
 // A ref is an expression whose value leads to the followed memory.
 type ref struct {
