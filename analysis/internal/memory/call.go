@@ -80,8 +80,15 @@ func (m *machine) invoke(s *state, c *call) []outcome {
 	}
 	switch poolMethod(common) {
 	case "Get":
-		return []outcome{{s, pointTo(m.take(c, c.args[0].only(), ""))}}
+		taken := pointTo(m.take(c, c.args[0].only(), ""))
+		if m.poolMayReset(common) {
+			m.reset(s, taken)
+		}
+		return []outcome{{s, taken}}
 	case "Put":
+		if m.poolMayReset(common) {
+			m.reset(s, c.args[1])
+		}
 		// A number has no memory that two callers could share.
 		if boxed, ok := c.operands[1].(*ssa.MakeInterface); !ok || !isNumber(boxed.X.Type()) {
 			m.release(s, c, c.args[1], c.args[0].only())

@@ -19,10 +19,7 @@ func (m *machine) checkExit(e exit) {
 	s := e.state
 	// A field that Put was called on is spent, and its owner knows.
 	dangling := func(r ref) *release {
-		if nonNil, known := s.truth(value{r}); known && !nonNil {
-			return nil
-		}
-		if rel := s.releaseOf(r.to); rel != nil && !r.has(doubtful) && !rel.trail.includes(lastStore(r)) {
+		if rel := s.releaseOf(r.to); rel != nil && s.leadsSomewhere(r) && !rel.trail.includes(lastStore(r)) {
 			return rel
 		}
 		return nil
@@ -32,7 +29,7 @@ func (m *machine) checkExit(e exit) {
 			continue
 		}
 		for _, r := range result.memory() {
-			if rel := s.releaseOf(r.to); rel != nil && r.at == "" && !r.has(doubtful) {
+			if rel := s.releaseOf(r.to); rel != nil && r.at == "" && s.leadsSomewhere(r) {
 				m.reportReturn(e, r, rel)
 			}
 		}
@@ -44,14 +41,13 @@ func (m *machine) checkExit(e exit) {
 		})
 	}
 	for _, cell := range sortedPlaces(s.heap) {
-		if origin := cell.root.origin; origin != param && origin != global || s.isInPool(cell) || s.isDetached(cell) || m.served[cell] ||
-			origin == param && cell.root.index == len(m.fn.Params) && runsInPlace(m.fn) {
+		if !m.outlasts(s, cell) {
 			continue
 		}
 		for _, stored := range s.heap[cell].memory() {
 			// What only moves within its holder is not stored anew.
 			at := lastStore(stored)
-			if at == nil || stored.has(doubtful) || stored.to.under(cell.object()) && stored.borrow == nil {
+			if at == nil || !s.leadsSomewhere(stored) || stored.to.under(cell.object()) && stored.borrow == nil {
 				continue
 			}
 			m.reach(s, value{stored}, func(r ref) {
@@ -67,6 +63,23 @@ func (m *machine) checkExit(e exit) {
 		}
 	}
 	m.noteKeptUnreset(e)
+}
+
+// outlasts reports whether what cell holds is surely left there for later code.
+func (m *machine) outlasts(s *state, cell *place) bool {
+	root := cell.root
+	if root.origin != param && root.origin != global || s.isInPool(cell) || s.isDetached(cell) || m.hasServed(s, cell) {
+		return false
+	}
+	captured := root.origin == param && root.index == len(m.fn.Params)
+	mayBeCleared := slices.ContainsFunc(s.heap[cell], func(r ref) bool { return r.to == m.nilPlace() && !r.has(grown) })
+	return !mayBeCleared && (!captured || !runsInPlace(m.fn))
+}
+
+// leadsSomewhere reports whether whoever gets r can read anything through it.
+func (s *state) leadsSomewhere(r ref) bool {
+	nonNil, known := s.known[r.to]
+	return !r.has(doubtful|empty) && (nonNil || !known || r.has(grown))
 }
 
 // isLeftover reports whether a named result merely still holds the pooled

@@ -84,7 +84,7 @@ func (x *exporter) stores() {
 		if cell.depth > maxDepth || len(x.Stores) == maxStores {
 			return
 		}
-		store := Store{x.path(cell), x.targets(x.state.heap[cell], cell), x.served[cell]}
+		store := Store{x.path(cell), x.targets(x.state.heap[cell], cell), x.hasServed(x.state, cell)}
 		// Of an element that the caller cannot name, only news is worth telling.
 		news := func(t Target) bool {
 			return t.To.Root < UnknownRoot && t.Flags&scalar == 0 && (t.To.Root != store.Cell.Root || t.To.Index != store.Cell.Index || !strings.HasPrefix(t.To.Steps, store.Cell.Steps))

@@ -38,20 +38,20 @@ func isCount(v ssa.Value, depth int) bool {
 		return isCount(v.X, depth+1) || isCount(v.Y, depth+1)
 	case *ssa.UnOp:
 		if _, field := fieldOf(v.X); field != nil {
-			return isDecremented(v.Parent(), v.X)
+			return isStepped(v.Parent(), v.X)
 		}
 		return isCount(v.X, depth+1)
 	}
 	return false
 }
 
-// isDecremented reports whether fn subtracts from the field that addr selects.
-func isDecremented(fn *ssa.Function, addr ssa.Value) bool {
+// isStepped reports whether fn adds to or subtracts from the field that addr selects.
+func isStepped(fn *ssa.Function, addr ssa.Value) bool {
 	_, field := fieldOf(addr)
 	for instr := range instructions(fn) {
 		if store, ok := instr.(*ssa.Store); ok {
 			_, other := fieldOf(store.Addr)
-			if diff, ok := store.Val.(*ssa.BinOp); ok && other == field && diff.Op == token.SUB {
+			if diff, ok := store.Val.(*ssa.BinOp); ok && other == field && (diff.Op == token.SUB || diff.Op == token.ADD) {
 				return true
 			}
 		}

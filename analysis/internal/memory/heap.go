@@ -129,7 +129,6 @@ func (m *machine) set(s *state, addr, v value) {
 			}
 			m.steps++
 			cell := m.walk(target.to, r.at)
-			delete(m.served, cell)
 			if clears && cell.isElement() && cell.step != anyElement {
 				m.dropElements(s, pointTo(cell.parent))
 			}
@@ -206,10 +205,10 @@ func (m *machine) reach(s *state, v value, visit func(ref)) {
 				continue
 			}
 			seen = append(seen, r.to)
-			r.to.parts(func(cell *place) {
+			for _, cell := range m.inReach(s, r.to) {
 				m.steps++
 				follow(s.heap[cell])
-			})
+			}
 		}
 	}
 	follow(v)

@@ -12,13 +12,22 @@ import (
 // which does no harm. So a reference that is left behind is a fault only if
 // nothing shows that it has served its purpose.
 
+// A holding is a cell, with one thing that it points to.
+type holding struct{ cell, target *place }
+
 // noteServed records that a callee reads what this function left in a field of
 // an argument. The field was then a way to pass it down. What goes into a list
 // or map is meant to stay.
 func (m *machine) noteServed(s *state, cell *place) {
-	if _, stored := s.heap[cell]; stored && cell.root.origin == param && cell.isNameable() {
-		put(&m.served, cell, true)
+	if v := s.heap[cell]; len(v) > 0 && cell.isNameable() {
+		for _, r := range v.memory() {
+			m.served[holding{cell, r.to}] = r.to.parent != cell
+		}
 	}
+}
+
+func (m *machine) hasServed(s *state, cell *place) bool {
+	return slices.ContainsFunc(s.heap[cell], func(r ref) bool { return m.served[holding{cell, r.to}] })
 }
 
 // serveAll is for a holder that is given to code which is not in sight.
@@ -46,6 +55,53 @@ func (m *machine) repoint(s *state, holder value) {
 			}
 		})
 	}
+}
+
+// isSpent reports whether r is in the field that Put was called on. The field's
+// owner knows, so to hand the owner on is no use of it.
+func isSpent(r ref, rel *release) bool {
+	if at := lastStore(r); at != nil {
+		return rel.trail.includes(at)
+	}
+	return fieldName(r.to) != "" && r.to.root.origin == param
+}
+
+// inReach returns the cells of an object that its user can get at. Of a struct
+// variable, a closure gets at only the fields that its code names.
+func (m *machine) inReach(s *state, object *place) []*place {
+	var cells []*place
+	add := func(cell *place) { cells = append(cells, cell) }
+	if object.closure == nil {
+		object.parts(add)
+		return cells
+	}
+	for i, variable := range object.closure.FreeVars {
+		captured := m.walk(object, captureStep(i))
+		steps, whole := namedFields(variable), s.heap[captured].only()
+		if steps == nil || whole == nil || whole.origin != local || whole.parent != nil {
+			captured.parts(add)
+			continue
+		}
+		for _, step := range steps {
+			m.walk(whole, step).parts(add)
+		}
+	}
+	return cells
+}
+
+// namedFields returns the steps to the fields that are selected from v, or nil if v has other uses.
+func namedFields(v ssa.Value) []string {
+	var steps []string
+	for _, user := range *v.Referrers() {
+		field, ok := user.(*ssa.FieldAddr)
+		if !ok {
+			return nil
+		}
+		if t, _ := fieldOf(field); t != nil {
+			steps = append(steps, fieldStep(t, field.Field))
+		}
+	}
+	return steps
 }
 
 // runsInPlace reports whether fn is a closure that only its parent calls. The

@@ -179,6 +179,7 @@ func (m *machine) assign(s *state, instr *ssa.Store) {
 	}
 	if isAggregate(t) {
 		m.reset(s, addr)
+		v = m.complete(v, t)
 	}
 	if isDataOfString(instr.Addr) {
 		v = m.asString(s, v, "a header makes a string of it, with no copy")
@@ -186,6 +187,20 @@ func (m *machine) assign(s *state, instr *ssa.Store) {
 	if !isNumber(t) || isVariable(instr.Addr) {
 		m.store(s, addr, v)
 	}
+}
+
+// complete adds the parts of a struct or array that v says nothing of, as when it
+// comes from generic code. An assignment replaces those too.
+func (m *machine) complete(v value, t types.Type) value {
+	if !m.byPath {
+		return v
+	}
+	for _, r := range m.unknown(t, "rest") {
+		if !slices.ContainsFunc(v, func(o ref) bool { return o.at == r.at }) {
+			v = appended(v, r)
+		}
+	}
+	return v
 }
 
 func isField(addr ssa.Value) bool {

@@ -28,8 +28,8 @@ type machine struct {
 	waits  bool // whether it ever waits for another goroutine
 	lent   []lending
 
-	numbers []*place        // by parameter: its identity, if it is a number
-	served  map[*place]bool // the fields that a callee has read since they were set
+	numbers []*place         // by parameter: its identity, if it is a number
+	served  map[holding]bool // what callees have read from the fields that it set
 
 	intricate bool // whether it took more than simpleSteps
 	relaying  bool // whether it is applying the accesses of a summary
@@ -59,6 +59,7 @@ type exit struct {
 func (u *unit) analyze(fn *ssa.Function) *Summary {
 	m := &machine{
 		unit: u, fn: fn, byPath: u.needsPaths(fn), numbers: make([]*place, len(fn.Params)),
+		served: map[holding]bool{},
 		forest: forest{children: map[edge]*place{}, named: map[string]*place{}},
 	}
 	if m.budget = summaryBudget; m.byPath {
@@ -213,6 +214,7 @@ func (m *machine) branch(s *state, instr *ssa.If) {
 	}
 	for i, s := range []*state{s.clone(), s} {
 		if s.assume(cond, i == 0) && (!m.byPath || s.suppose(instr, i == 0)) {
+			m.noteEmpty(s, instr.Cond, i == 0)
 			m.jump(s, instr.Block(), i)
 		}
 	}

@@ -22,6 +22,12 @@ type release struct {
 
 func (r *release) after(trail *note) *note { return trail.then(r.pos, r.text) }
 
+// leadsHome reports whether field links an object to its own pool. That is the
+// same for every user of the object.
+func (r *release) leadsHome(field *place) bool {
+	return field.outer() != nil && r.pool.under(field)
+}
+
 // blame reports a fault that follows from rel.
 func (m *machine) blame(rel *release, kind Kind, pos token.Pos, path *note) {
 	if !rel.unsure && (!rel.remote || kind == UsedAfterPut || kind == PutTwice) {
@@ -193,7 +199,7 @@ func (m *machine) use(s *state, v value) {
 func (m *machine) useAll(s *state, v value) {
 	m.reach(s, v, func(r ref) {
 		m.recordAccess(s, value{r}, readsAll)
-		if rel := s.releaseOf(r.to); rel == nil || !rel.trail.includes(lastStore(r)) {
+		if rel := s.releaseOf(r.to); rel == nil || !isSpent(r, rel) {
 			m.useRef(s, r)
 		}
 	})
@@ -204,7 +210,7 @@ func (m *machine) useRef(s *state, r ref) {
 	if !r.isMemory() || r.has(doubtful) {
 		return
 	}
-	if rel := s.releaseOf(r.to); rel != nil {
+	if rel := s.releaseOf(r.to); rel != nil && !rel.leadsHome(r.to) {
 		if pos := m.frame.pos; !rel.tested || !m.isExamining() {
 			m.blame(rel, UsedAfterPut, pos, rel.after(history(r)).then(pos, "it is used here, when another goroutine may have it"))
 		}

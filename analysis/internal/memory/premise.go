@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"go/constant"
 	"go/token"
+	"go/types"
 	"slices"
 	"strings"
 
@@ -130,6 +131,37 @@ func (s *state) suppose(test *ssa.If, outcome bool) bool {
 	}
 	s.premises = append(kept, p)
 	return true
+}
+
+// noteEmpty marks a slice or string if an outcome of cond leaves it no elements.
+func (m *machine) noteEmpty(s *state, cond ssa.Value, outcome bool) {
+	x := foundEmpty(cond, outcome)
+	if x == nil {
+		return
+	}
+	if v, ok := s.env[x]; ok && !is[*types.Map](x.Type()) {
+		s.env[x] = v.with(empty)
+		if load, ok := x.(*ssa.UnOp); ok {
+			if cell := m.eval(s, load.X).only(); s.heap[cell] != nil {
+				s.heap[cell] = s.heap[cell].with(empty)
+			}
+		}
+	}
+}
+
+// foundEmpty returns the x for which an outcome of cond means len(x) == 0 or x == "", or nil.
+func foundEmpty(cond ssa.Value, outcome bool) ssa.Value {
+	test, ok := cond.(*ssa.BinOp)
+	if !ok || constant.Compare(one, test.Op, zero) == outcome || constant.Compare(zero, test.Op, zero) != outcome {
+		return nil
+	}
+	if c, ok := test.Y.(*ssa.Const); ok && c.Value != nil && c.Value.ExactString() == `""` {
+		return test.X
+	}
+	if length, ok := test.X.(*ssa.Call); ok && isZero(test.Y) && calleeName(&length.Call) == "len" && len(length.Call.Args) == 1 {
+		return length.Call.Args[0]
+	}
+	return nil
 }
 
 func (s *state) retract(outdated func(premise) bool) {

@@ -50,7 +50,7 @@ func (m *machine) noteMethod(s *state, c *call) {
 	recv, name := c.args[0], c.name
 	if !accumulates(c.operands[0].Type()) {
 		if common.IsInvoke() && soundsLikeReset(name) {
-			m.reset(s, recv)
+			m.reset(s, slices.Concat(c.args...))
 		}
 		return
 	}
@@ -71,6 +71,24 @@ func (m *machine) noteMethod(s *state, c *call) {
 	case name == "Bytes", name == "String", strings.HasPrefix(name, "Sum"):
 		m.touch(s, recv, name+" includes what the last user left", false)
 	}
+}
+
+// poolMayReset reports whether a call of Get or Put runs code that is not in
+// sight, and that the caller may know to reset. A package cannot know that of an
+// interface which it declares and leaves to others to implement.
+func (u *unit) poolMayReset(call *ssa.CallCommon) bool {
+	if !call.IsInvoke() {
+		return false
+	}
+	pool, ok := types.Unalias(call.Value.Type()).(*types.Named)
+	if !ok || pool.Obj().Pkg() != u.pass.Pkg {
+		return true
+	}
+	scope := u.pass.Pkg.Scope()
+	return slices.ContainsFunc(scope.Names(), func(name string) bool {
+		t, ok := scope.Lookup(name).(*types.TypeName)
+		return ok && !types.IsInterface(t.Type()) && method(types.NewPointer(t.Type()), "Put") != nil
+	})
 }
 
 func soundsLikeReset(name string) bool {

@@ -117,6 +117,6 @@ func isAssertion(call *ssa.CallCommon) bool {
 		return false
 	}
 	return slices.ContainsFunc(args, func(arg ssa.Value) bool {
-		return method(arg.Type(), "Errorf") != nil || method(arg.Type(), "Fatalf") != nil
+		return slices.ContainsFunc([]string{"Errorf", "Fatalf", "Helper"}, func(name string) bool { return method(arg.Type(), name) != nil })
 	})
 }

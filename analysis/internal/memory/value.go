@@ -20,15 +20,16 @@ const (
 	full                       // no spare capacity, so append copies it
 	borrowed                   // in a summary: it became a string without a copy
 	sequence                   // an iterator over pieces of the memory
+	empty                      // a test found its length to be zero
 )
 
 // then returns the flags of a reference that goes through the changes in next.
 func (f Flags) then(next Flags) Flags {
 	if next&cut != 0 {
-		f &^= grown | full
+		f &^= grown | full | empty
 	}
 	if next&grown != 0 {
-		f &^= short | full
+		f &^= short | full | empty
 	}
 	return (f | next&^negated) ^ next&negated
 }

@@ -3,6 +3,7 @@ package correct
 import (
 	"bytes"
 	"io"
+	"sync"
 )
 
 type summer struct {
@@ -64,4 +65,71 @@ func setBeforeEachUse(rounds int, show func(any)) {
 			show(current)
 		}()
 	}
+}
+
+type parcel struct {
+	id   int
+	body *bytes.Buffer
+}
+
+func otherFieldInClosure(later func(func() int)) {
+	b := relay()
+	p := parcel{id: 1, body: b}
+	relays.Put(b)
+	later(func() int { return p.id })
+}
+
+func ownerOfSpentField(p parcel, done func(any)) {
+	relays.Put(p.body)
+	done(&p)
+}
+
+type queue[T any] struct{ items []T }
+
+func (q *queue[T]) pop() (item T, ok bool) {
+	if len(q.items) > 0 {
+		item, q.items, ok = q.items[0], q.items[1:], true
+	}
+	return item, ok
+}
+
+func replacedByGenericCode(p parcel, q *queue[parcel], w io.Writer) {
+	for more := true; more; p, more = q.pop() {
+		p.body.WriteTo(w)
+		relays.Put(p.body)
+	}
+}
+
+func readToTheEnd(s *summer, w io.Writer) {
+	b := relay()
+	defer relays.Put(b)
+	for s.input = b.Bytes(); len(s.input) > 0; {
+		n, _ := w.Write(s.input)
+		s.input = s.input[n:]
+	}
+}
+
+func (s *summer) forget() {
+	if s.input != nil {
+		s.input = nil
+	}
+}
+
+func clearedIfSet(s *summer) {
+	b := relay()
+	defer relays.Put(b)
+	defer s.forget()
+	s.input = b.Bytes()
+}
+
+type crew struct {
+	idle sync.Pool
+	wake sync.Cond
+}
+
+type worker struct{ crew *crew }
+
+func (w *worker) retire() {
+	w.crew.idle.Put(w)
+	w.crew.wake.Signal()
 }

@@ -104,3 +104,32 @@ func pushedAndPopped(o *outbox) {
 	o.pending = o.pending[:len(o.pending)-1]
 	relays.Put(b)
 }
+
+func copyUnlessEmpty(text []byte) []byte {
+	if len(text) == 0 {
+		return text
+	}
+	return bytes.Clone(text)
+}
+
+func emptyOrCopied() []byte {
+	b := relay()
+	defer relays.Put(b)
+	return copyUnlessEmpty(b.Bytes())
+}
+
+type shared struct {
+	closes int
+	body   *bytes.Buffer
+}
+
+func (s *shared) close() {
+	if s.closes++; s.closes < 2 {
+		relays.Put(s.body)
+	}
+}
+
+func countsItsCloses(s *shared) {
+	defer s.close()
+	s.close()
+}

@@ -30,3 +30,10 @@ func setByClosure() []byte {
 	}()
 	return kept // want "returned"
 }
+
+func sameFieldInClosure(later func(func() byte)) {
+	line := lines.Get().(*[64]byte)
+	s := summer{input: line[:]}
+	lines.Put(line)
+	later(func() byte { return s.input[0] }) // want "used after"
+}
