@@ -237,12 +237,22 @@ func (c *change) namesAfterFunc(word string) []string {
 	return []string{camel(name, word)}
 }
 
-// declareEarly declares a package-level variable, unless the site's function
-// could run before it is ready. Go orders initialisation by the names that are
-// mentioned, and so misses a method that is called through an interface. A
-// variable that it does see waits for the new one, and others may then pass it.
-// The new one, in turn, waits for the variables that it mentions.
+// declareEarly declares a package-level variable above the site's function, if
+// it will be ready in time.
 func (c *change) declareEarly(decl string) error {
+	err := c.readyInTime(c.file, c.fn.Decl.Pos())
+	if err == nil {
+		c.declare(decl)
+	}
+	return err
+}
+
+// readyInTime declines if the site's function could run before a package-level
+// variable at a position is ready. Go orders initialisation by the names that
+// are mentioned, and so misses a method that is called through an interface. A
+// variable that it does see waits for ours, and others may then pass it. Ours,
+// in turn, waits for the variables that it mentions.
+func (c *change) readyInTime(file *source.File, pos token.Pos) error {
 	self := c.info.Defs[c.fn.Decl.Name]
 	var waiting effect
 	var tooEarly error
@@ -251,7 +261,7 @@ func (c *change) declareEarly(decl string) error {
 			if role(at.Parent()) != edge.File_Decls {
 				continue
 			}
-			later := f == c.file && spec.Pos() > c.fn.Decl.Pos() || f != c.file && !constrained(f) && f.Name > c.file.Name
+			later := f == file && spec.Pos() > pos || f != file && !constrained(f) && f.Name > file.Name
 			switch does := c.effects(spec) &^ panics; {
 			case does == 0, later && does&acts == 0:
 			case c.reaches(spec, self, false):
@@ -266,7 +276,6 @@ func (c *change) declareEarly(decl string) error {
 			}
 		}
 	}
-	c.declare(decl)
 	return nil
 }
 

@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/tools/go/ast/inspector"
 
+	"github.com/unheap/unheap/internal/gotool"
 	"github.com/unheap/unheap/internal/result"
 	"github.com/unheap/unheap/internal/source"
 )
@@ -83,7 +84,7 @@ func editable(f *source.File) error {
 	switch {
 	case f.IsTest():
 		return declinef("it is in a test file")
-	case !f.Owner.InMainModule() && f.Owner.ID != "command-line-arguments":
+	case !f.Owner.InMainModule() && f.Owner.ID != gotool.NamedByFiles:
 		return declinef("it is outside the main module")
 	case slices.Contains(strings.Split(f.Name, "/"), "vendor"):
 		return declinef("the file is vendored")

@@ -19,8 +19,9 @@ that is never assigned becomes one:
 
 	var maxDepth = 1000                  →  const maxDepth int = 1000
 
-A string stays a variable, since -ldflags=-X may set it, and is boxed once at
-package level. So is a struct.
+A block in which all can be constants is changed as a whole. A variable of type
+string stays one, since -ldflags=-X may set it, and is boxed once at package
+level. So is a struct.
 
 A function that takes an interface only to switch on its type gets a typed twin,
 which holds the code of one case. Callers that know the type call the twin:
@@ -94,8 +95,8 @@ func boxOnce(c *change) error {
 		return declinef("%s may be assigned", v.Name())
 	}
 	init := c.onlyValue(v)
-	if c.info.Types[init].Value != nil && !isBasic(v.Type(), types.IsString) && !slices.ContainsFunc(c.uses(v), c.wouldFold) && c.makeConstant(v, init) {
-		c.describef("make %s a constant", v.Name())
+	if spec := c.definition(v).Parent(); c.canBeConstant(spec.Node().(*ast.ValueSpec)) && editable(c.fileOf(v.Pos())) == nil {
+		c.makeConstant(spec)
 		return nil
 	}
 	if c.effects(init) != 0 {
@@ -110,10 +111,14 @@ func boxOnce(c *change) error {
 	c.describef("put %s into an interface once", v.Name())
 	// An earlier change may have boxed it already.
 	for _, use := range c.uses(v) {
-		if lhs, ok := assignedTo(use); ok && c.variable(lhs) != nil && isGlobal(c.variable(lhs)) && c.fileOf(lhs.Pos()) == c.file {
+		if lhs, ok := assignedTo(use); ok && c.variable(lhs) != nil && isGlobal(c.variable(lhs)) {
+			home := c.fileOf(lhs.Pos())
+			if home != c.file && (constrained(home) || home.IsTest()) {
+				continue
+			}
 			if box := c.variable(lhs); c.onlyValue(box) == use.Node() && types.Identical(box.Type(), c.boxedAs(c.at)) && !c.declaresLocal(box.Name()) && strings.HasPrefix(box.Name(), "boxed") {
 				c.replace(id, box.Name())
-				return nil
+				return c.readyInTime(home, lhs.Pos())
 			}
 		}
 	}
@@ -143,22 +148,41 @@ func (u unit) wouldFold(use cursor) bool {
 	return false
 }
 
-// makeConstant turns the declaration of v into that of a constant of its type.
-func (c *change) makeConstant(v *types.Var, init ast.Expr) bool {
-	at := c.definition(v).Parent()
-	spec, decl := at.Node().(*ast.ValueSpec), at.Parent().Node().(*ast.GenDecl)
-	f := c.fileOf(v.Pos())
-	if len(spec.Names) > 1 || editable(f) != nil {
+// canBeConstant reports whether a spec declares one variable, which would mean
+// the same as a constant.
+func (c *change) canBeConstant(spec *ast.ValueSpec) bool {
+	v, _ := c.info.Defs[spec.Names[0]].(*types.Var)
+	if v == nil || len(spec.Names) > 1 || c.onlyValue(v) == nil {
 		return false
 	}
-	typ := ""
+	return c.info.Types[c.onlyValue(v)].Value != nil && is[*types.Basic](v.Type().Underlying()) &&
+		!types.Identical(v.Type(), types.Typ[types.String]) && !slices.ContainsFunc(c.uses(v), c.wouldFold)
+}
+
+// missingType returns what must follow a variable's name for it to keep its type
+// as a constant.
+func (c *change) missingType(spec *ast.ValueSpec) string {
+	init := spec.Values[0]
 	if checked, err := types.Eval(c.pkg.Fset, c.pkg.Types, init.Pos(), c.text(init)); spec.Type == nil && (err != nil || isBasic(checked.Type, types.IsUntyped)) {
-		typ = " " + v.Type().String()
+		return " " + c.info.Defs[spec.Names[0]].Type().String()
 	}
-	if len(decl.Specs) == 1 {
+	return ""
+}
+
+// makeConstant turns a variable's spec, or its whole block, into constants.
+func (c *change) makeConstant(at cursor) {
+	spec, decl := at.Node().(*ast.ValueSpec), at.Parent().Node().(*ast.GenDecl)
+	name := spec.Names[0].Name
+	c.describef("make %s a constant", name)
+	if !slices.ContainsFunc(decl.Specs, func(other ast.Spec) bool { return !c.canBeConstant(other.(*ast.ValueSpec)) }) {
 		c.replaceRange(decl.TokPos, decl.TokPos+token.Pos(len("var")), "const")
-		c.insert(spec.Names[0].End(), typ)
-		return true
+		for _, other := range decl.Specs {
+			c.insert(other.(*ast.ValueSpec).Names[0].End(), c.missingType(other.(*ast.ValueSpec)))
+		}
+		if len(decl.Specs) > 1 {
+			c.describef("make constants of %s and the rest of its block", name)
+		}
+		return
 	}
 	whole := span{spec.Pos(), spec.End()}
 	if spec.Doc != nil {
@@ -168,8 +192,8 @@ func (c *change) makeConstant(v *types.Var, init ast.Expr) bool {
 		whole.end = spec.Comment.End()
 	}
 	c.remove(whole)
-	c.declareBelow(decl, "", f.Between(whole.start, spec.Pos())+"const "+v.Name()+typ+f.Between(spec.Names[0].End(), whole.end))
-	return true
+	f := c.fileOf(spec.Pos())
+	c.declareBelow(decl, "", f.Between(whole.start, spec.Pos())+"const "+name+c.missingType(spec)+f.Between(spec.Names[0].End(), whole.end))
 }
 
 // A span is a stretch of source that is not one node.
