@@ -7,6 +7,7 @@ import (
 	"io"
 	"io/fs"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -76,9 +77,18 @@ func Check(ctx context.Context, tool *gotool.Tool, opts CheckOptions) (*result.D
 	return all, nil
 }
 
+// updateCommand returns what to type in a shell to record this very build.
 func (c *checker) updateCommand() string {
-	return "`" + strings.Join(append([]string{"unheap check -update"}, c.Patterns...), " ") + "`"
+	words := slices.Concat([]string{"unheap", "check", "-update"}, c.tool.Flags.Given(), c.Patterns)
+	for i, word := range words {
+		if !plainWord.MatchString(word) {
+			words[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+		}
+	}
+	return "`" + strings.Join(words, " ") + "`"
 }
+
+var plainWord = regexp.MustCompile(`^[\w./=,@:+-]+$`)
 
 func (c *checker) modules(ctx context.Context) ([]*module, error) {
 	named, err := measure.Packages(ctx, c.tool, c.Patterns)

@@ -48,7 +48,7 @@ func nothing(tool *gotool.Tool) *result.Result {
 
 // patterns names the job's packages for the go command.
 func (j job) patterns() []string {
-	if slices.Contains(j.packages, "command-line-arguments") {
+	if slices.Contains(j.packages, gotool.NamedByFiles) {
 		return j.opts.Patterns
 	}
 	return j.packages
@@ -69,7 +69,7 @@ func (j job) measure(ctx context.Context) (*result.Result, error) {
 
 // calmly returns a calm job for those of j's packages that are listed.
 func (j job) calmly(packages []string) job {
-	if j.calm = true; !slices.Contains(packages, "command-line-arguments") {
+	if j.calm = true; !slices.Contains(packages, gotool.NamedByFiles) {
 		j.packages = slices.DeleteFunc(slices.Clone(j.packages), func(p string) bool { return !slices.Contains(packages, p) })
 	}
 	return j
