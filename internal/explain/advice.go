@@ -53,7 +53,7 @@ func (t *telling) adviseByCause() {
 		t.adviseBoxed()
 	case result.TooLarge:
 		t.say(result.Pool, "Work in smaller pieces that fit on the stack, or keep one for reuse: in a longer-lived struct, or in a sync.Pool.")
-		t.told.Example = poolExample(t.site.Type, 0)
+		t.told.Example = poolExample(t.localType(), 0)
 	case result.VariableSize:
 		t.adviseVariableSize()
 	default:
@@ -319,7 +319,7 @@ func (t *telling) adviseVariableSize() {
 	const roomy = 8 << 10
 	if t.counts.MaxSize > roomy {
 		t.say(result.ReuseBuffer, "It is too big for the stack. Keep one buffer for reuse, in a longer-lived struct or a sync.Pool, or work in smaller pieces.")
-		t.told.Example = poolExample(t.site.Type, 2*t.counts.MaxSize/max(t.counts.ElemSize, 1))
+		t.told.Example = poolExample(t.localType(), 2*t.counts.MaxSize/max(t.counts.ElemSize, 1))
 		return
 	}
 	capacity := max(64/max(t.counts.ElemSize, 1), 4)

@@ -174,7 +174,7 @@ func (t *telling) adviseReturned(w *way) {
 		t.say(result.FastPath, "An error with details needs its memory. If this path is common, report it with a package-level error or a boolean.")
 	case kept != "" || source.IsInterface(to) || t.isRecursiveType():
 		t.say(result.Pool, strings.TrimSpace(fmt.Sprintf("%s Cut many values of %s from one slice if they die together, or reuse them with a sync.Pool.", kept, t.site.Type)))
-		t.told.Example = poolExample(t.site.Type, 0)
+		t.told.Example = poolExample(t.localType(), 0)
 	case t.op.Size() > 256:
 		t.say(result.ReuseBuffer, fmt.Sprintf("Give %s a way to be reset, so that callers can reuse one, or let them pass one to fill in.", t.site.Type))
 	default:
@@ -319,8 +319,16 @@ func formatTwin(t types.Type) string {
 	return "use strconv.AppendFloat"
 }
 
+// localType writes the site's type as code in the site's own package would.
+func (t *telling) localType() string {
+	if !t.at.Exists() {
+		return t.site.Type
+	}
+	return regexp.MustCompile(`\b`+regexp.QuoteMeta(t.at.File.Pkg.Listed.Name)+`\.`).ReplaceAllString(t.site.Type, "")
+}
+
 func (t *telling) appendExample() string {
-	element := t.site.Type
+	element := t.localType()
 	if !strings.HasPrefix(element, "[]") {
 		element = "[]byte"
 	}
