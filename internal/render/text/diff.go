@@ -191,7 +191,6 @@ func (r *diffReport) tests(s style, word string, tests []result.TestOutcome) {
 		if len(lines) > mostLines && !r.Verbose {
 			lines = append(lines[:mostLines], "(-v shows more)")
 		}
-		// The bar keeps a line from reading as a command to a CI runner.
-		r.block("  │ ", plain, strings.Join(lines, ""))
+		r.output(strings.Join(lines, ""))
 	}
 }

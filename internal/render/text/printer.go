@@ -129,6 +129,10 @@ func (p *printer) block(indent string, s style, text string) {
 	}
 }
 
+// output writes what the user's code printed. The bar keeps a line from reading
+// as a command to a CI runner.
+func (p *printer) output(text string) { p.block("  │ ", plain, text) }
+
 // where returns a place as a terminal or an editor can open it.
 func (p *printer) where(place result.Place) string {
 	if place.File == "" {

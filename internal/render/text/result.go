@@ -159,7 +159,7 @@ func size(bytes float64) string {
 
 func (r *report) workload(w *result.Workload) {
 	r.heading(w, 0)
-	r.block("    ", plain, w.Error)
+	r.output(w.Error)
 	r.sampling(w.Sampling)
 	r.cost(w)
 	var steady, other []*result.Site

@@ -54,6 +54,7 @@ function plural(n, noun) {
 
 // shortName leaves out a function's import path, but not its package's name.
 function shortName(name) {
+  if (name.includes("._Cfunc_")) return "C." + name.split("._Cfunc_")[1];
   return name.slice(name.split("[")[0].lastIndexOf("/") + 1);
 }
 
