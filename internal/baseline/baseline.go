@@ -113,7 +113,7 @@ func (b *Baseline) existing(ctx context.Context, patterns []string, wanted func(
 			pattern = b.inCopy(pattern)
 		}
 		// The go command stops at a missing file, but only notes a missing package.
-		if !strings.HasSuffix(pattern, ".go") || exists(resolve(b.Tool.Dir, pattern)) {
+		if !strings.HasSuffix(pattern, ".go") || exists(gotool.Within(b.Tool.Dir, pattern)) {
 			kept = append(kept, pattern)
 		}
 	}
@@ -130,7 +130,7 @@ func (b *Baseline) existing(ctx context.Context, patterns []string, wanted func(
 	}
 	var paths []string
 	for _, p := range graph.Named {
-		if p.ID == "command-line-arguments" {
+		if p.ID == gotool.NamedByFiles {
 			return kept, nil
 		}
 		if p.Name != "" && wanted(p.ID) {
@@ -143,11 +143,4 @@ func (b *Baseline) existing(ctx context.Context, patterns []string, wanted func(
 func exists(path string) bool {
 	_, err := os.Lstat(path)
 	return err == nil
-}
-
-func resolve(dir, path string) string {
-	if filepath.IsAbs(path) {
-		return filepath.Clean(path)
-	}
-	return filepath.Join(dir, path)
 }

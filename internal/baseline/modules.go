@@ -8,12 +8,14 @@ import (
 	"slices"
 
 	"golang.org/x/mod/modfile"
+
+	"github.com/unheap/unheap/internal/gotool"
 )
 
 // redirect returns what a path in a go.mod or go.work must be in the copy,
 // given the folder that it was relative to at home: a module in the repository
 // is the old one, and any other is where it always was.
-func (b *Baseline) redirect(home, path string) string { return b.inCopy(resolve(home, path)) }
+func (b *Baseline) redirect(home, path string) string { return b.inCopy(gotool.Within(home, path)) }
 
 // A replacer is a go.mod or a go.work.
 type replacer interface {
@@ -55,7 +57,7 @@ func (b *Baseline) redirectModules() error {
 			return nil
 		}
 		astray := slices.DeleteFunc(slices.Clone(file.Replace), func(r *modfile.Replace) bool {
-			return !modfile.IsDirectoryPath(r.New.Path) || resolve(dir, r.New.Path) == b.redirect(home, r.New.Path)
+			return !modfile.IsDirectoryPath(r.New.Path) || gotool.Within(dir, r.New.Path) == b.redirect(home, r.New.Path)
 		})
 		if len(astray) == 0 {
 			return nil

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/unheap/unheap/internal/compare"
+	"github.com/unheap/unheap/internal/gotool"
 	"github.com/unheap/unheap/internal/guard"
 	"github.com/unheap/unheap/internal/result"
 )
@@ -68,10 +69,10 @@ func isSaved(dir, word string) bool {
 	if strings.HasSuffix(strings.ToLower(word), ".json") {
 		return true
 	}
-	if info, err := os.Stat(within(dir, word)); err != nil || !info.Mode().IsRegular() {
+	if info, err := os.Stat(gotool.Within(dir, word)); err != nil || !info.Mode().IsRegular() {
 		return false
 	}
-	_, _, err := result.ReadHeader(within(dir, word))
+	_, _, err := result.ReadHeader(gotool.Within(dir, word))
 	return err == nil
 }
 
@@ -90,7 +91,7 @@ func (v *verdictFlags) diffSaved(ctx context.Context, env *env, flags *flag.Flag
 	}
 	var sides [2]*result.Result
 	for i, file := range files {
-		if sides[i], err = result.Load(within(v.build.dir, file)); err != nil {
+		if sides[i], err = result.Load(gotool.Within(v.build.dir, file)); err != nil {
 			return incomplete, err
 		}
 	}

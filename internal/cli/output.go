@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/unheap/unheap/internal/atomicfile"
+	"github.com/unheap/unheap/internal/gotool"
 	"github.com/unheap/unheap/internal/render/benchfmt"
 	findings "github.com/unheap/unheap/internal/render/finding"
 	"github.com/unheap/unheap/internal/render/html"
@@ -71,7 +72,7 @@ func (o *output[Document]) formatOf(file string) *format[Document] {
 // before the work is done and not after.
 func (o *output[Document]) prepare(dir string) error {
 	for i, file := range o.files {
-		o.files[i] = within(dir, file)
+		o.files[i] = gotool.Within(dir, file)
 		if info, err := os.Stat(filepath.Dir(o.files[i])); err != nil || !info.IsDir() {
 			return fmt.Errorf("cannot write %s: its folder does not exist; make it first, or change -o", file)
 		}
@@ -80,13 +81,6 @@ func (o *output[Document]) prepare(dir string) error {
 		}
 	}
 	return nil
-}
-
-func within(dir, file string) string {
-	if filepath.IsAbs(file) {
-		return file
-	}
-	return filepath.Join(dir, file)
 }
 
 // emit writes the files, and prints the document: as JSON, or with report. One

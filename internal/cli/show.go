@@ -32,7 +32,7 @@ Several results are merged. They must come from one toolchain and platform, and 
 			if err := report.prepare(*dir); err != nil {
 				return incomplete, err
 			}
-			switch h, _, err := result.ReadHeader(within(*dir, files[0])); {
+			switch h, _, err := result.ReadHeader(gotool.Within(*dir, files[0])); {
 			case err != nil:
 				return incomplete, err
 			case h.Command == result.FixCommand:
@@ -56,7 +56,7 @@ Several results are merged. They must come from one toolchain and platform, and 
 
 func loadAll(dir string, files []string) (merged *result.Result, err error) {
 	for _, file := range files {
-		r, err := result.Load(within(dir, file))
+		r, err := result.Load(gotool.Within(dir, file))
 		switch {
 		case err != nil:
 			return nil, err

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/unheap/unheap/internal/compare"
+	"github.com/unheap/unheap/internal/gotool"
 	"github.com/unheap/unheap/internal/result"
 )
 
@@ -17,7 +18,7 @@ func showDiffs(ctx context.Context, env *env, dir string, files []string, flags 
 	report := verdictReport{flags.viewFlags, out}
 	var merged *result.Diff
 	for _, file := range files {
-		h, data, err := result.ReadHeader(within(dir, file))
+		h, data, err := result.ReadHeader(gotool.Within(dir, file))
 		if err != nil {
 			return incomplete, err
 		}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/unheap/unheap/internal/gotool"
 	"github.com/unheap/unheap/internal/result"
 )
 
@@ -16,7 +17,7 @@ func showSavedFix(ctx context.Context, env *env, dir string, files []string, fla
 	if err != nil {
 		return incomplete, err
 	}
-	_, data, err := result.ReadHeader(within(dir, files[0]))
+	_, data, err := result.ReadHeader(gotool.Within(dir, files[0]))
 	if err != nil {
 		return incomplete, err
 	}

@@ -28,7 +28,7 @@ func takeSnapshot(ctx context.Context, tool *gotool.Tool, patterns []string) (sn
 		return files, nil //nolint:nilerr // The measurement has better words for it.
 	}
 	for _, pkg := range graph.All {
-		if !pkg.InMainModule() && pkg.ImportPath() != "command-line-arguments" {
+		if !pkg.InMainModule() && pkg.ImportPath() != gotool.NamedByFiles {
 			continue
 		}
 		for _, path := range goFilesIn(pkg.Dir) {

@@ -119,7 +119,7 @@ func (b *Build) link(ctx context.Context, p *Package, patterns []string, name st
 	if b.tool.GOOS == "windows" {
 		binary += ".exe"
 	}
-	if p.ID != "command-line-arguments" {
+	if p.ID != NamedByFiles {
 		patterns = []string{p.ID}
 	}
 	// Like go test and go run, leave out the debug tables: they double the link time.

@@ -1,6 +1,7 @@
 package gotool
 
 import (
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,6 +15,9 @@ type Flags struct {
 
 // All returns GOFLAGS, then the flags from the command line.
 func (f Flags) All() []string { return slices.Concat(f.fromEnv, f.given) }
+
+// Given returns the flags from the command line.
+func (f Flags) Given() []string { return f.given }
 
 // Values returns every value given for the flag, in order.
 func (f Flags) Values(name string) []string {
@@ -95,3 +99,25 @@ func splitQuoted(s string) []string {
 
 // SplitCommand splits the value of a flag such as -exec into its words.
 func SplitCommand(s string) []string { return splitQuoted(s) }
+
+// JoinCommand undoes SplitCommand. The go command knows no escapes, so a
+// word takes the quotes that it lacks. One with both kinds was written bare.
+func JoinCommand(words []string) string {
+	quoted := slices.Clone(words)
+	for i, word := range words {
+		if !strings.Contains(word, "'") {
+			quoted[i] = "'" + word + "'"
+		} else if !strings.Contains(word, `"`) {
+			quoted[i] = `"` + word + `"`
+		}
+	}
+	return strings.Join(quoted, " ")
+}
+
+// Within returns a path as a command that was told to change to dir would open it.
+func Within(dir, path string) string {
+	if filepath.IsAbs(path) {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(dir, path)
+}

@@ -45,12 +45,7 @@ type overlayFile struct {
 }
 
 func readOverlay(dir, file string) (Overlay, error) {
-	abs := func(path string) string {
-		if filepath.IsAbs(path) {
-			return filepath.Clean(path)
-		}
-		return filepath.Join(dir, path)
-	}
+	abs := func(path string) string { return Within(dir, path) }
 	data, err := os.ReadFile(abs(file))
 	if err != nil {
 		return nil, fmt.Errorf("reading the -overlay file: %w", err)

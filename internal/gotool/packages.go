@@ -92,6 +92,9 @@ func (p *Package) CgoDeclarations() string {
 // InMainModule reports whether the package is in one of the main modules.
 func (p *Package) InMainModule() bool { return p.Module != nil && p.Module.Main }
 
+// NamedByFiles is the ID of a package that a list of files names.
+const NamedByFiles = "command-line-arguments"
+
 // StdModule names the standard library where a module path is wanted.
 const StdModule = "std"
 

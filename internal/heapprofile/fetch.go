@@ -13,13 +13,15 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/unheap/unheap/internal/gotool"
 )
 
 var hostAndPort = regexp.MustCompile(`^(.*@)?([\w.-]*|\[[^\]]*\]):\d+([/?].*)?$|^[^/]*:[^/]*@`)
 
 // IsAddress reports whether an argument is a URL, or a host and port.
 func IsAddress(dir, arg string) bool {
-	if _, err := os.Stat(within(dir, arg)); err == nil {
+	if _, err := os.Stat(gotool.Within(dir, arg)); err == nil {
 		return false
 	}
 	return strings.Contains(arg, "://") || hostAndPort.MatchString(arg)

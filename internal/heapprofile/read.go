@@ -21,6 +21,7 @@ import (
 	"github.com/google/pprof/profile"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/unheap/unheap/internal/gotool"
 	"github.com/unheap/unheap/internal/result"
 )
 
@@ -56,17 +57,10 @@ func (o Options) Measure() string {
 
 // IsSource reports whether an argument names a profile rather than a package.
 func IsSource(dir, arg string) bool {
-	if info, err := os.Stat(within(dir, arg)); err == nil {
+	if info, err := os.Stat(gotool.Within(dir, arg)); err == nil {
 		return !info.IsDir() && !strings.HasSuffix(arg, ".go")
 	}
 	return IsAddress(dir, arg) || slices.Contains([]string{".pprof", ".prof", ".out", ".gz", ".pb"}, filepath.Ext(arg))
-}
-
-func within(dir, file string) string {
-	if filepath.IsAbs(file) {
-		return file
-	}
-	return filepath.Join(dir, file)
 }
 
 // Read reads files and addresses. Servers are asked all at once, so that their
@@ -90,7 +84,7 @@ func Read(ctx context.Context, sources []string, opts Options) ([]*Profile, erro
 const howToGetOne = "get a heap profile from /debug/pprof/heap, `go test -memprofile` or pprof.WriteHeapProfile"
 
 func readFile(name string, opts Options) (*Profile, error) {
-	f, err := os.Open(within(opts.Dir, name))
+	f, err := os.Open(gotool.Within(opts.Dir, name))
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("there is no file %s; %s", name, howToGetOne)
 	} else if err != nil {

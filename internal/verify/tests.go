@@ -52,7 +52,7 @@ func (b *Built) Test(ctx context.Context, opts TestOptions) (Outcomes, error) {
 		flags = append(flags, "-short")
 	}
 	if len(opts.Exec) > 0 {
-		flags = append(flags, "-exec="+joinCommand(opts.Exec))
+		flags = append(flags, "-exec="+gotool.JoinCommand(opts.Exec))
 	}
 	if len(opts.Args) > 0 {
 		targets = slices.Concat(targets, []string{"-args"}, opts.Args)
@@ -62,20 +62,6 @@ func (b *Built) Test(ctx context.Context, opts TestOptions) (Outcomes, error) {
 		return nil, err
 	}
 	return log.outcomes(), nil
-}
-
-// joinCommand undoes gotool.SplitCommand. The go command knows no escapes, so a
-// word takes the quotes that it lacks. One with both kinds was written bare.
-func joinCommand(words []string) string {
-	quoted := slices.Clone(words)
-	for i, word := range words {
-		if !strings.Contains(word, "'") {
-			quoted[i] = "'" + word + "'"
-		} else if !strings.Contains(word, `"`) {
-			quoted[i] = `"` + word + `"`
-		}
-	}
-	return strings.Join(quoted, " ")
 }
 
 type testLog struct {

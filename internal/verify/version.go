@@ -70,7 +70,7 @@ func (b *Built) targets(only []string) []string {
 	for _, p := range b.good {
 		switch {
 		case len(only) > 0 && !slices.Contains(only, p.ID):
-		case p.ID == "command-line-arguments":
+		case p.ID == gotool.NamedByFiles:
 			return b.patterns
 		default:
 			paths = append(paths, p.ID)

@@ -100,7 +100,7 @@ func (l Launch) Supervise(bin Binary, cmd *exec.Cmd, start func() error) (*Run, 
 
 // programName is the name that go build would give the program.
 func programName(pkg *gotool.Package) string {
-	if files := pkg.Files(); pkg.ID == "command-line-arguments" && len(files) > 0 {
+	if files := pkg.Files(); pkg.ID == gotool.NamedByFiles && len(files) > 0 {
 		return strings.TrimSuffix(filepath.Base(files[0]), ".go")
 	}
 	return path.Base(pkg.ID)
