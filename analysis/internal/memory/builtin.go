@@ -18,6 +18,9 @@ func (m *machine) builtin(s *state, c *call) value {
 			return first
 		}
 		m.use(s, c.args[1])
+		if s.lacksRoom(c.operands[0]) {
+			first = first.with(full)
+		}
 		m.extend(s, first, "")
 		result := m.derive(first, grown, "")
 		if len(result) == 0 {

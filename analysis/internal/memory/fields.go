@@ -1,6 +1,7 @@
 package memory
 
 import (
+	"go/token"
 	"go/types"
 
 	"golang.org/x/tools/go/ssa"
@@ -12,13 +13,53 @@ import (
 func reusedFields(funcs []*ssa.Function) map[*types.Var]bool {
 	reused := map[*types.Var]bool{}
 	for instr := range instructions(funcs...) {
-		if load, ok := emptied(instr).(*ssa.UnOp); ok {
-			if _, field := fieldOf(load.X); field != nil {
-				reused[field] = true
-			}
+		if field := loadedField(emptied(instr)); field != nil {
+			reused[field] = true
 		}
 	}
 	return reused
+}
+
+// arenaFields returns the private slice fields that the package never shortens,
+// and of which it hands out the end: x.buf[len(x.buf)-n:]. No byte of such an
+// arena is used twice, so what it handed out stays valid after a Put.
+func arenaFields(funcs []*ssa.Function) map[*types.Var]bool {
+	arenas := map[*types.Var]bool{}
+	for instr := range instructions(funcs...) {
+		slice, ok := instr.(*ssa.Slice)
+		if !ok {
+			continue
+		}
+		field := loadedField(slice.X)
+		if field == nil || field.Exported() || !is[*types.Slice](field.Type()) {
+			continue
+		}
+		if slice.High != nil && (slice.Low == nil || isZero(slice.Low)) {
+			arenas[field] = false
+		} else if _, settled := arenas[field]; !settled && countsFromEnd(slice.Low, field) {
+			arenas[field] = true
+		}
+	}
+	return arenas
+}
+
+// countsFromEnd reports whether index is a length that field had, or that less something.
+func countsFromEnd(index ssa.Value, field *types.Var) bool {
+	if diff, ok := index.(*ssa.BinOp); ok && diff.Op == token.SUB {
+		index = diff.X
+	}
+	length, ok := index.(*ssa.Call)
+	return ok && calleeName(&length.Call) == "len" && len(length.Call.Args) == 1 && loadedField(length.Call.Args[0]) == field
+}
+
+// loadedField returns the struct field that v is read from, or nil.
+func loadedField(v ssa.Value) *types.Var {
+	load, ok := v.(*ssa.UnOp)
+	if !ok {
+		return nil
+	}
+	_, field := fieldOf(load.X)
+	return field
 }
 
 // emptied returns the x of x[:0], clear(x) or x.Reset(), or nil.

@@ -78,6 +78,34 @@ func guards(block *ssa.BasicBlock) iter.Seq2[*ssa.BinOp, bool] {
 	}
 }
 
+// areRivals reports whether two blocks each run only if a flag of their own is
+// set in the same object. Such flags often tell its kind, and exclude each other.
+func areRivals(a, b *ssa.BasicBlock) bool {
+	for x := range flagsFor(a, b) {
+		for y := range flagsFor(b, a) {
+			if x.Field != y.Field && spell(x.X, 0) == spell(y.X, 0) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// flagsFor visits the boolean fields that must be true for block to run, but not for other.
+func flagsFor(block, other *ssa.BasicBlock) iter.Seq[*ssa.FieldAddr] {
+	return func(yield func(*ssa.FieldAddr) bool) {
+		for b := block; b != nil && b.Parent() == other.Parent() && !b.Dominates(other); b = b.Idom() {
+			if len(b.Preds) != 1 || b.Preds[0].Succs[0] != b {
+				continue
+			}
+			from := b.Preds[0].Instrs
+			if branch, ok := from[len(from)-1].(*ssa.If); ok && loadedField(branch.Cond) != nil && !yield(branch.Cond.(*ssa.UnOp).X.(*ssa.FieldAddr)) {
+				return
+			}
+		}
+	}
+}
+
 // isState reports whether v is a number in a field, or some bits of one.
 func isState(v ssa.Value) bool {
 	switch v := v.(type) {

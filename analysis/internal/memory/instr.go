@@ -220,6 +220,9 @@ func (m *machine) unary(s *state, instr *ssa.UnOp) value {
 			return m.eval(s, fn)
 		}
 		m.use(s, x)
+		if m.arenas[loadedField(instr)] {
+			return nil
+		}
 		if p := x.only(); isNumber(instr.Type()) && isVariable(instr.X) && p != nil {
 			return s.heap[p]
 		}
@@ -304,7 +307,7 @@ func (m *machine) box(s *state, instr *ssa.MakeInterface) value {
 	}
 	m.noteConversion(s, instr.X, instr.Type())
 	x := m.eval(s, instr.X)
-	if p := x.only(); p != nil && p.origin == pooled {
+	if p := x.only(); p != nil && (p.origin == pooled || p.outer() == nil && !p.isLiteral() && is[*types.Pointer](instr.X.Type())) {
 		p.boxedAs = typeName(instr.X.Type())
 	}
 	if !isAggregate(instr.X.Type()) && (len(x.memory()) > 0 || isString(instr.X.Type())) {

@@ -44,6 +44,7 @@ type unit struct {
 	flows     map[*ssa.Function]*controlFlow
 	shapes    map[types.Type][]leaf
 	reused    map[*types.Var]bool
+	arenas    map[*types.Var]bool
 	funcVars  map[*ssa.Global]*ssa.Function
 	habits    poolHabits
 
@@ -78,6 +79,7 @@ func run(pass *analysis.Pass) (any, error) {
 		flows:     map[*ssa.Function]*controlFlow{},
 		shapes:    map[types.Type][]leaf{},
 		reused:    reusedFields(funcs),
+		arenas:    arenaFields(funcs),
 		funcVars:  funcVariables(code.Pkg.Func("init"), funcs),
 		probed:    map[token.Pos]bool{},
 

@@ -44,8 +44,9 @@ type place struct {
 	owned   bool // its parent reuses it, so they go to a pool together
 	written bool // it is filled in place, which suggests the same
 
-	refilled    bool // it is written from its start
-	accumulates bool // it is a buffer or hash
+	refilled    bool   // it is written from its start
+	accumulates bool   // it is a buffer or hash
+	boxedAs     string // its type, if it went into an interface
 
 	// The rest is for roots only.
 	origin  origin
@@ -58,7 +59,6 @@ type place struct {
 	effect  *Summary      // what a closure made elsewhere does
 	pool    *place        // the pool that it was taken from
 	taken   *note
-	boxedAs string // its type, if it is pooled and went into an interface
 }
 
 type edge struct {

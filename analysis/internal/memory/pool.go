@@ -5,6 +5,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"golang.org/x/tools/go/ssa"
 )
 
 // A release is one call of Put, direct or through helpers.
@@ -13,6 +15,7 @@ type release struct {
 	text    string
 	trail   *note // of the argument
 	pool    *place
+	block   *ssa.BasicBlock
 	counted bool // whether a reference count decides it
 	guarded bool // whether a test of an argument's type decides it
 	unsure  bool // so guarded, and nothing shows that the argument has that type
@@ -30,6 +33,9 @@ func (r *release) leadsHome(field *place) bool {
 
 // blame reports a fault that follows from rel.
 func (m *machine) blame(rel *release, kind Kind, pos token.Pos, path *note) {
+	if m.frame != nil && areRivals(rel.block, m.frame.instr.Block()) {
+		return
+	}
 	if !rel.unsure && (!rel.remote || kind == UsedAfterPut || kind == PutTwice) {
 		m.faults.add(kind, pos, path)
 	}
@@ -97,7 +103,7 @@ func (m *machine) release(s *state, c *call, v value, pool *place) {
 		if s.released[r.to] != nil {
 			continue
 		}
-		rel := &release{pos: c.pos, text: m.putText(c), trail: r.trail, pool: pool, counted: isCounted(c.instr.Block()), guarded: r.has(doubtful)}
+		rel := &release{pos: c.pos, text: m.putText(c), trail: r.trail, pool: pool, block: c.instr.Block(), counted: isCounted(c.instr.Block()), guarded: r.has(doubtful)}
 		rel.unsure, rel.tested = rel.guarded && r.to.root.origin != pooled, m.isUnderTest(c.instr)
 		m.checkReset(s, r, rel)
 		m.giveAway(s, r.to, r.to, rel)

@@ -133,6 +133,18 @@ func (s *state) suppose(test *ssa.If, outcome bool) bool {
 	return true
 }
 
+// lacksRoom reports whether the path has found some size to exceed the capacity of a slice.
+func (s *state) lacksRoom(slice ssa.Value) bool {
+	if len(s.premises) == 0 {
+		return false
+	}
+	capacity := "cap(" + spell(slice, 0) + ")"
+	return slices.ContainsFunc(s.premises, func(p premise) bool {
+		return p.op == token.GTR && strings.HasSuffix(p.subject, "-"+capacity) ||
+			p.op == token.LSS && strings.HasPrefix(strings.TrimPrefix(p.subject, "("), capacity+"-")
+	})
+}
+
 // noteEmpty marks a slice or string if an outcome of cond leaves it no elements.
 func (m *machine) noteEmpty(s *state, cond ssa.Value, outcome bool) {
 	x := foundEmpty(cond, outcome)

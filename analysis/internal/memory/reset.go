@@ -81,13 +81,17 @@ func (u *unit) poolMayReset(call *ssa.CallCommon) bool {
 		return false
 	}
 	pool, ok := types.Unalias(call.Value.Type()).(*types.Named)
-	if !ok || pool.Obj().Pkg() != u.pass.Pkg {
+	if !ok || pool.Obj().Pkg() != u.pass.Pkg || !types.IsInterface(pool) {
 		return true
 	}
 	scope := u.pass.Pkg.Scope()
 	return slices.ContainsFunc(scope.Names(), func(name string) bool {
 		t, ok := scope.Lookup(name).(*types.TypeName)
-		return ok && !types.IsInterface(t.Type()) && method(types.NewPointer(t.Type()), "Put") != nil
+		if !ok || types.IsInterface(t.Type()) {
+			return false
+		}
+		put := method(types.NewPointer(t.Type()), "Put")
+		return put != nil && (pool.TypeArgs().Len() > 0 || types.Identical(put, method(pool, "Put")))
 	})
 }
 

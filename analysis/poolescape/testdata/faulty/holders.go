@@ -1,5 +1,7 @@
 package faulty
 
+import "sync"
+
 type summer struct{ input []byte }
 
 func (s *summer) point(input []byte) { s.input = input }
@@ -36,4 +38,13 @@ func sameFieldInClosure(later func(func() byte)) {
 	s := summer{input: line[:]}
 	lines.Put(line)
 	later(func() byte { return s.input[0] }) // want "used after"
+}
+
+type tail struct{ all []byte }
+
+func endOfReusedSlice(pool *sync.Pool, word []byte) []byte {
+	t := pool.Get().(*tail)
+	defer pool.Put(t)
+	t.all = append(t.all[:0], word...)
+	return t.all[len(t.all)-1:] // want "returned"
 }
