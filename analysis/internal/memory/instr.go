@@ -307,8 +307,10 @@ func (m *machine) box(s *state, instr *ssa.MakeInterface) value {
 	}
 	m.noteConversion(s, instr.X, instr.Type())
 	x := m.eval(s, instr.X)
-	if p := x.only(); p != nil && (p.origin == pooled || p.outer() == nil && !p.isLiteral() && is[*types.Pointer](instr.X.Type())) {
-		p.boxedAs = typeName(instr.X.Type())
+	for _, r := range x.memory() {
+		if r.at == "" && (r.to.origin == pooled || r.to.outer() == nil && is[*types.Pointer](instr.X.Type())) {
+			r.to.boxedAs = typeName(instr.X.Type())
+		}
 	}
 	if !isAggregate(instr.X.Type()) && (len(x.memory()) > 0 || isString(instr.X.Type())) {
 		return x

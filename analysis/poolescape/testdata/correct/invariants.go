@@ -45,8 +45,15 @@ func (s *sized) putBackByKind() {
 	}
 }
 
-func neverThatType(s *sized, show func(any)) {
-	var v any = s
+func either(a, b *sized) *sized {
+	if a.small {
+		return a
+	}
+	return b
+}
+
+func neverThatType(s, other *sized, show func(any)) {
+	var v any = either(s, other)
 	if b, ok := v.(*bytes.Buffer); ok {
 		smallOnes.Put(b)
 	}
