@@ -49,7 +49,8 @@ func (c *cursor) move(x, y int) {
 	Cause: result.InterfaceCall,
 	Title: "it is passed to a call that the compiler cannot see into: an interface method or a func value",
 	Text: "The compiler does not know which code such a call runs, so it assumes that the receiver and every argument are kept. " +
-		"The call is often deep in a library. Call the concrete type, or reuse one buffer for all calls.",
+		"The call is often deep in a library. Call the concrete type, or reuse one buffer for all calls. " +
+		"A call of a C function counts too, unless the cgo preamble marks it noescape and nocallback.",
 	Before: `func magic(r *bytes.Reader) byte {
 	var head [4]byte
 	io.ReadFull(r, head[:])
