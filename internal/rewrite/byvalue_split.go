@@ -46,6 +46,8 @@ func splitConstructor(c *change) error {
 	wishes := []string{camel("init", typeWord(t)), camel(decl.Name.Name, "into")}
 	if !strings.HasPrefix(camel(decl.Name.Name), "new") {
 		wishes = wishes[1:]
+	} else if made := decl.Name.Name[len("new"):]; strings.EqualFold(made, typeWord(t)) {
+		wishes[0] = "init" + made // as in initJSONEncoder
 	}
 	inner := c.freshGlobal(wishes...)
 	c.insert(decl.Body.Lbrace+1, "\nreturn "+receiver+inner+"("+strings.Join(append([]string{c.builtin("new") + "(" + typeName + ")"}, forwarded...), ", ")+")\n}\n\n"+
