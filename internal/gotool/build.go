@@ -62,13 +62,19 @@ func (b *Build) Compile(ctx context.Context, patterns []string, tests bool) (*Gr
 	if err != nil {
 		return nil, nil, err
 	}
-	g, err := b.list(ctx, patterns, tests, true, log.file)
-	if err == nil {
+	var ending Tail
+	g, err := b.list(ctx, patterns, tests, true, io.MultiWriter(log, &ending))
+	switch {
+	case log.err != nil:
+		err = fmt.Errorf("keeping the compiler's notes; check the free space in %s, or set TMPDIR: %w", os.TempDir(), log.err)
+	case err != nil:
+		err = failure(ctx, "go list", err, ending.complaint())
+	default:
 		err = log.index()
 	}
 	if err != nil {
-		defer log.Close()
-		return nil, nil, failure(ctx, "go list", err, log.ending())
+		log.Close()
+		return nil, nil, err
 	}
 	return g, log, nil
 }
@@ -124,15 +130,11 @@ func (b *Build) link(ctx context.Context, p *Package, patterns []string, name st
 	}
 	// Like go test and go run, leave out the debug tables: they double the link time.
 	args := slices.Concat(verb, []string{"-json=false", "-o", binary}, b.flags, b.tool.Flags.extend("ldflags", "-s -w"), patterns)
-	log, err := newLog(dir)
-	if err != nil {
-		return "", err
-	}
-	defer log.Close()
+	var ending Tail
 	cmd := b.tool.command(ctx, args...)
-	cmd.Stdout, cmd.Stderr = log.file, log.file
+	cmd.Stdout, cmd.Stderr = &ending, &ending
 	if err := cmd.Run(); err != nil {
-		return "", failure(ctx, "go "+verb[0], err, b.overlay.restore(log.ending(), b.tool.Dir))
+		return "", failure(ctx, "go "+verb[0], err, b.overlay.restore(ending.complaint(), b.tool.Dir))
 	}
 	return binary, nil
 }

@@ -14,6 +14,8 @@ import (
 type Log struct {
 	file     *os.File
 	sections map[string]section
+	// err is the first failure to write. The notes then have gaps.
+	err error
 }
 
 type section struct{ start, end int64 }
@@ -24,6 +26,14 @@ func newLog(dir string) (*Log, error) {
 		return nil, err
 	}
 	return &Log{file: file}, nil
+}
+
+// Write takes all that it is given, so that the command can finish.
+func (l *Log) Write(p []byte) (int, error) {
+	if l.err == nil {
+		_, l.err = l.file.Write(p)
+	}
+	return len(p), nil
 }
 
 // Close removes the log.
@@ -67,23 +77,4 @@ func (l *Log) index() error {
 			return err
 		}
 	}
-}
-
-// ending returns the last lines that are not the compiler's notes: the reason
-// why a command failed.
-func (l *Log) ending() string {
-	info, err := l.file.Stat()
-	if err != nil {
-		return ""
-	}
-	text := make([]byte, min(info.Size(), 4<<10))
-	if _, err := l.file.ReadAt(text, info.Size()-int64(len(text))); err != nil {
-		return ""
-	}
-	for _, start := range []string{"\n# ", "\ngo: "} {
-		if i := bytes.LastIndex(text, []byte(start)); i >= 0 {
-			text = text[i+1:]
-		}
-	}
-	return string(text)
 }

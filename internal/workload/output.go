@@ -4,23 +4,14 @@ import (
 	"fmt"
 	"os"
 	"strings"
+
+	"github.com/unheap/unheap/internal/gotool"
 )
 
-// A tail keeps the end of a binary's output, to say why it crashed.
-type tail struct{ text []byte }
-
-func (t *tail) Write(p []byte) (int, error) {
-	const keep = 1 << 20 // a fatal error lists every goroutine after its reason
-	if t.text = append(t.text, p...); len(t.text) > 2*keep {
-		t.text = t.text[:copy(t.text, t.text[len(t.text)-keep:])]
-	}
-	return len(p), nil
-}
-
 // crash describes how a process ended before its time.
-func (t *tail) crash(state *os.ProcessState) string {
+func crash(output *gotool.Tail, state *os.ProcessState) string {
 	const lines = 16
-	text := "\n" + string(t.text)
+	text := "\n" + output.String()
 	for _, start := range []string{"\npanic: ", "\nfatal error: ", "panic: ", "fatal error: "} {
 		if i := strings.LastIndex(text, start); i >= 0 {
 			all := strings.Split(strings.TrimSpace(text[i:]), "\n")

@@ -62,7 +62,7 @@ func (s *stock) execute(ctx context.Context, flags ...string) (string, *Run) {
 	if err != nil {
 		return "", &Run{Status: result.Failed, Error: err.Error()}
 	}
-	var output tail
+	var output gotool.Tail
 	cmd.Stdout, cmd.Stderr = &output, &output
 	if err := cmd.Start(); err != nil {
 		return "", &Run{Status: result.Failed, Error: cannotStart(s.bin, err).Error()}
@@ -71,11 +71,11 @@ func (s *stock) execute(ctx context.Context, flags ...string) (string, *Run) {
 	_ = gotool.Kill(cmd) // for whatever the tests started
 	switch {
 	case ctx.Err() != nil:
-		return string(output.text), &Run{Status: result.TimedOut, Error: timeoutText(limit)}
+		return output.String(), &Run{Status: result.TimedOut, Error: timeoutText(limit)}
 	case err != nil:
-		return string(output.text), &Run{Status: result.Failed, Error: output.crash(cmd.ProcessState)}
+		return output.String(), &Run{Status: result.Failed, Error: crash(&output, cmd.ProcessState)}
 	}
-	return string(output.text), nil
+	return output.String(), nil
 }
 
 func (s *stock) profile(ctx context.Context, flags ...string) (*profile.Profile, string, *Run) {

@@ -83,7 +83,7 @@ func (s *series) process(outer context.Context) (again bool, err error) {
 		return false, err
 	}
 	cmd.Env = append(cmd.Env, setting)
-	var output tail
+	var output gotool.Tail
 	if cmd.Stdout = &output; s.opts.Verbose != nil {
 		cmd.Stdout = io.MultiWriter(&output, s.opts.Verbose)
 	}
@@ -104,7 +104,7 @@ func (s *series) process(outer context.Context) (again bool, err error) {
 	_ = cmd.Wait()
 	_ = gotool.Kill(cmd)
 
-	status, why := result.Failed, output.crash(cmd.ProcessState)
+	status, why := result.Failed, crash(&output, cmd.ProcessState)
 	if errors.Is(context.Cause(ctx), errTimeout) {
 		status, why = result.TimedOut, timeoutText(limit)
 	}

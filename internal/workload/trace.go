@@ -43,7 +43,7 @@ func rerun(outer context.Context, bin Binary, opts Options, id result.ID, trace 
 	if err != nil {
 		return "", err
 	}
-	var output tail
+	var output gotool.Tail
 	if cmd.Stdout = &output; opts.Verbose != nil {
 		cmd.Stdout = io.MultiWriter(&output, opts.Verbose)
 	}
@@ -58,11 +58,11 @@ func rerun(outer context.Context, bin Binary, opts Options, id result.ID, trace 
 	case outer.Err() != nil:
 		return "", outer.Err()
 	case cmd.ProcessState.Success():
-		return string(output.text), nil
+		return output.String(), nil
 	case ctx.Err() != nil:
 		return "", errors.New(timeoutText(limit))
 	}
-	return "", errors.New(output.crash(cmd.ProcessState))
+	return "", errors.New(crash(&output, cmd.ProcessState))
 }
 
 // TraceProgram runs a program to its end, with the recorder off, and writes its
