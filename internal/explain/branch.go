@@ -62,7 +62,7 @@ func conditionOf(step flow.Step, reached []token.Pos) (branch, bool) {
 	}
 	file := stmt.File
 	b := branch{probe: Probe{Path: file.Path, Offset: file.Token.Offset(stmt.Node().Pos()), Line: file.Line(stmt.Node().Pos())}}
-	if _, jumpedTo := stmt.Node().(*ast.LabeledStmt); jumpedTo || source.HasLineDirective(file.Src) {
+	if _, jumpedTo := stmt.Node().(*ast.LabeledStmt); jumpedTo || file.LineDirectives {
 		b.probe = Probe{} // a marker would be skipped, or seen on another line
 	}
 	for c := range stmt.Enclosing() {

@@ -90,7 +90,7 @@ func (e *Explainer) undoDirective(f *frame, raw *sample.Frame, pkg *gotool.Packa
 	if !ok {
 		lines = map[claimedLine][]trueLine{}
 		for _, file := range e.program.Package(pkg).Files {
-			if source.HasLineDirective(file.Src) {
+			if file.LineDirectives {
 				indexDirectives(file, lines)
 			}
 		}

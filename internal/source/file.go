@@ -2,9 +2,11 @@ package source
 
 import (
 	"bytes"
+	"cmp"
 	"go/ast"
 	"go/token"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"golang.org/x/tools/go/ast/inspector"
@@ -21,6 +23,24 @@ type File struct {
 	AST    *ast.File
 	Token  *token.File
 	Cursor inspector.Cursor
+	// LineDirectives is set if the file may set its own positions.
+	LineDirectives bool
+
+	decls []inspector.Cursor
+}
+
+// findByPos is Cursor.FindByPos, without a pass over a long file's declarations.
+func (f *File) findByPos(start, end token.Pos) (inspector.Cursor, bool) {
+	if f.decls == nil {
+		f.decls = slices.Collect(f.Cursor.Children())
+	}
+	i, _ := slices.BinarySearchFunc(f.decls, start, func(c inspector.Cursor, pos token.Pos) int { return cmp.Compare(c.Node().End()-1, pos) })
+	if i < len(f.decls) {
+		if c, ok := f.decls[i].FindByPos(start, end); ok {
+			return c, true
+		}
+	}
+	return f.Cursor.FindByPos(start, end)
 }
 
 func slashed(path string) string { return filepath.ToSlash(path) }
@@ -71,7 +91,7 @@ func (f *File) At(place result.Place) (inspector.Cursor, bool) {
 	if !start.IsValid() {
 		return f.Cursor, false
 	}
-	return f.Cursor.FindByPos(start, max(start, end))
+	return f.findByPos(start, max(start, end))
 }
 
 // Between returns the source from one position up to another.

@@ -88,7 +88,7 @@ func (l *loader) parse(pkg *Package, path string) *File {
 	}
 	tree, err := parser.ParseFile(l.fset, path, src, parser.ParseComments|parser.SkipObjectResolution)
 	pkg.Err = cmp.Or(pkg.Err, err)
-	return &File{Location: location, Pkg: pkg, Src: src, AST: tree, Token: l.fset.File(tree.FileStart)}
+	return &File{Location: location, Pkg: pkg, Src: src, AST: tree, Token: l.fset.File(tree.FileStart), LineDirectives: HasLineDirective(src)}
 }
 
 func (l *loader) check(pkg *Package, trees []*ast.File) {

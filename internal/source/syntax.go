@@ -131,7 +131,7 @@ func (fn *Func) Syntax() Syntax { return Syntax{fn.File, fn.Cursor} }
 func (pkg *Package) SyntaxAt(pos token.Pos) Syntax {
 	for _, f := range pkg.Files {
 		if f.AST.FileStart <= pos && pos < f.AST.FileEnd {
-			if c, ok := f.Cursor.FindByPos(pos, pos+1); ok {
+			if c, ok := f.findByPos(pos, pos+1); ok {
 				return Syntax{f, c}
 			}
 		}

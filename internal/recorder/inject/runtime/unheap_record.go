@@ -83,7 +83,14 @@ func unheapRecord(size uintptr, typ *_type) {
 		releasem(mp)
 		return
 	}
-	t := unheapTableOf(mp)
+	id := 0
+	if pp := mp.p.ptr(); pp != nil {
+		id = int(pp.id)
+	}
+	t := unheapTableOf(id)
+	if t == nil {
+		t = unheapNewTable(id)
+	}
 	var e *unheapEntry
 	if getg() == mp.curg && !tracefpunwindoff() && !mp.hasCgoOnStack() {
 		// Start one frame up: the hook that called us says nothing.
@@ -163,17 +170,12 @@ func unheapUnwind(t *unheapTable) (depth int) {
 	return depth
 }
 
-func unheapTableOf(mp *m) *unheapTable {
-	id := 0
-	if pp := mp.p.ptr(); pp != nil {
-		id = int(pp.id)
+// unheapTableOf returns a P's table, or nil. It is small enough to inline.
+func unheapTableOf(id int) *unheapTable {
+	if uint(id) >= unheapMaxProcs {
+		return nil
 	}
-	if id < len(unheapTables) {
-		if t := unheapTables[id].Load(); t != 0 {
-			return (*unheapTable)(unsafe.Pointer(t))
-		}
-	}
-	return unheapNewTable(id)
+	return (*unheapTable)(unsafe.Pointer(unheapTables[id].Load()))
 }
 
 func unheapNewTable(id int) *unheapTable {
