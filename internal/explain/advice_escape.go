@@ -82,7 +82,7 @@ func (t *telling) adviseCaptured() {
 		t.say(result.DropClosure, fmt.Sprintf("Make %s once and keep it, or pass the receiver, with a method expression or an interface.", t.op.Brief()))
 	case operation.Instance:
 		t.say(result.DropClosure, fmt.Sprintf("Make %s once and keep it, or name it in code that is not generic, where it costs nothing.", t.op.Brief()))
-	case operation.LoopBody:
+	case operation.LoopBody, operation.LoopState:
 		t.say(result.DropClosure, "Range over an iterator that the compiler can inline: a direct call of a small function, not a func value or an interface's method.")
 	case operation.Closure:
 		t.say(result.DropClosure, fmt.Sprintf("Make the closure once and reuse it, or hand %s to the function some other way, so that it captures nothing.", cmp.Or(listed(captures(t.op.Syntax)), "its state")))

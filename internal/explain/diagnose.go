@@ -184,8 +184,8 @@ func (e *Explainer) judge(d *diagnosis, op *operation.Op, inlined []flow.Inlinin
 	}
 }
 
-// closures are the operations that make a func value.
-const closures = operation.Closure | operation.MethodValue | operation.Instance | operation.LoopBody
+// closures are the operations that make a func value, or a hidden part of one.
+const closures = operation.Closure | operation.MethodValue | operation.Instance | operation.LoopBody | operation.LoopState
 
 func causeOfKind(kind operation.Kind) result.Cause {
 	switch kind {
@@ -203,7 +203,7 @@ func causeOfKind(kind operation.Kind) result.Cause {
 		return result.Boxed
 	case operation.Go:
 		return result.Goroutine
-	case operation.Closure, operation.MethodValue, operation.Instance, operation.LoopBody, operation.Defer:
+	case operation.Closure, operation.MethodValue, operation.Instance, operation.LoopBody, operation.LoopState, operation.Defer:
 		return result.Captured
 	default:
 		return result.Unknown

@@ -29,8 +29,8 @@ func (e *Explainer) allocators(s *stack) []*operation.Op {
 		return e.appendsBehind(file, f)
 	}
 	clues := operation.Clues{Line: f.Line, Column: f.column, Kinds: s.entry.kinds()}
-	if s.entry == newObject && s.Type != "" {
-		clues.Fits = func(op *operation.Op) bool { return op.Makes(s.Type, s.TypeSize) }
+	if s.entry == newObject {
+		clues.Fits = s.made
 	} else if s.entry == unrecorded {
 		// Only the compiler vouches for an operation.
 		clues.Fits = func(op *operation.Op) bool { return e.possible(op) && !e.neverCopies(op) }
@@ -46,6 +46,16 @@ func (e *Explainer) allocators(s *stack) []*operation.Op {
 		return e.appendsBehind(file, f)
 	}
 	return ops
+}
+
+// made reports whether an operation can have made the stack's one object.
+func (s *stack) made(op *operation.Op) bool {
+	if s.merged() {
+		// A type parameter's size is unknown, and it may have no pointers here.
+		return op.Kind&closures&^operation.LoopState == 0 && op.Size() <= s.MaxSize &&
+			(op.Size() < 0 || op.Kind&(operation.Variable|operation.LoopState) == 0 || !source.HasPointers(op.Allocates))
+	}
+	return op.Makes(s.Type, s.TypeSize)
 }
 
 // fitsClass reports whether a size, or -1 for any, can round up to a size class.
@@ -183,7 +193,8 @@ func (e *Explainer) possible(op *operation.Op) bool {
 		return len(captures(op.Syntax)) > 0 && e.verdict(op, escape.Escapes) != nil
 	case operation.MakeSlice:
 		return op.VariableSize() || op.Size() != 0 && e.verdict(op, escape.Escapes) != nil
-	case operation.Object, operation.SliceLiteral, operation.Variadic, operation.MethodValue, operation.Instance, operation.LoopBody:
+	case operation.Object, operation.SliceLiteral, operation.Variadic, operation.MethodValue, operation.Instance,
+		operation.LoopBody, operation.LoopState:
 		return op.Size() != 0 && e.verdict(op, escape.Escapes) != nil
 	case operation.Defer:
 		return len(op.Loops()) > 0
@@ -210,7 +221,7 @@ func speaksOf(f *escape.Fact, op *operation.Op) bool {
 		return f.Subject == id.Name || strings.HasSuffix(f.Subject, "."+id.Name)
 	case operation.Variadic:
 		return f.Subject == "... argument"
-	case operation.Closure, operation.LoopBody:
+	case operation.Closure, operation.LoopBody, operation.LoopState:
 		return f.Subject == "func literal"
 	default:
 		return f.Subject != "... argument"

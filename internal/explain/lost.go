@@ -56,7 +56,7 @@ func (e *Explainer) framesBelow(s *stack, call *operation.Op, depth int) []*fram
 			if below := e.framesBelow(s, op, depth+1); below != nil {
 				return append(below, e.inlinedFrame(op))
 			}
-		case op.Kind&s.entry.kinds() != 0 && e.possible(op) && (s.entry != newObject || op.Makes(s.Type, s.TypeSize)):
+		case op.Kind&s.entry.kinds() != 0 && e.possible(op) && (s.entry != newObject || s.made(op)):
 			return []*frame{e.inlinedFrame(op)}
 		}
 	}

@@ -50,6 +50,10 @@ func (s *stack) physical(i int) int {
 	return i
 }
 
+// merged reports whether the allocation holds several variables. The compiler
+// makes neighbours without pointers at once, and gives the runtime no type.
+func (s *stack) merged() bool { return s.entry == newObject && s.Type == "" }
+
 // poolUpkeep reports whether a sync.Pool allocated for its own tables, as it
 // does after each collection.
 func (s *stack) poolUpkeep() bool {

@@ -27,6 +27,8 @@ func (e *Explainer) foreignType(d *diagnosis) (name string, elemSize int64) {
 		return "goroutine", 0
 	case s.entry == ownWork:
 		return cmp.Or(known, "runtime data"), 0
+	case s.merged():
+		return "several variables", 0
 	case operation.ClosureType(s.Type):
 		return "closure", 0
 	case strings.HasPrefix(inner, "runtime.concatstring"), strings.HasPrefix(inner, "runtime.gostring"),

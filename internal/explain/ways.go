@@ -99,7 +99,7 @@ func (e *Explainer) trace(op *operation.Op, inlined []flow.Inlining) []flow.Way 
 		return e.tracer.Box(op.Syntax, op.Nth, inlined)
 	case operation.Variadic:
 		return e.tracer.Arguments(op.Syntax, inlined)
-	case operation.LoopBody:
+	case operation.LoopBody, operation.LoopState:
 		return e.tracer.LoopBody(op.Syntax, inlined)
 	case operation.Concat:
 		if _, isStatement := op.Node().(*ast.AssignStmt); isStatement {

@@ -137,8 +137,13 @@ func (t *telling) kind() operation.Kind {
 }
 
 func (t *telling) closureLead() string {
-	if t.op.Kind == operation.Instance {
+	switch {
+	case t.op.Kind == operation.Instance:
 		return fmt.Sprintf("In generic code, the func value %s is a closure that holds the type arguments.", t.op.Brief())
+	case t.op.IsResult:
+		return "The body of a range over a function is a closure, which returns from its function through this hidden variable."
+	case t.op.Kind == operation.LoopState:
+		return "The body of a range over a function is a closure, which keeps the loop's state in this hidden variable."
 	}
 	switch n := t.op.Node().(type) {
 	case *ast.SelectorExpr:
@@ -312,12 +317,15 @@ func (t *telling) runtimeReason() string {
 
 // annotate adds what else the reader should know.
 func (t *telling) annotate() {
+	if t.stack != nil && t.stack.merged() && t.stack.user == 0 {
+		t.told.Notes = append(t.told.Notes, "The compiler made it in one allocation with neighbouring variables that escape too, so the count falls only when none does.")
+	}
 	x := &t.told
-	if len(t.rivals) > 1 {
-		var names []string
-		for _, op := range t.rivals {
-			names = append(names, op.Brief())
-		}
+	var names []string
+	for _, op := range t.rivals {
+		names = append(names, op.Brief())
+	}
+	if slices.ContainsFunc(t.rivals, func(op *operation.Op) bool { return op.Node() != t.rivals[0].Node() }) {
 		x.Notes = append(x.Notes, "The whole statement is marked, since it could be "+strings.Join(slices.Compact(names), " or ")+".")
 	}
 	if slices.ContainsFunc(t.ways, func(w *way) bool {

@@ -4,6 +4,7 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"slices"
 
 	"golang.org/x/tools/go/ast/edge"
 
@@ -74,11 +75,43 @@ func (f finder) visit(s source.Syntax) {
 	case *ast.DeferStmt:
 		f.add(Defer, s, n.Defer, nil)
 	case *ast.RangeStmt:
-		if sig, ok := source.Under(info.TypeOf(n.X)).(*types.Signature); ok && sig.Params().Len() == 1 {
-			f.add(LoopBody, s, n.For, sig.Params().At(0).Type())
-		}
+		f.iterate(s, n)
 	}
 	f.boxes(s)
+}
+
+// iterate adds a range over a function: its body, and the variables that the
+// compiler makes for the body to tell its function how the loop ended.
+func (f finder) iterate(s source.Syntax, loop *ast.RangeStmt) {
+	sig, ok := source.Under(s.Info().TypeOf(loop.X)).(*types.Signature)
+	if !ok || sig.Params().Len() != 1 {
+		return
+	}
+	f.add(LoopBody, s, loop.For, sig.Params().At(0).Type())
+	f.add(LoopState, s, loop.For, types.Typ[types.Int])
+
+	function := s.Function()
+	// A function's results are made once, however many loops return them.
+	known := func(op *Op) bool { return op.IsResult && op.Function() == function }
+	if !function.Exists() || function.Signature() == nil || !returns(s) || slices.ContainsFunc(*f.ops, known) {
+		return
+	}
+	for result := range function.Signature().Results().Variables() {
+		if result.Name() == "" || result.Name() == "_" {
+			op := f.add(LoopState, s, loop.For, result.Type())
+			op.IsResult, op.heading = true, s.File.Line(function.Node().Pos())
+		}
+	}
+}
+
+// returns reports whether a statement can return from its function.
+func returns(s source.Syntax) bool {
+	for c := range s.Preorder((*ast.ReturnStmt)(nil)) {
+		if s.With(c).Function() == s.Function() {
+			return true
+		}
+	}
+	return false
 }
 
 // concat adds a sum of strings. The compiler joins all the parts at once, even

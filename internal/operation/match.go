@@ -60,7 +60,7 @@ func (x *Index) Match(file *source.File, clues Clues) []*Op {
 // touches reports whether the compiler can have put the operation on a line:
 // its own, or another of the simple statement that holds it.
 func (op *Op) touches(line int) bool {
-	return op.first <= line && line <= op.last || op.Kind == Variable && op.File.Line(op.Anchor) == line
+	return op.first <= line && line <= op.last || line == op.heading || op.Kind == Variable && op.File.Line(op.Anchor) == line
 }
 
 // Extent returns the span of the statement that holds s, without the body of

@@ -25,6 +25,7 @@ const (
 	MethodValue // x.M, not called
 	Instance    // F[T], not called
 	LoopBody    // the body of a range over a function
+	LoopState   // a hidden variable that such a body shares with its function
 	Box         // the operand of a conversion to an interface
 	Append
 	MakeMap   // make or a literal
@@ -37,7 +38,7 @@ const (
 	Call
 
 	// Objects are the kinds that ask the allocator for one object directly.
-	Objects = Variable | Object | SliceLiteral | Variadic | Closure | MethodValue | Instance | LoopBody | Box | Go | Defer
+	Objects = Variable | Object | SliceLiteral | Variadic | Closure | MethodValue | Instance | LoopBody | LoopState | Box | Go | Defer
 	// Any is every kind.
 	Any = Call<<1 - 1
 )
@@ -54,9 +55,12 @@ type Op struct {
 	Variable types.Object
 	// Nth is the result that is boxed, if the syntax is a call with several.
 	Nth int
+	// IsResult is set for a LoopState that holds what the body returns.
+	IsResult bool
 
 	// first and last are the lines that the compiler can have put it on.
 	first, last int
+	heading     int // its function's first line, if it can be there too
 	label       string
 	siblings    *[]*Op
 }
@@ -115,7 +119,7 @@ func (op *Op) VariableSize() bool {
 // Size returns the bytes that the operation always asks for, or -1.
 func (op *Op) Size() int64 {
 	pkg := op.File.Pkg
-	if op.Kind&(Variable|Object|Box) != 0 {
+	if op.Kind&(Variable|Object|Box|LoopState) != 0 {
 		return pkg.Sizeof(op.Allocates)
 	}
 	if n, size := op.elements(), pkg.Sizeof(source.Elem(op.Allocates)); n >= 0 && size >= 0 {

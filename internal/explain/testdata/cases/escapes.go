@@ -263,3 +263,15 @@ var ints = []int{3, 1, 2}
 func sortSlice() {
 	sort.Slice(ints, func(i, j int) bool { return ints[i] < ints[j] }) // site ints | []int | boxed ! slices.Sort ; site * | closure | library
 }
+
+// The compiler gives the variable for the result the position of the function.
+func findOverFunc[E comparable](all func(func(E) bool), want E) (*T, bool) {
+	for e := range all { // site * | func(E) bool | captured ; site * | int | captured ; site * | *cases.T | captured ; site * | several variables | captured
+		if e == want {
+			return nil, true
+		}
+	}
+	return nil, false
+}
+
+func returnFromRange() { findOverFunc(sequence, size) }
