@@ -142,6 +142,10 @@ func stackMake(c *change) error {
 	// The capacity can be kept exactly, so the change is safe wherever the slice
 	// goes. It only gains if the slice stays, which the compiler knows best.
 	fate := c.fateOf(c.definition(v))
+	if c.site.Cause == result.VariableSize && fate.kept == nil && fate.returned != nil && c.fn.Decl.Name.IsExported() {
+		// The measured caller inlines the function and drops the result.
+		return declinef("%s returns %s, and a caller that keeps it would pay for the whole capacity", c.fn.Name(), v.Name())
+	}
 	if n := fate.escapes(); n != nil && c.site.Cause != result.VariableSize {
 		if fate.returned != nil {
 			return ErrNoMatch

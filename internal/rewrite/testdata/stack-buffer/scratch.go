@@ -158,3 +158,8 @@ func Shadow(n int) int {
 		return len(n)
 	}
 }
+
+func Zeros(n uint8) []int {
+	zeros := make([]int, n) // refuse `make([]int, n)` cause `variable-size` reason `a caller that keeps it`
+	return zeros
+}
