@@ -29,11 +29,13 @@ func (e *Explainer) allocators(s *stack) []*operation.Op {
 		return e.appendsBehind(file, f)
 	}
 	clues := operation.Clues{Line: f.Line, Column: f.column, Kinds: s.entry.kinds()}
-	if s.entry == newObject {
+	switch s.entry {
+	case newObject:
 		clues.Fits = s.made
-	} else if s.entry == unrecorded {
+	case unrecorded:
 		// Only the compiler vouches for an operation.
 		clues.Fits = func(op *operation.Op) bool { return e.possible(op) && !e.neverCopies(op) }
+	default:
 	}
 	clues.Prefer = append(clues.Prefer, e.possible)
 	if s.Type != "" {
