@@ -38,8 +38,8 @@ func constrained(f *source.File) bool {
 }
 
 // outsideBuild reports whether a file of the package that this build leaves out
-// mentions a name and passes a test. Its syntax is nil if it is not Go.
-func (u unit) outsideBuild(name string, test func(*ast.File) bool) bool {
+// mentions a name, if one is given, and passes a test. Its syntax is nil if it is not Go.
+func (u unit) outsideBuild(name string, test func(base string, f *ast.File) bool) bool {
 	entries, err := os.ReadDir(u.pkg.Listed.Dir)
 	if err != nil {
 		return true
@@ -54,14 +54,14 @@ func (u unit) outsideBuild(name string, test func(*ast.File) bool) bool {
 		if err != nil {
 			return true
 		}
-		if !mentions(src, name) {
+		if name != "" && !mentions(src, name) {
 			continue
 		}
 		f, err := parser.ParseFile(token.NewFileSet(), "", src, parser.SkipObjectResolution)
 		if err != nil {
 			f = nil
 		}
-		if (f == nil || f.Name.Name == u.pkg.Types.Name()) && test(f) {
+		if (f == nil || f.Name.Name == u.pkg.Types.Name()) && test(entry.Name(), f) {
 			return true
 		}
 	}
@@ -71,12 +71,12 @@ func (u unit) outsideBuild(name string, test func(*ast.File) bool) bool {
 // mentionedOutsideBuild reports whether a name occurs in a file that this build
 // leaves out. What is true of every use that was checked may be false there.
 func (u unit) mentionedOutsideBuild(name string) bool {
-	return u.outsideBuild(name, func(*ast.File) bool { return true })
+	return u.outsideBuild(name, func(string, *ast.File) bool { return true })
 }
 
 // declaredOutsideBuild reports whether another build has a name at package level.
 func (u unit) declaredOutsideBuild(name string) bool {
-	return u.outsideBuild(name, func(f *ast.File) bool {
+	return u.outsideBuild(name, func(_ string, f *ast.File) bool {
 		return f != nil && slices.ContainsFunc(f.Decls, func(decl ast.Decl) bool { return declares(decl, name) })
 	})
 }
@@ -84,7 +84,7 @@ func (u unit) declaredOutsideBuild(name string) bool {
 // hasMethodsOutsideBuild reports whether another build declares a type anew, or
 // gives it other methods.
 func (u unit) hasMethodsOutsideBuild(typ *types.TypeName) bool {
-	return u.outsideBuild(typ.Name(), func(f *ast.File) bool {
+	return u.outsideBuild(typ.Name(), func(_ string, f *ast.File) bool {
 		return f != nil && slices.ContainsFunc(f.Decls, func(decl ast.Decl) bool {
 			fn, ok := decl.(*ast.FuncDecl)
 			return declares(decl, typ.Name()) || ok && fn.Recv != nil && len(fn.Recv.List) > 0 && mentions([]byte(types.ExprString(fn.Recv.List[0].Type)), typ.Name())
@@ -108,53 +108,100 @@ func declares(decl ast.Decl, name string) bool {
 	return false
 }
 
-// systemConstants are the usual constants of the library that differ by system.
-var systemConstants = []string{
-	"runtime.GOOS", "runtime.GOARCH", "os.DevNull", "os.PathSeparator", "os.PathListSeparator", "filepath.Separator", "filepath.ListSeparator",
-}
-
-// constantOf returns the value of e, if it has the same one in every build.
+// constantOf returns the value of e, if it has the same one in every build. The
+// value may serve a proof. To write it into the code, see literalOf.
 func (u unit) constantOf(e ast.Expr) constant.Value {
 	value := u.info.Types[e].Value
 	if value == nil {
 		return nil
 	}
 	for n := range ast.Preorder(e) {
-		id, _ := n.(*ast.Ident)
-		if obj, ok := u.info.Uses[id].(*types.Const); ok && obj.Pkg() != nil && u.varies(obj, u.fileOf(e.Pos())) {
+		switch n := n.(type) {
+		case *ast.Ident:
+			if obj := u.info.Uses[n]; obj != nil && obj.Pkg() != nil && u.varies(obj, u.fileOf(e.Pos())) {
+				return nil
+			}
+		case *ast.UnaryExpr:
+			if n.Op == token.XOR && isBasic(u.under(n), types.IsUnsigned) {
+				return nil // ^uint(0) is as wide as the machine
+			}
+		}
+	}
+	return value
+}
+
+// literalOf returns the value of a constant that names no other, so that nothing
+// is lost if a rule writes the value in its place.
+func (u unit) literalOf(e ast.Expr) constant.Value {
+	value := u.constantOf(e)
+	if value == nil {
+		return nil
+	}
+	for _, id := range nodes[*ast.Ident](u.cursorOf(e)) {
+		if obj, ok := u.info.Uses[id].(*types.Const); ok && obj.Pkg() != nil {
 			return nil
 		}
 	}
 	return value
 }
 
-// varies reports whether a constant may have another value in another build of a file.
-func (u unit) varies(obj *types.Const, in *source.File) bool {
+// portableConstants begins the paths of the standard packages whose constants
+// are the same on every system.
+var portableConstants = []string{"crypto/", "encoding/", "hash/", "net/http", "time", "unicode"}
+
+// varies reports whether a name in a constant expression may give it another
+// value in another build of a file.
+func (u unit) varies(obj types.Object, in *source.File) bool {
+	switch obj.(type) {
+	case *types.PkgName:
+		return false
+	case *types.TypeName:
+		return !is[*types.Basic](obj.Type().Underlying()) || u.declaredPerBuild(obj, in)
+	case *types.Const:
+	default:
+		return true // the length of an array, or the size of a type
+	}
+	if path := obj.Pkg().Path(); obj.Pkg() != u.pkg.Types {
+		listed := u.program.Listed(path)
+		return listed == nil || !listed.Standard || !slices.ContainsFunc(portableConstants, func(prefix string) bool { return strings.HasPrefix(path, prefix) })
+	}
 	if u.declaredPerBuild(obj, in) {
 		return true
 	}
-	if obj.Pkg() != u.pkg.Types {
-		return slices.Contains(systemConstants, obj.Pkg().Name()+"."+obj.Name())
-	}
 	def := u.definition(obj)
 	_, i := def.ParentEdge()
-	values := def.Parent().Node().(*ast.ValueSpec).Values
-	return i < len(values) && u.constantOf(values[i]) == nil
+	spec := def.Parent()
+	for spec.Node().(*ast.ValueSpec).Values == nil {
+		spec, _ = spec.PrevSibling() // whose expression it repeats
+	}
+	return u.constantOf(spec.Node().(*ast.ValueSpec).Values[i]) == nil
 }
 
 // declaredPerBuild reports whether another build of a file may see another
-// declaration of obj. The packages of system calls declare nearly all per system.
+// declaration of obj. Of another package, any name may, if any of its files is
+// for some builds only. The standard API is the same everywhere, but for syscall.
 func (u unit) declaredPerBuild(obj types.Object, in *source.File) bool {
-	if pkg := obj.Pkg(); pkg != u.pkg.Types {
-		return pkg != nil && (pkg.Path() == "syscall" || strings.HasPrefix(pkg.Path(), "golang.org/x/sys/"))
+	pkg := obj.Pkg()
+	if pkg == u.pkg.Types {
+		f := u.fileOf(obj.Pos())
+		return f == nil || f != in && constrained(f)
 	}
-	f := u.fileOf(obj.Pos())
-	return f != in && constrained(f)
+	if pkg == nil {
+		return false
+	}
+	listed := u.program.Listed(pkg.Path())
+	if listed == nil || listed.Standard {
+		return listed == nil || pkg.Path() == "syscall"
+	}
+	return slices.ContainsFunc(u.program.Package(listed).Files, func(f *source.File) bool { return !f.IsTest() && constrained(f) })
 }
 
 // typeVaries reports whether e may have another type in another build, because
-// it takes a number from a declaration that only some builds have.
+// its type, or a number in it, has a declaration that only some builds have.
 func (u unit) typeVaries(e ast.Expr) bool {
+	if named, ok := u.info.TypeOf(e).(interface{ Obj() *types.TypeName }); ok && u.declaredPerBuild(named.Obj(), u.fileOf(e.Pos())) {
+		return true
+	}
 	if _, converts := u.conversion(e); converts || u.callee(e) == "len" || !isBasic(u.under(e), types.IsNumeric) {
 		return false
 	}

@@ -79,40 +79,6 @@ func (u unit) interfaceLists(method string) bool {
 	return false
 }
 
-// seesCallers reports whether code could tell that it was moved into another
-// function, because it calls recover or, at some depth, looks at the stack.
-func (u unit) seesCallers(n ast.Node) bool {
-	for c, call := range nodes[*ast.CallExpr](u.cursorOf(n)) {
-		if u.callee(call) == "recover" && funcOf(c) == funcOf(u.cursorOf(n)) {
-			return true
-		}
-	}
-	return u.readsStack(n, map[*ast.FuncDecl]bool{}, 0)
-}
-
-func (u unit) readsStack(n ast.Node, seen map[*ast.FuncDecl]bool, depth int) bool {
-	for _, call := range nodes[*ast.CallExpr](u.cursorOf(n)) {
-		switch u.callee(call) {
-		case "runtime.Caller", "runtime.Callers", "runtime.Stack", "runtime/debug.Stack", "log.Output", "(*log.Logger).Output":
-			return true
-		}
-		obj := typeutil.StaticCallee(u.info, call)
-		if obj == nil || obj.Pkg() == nil || depth == maxCallDepth {
-			continue
-		}
-		if listed := u.program.Listed(obj.Pkg().Path()); listed == nil || listed.Standard {
-			continue
-		}
-		if fn := u.program.Declaration(obj); fn != nil && fn.Decl.Body != nil && !seen[fn.Decl] {
-			seen[fn.Decl] = true
-			if newUnit(u.program, fn.File.Pkg).readsStack(fn.Decl.Body, seen, depth+1) {
-				return true
-			}
-		}
-	}
-	return false
-}
-
 // writerIn returns the first part of the code that may change a value of type
 // elem in shared memory, or nil. It looks into the package's own functions.
 func (u unit) writerIn(elem types.Type, code ...ast.Node) ast.Node {

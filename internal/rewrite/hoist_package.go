@@ -33,7 +33,7 @@ func hoistToPackage(c *change) error {
 			name := c.freshGlobal(c.globalNames(e)...)
 			c.replace(e, name+"()")
 			c.describef("make %s once, when it is first needed", c.brief(e))
-			return c.declareOnce(name, c.info.TypeOf(e), "return "+c.standalone(e))
+			return c.declareOnce(name, c.info.TypeOf(e), "return "+c.standalone(e), e)
 		}
 		v, stmt := c.holder(at)
 		name := c.globalFor(v, c.globalNames(e))
@@ -44,7 +44,7 @@ func hoistToPackage(c *change) error {
 			above, after = c.takeDeclaration(stmt)
 		}
 		c.describef("make %s once, as the package-level %s", c.brief(e), name)
-		return c.declareEarly(above + "var " + name + " = " + c.standalone(e) + after)
+		return c.declareEarly(above+"var "+name+" = "+c.standalone(e)+after, e)
 	}
 	return reason
 }
@@ -61,9 +61,9 @@ func (c *change) worthOnce(e ast.Expr) bool {
 
 // declareOnce declares a function that runs code at its first call. If that
 // panics, every call does, and not the start of the program.
-func (c *change) declareOnce(name string, t types.Type, code string) error {
+func (c *change) declareOnce(name string, t types.Type, code string, value ...ast.Node) error {
 	c.needs("go1.21", "sync.OnceValue")
-	return c.declareEarly("var " + name + " = " + c.std("sync", "OnceValue") + "(func() " + c.globalType(t) + " {\n" + code + "\n})")
+	return c.declareEarly("var "+name+" = "+c.std("sync", "OnceValue")+"(func() "+c.globalType(t)+" {\n"+code+"\n})", value...)
 }
 
 // callsOwn reports whether e calls a function of the user's, whose result
@@ -235,80 +235,4 @@ func (c *change) namesAfterFunc(word string) []string {
 		}
 	}
 	return []string{camel(name, word)}
-}
-
-// declareEarly declares a package-level variable above the site's function, if
-// it will be ready in time.
-func (c *change) declareEarly(decl string) error {
-	err := c.readyInTime(c.file, c.fn.Decl.Pos())
-	if err == nil {
-		c.declare(decl)
-	}
-	return err
-}
-
-// readyInTime declines if the site's function could run before a package-level
-// variable at a position is ready. Go orders initialisation by the names that
-// are mentioned, and so misses a method that is called through an interface. A
-// variable that it does see waits for ours, and others may then pass it. Ours,
-// in turn, waits for the variables that it mentions.
-func (c *change) readyInTime(file *source.File, pos token.Pos) error {
-	self := c.info.Defs[c.fn.Decl.Name]
-	var waiting effect
-	var tooEarly error
-	for _, f := range c.pkg.Files {
-		for at, spec := range nodes[*ast.ValueSpec](f.Cursor) {
-			if role(at.Parent()) != edge.File_Decls {
-				continue
-			}
-			later := f == file && spec.Pos() > pos || f != file && !constrained(f) && f.Name > file.Name
-			switch does := c.effects(spec) &^ panics; {
-			case does == 0, later && does&acts == 0:
-			case c.reaches(spec, self, false):
-				waiting |= does
-			case does&acts != 0 && c.reaches(spec, self, true):
-				tooEarly = declinef("the initialisation of %s could call %s before the new variable is ready", spec.Names[0].Name, c.fn.Name())
-			case !later && waiting != 0 && (waiting|does)&(stores|acts) != 0 && c.callee(spec.Values[0]) != "errors.New":
-				return declinef("%s and an earlier variable would be initialised in another order", spec.Names[0].Name)
-			}
-			if tooEarly != nil && (!later || slices.ContainsFunc(spec.Names, func(id *ast.Ident) bool { return c.reaches(c.fn.Decl.Body, c.info.Defs[id], false) })) {
-				return tooEarly
-			}
-		}
-	}
-	return nil
-}
-
-// reaches reports whether a chain of mentions leads from n to a function. With
-// viaTypes, to mention a type is to mention its methods.
-func (c *change) reaches(n ast.Node, goal types.Object, viaTypes bool) bool {
-	seen := map[types.Object]bool{}
-	var visit func(obj types.Object) bool
-	search := func(n ast.Node) bool {
-		for n := range ast.Preorder(n) {
-			if id, ok := n.(*ast.Ident); ok && visit(c.info.Uses[id]) {
-				return true
-			}
-		}
-		return false
-	}
-	visit = func(obj types.Object) bool {
-		fn, isFunc := obj.(*types.Func)
-		if isFunc {
-			obj = fn.Origin()
-		}
-		if obj == nil || obj.Pkg() != c.pkg.Types || seen[obj] || !isFunc && !isGlobal(obj) || is[*types.TypeName](obj) && !viaTypes {
-			return false
-		}
-		seen[obj] = true
-		if named, ok := obj.Type().(*types.Named); ok && is[*types.TypeName](obj) {
-			for method := range named.Methods() {
-				if visit(method) {
-					return true
-				}
-			}
-		}
-		return obj == goal || search(c.definition(obj).Parent().Node())
-	}
-	return search(n)
 }

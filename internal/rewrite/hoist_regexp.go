@@ -46,7 +46,7 @@ func hoistRegexpCall(c *change) error {
 		above, after = c.takeDeclaration(c.at.Parent())
 	}
 	c.describef("compile the pattern once, as the package-level %s", global)
-	return c.declareEarly(above + "var " + global + " = " + c.std("regexp", "MustCompile") + "(" + c.standalone(call.Args[0]) + ")" + after)
+	return c.declareEarly(above+"var "+global+" = "+c.std("regexp", "MustCompile")+"("+c.standalone(call.Args[0])+")"+after, call.Args[0])
 }
 
 // matchWith turns "ok, err := regexp.Match(pattern, s)" into "ok := re.Match(s)".

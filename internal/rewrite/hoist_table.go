@@ -18,9 +18,9 @@ func hoistFilledTable(c *change) error {
 	if !ok || !inBlock(decl) || c.fillEffects(decl, v)&^panics != 0 {
 		return ErrNoMatch
 	}
-	last, does := decl, c.fillEffects(decl, v)
+	last, does, filling := decl, c.fillEffects(decl, v), []ast.Node{decl.Node()}
 	for next, ok := last.NextSibling(); ok && c.fillEffects(next, v)&^panics == 0 && c.changes(next, v); next, ok = last.NextSibling() {
-		last, does = next, does|c.fillEffects(next, v)
+		last, does, filling = next, does|c.fillEffects(next, v), append(filling, next.Node())
 	}
 	if last == decl || c.at.Node().Pos() > last.Node().End() {
 		return ErrNoMatch
@@ -42,10 +42,10 @@ func hoistFilledTable(c *change) error {
 	c.describef("fill %s once, as the package-level %s", v.Name(), name)
 	if does != 0 {
 		c.replaceRange(decl.Node().Pos(), last.Node().End(), v.Name()+" := "+name+"()")
-		return c.declareOnce(name, v.Type(), code+"\nreturn "+v.Name())
+		return c.declareOnce(name, v.Type(), code+"\nreturn "+v.Name(), filling...)
 	}
 	code += c.takeStatement(&ast.BadStmt{From: decl.Node().Pos(), To: last.Node().End()})
-	return c.declareEarly("var " + name + " = func() " + c.globalType(v.Type()) + " {\n" + code + "\nreturn " + v.Name() + "\n}()")
+	return c.declareEarly("var "+name+" = func() "+c.globalType(v.Type())+" {\n"+code+"\nreturn "+v.Name()+"\n}()", filling...)
 }
 
 // tableVariable returns the variable that the site makes or adds to.
@@ -76,6 +76,9 @@ func (c *change) fillEffects(stmt cursor, v *types.Var) effect {
 		case *ast.ForStmt:
 			return panics
 		case *ast.RangeStmt:
+			if is[*types.Map](c.under(n.X)) {
+				return acts // its order differs from run to run
+			}
 			if trips, ok := c.constInt(n.X); isBasic(c.under(n.X), types.IsInteger) && (!ok || trips > mostTrips) {
 				return panics
 			}

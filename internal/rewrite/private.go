@@ -208,9 +208,11 @@ func (u unit) bodyEffect(obj *types.Func) effect {
 		callee.depth = u.depth + 1
 		does := callee.outerEffects(fn.Decl.Body)
 		for c := range fn.Cursor.Preorder((*ast.ForStmt)(nil), (*ast.RangeStmt)(nil), (*ast.BranchStmt)(nil)) {
-			// For some arguments it may never end, which is as bad as a panic.
-			if loop, ok := c.Node().(*ast.RangeStmt); !ok || isBasic(callee.under(loop.X), types.IsInteger) {
-				does |= panics
+			switch loop, ok := c.Node().(*ast.RangeStmt); {
+			case !ok || isBasic(callee.under(loop.X), types.IsInteger):
+				does |= panics // for some arguments it may never end, which is as bad
+			case is[*types.Map](callee.under(loop.X)):
+				does |= acts // the order is random, so two calls may differ
 			}
 		}
 		return does

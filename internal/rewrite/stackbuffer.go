@@ -58,7 +58,7 @@ func (c *change) stackCapacity(slice types.Type, least int64) (string, error) {
 		return "", ErrNoMatch
 	}
 	n, most := least, int64(maxStackBuffer)
-	if c.reaches(c.fn.Decl.Body, c.info.Defs[c.fn.Decl.Name], false) {
+	if c.mayRecurse() {
 		most = maxRecursiveBuffer
 	}
 	for n*size < max(c.site.MaxSize, 2*compilerBuffer) && 2*n*size <= most {

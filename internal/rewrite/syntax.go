@@ -166,6 +166,18 @@ func (u unit) constString(e ast.Expr) (string, bool) {
 	return "", false
 }
 
+// literalInt is constInt for a value that a rule may write into the code.
+func (u unit) literalInt(e ast.Expr) (int64, bool) {
+	n, ok := u.constInt(e)
+	return n, ok && u.literalOf(e) != nil
+}
+
+// literalString is constString for a value that a rule may write into the code.
+func (u unit) literalString(e ast.Expr) (string, bool) {
+	text, ok := u.constString(e)
+	return text, ok && u.literalOf(e) != nil
+}
+
 // under returns the underlying type of an expression.
 func (u unit) under(e ast.Expr) types.Type {
 	if t := u.info.TypeOf(e); t != nil {

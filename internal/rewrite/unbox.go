@@ -118,13 +118,13 @@ func boxOnce(c *change) error {
 			}
 			if box := c.variable(lhs); c.onlyValue(box) == use.Node() && types.Identical(box.Type(), c.boxedAs(c.at)) && !c.declaresLocal(box.Name()) && strings.HasPrefix(box.Name(), "boxed") {
 				c.replace(id, box.Name())
-				return c.readyInTime(home, lhs.Pos())
+				return c.readyInTime(home, lhs.Pos(), id)
 			}
 		}
 	}
 	name := c.freshGlobal(camel("boxed", v.Name()))
 	c.replace(id, name)
-	return c.declareEarly(commentLines(name+" is "+v.Name()+" in an interface, which would otherwise be allocated at each use.") + "var " + name + " " + typ + " = " + v.Name())
+	return c.declareEarly(commentLines(name+" is "+v.Name()+" in an interface, which would otherwise be allocated at each use.")+"var "+name+" "+typ+" = "+v.Name(), id)
 }
 
 // wouldFold reports whether a use would become part of a constant expression

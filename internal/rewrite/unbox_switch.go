@@ -85,8 +85,8 @@ func (c *change) typedTwin(fn *source.Func, param *types.Var, clause *ast.CaseCl
 		tail = nil
 	}
 	around := slices.Concat(head, tail)
-	if len(around) > maxRepeated || len(jumpsOut(arm)) > 0 || hasGoto(fn.Cursor) || c.seesCallers(decl.Body) ||
-		slices.ContainsFunc(append(around, clause), func(stmt ast.Stmt) bool { return c.refersTo(stmt, param) }) {
+	if len(around) > maxRepeated || len(jumpsOut(arm)) > 0 || hasGoto(fn.Cursor) ||
+		slices.ContainsFunc(append(around, clause), func(stmt ast.Stmt) bool { return c.refersTo(stmt, param) || c.seesCallers(stmt) }) {
 		return "", declinef("the case for %s depends on the rest of %s", c.text(clause.List[0]), fn.Name())
 	}
 	for _, name := range c.info.Scopes[clause].Names() {

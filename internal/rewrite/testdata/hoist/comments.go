@@ -25,3 +25,12 @@ func DaysIn(month int) int {
 	}
 	return table[month]
 }
+
+// Go sees that this needs the new variable, and makes it wait.
+var direct = letters("a")
+
+func letters(s string) bool {
+	return regexp.MustCompile("^[a-z]+$").MatchString(s) // fix `regexp.MustCompile("^[a-z]+$")`
+}
+
+func Initialised() bool { return direct }

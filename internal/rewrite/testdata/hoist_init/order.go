@@ -13,10 +13,4 @@ func (digits) check(s string) bool {
 	return regexp.MustCompile("^[0-9]+$").MatchString(s) // refuse `regexp.MustCompile("^[0-9]+$")` reason `before the new variable is ready`
 }
 
-var direct = letters("a")
-
-func letters(s string) bool {
-	return regexp.MustCompile("^[a-z]+$").MatchString(s) // fix `regexp.MustCompile("^[a-z]+$")`
-}
-
-func Initialised() bool { return ready && direct }
+func Initialised() bool { return ready }
