@@ -25,9 +25,7 @@ func (e *engine) describe(ctx context.Context, doc *result.Fix, final *version) 
 	if len(e.steps) == 0 {
 		return nil
 	}
-	for _, file := range slices.Sorted(maps.Keys(final.overlay)) {
-		doc.Patch += filePatch(e.patchName(file, final), e.files[file], final.overlay[file])
-	}
+	doc.Patch = e.patch(final)
 	doc.Tests.Passed = e.checker.passed
 	doc.Warnings = append(doc.Warnings, e.checker.timings.Warnings...)
 	for _, w := range doc.Workloads {
@@ -49,6 +47,21 @@ func (e *engine) describe(ctx context.Context, doc *result.Fix, final *version) 
 		doc.Rewrites = append(doc.Rewrites, r)
 	}
 	return nil
+}
+
+// patch lists first the files outside the current folder. There, git apply then
+// fails at once, and cannot take one of them for a namesake inside.
+func (e *engine) patch(final *version) string {
+	var outside, inside []patchFile
+	for _, file := range slices.Sorted(maps.Keys(final.overlay)) {
+		f := patchFile{e.patchName(file, final), e.files[file], final.overlay[file]}
+		if strings.HasPrefix(file, e.tool.Dir+string(filepath.Separator)) {
+			inside = append(inside, f)
+		} else {
+			outside = append(outside, f)
+		}
+	}
+	return unified(append(outside, inside...))
 }
 
 // patchName returns a file's name from the top of its repository, as git wants

@@ -41,6 +41,7 @@ type step struct {
 	before, after gotool.Overlay
 	// seenIn is the code that the site's places refer to.
 	seenIn gotool.Overlay
+	adds   weight
 }
 
 type engine struct {

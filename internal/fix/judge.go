@@ -98,13 +98,23 @@ func separable(before, after *result.Result, batch []*trial) bool {
 	return true
 }
 
-// judge returns what a change saves in the sites that it answers for, or why
-// it is not worth keeping.
-func judge(before, after *result.Result, owns func(*result.Site) bool) (gains []saving, why string) {
+// judge returns what a step saves, or why it is not worth keeping. One that was
+// measured alone answers for every site, not only for its own functions.
+func (s step) judge(before, after *result.Result, alone bool) (gains []saving, why string) {
 	if why := failure(before, after); why != "" {
 		return nil, why
 	}
+	why = "it was measured to save nothing"
 	for old, now := range pairs(before, after) {
+		owns := s.owns
+		if alone && old.Kind.HasOps() {
+			owns = everything
+		} else if alone {
+			// A test has no steady part to tell its set-up from its work, so what
+			// falls in other functions is not to the step's credit.
+			rose := risenFunctions(old, now)
+			owns = func(site *result.Site) bool { return s.owns(site) || rose[site.Function] }
+		}
 		outcome, was, is := share(old, now, owns)
 		saved := result.Rate{AllocsPerOp: was.AllocsPerOp - is.AllocsPerOp, BytesPerOp: was.BytesPerOp - is.BytesPerOp}
 		switch {
@@ -112,14 +122,37 @@ func judge(before, after *result.Result, owns func(*result.Site) bool) (gains []
 			return nil, fmt.Sprintf("%s then makes %.4g more allocations per op", old.Name, -saved.AllocsPerOp)
 		case wastes(old, was, saved):
 			return nil, fmt.Sprintf("%s then allocates %.0f more bytes per op", old.Name, -saved.BytesPerOp)
-		case outcome == result.Fewer:
+		case outcome != result.Fewer:
+		case !old.Kind.HasOps() && s.adds.variables > 0 && runsOnce(old, s.site.Place):
+			why = old.Name + " runs it once, so its allocations would only move to the start of the program"
+		default:
 			gains = append(gains, saving{old.ID, saved})
 		}
 	}
-	if len(gains) == 0 {
-		return nil, "it was measured to save nothing"
+	if len(gains) > 0 {
+		why = s.adds.outweighs(gains)
 	}
-	return gains, ""
+	return gains, why
+}
+
+// risenFunctions returns the functions that allocate more often than they did.
+func risenFunctions(old, now *result.Workload) map[string]bool {
+	change, rose := map[string]int64{}, map[string]bool{}
+	for _, s := range old.Sites {
+		change[s.Function] -= s.Count
+	}
+	for _, s := range now.Sites {
+		change[s.Function] += s.Count
+		rose[s.Function] = change[s.Function] > 0
+	}
+	return rose
+}
+
+// runsOnce reports whether an expression has a site that allocated just once.
+func runsOnce(w *result.Workload, place result.Place) bool {
+	return slices.ContainsFunc(w.Sites, func(s *result.Site) bool {
+		return s.Place == place && s.Count == 1 && s.Cause != result.PoolMiss && s.Cause != result.Runtime
+	})
 }
 
 // wastes reports whether a change clearly raises a workload's bytes. One that

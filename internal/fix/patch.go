@@ -36,16 +36,32 @@ func hunks(before, after []byte) string {
 	return ""
 }
 
-// filePatch returns the diff of one file, in the form that git writes.
-func filePatch(name string, before, after []byte) string {
-	if bytes.Equal(before, after) {
-		return ""
+// A patchFile is a file's two texts, and its name in the patch.
+type patchFile struct {
+	name          string
+	before, after []byte
+}
+
+// unified returns a plain unified diff. Under git's own "diff --git" headings,
+// git apply skips the files outside the current folder without a word. Without
+// them it finds that folder in the first name, and fails on any file not below it.
+func unified(files []patchFile) string {
+	from, to := "a/", "b/"
+	// git would take a mark for the top folder of the same name.
+	for slices.ContainsFunc(files, func(f patchFile) bool { return strings.HasPrefix(f.name, from) || strings.HasPrefix(f.name, to) }) {
+		from, to = "a"+from, "b"+to
 	}
-	a, b, end := gitName("a/"+name), gitName("b/"+name), ""
-	if strings.Contains(name, " ") {
-		end = "\t" // for patch, which would stop at the space
+	var patch strings.Builder
+	for _, f := range files {
+		end := ""
+		if strings.Contains(f.name, " ") {
+			end = "\t" // or the name would stop at the space
+		}
+		if !bytes.Equal(f.before, f.after) {
+			fmt.Fprintf(&patch, "diff -u %s %s\n--- %[1]s%[3]s\n+++ %[2]s%[3]s\n%s", gitName(from+f.name), gitName(to+f.name), end, hunks(f.before, f.after))
+		}
 	}
-	return fmt.Sprintf("diff --git %s %s\n--- %[1]s%[3]s\n+++ %[2]s%[3]s\n%s", a, b, end, hunks(before, after))
+	return patch.String()
 }
 
 func gitName(name string) string {

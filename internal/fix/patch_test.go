@@ -32,7 +32,7 @@ func editedLines(r *rand.Rand) (before, after []string) {
 func TestGitAppliesPatches(t *testing.T) {
 	dir := t.TempDir()
 	r := rand.New(rand.NewPCG(1, 1))
-	var patch strings.Builder
+	var files []patchFile
 	want := map[string]string{}
 	for i := range 100 {
 		old, edited := editedLines(r)
@@ -40,16 +40,45 @@ func TestGitAppliesPatches(t *testing.T) {
 		name := fmt.Sprintf([]string{"f%d.go", "with space%d.go", "é%d.go"}[i%3], i)
 		before, after := strings.Join(old, eol)+last, strings.Join(edited, eol)+last
 		must(t, os.WriteFile(filepath.Join(dir, name), []byte(before), 0o666))
-		patch.WriteString(filePatch(name, []byte(before), []byte(after)))
+		files = append(files, patchFile{name, []byte(before), []byte(after)})
 		want[name] = after
 	}
 	cmd := exec.CommandContext(t.Context(), "git", "-c", "core.autocrlf=false", "apply", "--whitespace=nowarn", "--verbose")
-	cmd.Dir, cmd.Stdin = dir, strings.NewReader(patch.String())
+	cmd.Dir, cmd.Stdin = dir, strings.NewReader(unified(files))
 	if out, err := cmd.CombinedOutput(); err != nil || strings.Contains(string(out), "offset") {
 		t.Fatalf("%v\n%s", err, out)
 	}
 	for name, text := range want {
 		wantText(t, filepath.Join(dir, name), text)
+	}
+}
+
+func TestPatchAppliesWholeOrFails(t *testing.T) {
+	for _, top := range []string{"mod", "a", "b", "my mod"} {
+		names := []string{top + "/lib/lib.go", top + "/cmd/main.go"}
+		for _, inGit := range []bool{true, false} {
+			for folder, holdsAll := range map[string]bool{".": true, top: inGit, top + "/cmd": false, top + "/lib": false, "docs": false} {
+				dir := t.TempDir()
+				must(t, os.MkdirAll(filepath.Join(dir, "docs"), 0o777))
+				var files []patchFile
+				for _, name := range names {
+					must(t, os.MkdirAll(filepath.Join(dir, filepath.Dir(name)), 0o777))
+					must(t, os.WriteFile(filepath.Join(dir, name), []byte("old\n"), 0o666))
+					files = append(files, patchFile{name, []byte("old\n"), []byte("new\n")})
+				}
+				if inGit {
+					must(t, exec.CommandContext(t.Context(), "git", "init", "-q", dir).Run())
+				}
+				cmd := exec.CommandContext(t.Context(), "git", "-c", "core.autocrlf=false", "apply")
+				cmd.Dir, cmd.Stdin = filepath.Join(dir, folder), strings.NewReader(unified(files))
+				if out, err := cmd.CombinedOutput(); (err == nil) != holdsAll {
+					t.Fatalf("%s from %s, in git %v: %v\n%s", top, folder, inGit, err, out)
+				}
+				for _, name := range names {
+					wantText(t, filepath.Join(dir, name), map[bool]string{false: "old\n", true: "new\n"}[holdsAll])
+				}
+			}
+		}
 	}
 }
 

@@ -85,16 +85,12 @@ func (r attempt) sift(ctx context.Context, batch []*trial) (kept []*trial, whole
 		}
 		return kept, nil, nil
 	}
-	for _, t := range batch {
-		owns := t.owns
-		if len(batch) == 1 {
-			owns = everything
-		}
+	for _, s := range tried.steps {
 		var why string
-		if t.gains, why = judge(r.base.Result, tried.Result, owns); why != "" {
-			r.reject(t, why)
+		if s.gains, why = s.judge(r.base.Result, tried.Result, len(batch) == 1); why != "" {
+			r.reject(s.trial, why)
 		} else {
-			kept = append(kept, t)
+			kept = append(kept, s.trial)
 		}
 	}
 	if len(kept) < len(batch) {
@@ -121,6 +117,7 @@ func (r attempt) try(ctx context.Context, batch []*trial) (*outcome, error) {
 			continue
 		}
 		s := step{trial: t, summary: summary, before: overlay, after: r.base.overlay.With(files), seenIn: r.base.overlay}
+		s.adds = r.files.weigh(s.before, s.after)
 		steps, draft, overlay = append(steps, s), next, s.after
 	}
 	if len(steps) == 0 {
