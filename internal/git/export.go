@@ -31,16 +31,14 @@ func (r *Repo) Export(ctx context.Context, commit, dir string) ([]string, error)
 		// Each of these settings would write to the repository, start a program
 		// of the user's, or leave files out.
 		cmd := command(ctx, dir, append([]string{
-			"-c", "core.splitIndex=false", "-c", "core.fsmonitor=false", "-c", "core.hooksPath=" + scratch,
+			"-c", "core.splitIndex=false", "-c", "core.hooksPath=" + scratch,
 			"-c", "core.sparseCheckout=false", "-c", "index.sparse=false", "-c", "submodule.recurse=false",
 		}, args...)...)
 		cmd.Env = append(cmd.Env, "GIT_DIR="+gitDir, "GIT_WORK_TREE="+dir, "GIT_INDEX_FILE="+filepath.Join(scratch, "index"))
 		return output(ctx, cmd)
 	}
-	if _, err := private("read-tree", commit); err != nil {
-		return nil, err
-	}
-	if _, err := private("checkout-index", "--all", "--force"); err != nil {
+	// Unlike checkout-index, this asks for all that a partial clone lacks in one fetch.
+	if _, err := private("read-tree", "--reset", "-u", commit); err != nil {
 		return nil, err
 	}
 	entries, err := private("ls-files", "--stage", "-z")

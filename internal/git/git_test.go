@@ -1,6 +1,7 @@
 package git
 
 import (
+	"fmt"
 	"io/fs"
 	"maps"
 	"os"
@@ -124,5 +125,43 @@ func TestResolve(t *testing.T) {
 	t.Setenv("GIT_CEILING_DIRECTORIES", filepath.Dir(outside))
 	if _, err := Open(t.Context(), outside); err == nil || !strings.Contains(err.Error(), "is not in a git repository") {
 		t.Errorf("outside a repository: %v", err)
+	}
+}
+
+// TestExportFromPartialClone has a repository that is due for a gc, and an old
+// object that only its index holds.
+func TestExportFromPartialClone(t *testing.T) {
+	files := map[string]string{"in/a.go": "a"}
+	for i := range 5 {
+		files[fmt.Sprint("out/", i)] = fmt.Sprint("file ", i)
+	}
+	origin, dir := repo(t, files), t.TempDir()
+	git(t, origin, "config", "uploadpack.allowFilter", "true")
+	git(t, dir, "clone", "-q", "--no-local", "--filter=blob:none", "--sparse", origin, ".")
+	git(t, dir, "sparse-checkout", "set", "in")
+	if err := os.WriteFile(filepath.Join(dir, "in", "a.go"), []byte("staged"), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	git(t, dir, "add", "in")
+	for key, value := range map[string]string{"gc.autoPackLimit": "1", "gc.pruneExpire": "now", "gc.autoDetach": "false"} {
+		git(t, dir, "config", key, value)
+	}
+	packs := func() int {
+		names, _ := filepath.Glob(filepath.Join(dir, ".git", "objects", "pack", "*.pack")) // the pattern is valid
+		return len(names)
+	}
+	before, out := packs(), t.TempDir()
+
+	if _, err := (&Repo{Root: dir}).Export(t.Context(), "HEAD", out); err != nil {
+		t.Fatal(err)
+	}
+	if got := contents(t, out); !maps.Equal(got, files) {
+		t.Errorf("exported %q", got)
+	}
+	if got := packs(); got != before+1 {
+		t.Errorf("%d packs became %d, want one fetch and no gc", before, got)
+	}
+	if got := git(t, dir, "show", ":in/a.go"); got != "staged" {
+		t.Errorf("the staged file holds %q", got)
 	}
 }

@@ -97,8 +97,15 @@ func (r *Repo) missing(ctx context.Context, what string) error {
 	return fmt.Errorf("the repository has no %s; name a commit, branch or tag that `git log` knows, or get it with `git fetch`", what)
 }
 
+// noMaintenance goes before every command, and git hands it on to those that it
+// starts. In a partial clone any of them may fetch, and a fetch may start a gc,
+// which under Export's index would prune what only the user's index holds.
+var noMaintenance = []string{
+	"-c", "gc.auto=0", "-c", "maintenance.auto=false", "-c", "fetch.writeCommitGraph=false", "-c", "core.fsmonitor=false",
+}
+
 func command(ctx context.Context, dir string, args ...string) *exec.Cmd {
-	cmd := gotool.Command(ctx, "git", args...)
+	cmd := gotool.Command(ctx, "git", slices.Concat(noMaintenance, args)...)
 	cmd.Dir = dir
 	// In a hook these are set for the top folder, and would mislead git in another.
 	cmd.Env = slices.DeleteFunc(cmd.Environ(), func(setting string) bool {
@@ -120,7 +127,7 @@ func output(ctx context.Context, cmd *exec.Cmd) (string, error) {
 	case ctx.Err() != nil:
 		return "", ctx.Err()
 	case err != nil:
-		return "", fmt.Errorf("%s: %w: %s", strings.Join(cmd.Args, " "), err, bytes.TrimSpace(stderr.Bytes()))
+		return "", fmt.Errorf("git %s: %w: %s", strings.Join(cmd.Args[1+len(noMaintenance):], " "), err, bytes.TrimSpace(stderr.Bytes()))
 	}
 	return strings.TrimSuffix(string(out), "\n"), nil
 }
