@@ -25,6 +25,7 @@ type Baseline struct {
 
 	repo *git.Repo
 	root string // the copy of repo.Root
+	home string // the folder of the working tree that Tool.Dir copies
 }
 
 // Open exports a revision of the repository that holds tool's folder.
@@ -37,7 +38,7 @@ func Open(ctx context.Context, tool *gotool.Tool, rev string) (*Baseline, error)
 	if err != nil {
 		return nil, err
 	}
-	b := &Baseline{Label: fmt.Sprintf("%s (%.7s)", rev, commit), repo: repo, root: filepath.Join(tool.Scratch, "old", filepath.Base(repo.Root))}
+	b := &Baseline{Label: fmt.Sprintf("%s (%.7s)", rev, commit), repo: repo, home: tool.Dir, root: filepath.Join(tool.Scratch, "old", filepath.Base(repo.Root))}
 	if strings.HasPrefix(commit, rev) {
 		b.Label = commit[:7]
 	}
@@ -109,11 +110,12 @@ func (b *Baseline) existing(ctx context.Context, patterns []string, wanted func(
 	}
 	var kept []string
 	for _, pattern := range patterns {
+		isFile := gotool.NamesFile(b.home, pattern)
 		if filepath.IsAbs(pattern) {
 			pattern = b.inCopy(pattern)
 		}
 		// The go command stops at a missing file, but only notes a missing package.
-		if !strings.HasSuffix(pattern, ".go") || exists(gotool.Within(b.Tool.Dir, pattern)) {
+		if !isFile || exists(gotool.Within(b.Tool.Dir, pattern)) {
 			kept = append(kept, pattern)
 		}
 	}

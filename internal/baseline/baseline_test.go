@@ -164,3 +164,12 @@ func TestOld(t *testing.T) {
 		t.Errorf("want only TestOld, passing; got %v, %v", outcomes, err)
 	}
 }
+
+func TestImportPathThatEndsLikeAFile(t *testing.T) {
+	b, _ := open(t, "-- repo/app/go.mod --\nmodule example.com/bus.go\n-- repo/app/bus.go --\npackage bus\n", "-- repo/app/new.go --\npackage bus\n")
+	for pattern, want := range map[string][]string{"example.com/bus.go": {"example.com/bus.go"}, "bus.go": {"bus.go"}, "new.go": nil} {
+		if got, err := b.existing(t.Context(), []string{pattern}, func(string) bool { return true }); err != nil || !slices.Equal(got, want) {
+			t.Errorf("%s: got %q and %v, want %q", pattern, got, err, want)
+		}
+	}
+}

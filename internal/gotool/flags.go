@@ -1,6 +1,7 @@
 package gotool
 
 import (
+	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -120,4 +121,11 @@ func Within(dir, path string) string {
 		return filepath.Clean(path)
 	}
 	return filepath.Join(dir, path)
+}
+
+// NamesFile reports whether the go command, in dir, takes a pattern for a Go
+// file. An import path or a folder may end in .go too.
+func NamesFile(dir, pattern string) bool {
+	info, err := os.Stat(Within(dir, pattern))
+	return strings.HasSuffix(pattern, ".go") && err == nil && !info.IsDir()
 }

@@ -3,7 +3,6 @@ package measure
 import (
 	"context"
 	"slices"
-	"strings"
 
 	"github.com/unheap/unheap/internal/explain"
 	"github.com/unheap/unheap/internal/gotool"
@@ -87,7 +86,7 @@ func disown(site *result.Site) {
 func profiledPackages(ctx context.Context, tool *gotool.Tool, spec Spec, profiles []*heapprofile.Profile) (Spec, error) {
 	inModule := slices.ContainsFunc(tool.MainModules(ctx), func(m gotool.Module) bool { return m.Dir != "" })
 	// The go command takes files or packages, but not both.
-	if !inModule || slices.ContainsFunc(spec.Patterns, func(p string) bool { return strings.HasSuffix(p, ".go") }) {
+	if !inModule || slices.ContainsFunc(spec.Patterns, func(p string) bool { return gotool.NamesFile(tool.Dir, p) }) {
 		return spec, nil
 	}
 	named, namesMain := map[string]bool{}, false
