@@ -5,8 +5,6 @@ import (
 	"flag"
 	"fmt"
 	"io"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -73,11 +71,8 @@ func (o *output[Document]) formatOf(file string) *format[Document] {
 func (o *output[Document]) prepare(dir string) error {
 	for i, file := range o.files {
 		o.files[i] = gotool.Within(dir, file)
-		if info, err := os.Stat(filepath.Dir(o.files[i])); err != nil || !info.IsDir() {
-			return fmt.Errorf("cannot write %s: its folder does not exist; make it first, or change -o", file)
-		}
-		if info, err := os.Stat(o.files[i]); err == nil && info.IsDir() {
-			return fmt.Errorf("cannot write %s: it is a folder; change -o", file)
+		if err := checkWritable(o.files[i], o.formatOf(file).extension); err != nil {
+			return fmt.Errorf("cannot write %s: %w", file, err)
 		}
 	}
 	return nil
@@ -89,7 +84,13 @@ func (o *output[Document]) emit(env *env, doc *Document, report func(io.Writer) 
 	env.progress.stop()
 	var errs []error
 	for _, file := range o.files {
-		errs = append(errs, atomicfile.Write(file, func(w io.Writer) error { return o.formatOf(file).write(w, doc) }))
+		f := o.formatOf(file)
+		// The user, or the workload, may have saved a file there since prepare.
+		if err := checkWritable(file, f.extension); err != nil {
+			errs = append(errs, fmt.Errorf("cannot write %s: %w", file, err))
+			continue
+		}
+		errs = append(errs, atomicfile.Write(file, func(w io.Writer) error { return f.write(w, doc) }))
 	}
 	if o.json {
 		return errors.Join(append(errs, result.WriteJSON(env.stdout, doc))...)
