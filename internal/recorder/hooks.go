@@ -26,6 +26,7 @@ var hooks = []hook{
 	{pkg: "runtime", function: "dieFromSignal", code: "unheapExit()", unixOnly: true},
 	{pkg: "runtime", function: "clearpools", code: "if UnheapKeepPools { return }"},
 	{pkg: "runtime", function: "funcline1", anchor: "file = funcfile(", code: "line = unheapPlainLine(line)"},
+	{pkg: "runtime", function: "runtime_FrameStartLine", code: "f.startLine = int(unheapPlainLine(int32(f.startLine)))"},
 
 	{pkg: "testing", function: "runBenchmarks", code: "unheapInBenchmarks = unheapPlan.active; defer func() { unheapInBenchmarks = false }()"},
 	{pkg: "testing", function: "(*B).Run", anchor: "if !ok", code: "ok = ok && unheapWantsBenchmark(benchName)"},
