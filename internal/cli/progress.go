@@ -12,13 +12,9 @@ import (
 )
 
 const (
-	// A build that takes slowBuild is not coming from the cache.
-	slowBuild = 3 * time.Second
 	// A log gets a line of progress this often, and a terminal at each tick.
 	logEvery = 5 * time.Second
 	tick     = 100 * time.Millisecond
-
-	whySlow = "a first build is slow, since it compiles everything, the standard library too, with unheap's flags; later ones come from Go's build cache"
 )
 
 // A progress tells the user what is being done: on one line that it rewrites
@@ -56,6 +52,14 @@ func (p *progress) report(doing string) {
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	if doing == measure.FirstBuild {
+		if !p.apologised {
+			p.erase()
+			p.print("unheap: " + p.doing + ": " + doing + "\n")
+			p.apologised, p.logged = true, p.doing
+		}
+		return
+	}
 	p.doing, p.since = text.Printable(doing), time.Now()
 	if p.timer == nil {
 		p.shown = time.Now()
@@ -72,10 +76,6 @@ func (p *progress) show() {
 	p.timer.Reset(tick)
 	elapsed := time.Since(p.since)
 	switch {
-	case elapsed > slowBuild && strings.HasPrefix(p.doing, measure.Building) && !p.apologised:
-		p.erase()
-		p.print("unheap: " + p.doing + ": " + whySlow + "\n")
-		p.apologised, p.logged = true, p.doing
 	case p.width > 0:
 		line := []rune(p.doing)
 		if elapsed > time.Second {

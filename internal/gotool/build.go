@@ -79,6 +79,13 @@ func (b *Build) Compile(ctx context.Context, patterns []string, tests bool) (*Gr
 	return g, log, nil
 }
 
+// IsFirst reports whether the build cache lacks even the runtime, as this build
+// compiles it.
+func (b *Build) IsFirst(ctx context.Context) bool {
+	out, err := b.tool.command(ctx, slices.Concat([]string{"list", "-f={{.Stale}}"}, b.flags, []string{"runtime"})...).Output()
+	return err == nil && string(bytes.TrimSpace(out)) == "true"
+}
+
 func (b *Build) list(ctx context.Context, patterns []string, tests, compile bool, stderr io.Writer) (*Graph, error) {
 	args := []string{"list", "-e", "-deps", fmt.Sprint("-test=", tests), "-json=" + listFields}
 	if compile {

@@ -11,6 +11,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/unheap/unheap/internal/escape"
 	"github.com/unheap/unheap/internal/explain"
@@ -41,6 +42,9 @@ func (s Spec) report(doing string) {
 
 // Building starts every progress report on a build.
 const Building = "building"
+
+// FirstBuild is the progress report that the build in hand starts from nothing.
+const FirstBuild = "a first build is slow, since it compiles everything, the standard library too, with unheap's flags; later ones come from Go's build cache"
 
 // A Build is compiled code, with its source and the compiler's facts.
 type Build struct {
@@ -107,6 +111,13 @@ func (b *Build) compile(ctx context.Context, text, compiled gotool.Overlay, test
 	if b.build, err = b.Tool.NewBuild(compiled, true); err != nil {
 		return err
 	}
+	// A quick build never asks, and no machine has compiled the runtime by then.
+	build := b.build
+	defer time.AfterFunc(time.Second/2, func() {
+		if b.Progress != nil && build.IsFirst(ctx) {
+			b.report(FirstBuild)
+		}
+	}).Stop()
 	if b.Graph, b.log, err = b.build.Compile(ctx, b.Patterns, tests); err != nil {
 		return err
 	}
