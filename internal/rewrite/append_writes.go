@@ -48,8 +48,6 @@ func (c *change) appended(dst string, p part) string {
 	switch {
 	case isOneByte(p):
 		return c.builtin("append") + "(" + dst + ", " + strconv.QuoteRune(rune(p.literal[0])) + ")"
-	case p.isPadded():
-		return c.paddingHelper(p) + "(" + dst + ", " + c.converted(p, p.as) + p.more + ")"
 	case p.kind == strconvPart:
 		return c.std("strconv", "Append"+p.verb) + "(" + dst + ", " + c.converted(p, p.as) + p.more + ")"
 	case p.kind == hexPart && c.allows("go1.22"):
@@ -86,7 +84,7 @@ func (c *change) scratch(stmt cursor) string {
 }
 
 // appenderRE matches the functions that appended calls.
-var appenderRE = regexp.MustCompile(`^(strconv|encoding/hex|\(time\.Time\))\.Append|\.appendPadded(Uint)?(Upper)?$`)
+var appenderRE = regexp.MustCompile(`^(strconv|encoding/hex|\(time\.Time\))\.Append`)
 
 // isScratch reports whether v is only ever used as in b.Write(f(v[:0], x)).
 func (c *change) isScratch(v *types.Var) bool {

@@ -28,18 +28,12 @@ basic type, and of package time's Duration, Time, Month and Weekday. The String
 method of your own number or string type is called directly, if it only computes
 and cannot panic. Sprint and Sprintln are covered too.
 
-Text with several numbers, or with leading zeros as in %02d, is built on the
-stack, so that only the result is allocated. A small function does the padding:
-
-	fmt.Sprintf("%d:%02d", h, m)  →  buf := make([]byte, 0, 64)
-	                                 buf = strconv.AppendInt(buf, int64(h), 10)
-	                                 buf = append(buf, ':')
-	                                 buf = appendPadded(buf, int64(m), 10, 2)
-
-It declines other flags and widths, %w, interfaces, and any other type whose
-Format, Error or String method fmt would call. It also declines if a later call
+It declines flags and widths, %w, interfaces, and any other type whose Format,
+Error or String method fmt would call. It leaves a format that has a name or
+several lines, text that would not fit on one line, and a call such as
+Sprint(s), which may be there to make a copy. It also declines if a later call
 in the statement could change an argument before it is read.`,
-	forms: []form{formatInBuffer, concatenate},
+	forms: []form{concatenate},
 }
 
 // callAround returns the call at the site, or the call that the site is a
@@ -60,48 +54,59 @@ func (c *change) printCall() (cursor, bool) {
 	})
 }
 
-// partsPrinted splits the text of a call that printCall found.
-func (u unit) partsPrinted(call *ast.CallExpr) (parts []part, isError bool, err error) {
-	style, isString := u.printStyle(call, "Sprint")
-	if !isString {
-		style = "f"
-	}
-	parts, err = u.printed(call, style, 0)
-	return parts, !isString, err
-}
+// The most that reads as well as a format does.
+const (
+	maxConversions = 3
+	maxSumWidth    = 100
+)
 
+// concatenate is safe because each part spells what fmt prints for its verb and
+// its type, which is the same in every build, and runs no code that can panic or
+// act. inOrder keeps the order of evaluation. Time and memory stay linear in the
+// text, which is copied at most twice, as before.
+//
+// The result of fmt is always a copy. A concatenation is one unless just one
+// operand is not empty, in which case it is that operand. So if a part is a string
+// from elsewhere, another must never be empty.
 func concatenate(c *change) error {
 	at, ok := c.printCall()
 	if !ok {
 		return ErrNoMatch
 	}
 	call := at.Node().(*ast.CallExpr)
-	parts, isError, err := c.partsPrinted(call)
+	style, isString := c.printStyle(call, "Sprint")
+	if !isString {
+		style = "f"
+	}
+	parts, err := c.printed(call, style, 0)
 	if err != nil {
 		return err
+	}
+	if len(parts) == 0 {
+		return ErrNoMatch
 	}
 	if err := c.inOrder(parts); err != nil {
 		return err
 	}
-	if slices.ContainsFunc(parts, part.isPadded) {
-		return declinef("a padded number needs statements of its own, which do not fit here")
-	}
-	// Where strings may be views of bytes, the copy may be the point.
-	if c.importsUnsafe() && !slices.ContainsFunc(parts, func(p part) bool { return p.kind != stringPart && p.kind != bytesPart }) {
-		return declinef("the package uses unsafe, and the result might no longer be a copy")
+	if i := slices.IndexFunc(parts, func(p part) bool { return p.kind == stringPart }); i >= 0 && !slices.ContainsFunc(parts, part.neverEmpty) {
+		return declinef("the result might no longer be a copy of %s", c.brief(parts[i].operand))
 	}
 	c.nameArrays(parts)
-	terms := []string{`""`}
-	if len(parts) > 0 {
-		terms = nil
-	}
+	var terms []string
+	conversions := 0
 	for _, p := range parts {
 		terms = append(terms, c.asString(p))
+		if p.kind == strconvPart || p.kind == hexPart {
+			conversions++
+		}
 	}
-	sum := c.joinLike(call, terms)
+	sum := strings.Join(terms, " + ")
+	if conversions > maxConversions || len(sum) > maxSumWidth {
+		return declinef("the text would be much harder to read without its format")
+	}
 	c.describef("build the text without fmt")
 	switch {
-	case isError:
+	case !isString:
 		c.replace(call, c.std("errors", "New")+"("+sum+")")
 	case role(at) == edge.BinaryExpr_Y && at.Parent().Node().(*ast.BinaryExpr).Op == token.ADD:
 		c.replace(call, sum)
@@ -109,26 +114,6 @@ func concatenate(c *change) error {
 		c.replaceExpr(at, sum)
 	}
 	return nil
-}
-
-func (u unit) importsUnsafe() bool { return slices.Contains(u.pkg.Types.Imports(), types.Unsafe) }
-
-// joinLike joins terms with +, on as many lines as keeps them readable.
-func (c *change) joinLike(call *ast.CallExpr, terms []string) string {
-	const limit = 100
-	_, width := c.file.Position(call.Pos())
-	var sum strings.Builder
-	for i, term := range terms {
-		switch width += len(term) + len(" + "); {
-		case i > 0 && width > limit && i < len(terms)-1:
-			sum.WriteString(" +\n")
-			width = len(term)
-		case i > 0:
-			sum.WriteString(" + ")
-		}
-		sum.WriteString(term)
-	}
-	return sum.String()
 }
 
 // nameArrays puts each array that cannot be sliced, such as the result of

@@ -1,7 +1,6 @@
 package rewrite
 
 import (
-	"cmp"
 	"go/ast"
 	"go/token"
 	"go/types"
@@ -21,12 +20,11 @@ type part struct {
 	// A strconvPart is strconv.Format<verb>(<as>(operand)<more>). A stringPart
 	// has as set if code is already of that type, whatever the operand's.
 	verb, as, more string
-	// upper is set if a padded number has capital digits.
-	upper bool
 }
 
-// padded is the verb of a number with leading zeros, which strconv lacks.
-const padded = "Padded"
+func (p part) neverEmpty() bool {
+	return p.kind == literalPart || p.kind == runePart || p.kind == strconvPart
+}
 
 type partKind int
 
@@ -73,9 +71,12 @@ func (u unit) printed(call *ast.CallExpr, style string, skip int) ([]part, error
 	}
 	args := call.Args[skip:]
 	if style == "f" {
-		format, ok := u.constString(args[0])
+		format, ok := u.literalString(args[0])
 		if !ok {
-			return nil, declinef("the format %s is not a constant", u.brief(args[0]))
+			return nil, declinef("the format %s is not a literal", u.brief(args[0]))
+		}
+		if strings.Contains(u.text(args[0]), "\n") {
+			return nil, declinef("the format is a template of several lines")
 		}
 		return u.formatted(format, args[1:])
 	}
@@ -98,7 +99,6 @@ func (u unit) printed(call *ast.CallExpr, style string, skip int) ([]part, error
 var (
 	directiveRE = regexp.MustCompile(`(?s)%[-+# \d.*\[\]]*.?`)
 	floatVerbRE = regexp.MustCompile(`^%(?:\.([1-9]?\d))?([efgEG])$`)
-	zeroPadRE   = regexp.MustCompile(`^%(?:0([1-9]|1\d|20)([dxXob])|X)$`)
 )
 
 func (u unit) formatted(format string, args []ast.Expr) ([]part, error) {
@@ -201,15 +201,7 @@ func (u unit) plainPart(directive string, arg ast.Expr) (part, bool) {
 	among := func(verbs ...string) bool { return slices.Contains(verbs, directive) }
 	array, isArray := t.(*types.Array)
 	isString, isBytes := isBasic(t, types.IsString), types.Identical(t, byteSlice)
-	switch pad := zeroPadRE.FindStringSubmatch(directive); {
-	case pad != nil && isBasic(t, types.IsInteger):
-		as := "int64"
-		if isBasic(t, types.IsUnsigned) && !fitsInt32(t) {
-			as = "uint64"
-		}
-		p := u.newStrconvPart(arg, padded, as, ", "+cmp.Or(integerBases["%"+pad[2]], "16")+", "+cmp.Or(pad[1], "1"))
-		p.upper = strings.HasSuffix(directive, "X")
-		return p, true
+	switch {
 	case isString && among("%s", "%v"):
 		return u.newPart(stringPart, arg), true
 	case isBytes && among("%s"):

@@ -187,7 +187,7 @@ func Grown(words []string) string {
 func Hex(p []byte) string {
 	s := ""
 	for _, c := range p {
-		s += fmt.Sprintf("%02x:%03d", c, c) // fix `fmt.Sprintf(…` rule `append,preallocate`
+		s += fmt.Sprintf("%x:%d", c, c) // fix `fmt.Sprintf(…`
 	}
 	return s
 }

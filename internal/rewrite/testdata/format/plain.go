@@ -18,16 +18,28 @@ func Address(host string, port int) string {
 	return fmt.Sprintf("%s:%d", host, port) // fix `port`
 }
 
-func Integers(a int8, b uint8, c int64, d id, e uintptr, f int32) string {
-	return fmt.Sprintf("%d %v %x %d %v %b|%o|%x", a, b, c, d, e, f, b, a) // fix `fmt.Sprintf(…`
+func Integers(a int8, b uint8, c int64, d id, e uintptr, f int32) []string {
+	return []string{
+		fmt.Sprintf("%d %v %x", a, b, c),    // fix `fmt.Sprintf(…`
+		fmt.Sprintf("%d %v", d, e),          // fix `fmt.Sprintf(…`
+		fmt.Sprintf("%b|%o", f, b),          // fix `fmt.Sprintf(…`
+		fmt.Sprintf("%d%d%d%d", a, a, a, a), // refuse `fmt.Sprintf(…` reason `harder to read`
+	}
 }
 
-func Floats(a float64, b float32) string {
-	return fmt.Sprintf("%v %v %f %.2f %e %g %.3g %.0f %G", a, b, a, b, a, b, a, a, a) // fix `fmt.Sprintf(…`
+func Floats(a float64, b float32) []string {
+	return []string{
+		fmt.Sprintf("%v %v", a, b),     // fix `fmt.Sprintf(…`
+		fmt.Sprintf("%f %.2f", a, b),   // fix `fmt.Sprintf(…`
+		fmt.Sprintf("%e %g", a, b),     // fix `fmt.Sprintf(…`
+		fmt.Sprintf("%.3g %.0f", a, a), // fix `fmt.Sprintf(…`
+		fmt.Sprintf("%G", a),           // fix `fmt.Sprintf(…`
+	}
 }
 
-func Texts(s string, n name, p []byte, ok bool) string {
-	return fmt.Sprintf("%q=%v, \"%s\" %q %x %x 100%% %t", s, n, p, p, s, p, ok) // fix `fmt.Sprintf(…`
+func Texts(s string, n name, p []byte, ok bool) (quoted, encoded string) {
+	quoted = fmt.Sprintf("%q=%v, \"%s\" %q", s, n, p, p)   // fix `fmt.Sprintf(…`
+	return quoted, fmt.Sprintf("%x %x 100%% %t", s, p, ok) // fix `fmt.Sprintf(…`
 }
 
 func Runes(r rune, b byte) string {
@@ -44,7 +56,7 @@ func Level(l level) string {
 }
 
 func Spaces(a, b int, s string, n name) string {
-	return fmt.Sprint(a, b, s, a, n, true, 1.5) // fix `fmt.Sprint(…`
+	return fmt.Sprint(a, b, s, n, true) // fix `fmt.Sprint(…`
 }
 
 func Line(a int, s string) string {

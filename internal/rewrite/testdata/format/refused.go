@@ -21,7 +21,7 @@ func refused[T ~int](l suit, m masked, err error, n int, p *point, format string
 	_ = fmt.Sprintf("%[1]d", n)              // refuse `n` reason `not a plain verb`
 	_ = fmt.Sprintf("%d %d", n)              // refuse `n` reason `more verbs`
 	_ = fmt.Sprintf("%d", n, n)              // refuse `n` reason `fewer verbs`
-	_ = fmt.Sprintf(format, n)               // refuse `n` reason `not a constant`
+	_ = fmt.Sprintf(format, n)               // refuse `n` reason `not a literal`
 	_ = fmt.Sprintf("%d", args...)           // refuse `args` reason `not written out`
 	_ = fmt.Sprintf("%d %d", p.x, p.move())  // refuse `p.x` reason `could then run before`
 	_, _ = fmt.Sprintf("%d", p.x), p.move()  // refuse `p.x` reason `could then run before`
@@ -36,4 +36,20 @@ func hidden(strconv int) string {
 //unheap:ignore
 func wholeFunction(n int) string {
 	return fmt.Sprint(n) // refuse `n` reason `is marked`
+}
+
+func copies(s, suffix string, n name, p []byte, pr priority) {
+	_ = fmt.Sprint(s)                  // refuse `s` reason `no longer be a copy`
+	_ = fmt.Sprintf("%s%s", s, suffix) // refuse `s` reason `no longer be a copy`
+	_ = fmt.Sprintf("%v%s%x", n, p, p) // refuse `n` reason `no longer be a copy`
+	_ = fmt.Sprint(pr)                 // refuse `pr` reason `no longer be a copy`
+	_ = fmt.Errorf("%s", s)            // refuse `s` reason `no longer be a copy`
+}
+
+func templates(s string) {
+	const greeting = "hello %s"
+	_ = fmt.Sprintf(greeting, s) // refuse `s` reason `not a literal`
+	_ = fmt.Sprintf(`<p>
+%s
+</p>`, s) // refuse `s` reason `several lines`
 }

@@ -5,7 +5,7 @@ import "fmt"
 const lineFormat = "%s" + newline
 
 func Line(s string) string {
-	return fmt.Sprintf(lineFormat, s) // refuse `s` reason `not a constant`
+	return fmt.Sprintf(lineFormat, s) // refuse `s` reason `not a literal`
 }
 
 func Digest(p []byte) string {
