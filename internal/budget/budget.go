@@ -51,6 +51,8 @@ type Entry struct {
 	Skip      *bool      `toml:"skip"`
 
 	comments comments
+	// line is where the file has the entry's first limit.
+	line int
 }
 
 // ID returns the workload's identity. Its name tells its kind.
@@ -77,24 +79,61 @@ func compareEntries(a, b *Entry) int {
 	return cmp.Or(cmp.Compare(a.Package, b.Package), cmp.Compare(a.Name, b.Name), cmp.Compare(a.Procs, b.Procs))
 }
 
-// find returns the entry that holds for a workload, or nil.
-func (b *Budget) find(id result.ID) *Entry {
-	for _, procs := range []int{id.Procs, 0} {
-		if i, ok := slices.BinarySearchFunc(b.Entries, &Entry{Package: id.Package, Name: id.Name, Procs: procs}, compareEntries); ok {
-			return b.Entries[i]
+// named returns the entries with a package and name, in order of GOMAXPROCS.
+func (b *Budget) named(pkg, name string) []*Entry {
+	start, _ := slices.BinarySearchFunc(b.Entries, &Entry{Package: pkg, Name: name}, compareEntries)
+	end, _ := slices.BinarySearchFunc(b.Entries, &Entry{Package: pkg, Name: name, Procs: math.MaxInt}, compareEntries)
+	return b.Entries[start:end]
+}
+
+// holding returns the entries that hold for a workload: its own, and then the
+// one for any GOMAXPROCS.
+func (b *Budget) holding(id result.ID) []*Entry {
+	var entries []*Entry
+	for _, e := range slices.Backward(b.named(id.Package, id.Name)) {
+		if e.Procs == id.Procs || e.Procs == 0 {
+			entries = append(entries, e)
 		}
 	}
-	return nil
+	return entries
+}
+
+// find returns the first entry that holds for a workload, or nil.
+func (b *Budget) find(id result.ID) *Entry { return cmp.Or(b.holding(id)...) }
+
+// rules returns what a workload is held to: the figures of its entry, with the
+// lowest of the limits that hold for it. It is nil if there is no entry.
+func (b *Budget) rules(id result.ID) *Entry {
+	entries := b.holding(id)
+	if len(entries) == 0 {
+		return nil
+	}
+	e, general := *entries[0], entries[len(entries)-1]
+	e.MaxAllocs, e.MaxBytes = lower(e.MaxAllocs, general.MaxAllocs), lower(e.MaxBytes, general.MaxBytes)
+	e.Tolerance = cmp.Or(e.Tolerance, general.Tolerance, b.Tolerance)
+	return &e
+}
+
+func lower(a, b *float64) *float64 {
+	if a == nil || b != nil && *b < *a {
+		return b
+	}
+	return a
 }
 
 // skips reports whether the user skips a workload, or the benchmark or test
 // around it. A skip holds for every GOMAXPROCS that has no entry of its own.
 func (b *Budget) skips(id result.ID) bool {
-	own := b.find(id)
-	return slices.ContainsFunc(b.Entries, func(e *Entry) bool {
-		return e.skipped() && e.Package == id.Package &&
-			(e == own || own == nil && e.Name == id.Name || strings.HasPrefix(id.Name, e.Name+"/"))
-	})
+	entries := b.holding(id)
+	if len(entries) == 0 {
+		entries = b.named(id.Package, id.Name)
+	}
+	for i, c := range id.Name {
+		if c == '/' {
+			entries = slices.Concat(entries, b.named(id.Package, id.Name[:i]))
+		}
+	}
+	return slices.ContainsFunc(entries, (*Entry).skipped)
 }
 
 // A Tolerance is how far a workload may rise above its recorded allocations:

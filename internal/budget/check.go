@@ -17,37 +17,57 @@ import (
 // It tells a workload that is gone from one that was not asked for.
 type Scope func(result.ID) bool
 
-// shownSites is how many of its largest sites explain a workload over a limit.
-const shownSites = 3
-
 // Check holds a measurement to the budget. Repeats are further measurements,
 // which a rise must survive.
 func (b *Budget) Check(r *result.Result, scope Scope, repeats ...*result.Result) *result.Diff {
 	d := compare.Start(result.CheckCommand, r)
 	d.Base = FileName
-	seen := map[*Entry]bool{}
+	seen, ran, holders := map[*Entry]bool{}, map[workloadName]result.Status{}, map[workloadName]bool{}
+	for _, w := range r.Workloads {
+		ran[workloadName{w.Package, w.Name}] = w.Status
+		if outer, _, ok := strings.Cut(w.Name, "/"); ok {
+			holders[workloadName{w.Package, outer}] = true
+		}
+	}
 	for _, w := range compare.Distinct(r) {
-		e := b.find(w.ID)
 		if b.skips(w.ID) {
 			continue
 		}
-		seen[e] = true
+		for _, e := range b.holding(w.ID) {
+			seen[e] = true
+		}
 		compare.ReportFailure(d, w)
-		if l := compare.LedgerOf(r, w, repeats...); l == nil || e == nil || e.Allocs == nil && !e.limited() {
+		switch e, l := b.rules(w.ID), compare.LedgerOf(r, w, repeats...); {
+		case l == nil || e == nil:
 			d.Changes = append(d.Changes, compare.Lone(w, l))
-		} else {
-			d.Changes = append(d.Changes, b.judge(w, e, l))
+		case e.limited() || e.Allocs != nil && w.Kind.HasOps():
+			d.Changes = append(d.Changes, judge(w, e, l))
+		case w.Kind.HasOps():
+			d.Changes = append(d.Changes, compare.Lone(w, l))
+		case !holders[workloadName{w.Package, w.Name}]:
+			// A test that is listed for its AllocsPerRun calls needs no word.
+			c := compare.Lone(w, l)
+			c.Outcome, c.Note = result.NotCompared, "a test has no ops, so nothing gates it until you give it max_allocs or max_bytes"
+			d.Changes = append(d.Changes, c)
 		}
 	}
 	for _, e := range b.Entries {
-		if seen[e] || !scope(e.ID()) {
+		name := workloadName{e.Package, e.Name}
+		if seen[e] || !scope(e.ID()) || e.Procs == 0 && !e.limited() && len(b.named(e.Package, e.Name)) > 1 {
 			continue
 		}
 		c := compare.Absent(d, e.ID())
-		if b.skips(e.ID()) {
+		switch {
+		case b.skips(e.ID()):
 			c.Outcome, c.Note = result.NotCompared, FileName+" skips it"
-		} else if c.Outcome == result.Gone && failedAround(r, e.ID()) {
+		case c.Outcome != result.Gone:
+		case failedAround(ran, name):
 			c.Outcome, c.Note = result.NotCompared, "the workload around it did not finish"
+		case !e.limited() || ran[name] != "":
+		case holders[name]:
+			c.Failures = []string{fmt.Sprintf("%s:%d: this limit matches no workload; give it to those within, as in %q", FileName, e.line, e.Name+"/…")}
+		default:
+			c.Failures = []string{fmt.Sprintf("%s:%d: this limit matches no workload; correct the package and name, or delete the entry", FileName, e.line)}
 		}
 		d.Changes = append(d.Changes, c)
 	}
@@ -56,12 +76,18 @@ func (b *Budget) Check(r *result.Result, scope Scope, repeats ...*result.Result)
 	return d
 }
 
+// A workloadName stands for a workload at any GOMAXPROCS.
+type workloadName struct{ pkg, name string }
+
 // failedAround reports whether a workload is missing only because the
 // benchmark or test that holds it failed, or skipped itself.
-func failedAround(r *result.Result, id result.ID) bool {
-	return slices.ContainsFunc(r.Workloads, func(w *result.Workload) bool {
-		return w.Status != result.OK && w.Package == id.Package && strings.HasPrefix(id.Name, w.Name+"/")
-	})
+func failedAround(ran map[workloadName]result.Status, w workloadName) bool {
+	for i, c := range w.name {
+		if c == '/' && cmp.Or(ran[workloadName{w.pkg, w.name[:i]}], result.OK) != result.OK {
+			return true
+		}
+	}
+	return false
 }
 
 // short returns a site's key as the file has it, without the start of the
@@ -88,15 +114,13 @@ func (e *Entry) ledger(now *compare.Ledger) *compare.Ledger {
 	return l
 }
 
-func (b *Budget) judge(w *result.Workload, e *Entry, l *compare.Ledger) *result.Change {
-	c, rise := compare.Ledgers(w.ID, e.ledger(l), l)
+func judge(w *result.Workload, e *Entry, l *compare.Ledger) *result.Change {
+	recorded := e.ledger(l)
+	c, rise := compare.Ledgers(w.ID, recorded, l)
 	now, resolution := total(l), compare.Resolution(w.N)
 	switch {
 	case e.Allocs == nil || !w.Kind.HasOps():
-		c.Outcome, c.Sites = result.Same, []*result.SiteChange{}
-		if e.Allocs == nil {
-			c.Before = nil
-		}
+		c.Outcome, c.Before, c.Sites = result.Same, nil, []*result.SiteChange{}
 	case math.Abs(*e.Allocs-sum(e.Sites)) > 0.001:
 		// The user has edited the total, and means it.
 		rise += sum(e.Sites) - *e.Allocs
@@ -112,8 +136,7 @@ func (b *Budget) judge(w *result.Workload, e *Entry, l *compare.Ledger) *result.
 	if !w.Kind.HasOps() {
 		unit = ""
 	}
-	tolerance := cmp.Or(e.Tolerance, b.Tolerance)
-	switch {
+	switch tolerance := e.Tolerance; {
 	case e.MaxAllocs != nil && now.AllocsPerOp > *e.MaxAllocs+resolution:
 		c.Failures = append(c.Failures, fmt.Sprintf("allocations%s are %s, and max_allocs is %s", unit, number(rounded(now.AllocsPerOp)), number(*e.MaxAllocs)))
 	case c.Outcome != result.More:
@@ -126,26 +149,36 @@ func (b *Budget) judge(w *result.Workload, e *Entry, l *compare.Ledger) *result.
 	default:
 		c.Note = "within the tolerance of " + tolerance.String()
 	}
-	// Tiny objects share blocks, so their bytes per op waver by a fraction.
-	if e.MaxBytes != nil && math.Round(now.BytesPerOp) > *e.MaxBytes {
-		c.Failures = append(c.Failures, fmt.Sprintf("bytes%s are %.0f, and max_bytes is %s", unit, now.BytesPerOp, number(*e.MaxBytes)))
-	} else if c.Outcome == result.Same && w.Kind.HasOps() && e.MaxBytes == nil && e.Bytes != nil && now.BytesPerOp > *e.Bytes && !near(*e.Bytes, now.BytesPerOp) {
-		c.Note = "its bytes rose, which only max_bytes would stop"
+	overCount := c.Failed()
+
+	var byteRise string
+	if e.Bytes != nil {
+		byteRise = compare.JudgeBytes(c, recorded, l)
 	}
-	if c.Failed() && !slices.ContainsFunc(c.Sites, (*result.SiteChange).Rose) {
-		byBytes := strings.HasPrefix(c.Failures[0], "bytes")
-		c.Sites = append(l.Largest(shownSites, byBytes, w.Kind.HasOps()), c.Sites...)
+	switch {
+	// Tiny objects share blocks, so their bytes per op waver by a fraction.
+	case e.MaxBytes != nil && math.Round(now.BytesPerOp) > *e.MaxBytes:
+		c.Failures = append(c.Failures, fmt.Sprintf("bytes%s are %.0f, and max_bytes is %s", unit, now.BytesPerOp, number(*e.MaxBytes)))
+	case byteRise == "":
+	case e.MaxBytes != nil:
+		c.AddNote(byteRise + ", within max_bytes = " + number(*e.MaxBytes))
+	case c.ByteRise == result.BytesDoubled:
+		c.Failures = append(c.Failures, byteRise)
+	default:
+		c.AddNote(byteRise)
+	}
+	if c.Failed() && c.ByteRise == "" && !slices.ContainsFunc(c.Sites, (*result.SiteChange).Rose) {
+		compare.AddLargest(c, recorded, l, !overCount)
 	}
 	return c
 }
 
 // total returns what a workload allocates, apart from set-up and noise.
 func total(l *compare.Ledger) result.Rate {
-	var t result.Rate
+	t := result.Rate{BytesPerOp: l.FirmBytes()}
 	firm := l.Firm()
 	for _, key := range slices.Sorted(maps.Keys(firm)) {
 		t.AllocsPerOp += firm[key].AllocsPerOp
-		t.BytesPerOp += firm[key].BytesPerOp
 	}
 	return t
 }
@@ -158,8 +191,8 @@ func sum(sites map[string]float64) float64 {
 	return rounded(total)
 }
 
-// near reports whether two figures that gate nothing are too close to be worth
-// a line in a review.
+// near reports whether two figures of bytes are too close to be worth a line in
+// a review.
 func near(a, b float64) bool { return math.Abs(a-b) <= max(1, a/50) }
 
 func (b *Budget) mismatches(r *result.Result) []string {

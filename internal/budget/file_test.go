@@ -2,6 +2,7 @@ package budget
 
 import (
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"unicode/utf16"
@@ -25,6 +26,15 @@ func mustParse(t *testing.T, text string) *Budget {
 	return b
 }
 
+func saveText(t *testing.T, text string) string {
+	t.Helper()
+	file := filepath.Join(t.TempDir(), FileName)
+	if err := os.WriteFile(file, []byte(text), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	return file
+}
+
 func TestEncodingsReadTheSame(t *testing.T) {
 	text := sample(t)
 	wide := []byte{0xff, 0xfe}
@@ -36,7 +46,11 @@ func TestEncodingsReadTheSame(t *testing.T) {
 		"plain": {text, text}, "BOM": {"\uFEFF" + text, text}, "CRLF": {crlf, crlf},
 		"UTF-16": {string(wide), text}, "no last newline": {strings.TrimSpace(text), text},
 	} {
-		if got := string(mustParse(t, c.in).Encode()); got != c.want {
+		b, err := Load(saveText(t, c.in))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := string(b.Encode()); got != c.want {
 			t.Errorf("%s came back as:\n%s", name, got)
 		}
 	}

@@ -2,6 +2,7 @@ package budget
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -35,6 +36,7 @@ type layout struct {
 	parser   unstable.Parser
 	starts   []int // the offset of each line
 	keys     []placed[spot]
+	lines    map[spot]int // the first line of each key
 	comments []placed[string]
 	integers []unstable.Range
 	entry    int
@@ -47,7 +49,7 @@ type placed[T any] struct {
 
 // layoutOf reads a document that is known to be valid TOML.
 func layoutOf(data []byte) *layout {
-	l := &layout{entry: top, parser: unstable.Parser{KeepComments: true}}
+	l := &layout{entry: top, lines: map[spot]int{}, parser: unstable.Parser{KeepComments: true}}
 	offset := 0
 	for line := range bytes.Lines(data) {
 		l.starts = append(l.starts, offset)
@@ -98,13 +100,14 @@ func (l *layout) walk(n *unstable.Node, path []string) {
 // decimal returns the document with its integers in base 10, since the decoder
 // does not take 0x10 for a float.
 func (l *layout) decimal() []byte {
-	data := slices.Clone(l.parser.Data())
-	for _, r := range slices.Backward(l.integers) {
+	var data []byte
+	done := uint32(0)
+	for _, r := range l.integers {
 		if n, err := strconv.ParseInt(string(l.parser.Raw(r)), 0, 64); err == nil {
-			data = slices.Replace(data, int(r.Offset), int(r.Offset+r.Length), strconv.AppendInt(nil, n, 10)...)
+			data, done = strconv.AppendInt(append(data, l.parser.Data()[done:r.Offset]...), n, 10), r.Offset+r.Length
 		}
 	}
-	return data
+	return append(data, l.parser.Data()[done:]...)
 }
 
 // path returns the whole name of a key or table, and its line.
@@ -129,15 +132,11 @@ func (l *layout) mark(path []string, line int) {
 		at = spot{entry: l.entry, key: strings.ToLower(path[1]), site: path[2]}
 	}
 	l.keys = append(l.keys, placed[spot]{line, at})
+	l.lines[at] = cmp.Or(l.lines[at], line)
 }
 
 // line returns the line of a key, or 1 if the file does not have it.
-func (l *layout) line(at spot) int {
-	if i := slices.IndexFunc(l.keys, func(k placed[spot]) bool { return k.what == at }); i >= 0 {
-		return l.keys[i].line
-	}
-	return 1
-}
+func (l *layout) line(at spot) int { return cmp.Or(l.lines[at], 1) }
 
 // attachComments gives each block of comments to the key that it touches: the
 // one on its line, the next, or failing those the one before.

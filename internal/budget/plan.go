@@ -21,7 +21,8 @@ type Run struct {
 func (b *Budget) Runs(pkg string) []Run {
 	var runs []Run
 	for _, e := range b.Entries {
-		if e.Package != pkg {
+		// A limit for any GOMAXPROCS asks for no run beside those of the recorded entries.
+		if e.Package != pkg || e.Procs == 0 && e.Allocs == nil && len(b.named(pkg, e.Name)) > 1 {
 			continue
 		}
 		run := Run{Name: e.Name, Test: e.ID().Kind != result.Benchmark, Procs: e.Procs, Ops: e.Ops, Skip: b.skips(e.ID())}
@@ -58,4 +59,15 @@ func (b *Budget) Procs(pkg string) int {
 func (b *Budget) PinsOps(id result.ID) bool {
 	e := b.find(id)
 	return e != nil && e.Ops > 0
+}
+
+// LimitedPackages returns the packages in which the user has set a limit.
+func (b *Budget) LimitedPackages() []string {
+	var packages []string
+	for _, e := range b.Entries {
+		if e.limited() {
+			packages = append(packages, e.Package)
+		}
+	}
+	return slices.Compact(packages)
 }

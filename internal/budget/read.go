@@ -2,18 +2,22 @@ package budget
 
 import (
 	"bytes"
-	"encoding/binary"
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
 	"math"
-	"os"
 	"slices"
 	"strings"
-	"unicode/utf16"
 
 	"github.com/pelletier/go-toml/v2"
+
+	"github.com/unheap/unheap/internal/result"
+	"github.com/unheap/unheap/internal/textfile"
 )
+
+// SizeLimit bounds a budget's bytes.
+const SizeLimit = 16 << 20
 
 // mostProcs and mostOps stop a slip of the keyboard from hanging the machine.
 const (
@@ -33,10 +37,22 @@ var meanings = map[string]string{
 
 // Load reads a budget. If there is no such file, the error is fs.ErrNotExist.
 func Load(file string) (*Budget, error) {
-	data, err := os.ReadFile(file)
+	data, err := read(file)
 	if err != nil {
 		return nil, err
 	}
+	return parseFile(file, data)
+}
+
+func read(file string) ([]byte, error) {
+	data, err := textfile.Read(file, SizeLimit)
+	if errors.Is(err, textfile.ErrTooLarge) {
+		return nil, fmt.Errorf("%s is over the limit of %s, far more than a budget takes; restore it, or delete it and run `unheap check -update`", file, result.Size(SizeLimit))
+	}
+	return data, err
+}
+
+func parseFile(file string, data []byte) (*Budget, error) {
 	b, err := parse(data)
 	var at *lineError
 	if errors.As(err, &at) {
@@ -55,7 +71,6 @@ type lineError struct {
 func (e *lineError) Error() string { return fmt.Sprintf("line %d: %s", e.line, e.text) }
 
 func parse(data []byte) (*Budget, error) {
-	data = asUTF8(data)
 	b := &Budget{crlf: bytes.Contains(data, []byte("\r\n"))}
 
 	// A newer format may have any keys, so its number is read first.
@@ -76,24 +91,6 @@ func parse(data []byte) (*Budget, error) {
 	l.attachComments(b)
 	slices.SortStableFunc(b.Entries, compareEntries)
 	return b, nil
-}
-
-// asUTF8 drops a byte-order mark, and decodes the UTF-16 that PowerShell writes.
-func asUTF8(data []byte) []byte {
-	var order binary.ByteOrder
-	switch {
-	case bytes.HasPrefix(data, []byte{0xff, 0xfe}):
-		order = binary.LittleEndian
-	case bytes.HasPrefix(data, []byte{0xfe, 0xff}):
-		order = binary.BigEndian
-	default:
-		return bytes.TrimPrefix(data, []byte("\uFEFF"))
-	}
-	var units []uint16
-	for i := 2; i+1 < len(data); i += 2 {
-		units = append(units, order.Uint16(data[i:]))
-	}
-	return []byte(string(utf16.Decode(units)))
 }
 
 // explain puts the decoder's errors in the file's terms, not Go's.
@@ -149,6 +146,7 @@ func (b *Budget) validate(l *layout) error {
 			return &lineError{line, fmt.Sprintf("%s is at line %d too; keep one of the two", e.Name, earlier)}
 		}
 		first[id] = line
+		e.line = cmp.Or(l.lines[spot{entry: i, key: "max_allocs"}], l.lines[spot{entry: i, key: "max_bytes"}])
 		if err := e.validate(l, i); err != nil {
 			return err
 		}

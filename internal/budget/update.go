@@ -1,11 +1,13 @@
 package budget
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"math"
 	"slices"
 
+	"github.com/unheap/unheap/internal/atomicfile"
 	"github.com/unheap/unheap/internal/compare"
 	"github.com/unheap/unheap/internal/result"
 )
@@ -44,32 +46,29 @@ func (b *Budget) Update(r *result.Result, scope Scope) []string {
 
 // entryFor returns the entry for exactly this workload, which it makes if need be.
 func (b *Budget) entryFor(id result.ID) *Entry {
-	e := b.find(id)
-	if e == nil {
-		e = &Entry{Package: id.Package, Name: id.Name}
-		// A limit was meant for the workload, at whatever GOMAXPROCS.
-		if i := slices.IndexFunc(b.Entries, func(o *Entry) bool { return o.Package == id.Package && o.Name == id.Name }); i >= 0 {
-			e.MaxAllocs, e.MaxBytes, e.Tolerance = b.Entries[i].MaxAllocs, b.Entries[i].MaxBytes, b.Entries[i].Tolerance
-		}
-		b.Entries = append(b.Entries, e)
-	}
-	if e.Procs != id.Procs {
+	like := b.named(id.Package, id.Name)
+	if e := b.find(id); e != nil && (e.Procs == id.Procs || len(like) == 1) {
 		e.Procs = id.Procs
-		slices.SortFunc(b.Entries, compareEntries)
+		return e
 	}
+	e := &Entry{Package: id.Package, Name: id.Name, Procs: id.Procs}
+	// A limit was meant for the workload, at whatever GOMAXPROCS.
+	if i := slices.IndexFunc(like, func(o *Entry) bool { return o.Procs != 0 }); i >= 0 {
+		e.MaxAllocs, e.MaxBytes, e.Tolerance, e.line = like[i].MaxAllocs, like[i].MaxBytes, like[i].Tolerance, like[i].line
+	}
+	i, _ := slices.BinarySearchFunc(b.Entries, e, compareEntries)
+	b.Entries = slices.Insert(b.Entries, i, e)
 	return e
 }
 
 func (e *Entry) record(w *result.Workload, l *compare.Ledger) {
-	now := total(l)
-	if e.Bytes == nil || !near(*e.Bytes, now.BytesPerOp) {
-		e.Bytes = new(math.Round(now.BytesPerOp))
-	}
 	if !w.Kind.HasOps() {
-		if e.Allocs == nil || !near(*e.Allocs, now.AllocsPerOp) {
-			e.Allocs = new(now.AllocsPerOp)
-		}
+		// A test's count moves with each case that is added, so only limits gate it.
+		e.Allocs, e.Bytes = nil, nil
 		return
+	}
+	if bytes := l.FirmBytes(); e.Bytes == nil || !near(*e.Bytes, bytes) {
+		e.Bytes = new(math.Round(bytes))
 	}
 	if e.Ops != w.N {
 		e.Ops, e.Sites = w.N, nil
@@ -83,4 +82,45 @@ func (e *Entry) record(w *result.Workload, l *compare.Ledger) {
 	}
 	maps.DeleteFunc(sites, func(_ string, allocs float64) bool { return allocs == 0 })
 	e.Sites, e.Allocs = sites, new(sum(sites))
+}
+
+// Save records a measurement that was made under b in the file as it is now,
+// which the user or another update may have changed since b was read. It returns
+// the new budget and warnings. An empty budget makes no new file.
+func (b *Budget) Save(file string, r *result.Result, scope Scope) (saved *Budget, warnings []string, err error) {
+	err = atomicfile.Edit(file, read, func(data []byte) ([]byte, error) {
+		if saved = New(); data != nil {
+			if saved, err = parseFile(file, data); err != nil {
+				return nil, err
+			}
+		}
+		ours, theirs := b.figures(), saved.figures()
+		// What the run did not know of, or skipped, cannot be called gone.
+		warnings = saved.Update(r, func(id result.ID) bool {
+			was, known := ours[id]
+			return scope(id) && known && was == theirs[id] && !b.skips(id)
+		})
+		merged := saved.figures()
+		for _, e := range saved.Entries {
+			if id := e.ID(); theirs[id] != ours[id] && merged[id] != theirs[id] {
+				return nil, fmt.Errorf("the figures of %s in %s were changed while it was measured, so nothing was written; update again to replace them", e.Name, file)
+			}
+		}
+		if data == nil && len(saved.Entries) == 0 {
+			return nil, nil
+		}
+		return saved.Encode(), nil
+	})
+	return saved, warnings, err
+}
+
+// figures returns, as text, what an update would replace in each entry.
+func (b *Budget) figures() map[result.ID]string {
+	figures := map[result.ID]string{}
+	for _, e := range b.Entries {
+		if figures[e.ID()] = ""; e.Allocs != nil || e.Bytes != nil {
+			figures[e.ID()] = fmt.Sprint(e.Ops, *cmp.Or(e.Allocs, new(-1.0)), *cmp.Or(e.Bytes, new(-1.0)), e.Sites)
+		}
+	}
+	return figures
 }

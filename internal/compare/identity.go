@@ -68,21 +68,18 @@ func (l *Ledger) keysByLine() map[sourceLine]string {
 // budget, any of a function's like expressions may be the one that was added.
 func noteTwins(changes []*result.SiteChange, before, after *Ledger) {
 	known := before.keysByLine()
+	twins := map[sourceLine][]string{} // by function and expression alone
+	for _, key := range keys(after.Entries, nil) {
+		twin := after.Entries[key]
+		if line, site := after.lineOf(twin), twin.sites[0]; before.Entries[key] != nil && known[line] == "" {
+			line.text = ""
+			twins[line] = append(twins[line], site.In(path.Base(site.File)))
+		}
+	}
 	for _, s := range changes {
-		if s.Outcome != result.New {
-			continue
-		}
-		var places []string
 		fresh := after.lineOf(after.entry(s.Key))
-		for _, key := range keys(after.Entries, nil) {
-			twin := after.Entries[key]
-			line, site := after.lineOf(twin), twin.sites[0]
-			if key != s.Key && line.function == fresh.function && line.expr == fresh.expr && before.Entries[key] != nil && known[line] == "" {
-				places = append(places, site.In(path.Base(site.File)))
-			}
-		}
-		if len(places) > 0 {
-			s.Site.Notes = append(slices.Clip(s.Site.Notes), "The function has a like expression at "+strings.Join(places, " and ")+", which may be the new one.")
+		if fresh.text = ""; s.Outcome == result.New && len(twins[fresh]) > 0 {
+			s.Site.Notes = append(slices.Clip(s.Site.Notes), "The function has a like expression at "+result.Some(twins[fresh])+", which may be the new one.")
 		}
 	}
 }
@@ -94,12 +91,18 @@ func pairMoves(changes []*result.SiteChange, before, after *Ledger, n int) []*re
 		gone, fresh *result.SiteChange
 		likeness    float64
 	}
+	byOutcome := map[result.Outcome][]*result.SiteChange{}
+	for _, s := range changes {
+		byOutcome[s.Outcome] = append(byOutcome[s.Outcome], s)
+	}
+	// Without pairs, moves read as gone and new, and still add up to no change.
+	const mostPairs = 1_000_000
+	if len(byOutcome[result.Gone]) > mostPairs/max(len(byOutcome[result.New]), 1) {
+		return changes
+	}
 	var pairs []pair
-	for _, gone := range changes {
-		for _, fresh := range changes {
-			if gone.Outcome != result.Gone || fresh.Outcome != result.New {
-				continue
-			}
+	for _, gone := range byOutcome[result.Gone] {
+		for _, fresh := range byOutcome[result.New] {
 			old, now := before.entry(gone.Key), after.entry(fresh.Key)
 			if math.Abs(old.AllocsPerOp-now.AllocsPerOp) <= noise(old, now, n) && akin(gone.Site, fresh.Site) {
 				pairs = append(pairs, pair{gone, fresh, likeness(gone.Key, fresh.Key)})

@@ -94,9 +94,7 @@ func (l *Ledger) lower(again *Ledger) {
 	for key, e := range l.Entries {
 		other := again.entry(key)
 		e.varies = e.varies || other.AllocsPerOp != e.AllocsPerOp
-		if other.AllocsPerOp < e.AllocsPerOp {
-			e.Rate = other.Rate
-		}
+		e.AllocsPerOp, e.BytesPerOp = min(e.AllocsPerOp, other.AllocsPerOp), min(e.BytesPerOp, other.BytesPerOp)
 		e.jitter, e.refills = min(e.jitter, other.jitter), min(e.refills, other.refills)
 		if e.AllocsPerOp == 0 {
 			delete(l.Entries, key)

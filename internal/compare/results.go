@@ -148,8 +148,13 @@ func change(d *result.Diff, old, now *result.Workload, repeats Repeats) *result.
 		if c.Outcome == result.More && now.Kind.HasOps() {
 			c.Failures = []string{"steady allocations rose"}
 		}
+		if rise := JudgeBytes(c, before, after); c.ByteRise == result.BytesDoubled {
+			c.Failures = append(c.Failures, rise)
+		} else {
+			c.Note = rise
+		}
 		if old.Procs != now.Procs {
-			c.Note = fmt.Sprintf("GOMAXPROCS was %d, and is now %d", old.Procs, now.Procs)
+			c.AddNote(fmt.Sprintf("GOMAXPROCS was %d, and is now %d", old.Procs, now.Procs))
 		}
 		return c
 	}

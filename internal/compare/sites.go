@@ -2,6 +2,7 @@ package compare
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"math"
 	"slices"
@@ -93,39 +94,43 @@ func (e *Entry) standout(other *Entry) *result.Site {
 	if len(e.sites) == 0 {
 		return nil
 	}
+	excess := map[siteClass]float64{}
+	for sign, sites := range map[float64][]*result.Site{1: e.sites, -1: other.sites} {
+		for _, s := range sites {
+			for _, class := range classesOf(s) {
+				excess[class] += sign * s.AllocsPerOp
+			}
+		}
+	}
 	site := *slices.MaxFunc(e.sites, func(a, b *result.Site) int {
-		for _, alike := range likenesses {
-			excess := func(s *result.Site) float64 { return e.rateLike(s, alike) - other.rateLike(s, alike) }
+		others := classesOf(b)
+		for i, class := range classesOf(a) {
 			// Sums of fractions differ in their last digits.
-			if d := excess(a) - excess(b); math.Abs(d) > 1e-9 {
+			if d := excess[class] - excess[others[i]]; math.Abs(d) > 1e-9 {
 				return cmp.Compare(d, 0)
 			}
 		}
-		return 0
+		return cmp.Compare(a.BytesPerOp, b.BytesPerOp)
 	})
 	site.Stacks = nil
 	return &site
 }
 
-// likenesses run from coarse to fine, since another version of Go or of a
-// library has other lines, and may have other functions.
-var likenesses = []func(a, b *result.Site) bool{
-	func(a, b *result.Site) bool { return a.Type == b.Type },
-	func(a, b *result.Site) bool {
-		return a.Type == b.Type && slices.EqualFunc(a.Via, b.Via, func(f, g result.Frame) bool { return f.Function == g.Function })
-	},
-	func(a, b *result.Site) bool {
-		return a.Type == b.Type && a.Cause == b.Cause && slices.Equal(a.Via, b.Via)
-	},
+// A siteClass is what some of a key's sites have in common.
+type siteClass struct {
+	grain         int
+	typeName, via string
+	cause         result.Cause
 }
 
-func (e *Entry) rateLike(s *result.Site, alike func(a, b *result.Site) bool) (rate float64) {
-	for _, o := range e.sites {
-		if alike(s, o) {
-			rate += o.AllocsPerOp
-		}
+// classesOf returns a site's classes from coarse to fine, since another version
+// of Go or of a library has other lines, and may have other functions.
+func classesOf(s *result.Site) [3]siteClass {
+	functions := make([]string, len(s.Via))
+	for i, f := range s.Via {
+		functions[i] = f.Function
 	}
-	return rate
+	return [...]siteClass{{0, s.Type, "", ""}, {1, s.Type, fmt.Sprint(functions), ""}, {2, s.Type, fmt.Sprint(s.Via), s.Cause}}
 }
 
 // setUpChanges returns the sites outside the steady state that only one side
@@ -144,20 +149,24 @@ func setUpChanges(before, after *Ledger) []*result.SiteChange {
 	return changes
 }
 
-// Largest returns the n keys that allocate most, as sites that did not change.
-func (l *Ledger) Largest(n int, byBytes, steady bool) []*result.SiteChange {
-	var all []*result.SiteChange
-	for _, key := range keys(l.Entries, nil) {
-		e := l.Entries[key]
-		all = append(all, &result.SiteChange{
-			Key: key, Outcome: result.Same, Steady: steady, Before: e.Rate, After: e.Rate, Site: e.standout(new(Entry)),
+// AddLargest explains a change that no one site accounts for, with the few keys
+// that allocate most.
+func AddLargest(c *result.Change, before, after *Ledger, byBytes bool) {
+	const few = 3
+	all := keys(after.Entries, nil)
+	slices.SortStableFunc(all, func(a, b string) int {
+		if byBytes {
+			return cmp.Compare(after.Entries[b].BytesPerOp, after.Entries[a].BytesPerOp)
+		}
+		return cmp.Compare(after.Entries[b].AllocsPerOp, after.Entries[a].AllocsPerOp)
+	})
+	var largest []*result.SiteChange
+	for _, key := range all[:min(few, len(all))] {
+		e := after.Entries[key]
+		was := result.Rate{AllocsPerOp: e.AllocsPerOp, BytesPerOp: before.entry(key).BytesPerOp}
+		largest = append(largest, &result.SiteChange{
+			Key: key, Outcome: result.Same, Steady: c.Kind.HasOps(), Before: was, After: e.Rate, Site: e.standout(new(Entry)),
 		})
 	}
-	slices.SortStableFunc(all, func(a, b *result.SiteChange) int {
-		if byBytes {
-			return cmp.Compare(b.After.BytesPerOp, a.After.BytesPerOp)
-		}
-		return cmp.Compare(b.After.AllocsPerOp, a.After.AllocsPerOp)
-	})
-	return all[:min(n, len(all))]
+	c.Sites = append(largest, c.Sites...)
 }

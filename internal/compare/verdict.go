@@ -39,6 +39,9 @@ func Conclude(d *result.Diff) {
 
 type tally struct {
 	compared, failed int
+	// doubled and larger count the rises in bytes, in workloads that fail and that pass.
+	// unmatched counts the limits without a workload.
+	doubled, larger, unmatched int
 	// outcomes counts the workloads with ops, and opless the other changes.
 	outcomes, opless map[result.Outcome]int
 	trends           map[result.Trend]int
@@ -50,6 +53,14 @@ func tallyOf(d *result.Diff) tally {
 		if c.Failed() {
 			t.failed++
 		}
+		switch {
+		case c.Failed() && c.ByteRise == result.BytesDoubled:
+			t.doubled++
+		case c.Failed() && c.Outcome == result.Gone:
+			t.unmatched++
+		case !c.Failed() && c.ByteRise != "":
+			t.larger++
+		}
 		if c.Time != nil {
 			t.trends[c.Time.Trend]++
 		}
@@ -58,6 +69,7 @@ func tallyOf(d *result.Diff) tally {
 			t.compared++
 		}
 		switch {
+		case c.Failed() && c.Outcome == result.Gone:
 		case c.Kind.HasOps() || !compared && !c.Failed():
 			t.outcomes[c.Outcome]++
 		case compared:
@@ -86,6 +98,10 @@ func (t tally) allocationClauses() []string {
 	case t.compared == 0:
 		clauses = append(clauses, "no workload could be compared")
 	}
+	if t.doubled > 0 {
+		clauses = append(clauses, fmt.Sprint("steady bytes more than doubled in ", t.doubled))
+	}
+	clauses = t.largerClause(clauses)
 	if n := t.compared - total; n > 0 {
 		clauses = append(clauses, fmt.Sprintf("of %s without ops, which never fail a diff, %d made more allocations and %d fewer",
 			count(n, "workload", "workloads"), t.opless[result.More], t.opless[result.Fewer]))
@@ -98,22 +114,30 @@ func (t tally) budgetClauses() []string {
 	all := count(t.compared, "workload", "workloads")
 	var clauses []string
 	switch {
-	case t.failed > 0:
-		clauses = append(clauses, fmt.Sprintf("%d of %s over budget", t.failed, all))
+	case t.failed > t.unmatched:
+		clauses = append(clauses, fmt.Sprintf("%d of %s over budget", t.failed-t.unmatched, all))
 	case t.compared > 0:
 		clauses = append(clauses, all+" within budget")
 	default:
 		clauses = append(clauses, "no workload was held to a budget")
 	}
+	clauses = mention(clauses, t.unmatched, "limit matches no workload", "limits match no workload")
 	clauses = mention(clauses, t.outcomes[result.Fewer], "improved", "improved")
-	return t.comingsAndGoings(clauses)
+	return t.comingsAndGoings(t.largerClause(clauses))
+}
+
+func (t tally) largerClause(clauses []string) []string {
+	if t.larger == 0 {
+		return clauses
+	}
+	return append(clauses, fmt.Sprint("steady bytes rose in ", t.larger))
 }
 
 func (t tally) updateClauses() []string {
 	clauses := []string{"recorded " + count(t.compared+t.outcomes[result.New], "workload", "workloads")}
 	clauses = mention(clauses, t.outcomes[result.More], "rose", "rose")
 	clauses = mention(clauses, t.outcomes[result.Fewer], "improved", "improved")
-	return t.comingsAndGoings(clauses)
+	return t.comingsAndGoings(t.largerClause(clauses))
 }
 
 func (t tally) comingsAndGoings(clauses []string) []string {

@@ -4,14 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/unheap/unheap/internal/atomicfile"
+	gomodule "golang.org/x/mod/module"
+
 	"github.com/unheap/unheap/internal/budget"
 	"github.com/unheap/unheap/internal/compare"
 	"github.com/unheap/unheap/internal/gotool"
@@ -41,6 +41,8 @@ type module struct {
 	path, dir string
 	missing   bool // it has no file yet
 	packages  []string
+	// unknown holds the packages that have a limit, and do not exist.
+	unknown []string
 }
 
 func (m *module) file() string { return filepath.Join(m.dir, budget.FileName) }
@@ -122,6 +124,9 @@ func (c *checker) modules(ctx context.Context) ([]*module, error) {
 		} else if err != nil {
 			return nil, err
 		}
+		if m.unknown, err = c.unknownPackages(ctx, m, paths(named)); err != nil {
+			return nil, err
+		}
 	}
 	// In a workspace, a module without workloads never gets a file.
 	if !c.Update && !slices.ContainsFunc(modules, func(m *module) bool { return !m.missing }) {
@@ -130,13 +135,45 @@ func (c *checker) modules(ctx context.Context) ([]*module, error) {
 	return modules, nil
 }
 
+// unknownPackages finds the limits whose package is mistyped or deleted, which
+// no pattern would ever lead to.
+func (c *checker) unknownPackages(ctx context.Context, m *module, named []string) ([]string, error) {
+	unknown := slices.DeleteFunc(m.LimitedPackages(), func(pkg string) bool { return pkg == gotool.NamedByFiles || slices.Contains(named, pkg) })
+	// The go command would take a pattern or a file for many packages or none.
+	importPaths := slices.DeleteFunc(slices.Clone(unknown), func(pkg string) bool {
+		return strings.Contains(pkg, "...") || gomodule.CheckImportPath(pkg) != nil || gotool.NamesFile(c.tool.Dir, pkg)
+	})
+	if len(importPaths) == 0 {
+		return unknown, nil
+	}
+	build, err := c.tool.NewBuild(c.tool.UserOverlay(), false)
+	if err != nil {
+		return nil, err
+	}
+	listed, err := build.List(ctx, importPaths, false)
+	if err != nil {
+		return nil, err
+	}
+	return slices.DeleteFunc(unknown, func(pkg string) bool {
+		// A package that is only for another platform still has a folder.
+		p := listed.Lookup(pkg)
+		return p != nil && p.Dir != ""
+	}), nil
+}
+
+// answersFor is the scope of a check, in which one shard reports unknown packages.
+func (c *checker) answersFor(m *module) budget.Scope {
+	scope := c.scope(m)
+	return func(id result.ID) bool { return scope(id) || c.Shard.first() && slices.Contains(m.unknown, id.Package) }
+}
+
 func (c *checker) check(ctx context.Context, m *module) (*result.Diff, error) {
 	j := c.job(m)
 	r, err := j.measure(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return j.confirm(ctx, func(repeats ...*result.Result) *result.Diff { return m.Check(r, c.scope(m), repeats...) })
+	return j.confirm(ctx, func(repeats ...*result.Result) *result.Diff { return m.Check(r, c.answersFor(m), repeats...) })
 }
 
 func (c *checker) update(ctx context.Context, m *module) (*result.Diff, error) {
@@ -150,23 +187,27 @@ func (c *checker) update(ctx context.Context, m *module) (*result.Diff, error) {
 	for _, change := range d.Changes {
 		change.Failures = nil
 	}
-	d.Warnings = slices.Concat(r.Warnings, m.Update(r, c.scope(m)))
-	for _, change := range m.Check(r, c.scope(m)).Changes {
-		if change.Failed() {
+	saved, warnings, err := m.Save(m.file(), r, c.scope(m))
+	if err != nil {
+		return nil, err
+	}
+	d.Warnings = slices.Concat(r.Warnings, warnings)
+	for _, change := range saved.Check(r, c.scope(m)).Changes {
+		switch {
+		case change.After == nil:
+		case change.Failed():
 			d.Warnings = append(d.Warnings, fmt.Sprintf("%s is still over a limit that was set by hand: %s", change.Name, strings.Join(change.Failures, "; ")))
+		case change.Outcome == result.NotCompared:
+			d.Warnings = append(d.Warnings, fmt.Sprintf("%s made %.0f allocations, but %s", change.Name, change.After.AllocsPerOp, change.Note))
 		}
 		if change.Kind == result.Benchmark && change.After != nil && compare.Resolution(change.After.N) > 0.05 && c.Benchtime == "" {
 			d.Warnings = append(d.Warnings, fmt.Sprintf("%s is slow, so its budget covers only %d ops and can miss a rare allocation; record more with -benchtime 100x", change.Name, change.After.N))
 		}
 	}
-	if m.missing && len(m.Entries) == 0 {
-		return d, nil
+	if !m.missing || len(saved.Entries) > 0 {
+		d.Notes = append(d.Notes, "wrote "+c.nearby(m.file()))
 	}
-	d.Notes = append(d.Notes, "wrote "+c.nearby(m.file()))
-	return d, atomicfile.Write(m.file(), func(w io.Writer) error {
-		_, err := w.Write(m.Encode())
-		return err
-	})
+	return d, nil
 }
 
 func (c *checker) nearby(path string) string {
@@ -180,11 +221,12 @@ func (c *checker) suggest(d *result.Diff) {
 	some := func(outcomes ...result.Outcome) bool {
 		return slices.ContainsFunc(d.Changes, func(c *result.Change) bool { return slices.Contains(outcomes, c.Outcome) })
 	}
+	moreBytes := slices.ContainsFunc(d.Changes, func(c *result.Change) bool { return c.ByteRise != "" })
 	switch {
 	case d.Updated:
-	case d.Failed && some(result.More):
+	case d.Failed && (moreBytes || some(result.More)):
 		d.Notes = append(d.Notes, "if the rise is meant, accept it with "+c.updateCommand())
-	case !d.Failed && some(result.Fewer, result.New, result.Gone):
+	case !d.Failed && (moreBytes || some(result.Fewer, result.New, result.Gone)):
 		d.Notes = append(d.Notes, "the budget is out of date; hold on to today's counts with "+c.updateCommand())
 	}
 }

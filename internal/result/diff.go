@@ -55,12 +55,24 @@ const (
 	NotCompared Outcome = "not-compared"
 )
 
+// A ByteRise is how far a workload's steady bytes per op rose, beyond noise.
+type ByteRise string
+
+// The rises.
+const (
+	BytesRose ByteRise = "rose"
+	// BytesDoubled is to more than twice as many, and by over 1 KiB.
+	BytesDoubled ByteRise = "doubled"
+)
+
 // A Change is one workload, before and after.
 type Change struct {
 	ID
 	// Outcome follows the steady allocations, or all of them if the workload
 	// has no ops.
 	Outcome Outcome `json:"outcome"`
+	// ByteRise is empty if bytes did not rise, or only along with the count.
+	ByteRise ByteRise `json:"byte_rise,omitempty"`
 	// Failures say why the workload should fail CI, if it should.
 	Failures []string `json:"failures,omitempty"`
 	Note     string   `json:"note,omitempty"`
@@ -77,6 +89,14 @@ type Change struct {
 
 // Failed reports whether the workload should fail CI.
 func (c *Change) Failed() bool { return len(c.Failures) > 0 }
+
+// AddNote adds a remark to those that c has.
+func (c *Change) AddNote(note string) {
+	if c.Note != "" {
+		note = c.Note + "; " + note
+	}
+	c.Note = note
+}
 
 // Totals are a workload's figures on one side.
 type Totals struct {
@@ -102,6 +122,8 @@ type SiteChange struct {
 	Steady bool `json:"steady"`
 	Before Rate `json:"before"`
 	After  Rate `json:"after"`
+	// Larger is set if the site's bytes account for its workload's ByteRise.
+	Larger bool `json:"larger,omitempty"`
 	// Site is the one with this key that changed most, without its stacks. It
 	// is from the earlier side if the outcome is Gone, and nil if that side is
 	// a budget.
@@ -110,6 +132,12 @@ type SiteChange struct {
 
 // Rose reports whether the site allocates more than before.
 func (s *SiteChange) Rose() bool { return s.Outcome == New || s.Outcome == More }
+
+// HasBytesBefore reports whether the site's earlier bytes are known. A budget
+// records only a site's count.
+func (s *SiteChange) HasBytesBefore() bool {
+	return s.Before.BytesPerOp > 0 || s.Before.AllocsPerOp == 0
+}
 
 // A TestReport says how the tests fared after a change.
 type TestReport struct {

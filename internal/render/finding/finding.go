@@ -62,6 +62,12 @@ func Path(code *result.Code, p result.Place) (string, bool) {
 type collector struct {
 	*Report
 	bySite map[siteID]*Finding
+	seen   map[sighting]bool
+}
+
+type sighting struct {
+	*Finding
+	figures string
 }
 
 type siteID struct {
@@ -70,7 +76,7 @@ type siteID struct {
 }
 
 func newCollector(command string, messages result.Messages, code *result.Code) *collector {
-	return &collector{&Report{Command: command, Messages: messages, Code: code}, map[siteID]*Finding{}}
+	return &collector{&Report{Command: command, Messages: messages, Code: code}, map[siteID]*Finding{}, map[sighting]bool{}}
 }
 
 func (c *collector) site(s *result.Site, level Level, title, seen string) {
@@ -89,8 +95,8 @@ func (c *collector) site(s *result.Site, level Level, title, seen string) {
 	if f.Level == "" || level == Error && f.Level != Error {
 		f.Level, f.Title = level, fmt.Sprintf("%s: %s (%s)", title, cmp.Or(s.Type, s.Expr), s.Cause)
 	}
-	if !slices.Contains(f.Seen, seen) {
-		f.Seen = append(f.Seen, seen)
+	if at := (sighting{f, seen}); !c.seen[at] {
+		c.seen[at], f.Seen = true, append(f.Seen, seen)
 	}
 }
 
@@ -145,7 +151,6 @@ func OfResult(r *result.Result) *Report {
 func OfDiff(d *result.Diff) *Report {
 	c := newCollector(d.Command, d.Messages, &d.After.Code)
 	names := phrase.ChangeNames(d.Changes)
-	titles := map[result.Outcome]string{result.New: "New allocation", result.More: "More allocations", result.Same: "Over the limit"}
 	for _, change := range d.Changes {
 		level, placed := Note, false
 		if change.Failed() {
@@ -153,7 +158,11 @@ func OfDiff(d *result.Diff) *Report {
 		}
 		for _, s := range change.Sites {
 			if phrase.Explains(change, s) {
-				c.site(s.Site, level, titles[s.Outcome], phrase.SiteRate(change, s)+" in "+names[change.ID])
+				seen := phrase.SiteRate(change, s) + " in " + names[change.ID]
+				if change.ByteRise != "" {
+					seen += " (" + phrase.Why(change) + ")"
+				}
+				c.site(s.Site, level, title(change, s), seen)
 				placed = true
 			}
 		}
@@ -176,4 +185,18 @@ func OfDiff(d *result.Diff) *Report {
 		}
 	}
 	return c.finish()
+}
+
+func title(c *result.Change, s *result.SiteChange) string {
+	switch {
+	case s.Outcome == result.New:
+		return "New allocation"
+	case s.Outcome == result.More:
+		return "More allocations"
+	case s.Larger:
+		return "More bytes"
+	case c.ByteRise != "":
+		return "Top site of a workload with more bytes"
+	}
+	return "Over the limit"
 }

@@ -32,7 +32,8 @@ type change struct {
 
 type siteChange struct {
 	result.SiteChange
-	Status string `json:"status"`
+	Status         string `json:"status"`
+	HasBytesBefore bool   `json:"has_bytes_before"`
 	// Story is in the earlier measurement if Earlier is set. It is nil for a
 	// site that only a budget knows.
 	Story   *int `json:"story,omitempty"`
@@ -57,7 +58,7 @@ func compared(d *result.Diff) *document {
 		}
 		shown.Allocs, shown.Bytes = phrase.Totals(d, c)
 		for i, s := range c.Sites {
-			site, side := siteChange{SiteChange: *s, Status: phrase.SiteStatus(c, s)}, doc.After
+			site, side := siteChange{SiteChange: *s, Status: phrase.SiteStatus(c, s), HasBytesBefore: s.HasBytesBefore()}, doc.After
 			if site.Earlier = d.CodeOf(s) != &d.After.Code; site.Earlier {
 				side = doc.Before
 			}

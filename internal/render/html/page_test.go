@@ -266,12 +266,26 @@ func TestDiff(t *testing.T) {
 func TestCheckWithASiteThatOnlyTheBudgetKnows(t *testing.T) {
 	d := changed()
 	d.Command, d.Before, d.Changes[0].Sites[1].Site = result.CheckCommand, nil, nil
+	added := d.Changes[0].Sites[0]
+	added.Outcome, added.Before = result.Fewer, result.Rate{AllocsPerOp: 9}
 	b := open(t, save(t, html.Diff, d))
 	b.view("Changed sites")
+	b.click(rows, "new(Added)")
+	b.has(".pane .tiles", "Bytes/op48 Bnow; a budget has no bytes by site")
 	b.click(rows, "Old new(Gone)")
 	b.has(".pane", "1 → 0", "gone")
 	b.view("Flame graph")
 	b.has(status, "4 allocs/op")
+}
+
+func TestFailedWorkloadIsNotSaidToAllocateNothing(t *testing.T) {
+	w := resulttest.Workload("BenchmarkA", 1)
+	w.N, w.Status = 0, result.Failed
+	b := open(t, save(t, html.Result, resulttest.Result(w)))
+	for _, view := range []string{"Sites", "Source", "Flame graph"} {
+		b.view(view)
+		b.has("main", "Nothing was measured.")
+	}
 }
 
 func TestFix(t *testing.T) {

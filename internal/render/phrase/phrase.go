@@ -48,6 +48,9 @@ func Unit(kind result.Kind) string {
 	return "allocs"
 }
 
+// ByteUnit returns the unit of a workload's bytes.
+func ByteUnit(kind result.Kind) string { return "B" + strings.TrimPrefix(Unit(kind), "allocs") }
+
 // Totals returns a workload's allocations and bytes, before and after. A check
 // shows the steady figures, since a budget holds no others.
 func Totals(d *result.Diff, c *result.Change) (allocs, bytes string) {
@@ -92,6 +95,8 @@ func Status(c *result.Change) string {
 		return "FAIL"
 	case c.Outcome == result.NotCompared:
 		return "not compared"
+	case c.Outcome == result.Same && c.ByteRise != "":
+		return "more bytes"
 	}
 	return string(c.Outcome)
 }
@@ -99,6 +104,8 @@ func Status(c *result.Change) string {
 // SiteStatus says in a word or two what became of a site.
 func SiteStatus(c *result.Change, s *result.SiteChange) string {
 	switch {
+	case s.Larger && (s.Outcome == result.Same || s.Outcome == result.Moved):
+		return "larger"
 	case s.Outcome == result.Same:
 		return "top site"
 	case !s.Steady && c.Kind.HasOps():
@@ -107,14 +114,23 @@ func SiteStatus(c *result.Change, s *result.SiteChange) string {
 	return string(s.Outcome)
 }
 
-// SiteRate writes a site's allocations before and after, with their unit.
+// SiteRate writes a site's allocations before and after, with their unit, and
+// its bytes where those are what it is shown for.
 func SiteRate(c *result.Change, s *result.SiteChange) string {
-	return Arrow(Number(s.Before.AllocsPerOp), Number(s.After.AllocsPerOp)) + " " + Unit(c.Kind)
+	rate := Arrow(Number(s.Before.AllocsPerOp), Number(s.After.AllocsPerOp)) + " " + Unit(c.Kind)
+	if !s.Larger && s.Outcome != result.Same {
+		return rate
+	}
+	bytes := Bytes(s.After.BytesPerOp)
+	if s.HasBytesBefore() {
+		bytes = Arrow(Bytes(s.Before.BytesPerOp), bytes)
+	}
+	return rate + ", " + bytes + " " + ByteUnit(c.Kind)
 }
 
 // Explains reports whether a changed site is shown with its explanation.
 func Explains(c *result.Change, s *result.SiteChange) bool {
-	return s.Site != nil && (s.Outcome == result.Same || s.Rose() && (s.Steady || !c.Kind.HasOps()))
+	return s.Site != nil && (s.Larger || s.Outcome == result.Same || s.Rose() && (s.Steady || !c.Kind.HasOps()))
 }
 
 // Names returns each workload's name, with its GOMAXPROCS as go test writes

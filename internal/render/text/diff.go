@@ -51,10 +51,12 @@ func Diff(w io.Writer, d *result.Diff, term Terminal, view View) error {
 	return r.flush()
 }
 
-func outcomeStyle(outcome result.Outcome, failed bool) style {
+func outcomeStyle(outcome result.Outcome, larger, failed bool) style {
 	switch {
 	case failed:
 		return red
+	case larger:
+		return yellow
 	case outcome == result.Fewer || outcome == result.Gone:
 		return green
 	case outcome == result.Same || outcome == result.Moved:
@@ -91,18 +93,18 @@ func (r *diffReport) changes(changes []*result.Change) {
 	for i, c := range changes {
 		rows[i] = []string{r.names[c.ID], phrase.Status(c), "", "", phrase.Time(c.Time)}
 		if allocs, bytes := phrase.Totals(r.d, c); c.Before != nil || c.After != nil {
-			rows[i][2], rows[i][3] = allocs+" "+phrase.Unit(c.Kind), bytes+" B"+strings.TrimPrefix(phrase.Unit(c.Kind), "allocs")
+			rows[i][2], rows[i][3] = allocs+" "+phrase.Unit(c.Kind), bytes+" "+phrase.ByteUnit(c.Kind)
 		}
 	}
 	lines := r.aligned(rows, func(i, column int) style {
-		return []style{bold, outcomeStyle(changes[i].Outcome, changes[i].Failed()), plain, plain, plain}[column]
+		return []style{bold, outcomeStyle(changes[i].Outcome, changes[i].ByteRise != "", changes[i].Failed()), plain, plain, plain}[column]
 	})
 	for i, c := range changes {
 		r.line(lines[i])
-		r.prose("  ", plain, "", outcomeStyle(result.Same, c.Failed()), phrase.Why(c))
+		r.prose("  ", plain, "", outcomeStyle(result.Same, c.ByteRise != "", c.Failed()), phrase.Why(c))
 		sites := c.Sites
 		// A check that passes is only a gate; a diff is asked what changed.
-		if r.d.Command == result.CheckCommand && c.Outcome == result.Same && !c.Failed() && !r.Verbose {
+		if r.d.Command == result.CheckCommand && c.Outcome == result.Same && !c.Failed() && c.ByteRise == "" && !r.Verbose {
 			sites = nil
 		}
 		if len(sites) > 0 {
@@ -133,7 +135,7 @@ func (r *diffReport) sites(c *result.Change, sites []*result.SiteChange) {
 	}
 	r.code = &r.d.After.Code
 	lines := r.aligned(rows, func(i, column int) style {
-		return []style{outcomeStyle(sites[i].Outcome, c.Failed() && phrase.Explains(c, sites[i])), bold, plain, yellow, cyan}[column]
+		return []style{outcomeStyle(sites[i].Outcome, sites[i].Larger, c.Failed() && phrase.Explains(c, sites[i])), bold, plain, yellow, cyan}[column]
 	})
 	for i, s := range sites {
 		if !phrase.Explains(c, s) {
@@ -161,6 +163,8 @@ func weight(c *result.Change, s *result.SiteChange) float64 {
 	switch {
 	case c.Failed() && phrase.Explains(c, s):
 		return 1e12 + change
+	case s.Larger:
+		return 1e9
 	case s.Outcome == result.Moved:
 		return 0
 	}

@@ -56,3 +56,12 @@ function scopeNote({ workloads, m }) {
   if (workloads.every(hasOps)) return "Figures add up one op of each workload." + doubt;
   return (workloads.some(hasOps) ? "Figures add up one op of each benchmark and the whole of the rest." : "Figures add up all workloads.") + doubt;
 }
+
+// nothingIn words an empty view. Only workloads that ran to their end can show
+// that there is nothing to see.
+function nothingIn({ workloads }, text) {
+  const unfinished = workloads.filter((w) => w.status !== "ok" || w.n === 0).length;
+  if (unfinished === workloads.length) return "Nothing was measured.";
+  if (unfinished) return `${plural(unfinished, "workload")} could not be measured. For the rest: ${text}`;
+  return workloads.every((w) => w.exact) ? text : "The samples show nothing here.";
+}

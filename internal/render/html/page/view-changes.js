@@ -39,14 +39,14 @@ function hazardCard(hazard) {
 
 function changesView() {
   const changes = doc.comparison.changes ?? [];
-  const urgency = (change) => (change.failures ? 2 : Number(change.outcome !== "same"));
+  const urgency = (change) => (change.failures ? 2 : Number(change.outcome !== "same" || Boolean(change.byte_rise)));
   // A workload that is merely new or gone is neither good nor bad.
-  const tone = (change) => (change.failures ? "bad" : !["new", "gone"].includes(change.outcome) && outcomeTone(change.outcome));
+  const tone = (change) => (change.failures ? "bad" : change.byte_rise ? "warn" : !["new", "gone"].includes(change.outcome) && outcomeTone(change.outcome));
   const packages = new Set(changes.map((change) => change.package));
   const figure = (title, text, name, format, more) => ({
     title, numeric: true, value: (change) => deltaOf(change, name), ...more,
     cell(change) {
-      const delta = change.before && change.after && change.outcome !== "same" && deltaOf(change, name);
+      const delta = change.before && change.after && (change.outcome !== "same" || change.byte_rise) && deltaOf(change, name);
       return twoLines(change[text], delta && deltaCell(delta, format));
     },
   });
@@ -78,21 +78,24 @@ function changesView() {
 }
 
 function changedSitesView() {
-  const rows = (doc.comparison.changes ?? [])
-    .filter((change) => !state.workload || workloadID(change) === state.workload)
+  const shown = (doc.comparison.changes ?? []).filter((change) => !state.workload || workloadID(change) === state.workload);
+  const rows = shown
     .flatMap((change) => change.sites.map((site) => {
       const m = site.earlier ? doc.before : doc.after;
       return { ...site, change, m, story: m.stories[site.story] };
     }));
-  const delta = (row, figure) => roundOff(row.after[figure] - row.before[figure]);
-  const status = (row) => tag(row.status, outcomeTone(row.outcome));
+  // A budget records a site's count, and not its bytes.
+  const delta = (row, figure) => (figure === "bytes_per_op" && !row.has_bytes_before ? null : roundOff(row.after[figure] - row.before[figure]));
+  const status = (row) => tag(row.status, row.larger ? "bad" : outcomeTone(row.outcome));
   const pane = h("article.card.pane.scroll", { tabindex: -1, "aria-label": "The chosen site" });
 
   function draw(row) {
     pane.scrollTop = 0;
     if (!row) return fill(pane, empty("Choose a site to see why it allocates."));
     const per = hasOps(row.change) ? "/op" : "";
-    const moved = (title, figure, format) => tile(title + per, `${format(row.before[figure])} → ${format(row.after[figure])}`, deltaCell(delta(row, figure), format));
+    const moved = (title, figure, format) => (delta(row, figure) === null
+      ? tile(title + per, format(row.after[figure]), "now; a budget has no bytes by site")
+      : tile(title + per, `${format(row.before[figure])} → ${format(row.after[figure])}`, deltaCell(delta(row, figure), format)));
     const lead = [
       h(".tiles", moved("Allocations", "allocs_per_op", number), moved("Bytes", "bytes_per_op", size), tile("Outcome", status(row), row.change.label)),
       row.earlier && h("p.note", "This site is gone. What follows is the code before the change."),
@@ -116,7 +119,7 @@ function changedSitesView() {
     text: (row) => [row.story ? siteText(row.m, row.story) : row.key, row.status, row.change.label].join(" "),
     choose: draw,
     open: () => showPane(pane),
-    nothing: "No site changed.",
+    nothing: shown.some((change) => change.before && change.after) ? "No site changed." : "Nothing was compared here; see Changes for the reason.",
   });
   draw(sites.chosen);
   return [toolbar(workloadPicker(), sites.search), split(sites.element, pane)];

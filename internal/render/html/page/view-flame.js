@@ -39,7 +39,7 @@ function flameView() {
       h("label.field", h("input", { id: "fold", type: "checkbox", checked: folded && "", onchange: () => go({ recursion: folded ? "whole" : "" }) }), "Fold recursion"),
       graph && [searchBox("Search functions and types", state.find, search), matched, h("button.end", { id: "reset", onclick: graph.reset }, "Reset zoom")]),
     h("p.legend", flameLegend(compared, metric), note(scopeNote(sides.findLast((scope) => scope.workloads.length) ?? sides[0]))),
-    graph ? [graph.element, below] : h(".card", empty(metric === "cpu" ? "There are no CPU samples." : `There are no ${compared ? "steady " : ""}allocations to draw.`)),
+    graph ? [graph.element, below] : h(".card", empty(metric === "cpu" ? "There are no CPU samples." : nothingIn(sides.at(-1), `There are no ${compared ? "steady " : ""}allocations to draw.`))),
   ];
 }
 

@@ -24,7 +24,7 @@ function sitesView() {
       draw(row);
     },
     open: () => showPane(pane),
-    nothing: "Nothing was allocated.",
+    nothing: nothingIn(scope, "Nothing was allocated."),
   });
   draw(sites.chosen);
 

@@ -70,7 +70,7 @@ function sourceView() {
     chosen: asked ? busy.find((line) => lineKey(line) === lineKey(asked)) ?? null : undefined,
     choose,
     open: () => showPane(pane),
-    nothing: "No line of your code allocates.",
+    nothing: nothingIn(scope, "No line of your code allocates."),
   });
   const first = asked || lines.chosen;
   if (first) choose(first);

@@ -1,0 +1,42 @@
+// Package textfile reads a text file that a user may have saved, up to a limit.
+package textfile
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"os"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// ErrTooLarge is the error for a file over the limit.
+var ErrTooLarge = errors.New("file too large")
+
+// Read returns a file's text in UTF-8. It drops a byte-order mark, and decodes
+// the UTF-16 that PowerShell writes. The text of an empty file is not nil.
+func Read(path string, limit int64) ([]byte, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	info, err := f.Stat()
+	if err != nil {
+		return nil, err
+	}
+	if info.Size() > limit {
+		return nil, ErrTooLarge
+	}
+	// A pipe has no size, and may have no end.
+	raw := &io.LimitedReader{R: f, N: limit + 1}
+	text := bytes.NewBuffer(make([]byte, 0, info.Size()+bytes.MinRead))
+	if _, err := text.ReadFrom(transform.NewReader(raw, unicode.BOMOverride(transform.Nop))); err != nil {
+		return nil, err
+	}
+	if raw.N == 0 {
+		return nil, ErrTooLarge
+	}
+	return text.Bytes(), nil
+}
