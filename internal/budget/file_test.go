@@ -137,3 +137,13 @@ func FuzzRoundTrip(f *testing.F) {
 		}
 	})
 }
+
+func TestSizeLimit(t *testing.T) {
+	file := saveText(t, sample(t))
+	if err := os.Truncate(file, SizeLimit+1); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := Load(file); err == nil || !strings.Contains(err.Error(), "over the limit of 16 MiB") {
+		t.Errorf("got %v", err)
+	}
+}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"io/fs"
 	"os"
 	"slices"
 	"strings"
@@ -23,7 +24,7 @@ var diffCommand = &command{
 
 Given two results saved with -o FILE.json, it compares their allocations, and runs nothing.
 
-The exit status is 1 if a workload's steady allocations rose, or a test that passed now fails. Time, and new findings of unheap vet, are advice only.`,
+The exit status is 1 if a workload's steady allocations rose, its steady bytes per op more than doubled and rose by over 1 KiB, or a test that passed now fails. Time, and new findings of unheap vet, are advice only.`,
 	setup: setUpDiff,
 }
 
@@ -69,10 +70,11 @@ func isSaved(dir, word string) bool {
 	if strings.HasSuffix(strings.ToLower(word), ".json") {
 		return true
 	}
-	if info, err := os.Stat(gotool.Within(dir, word)); err != nil || !info.Mode().IsRegular() {
-		return false
+	info, err := os.Stat(gotool.Within(dir, word))
+	if err != nil || !info.Mode().IsRegular() {
+		return err == nil && info.Mode()&fs.ModeNamedPipe != 0
 	}
-	_, _, err := result.ReadHeader(gotool.Within(dir, word))
+	_, err = result.Open(gotool.Within(dir, word))
 	return err == nil
 }
 

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"slices"
 	"strings"
 
 	"golang.org/x/term"
@@ -64,13 +63,13 @@ func (e *env) messages(m *result.Messages) {
 		e.errorf("note: nothing to measure in %s", result.Some(m.Idle))
 	}
 	// One broken package fails all that import it, with the same words.
-	var said []string
+	said := map[string]bool{}
 	for _, p := range m.Problems {
-		if slices.Contains(said, p.Error) {
+		if said[p.Error] {
 			e.errorf("%s: left out for the same reason", p.Package)
 			continue
 		}
-		said = append(said, p.Error)
+		said[p.Error] = true
 		if strings.HasPrefix(p.Error, "# ") {
 			e.errorf("%s does not build:\n%s", p.Package, p.Error)
 		} else {

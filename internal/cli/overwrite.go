@@ -22,7 +22,7 @@ var signatures = map[string]func(io.Reader) bool{
 	".sarif": startsLike(`\{\s*"\$schema": "[^"]*",\s*"version": "[^"]*",\s*"runs": \[\s*\{\s*"tool": \{\s*"driver": \{\s*"name": "unheap",`),
 	".pb.gz": pprof.IsResult,
 	// go test names the CPU, and sets its columns apart with tabs.
-	".bench": startsLike(`goos: \S*\s+goarch: \S*\s+pkg: \S*\r?\n\r?\nBenchmark\S* \d+ (\S+ ns/op )?\S+ B/op \S+ allocs/op\r?\n`),
+	".bench": startsLike(`goos: \S*\s+goarch: \S*\s+pkg: \S*\r?\n\r?\nBenchmark\S* \d+( \S+ ns/op)?( \S+ (B|allocs)/op)+\r?\n`),
 	// git puts a line of hashes or modes after the first.
 	".patch": startsLike(`diff --git .*\.go"?\r?\n--- "?a/`),
 }

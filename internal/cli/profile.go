@@ -57,10 +57,6 @@ func setUpProfile(flags *flag.FlagSet) action {
 			return incomplete, errors.New("profile needs a file or an address, as in `unheap profile heap.pprof` or `unheap profile localhost:6060`")
 		case read.Seconds > 0 && slices.ContainsFunc(sources, func(s string) bool { return !heapprofile.IsAddress(read.Dir, s) }):
 			return incomplete, errors.New("-seconds asks a running service, and a file cannot be asked; give only addresses, or leave it out")
-		case read.InUse && !isGiven(flags, "sort"):
-			if err := flags.Set("sort", "bytes"); err != nil {
-				return incomplete, err
-			}
 		}
 		if err := errors.Join(report.checkOrder(false), report.prepare(build.dir)); err != nil {
 			return incomplete, err
@@ -71,9 +67,14 @@ func setUpProfile(flags *flag.FlagSet) action {
 		}
 		defer tool.Close()
 		env.progress.report("reading the profile")
-		profiles, err := heapprofile.Read(ctx, sources, read)
+		profiles, err := heapprofile.Read(ctx, sources, &read)
 		if err != nil {
 			return incomplete, err
+		}
+		if lacks := profiles[0].Lacks; !isGiven(flags, "sort") && (read.InUse && lacks != result.Bytes || lacks == result.Counts) {
+			if err := flags.Set("sort", "bytes"); err != nil {
+				return incomplete, err
+			}
 		}
 		m, err := measure.Profiles(ctx, tool, measure.Spec{Patterns: patterns, Progress: env.progress.report}, profiles, read)
 		if err != nil {

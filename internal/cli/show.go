@@ -32,15 +32,17 @@ Several results are merged. They must come from one toolchain and platform, and 
 			if err := report.prepare(*dir); err != nil {
 				return incomplete, err
 			}
-			switch h, _, err := result.ReadHeader(gotool.Within(*dir, files[0])); {
+			// A pipe can be read only once.
+			first, err := result.Open(gotool.Within(*dir, files[0]))
+			switch {
 			case err != nil:
 				return incomplete, err
-			case h.Command == result.FixCommand:
-				return showSavedFix(ctx, env, *dir, files, &report)
-			case h.Command == result.DiffCommand || h.Command == result.CheckCommand:
-				return showDiffs(ctx, env, *dir, files, &report)
+			case first.Command == result.FixCommand:
+				return showSavedFix(ctx, env, *dir, first, files, &report)
+			case first.Command == result.DiffCommand || first.Command == result.CheckCommand:
+				return showDiffs(ctx, env, *dir, first, files, &report)
 			}
-			merged, err := loadAll(*dir, files)
+			merged, err := mergeAll(*dir, first, files, (*result.Saved).Result, (*result.Result).Merge)
 			if err != nil {
 				return incomplete, err
 			}
@@ -54,18 +56,25 @@ Several results are merged. They must come from one toolchain and platform, and 
 	},
 }
 
-func loadAll(dir string, files []string) (merged *result.Result, err error) {
-	for _, file := range files {
-		r, err := result.Load(gotool.Within(dir, file))
-		switch {
-		case err != nil:
+// mergeAll decodes and merges files, the first of which is open.
+func mergeAll[Document any](dir string, first *result.Saved, files []string,
+	decode func(*result.Saved) (*Document, error), merge func(into, other *Document) error,
+) (*Document, error) {
+	merged, err := decode(first)
+	if err != nil {
+		return nil, err
+	}
+	for _, file := range files[1:] {
+		saved, err := result.Open(gotool.Within(dir, file))
+		if err != nil {
 			return nil, err
-		case merged == nil:
-			merged = r
-		default:
-			if err := merged.Merge(r); err != nil {
-				return nil, fmt.Errorf("cannot merge %s: %w", file, err)
-			}
+		}
+		doc, err := decode(saved)
+		if err != nil {
+			return nil, err
+		}
+		if err := merge(merged, doc); err != nil {
+			return nil, fmt.Errorf("cannot merge %s: %w", file, err)
 		}
 	}
 	return merged, nil

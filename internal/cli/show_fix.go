@@ -4,12 +4,11 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/unheap/unheap/internal/gotool"
 	"github.com/unheap/unheap/internal/result"
 )
 
 // showSavedFix is unheap show for a saved fix.
-func showSavedFix(ctx context.Context, env *env, dir string, files []string, flags *reportFlags) (int, error) {
+func showSavedFix(ctx context.Context, env *env, dir string, first *result.Saved, files []string, flags *reportFlags) (int, error) {
 	if len(files) > 1 {
 		return incomplete, fmt.Errorf("cannot merge %s: it was written by `unheap fix`; show it alone", files[0])
 	}
@@ -17,11 +16,7 @@ func showSavedFix(ctx context.Context, env *env, dir string, files []string, fla
 	if err != nil {
 		return incomplete, err
 	}
-	_, data, err := result.ReadHeader(gotool.Within(dir, files[0]))
-	if err != nil {
-		return incomplete, err
-	}
-	doc, err := result.DecodeFix(files[0], data)
+	doc, err := first.Fix()
 	if err != nil {
 		return incomplete, err
 	}

@@ -45,8 +45,9 @@ func Repeated(before, after *result.Result, repeats Repeats) *result.Diff {
 	for _, p := range before.Problems {
 		d.Problems = append(d.Problems, result.Problem{Package: p.Package, Error: earlierSide + p.Error})
 	}
+	shared := slices.Sorted(slices.Values(d.Warnings))
 	for _, warning := range before.Warnings {
-		if !slices.Contains(d.Warnings, warning) {
+		if _, found := slices.BinarySearch(shared, warning); !found {
 			d.Warnings = append(d.Warnings, earlierSide+warning)
 		}
 	}

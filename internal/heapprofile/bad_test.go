@@ -10,8 +10,11 @@ import (
 	"os"
 	"path/filepath"
 	"runtime/pprof"
+	"slices"
 	"strings"
 	"testing"
+
+	"github.com/google/pprof/profile"
 
 	"github.com/unheap/unheap/internal/cli"
 	"github.com/unheap/unheap/internal/heapprofile"
@@ -24,6 +27,19 @@ func expectRefusal(t *testing.T, want string, args ...string) {
 		t.Errorf("%q: exit status %d and %q, want 2 and %q", args, status, &stderr, want)
 	}
 	expectNoSecret(t, stderr.String())
+}
+
+// repeated returns a small profile whose samples share one location of many lines.
+func repeated(t *testing.T, samples, lines int, function string) []byte {
+	fn := &profile.Function{ID: 1, Name: function}
+	location := []*profile.Location{{ID: 1, Line: slices.Repeat([]profile.Line{{Function: fn}}, lines)}}
+	p := &profile.Profile{
+		SampleType: []*profile.ValueType{{Type: "alloc_space"}}, Function: []*profile.Function{fn}, Location: location,
+		Sample: slices.Repeat([]*profile.Sample{{Location: location, Value: []int64{1}}}, samples),
+	}
+	var data bytes.Buffer
+	check(t, p.Write(&data))
+	return data.Bytes()
 }
 
 func TestBadFiles(t *testing.T) {
@@ -51,6 +67,11 @@ func TestBadFiles(t *testing.T) {
 		"take it again without debug=1":     own("heap", 1),
 		"is an execution trace":             []byte("go 1.26 trace\x00\x00\x00"),
 		"read it with `unheap show`":        []byte(`{"format": 1}`),
+		"limit of 1000000 samples":          bytes.Repeat([]byte("\x12\x00"), 1_000_001),
+		"limit of 10000000 labels":          append([]byte("\x12\x80\x80\x80\x0a"), bytes.Repeat([]byte("\x1a\x00"), 10<<20)...),
+		"limit of 10000000 frames":          repeated(t, 10_001, 1000, "f"),
+		"limit of 2000 frames in one":       repeated(t, 1, 2001, "f"),
+		"of names on its lines":             repeated(t, 1, 300, strings.Repeat("f", 1<<20)),
 		"over the limit of 128 MiB once de": bytes.Repeat(huge.Bytes(), heapprofile.SizeLimit>>20+1),
 	} {
 		file := filepath.Join(t.TempDir(), "heap.pprof")

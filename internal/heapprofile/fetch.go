@@ -110,7 +110,7 @@ func fetch(outer context.Context, arg string, opts Options) (*Profile, error) {
 		ctx, cancel = context.WithTimeout(ctx, limit)
 		defer cancel()
 	}
-	p, err := a.get(ctx, opts)
+	p, err := a.get(ctx)
 	switch {
 	case err == nil:
 		return p, nil
@@ -122,7 +122,7 @@ func fetch(outer context.Context, arg string, opts Options) (*Profile, error) {
 	return nil, fmt.Errorf("%s %w", a.shown, err)
 }
 
-func (a *address) get(ctx context.Context, opts Options) (*Profile, error) {
+func (a *address) get(ctx context.Context) (*Profile, error) {
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, a.url.String(), nil)
 	var response *http.Response
 	if err == nil {
@@ -138,7 +138,7 @@ func (a *address) get(ctx context.Context, opts Options) (*Profile, error) {
 	if response.StatusCode != http.StatusOK {
 		return nil, a.refusal(response)
 	}
-	p, err := parse(response.Body, opts)
+	p, err := parse(response.Body)
 	return &Profile{Profile: p, Source: a.shown}, err
 }
 

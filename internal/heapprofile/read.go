@@ -6,6 +6,7 @@ package heapprofile
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"compress/gzip"
 	"context"
 	"errors"
@@ -25,14 +26,13 @@ import (
 	"github.com/unheap/unheap/internal/result"
 )
 
-// SizeLimit bounds one profile's bytes, after decompression.
-const SizeLimit = 128 << 20
-
 // A Profile is a heap profile, with the name of its source.
 type Profile struct {
 	*profile.Profile
 	// Source is safe to show: it holds no credentials.
 	Source string
+	// Lacks is the figure, if any, that the profile does not tell.
+	Lacks result.Figure
 }
 
 // Options say how to read profiles.
@@ -64,27 +64,30 @@ func IsSource(dir, arg string) bool {
 }
 
 // Read reads files and addresses. Servers are asked all at once, so that their
-// deltas cover the same time.
-func Read(ctx context.Context, sources []string, opts Options) ([]*Profile, error) {
+// deltas cover the same time. It sets opts.InUse if the profiles hold nothing else.
+func Read(ctx context.Context, sources []string, opts *Options) ([]*Profile, error) {
 	profiles := make([]*Profile, len(sources))
 	group, ctx := errgroup.WithContext(ctx)
 	for i, source := range sources {
 		group.Go(func() (err error) {
 			if IsAddress(opts.Dir, source) {
-				profiles[i], err = fetch(ctx, source, opts)
+				profiles[i], err = fetch(ctx, source, *opts)
 			} else {
-				profiles[i], err = readFile(source, opts)
+				profiles[i], err = readFile(source, opts.Dir)
 			}
 			return err
 		})
 	}
-	return profiles, group.Wait()
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	return profiles, complete(profiles, opts)
 }
 
 const howToGetOne = "get a heap profile from /debug/pprof/heap, `go test -memprofile` or pprof.WriteHeapProfile"
 
-func readFile(name string, opts Options) (*Profile, error) {
-	f, err := os.Open(gotool.Within(opts.Dir, name))
+func readFile(name, dir string) (*Profile, error) {
+	f, err := os.Open(gotool.Within(dir, name))
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("there is no file %s; %s", name, howToGetOne)
 	} else if err != nil {
@@ -94,7 +97,7 @@ func readFile(name string, opts Options) (*Profile, error) {
 	if info, err := f.Stat(); err == nil && info.IsDir() {
 		return nil, fmt.Errorf("%s is a folder; name the profile first and then any packages, as in `unheap profile heap.pprof ./cmd/server`", name)
 	}
-	p, err := parse(f, opts)
+	p, err := parse(f)
 	if err != nil {
 		return nil, fmt.Errorf("%s %w", name, err)
 	}
@@ -102,7 +105,7 @@ func readFile(name string, opts Options) (*Profile, error) {
 }
 
 // parse's errors read on from the name of the source.
-func parse(r io.Reader, opts Options) (*profile.Profile, error) {
+func parse(r io.Reader) (*profile.Profile, error) {
 	data, err := decompress(r)
 	switch {
 	case errors.Is(err, io.ErrUnexpectedEOF):
@@ -112,9 +115,12 @@ func parse(r io.Reader, opts Options) (*profile.Profile, error) {
 	case err != nil:
 		return nil, fmt.Errorf("cannot be read (%w); take or copy the profile again", err)
 	case len(data) > SizeLimit:
-		return nil, fmt.Errorf("is over the limit of %s once decompressed, far more than a heap profile takes; check that it is one", result.Size(SizeLimit))
+		return nil, overLimit(result.Size(SizeLimit) + " once decompressed")
 	case len(data) == 0:
 		return nil, errors.New("is empty; " + howToGetOne)
+	}
+	if err := checkEncoded(data); err != nil {
+		return nil, err
 	}
 	p, err := profile.ParseUncompressed(data)
 	if err == nil {
@@ -123,7 +129,7 @@ func parse(r io.Reader, opts Options) (*profile.Profile, error) {
 	if err != nil || len(p.SampleType) == 0 {
 		return nil, notAProfile(data)
 	}
-	return p, checkKind(p, opts)
+	return p, cmp.Or(checkKind(p), checkParsed(p))
 }
 
 // decompress returns at most one byte more than the limit.
@@ -155,33 +161,4 @@ func notAProfile(data []byte) error {
 		return errors.New("is JSON, not a profile; if unheap saved it, read it with `unheap show`")
 	}
 	return errors.New("is not a pprof profile, or is a truncated one; " + howToGetOne)
-}
-
-// otherKinds names Go's other profiles by one of their sample types.
-var otherKinds = map[string]string{
-	"cpu": "a CPU profile", "goroutine": "a goroutine profile", "contentions": "a mutex or block profile", "threadcreate": "a thread profile",
-}
-
-func checkKind(p *profile.Profile, opts Options) error {
-	var types []string
-	for _, t := range p.SampleType {
-		if kind := otherKinds[t.Type]; kind != "" {
-			return fmt.Errorf("is %s, not a heap profile; %s", kind, howToGetOne)
-		}
-		types = append(types, t.Type)
-	}
-	has := func(measure string) bool {
-		return slices.Contains(types, measure+"_objects") && slices.Contains(types, measure+"_space")
-	}
-	switch {
-	case has(opts.Measure()) && len(p.Sample) > 0 && len(p.Function) == 0:
-		return errors.New("has addresses but no function names; add them with `go tool pprof -proto BINARY PROFILE`")
-	case has(opts.Measure()):
-		return nil
-	case has("alloc"):
-		return errors.New("does not record live memory; leave out -inuse")
-	case has("inuse"):
-		return errors.New("records only live memory; add -inuse")
-	}
-	return fmt.Errorf("is a profile of %.80s, not a heap profile; %s", strings.Join(types, " and "), howToGetOne)
 }

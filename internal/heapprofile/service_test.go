@@ -149,6 +149,7 @@ func TestService(t *testing.T) {
 			t.Errorf("dead pages count as live:\n%s", e.output)
 		}
 	})
+	t.Run("one sample type", func(t *testing.T) { testOneType(t, data, explain(t, service, saved).site("NewPage")) })
 	t.Run("built elsewhere", func(t *testing.T) { testElsewhere(t, data) })
 	t.Run("vendored", func(t *testing.T) { testVendored(t, saved) })
 	t.Run("moved", func(t *testing.T) {
@@ -169,6 +170,67 @@ func TestService(t *testing.T) {
 			t.Errorf("the warnings are %q", e.warnings)
 		}
 	})
+}
+
+func testOneType(t *testing.T, data []byte, whole result.Site) {
+	only := func(column int, sizes bool) explained {
+		p, err := profile.ParseData(data)
+		check(t, err)
+		p.SampleType, p.DefaultSampleType = p.SampleType[column:column+1], ""
+		for _, s := range p.Sample {
+			if s.Value = s.Value[column : column+1]; !sizes {
+				s.NumLabel, s.NumUnit = nil, nil
+			}
+		}
+		return explain(t, service, write(t, p))
+	}
+	for column := range 2 {
+		if s := only(column, true).site("NewPage"); s.Place != whole.Place || s.Count*100/whole.Count < 99 || s.Count*100/whole.Count > 101 || s.Bytes*100/whole.Bytes < 99 {
+			t.Errorf("column %d gives %d of %d B, want %d of %d B", column, s.Count, s.Bytes, whole.Count, whole.Bytes)
+		}
+	}
+	live := only(3, false)
+	if live.Name != "in-use" || live.Sampling.Lacks != result.Counts || live.site("Warm").Line != 23 || !strings.Contains(live.output, "? objects") {
+		t.Errorf("live bytes without sizes give:\n%s", live.output)
+	}
+}
+
+func write(t *testing.T, p *profile.Profile) string {
+	f, err := os.CreateTemp(t.TempDir(), "")
+	check(t, err)
+	check(t, p.Write(f))
+	check(t, f.Close())
+	return f.Name()
+}
+
+// TestProfileWrittenUnderRun has the recorder's lines, which encode columns.
+func TestProfileWrittenUnderRun(t *testing.T) {
+	dir := copyService(t)
+	check(t, os.WriteFile(filepath.Join(dir, "cmd", "tool", "main.go"), []byte(`package main
+
+import (
+	"os"
+	"runtime"
+	"runtime/pprof"
+
+	"example.com/service/store"
+)
+
+func main() {
+	store.Warm()
+	runtime.GC()
+	f, _ := os.Create("heap")
+	pprof.WriteHeapProfile(f)
+}
+`), 0o600))
+	var output bytes.Buffer
+	if status := cli.Main([]string{"run", "-C", dir, "./cmd/tool"}, nil, &output, &output); status != 0 {
+		t.Fatalf("exit status %d:\n%s", status, &output)
+	}
+	e := explain(t, dir, "heap")
+	if e.expect(t, "Warm", "store/store.go:23:12", "make([]byte, 1<<20)", result.TooLarge); e.warnings != "" {
+		t.Error(e.warnings)
+	}
 }
 
 // testElsewhere renames the files as other builds would, which saves compiling
@@ -195,11 +257,7 @@ func testElsewhere(t *testing.T, data []byte) {
 				bytes += s.Value[1]
 			}
 		}
-		f, err := os.CreateTemp(t.TempDir(), "")
-		check(t, err)
-		check(t, p.Write(f))
-		check(t, f.Close())
-		files = append(files, f.Name())
+		files = append(files, write(t, p))
 	}
 	e := explain(t, service, append(files, "./...")...)
 	e.expect(t, "NewPage", "store/store.go:13:10", "&Page{}", result.Returned)

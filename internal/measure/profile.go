@@ -44,6 +44,9 @@ func Profiles(ctx context.Context, tool *gotool.Tool, spec Spec, profiles []*hea
 	if read.InUse {
 		w.Name = "in-use"
 	}
+	if w.Sampling.Lacks = profiles[0].Lacks; w.Sampling.Lacks != "" {
+		m.Warnings = append(m.Warnings, "the profile has one sample type and no sizes, so its "+string(w.Sampling.Lacks)+" are unknown")
+	}
 	explainer := explain.New(b.Program, b.Notes, b.Graph.Named...)
 	fitter, window := heapprofile.NewFitter(b.Program, explainer), &sample.Window{N: 1}
 	for _, p := range profiles {

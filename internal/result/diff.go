@@ -1,8 +1,8 @@
 package result
 
 import (
-	"encoding/json"
 	"errors"
+	"fmt"
 	"slices"
 )
 
@@ -159,17 +159,12 @@ func (d *Diff) CodeOf(s *SiteChange) *Code {
 // Complete reports whether the whole job was done.
 func (d *Diff) Complete() bool { return len(d.Problems) == 0 }
 
-// DecodeDiff parses a saved diff or check, and checks that it is safe to read.
-func DecodeDiff(file string, data []byte) (*Diff, error) {
-	d := new(Diff)
-	err := json.Unmarshal(data, d)
-	if err == nil {
-		err = d.validate()
+// Diff decodes a diff or a check.
+func (s *Saved) Diff() (*Diff, error) {
+	if s.Command != DiffCommand && s.Command != CheckCommand {
+		return nil, fmt.Errorf("cannot merge %s: it was written by `unheap %s`; merge only the shards of one run", s.file, s.Command)
 	}
-	if err != nil {
-		return nil, damaged(file, err)
-	}
-	return d, nil
+	return decode(s, (*Diff).validate)
 }
 
 func (d *Diff) validate() error {

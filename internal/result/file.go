@@ -1,31 +1,61 @@
 package result
 
 import (
-	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
+
+	"github.com/unheap/unheap/internal/textfile"
 )
 
-// ReadHeader reads a saved document, and returns its header and its JSON.
-func ReadHeader(file string) (Header, []byte, error) {
-	var h Header
-	data, err := os.ReadFile(file)
-	if err != nil {
-		return h, nil, fmt.Errorf("%w; save a result with `unheap -o FILE.json`", err)
-	}
-	data = bytes.TrimPrefix(data, []byte("\uFEFF"))
-	switch err := json.Unmarshal(data, &h); {
+// A Saved is a document that has been read and is within the limits, but is not
+// yet decoded.
+type Saved struct {
+	Header
+	file string
+	data []byte
+}
+
+// Open reads a saved document.
+func Open(file string) (*Saved, error) {
+	data, err := textfile.Read(file, SizeLimit)
+	switch {
+	case errors.Is(err, textfile.ErrTooLarge):
+		err = errors.New(Size(SizeLimit))
 	case err != nil:
-		return h, nil, damaged(file, err)
-	case h.Format > Format:
-		return h, nil, fmt.Errorf("%s has format %d, and this unheap reads up to format %d; upgrade unheap", file, h.Format, Format)
-	case h.Format < 1:
-		return h, nil, damaged(file, errors.New(`it has no "format" field`))
+		return nil, fmt.Errorf("%w; save a result with `unheap -o FILE.json`", err)
+	default:
+		err = checkLimits(data)
 	}
-	return h, data, nil
+	if err != nil {
+		return nil, fmt.Errorf("%s is over the limit of %w; if it is a result, save it in parts with -shard", file, err)
+	}
+	s := &Saved{file: file, data: data}
+	switch err := json.Unmarshal(data, &s.Header); {
+	case err != nil:
+		return nil, damaged(file, err)
+	case s.Format > Format:
+		return nil, fmt.Errorf("%s has format %d, and this unheap reads up to format %d; upgrade unheap", file, s.Format, Format)
+	case s.Format < 1:
+		return nil, damaged(file, errors.New(`it has no "format" field`))
+	}
+	return s, nil
+}
+
+// decode parses a document, and has validate check that it is safe to read. It
+// lets go of the text, which may be large, and so works only once.
+func decode[Document any](s *Saved, validate func(*Document) error) (*Document, error) {
+	doc := new(Document)
+	err := json.Unmarshal(s.data, doc)
+	if s.data = nil; err == nil {
+		err = validate(doc)
+	}
+	if err != nil {
+		return nil, damaged(s.file, err)
+	}
+	return doc, nil
 }
 
 func damaged(file string, err error) error {
@@ -34,18 +64,19 @@ func damaged(file string, err error) error {
 
 // Load reads a saved result.
 func Load(file string) (*Result, error) {
-	h, data, err := ReadHeader(file)
+	s, err := Open(file)
 	if err != nil {
 		return nil, err
 	}
-	if !slices.Contains([]string{"measure", "run", "profile"}, h.Command) {
-		return nil, fmt.Errorf("%s was written by `unheap %s`, and holds no measurement; save one with `unheap -o FILE.json`", file, h.Command)
+	return s.Result()
+}
+
+// Result decodes a measurement.
+func (s *Saved) Result() (*Result, error) {
+	if !slices.Contains([]string{"measure", "run", "profile"}, s.Command) {
+		return nil, fmt.Errorf("%s was written by `unheap %s`, and holds no measurement; save one with `unheap -o FILE.json`", s.file, s.Command)
 	}
-	r, err := Decode(data)
-	if err != nil {
-		return nil, damaged(file, err)
-	}
-	return r, nil
+	return decode(s, (*Result).Validate)
 }
 
 // Decode parses a result, and checks that it is safe to read.
@@ -98,6 +129,7 @@ func (c *Code) Validate() error {
 	if slices.ContainsFunc(c.Excerpts, func(e Excerpt) bool { return e.Line < 1 || e.Line > 1<<30 }) {
 		return errors.New("an excerpt has no valid line number")
 	}
+	slices.SortStableFunc(c.Modules, func(a, b *Module) int { return cmp.Compare(a.Path, b.Path) })
 	var ordered Code
 	ordered.Add(c)
 	*c = ordered

@@ -1,7 +1,6 @@
 package result
 
 import (
-	"encoding/json"
 	"errors"
 	"slices"
 )
@@ -109,18 +108,8 @@ type Refusal struct {
 // Complete reports whether the whole job was done.
 func (f *Fix) Complete() bool { return len(f.Problems) == 0 }
 
-// DecodeFix parses a saved fix, and checks that it is safe to read.
-func DecodeFix(file string, data []byte) (*Fix, error) {
-	f := new(Fix)
-	err := json.Unmarshal(data, f)
-	if err == nil {
-		err = f.validate()
-	}
-	if err != nil {
-		return nil, damaged(file, err)
-	}
-	return f, nil
-}
+// Fix decodes a fix.
+func (s *Saved) Fix() (*Fix, error) { return decode(s, (*Fix).validate) }
 
 func (f *Fix) validate() error {
 	if f.Before == nil || f.After == nil {

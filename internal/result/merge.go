@@ -59,9 +59,13 @@ func (w *Workload) renumberStacks(nodes []int) {
 }
 
 func union[T comparable](list, more []T) []T {
+	has := make(map[T]bool, len(list))
+	for _, item := range list {
+		has[item] = true
+	}
 	for _, item := range more {
-		if !slices.Contains(list, item) {
-			list = append(list, item)
+		if !has[item] {
+			has[item], list = true, append(list, item)
 		}
 	}
 	return list

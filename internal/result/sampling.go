@@ -10,4 +10,18 @@ type Sampling struct {
 	PeriodBytes int64 `json:"period_bytes"`
 	// DurationNs is the time that a delta covers, or 0.
 	DurationNs int64 `json:"duration_ns,omitempty"`
+	// Lacks is the figure, if any, that the profiles do not tell. It is 0 everywhere.
+	Lacks Figure `json:"lacks,omitempty"`
 }
+
+// A Figure is one of the two things that are known of allocations.
+type Figure string
+
+// The figures.
+const (
+	Counts Figure = "counts"
+	Bytes  Figure = "bytes"
+)
+
+// Lacks reports whether a figure of w is unknown.
+func (w *Workload) Lacks(f Figure) bool { return w.Sampling != nil && w.Sampling.Lacks == f }

@@ -20,7 +20,7 @@ func FromProfile(p *profile.Profile, measure string) ([]*Stack, error) {
 	frames := map[*profile.Location][]*Frame{}
 	var stacks []*Stack
 	for _, s := range p.Sample {
-		if s.Value[objects] <= 0 {
+		if s.Value[objects] < 0 || s.Value[objects] == 0 && s.Value[space] <= 0 {
 			continue
 		}
 		stack := &Stack{Count: s.Value[objects], Bytes: max(s.Value[space], 0), Rounded: true}

@@ -24,6 +24,9 @@ func Result(w io.Writer, r *result.Result) error {
 			Name: benchfmt.Name(name(workload)), Iters: workload.N,
 			Values: []benchfmt.Value{{Value: workload.BytesPerOp, Unit: "B/op"}, {Value: workload.AllocsPerOp, Unit: "allocs/op"}},
 		}
+		line.Values = slices.DeleteFunc(line.Values, func(v benchfmt.Value) bool {
+			return v.Unit == "B/op" && workload.Lacks(result.Bytes) || v.Unit == "allocs/op" && workload.Lacks(result.Counts)
+		})
 		if cost := workload.Cost; cost != nil {
 			line.Iters = cost.N
 			line.Values = slices.Insert(line.Values, 0, benchfmt.Value{Value: cost.NsPerOp, Unit: "ns/op"})

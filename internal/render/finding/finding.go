@@ -141,7 +141,7 @@ func OfResult(r *result.Result) *Report {
 	slices.SortStableFunc(uses, func(a, b *use) int { return cmp.Compare(b.allocs, a.allocs) })
 	names := phrase.Names(r.Workloads)
 	for _, u := range uses {
-		c.site(u.s, Note, "Allocation", fmt.Sprintf("%s %s in %s", phrase.Number(u.allocs), phrase.Unit(u.w.Kind), names[u.w.ID]))
+		c.site(u.s, Note, "Allocation", fmt.Sprintf("%s %s in %s", phrase.Known(u.w, result.Counts, phrase.Number(u.allocs)), phrase.Unit(u.w.Kind), names[u.w.ID]))
 	}
 	return c.finish()
 }

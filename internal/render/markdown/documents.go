@@ -26,7 +26,7 @@ func Result(w io.Writer, r *result.Result) error {
 	for _, w := range r.Workloads {
 		row := []string{code(names[w.ID]), code(w.Package), "", "", plain(string(w.Status))}
 		if w.N > 0 {
-			row[2], row[3] = phrase.Number(w.AllocsPerOp), phrase.Bytes(w.BytesPerOp)
+			row[2], row[3] = phrase.Known(w, result.Counts, phrase.Number(w.AllocsPerOp)), phrase.Known(w, result.Bytes, phrase.Bytes(w.BytesPerOp))
 		}
 		if missing := w.Unaccounted(); missing != 0 {
 			row[4] += fmt.Sprintf(", %d unaccounted for", missing)

@@ -24,6 +24,14 @@ func Number(x float64) string {
 // Bytes formats a number of bytes, without a unit.
 func Bytes(x float64) string { return strconv.FormatFloat(x, 'f', 0, 64) }
 
+// Known returns a figure's text, or a question mark if w lacks that figure.
+func Known(w *result.Workload, f result.Figure, text string) string {
+	if w.Lacks(f) {
+		return "?"
+	}
+	return text
+}
+
 // Count puts a number before the right form of a regular noun.
 func Count(n int, noun string) string {
 	if n != 1 {

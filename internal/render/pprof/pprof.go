@@ -2,6 +2,7 @@
 package pprof
 
 import (
+	"fmt"
 	"io"
 	"path"
 	"path/filepath"
@@ -12,9 +13,32 @@ import (
 	"github.com/unheap/unheap/internal/result"
 )
 
+// mostFrames bounds a profile, which spells out each stack that a result's tree shares.
+const mostFrames = 100_000_000
+
+func framesOf(r *result.Result) (frames int64) {
+	depths := make([]int64, len(r.Tree.Parent))
+	for i, parent := range r.Tree.Parent {
+		if depths[i] = 1; parent != result.NoStack {
+			depths[i] += depths[parent]
+		}
+	}
+	for _, w := range r.Workloads {
+		for _, s := range w.Sites {
+			for _, c := range s.Stacks {
+				frames += depths[c.Stack]
+			}
+		}
+	}
+	return frames
+}
+
 // Result writes each workload's totals. Samples carry the labels package,
 // workload, type and cause, for pprof's -tagfocus and -tags.
 func Result(w io.Writer, r *result.Result) error {
+	if frames := framesOf(r); frames > mostFrames {
+		return fmt.Errorf("the stacks have %d frames in all, over the limit of %d for a profile; measure fewer packages", frames, mostFrames)
+	}
 	b := &builder{result: r, locations: map[result.Frame]*profile.Location{}, functions: map[result.Frame]*profile.Function{}}
 	measure := "alloc"
 	if len(r.Workloads) > 0 && !slices.ContainsFunc(r.Workloads, func(w *result.Workload) bool { return w.Sampling == nil || !w.Sampling.InUse }) {

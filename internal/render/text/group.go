@@ -62,7 +62,7 @@ func (g *group) lead() *result.Site { return g.sites[0] }
 func (g *group) types() string {
 	var names []string
 	for _, s := range g.sites {
-		if !slices.Contains(names, s.Type) {
+		if len(names) <= 2 && !slices.Contains(names, s.Type) {
 			names = append(names, s.Type)
 		}
 	}
@@ -93,12 +93,13 @@ func groupSites(sites []*result.Site, by Grouping, order Order) []*group {
 // callers adds up the callers of the group's sites.
 func (g *group) callers() []result.Caller {
 	var all []result.Caller
+	index := map[result.Frame]int{}
 	for _, s := range g.sites {
 		for _, c := range s.Callers {
-			if i := slices.IndexFunc(all, func(known result.Caller) bool { return known.Frame == c.Frame }); i >= 0 {
+			if i, known := index[c.Frame]; known {
 				all[i].Count += c.Count
 			} else {
-				all = append(all, c)
+				index[c.Frame], all = len(all), append(all, c)
 			}
 		}
 	}

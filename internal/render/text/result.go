@@ -85,7 +85,7 @@ func (r *report) heading(w *result.Workload, nameWidth int) {
 	if w.N > 0 {
 		stray, strayBytes := w.Stray()
 		n := float64(w.N)
-		parts = append(parts, r.paint(bold, allocs(w, max(w.AllocsPerOp-float64(stray)/n, 0))), size(max(w.BytesPerOp-float64(strayBytes)/n, 0))+perOp(w))
+		parts = append(parts, r.paint(bold, allocs(w, max(w.AllocsPerOp-float64(stray)/n, 0))), size(w, max(w.BytesPerOp-float64(strayBytes)/n, 0))+perOp(w))
 		if w.Cost != nil {
 			parts = append(parts, phrase.Duration(w.Cost.NsPerOp)+perOp(w))
 		}
@@ -139,7 +139,7 @@ func perOp(w *result.Workload) string {
 }
 
 func allocs(w *result.Workload, n float64) string {
-	number := phrase.Number(n)
+	number := phrase.Known(w, result.Counts, phrase.Number(n))
 	noun := " alloc"
 	if w.Sampling != nil && w.Sampling.InUse {
 		noun = " object"
@@ -150,7 +150,10 @@ func allocs(w *result.Workload, n float64) string {
 	return number + noun + perOp(w)
 }
 
-func size(bytes float64) string {
+func size(w *result.Workload, bytes float64) string {
+	if w.Lacks(result.Bytes) {
+		return "? B"
+	}
 	if bytes > 0 && bytes < 1 {
 		return phrase.Number(bytes) + " B"
 	}
@@ -215,7 +218,7 @@ func (r *report) rows(w *result.Workload, sites []*result.Site, top int, explain
 			count, bytes = count+g.count, bytes+g.bytes
 		}
 		n := float64(max(w.N, 1))
-		r.line("  ", r.paint(dim, fmt.Sprintf("and %d more, with %s and %s (-top 0 shows all)", len(rest), allocs(w, float64(count)/n), size(float64(bytes)/n))))
+		r.line("  ", r.paint(dim, fmt.Sprintf("and %d more, with %s and %s (-top 0 shows all)", len(rest), allocs(w, float64(count)/n), size(w, float64(bytes)/n))))
 	}
 }
 
@@ -230,7 +233,7 @@ func (r *report) table(w *result.Workload, groups []*group) []string {
 	rows, widths := make([][]cell, len(groups)), make([]int, 6)
 	for i, g := range groups {
 		s := g.lead()
-		rows[i] = []cell{{allocs(w, float64(g.count)/n), bold, true}, {size(float64(g.bytes) / n), plain, true}}
+		rows[i] = []cell{{allocs(w, float64(g.count)/n), bold, true}, {size(w, float64(g.bytes)/n), plain, true}}
 		if r.By.Name == Groupings[0].Name {
 			rows[i] = append(rows[i], cell{g.types(), plain, false}, cell{string(s.Cause), yellow, false}, cell{r.where(s.Place), cyan, false})
 			if s.TestCode {
@@ -241,7 +244,7 @@ func (r *report) table(w *result.Workload, groups []*group) []string {
 			if places := len(groupSites(g.sites, Groupings[0], r.Order)); places > 1 {
 				where += fmt.Sprintf(" and %d more", places-1)
 			}
-			rows[i] = append(rows[i], cell{percent(g.count, w.Attributed), dim, true}, cell{clip(shortKey(r.By, g), 60), yellow, false}, cell{where, cyan, false})
+			rows[i] = append(rows[i], cell{phrase.Known(w, result.Counts, percent(g.count, w.Attributed)), dim, true}, cell{clip(shortKey(r.By, g), 60), yellow, false}, cell{where, cyan, false})
 		}
 		for j, c := range rows[i] {
 			widths[j] = max(widths[j], columns(c.text))
@@ -280,6 +283,9 @@ func (r *report) facts(g *group) {
 	const indent, few = "    ", 3
 	if s := g.lead(); len(g.sites) == 1 && s.MinSize != s.MaxSize && !sizeRange.MatchString(s.Reason) {
 		r.prose(indent, dim, "Sizes:", plain, result.Size(s.MinSize)+" to "+result.Size(s.MaxSize))
+	}
+	if g.count == 0 {
+		return // a profile without counts has no shares of them
 	}
 	if inside := groupSites(g.sites, byInnermost, Orders[0]); len(inside) > 1 {
 		var parts []string

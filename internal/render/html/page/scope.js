@@ -21,10 +21,16 @@ function scopeOf(m, id) {
       m, workloads, sites, rows, ...totalOf(sites),
       per: workloads.every(hasOps) ? "/op" : "",
       words: workloads.length && workloads.every((w) => w.sampling?.inuse) ? liveWords : allocatedWords,
+      lacks: workloads.find((w) => w.sampling?.lacks)?.sampling.lacks,
       hasCPU: workloads.some(sampledCost),
       cpu: sum(workloads, cpuPerOp),
     };
   });
+}
+
+// known words a figure, "counts" or "bytes", unless a profile lacks it.
+function known(scope, figure, text) {
+  return scope.lacks === figure ? "?" : text;
 }
 
 function perOp(w, total) {

@@ -44,10 +44,10 @@ function siteTiles(scope, row) {
   // A sampled profile knows sizes only after the allocator has rounded them.
   const exact = row.sites.every((site) => site.workload.exact);
   return h(".tiles",
-    tile(scope.words.title + scope.per, number(row.allocs), row.unsteady && scope.workloads.length === 1
+    scope.lacks !== "counts" && tile(scope.words.title + scope.per, number(row.allocs), row.unsteady && scope.workloads.length === 1
       ? `${number(sum(row.sites, (site) => site.count))} in ${plural(scope.workloads[0].n, "op")}`
       : `${percent(row.allocs / scope.allocs || 0)} of all`),
-    tile(`Bytes${scope.per}`, size(row.bytes), `${percent(row.bytes / scope.bytes || 0)} of all`),
+    scope.lacks !== "bytes" && tile(`Bytes${scope.per}`, size(row.bytes), `${percent(row.bytes / scope.bytes || 0)} of all`),
     tile("Type", h("code", { title: typesOf(row) }, typesOf(row)), largest > 0 && `${sizes} ${exact ? "before rounding up" : "each"}`),
     isSampled(row) && siteCostTile(scope, row));
 }
@@ -55,7 +55,7 @@ function siteTiles(scope, row) {
 // breakdowns split a row by what a library does inside, by caller and by workload.
 function breakdowns(scope, row) {
   const { m } = scope;
-  const shares = (title, parts) => parts.length > 0 && section(title, shareList(parts, row.allocs));
+  const shares = (title, parts) => parts.length > 0 && row.allocs > 0 && section(title, shareList(parts, row.allocs));
   const inside = groupBy(row.sites.filter((site) => site.story.via?.length), ({ story }) => `${story.type} ${lineKey(story.via.at(-1))}`);
   const calls = row.sites.flatMap((site) => site.callers.map((call) => ({ frame: call.frame, allocs: perOp(site.workload, call.count) })));
   return [

@@ -9,8 +9,9 @@ function flameView() {
     bytes: { title: "Bytes", format: size, brief: columnSize, unit: "" },
     cpu: { title: "CPU", format: duration, unit: " of CPU" },
   };
-  const metrics = Object.keys(flameMetrics).filter((name) => name !== "cpu" || sides.every((scope) => scope.hasCPU));
-  const metric = metrics.includes(state.metric) ? state.metric : "allocs";
+  const metrics = Object.keys(flameMetrics).filter((name) =>
+    sides.every((scope) => (name === "cpu" ? scope.hasCPU : scope.lacks !== (name === "allocs" ? "counts" : name))));
+  const metric = metrics.includes(state.metric) ? state.metric : metrics[0] ?? "allocs";
   const { format, brief = format, unit } = flameMetrics[metric];
   const folded = state.recursion !== "whole";
   const samples = sides.flatMap((scope) => flameSamples(scope, metric, compared, folded));

@@ -12,11 +12,11 @@ function sitesView() {
     rows: scope.rows,
     columns: [
       { title: "Site", wide: true, value: (row) => where(scope.m, row.story), cell: (row) => siteCell(row.story, row.unsteady && tag("not steady")) },
-      figureColumn(scope.words.column, (row) => row.allocs, columnNumber),
-      figureColumn("Bytes", (row) => row.bytes, columnSize),
+      scope.lacks !== "counts" && figureColumn(scope.words.column, (row) => row.allocs, columnNumber),
+      scope.lacks !== "bytes" && figureColumn("Bytes", (row) => row.bytes, columnSize),
       scope.hasCPU && figureColumn("CPU", (row) => (isSampled(row) ? siteCostOf(row).own : null), cpuShare(scope), { hint: "Share of the CPU in the allocator" }),
     ],
-    sortBy: scope.words.column,
+    sortBy: scope.lacks === "counts" ? "Bytes" : scope.words.column,
     text: (row) => siteText(scope.m, row.story) + " " + row.sites.map((site) => site.story.type).join(" "),
     chosen: scope.rows.find((row) => String(row.story.group) === state.site),
     choose(row) {
@@ -33,7 +33,7 @@ function sitesView() {
   return [
     toolbar(workloadPicker(), sidePicker(), sites.search, note(scopeNote(scope))),
     scope.workloads.length === 1 && workloadLine(scope),
-    causes.length > 1 && h(".chips", { role: "group", "aria-label": "Search for a cause" }, causes),
+    causes.length > 1 && scope.allocs > 0 && h(".chips", { role: "group", "aria-label": "Search for a cause" }, causes),
     split(sites.element, pane),
   ];
 }

@@ -4,7 +4,7 @@ function sourceView() {
   const scope = currentScope();
   const { m } = scope;
   const pane = h("article.card.scroll.file", { tabindex: -1, "aria-label": "The chosen file" });
-  const busy = [...linesOf(scope).values()].filter((line) => line.allocs > 0 || line.flat > 0);
+  const busy = [...linesOf(scope).values()].filter((line) => line.allocs > 0 || line.bytes > 0 || line.flat > 0);
   const largestSite = (place) => largestFirst(linesOf(scope).get(lineKey(place))?.rows ?? [], (row) => row.allocs)[0];
 
   // draw shows a place's file, and under that line the site of row. A long file
@@ -38,7 +38,7 @@ function sourceView() {
     const { story } = row;
     const others = linesOf(scope).get(lineKey(story)).rows.filter((other) => other !== row);
     return h(".why", { tabindex: -1 },
-      h("p.facts", causeTag(story.cause), h("code", typesOf(row)), note(`${plural(row.allocs, scope.words.noun)}${scope.per}, ${size(row.bytes)}${scope.per}`),
+      h("p.facts", causeTag(story.cause), h("code", typesOf(row)), note(`${known(scope, "counts", plural(row.allocs, scope.words.noun))}${scope.per}, ${known(scope, "bytes", size(row.bytes))}${scope.per}`),
         h("a", { href: siteLink(m, story) }, "Callers and more"), h("button.close", { onclick: () => draw(story) }, "Close")),
       reasonOf(story),
       adviceOf(story),

@@ -25,9 +25,9 @@ function workloadFacts(w) {
   ].filter(Boolean).join(" · ");
 }
 
-function workloadLine({ workloads: [w], words, per }) {
+function workloadLine({ workloads: [w], words, per, lacks }) {
   return [
-    h("p.facts", w.n > 0 && [h("b", plural(w.allocs_per_op, words.noun) + per), h("b", size(w.bytes_per_op) + per)], statusOf(w), note(workloadFacts(w))),
+    h("p.facts", w.n > 0 && [lacks !== "counts" && h("b", plural(w.allocs_per_op, words.noun) + per), lacks !== "bytes" && h("b", size(w.bytes_per_op) + per)], statusOf(w), note(workloadFacts(w))),
     w.error && h("pre.block", w.error),
   ];
 }
@@ -35,7 +35,7 @@ function workloadLine({ workloads: [w], words, per }) {
 function workloadsView() {
   const scope = scopeOf(doc.after);
   const { workloads } = scope;
-  const measured = (figure) => (w) => (w.n > 0 ? figure(w) : null);
+  const measured = (figure, value) => (w) => (w.n > 0 && w.sampling?.lacks !== figure ? value(w) : null);
   const shares = new Map(workloads.map((w) => [w, causeShares(w.sites)]));
   const mainCause = (w) => shares.get(w)[0]?.cause ?? "";
   const packages = new Set(workloads.map((w) => w.package));
@@ -47,14 +47,14 @@ function workloadsView() {
         title: "Workload", wide: true, value: (w) => `${w.package} ${w.label}`,
         cell: (w) => twoLines(w.label, (w.status !== "ok" || !w.exact) && statusOf(w), h("span", [packages.size > 1 && w.package, workloadFacts(w)].filter(Boolean).join(" · "))),
       },
-      figureColumn(scope.words.column + scope.per, measured((w) => w.allocs_per_op), number, { hint: "For one op, or the whole of a test, program or profile" }),
+      figureColumn(scope.words.column + scope.per, measured("counts", (w) => w.allocs_per_op), number, { hint: "For one op, or the whole of a test, program or profile" }),
       workloads.some(hasOps) && figureColumn("Steady", (w) => (hasOps(w) && w.n > 0 ? w.steady_allocs_per_op : null), number,
         { minor: true, bar: false, hint: "Allocations that grow with the number of ops" }),
-      figureColumn(`Bytes${scope.per}`, measured((w) => w.bytes_per_op), size),
+      figureColumn(`Bytes${scope.per}`, measured("bytes", (w) => w.bytes_per_op), size),
       ...(workloads.some((w) => w.cost) ? costColumns() : []),
       {
         title: "Causes", minor: true, value: mainCause,
-        cell: (w) => w.sites.length > 0 && twoLines(causeBar(shares.get(w)), `${percent(shares.get(w)[0].allocs / totalOf(w.sites).allocs)} ${mainCause(w)}`),
+        cell: (w) => w.attributed > 0 && twoLines(causeBar(shares.get(w)), `${percent(shares.get(w)[0].allocs / totalOf(w.sites).allocs)} ${mainCause(w)}`),
       },
       { title: "Count", minor: true, value: (w) => statusOf(w).textContent, cell: (w) => w.status === "ok" && w.exact && statusOf(w) },
     ],
