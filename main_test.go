@@ -46,7 +46,7 @@ func goSettings(t *testing.T) []string {
 	if err != nil {
 		t.Fatal(err)
 	}
-	settings := []string{"GOFLAGS=-buildvcs=false", "REPO=" + repo}
+	settings := []string{"GOFLAGS=", "REPO=" + repo}
 	if cache, err := os.UserCacheDir(); err == nil {
 		settings = append(settings, "XDG_CACHE_HOME="+cache)
 	}

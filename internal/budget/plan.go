@@ -55,12 +55,6 @@ func (b *Budget) Procs(pkg string) int {
 	return cmp.Or(here, anywhere)
 }
 
-// PinsOps reports whether the budget says how many ops a workload runs.
-func (b *Budget) PinsOps(id result.ID) bool {
-	e := b.find(id)
-	return e != nil && e.Ops > 0
-}
-
 // LimitedPackages returns the packages in which the user has set a limit.
 func (b *Budget) LimitedPackages() []string {
 	var packages []string

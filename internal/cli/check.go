@@ -36,7 +36,7 @@ func setUpCheck(flags *flag.FlagSet) action {
 		}
 		defer tool.Close()
 		opts := guard.CheckOptions{
-			Options: v.options(env, args), Shard: v.shard, Update: *update, Narrowed: isGiven(flags, "run") || isGiven(flags, "bench"),
+			Options: v.options(env, tool, args), Shard: v.shard, Update: *update, Narrowed: isGiven(flags, "run") || isGiven(flags, "bench"),
 		}
 		d, err := guard.Check(ctx, tool, opts)
 		if err != nil {

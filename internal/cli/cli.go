@@ -64,7 +64,7 @@ func lookUp(name string) *command {
 // exit status.
 func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	// Cleaning up needs unheap alive, also when its output is a closed pipe.
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT, syscall.SIGABRT)
 	defer stop()
 	broken := make(chan os.Signal, 1)
 	signal.Notify(broken, syscall.SIGPIPE)

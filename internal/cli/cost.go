@@ -11,10 +11,10 @@ import (
 
 const costManual = `
 
-With -cost it then runs each workload again without the recorder, under a CPU profile and an execution trace, to show the time per op, the CPU spent allocating and collecting, the hottest lines, and the collector's cycles and pauses.`
+With -cost it also takes a CPU profile and an execution trace, to show the time per op, the CPU spent allocating and collecting, the hottest lines, and the collector's cycles and pauses. For that a benchmark runs again, without the recorder. A program runs only once.`
 
 func declareCost(flags *flag.FlagSet) *bool {
-	return flags.Bool("cost", false, "run again to see what the allocations cost in CPU and garbage collection")
+	return flags.Bool("cost", false, "show what the allocations cost in CPU and garbage collection")
 }
 
 // checkOrder refuses an order that there will be no figures for.

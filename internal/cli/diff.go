@@ -55,7 +55,7 @@ func setUpDiff(flags *flag.FlagSet) action {
 		}
 		defer tool.Close()
 		args.words = args.words[1:]
-		opts := guard.DiffOptions{Options: v.options(env, args), Shard: v.shard, Tests: *tests, Vet: *vetted, Time: *timed, TestTimeout: v.tests.timeout}
+		opts := guard.DiffOptions{Options: v.options(env, tool, args), Shard: v.shard, Tests: *tests, Vet: *vetted, Time: *timed, TestTimeout: v.tests.timeout}
 		d, err := guard.Diff(ctx, tool, rev, opts)
 		if err != nil {
 			return incomplete, err

@@ -64,7 +64,7 @@ func setUpFix(flags *flag.FlagSet) action {
 			return incomplete, err
 		}
 		defer tool.Close()
-		opts.Options = tests.options(env, args)
+		opts.Options = tests.options(env, tool, args)
 		doc, err := fix.Run(ctx, tool, opts)
 		if err != nil {
 			return incomplete, err

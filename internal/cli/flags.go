@@ -69,18 +69,9 @@ type recordFlags struct {
 }
 
 func (r *recordFlags) declare(flags *flag.FlagSet) {
-	flags.Func("cpu", "run with each GOMAXPROCS in the comma-separated `list`", func(list string) error {
-		r.cpu = nil
-		for item := range strings.SplitSeq(list, ",") {
-			n, err := strconv.Atoi(strings.TrimSpace(item))
-			if err != nil || n < 1 || n > 4096 {
-				return errors.New("give numbers from 1 to 4096, as in 1,4")
-			}
-			if !slices.Contains(r.cpu, n) {
-				r.cpu = append(r.cpu, n)
-			}
-		}
-		return nil
+	flags.Func("cpu", "run with each GOMAXPROCS in the comma-separated `list`", func(list string) (err error) {
+		r.cpu, err = parseCPUs(list)
+		return err
 	})
 	flags.StringVar(&r.exec, "exec", "", "run binaries with this `command`, as go test does")
 	flags.Func("recorder", "count with this `kind` of recorder: exact, or stock for Go's own heap profile (default exact)", func(kind string) error {
@@ -91,11 +82,25 @@ func (r *recordFlags) declare(flags *flag.FlagSet) {
 	})
 }
 
+func parseCPUs(list string) (cpus []int, err error) {
+	for item := range strings.SplitSeq(list, ",") {
+		n, err := strconv.Atoi(strings.TrimSpace(item))
+		if err != nil || n < 1 || n > 4096 {
+			return nil, errors.New("give numbers from 1 to 4096, as in 1,4")
+		}
+		if !slices.Contains(cpus, n) {
+			cpus = append(cpus, n)
+		}
+	}
+	return cpus, nil
+}
+
 // testFlags pick and run benchmarks and tests.
 type testFlags struct {
 	recordFlags
 	flags      *flag.FlagSet
 	bench, run string
+	skip       string
 	benchtime  string
 	timeout    time.Duration
 	short      bool
@@ -106,7 +111,8 @@ func (t *testFlags) declare(flags *flag.FlagSet) {
 	t.recordFlags.declare(flags)
 	flags.Func("bench", "measure the benchmarks that match `regexp` (default all)", pattern(&t.bench))
 	flags.Func("run", "measure the tests that match `regexp`, and then no benchmarks without -bench", pattern(&t.run))
-	flags.Func("benchtime", "run each benchmark for a `duration` such as 1s, or a count such as 100x (default a short run)", func(value string) error {
+	flags.Func("skip", "leave out the benchmarks and tests that match `regexp`", pattern(&t.skip))
+	flags.Func("benchtime", "run each benchmark for a `duration` such as 1s, or a count such as 100x (default until its figures settle)", func(value string) error {
 		count, isCount := strings.CutSuffix(value, "x")
 		n, badCount := strconv.ParseInt(count, 10, 32)
 		d, badDuration := time.ParseDuration(value)
@@ -138,19 +144,25 @@ func duration(into *time.Duration) func(string) error {
 }
 
 // options returns what to measure. The arguments after "--" go to the binaries.
-func (t *testFlags) options(env *env, args arguments) measure.Options {
+func (t *testFlags) options(env *env, tool *gotool.Tool, args arguments) measure.Options {
 	opts := measure.Options{CPU: t.cpu, Spec: measure.Spec{Patterns: args.words, Stock: t.stock, Progress: env.progress.report}}
 	opts.Options = workload.Options{
 		Bench: t.bench, Benchtime: t.benchtime, Timeout: t.timeout, Short: t.short, Exec: gotool.SplitCommand(t.exec), Args: args.rest,
 	}
+	if t.skip != "" {
+		opts.Args = append([]string{"-skip=" + t.skip}, opts.Args...)
+	}
+	if opts.Inherit(tool, isGiven(t.flags, "short")); len(t.cpu) == 0 {
+		opts.CPU, _ = parseCPUs(tool.Flags.Value("cpu")) // the go command reports a bad one
+	}
 	if isGiven(t.flags, "run") {
 		opts.Run = cmp.Or(t.run, ".")
 	} else if !isGiven(t.flags, "bench") {
-		opts.Bench = "."
+		opts.Bench = cmp.Or(tool.Flags.Value("bench"), ".")
 	}
 	if !isGiven(t.flags, "timeout") {
 		// Package testing runs a benchmark several times to reach its duration.
-		benchtime, _ := time.ParseDuration(t.benchtime)
+		benchtime, _ := time.ParseDuration(opts.Benchtime)
 		opts.Timeout = workload.DefaultTimeout + 5*benchtime
 	}
 	return opts

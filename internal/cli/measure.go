@@ -20,7 +20,7 @@ var measureCommand = &command{
 	name:     "measure",
 	usage:    "[packages] [-- test flags]",
 	question: "What do my benchmarks allocate, where, and why?",
-	manual: `It runs each benchmark briefly in a binary that records every allocation, and explains each site. No file is changed. This is the default command, so its name can be left out. Packages default to the one in this folder.
+	manual: `It runs each benchmark, until its figures settle, in a binary that records every allocation, and explains each site. No file is changed. This is the default command, so its name can be left out. Packages default to the one in this folder.
 
 With -run it measures tests. Each call of testing.AllocsPerRun in them is a workload of its own, named TestX/allocs#1, so a failing "want 0 allocs" test shows the guilty line.` + costManual,
 }
@@ -48,7 +48,7 @@ func setUpMeasure(flags *flag.FlagSet) action {
 			return incomplete, err
 		}
 		defer tool.Close()
-		opts := tests.options(env, args)
+		opts := tests.options(env, tool, args)
 		opts.Cost = *cost
 		if opts.Branches = *branches; report.Verbose {
 			opts.Verbose = env.progress

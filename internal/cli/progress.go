@@ -45,11 +45,6 @@ func (p *progress) report(doing string) {
 		p.width = 0
 		return
 	}
-	if strings.HasPrefix(doing, measure.Again) {
-		p.stop()
-		p.print("unheap: " + text.Printable(doing) + "\n")
-		return
-	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if doing == measure.FirstBuild {

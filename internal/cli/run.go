@@ -47,7 +47,9 @@ With -json, the program's standard output goes to standard error. The exit statu
 				return incomplete, err
 			}
 			defer tool.Close()
-			launch.Exec, launch.Args = gotool.SplitCommand(record.exec), args.rest
+			if launch.Exec, launch.Args = gotool.SplitCommand(record.exec), args.rest; len(launch.Exec) == 0 {
+				launch.Exec = tool.Exec()
+			}
 			if launch.Stdin, launch.Stdout, launch.Stderr = env.stdin, env.stdout, env.stderr; report.json {
 				launch.Stdout = env.stderr
 			}

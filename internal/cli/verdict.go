@@ -5,6 +5,7 @@ import (
 	"io"
 
 	"github.com/unheap/unheap/internal/compare"
+	"github.com/unheap/unheap/internal/gotool"
 	"github.com/unheap/unheap/internal/guard"
 	"github.com/unheap/unheap/internal/measure"
 	findings "github.com/unheap/unheap/internal/render/finding"
@@ -38,8 +39,8 @@ func (v *verdictFlags) declare(flags *flag.FlagSet) {
 	v.output.declare(flags, diffFormats)
 }
 
-func (v *verdictFlags) options(env *env, args arguments) measure.Options {
-	opts := v.tests.options(env, args)
+func (v *verdictFlags) options(env *env, tool *gotool.Tool, args arguments) measure.Options {
+	opts := v.tests.options(env, tool, args)
 	if v.view.Verbose {
 		opts.Verbose = env.progress
 	}

@@ -31,8 +31,9 @@ func noise(before, after *Entry, n int) float64 {
 	if !whole(before) || before.varies || after.varies || n < 100 && !whole(after) {
 		bound += 4 * math.Sqrt(shared/ops)
 	}
-	// Pools and the runtime refill as often as the collector happens to run.
-	return bound + min(max(before.jitter, after.jitter), 0.04+shared/2) + max(before.refills, after.refills)
+	// Pools and the runtime refill as often as the collector happens to run. The
+	// allowance for that still lets one op in ten show.
+	return bound + min(max(before.jitter, after.jitter), max(0.09-max(Resolution(n), 0.05), 0)+shared/2) + max(before.refills, after.refills)
 }
 
 // isSure reports whether a workload did nothing but gain a whole number of
@@ -111,16 +112,22 @@ func (l *Ledger) allowForRefills(w *result.Workload) {
 	}
 }
 
-// Refilled returns the packages in which collections emptied a benchmark's pools
-// often enough to blur its counts.
+// Refilled returns the packages in which a benchmark's pools missed often enough
+// to blur its counts, or to be an excuse for something else.
 func Refilled(results ...*result.Result) []string {
 	var packages []string
 	for _, r := range results {
 		for _, w := range r.Workloads {
-			if w.Kind == result.Benchmark && collections(w) > 0.001 && !slices.Contains(packages, w.Package) {
+			if w.Kind == result.Benchmark && blurred(w) && !slices.Contains(packages, w.Package) {
 				packages = append(packages, w.Package)
 			}
 		}
 	}
 	return packages
+}
+
+func blurred(w *result.Workload) bool {
+	const fewBytes = 16
+	excused := w.AllocsPerOp-w.SteadyAllocsPerOp > Resolution(w.N) || w.BytesPerOp-w.SteadyBytesPerOp > fewBytes
+	return collections(w) > 0.001 || excused && slices.ContainsFunc(w.Sites, func(s *result.Site) bool { return s.Cause == result.PoolMiss })
 }

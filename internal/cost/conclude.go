@@ -35,22 +35,22 @@ func upperBound(share float64, samples int64) float64 {
 	return min(1, (share+z*z/(2*n)+z*math.Sqrt(max(0, share*(1-share))/n+z*z/(4*n*n)))/(1+z*z/n))
 }
 
-// tracerShare returns the part of the samples that the tracer itself took.
-func (t *Trace) tracerShare() float64 {
-	var tracer, all int64
+// overhead returns the part of the samples that the tracer and the recorder took.
+func (t *Trace) overhead() float64 {
+	var own, all int64
 	for s, n := range t.samples {
-		if all += n; s.work() == tracing {
-			tracer += n
+		if all += n; s.work() == measuring {
+			own += n
 		}
 	}
 	if all < enoughSamples {
 		return 0
 	}
-	return float64(tracer) / float64(all)
+	return float64(own) / float64(all)
 }
 
-// Slowed reports whether tracing made the run noticeably slower.
-func (t *Trace) Slowed() bool { return t.tracerShare() >= 0.05 }
+// Slowed reports whether measuring made the run noticeably slower.
+func (t *Trace) Slowed() bool { return t.overhead() >= 0.05 }
 
 // notes returns the reasons to doubt the figures.
 func (t *Trace) notes() []string {
@@ -58,7 +58,7 @@ func (t *Trace) notes() []string {
 	if t.cutShort {
 		list = append(list, "The process ended without the chance to finish its trace, so up to its last second is missing.")
 	}
-	took := fmt.Sprintf("Tracing itself took %.0f%% of the CPU time, which the shares leave out", 100*t.tracerShare())
+	took := fmt.Sprintf("Measuring itself took %.0f%% of the CPU time, which the shares leave out", 100*t.overhead())
 	switch {
 	case t.UntracedNsPerOp > 0:
 		list = append(list, took+". The time per op comes from a further run without it.")

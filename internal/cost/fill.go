@@ -57,7 +57,7 @@ func (t *Trace) Fill(w *result.Workload, r *result.Result, explainer *explain.Ex
 	return nil
 }
 
-// A cpuProfile adds samples up. It leaves out those of the tracer itself.
+// A cpuProfile adds samples up. It leaves out those of the tracer and the recorder.
 type cpuProfile struct {
 	total  int64
 	byWork [kindsOfWork]int64
@@ -75,7 +75,7 @@ func (p *cpuProfile) share(samples int64) float64 { return float64(samples) / fl
 
 func (p *cpuProfile) add(s *stack, n int64, explainer *explain.Explainer, tree *result.Stacks) {
 	doing := s.work()
-	if doing == tracing {
+	if doing == measuring {
 		return
 	}
 	p.total += n

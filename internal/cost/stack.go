@@ -71,7 +71,7 @@ const (
 	sweeping
 	assisting
 	marking
-	tracing
+	measuring // the tracer and the recorder
 	kindsOfWork
 )
 
@@ -107,8 +107,9 @@ func workOf(f *sample.Frame) work {
 	if !ok && !strings.HasPrefix(name, "gcWriteBarrier") {
 		return ownWork
 	}
-	if file := path.Base(f.File); strings.HasPrefix(file, "trace") && !strings.HasPrefix(file, "traceback") || file == "unheap_cost.go" {
-		return tracing
+	if file := path.Base(f.File); strings.HasPrefix(file, "trace") && !strings.HasPrefix(file, "traceback") ||
+		strings.HasPrefix(file, "unheap_") || strings.HasSuffix(name, "MallocgcDebug") {
+		return measuring
 	}
 	for kind, prefixes := range workers {
 		for _, prefix := range prefixes {

@@ -68,7 +68,7 @@ type reader struct {
 // ErrNoWindow means that a trace does not show the workload.
 var ErrNoWindow = errors.New("the trace does not show it")
 
-// Read reads the trace that a recorder.Tracing asked for.
+// Read reads the trace that recorder.Trace asked for.
 func Read(ctx context.Context, file io.Reader) (*Trace, error) {
 	buffered := bufio.NewReader(file)
 	if _, err := buffered.Peek(1); err != nil {

@@ -44,15 +44,24 @@ func (n *Notes) Load(pkg *gotool.Package) {
 	}
 	n.loaded[pkg.ID] = true
 	files := map[string]string{}
-	n.table.Parse(n.log.Section(pkg.ID), func(printed Pos) (Pos, bool) {
-		file, ok := files[printed.File]
+	resolve := func(printed string) string {
+		file, ok := files[printed]
 		if !ok {
-			file = n.resolve(pkg, printed.File)
-			files[printed.File] = file
+			file = n.resolve(pkg, printed)
+			files[printed] = file
 		}
-		pos := Pos{File: file}
+		return file
+	}
+	n.table.Parse(n.log.Section(pkg.ID), func(printed Printed) (pos Pos, ok bool) {
 		pos.Line, pos.Column = n.decode(printed.Line, printed.Column)
-		return pos, file != ""
+		// The directives of cgo and of the recorder lead to the source. Any other leads away.
+		if actual := printed.Actual; actual.File != "" && pos.Line == printed.Line {
+			if actual.File = resolve(actual.File); actual.File != "" {
+				return actual, true
+			}
+		}
+		pos.File = resolve(printed.File)
+		return pos, pos.File != ""
 	})
 }
 

@@ -10,9 +10,16 @@ import (
 	"strings"
 )
 
-// A Resolver turns a position as the compiler printed it into a true one. It
-// reports false for a file that it does not know.
-type Resolver func(printed Pos) (Pos, bool)
+// A Printed is a position as the compiler prints it. Under a line directive it
+// is what that claims, and Actual is the position in the compiled file.
+type Printed struct {
+	Pos
+	Actual Pos
+}
+
+// A Resolver turns a printed position into a true one. It reports false for a
+// file that it does not know.
+type Resolver func(Printed) (Pos, bool)
 
 // Parse adds the facts in the compiler's output. It skips lines that it does
 // not understand, since each release words a few of them differently.
@@ -63,22 +70,32 @@ func (t *Table) Parse(output io.Reader, resolve Resolver) {
 	}
 }
 
-// cutPos splits "file.go:line:column: message". The column may be missing, and
-// under a line directive the true position follows in brackets.
-func cutPos(text string) (pos Pos, message string, ok bool) {
-	end := strings.Index(text, ".go:")
-	if end < 0 {
-		return pos, "", false
+// cutPos splits "file:line:column[file:line:column]: message". The part in
+// brackets and the first column may be missing.
+func cutPos(text string) (printed Printed, message string, ok bool) {
+	if printed.Pos, text = cutFilePos(text); printed.Line == 0 {
+		return printed, "", false
 	}
-	pos.File, text = text[:end+len(".go")], text[end+len(".go"):]
-	if pos.Line, text = cutNumber(text); pos.Line == 0 {
-		return pos, "", false
+	if rest, ok := strings.CutPrefix(text, "["); ok {
+		printed.Actual, text = cutFilePos(rest)
+		text = strings.TrimPrefix(text, "]")
 	}
-	pos.Column, text = cutNumber(text)
-	if strings.HasPrefix(text, "[") {
-		_, text, _ = strings.Cut(text, "]")
+	return printed, strings.TrimPrefix(text, ": "), true
+}
+
+// cutFilePos ends the file's name at the first colon that a line number follows.
+func cutFilePos(text string) (pos Pos, rest string) {
+	for end, c := range []byte(text) {
+		if c != ':' {
+			continue
+		}
+		if pos.Line, rest = cutNumber(text[end:]); pos.Line > 0 && (rest == "" || strings.IndexByte(":[]", rest[0]) >= 0) {
+			pos.File = text[:end]
+			pos.Column, rest = cutNumber(rest)
+			return pos, rest
+		}
 	}
-	return pos, strings.TrimPrefix(text, ": "), true
+	return Pos{}, text
 }
 
 // cutNumber takes ":123" off the front of text.

@@ -17,7 +17,7 @@ C:\a b\p.go:6:8[C:\a b\p.go:6:30]: leaking param: p to result ~r1 level=2
 ./p.go:7:2: a note from a later release
 `
 
-func asPrinted(pos Pos) (Pos, bool) { return pos, true }
+func asPrinted(p Printed) (Pos, bool) { return p.Pos, true }
 
 func TestParse(t *testing.T) {
 	var table Table

@@ -14,8 +14,11 @@ const rareRate = 0.05
 type judge struct {
 	*sample.Window
 	procs int64
+	// emptied counts the collections that emptied pools.
+	emptied int64
 	// refills counts the pool misses that collections account for.
 	refills int64
+	bytes   int64 // of the whole window
 }
 
 // A growth is how some allocations grew from the short run to the full one.
@@ -26,9 +29,12 @@ type growth struct {
 
 func newJudge(t *Tally, procs int) *judge {
 	j := &judge{Window: t.window, procs: int64(max(procs, 1))}
+	if !j.PoolsKept {
+		j.emptied = j.Collections
+	}
 	for _, site := range t.sites {
 		for _, g := range growths(site.stacks) {
-			if j.isRefill(g) {
+			if j.bytes += g.bytes; j.isRefill(g) {
 				j.refills += g.count
 			}
 		}
@@ -67,14 +73,15 @@ func (j *judge) steadyPart(stacks []*stack) (count, bytes int64) {
 // isRefill reports whether pool misses are no more than first use and the
 // collections explain. A value that is never put back misses on every op.
 func (j *judge) isRefill(g *growth) bool {
-	return g.first.pool >= 0 && !g.first.poolUpkeep() && g.count < int64(j.N) && g.count <= j.Collections+4*j.procs
+	return !j.PoolsKept && g.first.pool >= 0 && !g.first.poolUpkeep() && g.count < int64(j.N) && g.count <= j.emptied+4*j.procs
 }
 
 func (j *judge) isNoise(g *growth) bool {
 	s, everyOp := g.first, g.count >= int64(j.N)
 	// After each collection, pools rebuild their tables, and perhaps a value for each P.
-	byCollections := g.count <= 4*j.procs*(j.Collections+1)
+	byCollections := g.count <= 4*j.procs*(j.emptied+1)
 	rare := float64(g.count) < rareRate*float64(j.N)
+	refilled := j.emptied > 0 && !everyOp
 	switch {
 	case s.Type == "runtime.sudog":
 		return true // these drift between the caches of the Ps
@@ -83,11 +90,17 @@ func (j *judge) isNoise(g *growth) bool {
 	case s.poolUpkeep():
 		return byCollections
 	case s.pool >= 0:
-		return rare || j.isRefill(g) || j.N == 1
-	case !everyOp && g.count <= 8*j.refills && j.Collections > 0 && (s.entry == growSlice || growingBuffer(s.via()) != ""):
-		return true // a refilled pool's new buffer grows to size again
+		// Goroutines also need more values whenever more of them overlap than before.
+		return j.isRefill(g) || j.N == 1 || rare && (byCollections || g.early == 0) || g.count == 1
+	case refilled && g.count <= 8*j.refills && (s.entry == growSlice || growingBuffer(s.via()) != ""):
+		return true // a pool's new buffer grows to size again
+	case refilled && rare && g.count <= 2*j.refills && 2*g.bytes < j.bytes:
+		// A pool's new value makes its parts. What takes most of the bytes is the
+		// cause of the collections, and not their effect.
+		return true
 	}
-	return rare && byCollections
+	// Something may be made once for each P.
+	return rare && g.early == 0 && g.count <= 4*j.procs
 }
 
 func (j *judge) grows(g *growth) bool {

@@ -104,7 +104,7 @@ var noMaintenance = []string{
 	"-c", "gc.auto=0", "-c", "maintenance.auto=false", "-c", "fetch.writeCommitGraph=false", "-c", "core.fsmonitor=false",
 }
 
-func command(ctx context.Context, dir string, args ...string) *exec.Cmd {
+func command(ctx context.Context, dir string, args ...string) *gotool.Cmd {
 	cmd := gotool.Command(ctx, "git", slices.Concat(noMaintenance, args)...)
 	cmd.Dir = dir
 	// In a hook these are set for the top folder, and would mislead git in another.
@@ -119,7 +119,7 @@ func run(ctx context.Context, dir string, args ...string) (string, error) {
 	return output(ctx, command(ctx, dir, args...))
 }
 
-func output(ctx context.Context, cmd *exec.Cmd) (string, error) {
+func output(ctx context.Context, cmd *gotool.Cmd) (string, error) {
 	var stderr bytes.Buffer
 	cmd.Stderr = &stderr
 	out, err := cmd.Output()

@@ -21,7 +21,8 @@ type Build struct {
 }
 
 // NewBuild prepares builds that see the overlay, which must include
-// UserOverlay. With notes, every package is compiled with -m=2.
+// UserOverlay. With notes, every package is compiled with -m=2, and with -L
+// for the true positions under line directives.
 func (t *Tool) NewBuild(overlay Overlay, notes bool) (*Build, error) {
 	dir, err := os.MkdirTemp(t.Scratch, "build-")
 	if err != nil {
@@ -31,10 +32,9 @@ func (t *Tool) NewBuild(overlay Overlay, notes bool) (*Build, error) {
 	if err != nil {
 		return nil, fmt.Errorf("writing the overlay; check the free space in %s: %w", os.TempDir(), err)
 	}
-	// Coverage counters change what is inlined, and so what escapes.
-	flags := append(slices.Clone(t.Flags.given), "-overlay="+stored.file, "-cover=false")
+	flags := append(t.Flags.passed(), "-overlay="+stored.file)
 	if notes {
-		flags = append(flags, t.Flags.extend("gcflags", "-m=2")...)
+		flags = append(flags, t.Flags.extend("gcflags", "-m=2 -L")...)
 	}
 	return &Build{tool: t, dir: dir, overlay: stored, flags: flags}, nil
 }

@@ -24,7 +24,7 @@ func (f Flags) Given() []string { return f.given }
 func (f Flags) Values(name string) []string {
 	var values []string
 	for _, flag := range f.All() {
-		key, value, hasValue := strings.Cut(strings.TrimLeft(flag, "-"), "=")
+		key, value, hasValue := cutFlag(flag)
 		if key != name {
 			continue
 		}
@@ -34,6 +34,30 @@ func (f Flags) Values(name string) []string {
 		values = append(values, value)
 	}
 	return values
+}
+
+// cutFlag takes -test.short for -short, as go test does.
+func cutFlag(flag string) (name, value string, hasValue bool) {
+	return strings.Cut(strings.TrimPrefix(strings.TrimLeft(flag, "-"), "test."), "=")
+}
+
+// forBuilds returns the setting of GOFLAGS, without coverage, whose counters
+// change what is inlined, and without profiles, which go into the user's folders.
+func (f Flags) forBuilds() string {
+	// Without the space, an empty value would bring back that of go env -w.
+	return "GOFLAGS= " + JoinCommand(slices.DeleteFunc(slices.Clone(f.fromEnv), func(flag string) bool {
+		name, _, _ := cutFlag(flag)
+		return strings.HasPrefix(name, "cover") || strings.HasSuffix(name, "profile") || name == "trace"
+	}))
+}
+
+// passed returns the flags for the go command's own command line.
+func (f Flags) passed() []string {
+	if f.IsSet("buildvcs") {
+		return slices.Clone(f.given)
+	}
+	// Like go test and go run, ask git for a stamp only if told to: it may refuse.
+	return append(slices.Clone(f.given), "-buildvcs=false")
 }
 
 // Value returns the last value given for the flag, or "".

@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 )
@@ -25,7 +26,9 @@ type TestEvent struct {
 // Test runs go test, and passes each event to handle. Failing tests and
 // builds are events, not errors.
 func (b *Build) Test(ctx context.Context, patterns, testFlags []string, handle func(TestEvent)) error {
-	cmd := b.tool.command(ctx, slices.Concat([]string{"test", "-json", "-vet=off"}, b.flags, testFlags, patterns)...)
+	cmd := b.tool.testCommand(ctx, slices.Concat([]string{"test", "-json", "-vet=off"}, b.flags, testFlags, patterns)...)
+	// Unlike a kill, this lets the go command remove its work folder.
+	cmd.Cancel, cmd.KillOrphans = func() error { return cmd.Signal(os.Interrupt) }, true
 	var stderr bytes.Buffer
 	cmd.Stderr = &stderr
 	stdout, err := cmd.StdoutPipe()
@@ -65,8 +68,7 @@ func (r VetReport) String() string { return r.Position + ": " + r.Message }
 
 // Vet runs go vet on packages that compile, and returns its reports in order.
 func (b *Build) Vet(ctx context.Context, patterns []string) ([]VetReport, error) {
-	flags := slices.DeleteFunc(slices.Clone(b.flags), func(f string) bool { return strings.HasPrefix(f, "-cover") })
-	cmd := b.tool.command(ctx, slices.Concat([]string{"vet", "-json"}, flags, patterns)...)
+	cmd := b.tool.command(ctx, slices.Concat([]string{"vet", "-json"}, b.flags, patterns)...)
 	var stderr bytes.Buffer
 	cmd.Stderr = &stderr
 	out, err := cmd.Output()

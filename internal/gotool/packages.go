@@ -15,15 +15,17 @@ import (
 type Package struct {
 	// ID is the import path, followed by " [p.test]" if the package is
 	// compiled for p's tests.
-	ID         string `json:"ImportPath"`
-	Name       string
-	Dir        string
-	ForTest    string
-	Standard   bool
-	DepOnly    bool
-	Module     *Module
-	GoFiles    []string
-	CgoFiles   []string
+	ID       string `json:"ImportPath"`
+	Name     string
+	Dir      string
+	ForTest  string
+	Standard bool
+	DepOnly  bool
+	Module   *Module
+	GoFiles  []string
+	CgoFiles []string
+	// EmbedFiles is what //go:embed names, in test files too if it is compiled with them.
+	EmbedFiles []string
 	Deps       []string
 	ImportMap  map[string]string
 	Error      *PackageError
@@ -35,7 +37,7 @@ type Package struct {
 }
 
 const (
-	listFields = "ImportPath,Name,Dir,ForTest,Standard,DepOnly,Module,GoFiles,CgoFiles,Deps,ImportMap,Error,DepsErrors"
+	listFields = "ImportPath,Name,Dir,ForTest,Standard,DepOnly,Module,GoFiles,CgoFiles,EmbedFiles,Deps,ImportMap,Error,DepsErrors"
 	// Asking for one of these is enough to make go list compile.
 	compiledFields = "Export,CompiledGoFiles"
 )
@@ -146,6 +148,17 @@ func (g *Graph) Closure(p *Package) []*Package {
 		}
 	}
 	return closure
+}
+
+// Embedded returns the paths of the files whose text is part of a binary.
+func (g *Graph) Embedded() map[string]bool {
+	paths := map[string]bool{}
+	for _, p := range g.All {
+		for _, name := range p.EmbedFiles {
+			paths[filepath.Join(p.Dir, name)] = true
+		}
+	}
+	return paths
 }
 
 // Err returns the first reason why p cannot be built, or nil.

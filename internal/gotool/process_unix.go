@@ -4,38 +4,73 @@ package gotool
 
 import (
 	"errors"
+	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"syscall"
 )
 
-// Isolate makes cmd start in a process group of its own.
-func Isolate(cmd *exec.Cmd) {
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+// A family is a command and all that it starts. They join the process group of
+// a watchdog, which kills them when its input closes, as it does when unheap dies.
+type family struct {
+	watchdog *exec.Cmd
+	input    io.WriteCloser
 }
 
-// Kill ends a started, isolated command and all that it started.
-func Kill(cmd *exec.Cmd) error { return Signal(cmd, syscall.SIGKILL) }
+// watchdogScript also follows the process tree, for those that are in another group.
+const watchdogScript = `trap '' HUP INT QUIT ABRT TERM USR1 USR2
+end() { for child in $(pgrep -P "$1"); do end "$child"; done; kill -KILL "$1"; }
+read -r pid && { read -r _; end "$pid"; }
+kill -KILL 0`
 
-// Signal sends sig to a started command: to its group, if it is isolated.
-func Signal(cmd *exec.Cmd, sig os.Signal) error {
-	number, ok := sig.(syscall.Signal)
-	if !ok || cmd.SysProcAttr == nil || !cmd.SysProcAttr.Setpgid {
-		return cmd.Process.Signal(sig)
+func startFamily(cmd *exec.Cmd, foreground bool) (f *family, err error) {
+	f = &family{watchdog: exec.Command("/bin/sh", "-c", watchdogScript)}
+	f.watchdog.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	if f.input, err = f.watchdog.StdinPipe(); err != nil {
+		return nil, err
 	}
-	err := syscall.Kill(-cmd.Process.Pid, number)
+	if err := f.watchdog.Start(); err != nil {
+		return nil, err
+	}
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: !foreground, Pgid: f.watchdog.Process.Pid}
+	if err := cmd.Start(); err != nil {
+		f.release(false)
+		return nil, err
+	}
+	_, _ = fmt.Fprintln(f.input, cmd.Process.Pid) // a watchdog that someone killed is no reason to stop
+	return f, nil
+}
+
+// release ends the watchdog, which never ends well.
+func (f *family) release(killAll bool) {
+	pid := f.watchdog.Process.Pid
+	if killAll {
+		pid = -pid
+	}
+	_ = syscall.Kill(pid, syscall.SIGKILL)
+	_ = f.watchdog.Wait()
+}
+
+// Kill ends a running command and all that it started.
+func (c *Cmd) Kill() error { return c.Signal(syscall.SIGKILL) }
+
+// Signal sends sig to a running command and, unless it is in the foreground, to
+// all that it started.
+func (c *Cmd) Signal(sig os.Signal) error {
+	<-c.started
+	group := c.family.watchdog.Process.Pid
+	own, err := syscall.Getpgid(c.Process.Pid)
+	if err != nil || own != group {
+		err = c.Process.Signal(sig)
+	}
+	if number, ok := sig.(syscall.Signal); ok && !c.Foreground {
+		_ = syscall.Kill(-group, number) // the group may be empty
+	}
 	if errors.Is(err, syscall.ESRCH) {
 		return os.ErrProcessDone
 	}
 	return err
-}
-
-// Inherit lets cmd inherit f, and returns the number that it has there. The
-// number is high, so that the child's own files keep their usual ones.
-func Inherit(cmd *exec.Cmd, f *os.File) (uintptr, error) {
-	const fd = 63
-	cmd.ExtraFiles = append(make([]*os.File, fd-3), f)
-	return fd, nil
 }
 
 // ExitCode returns a process's exit status as a shell would report it.
@@ -49,5 +84,5 @@ func ExitCode(state *os.ProcessState) int {
 // RelayedSignals are the signals that a measured program should get in
 // unheap's place.
 var RelayedSignals = []os.Signal{
-	syscall.SIGINT, syscall.SIGQUIT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGUSR1, syscall.SIGUSR2,
+	syscall.SIGINT, syscall.SIGQUIT, syscall.SIGABRT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGUSR1, syscall.SIGUSR2,
 }

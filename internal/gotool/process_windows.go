@@ -1,35 +1,63 @@
 package gotool
 
 import (
+	"errors"
 	"os"
 	"os/exec"
-	"strconv"
-	"syscall"
+	"unsafe"
+
+	"golang.org/x/sys/windows"
 )
 
-// Isolate does nothing on Windows, where Kill follows the process tree.
-func Isolate(*exec.Cmd) {}
+// A family is a command and all that it starts. They belong to a job, which
+// Windows ends when its handle closes, as it does when unheap dies.
+type family struct{ job windows.Handle }
 
-// Kill ends a started command and all that it started.
-func Kill(cmd *exec.Cmd) error {
-	if cmd.ProcessState != nil {
-		// The process ID may belong to another program by now.
-		return os.ErrProcessDone
+func startFamily(cmd *exec.Cmd, _ bool) (*family, error) {
+	job, err := windows.CreateJobObject(nil, nil)
+	if err != nil {
+		return nil, err
 	}
-	if exec.Command("taskkill", "/T", "/F", "/PID", strconv.Itoa(cmd.Process.Pid)).Run() == nil {
-		return nil
+	f := &family{job}
+	f.limit(windows.JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE)
+	if err := cmd.Start(); err != nil {
+		f.release(false)
+		return nil, err
 	}
-	return cmd.Process.Kill()
+	// This fails for a process that has ended already.
+	_ = cmd.Process.WithHandle(func(process uintptr) { _ = windows.AssignProcessToJobObject(job, windows.Handle(process)) })
+	return f, nil
 }
 
-// Signal does nothing on Windows: the console sends Ctrl-C to every process.
-func Signal(*exec.Cmd, os.Signal) error { return nil }
+func (f *family) limit(flags uint32) {
+	var limits windows.JOBOBJECT_EXTENDED_LIMIT_INFORMATION
+	limits.BasicLimitInformation.LimitFlags = flags
+	// The job is our own, and the limits are valid.
+	_, _ = windows.SetInformationJobObject(f.job, windows.JobObjectExtendedLimitInformation, uintptr(unsafe.Pointer(&limits)), uint32(unsafe.Sizeof(limits)))
+}
 
-// Inherit lets cmd inherit f, and returns the handle that it has there.
-func Inherit(cmd *exec.Cmd, f *os.File) (uintptr, error) {
-	handle := syscall.Handle(f.Fd())
-	cmd.SysProcAttr = &syscall.SysProcAttr{AdditionalInheritedHandles: []syscall.Handle{handle}}
-	return f.Fd(), syscall.SetHandleInformation(handle, syscall.HANDLE_FLAG_INHERIT, syscall.HANDLE_FLAG_INHERIT)
+func (f *family) release(killAll bool) {
+	if !killAll {
+		f.limit(0)
+	}
+	_ = windows.CloseHandle(f.job)
+}
+
+// Kill ends a running command and all that it started.
+func (c *Cmd) Kill() error {
+	<-c.started
+	if windows.TerminateJobObject(c.family.job, 1) != nil {
+		return c.Process.Kill()
+	}
+	return nil
+}
+
+// Signal cannot send one on Windows, where the console sends Ctrl-C to every process.
+func (c *Cmd) Signal(sig os.Signal) error {
+	if sig == os.Interrupt {
+		return nil
+	}
+	return errors.ErrUnsupported
 }
 
 // ExitCode returns a process's exit status.

@@ -181,14 +181,32 @@ func (t *Tool) InModCache(path string) bool {
 	return t.ModCache != "" && err == nil && filepath.IsLocal(rel)
 }
 
-func (t *Tool) command(ctx context.Context, args ...string) *exec.Cmd {
+func (t *Tool) command(ctx context.Context, args ...string) *Cmd {
+	cmd := t.testCommand(ctx, args...)
+	// With its work folders inside Scratch, a killed build leaves nothing.
+	cmd.Env = append(cmd.Env, "GOTMPDIR="+t.Scratch, "TMPDIR="+t.Scratch)
+	return cmd
+}
+
+// testCommand leaves the temporary folder as it is, for a command that runs the
+// user's code: under a longer path, the name of a socket may no longer fit.
+func (t *Tool) testCommand(ctx context.Context, args ...string) *Cmd {
 	cmd := Command(ctx, filepath.Join(t.root, "bin", "go"), args...)
 	cmd.Dir = t.Dir
-	// With its work folders inside Scratch, a killed build leaves nothing.
-	cmd.Env = append(cmd.Environ(), "GOROOT="+t.root, "GOTOOLCHAIN=local",
-		"GOTMPDIR="+t.Scratch, "TMPDIR="+t.Scratch)
+	cmd.Env = append(cmd.Environ(), "GOROOT="+t.root, "GOTOOLCHAIN=local", t.Flags.forBuilds())
 	cmd.Env = append(cmd.Env, t.env...)
 	return cmd
+}
+
+// Exec returns the command that go test and go run start binaries with, if any.
+func (t *Tool) Exec() []string {
+	if value := t.Flags.Value("exec"); value != "" {
+		return splitQuoted(value)
+	}
+	if path, err := exec.LookPath("go_" + t.GOOS + "_" + t.GOARCH + "_exec"); err == nil && (t.GOOS != runtime.GOOS || t.GOARCH != runtime.GOARCH) {
+		return []string{path}
+	}
+	return nil
 }
 
 // ChildPath returns the PATH setting that go test and go run give a program.

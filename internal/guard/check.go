@@ -178,7 +178,7 @@ func (c *checker) check(ctx context.Context, m *module) (*result.Diff, error) {
 
 func (c *checker) update(ctx context.Context, m *module) (*result.Diff, error) {
 	j := c.job(m)
-	r, err := j.settle(ctx, func(id result.ID) bool { return !m.PinsOps(id) })
+	r, err := j.measure(ctx)
 	if err != nil {
 		return nil, err
 	}

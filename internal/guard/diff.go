@@ -49,7 +49,7 @@ func Diff(ctx context.Context, tool *gotool.Tool, rev string, opts DiffOptions) 
 	if err := f.open(ctx, tool, rev); err != nil {
 		return nil, err
 	}
-	after, err := f.now.settle(ctx, func(result.ID) bool { return true })
+	after, err := f.now.settle(ctx)
 	if err != nil {
 		return nil, err
 	}

@@ -11,15 +11,11 @@ import (
 	"github.com/unheap/unheap/internal/measure"
 	"github.com/unheap/unheap/internal/recorder"
 	"github.com/unheap/unheap/internal/result"
+	"github.com/unheap/unheap/internal/workload"
 )
 
-const (
-	// repeats is how many further measurements a rise must survive.
-	repeats = 2
-	// A short run of at least brisk ops is raised to ample ones, which show an
-	// allocation on one op in ten beyond doubt, and take about two seconds at most.
-	brisk, ample = 5, 100
-)
+// repeats is how many further measurements a rise must survive.
+const repeats = 2
 
 // A job measures some packages of one version of the code, as often as needed.
 type job struct {
@@ -85,7 +81,7 @@ func (j job) passes(pkg string) []measure.Pass {
 		}
 	}
 	for i, pass := range passes {
-		passes[i].Plan.KeepPools = j.calm
+		passes[i].Plan.KeepPools, passes[i].Plan.Patience = j.calm, workload.GatePatience
 		for id, n := range j.pins {
 			ops, listed := pass.Plan.Ops[id.Name]
 			if id.Package == pkg && (pass.Procs == 0 || pass.Procs == id.Procs) && ops == 0 && (listed || !pass.Plan.Only) {
@@ -103,25 +99,17 @@ func orDefault(cpu []int) []int {
 	return cpu
 }
 
-// settle measures, with more ops where a short run had few, and pins the ops
-// for the measurements to come. open says whose ops may be chosen.
-func (j *job) settle(ctx context.Context, open func(result.ID) bool) (*result.Result, error) {
+// settle measures, and pins the ops for the measurements to come.
+func (j *job) settle(ctx context.Context) (*result.Result, error) {
 	r, err := j.measure(ctx)
 	if err != nil {
 		return nil, err
 	}
 	j.pins = map[result.ID]int{}
-	raised := false
 	for _, w := range r.Workloads {
-		if w.Kind != result.Benchmark || w.Status != result.OK {
-			continue
+		if w.Kind == result.Benchmark && w.Status == result.OK {
+			j.pins[w.ID] = w.N
 		}
-		if j.pins[w.ID] = w.N; j.opts.Benchtime == "" && brisk <= w.N && w.N < ample && open(w.ID) {
-			j.pins[w.ID], raised = ample, true
-		}
-	}
-	if raised {
-		return j.measure(ctx)
 	}
 	return r, nil
 }

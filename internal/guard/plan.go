@@ -22,8 +22,8 @@ func (c *checker) job(m *module) job {
 	if !c.Narrowed {
 		for _, pkg := range m.packages {
 			for _, run := range m.Runs(pkg) {
-				if run.Test && !run.Skip && token.IsIdentifier(run.Name) && !slices.Contains(tests, run.Name) {
-					tests = append(tests, run.Name)
+				if name := result.TestingName(run.Name); run.Test && !run.Skip && token.IsIdentifier(name) && !slices.Contains(tests, name) {
+					tests = append(tests, name)
 				}
 			}
 		}
@@ -52,7 +52,7 @@ func (c *checker) passes(runs []budget.Run, usual int, tests []string) []measure
 	for i, procs := range all {
 		plan := recorder.Plan{Only: len(c.CPU) == 0 && procs != usual, Ops: map[string]int{}}
 		for _, name := range tests {
-			plan.Ops[name] = recorder.Skip
+			plan.Ops[name], plan.Ops[result.Repeat(name, 1)] = recorder.Skip, recorder.Skip
 		}
 		for _, run := range runs {
 			if plan.Ops[run.Name] = 0; run.Skip || len(c.CPU) == 0 {
@@ -84,7 +84,7 @@ func (c *checker) scope(m *module) budget.Scope {
 		}
 		// An update with -cpu moves the budget to those values.
 		atProcs := len(c.CPU) == 0 || c.Update || id.Procs == 0 || id.Kind == result.AllocsPerRun || slices.Contains(c.CPU, id.Procs)
-		return asked && atProcs && (slices.Contains(m.packages, id.Package) || c.Shard.first() && c.vanished(m, id.Package))
+		return asked && !c.Filtered() && atProcs && (slices.Contains(m.packages, id.Package) || c.Shard.first() && c.vanished(m, id.Package))
 	}
 }
 

@@ -98,7 +98,7 @@ func (b *Build) compileRecorded(ctx context.Context, listed *gotool.Graph, base 
 	if err := b.compile(ctx, patched, patched.With(b.columns(listed, base, patch)), tests); err != nil {
 		return err
 	}
-	for _, name := range []string{"runtime", "syscall", "testing"} {
+	for _, name := range recorder.Patched {
 		if pkg := b.Graph.Lookup(name); pkg != nil && pkg.Error != nil && strings.Contains(strings.ToLower(pkg.Error.Err), "unheap") {
 			b.Close()
 			return &misfitError{fmt.Errorf("package %s does not compile with it", name)}
@@ -163,14 +163,14 @@ func (b *Build) columns(listed *gotool.Graph, base, patch gotool.Overlay) gotool
 	if b.profileGuided(listed) {
 		return encoded // a CPU profile finds hot calls by their lines
 	}
-	named := explain.Named(listed.Named...)
+	named, embedded := explain.Named(listed.Named...), listed.Embedded()
 	for _, pkg := range listed.All {
 		if !explain.IsUsers(pkg, named) || b.Tool.InModCache(pkg.Dir) {
 			continue
 		}
 		for _, name := range pkg.GoFiles {
 			path := filepath.Join(pkg.Dir, name)
-			if filepath.IsAbs(name) || encoded[path] != nil || patch[path] != nil {
+			if filepath.IsAbs(name) || encoded[path] != nil || patch[path] != nil || embedded[path] {
 				continue
 			}
 			// The go command will say what is wrong with a file that cannot be read.

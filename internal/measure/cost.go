@@ -7,7 +7,6 @@ import (
 	"io"
 	"os"
 	"slices"
-	"time"
 
 	"github.com/unheap/unheap/internal/cost"
 	"github.com/unheap/unheap/internal/explain"
@@ -17,23 +16,17 @@ import (
 	"github.com/unheap/unheap/internal/workload"
 )
 
-// Again starts the progress report on a program's second run, which the user
-// must see, since the program has the terminal again.
-const Again = "for -cost, running"
-
-// costBuild returns the build for -cost. It shares the recorder's standard
-// library, but leaves the user's files as they are: encoded columns make the
-// compiler add padding instructions.
-func (b *Build) costBuild() (*gotool.Build, error) {
-	overlay := b.text
-	if b.Stock {
-		patch, err := recorder.Patch(b.Tool, b.Graph, overlay)
-		if err != nil {
-			return nil, fmt.Errorf("-cost does not fit %s (%w); upgrade unheap", b.Tool.Version, err)
-		}
-		overlay = overlay.With(patch)
+// traceable returns an overlay that is sure to hold the recorder's standard
+// library, which takes the trace.
+func (b *Build) traceable(overlay gotool.Overlay) (gotool.Overlay, error) {
+	if !b.Stock {
+		return overlay, nil
 	}
-	return b.Tool.NewBuild(overlay, true)
+	patch, err := recorder.Patch(b.Tool, b.Graph, overlay)
+	if err != nil {
+		return nil, fmt.Errorf("-cost does not fit %s (%w); upgrade unheap", b.Tool.Version, err)
+	}
+	return overlay.With(patch), nil
 }
 
 // addCosts runs each benchmark that passed once more. Nothing else of unheap's
@@ -57,7 +50,12 @@ func (b *Build) addCosts(ctx context.Context, opts workload.Options, r *result.R
 
 func (b *Build) addPackageCosts(ctx context.Context, pkg *gotool.Package, opts workload.Options, benchmarks []*result.Workload, r *result.Result) error {
 	b.report(Building + " " + pkg.ID + " without the recorder")
-	build, err := b.costBuild()
+	// Encoded columns would make the compiler add padding instructions.
+	overlay, err := b.traceable(b.text)
+	if err != nil {
+		return err
+	}
+	build, err := b.Tool.NewBuild(overlay, true)
 	if err != nil {
 		return err
 	}
@@ -90,7 +88,7 @@ func (b *Build) addPackageCosts(ctx context.Context, pkg *gotool.Package, opts w
 }
 
 func noCost(w *result.Workload, err error) result.Problem {
-	return result.Problem{Package: w.Package, Error: fmt.Sprintf("%s was counted, but its run for -cost failed: %v", w.Name, err)}
+	return result.Problem{Package: w.Package, Error: fmt.Sprintf("%s was counted, but has no cost: %v", w.Name, err)}
 }
 
 // trace calls run to fill a file with a trace, and reads it.
@@ -110,58 +108,26 @@ func (b *Build) trace(ctx context.Context, run func(*os.File) error) (*cost.Trac
 	return cost.Read(ctx, file)
 }
 
-// withCost calls count, which runs a program with the recorder and adds its
-// workload to r, and then runs the program again for its cost.
+// withCost has count, which runs a program and adds its workload to r, take a
+// trace as well. A program may change the world, so it never runs twice.
 func (b *Build) withCost(ctx context.Context, pkg *gotool.Package, launch workload.Launch, r *result.Result, count func(workload.Launch) error) error {
-	// Ctrl-C, the usual end of a server's run, would stop a later build.
-	build, err := b.costBuild()
-	if err != nil {
-		return err
-	}
-	path, err := build.LinkProgram(ctx, pkg, b.Patterns)
-	if err != nil {
-		return err
-	}
-	replay, err := workload.NewReplay(launch, b.Tool.Scratch)
-	if err != nil {
-		return err
-	}
-	defer replay.Close()
-	start := time.Now()
-	if err := count(replay.First); err != nil || r.Workloads[0].N == 0 {
-		return err
-	}
-	w, took := r.Workloads[0], time.Since(start)
-	if launch, err = replay.Second(); err != nil {
-		return err
-	}
-	again := Again + " " + pkg.ID + " without the recorder"
-	const crashed = 2
-	switch {
-	case ctx.Err() != nil:
-		launch.Timeout = took
-		again += fmt.Sprintf(", for the same %v", took.Round(100*time.Millisecond))
-	case *w.ExitCode == crashed && launch.Timeout == 0:
-		// Under a trace, the runtime does not notice a deadlock.
-		launch.Timeout = 3*took + 5*time.Second
-	}
-	b.report(again)
-	var run *workload.Run
-	trace, err := b.trace(context.WithoutCancel(ctx), func(file *os.File) (err error) {
-		run, err = workload.TraceProgram(workload.Binary{Tool: b.Tool, Package: pkg, Path: path}, launch, file)
-		return err
+	// Ctrl-C is the usual end of a server's run.
+	trace, err := b.trace(context.WithoutCancel(ctx), func(file *os.File) error {
+		launch.Trace = file
+		return count(launch)
 	})
-	if err == nil {
+	if len(r.Workloads) == 0 {
+		return err
+	}
+	w := r.Workloads[0]
+	if err == nil && w.N > 0 {
 		err = trace.Fill(w, r, explain.New(b.Program, b.Notes, pkg))
 	}
-	switch {
-	case errors.Is(err, cost.ErrNoWindow):
-		r.Problems = append(r.Problems, noCost(w, fmt.Errorf("it ended (exit status %d) before any of its trace was written, as after a fatal error or SIGKILL", *run.ExitCode)))
-	case err != nil:
+	if errors.Is(err, cost.ErrNoWindow) {
+		err = fmt.Errorf("it ended (exit status %d) before any of its trace was written, as after a fatal error", *w.ExitCode)
+	}
+	if err != nil && w.N > 0 {
 		r.Problems = append(r.Problems, noCost(w, err))
-	case *run.ExitCode != *w.ExitCode && ctx.Err() == nil:
-		w.Cost.Notes = append(w.Cost.Notes, fmt.Sprintf("The run for the cost ended with exit status %d, and the counted one with %d, so they may have done different work.",
-			*run.ExitCode, *w.ExitCode))
 	}
 	return nil
 }

@@ -33,12 +33,13 @@ type probeLine struct {
 func (b *Build) probe(ctx context.Context, pkg *gotool.Package, opts workload.Options, all []*tallied) {
 	probes := map[probeLine][]explain.Probe{}
 	plans := map[rerun]recorder.Plan{}
+	embedded := b.Graph.Embedded()
 	for _, t := range all {
 		if t.tally == nil || t.Status != result.OK || t.Elapsed > slowestRerun {
 			continue
 		}
 		for _, p := range t.tally.Probes() {
-			if at := (probeLine{p.Path, p.Line}); !b.Tool.InModCache(p.Path) {
+			if at := (probeLine{p.Path, p.Line}); !b.Tool.InModCache(p.Path) && !embedded[p.Path] {
 				if !slices.Contains(probes[at], p) {
 					probes[at] = append(probes[at], p)
 				}

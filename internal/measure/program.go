@@ -39,7 +39,13 @@ func Program(ctx context.Context, tool *gotool.Tool, opts Options, launch worklo
 		if err != nil {
 			return nil, err
 		}
-		if build, err = tool.NewBuild(b.compiled.With(patch), true); err != nil {
+		overlay := b.compiled.With(patch)
+		if opts.Cost {
+			if overlay, err = b.traceable(overlay); err != nil {
+				return nil, err
+			}
+		}
+		if build, err = tool.NewBuild(overlay, true); err != nil {
 			return nil, err
 		}
 		record = workload.RecordStockProgram

@@ -3,6 +3,7 @@ package measure
 import (
 	"bytes"
 	"context"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -175,6 +176,11 @@ func (b *Build) measurePackage(ctx context.Context, bin workload.Binary, opts Op
 		r.Idle = append(r.Idle, bin.Package.ID)
 	}
 	all := b.tally(bin.Package, inOrder(runs))
+	for _, t := range all {
+		if t.Disturbed && t.Status == result.OK && ctx.Err() == nil {
+			r.Warnings = append(r.Warnings, fmt.Sprintf("%s in %s does not pass alone, so its counts include a goroutine that an earlier workload left behind", t.Name, t.Package))
+		}
+	}
 	if opts.Branches && !b.Stock && ctx.Err() == nil {
 		b.probe(ctx, bin.Package, opts.Options, all)
 	}

@@ -14,6 +14,9 @@ type hook struct {
 	unixOnly bool
 }
 
+// Patched lists the packages of the standard library that the recorder changes.
+var Patched = []string{"runtime", "sync", "syscall", "testing"}
+
 const readStats = "runtime.ReadMemStats("
 
 var hooks = []hook{
@@ -24,12 +27,24 @@ var hooks = []hook{
 	{pkg: "runtime", function: "fatalpanic", code: "unheapExit()"},
 	{pkg: "runtime", function: "fatalthrow", code: "unheapExit()"},
 	{pkg: "runtime", function: "dieFromSignal", code: "unheapExit()", unixOnly: true},
+	{pkg: "runtime", function: "fatalsignal", code: "unheapExit()", unixOnly: true},
+	{pkg: "runtime", function: "newproc1", anchor: "newg.startpc =", after: true, code: "unheapInherit(newg, callergp)"},
 	{pkg: "runtime", function: "clearpools", code: "if UnheapKeepPools { return }"},
 	{pkg: "runtime", function: "funcline1", anchor: "file = funcfile(", code: "line = unheapPlainLine(line)"},
 	{pkg: "runtime", function: "runtime_FrameStartLine", code: "f.startLine = int(unheapPlainLine(int32(f.startLine)))"},
 
+	{pkg: "sync", function: "(*Pool).Put", anchor: "if l.private == nil", after: true, code: "if runtime.UnheapKeepPools { l.unheapShare() }"},
+
+	// A test's count must not depend on the pattern that picked it.
+	{pkg: "testing", function: "(*matcher).fullName", anchor: "elem :=", after: true, code: "defer unheapResume(unheapPause())"},
+	{pkg: "testing", function: "(*common).makeTempDir", anchor: "if c.tempDirErr == nil", code: "unheapTempDir(c)"},
+	{pkg: "testing", function: "runExamples", code: "if unheapPlan.active { return false, true }"},
+	{pkg: "testing", function: "runFuzzTests", code: "if unheapPlan.active { return false, true }"},
+	// A second call of M.Run would add to the list, and run everything once more.
+	{pkg: "testing", function: "parseCpuList", code: "if unheapPlan.active { cpuList = nil }"},
+
 	{pkg: "testing", function: "runBenchmarks", code: "unheapInBenchmarks = unheapPlan.active; defer func() { unheapInBenchmarks = false }()"},
-	{pkg: "testing", function: "(*B).Run", anchor: "if !ok", code: "ok = ok && unheapWantsBenchmark(benchName)"},
+	{pkg: "testing", function: "(*B).Run", anchor: "if !ok", code: "ok = ok && unheapWantsBenchmark(b, benchName)"},
 	{pkg: "testing", function: "(*B).Run", anchor: "if sub.run1()", code: "unheapBenchmarkBegin(sub)"},
 	{pkg: "testing", function: "(*B).Run", anchor: "if sub.run1()", after: true, code: "unheapBenchmarkEnd(sub)"},
 	{pkg: "testing", function: "(*B).StartTimer", anchor: readStats, code: "unheapTimer(b, runtime.UnheapStart)"},

@@ -26,7 +26,7 @@ var injected embed.FS
 // library, as it is under base. It fails if a hook has nowhere to go.
 func Patch(tool *gotool.Tool, graph *gotool.Graph, base gotool.Overlay) (gotool.Overlay, error) {
 	patch := gotool.Overlay{}
-	for _, name := range []string{"runtime", "syscall", "testing"} {
+	for _, name := range Patched {
 		pkg := graph.Lookup(name)
 		if pkg == nil {
 			// The graph may hold it only as compiled for some package's tests.

@@ -4,12 +4,9 @@ import (
 	"fmt"
 	"maps"
 	"os"
-	"os/exec"
 	"slices"
-	"strconv"
 	"strings"
-
-	"github.com/unheap/unheap/internal/gotool"
+	"time"
 )
 
 // Skip, as a workload's ops in a plan, leaves the workload out.
@@ -17,11 +14,14 @@ const Skip = -1
 
 // A Plan tells a test binary which benchmarks and top-level tests to run.
 type Plan struct {
-	// Short chooses short runs, in place of -test.benchtime.
-	Short bool
+	// Short chooses the ops, in place of -test.benchtime, and stays within Limit
+	// if that is not 0. A slow benchmark may take about Patience for the sake of
+	// more ops than go test would run.
+	Short           bool
+	Limit, Patience time.Duration
 	// Only leaves out the workloads that Ops does not name.
 	Only bool
-	// KeepPools stops collections from emptying pools during benchmarks.
+	// KeepPools lets a benchmark's pools miss only when all their values are in use.
 	KeepPools bool
 	// Ops holds, by name, the ops to run: 0 for the default, or Skip.
 	Ops map[string]int
@@ -38,14 +38,8 @@ func (p Plan) Wants(name string) bool {
 func (p Plan) Save(file string) (string, error) {
 	var text strings.Builder
 	ops := map[string]int{}
-	if p.Short {
-		text.WriteString("short\n")
-	}
-	if p.KeepPools {
-		text.WriteString("pools\n")
-	}
+	fmt.Fprintf(&text, "short %v\nonly %v\npools %v\nlimit %v\npatience %v\n", p.Short, p.Only, p.KeepPools, p.Limit, p.Patience)
 	if p.Only {
-		text.WriteString("only\n")
 		// A sub-benchmark runs only if those around it do.
 		for name, n := range p.Ops {
 			for i, c := range name {
@@ -60,28 +54,4 @@ func (p Plan) Save(file string) (string, error) {
 		fmt.Fprintf(&text, "%d %q\n", ops[name], name)
 	}
 	return "UNHEAP_PLAN=" + file, os.WriteFile(file, []byte(text.String()), 0o600)
-}
-
-// Start starts a recorded binary, and returns the pipe that it reports to.
-// With whole, the window is the whole run; otherwise package testing sets it.
-func Start(cmd *exec.Cmd, whole bool) (*os.File, error) {
-	report, theirs, err := os.Pipe()
-	if err != nil {
-		return nil, err
-	}
-	defer theirs.Close()
-	fd, err := gotool.Inherit(cmd, theirs)
-	if err == nil {
-		setting := strconv.FormatUint(uint64(fd), 10)
-		if whole {
-			setting = "+" + setting
-		}
-		cmd.Env = append(cmd.Environ(), "UNHEAP_RECORDER="+setting)
-		err = cmd.Start()
-	}
-	if err != nil {
-		_ = report.Close() // nothing was read from it
-		return nil, err
-	}
-	return report, nil
 }

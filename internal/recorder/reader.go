@@ -37,6 +37,8 @@ type Recording struct {
 	Status     Status
 	// Output is what a workload that failed or was skipped logged.
 	Output string
+	// Disturbed is set if a goroutine that an earlier workload left has allocated.
+	Disturbed bool
 
 	tally
 }
@@ -50,9 +52,14 @@ type Recording struct {
 //	F pc {flags func file line} 0
 //	S hash type typeSize count bytes tinyCount tinyBytes min max depth {pc}
 //	W n mallocs bytes GCs     the S records before it were one window
+//	T folder                  package testing made a temporary folder
+//	D                         the innermost workload was disturbed
 //	E status output           the innermost workload ends
 //	X                         the process ends
 type Reader struct {
+	// TempDirs holds the folders that the process removes, unless it dies first.
+	TempDirs []string
+
 	in     *bufio.Reader
 	err    error
 	frames map[uint64][]*sample.Frame
@@ -101,6 +108,11 @@ func (r *Reader) record(letter byte) *Recording {
 	case letter == 'F':
 		r.readFrames()
 		return nil
+	case letter == 'T':
+		if dir := r.text(); r.err == nil {
+			r.TempDirs = append(r.TempDirs, dir)
+		}
+		return nil
 	case letter == 'B':
 		rec := &Recording{Kind: r.text(), Name: r.text(), Procs: r.int()}
 		r.open = append(r.open, rec)
@@ -118,6 +130,8 @@ func (r *Reader) record(letter byte) *Recording {
 			point.counts[r.number()] += count
 		}
 		rec.checkpoints = append(rec.checkpoints, point)
+	case 'D':
+		rec.Disturbed = true
 	case 'S':
 		r.readStack(rec)
 	case 'W':

@@ -79,7 +79,9 @@ type Window struct {
 	Counted *Totals
 	// Collections is the number of garbage collections.
 	Collections int64
-	Stacks      []*Stack
+	// PoolsKept is set if pools missed only when all their values were in use.
+	PoolsKept bool
+	Stacks    []*Stack
 }
 
 // Totals counts allocations and their bytes.

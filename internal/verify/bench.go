@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"context"
 	"fmt"
+	"go/token"
 	"io"
 	"regexp"
 	"slices"
@@ -42,24 +43,18 @@ func (b *Built) bench(ctx context.Context, batch []result.ID, opts TimeOptions, 
 	if err != nil {
 		return err
 	}
-	printed := map[string]result.ID{}
+	byName := map[string]result.ID{}
 	var patterns []string
 	for _, id := range batch {
-		printed[printedName(id)] = id
-		patterns = append(patterns, "^"+strings.ReplaceAll(regexp.QuoteMeta(id.Name), "/", "$/^")+"$")
+		byName[id.Name] = id
+		patterns = append(patterns, workload.Exactly(id.Name))
 	}
 	ctx, cancel := context.WithTimeout(ctx, opts.Timeout*time.Duration(len(batch)))
 	defer cancel()
 	run := workload.Options{Exec: opts.Exec, Args: opts.Args, Short: opts.Short}
-	if len(run.Exec) == 0 {
-		run.Exec = gotool.SplitCommand(b.tool.Flags.Value("exec"))
-	}
 	// With -test.v a result stays on one line, whatever the benchmark prints.
-	cmd, err := workload.Binary{Tool: b.tool, Package: p, Path: binary}.TestCommand(ctx, run, batch[0].Procs,
+	cmd := workload.Binary{Tool: b.tool, Package: p, Path: binary}.TestCommand(ctx, run, batch[0].Procs,
 		"-test.run=^$", "-test.v", "-test.bench="+strings.Join(patterns, "|"), "-test.benchtime="+opts.Each.String())
-	if err != nil {
-		return err
-	}
 	stdout, err := cmd.StdoutPipe()
 	if err != nil {
 		return err
@@ -67,7 +62,7 @@ func (b *Built) bench(ctx context.Context, batch []result.ID, opts TimeOptions, 
 	if err := cmd.Start(); err != nil {
 		return err
 	}
-	readTimes(stdout, printed, times)
+	readTimes(stdout, batch[0].Procs, byName, times)
 	if err := cmd.Wait(); ctx.Err() != nil {
 		return ctx.Err()
 	} else if err != nil {
@@ -76,19 +71,22 @@ func (b *Built) bench(ctx context.Context, batch []result.ID, opts TimeOptions, 
 	return nil
 }
 
-func printedName(id result.ID) string {
-	if id.Procs == 1 {
-		return id.Name
-	}
-	return id.Name + "-" + strconv.Itoa(id.Procs)
-}
-
-func readTimes(r io.Reader, printed map[string]result.ID, times samples) {
+func readTimes(r io.Reader, procs int, byName map[string]result.ID, times samples) {
+	// Each benchmark's name is printed alone as it starts.
+	starts, repeat := map[string]int{}, 0
 	for lines := bufio.NewReader(r); ; {
-		line, err := lines.ReadBytes('\n')
-		if m := resultLine.FindSubmatch(line); m != nil {
-			id, wanted := printed[string(m[1])]
-			if ns, err := strconv.ParseFloat(string(m[2]), 64); wanted && err == nil {
+		line, err := lines.ReadString('\n')
+		if name := strings.TrimSpace(line); strings.HasPrefix(name, "Benchmark") && token.IsIdentifier(name) {
+			repeat = starts[name]
+			starts[name]++
+		}
+		if m := resultLine.FindStringSubmatch(line); m != nil {
+			name := m[1]
+			if procs > 1 {
+				name = strings.TrimSuffix(name, "-"+strconv.Itoa(procs))
+			}
+			id, wanted := byName[result.Repeat(name, repeat)]
+			if ns, err := strconv.ParseFloat(m[2], 64); wanted && err == nil {
 				times[id] = append(times[id], ns)
 			}
 		}

@@ -22,6 +22,16 @@ func crash(output *gotool.Tail, state *os.ProcessState) string {
 	return strings.TrimSpace(fmt.Sprintf("the process ended (%v)\n%s", state, strings.Join(all[max(len(all)-lines/2, 0):], "\n")))
 }
 
+// unknownFlag explains why a test binary printed its usage, or returns nil.
+func unknownFlag(output *gotool.Tail) error {
+	_, rest, found := strings.Cut(output.String(), "flag provided but not defined: -")
+	if !found {
+		return nil
+	}
+	name, _, _ := strings.Cut(rest, "\n")
+	return fmt.Errorf("the test binary has no flag -%s; unheap's own flags go before --, and those of go test are written as -test.%[1]s after it", name)
+}
+
 // logged tidies what a test or benchmark logged.
 func logged(output string) string {
 	const most = 40

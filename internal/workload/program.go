@@ -2,11 +2,11 @@ package workload
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
-	"os/exec"
 	"os/signal"
 	"path"
 	"path/filepath"
@@ -32,25 +32,25 @@ type Launch struct {
 	Procs int
 	// Timeout, if not 0, is when the program is asked to end.
 	Timeout time.Duration
+	// Trace, if not nil, gets an execution trace of the run.
+	Trace *os.File
 }
 
-// Command returns the command that runs the program as go run would. It takes
-// no context: Ctrl-C is the program's to handle, through Supervise.
-func (l Launch) Command(bin Binary) *exec.Cmd {
+// command returns the command that runs the program as go run would. It takes
+// no context: Ctrl-C is the program's to handle, through supervise.
+func (l Launch) command(bin Binary) (*gotool.Cmd, error) {
 	args := slices.Concat(l.Exec, []string{bin.Path}, l.Args)
-	cmd := exec.Command(args[0], args[1:]...)
+	cmd := gotool.Command(context.Background(), args[0], args[1:]...)
 	cmd.Dir = bin.Tool.Dir
 	cmd.Env = append(cmd.Environ(), bin.Tool.ChildPath())
 	if l.Procs > 0 {
 		cmd.Env = append(cmd.Env, fmt.Sprint("GOMAXPROCS=", l.Procs))
 	}
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = l.Stdin, l.Stdout, l.Stderr
-	cmd.WaitDelay = time.Second
-	// Only the foreground process group can read from a terminal.
-	if !l.atTerminal() {
-		gotool.Isolate(cmd)
+	if cmd.Foreground = l.atTerminal(); l.Trace != nil {
+		return cmd, recorder.Trace(cmd, l.Trace, true)
 	}
-	return cmd
+	return cmd, nil
 }
 
 func (l Launch) atTerminal() bool {
@@ -58,13 +58,13 @@ func (l Launch) atTerminal() bool {
 	return ok && term.IsTerminal(int(f.Fd()))
 }
 
-// Supervise calls start, which must start cmd, and waits for the program to
-// end. Meanwhile it passes signals on and enforces the timeout.
-func (l Launch) Supervise(bin Binary, cmd *exec.Cmd, start func() error) (*Run, error) {
+// supervise starts the program and waits for it to end. Meanwhile it passes
+// signals on and enforces the timeout.
+func (l Launch) supervise(bin Binary, cmd *gotool.Cmd) (*Run, error) {
 	signals := make(chan os.Signal, 8)
 	signal.Notify(signals, gotool.RelayedSignals...)
 	defer signal.Stop(signals)
-	if err := start(); err != nil {
+	if err := cmd.Start(); err != nil {
 		return nil, cannotStart(bin, err)
 	}
 	done := make(chan struct{})
@@ -81,12 +81,12 @@ func (l Launch) Supervise(bin Binary, cmd *exec.Cmd, start func() error) (*Run, 
 		select {
 		case sig := <-signals:
 			// The terminal has sent these two to the program already.
-			if !l.atTerminal() || sig != syscall.SIGINT && sig != syscall.SIGQUIT {
-				_ = gotool.Signal(cmd, sig)
+			if !cmd.Foreground || sig != syscall.SIGINT && sig != syscall.SIGQUIT {
+				_ = cmd.Signal(sig)
 			}
 		case <-deadline:
-			if run.Status == result.TimedOut || gotool.Signal(cmd, syscall.SIGTERM) != nil {
-				_ = gotool.Kill(cmd)
+			if run.Status == result.TimedOut || cmd.Signal(syscall.SIGTERM) != nil {
+				_ = cmd.Kill()
 			}
 			run.Status, run.Error = result.TimedOut, timeoutText(l.Timeout)
 			deadline = time.After(5 * time.Second)
@@ -108,30 +108,25 @@ func programName(pkg *gotool.Package) string {
 
 // RecordProgram runs a recorded program to its end.
 func RecordProgram(bin Binary, launch Launch) (*Run, error) {
-	cmd := launch.Command(bin)
+	cmd, err := launch.command(bin)
+	if err != nil {
+		return nil, err
+	}
+	var run *Run
 	var reader *recorder.Reader
-	read := make(chan error, 1)
-	run, err := launch.Supervise(bin, cmd, func() error {
-		report, err := recorder.Start(cmd, true)
-		if err != nil {
-			return err
+	var readErr error
+	err = recorder.Connect(cmd, bin.scratchFile("report"), true, func() (err error) {
+		run, err = launch.supervise(bin, cmd)
+		return err
+	}, func(r *recorder.Reader) {
+		for reader = r; readErr == nil; {
+			_, readErr = r.Next()
 		}
-		reader = recorder.NewReader(report)
-		go func() {
-			defer report.Close()
-			for {
-				if _, err := reader.Next(); err != nil {
-					read <- err
-					return
-				}
-			}
-		}()
-		return nil
 	})
 	if err != nil {
 		return nil, err
 	}
-	if err := <-read; errors.Is(err, recorder.ErrSilent) {
+	if errors.Is(readErr, recorder.ErrSilent) {
 		return nil, silent(cmd.ProcessState, cmd.ProcessState.String())
 	}
 	if open := reader.Open(); len(open) > 0 {

@@ -25,9 +25,10 @@ import (
 func RecordStock(ctx context.Context, bin Binary, opts Options, procs int, plan recorder.Plan) ([]*Run, error) {
 	s := &stock{bin: bin, opts: opts, procs: cmp.Or(procs, runtime.GOMAXPROCS(0)), plan: plan}
 	for _, kind := range []struct {
+		kind            result.Kind
 		prefix, pattern string
 		measure         func(ctx context.Context, name, below string)
-	}{{"Test", opts.Run, s.test}, {"Benchmark", opts.Bench, s.benchmarks}} {
+	}{{result.Test, "Test", opts.Run, s.test}, {result.Benchmark, "Benchmark", opts.Bench, s.benchmarks}} {
 		if kind.pattern == "" {
 			continue
 		}
@@ -36,8 +37,15 @@ func RecordStock(ctx context.Context, bin Binary, opts Options, procs int, plan 
 		if problem != nil {
 			return s.runs, cmp.Or(ctx.Err(), errors.New(problem.Error))
 		}
-		for name := range strings.FieldsSeq(list) {
-			if strings.HasPrefix(name, kind.prefix) && ctx.Err() == nil {
+		names := slices.DeleteFunc(strings.Fields(list), func(name string) bool { return !strings.HasPrefix(name, kind.prefix) })
+		for i, name := range names {
+			switch {
+			case ctx.Err() != nil, slices.Contains(names[:i], name):
+			case slices.Contains(names[i+1:], name):
+				s.measure(kind.kind, name, func() *Run {
+					return &Run{Status: result.Failed, Error: "two functions have this name, and the stock recorder cannot tell them apart; rename one"}
+				})
+			default:
 				kind.measure(ctx, name, below)
 			}
 		}
@@ -58,21 +66,18 @@ func (s *stock) execute(ctx context.Context, flags ...string) (string, *Run) {
 	limit := cmp.Or(s.opts.Timeout, 1<<62)
 	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
-	cmd, err := s.bin.TestCommand(ctx, s.opts, s.procs, flags...)
-	if err != nil {
-		return "", &Run{Status: result.Failed, Error: err.Error()}
-	}
+	cmd := s.bin.TestCommand(ctx, s.opts, s.procs, flags...)
 	var output gotool.Tail
 	cmd.Stdout, cmd.Stderr = &output, &output
-	if err := cmd.Start(); err != nil {
-		return "", &Run{Status: result.Failed, Error: cannotStart(s.bin, err).Error()}
+	if err := s.bin.run(cmd); err != nil {
+		return "", &Run{Status: result.Failed, Error: err.Error()}
 	}
-	err = cmd.Wait()
-	_ = gotool.Kill(cmd) // for whatever the tests started
 	switch {
 	case ctx.Err() != nil:
 		return output.String(), &Run{Status: result.TimedOut, Error: timeoutText(limit)}
-	case err != nil:
+	case unknownFlag(&output) != nil:
+		return "", &Run{Status: result.Failed, Error: unknownFlag(&output).Error()}
+	case !cmd.ProcessState.Success():
 		return output.String(), &Run{Status: result.Failed, Error: crash(&output, cmd.ProcessState)}
 	}
 	return output.String(), nil
@@ -177,7 +182,7 @@ func (s *stock) benchmark(ctx context.Context, name string) *Run {
 
 // Exactly returns the pattern for -test.run or -test.bench that matches one name.
 func Exactly(name string) string {
-	parts := strings.Split(name, "/")
+	parts := strings.Split(result.TestingName(name), "/")
 	for i, part := range parts {
 		parts[i] = "^" + regexp.QuoteMeta(part) + "$"
 	}
@@ -208,9 +213,12 @@ func readProfile(file string) (*profile.Profile, error) {
 // recorder.PatchMain, which reports only if its main function returns.
 func RecordStockProgram(bin Binary, launch Launch) (*Run, error) {
 	file := bin.scratchFile("heap.pb.gz")
-	cmd := launch.Command(bin)
+	cmd, err := launch.command(bin)
+	if err != nil {
+		return nil, err
+	}
 	cmd.Env = append(cmd.Env, recorder.ProfileSetting+file)
-	run, err := launch.Supervise(bin, cmd, cmd.Start)
+	run, err := launch.supervise(bin, cmd)
 	if err != nil {
 		return nil, err
 	}

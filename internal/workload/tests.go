@@ -20,19 +20,22 @@ import (
 // Record runs the tests and then the benchmarks of a recorded test binary. It
 // returns the runs so far even with an error, which is a failure outside them.
 func Record(ctx context.Context, bin Binary, opts Options, procs int, plan recorder.Plan) ([]*Run, error) {
-	plan.Short = opts.Benchtime == ""
+	plan.Short, plan.Limit, plan.Patience = opts.Benchtime == "", opts.Timeout, cmp.Or(plan.Patience, usualPatience)
 	// Each gets its own process, since a failed test would stop the benchmarks.
 	var passes [][]string
 	if opts.Run != "" {
-		passes = append(passes, []string{"-test.run=" + opts.Run, "-test.skip=^(Example|Fuzz)"})
+		passes = append(passes, []string{"-test.run=" + opts.Run})
 	}
 	if opts.Bench != "" {
 		passes = append(passes, []string{"-test.run=^$", "-test.bench=" + opts.Bench, "-test.benchtime=" + cmp.Or(opts.Benchtime, "1s")})
 	}
 	var runs []*Run
 	for _, flags := range passes {
-		s := &series{bin: bin, opts: opts, procs: procs, plan: plan, flags: flags, began: map[string]time.Time{}}
-		err := s.run(ctx)
+		s := &series{bin: bin, opts: opts, procs: procs, flags: flags}
+		err := s.run(ctx, plan)
+		if err == nil {
+			err = s.repeatDisturbed(ctx, plan)
+		}
 		if runs = append(runs, s.runs...); err != nil {
 			return runs, err
 		}
@@ -46,23 +49,50 @@ type series struct {
 	bin   Binary
 	opts  Options
 	procs int
-	plan  recorder.Plan
 	flags []string
 
+	plan    recorder.Plan
 	runs    []*Run
 	began   map[string]time.Time
 	crashes int // since a workload last passed
 }
 
-func (s *series) run(ctx context.Context) error {
-	ops := s.plan.Ops
+func (s *series) run(ctx context.Context, plan recorder.Plan) error {
+	s.plan, s.began = plan, map[string]time.Time{}
 	s.plan.Ops = map[string]int{}
-	maps.Copy(s.plan.Ops, ops)
+	maps.Copy(s.plan.Ops, plan.Ops)
 	for {
 		if again, err := s.process(ctx); !again || err != nil {
 			return err
 		}
 	}
+}
+
+// repeatDisturbed measures each disturbed workload again, alone in a process.
+// Leaving the other goroutine out would be wrong: it may be a worker that is
+// started once and serves every workload.
+func (s *series) repeatDisturbed(ctx context.Context, plan recorder.Plan) error {
+	for _, run := range s.runs {
+		if !run.Disturbed || run.Status != result.OK {
+			continue
+		}
+		name := run.Name
+		if run.Kind != result.Benchmark {
+			name, _, _ = strings.Cut(name, "/")
+		}
+		alone, only := &series{bin: s.bin, opts: s.opts, procs: s.procs, flags: s.flags}, plan
+		only.Only, only.Ops = true, map[string]int{name: plan.Ops[name]}
+		// One that cannot run alone keeps its first figures, and stays marked.
+		if _ = alone.run(ctx, only); ctx.Err() != nil {
+			return ctx.Err()
+		}
+		for _, again := range alone.runs {
+			if i := slices.IndexFunc(s.runs, func(r *Run) bool { return r.ID == again.ID }); i >= 0 && again.Status == result.OK && s.runs[i].Status == result.OK {
+				s.runs[i] = again
+			}
+		}
+	}
+	return nil
 }
 
 var errTimeout = errors.New("timeout")
@@ -74,10 +104,7 @@ func (s *series) process(outer context.Context) (again bool, err error) {
 	if s.opts.Verbose != nil {
 		flags = append(slices.Clone(flags), "-test.v")
 	}
-	cmd, err := s.bin.TestCommand(ctx, s.opts, s.procs, flags...)
-	if err != nil {
-		return false, err
-	}
+	cmd := s.bin.TestCommand(ctx, s.opts, s.procs, flags...)
 	setting, err := s.plan.Save(s.bin.scratchFile("plan"))
 	if err != nil {
 		return false, err
@@ -88,21 +115,24 @@ func (s *series) process(outer context.Context) (again bool, err error) {
 		cmd.Stdout = io.MultiWriter(&output, s.opts.Verbose)
 	}
 	cmd.Stderr = cmd.Stdout
-	report, err := recorder.Start(cmd, false)
-	if err != nil {
-		return false, cannotStart(s.bin, err)
-	}
-	defer report.Close()
 
 	limit := cmp.Or(s.opts.Timeout, 1<<62)
 	clock := time.AfterFunc(limit, func() { cancel(errTimeout) })
 	defer clock.Stop()
 	before := len(s.runs)
-	reader := recorder.NewReader(report)
-	readErr := s.read(reader, func() { clock.Reset(limit) })
-	// What matters is in ProcessState, and whatever the tests started must go.
-	_ = cmd.Wait()
-	_ = gotool.Kill(cmd)
+	var reader *recorder.Reader
+	var readErr error
+	err = recorder.Connect(cmd, s.bin.scratchFile("report"), false, func() error { return s.bin.run(cmd) }, func(r *recorder.Reader) {
+		reader, readErr = r, s.read(r, func() { clock.Reset(limit) })
+	})
+	if err != nil {
+		return false, cmp.Or(outer.Err(), err)
+	}
+	if len(reader.Open()) > 0 {
+		for _, dir := range reader.TempDirs {
+			_ = os.RemoveAll(dir) // it had no chance to
+		}
+	}
 
 	status, why := result.Failed, crash(&output, cmd.ProcessState)
 	if errors.Is(context.Cause(ctx), errTimeout) {
@@ -119,12 +149,21 @@ func (s *series) process(outer context.Context) (again bool, err error) {
 	case !errors.Is(readErr, io.EOF):
 		return false, readErr
 	case status == result.TimedOut, !cmd.ProcessState.Success() && !slices.ContainsFunc(s.runs[before:], failed):
-		return false, fmt.Errorf("the test binary failed outside any workload (in init or TestMain?): %s", why)
+		return false, cmp.Or(unknownFlag(&output), fmt.Errorf("the test binary failed outside any workload (in init or TestMain?): %s", why))
 	}
 	return false, nil
 }
 
 func failed(r *Run) bool { return r.Status == result.Failed || r.Status == result.TimedOut }
+
+// run fails only if the binary does not start. How it ended is in ProcessState.
+func (b Binary) run(cmd *gotool.Cmd) error {
+	if err := cmd.Start(); err != nil {
+		return cannotStart(b, err)
+	}
+	_ = cmd.Wait()
+	return nil
+}
 
 func cannotStart(bin Binary, err error) error {
 	return fmt.Errorf("cannot start a binary for %s/%s (if that is not this machine, name an emulator with -exec): %w",
@@ -135,7 +174,7 @@ func silent(state *os.ProcessState, why string) error {
 	if !state.Success() {
 		return fmt.Errorf("%w: %s", recorder.ErrSilent, why)
 	}
-	return fmt.Errorf("%w, so the binary that ran was not built with it; check -exec, -toolexec and GOFLAGS, or try -recorder=stock", recorder.ErrSilent)
+	return fmt.Errorf("%w, so the binary that ran was not built with it, or -exec did not pass the environment on; check -exec, -toolexec and GOFLAGS, or try -recorder=stock", recorder.ErrSilent)
 }
 
 // read takes in a report until it ends.
@@ -158,9 +197,12 @@ func (s *series) read(reader *recorder.Reader, restartClock func()) error {
 
 func (s *series) ended(rec *recorder.Recording) {
 	s.plan.Ops[rec.Name] = recorder.Skip
-	run := &Run{ID: s.id(rec), Status: result.Status(rec.Status), Error: logged(rec.Output), Window: rec.Window(), Elapsed: time.Since(s.began[rec.Name])}
+	run := &Run{
+		ID: s.id(rec), Status: result.Status(rec.Status), Error: logged(rec.Output),
+		Window: rec.Window(), Elapsed: time.Since(s.began[rec.Name]), Disturbed: rec.Disturbed,
+	}
 	if s.plan.KeepPools && run.Kind == result.Benchmark && run.Window != nil {
-		run.Window.Collections = 0 // none of them emptied a pool, so none excuses a miss
+		run.Window.PoolsKept = true
 	}
 	switch rec.Status {
 	case recorder.Group:

@@ -39,21 +39,20 @@ func rerun(outer context.Context, bin Binary, opts Options, id result.ID, trace 
 	limit := cmp.Or(opts.Timeout, 1<<62)
 	ctx, cancel := context.WithTimeout(outer, limit)
 	defer cancel()
-	cmd, err := bin.TestCommand(ctx, opts, id.Procs, "-test.run=^$", "-test.bench="+Exactly(id.Name), "-test.benchtime="+cmp.Or(opts.Benchtime, "1s"))
-	if err != nil {
-		return "", err
-	}
+	cmd := bin.TestCommand(ctx, opts, id.Procs, "-test.run=^$", "-test.bench="+Exactly(id.Name), "-test.benchtime="+cmp.Or(opts.Benchtime, "1s"))
 	var output gotool.Tail
 	if cmd.Stdout = &output; opts.Verbose != nil {
 		cmd.Stdout = io.MultiWriter(&output, opts.Verbose)
 	}
 	cmd.Stderr = cmd.Stdout
-	if err := (recorder.Tracing{Benchmark: id.Name, Paced: opts.Benchtime == ""}).Start(cmd, trace); err != nil {
-		return "", cannotStart(bin, err)
+	if recorder.TimeBenchmark(cmd, id.Name, opts.Benchtime == ""); trace != nil {
+		if err := recorder.Trace(cmd, trace, false); err != nil {
+			return "", err
+		}
 	}
-	// What matters is in ProcessState, and whatever the benchmark started must go.
-	_ = cmd.Wait()
-	_ = gotool.Kill(cmd)
+	if err := bin.run(cmd); err != nil {
+		return "", err
+	}
 	switch {
 	case outer.Err() != nil:
 		return "", outer.Err()
@@ -63,11 +62,4 @@ func rerun(outer context.Context, bin Binary, opts Options, id result.ID, trace 
 		return "", errors.New(timeoutText(limit))
 	}
 	return "", errors.New(crash(&output, cmd.ProcessState))
-}
-
-// TraceProgram runs a program to its end, with the recorder off, and writes its
-// execution trace to a file.
-func TraceProgram(bin Binary, launch Launch, trace *os.File) (*Run, error) {
-	cmd := launch.Command(bin)
-	return launch.Supervise(bin, cmd, func() error { return recorder.Tracing{}.Start(cmd, trace) })
 }

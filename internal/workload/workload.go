@@ -6,8 +6,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -21,11 +19,18 @@ import (
 // DefaultTimeout limits a benchmark or test when the user sets no limit.
 const DefaultTimeout = 2 * time.Minute
 
+// Without Benchtime, a slow benchmark may take about this long for the sake of
+// more ops. A gate waits longer than a report, since it must miss nothing.
+const (
+	usualPatience = time.Second
+	GatePatience  = 10 * time.Second
+)
+
 // Options pick the workloads of a test binary and say how to run them.
 type Options struct {
 	// Bench and Run are patterns as for go test. An empty one runs nothing.
 	Bench, Run string
-	// Benchtime is as for go test. If it is empty, runs are short.
+	// Benchtime is as for go test. If it is empty, the recorder chooses.
 	Benchtime string
 	// Timeout limits each workload. Zero is no limit.
 	Timeout time.Duration
@@ -57,11 +62,14 @@ type Run struct {
 	Elapsed time.Duration
 	// Window is nil if nothing was measured.
 	Window *sample.Window
+	// Disturbed is set if the window holds allocations of a goroutine that an
+	// earlier workload left behind.
+	Disturbed bool
 }
 
 // TestCommand returns the command that runs the test binary as go test would,
 // with the given flags. If procs is not 0, it sets GOMAXPROCS.
-func (b Binary) TestCommand(ctx context.Context, opts Options, procs int, flags ...string) (*exec.Cmd, error) {
+func (b Binary) TestCommand(ctx context.Context, opts Options, procs int, flags ...string) *gotool.Cmd {
 	args := slices.Concat(opts.Exec, []string{b.Path, "-test.paniconexit0"}, flags)
 	if procs > 0 {
 		args = append(args, "-test.cpu="+strconv.Itoa(procs))
@@ -70,17 +78,12 @@ func (b Binary) TestCommand(ctx context.Context, opts Options, procs int, flags 
 		args = append(args, "-test.short")
 	}
 	cmd := gotool.Command(ctx, args[0], append(args[1:], opts.Args...)...)
-	cmd.Dir = b.Package.Dir
-	// A killed test cannot remove its files, so they go where unheap will.
-	tmp := filepath.Join(b.Tool.Scratch, "t")
-	if err := os.MkdirAll(tmp, 0o700); err != nil {
-		return nil, err
-	}
-	cmd.Env = append(cmd.Environ(), b.Tool.ChildPath(), "TMPDIR="+tmp)
+	cmd.Dir, cmd.KillOrphans = b.Package.Dir, true
+	cmd.Env = append(cmd.Environ(), b.Tool.ChildPath())
 	if procs > 0 {
 		cmd.Env = append(cmd.Env, "GOMAXPROCS="+strconv.Itoa(procs))
 	}
-	return cmd, nil
+	return cmd
 }
 
 // scratchFile names a file beside the binary.

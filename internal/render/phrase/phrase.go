@@ -14,6 +14,9 @@ import (
 
 // Number formats a per-op figure, keeping the fractions that can matter.
 func Number(x float64) string {
+	if x > 0 && x < 0.0001 {
+		return "<0.0001"
+	}
 	digits := 2
 	if x != 0 && math.Abs(x) < 0.1 {
 		digits = 1 - int(math.Floor(math.Log10(math.Abs(x))))

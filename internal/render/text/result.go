@@ -89,6 +89,9 @@ func (r *report) heading(w *result.Workload, nameWidth int) {
 		if w.Cost != nil {
 			parts = append(parts, phrase.Duration(w.Cost.NsPerOp)+perOp(w))
 		}
+		if w.Kind.HasOps() {
+			parts = append(parts, r.paint(dim, phrase.Count(w.N, "op")))
+		}
 		if note := r.accounting(w); note != "" {
 			parts = append(parts, note)
 		}
@@ -126,7 +129,7 @@ func (r *report) accounting(w *result.Workload) string {
 	case w.Attributed == stray:
 		return ""
 	case r.isBrief(w):
-		return r.paint(dim, fmt.Sprintf("none steady: %d in %d ops", w.Attributed-stray, w.N))
+		return r.paint(dim, fmt.Sprintf("none steady: %d in all", w.Attributed-stray))
 	}
 	return r.paint(green, "all accounted for")
 }
@@ -153,6 +156,9 @@ func allocs(w *result.Workload, n float64) string {
 func size(w *result.Workload, bytes float64) string {
 	if w.Lacks(result.Bytes) {
 		return "? B"
+	}
+	if bytes > 0 && bytes < 0.01 {
+		return "<0.01 B"
 	}
 	if bytes > 0 && bytes < 1 {
 		return phrase.Number(bytes) + " B"

@@ -1,15 +1,13 @@
 //go:build ignore
 
 // This file is added to package runtime. For -cost it takes an execution trace
-// with CPU samples in it, while the recorder stays off. It keeps off the heap,
-// which package pprof would not: the heap's size decides when collections run.
+// with CPU samples in it. It keeps off the heap, which package pprof would not:
+// the heap's size decides when collections run.
 
 package runtime
 
 import (
 	"internal/runtime/atomic"
-	"internal/strconv"
-	"internal/stringslite"
 	"unsafe"
 )
 
@@ -28,19 +26,11 @@ var unheapCost struct {
 	signal atomic.Uint32
 }
 
-// unheapCostInit takes a setting such as unheapInit's, after "cost:".
 func unheapCostInit() {
-	setting, ok := stringslite.CutPrefix(gogetenv(unheapEnv), "cost:")
-	fd, err := strconv.Atoi(setting)
-	if !ok || err != nil {
-		return
-	}
-	unheapHideFromChildren(uintptr(fd))
-	unheapCost.enabled, unheapCost.whole, unheapCost.fd, unheapCost.ending = true, setting[0] == '+', uintptr(fd), 1
-	if unheapCost.whole {
-		go unheapAwaitSignal()
+	unheapCost.fd, unheapCost.whole, unheapCost.enabled = unheapFile("UNHEAP_TRACE")
+	unheapCost.ending = 1
+	if unheapCost.enabled && unheapCost.whole {
 		UnheapTraceBegin()
-		UnheapMark("start", "")
 	}
 }
 
@@ -49,6 +39,7 @@ func UnheapTraceBegin() {
 	if !unheapCost.enabled {
 		return
 	}
+	defer UnheapWorkFor(UnheapWorkFor(UnheapItself))
 	unheapCost.enabled, unheapCost.starting = false, true
 	err := StartTrace()
 	if unheapCost.starting = false; err != nil {
@@ -56,6 +47,9 @@ func UnheapTraceBegin() {
 	}
 	unheapCost.tracing.Store(true)
 	go unheapWriteTrace()
+	if unheapCost.whole {
+		go unheapAwaitDeath()
+	}
 	// With no profile to fill, the samples go to the trace alone.
 	setcpuprofilerate(unheapSampleRate)
 }
@@ -72,6 +66,7 @@ func UnheapTraceEnd() {
 	if !unheapCost.tracing.Load() {
 		return
 	}
+	defer UnheapWorkFor(UnheapWorkFor(UnheapItself))
 	semacquire(&unheapCost.ending)
 	if unheapCost.tracing.Load() {
 		UnheapMark("end", "")
@@ -113,16 +108,37 @@ func unheapProfBuf(hdrsize, bufwords, tags int) *profBuf {
 }
 
 // unheapDelaysDeath reports whether a signal that ends the process is left to
-// unheapAwaitSignal, since a signal handler cannot finish a trace. A second
+// unheapAwaitDeath, since a signal handler cannot finish a trace. A second
 // signal does not wait.
 func unheapDelaysDeath(sig uint32) bool {
 	return unheapCost.whole && unheapCost.tracing.Load() && unheapCost.signal.CompareAndSwap(0, sig)
 }
 
-func unheapAwaitSignal() {
-	for unheapCost.signal.Load() == 0 {
-		timeSleep(20e6)
+// unheapAwaitDeath finishes the trace of a program that a signal is about to end,
+// or that is deadlocked: the runtime notices that only once our timers are gone.
+func unheapAwaitDeath() {
+	const looks = 10 // one look races with the scheduler
+	for stuck := 0; stuck < looks && unheapCost.signal.Load() == 0; stuck++ {
+		if timeSleep(20e6); !unheapStuck() {
+			stuck = -1
+		}
 	}
 	UnheapTraceEnd()
-	unheapDie(unheapCost.signal.Load())
+	if sig := unheapCost.signal.Load(); sig != 0 {
+		unheapRaise(sig)
+	}
+}
+
+// unheapStuck reports whether nothing but the tracer's own timer can wake a goroutine.
+func unheapStuck() bool {
+	timers := 0
+	for _, pp := range allp {
+		timers += int(pp.timers.len.Load()) - int(pp.timers.zombies.Load())
+	}
+	// C code can call in at any time.
+	stuck := timers <= 1 && !netpollAnyWaiters() && !iscgo
+	forEachG(func(gp *g) {
+		stuck = stuck && (readgstatus(gp)&^_Gscan == _Gwaiting || gp == getg() || readgstatus(gp) == _Gdead || readgstatus(gp) == _Gdeadextra)
+	})
+	return stuck
 }

@@ -83,6 +83,24 @@ func unheapRecord(size uintptr, typ *_type) {
 		releasem(mp)
 		return
 	}
+	noscan := typ == nil || !typ.Pointers()
+	tiny, bytes := noscan && size < maxTinySize, uint64(size)
+	if !tiny {
+		bytes = uint64(roundupsize(size, noscan))
+		if !noscan && !heapBitsInSpan(size) && size <= maxSmallSize-gc.MallocHeaderSize {
+			bytes += gc.MallocHeaderSize
+		}
+	}
+	switch owner := unheapOwnerOf(mp.curg); owner {
+	case unheapOwners.current:
+	case UnheapItself:
+		unheapLeftOut.mallocs.Add(1)
+		unheapLeftOut.bytes.Add(int64(bytes))
+		releasem(mp)
+		return
+	default:
+		unheapNoteOwner(owner)
+	}
 	id := 0
 	if pp := mp.p.ptr(); pp != nil {
 		id = int(pp.id)
@@ -106,16 +124,11 @@ func unheapRecord(size uintptr, typ *_type) {
 	e.count++
 	e.min = min(e.min, uint64(size))
 	e.max = max(e.max, uint64(size))
-	noscan := typ == nil || !typ.Pointers()
-	if noscan && size < maxTinySize {
+	if tiny {
 		e.tinyCount++
-		e.tinyBytes += uint64(size)
+		e.tinyBytes += bytes
 	} else {
-		rounded := roundupsize(size, noscan)
-		if !noscan && !heapBitsInSpan(size) && size <= maxSmallSize-gc.MallocHeaderSize {
-			rounded += gc.MallocHeaderSize
-		}
-		e.bytes += uint64(rounded)
+		e.bytes += bytes
 	}
 	releasem(mp)
 }

@@ -115,9 +115,20 @@ func UnheapBegin(kind, name string, procs int) {
 // UnheapEnd reports that the innermost workload is over.
 func UnheapEnd(status, output string) {
 	unheapWrite(func() {
+		if unheapOwners.disturbed.Load() {
+			unheapOut.number('D')
+		}
 		unheapOut.number('E')
 		unheapOut.text(status)
 		unheapOut.text(output)
+	})
+}
+
+// UnheapTempDir reports a folder that package testing means to remove.
+func UnheapTempDir(dir string) {
+	unheapWrite(func() {
+		unheapOut.number('T')
+		unheapOut.text(dir)
 	})
 }
 
@@ -172,8 +183,8 @@ func (w *unheapWriter) window(n int, mallocs, bytes uint64) {
 	})
 	w.number('W')
 	w.number(uint64(n))
-	w.number(mallocs)
-	w.number(bytes)
+	w.number(mallocs - min(mallocs, unheapLeftOut.mallocs.Load()))
+	w.number(bytes - min(bytes, unheapLeftOut.bytes.Load()))
 	w.number(unheapTotal.collections)
 }
 

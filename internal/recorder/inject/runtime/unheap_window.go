@@ -8,7 +8,7 @@ package runtime
 import (
 	"internal/runtime/atomic"
 	"internal/runtime/gc"
-	"internal/strconv"
+	"internal/stringslite"
 )
 
 // The values of unheapState.
@@ -25,8 +25,6 @@ const (
 	UnheapClear
 )
 
-const unheapEnv = "UNHEAP_RECORDER"
-
 var (
 	unheapState atomic.Uint32
 
@@ -39,6 +37,9 @@ var (
 	// unheapMark when it last opened.
 	unheapTotal, unheapMark unheapCounts
 
+	// unheapLeftOut is the part of that count that UnheapItself made.
+	unheapLeftOut struct{ mallocs, bytes atomic.Uint64 }
+
 	unheapDebugMalloc bool // debug.malloc as it is without the recorder
 )
 
@@ -46,22 +47,32 @@ type unheapCounts struct {
 	mallocs, bytes, collections uint64
 }
 
-// unheapInit runs before any package is initialised. The setting is the
-// number of the file to report to, with a leading "+" to measure the whole
-// program. Without it the binary behaves as usual.
+// unheapInit runs before any package is initialised. Without a file to report
+// to, the binary behaves as usual.
 func unheapInit() {
-	setting := gogetenv(unheapEnv)
-	fd, err := strconv.Atoi(setting)
-	if err != nil {
+	if unheapCostInit(); unheapCost.whole {
+		defer UnheapMark("start", "") // after the pause that opens the window
+	}
+	fd, whole, ok := unheapFile("UNHEAP_RECORDER")
+	if !ok {
 		return
 	}
-	unheapHideFromChildren(uintptr(fd))
 	unheapDebugMalloc = debug.malloc
-	unheapOpenReport(uintptr(fd))
-	if setting[0] == '+' {
+	unheapOpenReport(fd)
+	if whole {
 		UnheapBegin("program", "", int(gomaxprocs))
 		UnheapSwitch(UnheapStart)
 	}
+}
+
+// unheapFile opens the file in a variable that recorder.setFile set. A leading
+// "+" asks for the whole program.
+func unheapFile(variable string) (fd uintptr, whole, ok bool) {
+	name, whole := stringslite.CutPrefix(gogetenv(variable), "+")
+	if name != "" {
+		fd, ok = unheapOpen(variable, name)
+	}
+	return fd, whole, ok
 }
 
 // UnheapWarm gives each P room for timers. Otherwise the scavenger, when it
@@ -107,6 +118,8 @@ func unheapFire() {
 		unheapEachTable((*unheapTable).clear)
 		unheapMemory.Store(0)
 		unheapTotal = unheapCounts{}
+		unheapLeftOut.mallocs.Store(0)
+		unheapLeftOut.bytes.Store(0)
 	}
 	if unheapArmed.action&UnheapStart != 0 {
 		unheapState.Store(unheapOn)

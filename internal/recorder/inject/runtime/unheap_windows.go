@@ -2,9 +2,14 @@
 
 package runtime
 
-// unheapHideFromChildren has nothing to do here: os/exec passes on only the
-// handles that it is given, and package syscall removes the setting.
-func unheapHideFromChildren(uintptr) {}
+import "internal/strconv"
 
-// unheapDie is never called here, where no signal is delayed.
-func unheapDie(uint32) {}
+// unheapOpen takes the number of an inherited handle. No child gets it: os/exec
+// passes on only those that it is given, and package syscall removes the variable.
+func unheapOpen(_, handle string) (uintptr, bool) {
+	n, err := strconv.Atoi(handle)
+	return uintptr(n), err == nil
+}
+
+// unheapRaise is never called here, where no signal is delayed.
+func unheapRaise(uint32) {}

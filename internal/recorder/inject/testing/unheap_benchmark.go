@@ -1,7 +1,7 @@
 //go:build ignore
 
 // This file is added to package testing. It ties the recorder's window to the
-// benchmark timer, and chooses how many ops to run.
+// benchmark timer.
 
 package testing
 
@@ -10,25 +10,18 @@ import (
 	"time"
 )
 
-const (
-	unheapUsualOps = 1000
-	unheapMostOps  = 1_000_000
-	unheapBudget   = 100 * time.Millisecond // for the last and longest run
-	unheapSlowOp   = 5 * time.Second        // a slower op runs only once
-)
-
 // An unheapRun is the benchmark being measured.
 type unheapRun struct {
 	b     *B
 	outer *unheapRun
 	timed bool // -test.benchtime is a duration, so testing picks the ops
-	ops   int  // the ops asked for, or 0 for a short run
+	// goal is the ops to run. Unless it is pinned, it changes from round to round.
+	goal   int
+	pinned bool
 
-	// The last checkpoint.
-	n              int
-	at             time.Time
-	wall           time.Duration
-	mallocs, bytes uint64
+	began, roundBegan time.Time
+	reset             time.Time // when the timer was
+	now               unheapPoint
 }
 
 var (
@@ -37,8 +30,15 @@ var (
 	unheapBench        *unheapRun
 )
 
-func unheapWantsBenchmark(name string) bool {
-	return !unheapInBenchmarks || unheapPlan.wants(name)
+func unheapWantsBenchmark(parent *B, name string) bool {
+	if parent.bstate == nil {
+		return true // a call of Benchmark
+	}
+	if parent.level == 0 {
+		unheapCount(name, parent.bstate.match)
+	}
+	name = unheapName(name)
+	return unheapPlan.wants(name) && unheapCostWants(name)
 }
 
 func unheapBenchmarkBegin(b *B) {
@@ -47,11 +47,14 @@ func unheapBenchmarkBegin(b *B) {
 	}
 	runtime.UnheapKeepPools = unheapPlan.pools
 	runtime.UnheapSwitch(runtime.UnheapClear)
-	runtime.UnheapBegin("benchmark", b.name, cpuList[0])
-	r := &unheapRun{b: b, outer: unheapBench, ops: unheapPlan.ops[b.name]}
-	if r.ops == 0 && !unheapPlan.short {
-		r.ops, r.timed = benchTime.n, benchTime.n == 0
+	name := unheapName(b.name)
+	runtime.UnheapEnter()
+	runtime.UnheapBegin("benchmark", name, cpuList[0])
+	r := &unheapRun{b: b, outer: unheapBench, goal: unheapPlan.ops[name], began: time.Now(), roundBegan: time.Now()}
+	if r.goal == 0 && !unheapPlan.short {
+		r.goal, r.timed = benchTime.n, benchTime.n == 0
 	}
+	r.pinned = r.goal > 0
 	// With a duration, Loop asks stopOrScaleBLoop, and so us, when to stop.
 	b.benchTime = durationOrCountFlag{d: max(benchTime.d, 1)}
 	unheapBench = r
@@ -71,6 +74,7 @@ func unheapBenchmarkEnd(b *B) {
 		runtime.UnheapReport(b.N, b.netAllocs, b.netBytes)
 	}
 	runtime.UnheapEnd(status, unheapOutput(&b.common))
+	runtime.UnheapLeave()
 }
 
 func unheapMeasuring(b *B) *unheapRun {
@@ -93,10 +97,10 @@ func unheapResetTimer(b *B) {
 	case r == nil:
 	case b.timerOn:
 		runtime.UnheapArm(runtime.UnheapClear | runtime.UnheapStart)
-		r.at = time.Now()
+		r.reset = time.Now()
 	default:
 		runtime.UnheapSwitch(runtime.UnheapClear)
-		r.at = time.Now()
+		r.reset = time.Now()
 	}
 }
 
@@ -133,54 +137,4 @@ func unheapLoop(b *B) (more, decided bool) {
 	n := r.next(int(b.loop.n))
 	b.loop.n = max(b.loop.n, uint64(n))
 	return n > 0, true
-}
-
-// next takes a checkpoint after n ops, and returns the ops to go on to, or 0.
-// It runs inside the window of a b.Loop benchmark, so it must not allocate.
-func (r *unheapRun) next(n int) int {
-	wall := time.Since(r.at)
-	mallocs, bytes := runtime.UnheapCheckpoint(n)
-	// Time outside the timer counts too, but only if it grows with n.
-	perOp := r.b.Elapsed() / time.Duration(n)
-	if r.n > 0 {
-		perOp = max(perOp, (wall-r.wall)/time.Duration(n-r.n))
-	}
-	diluted := r.n == 0 || unheapDiluted(r.n, n, r.mallocs, mallocs, 0.02) && unheapDiluted(r.n, n, r.bytes, bytes, 0.5)
-	r.n, r.wall, r.mallocs, r.bytes = n, wall, mallocs, bytes
-
-	switch {
-	case r.ops > 0 && n >= r.ops:
-		return 0
-	case r.ops > 0 && n < r.ops/10:
-		return r.ops / 10
-	case r.ops > 0:
-		return r.ops
-	case n >= unheapMostOps, n >= unheapUsualOps && diluted:
-		return 0
-	}
-	// Round numbers make round figures: one op in ten reads 0.1.
-	best, budget := 0, unheapBudget
-	if !diluted {
-		budget *= 4
-	}
-	for scale := 1; scale <= unheapMostOps; scale *= 10 {
-		for _, step := range [...]int{scale, 2 * scale, 5 * scale} {
-			overshoots := n < unheapUsualOps && step > unheapUsualOps
-			if step > n && step <= 10*n && step <= unheapMostOps && !overshoots && perOp <= budget/time.Duration(step) {
-				best = step
-			}
-		}
-	}
-	if best == 0 && n == 1 && perOp < unheapSlowOp {
-		return 2 // it takes two runs to tell set-up from steady state
-	}
-	return best
-}
-
-// unheapDiluted reports whether n2 ops are enough for one-time costs to add
-// no more than slack, or one percent, to the per-op figure.
-func unheapDiluted(n1, n2 int, total1, total2 uint64, slack float64) bool {
-	perOp := max(0, (float64(total2)-float64(total1))/float64(n2-n1))
-	once := float64(total2) - perOp*float64(n2)
-	return once/float64(n2) <= max(slack, min(perOp/100, 20*slack))
 }

@@ -9,6 +9,7 @@ import (
 	"os"
 	"runtime"
 	"strconv"
+	"strings"
 	"time"
 )
 
@@ -22,8 +23,14 @@ var unheapCost struct {
 	reset time.Time
 }
 
+// unheapCostWants leaves out other benchmarks of the same name as the traced one.
+func unheapCostWants(name string) bool {
+	traced := os.Getenv("UNHEAP_COST")
+	return traced == "" || strings.HasPrefix(traced+"/", name+"/")
+}
+
 func unheapCostBegin(b *B) {
-	if name := os.Getenv("UNHEAP_COST"); name != "" && name == b.name {
+	if name := os.Getenv("UNHEAP_COST"); name != "" && name == unheapName(b.name) {
 		unheapCost.b, unheapCost.paced = b, os.Getenv("UNHEAP_COST_PACED") != ""
 		runtime.UnheapTraceBegin()
 	}

@@ -10,14 +10,15 @@ import (
 	"runtime"
 	"strconv"
 	"strings"
+	"time"
 )
 
+// The fields are those of recorder.Plan.
 type unheapPlanFile struct {
-	active bool
-	short  bool           // choose short runs, in place of -test.benchtime
-	only   bool           // leave out the workloads that are not listed
-	pools  bool           // keep pools full during benchmarks
-	ops    map[string]int // -1 to skip, 0 for the default
+	active             bool
+	short, only, pools bool
+	limit, patience    time.Duration
+	ops                map[string]int // -1 to skip, 0 for the default
 }
 
 var unheapPlan = unheapReadPlan()
@@ -36,12 +37,21 @@ func unheapReadPlan() (plan unheapPlanFile) {
 	}
 	plan.active, plan.ops = true, map[string]int{}
 	for line := range strings.SplitSeq(string(data), "\n") {
-		word, quoted, _ := strings.Cut(line, " ")
-		plan.short = plan.short || word == "short"
-		plan.pools = plan.pools || word == "pools"
-		plan.only = plan.only || word == "only"
-		if name, err := strconv.Unquote(quoted); err == nil {
-			plan.ops[name], _ = strconv.Atoi(word)
+		switch key, value, _ := strings.Cut(line, " "); key {
+		case "short":
+			plan.short = value == "true"
+		case "only":
+			plan.only = value == "true"
+		case "pools":
+			plan.pools = value == "true"
+		case "limit":
+			plan.limit, _ = time.ParseDuration(value)
+		case "patience":
+			plan.patience, _ = time.ParseDuration(value)
+		default:
+			if name, err := strconv.Unquote(value); err == nil {
+				plan.ops[name], _ = strconv.Atoi(key)
+			}
 		}
 	}
 	return plan
@@ -53,4 +63,24 @@ func (plan *unheapPlanFile) wants(name string) bool {
 		return ops >= 0
 	}
 	return !plan.only
+}
+
+// unheapStarts counts how often each top-level test or benchmark has come up.
+// A package and its external tests may share a name, and TestMain may call Run twice.
+var unheapStarts = map[string]int{}
+
+func unheapCount(name string, names *matcher) {
+	if unheapStarts[name]++; unheapStarts[name] > 1 {
+		names.clearSubNames() // or the names within it would depend on whether the first one ran
+	}
+}
+
+// unheapName returns a workload's name, as result.Repeat makes it.
+func unheapName(name string) string {
+	top, _, _ := strings.Cut(name, "/")
+	repeat := unheapStarts[top] - 1
+	if repeat < 1 {
+		return name
+	}
+	return top + "#" + strconv.Itoa(repeat/10) + strconv.Itoa(repeat%10) + name[len(top):]
 }

@@ -24,13 +24,18 @@ func unheapIsTopLevel(t *T, level int) bool {
 }
 
 func unheapWantsTest(parent *T, name string) bool {
-	return !unheapIsTopLevel(parent, 0) || unheapPlan.wants(name)
+	if !unheapIsTopLevel(parent, 0) {
+		return true
+	}
+	unheapCount(name, parent.tstate.match)
+	return unheapPlan.wants(unheapName(name))
 }
 
 func unheapTestBegin(t *T) {
 	if unheapIsTopLevel(t, 1) {
 		unheapTest.Store(&t.common)
-		runtime.UnheapBegin("test", t.name, cpuList[0])
+		runtime.UnheapEnter()
+		runtime.UnheapBegin("test", unheapName(t.name), cpuList[0])
 		runtime.UnheapSwitch(runtime.UnheapClear | runtime.UnheapStart)
 	}
 	if unheapTest.Load() != nil {
@@ -45,6 +50,7 @@ func unheapTestEnd(t *T) {
 	}
 	unheapReport(1)
 	runtime.UnheapEnd(unheapStatus(&t.common), unheapOutput(&t.common))
+	runtime.UnheapLeave()
 	unheapTest.Store(nil)
 	unheapSubtest.Store(nil)
 }
@@ -57,6 +63,15 @@ func unheapStaysSerial(t *T) bool {
 	}
 	unheapSubtest.CompareAndSwap(&t.common, t.parent)
 	return false
+}
+
+func unheapPause() runtime.UnheapOwner       { return runtime.UnheapWorkFor(runtime.UnheapItself) }
+func unheapResume(owner runtime.UnheapOwner) { runtime.UnheapWorkFor(owner) }
+
+func unheapTempDir(c *common) {
+	if unheapPlan.active && c.tempDirErr == nil {
+		runtime.UnheapTempDir(c.tempDir)
+	}
 }
 
 func unheapReport(n int) {
@@ -100,8 +115,9 @@ func (a *unheapAllocs) begin(runs int) {
 	}
 	a.runs, a.measured = runs, true
 	unheapReport(1)
-	unheapAllocsCalls[test.name]++
-	runtime.UnheapBegin("allocs-per-run", test.name+"/allocs#"+strconv.Itoa(unheapAllocsCalls[test.name]), 1)
+	name := unheapName(test.name)
+	unheapAllocsCalls[name]++
+	runtime.UnheapBegin("allocs-per-run", name+"/allocs#"+strconv.Itoa(unheapAllocsCalls[name]), 1)
 }
 
 func (a *unheapAllocs) start() {
