@@ -133,16 +133,19 @@ func (u unit) constantOf(e ast.Expr) constant.Value {
 // literalOf returns the value of a constant that names no other, so that nothing
 // is lost if a rule writes the value in its place.
 func (u unit) literalOf(e ast.Expr) constant.Value {
-	value := u.constantOf(e)
-	if value == nil {
-		return nil
+	if value := u.constantOf(e); value != nil && !u.namesConstant(e) {
+		return value
 	}
+	return nil
+}
+
+func (u unit) namesConstant(e ast.Expr) bool {
 	for _, id := range nodes[*ast.Ident](u.cursorOf(e)) {
 		if obj, ok := u.info.Uses[id].(*types.Const); ok && obj.Pkg() != nil {
-			return nil
+			return true
 		}
 	}
-	return value
+	return false
 }
 
 // portableConstants begins the paths of the standard packages whose constants

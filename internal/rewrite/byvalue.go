@@ -30,12 +30,10 @@ allocates is small enough to inline:
 	    return initLexer(new(Lexer), s)
 	}
 
-That is declined if the constructor looks at its callers or calls recover.`,
+That is declined if the constructor calls recover, or any code that could look at
+the stack. Neither is done for a struct of over 256 bytes.`,
 	forms: []form{returnByValue, splitConstructor},
 }
-
-// maxReturnedSize bounds a struct that is cheaper to copy than to allocate.
-const maxReturnedSize = 512
 
 // returnedStruct returns the type that the site makes, and the position among
 // the function's results at which a pointer to it is returned.
@@ -82,6 +80,10 @@ func (c *change) callersLetItGo() bool {
 	})
 }
 
+// returnByValue is safe because every call is known, the pointer is new and has
+// gone nowhere else when it is returned, and each caller's variable takes the
+// place of the object. No caller sees the nil of a failure. The struct is small,
+// since any caller, perhaps a recursive one, now holds it in its frame.
 func returnByValue(c *change) error {
 	t, k, ok := c.returnedStruct()
 	if !ok || c.fn.Decl.Name.IsExported() || c.callersLetItGo() {
@@ -96,7 +98,7 @@ func returnByValue(c *change) error {
 		return declinef("the results of %s are named", c.fn.Name())
 	case defers(c.fn.Cursor):
 		return declinef("%s returns nil if a deferred call recovers", c.fn.Name())
-	case mustNotMove(t) || c.pkg.Sizes.Sizeof(t) > maxReturnedSize:
+	case mustNotMove(t) || !c.fits(t, maxUnescaped):
 		return declinef("the struct is large, or must not be copied")
 	}
 	typeName := c.text(results[k].Type.(*ast.StarExpr).X)

@@ -9,7 +9,10 @@ import (
 	"github.com/unheap/unheap/internal/result"
 )
 
-// splitConstructor moves the body to a function that fills in a struct.
+// splitConstructor moves the body to a function that fills in a struct. That
+// is safe because the site runs at most once in a call, so one zeroed struct can be
+// made in advance, and nothing in the body can see the extra frame. The struct is
+// small, since it may land in any caller's frame, or be made for a call that fails.
 func splitConstructor(c *change) error {
 	t, k, ok := c.returnedStruct()
 	e, _ := c.at.Node().(ast.Expr)
@@ -20,8 +23,10 @@ func splitConstructor(c *change) error {
 	switch {
 	case isGeneric(c.fn) || decl.Doc != nil && strings.Contains(c.text(decl.Doc), "//go:"):
 		return declinef("%s is generic, or has a compiler directive", c.fn.Name())
+	case !c.fits(t, maxUnescaped):
+		return declinef("the struct is too large for every caller's stack")
 	case c.seesCallers(decl.Body):
-		return declinef("%s depends on its place on the stack", c.fn.Name())
+		return declinef("%s may depend on its place on the stack", c.fn.Name())
 	case repeats(c.at, decl.Body.Pos()) || hasGoto(c.fn.Cursor):
 		return declinef("%s may run more than once in a call", c.brief(e))
 	}
@@ -80,7 +85,7 @@ func (c *change) fillInPlace(e ast.Expr, t types.Type) (string, error) {
 		if hidden := c.lookup(v.Name(), def.Node().Pos()); hidden != nil && c.refersTo(c.fn.Decl, hidden) {
 			return "", declinef("%s cannot become a parameter", v.Name())
 		}
-		if strings.HasSuffix(value, "{}") {
+		if strings.HasSuffix(value, "{}") && !c.commented(def.Node()) {
 			c.remove(def.Node())
 		} else {
 			c.replace(def.Node(), "*"+v.Name()+" = "+value)
@@ -97,7 +102,7 @@ func (c *change) fillInPlace(e ast.Expr, t types.Type) (string, error) {
 	if !alone {
 		return "", declinef("%s cannot move to a statement of its own", c.brief(e))
 	}
-	name := c.fresh(camel(typeWord(t))[:1], camel(typeWord(t)), "p")
+	name := c.fresh(camel(typeWord(t))[:1], camel(typeWord(t)), "dst")
 	c.insertBefore(c.at.Parent(), "*"+name+" = "+value)
 	c.replace(e, name)
 	return name, nil

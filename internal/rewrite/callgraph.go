@@ -113,7 +113,7 @@ func (s *callSearch) leavesAt(u unit, call *ast.CallExpr) bool {
 		if is[*types.Signature](u.under(e)) {
 			return s.unknownFunc(u, e)
 		}
-		return !generic && !u.callsClosed(e) && carriesCode(u.info.TypeOf(e), map[types.Type]bool{})
+		return !generic && carriesCode(u.info.TypeOf(e), map[types.Type]bool{})
 	})
 }
 
@@ -131,8 +131,8 @@ func (s *callSearch) unknownFunc(u unit, e ast.Expr) bool {
 	return !is[*ast.FuncLit](e) && !u.callsClosed(e)
 }
 
-// callsClosed reports whether e is a call into a closed package. Its result holds
-// no code but that package's and its operands', which the search sees.
+// callsClosed reports whether e is a call into a closed package. A function that
+// it returns is that package's or one of its operands, which the search sees.
 func (u unit) callsClosed(e ast.Expr) bool {
 	call, ok := e.(*ast.CallExpr)
 	return ok && typeutil.StaticCallee(u.info, call) != nil && isClosed(typeutil.StaticCallee(u.info, call).Pkg())

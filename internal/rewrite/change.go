@@ -179,7 +179,9 @@ func (c *change) finish() error {
 		return ErrNoMatch
 	}
 	for f := range c.edits {
-		c.rescueComments(f)
+		if err := c.keepsComments(f); err != nil {
+			return err
+		}
 	}
 	for f, paths := range c.imports {
 		for _, e := range addImports(f, paths) {
@@ -195,29 +197,6 @@ func (c *change) finish() error {
 		}
 	}
 	return nil
-}
-
-// rescueComments moves the comments that the edits would drop to the line
-// above their statement.
-func (c *change) rescueComments(f *source.File) {
-	edits := slices.Clone(c.edits[f])
-	for _, group := range f.AST.Comments {
-		for _, comment := range group.List {
-			offset := f.Token.Offset(comment.Pos())
-			i := slices.IndexFunc(edits, func(e edit) bool { return e.start <= offset && offset < e.end })
-			first, _, _ := strings.Cut(comment.Text, "\n")
-			if i < 0 || slices.ContainsFunc(edits, func(e edit) bool { return strings.Contains(e.text, first) }) {
-				continue
-			}
-			start := edits[i].start
-			if around, ok := f.Cursor.FindByPos(f.Token.Pos(start), comment.End()); ok {
-				if stmt, ok := statementOf(around); ok && !is[*ast.BlockStmt](around.Node()) {
-					start = min(start, f.Token.Offset(stmt.Node().Pos()))
-				}
-			}
-			c.record(f, edit{start, start, comment.Text + "\n"})
-		}
-	}
 }
 
 // applyEdits applies edits that are in order and do not overlap.

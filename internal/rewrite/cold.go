@@ -23,14 +23,17 @@ copy to the branch that needs one, so that the other paths allocate nothing.
 	                                      }
 
 Strings and slices are copied only on a path that fails, or that the workload
-never took. A copy must not be told from the original, so a slice is copied only
-if it is merely printed, or if nothing else refers to it afterwards. A variable
-is declined if it holds a lock, or if the code after the branch can still see it.`,
-	forms: []form{copyVariable, copyOperands},
+never took, and only where the copy costs no more than the code did already: if
+they are printed, or for a string that the function has just made. A variable is
+declined if it holds a lock, or if the code after the branch can still see it.`,
+	forms:     []form{copyVariable, copyOperands},
+	unescapes: true,
 }
 
 // copyVariable gives each branch that lets a variable, or the object behind a
-// fresh pointer, escape a copy of its own.
+// fresh pointer, escape a copy of its own. That is safe because no reference to the
+// original exists outside those branches, and after one of them either no code
+// mentions the original again, or the branch has only printed it.
 func copyVariable(c *change) error {
 	v := c.siteVariable()
 	if v == nil || v.Kind() == types.ResultVar {

@@ -13,7 +13,9 @@ import (
 	"github.com/unheap/unheap/internal/result"
 )
 
-// copyOperands copies the strings and slices that a rare path lets escape.
+// copyOperands copies the strings and slices that a rare path lets escape. No
+// code can tell a string from its copy, nor a slice that is only printed. The path
+// may be common for other input, so copyOf makes sure that the work on it at most doubles.
 func copyOperands(c *change) error {
 	if !c.onlyForEscaping() {
 		return ErrNoMatch
@@ -175,41 +177,45 @@ func (c *change) copyOf(value cursor, v *types.Var) (string, error) {
 	if c.volatile(v) && !is[*types.Array](v.Type().Underlying()) {
 		return "", declinef("%s may change while the statement runs", v.Name())
 	}
-	if isBasic(t, types.IsString) {
-		switch {
-		case !types.Identical(t, types.Typ[types.String]):
-			return c.typeText(t, e.Pos()) + "([]" + c.builtin("byte") + "(" + text + "))", nil
-		case c.allows("go1.18"):
-			return c.std("strings", "Clone") + "(" + text + ")", nil
-		}
-		return c.builtin("string") + "([]" + c.builtin("byte") + "(" + text + "))", nil
-	}
 	verb, printed := c.printedWith(value)
 	switch {
-	case printed && types.Identical(t, byteSlice) && strings.ContainsRune("sqxX", verb):
+	case !printed && !isBasic(t, types.IsString):
+		return "", declinef("%s could tell a copy of %s from the original", c.brief(value.Parent().Node()), v.Name())
+	case !printed && (!c.makesString(c.onlyValue(v)) || repeats(value, v.Pos())):
+		return "", declinef("a copy of %s could cost far more than the code does now", v.Name())
+	case types.Identical(t, types.Typ[types.String]):
+		c.needs("go1.18", "strings.Clone")
+		return c.std("strings", "Clone") + "(" + text + ")", nil
+	case isBasic(t, types.IsString):
+		return "", ErrNoMatch
+	case types.Identical(t, byteSlice) && strings.ContainsRune("sqxX", verb):
 		return c.builtin("string") + "(" + text + ")", nil
-	case !printed && !c.lastReference(value, v):
-		return "", declinef("%s may keep or change %s, which other code still uses", c.brief(value.Parent().Node()), v.Name())
-	case !c.allows("go1.21"):
-		return "", declinef("slices.Clone needs Go 1.21, and the module's go line is older")
-	case types.Identical(t, byteSlice):
-		text = c.std("bytes", "Clone") + "(" + text + ")"
-	default:
-		text = c.std("slices", "Clone") + "(" + text + ")"
 	}
-	if printed {
-		return text, nil
-	}
-	return c.std("slices", "Clip") + "(" + text + ")", nil // Clone may add capacity
+	c.needs("go1.21", "slices.Clone")
+	return c.std("slices", "Clone") + "(" + text + ")", nil
 }
 
-// printedWith reports whether only the elements of the slice at arg are
-// printed, and with which verb.
+// makesString reports whether e copies every byte of the string that it yields.
+func (u unit) makesString(e ast.Expr) bool {
+	if sum, ok := e.(*ast.BinaryExpr); ok {
+		left, _ := u.constString(sum.X)
+		right, _ := u.constString(sum.Y)
+		return left+right != "" || u.makesString(sum.X)
+	}
+	_, kind := u.textConversion(e)
+	return kind == stringText
+}
+
+// printedWith reports whether all the elements of the string or slice at arg are
+// printed, and nothing else of it, and with which verb.
 func (c *change) printedWith(arg cursor) (rune, bool) {
 	verb, printed := c.verbFor(arg)
 	t := c.info.TypeOf(arg.Node().(ast.Expr))
-	if !printed || verb == 'p' || !printsPlainly(t) {
+	if !printed || verb == 'p' || verb == 'T' || !printsPlainly(t) {
 		return 0, false
+	}
+	if isBasic(t, types.IsString) {
+		return verb, true
 	}
 	// The copy is made before the later arguments are evaluated.
 	_, i := arg.ParentEdge()
@@ -218,7 +224,8 @@ func (c *change) printedWith(arg cursor) (rune, bool) {
 	})
 }
 
-// verbFor returns the verb with which a standard function prints an argument.
+// verbFor returns the verb with which a standard function prints an argument
+// whole, which it may not do if the verb has a precision.
 func (u unit) verbFor(arg cursor) (rune, bool) {
 	kind, i := arg.ParentEdge()
 	call, _ := arg.Parent().Node().(*ast.CallExpr)
@@ -232,55 +239,13 @@ func (u unit) verbFor(arg cursor) (rune, bool) {
 	if at == noFormat {
 		return 'v', true
 	}
-	format, ok := u.constString(call.Args[at])
-	var verbs []rune
-	for inVerb, runes := false, []rune(format); len(runes) > 0; runes = runes[1:] {
-		switch r := runes[0]; {
-		case r == '%':
-			inVerb = !inVerb
-		case inVerb && (r == '*' || r == '['):
-			return 0, false
-		case inVerb && !strings.ContainsRune("+-# .0123456789", r):
-			verbs, inVerb = append(verbs, r), false
-		}
-	}
-	if !ok || len(verbs) != len(call.Args)-at-1 {
+	format, ok := u.literalString(call.Args[at])
+	verbs := slices.DeleteFunc(directiveRE.FindAllString(format, -1), func(verb string) bool { return strings.HasSuffix(verb, "%") })
+	if !ok || len(verbs) != len(call.Args)-at-1 || strings.ContainsAny(strings.Join(verbs, ""), "*[") {
 		return 0, false
 	}
-	return verbs[i-at-1], true
-}
-
-// lastReference reports whether v's array belongs to this function, and the
-// expression at value is the only way to reach it from then on.
-func (c *change) lastReference(value cursor, v *types.Var) bool {
-	indirect := is[*types.Slice](v.Type().Underlying())
-	if v.Kind() != types.LocalVar || indirect && !c.ownsArray(v) || !indirect && !is[*types.Array](v.Type().Underlying()) {
-		return false
-	}
-	stmt, _ := statementOf(value)
-	arms := branchesAround(value, v.Pos())
-	end := stmt.Node().End()
-	if !is[*ast.ReturnStmt](stmt.Node()) {
-		if len(arms) == 0 || !c.deadAfter(v, arms[0]) || repeats(value, arms[0].Node().Pos()) {
-			return false
-		}
-		end = arms[0].Node().End()
-	}
-	for _, use := range c.uses(v) {
-		pos := use.Node().Pos()
-		if within(pos, value.Node()) {
-			continue
-		}
-		if stmt.Node().Pos() <= pos && pos < end || c.captured(use, v) {
-			return false
-		}
-		// Another return statement cannot have run before this code does.
-		other, _ := statementOf(use)
-		if fate := c.fateAt(use, v, indirect); !is[*ast.ReturnStmt](other.Node()) && (fate.kept != nil || len(fate.holders) > 0) {
-			return false
-		}
-	}
-	return true
+	verb := verbs[i-at-1]
+	return rune(verb[len(verb)-1]), !strings.Contains(verb, ".")
 }
 
 // ownsArray reports whether the slice v only ever refers to arrays that were

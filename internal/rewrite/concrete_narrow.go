@@ -29,6 +29,11 @@ func (n narrowed) variables() []*types.Var {
 
 // narrow gives a concrete type to the interface variables that take part in
 // some calls and only ever hold that type. The error is about one that does not.
+//
+// That is safe because every value that reaches the variable is known, and every
+// use either calls a method, which the interface would have found, or puts the
+// pointer into an interface again. Only package io's interfaces are narrowed, to a
+// stream in memory: any other is likely to be there by design, as http.Handler is.
 func (c *change) narrow(calls []cursor) (narrowed, error) {
 	known := narrowed{}
 	var reason error
@@ -97,6 +102,9 @@ func (c *change) narrowFrom(v *types.Var, known narrowed) error {
 	var only types.Type
 	group := []*types.Var{v}
 	for i := 0; i < len(group); i++ {
+		if named, ok := types.Unalias(group[i].Type()).(*types.Named); !ok || named.Obj().Pkg() == nil || named.Obj().Pkg().Path() != "io" {
+			return ErrNoMatch
+		}
 		values, err := c.valuesOf(group[i])
 		if err = cmp.Or(err, c.needsInterface(group[i])); err != nil {
 			return err
@@ -119,19 +127,8 @@ func (c *change) narrowFrom(v *types.Var, known narrowed) error {
 	if only == nil {
 		return declinef("nothing is passed as %s", v.Name())
 	}
-	if named, ok := types.Unalias(pointee(only)).(*types.Named); ok && named.Obj().Pkg() == c.pkg.Types {
-		if f := c.fileOf(named.Obj().Pos()); f.IsTest() || constrained(f) {
-			return declinef("%s is only given a type that some builds lack", v.Name())
-		}
-	}
-	// A value that is boxed again further on gains nothing.
-	if !is[*types.Pointer](only.Underlying()) && slices.ContainsFunc(c.uses(v), c.plainlyLeaves) {
-		return ErrNoMatch
-	}
-	for _, v := range group {
-		if use := c.bindsEarly(v, only); use != nil {
-			return declinef("%s needs %s to be an interface", c.brief(use), v.Name())
-		}
+	if !inMemory(only) {
+		return declinef("%s is not given a stream in memory", v.Name())
 	}
 	for _, v := range group {
 		known[v] = only
@@ -183,26 +180,6 @@ func (c *change) needsInterface(v *types.Var) error {
 		}
 		if !ok {
 			return declinef("%s needs %s to be an interface", c.brief(use.Parent().Node()), v.Name())
-		}
-	}
-	return nil
-}
-
-// bindsEarly returns a method of v that would take its receiver at another time
-// if v were a t. An interface follows its pointer only when the method runs.
-func (c *change) bindsEarly(v *types.Var, t types.Type) ast.Node {
-	for _, use := range c.uses(v) {
-		at := outer(use).Parent()
-		sel, ok := at.Node().(*ast.SelectorExpr)
-		if !ok {
-			continue
-		}
-		method := types.NewMethodSet(t).Lookup(c.info.Uses[sel.Sel].Pkg(), sel.Sel.Name)
-		if len(method.Index()) == 1 && types.Identical(method.Obj().(*types.Func).Signature().Recv().Type(), t) {
-			continue
-		}
-		if role(at) != edge.CallExpr_Fun || runsLater(at.Parent()) || slices.ContainsFunc(at.Parent().Node().(*ast.CallExpr).Args, func(arg ast.Expr) bool { return !c.pure(arg) }) {
-			return sel
 		}
 	}
 	return nil

@@ -14,7 +14,7 @@ other type, and the compiler copies nothing for a map look-up or a comparison.
 
 	strings.Contains(string(b), "id=")   →  bytes.Contains(b, []byte("id="))
 	re.Match([]byte(s))                  →  re.MatchString(s)
-	string(bytes.TrimSpace([]byte(s)))   →  strings.TrimSpace(s)
+	string(bytes.TrimSpace([]byte(s)))   →  strings.Clone(strings.TrimSpace(s))
 	[]byte(fmt.Sprintf("#%d", n))        →  fmt.Appendf(nil, "#%d", n)
 	for _, r := range []rune(s)          →  for _, r := range s
 
@@ -27,15 +27,14 @@ A converted variable moves down to the code that needs the copy:
 	cache[key] = load(key)                  key := string(b)
 	                                        cache[key] = load(key)
 
-It is declined if the bytes may change in between. Write becomes WriteString only
-on a standard type, since another writer may treat the two differently.
+It is declined if the bytes may change in between. A result that was a copy stays
+one, unless it is only compared or looked up. Write becomes WriteString only on a
+standard type, since another writer may treat the two differently.
 
-Text whose case is changed only to compare it or look it up stays on the stack.
 EqualFold is used only where it agrees on all input, which it does not for "yes":
 
-	strings.ToLower(s) == "true"         →  strings.EqualFold(s, "true")
-	switch strings.ToLower(s) {          →  switch string(appendLower(make([]byte, 0, 64), s)) {`,
-	forms: []form{undoRoundTrip, appendInsteadOfConverting, useTwin, sinkConversion, changeCaseInPlace},
+	strings.ToLower(s) == "true"         →  strings.EqualFold(s, "true")`,
+	forms: []form{undoRoundTrip, appendInsteadOfConverting, useTwin, sinkConversion, compareFolded},
 }
 
 // A textKind is a type that holds text.
@@ -115,7 +114,8 @@ var twins = func() map[string]twin {
 }()
 
 // twinCall returns the call with the twin as its callee. The argument arg
-// becomes raw, and the other texts must be strings or conversions.
+// becomes raw, and the other texts must be conversions or constants: to
+// convert a variable could copy far more than the call reads.
 func (c *change) twinCall(call *ast.CallExpr, arg ast.Node, raw string) (func() string, bool) {
 	t, ok := twins[c.callee(call)]
 	sel, isSelector := call.Fun.(*ast.SelectorExpr)
@@ -138,7 +138,7 @@ func (c *change) twinCall(call *ast.CallExpr, arg ast.Node, raw string) (func() 
 			args[i] = c.text(e)
 		case kind != notText:
 			args[i] = c.text(operand)
-		case kindOfText(c.info.TypeOf(e)) == stringText && !c.redeclared("byte"):
+		case kindOfText(c.info.TypeOf(e)) == stringText && c.info.Types[e].Value != nil && !c.redeclared("byte"):
 			args[i] = "[]byte(" + c.text(e) + ")"
 		default:
 			return nil, false
@@ -155,7 +155,8 @@ func (c *change) twinCall(call *ast.CallExpr, arg ast.Node, raw string) (func() 
 }
 
 // undoRoundTrip handles string(bytes.F([]byte(s))) and its mirror image, from
-// any of the three sites.
+// any of the three sites. The twins give the same text, also for invalid UTF-8, but
+// may return a part of their input, so the last conversion's copy is made anew.
 func undoRoundTrip(c *change) error {
 	for at, up := c.at, 0; up < 3 && is[*ast.CallExpr](at.Node()); at, up = at.Parent(), up+1 {
 		inner, kind := c.textConversion(at.Node())
@@ -171,8 +172,10 @@ func undoRoundTrip(c *change) error {
 		switch name := c.callee(call); {
 		case !ok:
 			continue
+		case kind == stringText && strings.HasPrefix(name, "(*regexp.Regexp).Replace"):
+			c.replace(at.Node(), text()) // which is always new
 		case kind == stringText:
-			c.replace(at.Node(), text())
+			c.replace(at.Node(), c.cloned(at, text()))
 		case strings.HasPrefix(name, "strings.Trim"):
 			// The result is a copy, and never nil.
 			c.replace(at.Node(), c.builtin("append")+"([]"+c.builtin("byte")+"{}, "+text()+"...)")
@@ -186,6 +189,16 @@ func undoRoundTrip(c *change) error {
 		return nil
 	}
 	return ErrNoMatch
+}
+
+// cloned spells a copy of a string that takes the place of the expression at at,
+// unless nothing there can keep it.
+func (c *change) cloned(at cursor, text string) string {
+	if c.onlyLookedAt(outer(at)) {
+		return text
+	}
+	c.needs("go1.18", "strings.Clone")
+	return c.std("strings", "Clone") + "(" + text + ")"
 }
 
 // appendInsteadOfConverting handles []byte(f()), where f builds a string that
@@ -213,7 +226,7 @@ func appendInsteadOfConverting(c *change) error {
 	default:
 		return ErrNoMatch
 	}
-	format, _ := c.constString(call.Args[0])
+	format, _ := c.literalString(call.Args[0])
 	literal, _, _ := strings.Cut(format, "%")
 	if literal == "" && !strings.HasSuffix(format, "\n") && (!strings.HasPrefix(format, "%d") || len(call.Args) < 2 || !printsPlainly(c.info.TypeOf(call.Args[1]))) {
 		return declinef("the text may be empty, and fmt.Appendf would then return nil")

@@ -3,42 +3,31 @@ package rewrite
 import (
 	"go/ast"
 	"go/token"
-	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"golang.org/x/tools/go/ast/edge"
 )
 
-// changeCaseInPlace handles strings.ToLower and ToUpper, where the result is
-// only compared, switched on or looked up.
-func changeCaseInPlace(c *change) error {
-	name := c.callee(c.at.Node())
-	if name != "strings.ToLower" && name != "strings.ToUpper" {
+// compareFolded handles strings.ToLower and ToUpper, where the result is compared
+// with a literal on which EqualFold agrees. A named constant could become one on
+// which it does not.
+func compareFolded(c *change) error {
+	name, at := c.callee(c.at.Node()), outer(c.at)
+	test, ok := at.Parent().Node().(*ast.BinaryExpr)
+	if name != "strings.ToLower" && name != "strings.ToUpper" || !ok || test.X != at.Node() || test.Op != token.EQL && test.Op != token.NEQ {
 		return ErrNoMatch
 	}
-	call, at := c.at.Node().(*ast.CallExpr), outer(c.at)
-	if test, ok := at.Parent().Node().(*ast.BinaryExpr); ok && test.X == at.Node() && (test.Op == token.EQL || test.Op == token.NEQ) {
-		if text, ok := c.constString(test.Y); ok && foldsAlike(name, text) {
-			equal := c.std("strings", "EqualFold") + "(" + c.argumentList(call.Args[0], test.Y) + ")"
-			if test.Op == token.NEQ {
-				equal = "!" + equal
-			}
-			c.replaceExpr(at.Parent(), equal)
-			c.describef("compare %s without changing its case", c.brief(call.Args[0]))
-			return nil
-		}
+	if text, ok := c.literalString(test.Y); !ok || !foldsAlike(name, text) {
+		return declinef("EqualFold may match other text than %s", c.brief(test))
 	}
-	uses := []cursor{at}
-	if v, _, ok := c.soleDeclaration(c.at); ok && c.site.MaxSize <= compilerBuffer {
-		uses = c.uses(v)
+	s := c.at.Node().(*ast.CallExpr).Args[0]
+	equal := c.std("strings", "EqualFold") + "(" + c.argumentList(s, test.Y) + ")"
+	if test.Op == token.NEQ {
+		equal = "!" + equal
 	}
-	if slices.ContainsFunc(uses, func(use cursor) bool { return !c.onlyLookedAt(outer(use)) }) {
-		return ErrNoMatch
-	}
-	room := c.builtin("make") + "([]" + c.builtin("byte") + ", 0, 64)"
-	c.replace(call, c.builtin("string")+"("+c.caseHelper(strings.TrimPrefix(name, "strings.To"))+"("+room+", "+c.text(call.Args[0])+"))")
-	c.describef("change the case of %s on the stack", c.brief(call.Args[0]))
+	c.replaceExpr(at.Parent(), equal)
+	c.describef("compare %s without changing its case", c.brief(s))
 	return nil
 }
 
@@ -66,12 +55,4 @@ func (u unit) onlyLookedAt(c cursor) bool {
 		return u.callee(parent) == "len" || ok && !twin.yieldsText && strings.HasPrefix(twin.name, "bytes.")
 	}
 	return role(c) == edge.SwitchStmt_Tag
-}
-
-// caseHelper returns the name of a function that appends text in Lower or Upper case.
-func (c *change) caseHelper(which string) string {
-	c.needs("go1.18", "utf8.AppendRune")
-	return c.helper("NAME appends what strings.To"+which+" returns for s.",
-		"func NAME(dst []"+c.builtin("byte")+", s "+c.builtin("string")+") []byte {\nfor _, r := range s {\n"+
-			"dst = "+c.std("unicode/utf8", "AppendRune")+"(dst, "+c.std("unicode", "To"+which)+"(r))\n}\nreturn dst\n}", "append"+which)
 }

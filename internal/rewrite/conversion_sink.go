@@ -7,7 +7,9 @@ import (
 	"strings"
 )
 
-// A sinking moves "v := T(operand)" down to the code that needs the copy.
+// A sinking moves "v := T(operand)" down to the code that needs the copy. That
+// is safe because nothing in between may write the bytes, or wait for code that does.
+// Every use that could keep or change the text still gets a copy, made at most once.
 type sinking struct {
 	*change
 	v       *types.Var
@@ -42,7 +44,11 @@ func sinkConversion(c *change) error {
 	s := &sinking{change: c, v: v, def: def, operand: operand, kind: kind, raw: c.text(operand), free: map[cursor]func(){}}
 	uses := c.uses(v)
 	if value == c.at && is[*ast.Ident](operand) && !slices.ContainsFunc(uses, func(use cursor) bool { return !c.sameAt(operand, def, use) }) {
-		c.remove(def.Node())
+		first, _ := def.NextSibling()
+		for !first.Contains(uses[0]) {
+			first, _ = first.NextSibling()
+		}
+		c.mergeInto(def.Node(), first)
 	} else {
 		s.raw = c.fresh("raw", camel("raw", v.Name()))
 		c.replace(def.Node(), s.raw+" := "+spell())

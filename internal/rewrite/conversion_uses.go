@@ -10,7 +10,8 @@ import (
 	"golang.org/x/tools/go/ast/edge"
 )
 
-// useTwin handles a conversion whose result is used at once.
+// useTwin handles a conversion whose result is used at once. withoutCopy knows only
+// uses that read the text, are done with it before other code runs, and keep nothing.
 func useTwin(c *change) error {
 	operand, kind := c.textConversion(c.at.Node())
 	if kind == notText {
@@ -62,7 +63,10 @@ func (c *change) withoutCopy(use cursor, operand ast.Expr, raw string, kind text
 	default:
 		return nil, false
 	}
-	if kind != stringText {
+	// A sum or a switch may still copy, which in a loop would be more than before.
+	sum, _ := parent.Node().(*ast.BinaryExpr)
+	mayCopy := sum != nil && sum.Op == token.ADD || role(use) == edge.SwitchStmt_Tag
+	if kind != stringText || mayCopy && repeats(use, operand.Pos()) {
 		return nil, false
 	}
 	return func() {
@@ -78,11 +82,11 @@ func (c *change) callWithoutCopy(use cursor, operand ast.Expr, raw string, kind 
 	switch name := c.callee(call); {
 	case name == "len", i == 1 && (name == "copy" || name == "append" && call.Ellipsis.IsValid()):
 		return func() { c.replace(use.Node(), raw) }
-	case back == stringText && types.Identical(c.info.TypeOf(call), c.info.TypeOf(operand)) && is[*ast.Ident](use.Node()):
-		return func() { c.replaceExpr(at, raw) }
+	case back == stringText && types.Identical(c.info.TypeOf(call), types.Typ[types.String]) && types.Identical(c.info.TypeOf(call), c.info.TypeOf(operand)) && is[*ast.Ident](use.Node()):
+		return func() { c.replaceExpr(at, c.cloned(at, raw)) }
 	case name == "bytes.NewReader" || name == "bytes.NewBuffer":
 		// The reader is used later, and would see a change to a variable's bytes.
-		if v := c.local(exprAt(use)); slices.Contains(plainConsumers, c.callee(at.Parent().Node())) && (v == nil || len(c.uses(v)) == 1) {
+		if v := c.local(exprAt(use)); c.consumedHere(at.Parent()) && (v == nil || len(c.uses(v)) == 1) {
 			return func() { c.replace(call, c.std("strings", "NewReader")+"("+raw+")") }
 		}
 	case name == "(*bytes.Buffer).WriteString" && !c.neverRead(call.Fun) && (c.local(sliced(operand)) == nil || !c.ownsArray(c.local(sliced(operand)))):
@@ -105,6 +109,26 @@ func (c *change) callWithoutCopy(use cursor, operand ast.Expr, raw string, kind 
 
 // plainConsumers only read from a reader, and never show it to other code.
 var plainConsumers = []string{"bufio.NewScanner", "encoding/json.NewDecoder", "encoding/csv.NewReader", "io.ReadAll", "io/ioutil.ReadAll"}
+
+// consumedHere reports whether the call at c is a plain consumer that is done with
+// its reader when the function returns, and so needs no copy of the text.
+func (u unit) consumedHere(c cursor) bool {
+	name := u.callee(c.Node())
+	if !slices.Contains(plainConsumers, name) || runsLater(c) {
+		return false
+	}
+	mentions := []cursor{c}
+	if v, _, ok := u.soleDeclaration(c); ok {
+		mentions = u.uses(v)
+	}
+	return strings.HasSuffix(name, ".ReadAll") || !slices.ContainsFunc(mentions, func(use cursor) bool {
+		if role(use) != edge.SelectorExpr_X || funcOf(use) != funcOf(c) {
+			return true
+		}
+		called := role(use.Parent()) == edge.CallExpr_Fun && !runsLater(use.Parent().Parent())
+		return !called && (!u.selectsField(use) || u.accessAt(use.Parent()) == addressed)
+	})
+}
 
 // neverRead reports whether a method's receiver is a local buffer that only
 // gets written to.
@@ -139,7 +163,7 @@ func (c *change) withoutRunes(use cursor, operand ast.Expr, raw string) func() {
 			return func() { c.replace(n, c.std("unicode/utf8", "RuneCountInString")+"("+raw+")") }
 		}
 	case *ast.IndexExpr:
-		k, constant := c.constInt(n.Index)
+		k, constant := c.literalInt(n.Index)
 		stmt, _ := statementOf(use)
 		s := c.local(operand)
 		if !constant || k != 0 || c.accessAt(parent) != loaded || s == nil || c.reassigned(s) || within(s.Pos(), stmt.Node()) {
@@ -163,6 +187,6 @@ func (u unit) comparedWithZero(c cursor) bool {
 	if !ok || test.Op.Precedence() != token.EQL.Precedence() {
 		return false
 	}
-	n, ok := u.constInt(test.Y)
+	n, ok := u.literalInt(test.Y)
 	return ok && n == 0
 }

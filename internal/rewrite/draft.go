@@ -119,6 +119,9 @@ func (d *Draft) Apply(rule *Rule, site *result.Site) (next *Draft, summary strin
 	if err := next.current.Package(t.pkg.Listed).Err; err != nil {
 		return nil, "", declinef("the result would not compile: %v", err)
 	}
+	if err := c.keepsInitOrder(newUnit(next.current, next.current.Package(t.pkg.Listed))); err != nil {
+		return nil, "", err
+	}
 	next.last = c.footprint()
 	if c.builder != "" {
 		next.replaced, next.heir = site.Place, c.firstWrite(next.current.File(c.file.Location))

@@ -1,6 +1,7 @@
 package rewrite
 
 import (
+	"cmp"
 	"go/ast"
 	"go/types"
 	"slices"
@@ -12,8 +13,7 @@ import (
 var genericTwin = &Rule{
 	Name:  "generic",
 	Title: "Call the generic twin of a function that takes an interface",
-	Manual: `Package sort and reflect.DeepEqual put their arguments into interfaces. Their
-generic twins do not.
+	Manual: `Package sort puts its arguments into interfaces. Its generic twins do not.
 
 	sort.Slice(ps, func(i, j int) bool {    →  slices.SortFunc(ps, func(a, b Person) int {
 	    return ps[i].Age < ps[j].Age               return cmp.Compare(a.Age, b.Age)
@@ -21,15 +21,17 @@ generic twins do not.
 
 	sort.Sort(sort.IntSlice(xs))            →  slices.Sort(xs)
 	sort.Sort(byAge(ps))                    →  slices.SortFunc(ps, ...)
-	reflect.DeepEqual(xs, ys)               →  (xs == nil) == (ys == nil) && slices.Equal(xs, ys)
 
 The stable sorts and the checks for order are covered too. Both packages use one
 algorithm, so equal elements end in the same order. Floats are compared with <
-and not with cmp.Compare, which orders NaN differently.
+and not with cmp.Compare, which orders NaN differently. A type such as byAge is
+replaced only if the call is its one use, so that it can go.
 
 It is declined if the comparison uses the indexes for anything but the two
-elements, or may change them. It needs Go 1.21.`,
-	forms: []form{callGenericTwin},
+elements, may change them, or ends in anything but one < or >; and if an element
+is large or holds a lock. It needs Go 1.21.`,
+	forms:     []form{callGenericTwin},
+	unescapes: true,
 }
 
 var sortTwins = map[string]string{
@@ -37,6 +39,10 @@ var sortTwins = map[string]string{
 	"sort.Sort": "Sort", "sort.Stable": "SortStable", "sort.IsSorted": "IsSorted",
 }
 
+// callGenericTwin is safe because the two packages are generated from one algorithm,
+// and that of slices asks only whether a comparison is negative, which it is just
+// when less was true. The comparison has no effect, so it cannot tell that it now
+// gets copies of the elements, and those are small enough to cost little.
 func callGenericTwin(c *change) error {
 	calls := c.callsAroundSite()
 	// The slice may be wrapped twice, as in sort.Sort(sort.Reverse(sort.IntSlice(x))).
@@ -46,7 +52,7 @@ func callGenericTwin(c *change) error {
 	for _, at := range calls {
 		call := at.Node().(*ast.CallExpr)
 		name := c.callee(call)
-		if sortTwins[name] == "" && name != "reflect.DeepEqual" || is[*types.Tuple](c.info.TypeOf(call.Args[0])) {
+		if sortTwins[name] == "" || is[*types.Tuple](c.info.TypeOf(call.Args[0])) {
 			continue
 		}
 		defer c.visit(at)()
@@ -54,8 +60,6 @@ func callGenericTwin(c *change) error {
 		switch {
 		case runsLater(at):
 			return declinef("%s runs later, when its operands may have changed", name)
-		case name == "reflect.DeepEqual":
-			return c.equalWithoutReflect(at, call.Args[0], call.Args[1])
 		case len(call.Args) == 2:
 			return c.sortByClosure(call, sortTwins[name])
 		}
@@ -69,7 +73,8 @@ func (c *change) sortByClosure(call *ast.CallExpr, twin string) error {
 	if v := c.local(order); v != nil && len(c.uses(v)) == 1 && c.onlyValue(v) != nil && c.visibleAt(c.onlyValue(v), call.Pos()) {
 		if def, ok := c.declaringStatement(v); ok && inBlock(def) {
 			order = c.onlyValue(v)
-			c.remove(def.Node())
+			stmt, _ := statementOf(c.cursorOf(call))
+			c.mergeInto(def.Node(), stmt)
 		}
 	}
 	less, ok := order.(*ast.FuncLit)
@@ -122,10 +127,12 @@ func (c *change) sortByMethods(at cursor, twin string) error {
 	less := methods[2]
 	o := &ordering{change: c, at: call, slice: t, less: less.Cursor, reversed: reversed, isSlice: func(e ast.Expr) bool { return c.local(e) == less.Signature().Recv() }}
 	text, err := o.call(twin, c.text(x), less.Signature())
-	if stmt, ok := statementOf(at); ok && x != arg {
-		if comments := c.dropSorter(named.Obj(), methods); comments != "" {
-			c.insert(stmt.Node().Pos(), comments)
-		}
+	comments, dropped := c.dropSorter(named.Obj(), methods)
+	if x == arg || !dropped {
+		return cmp.Or(err, declinef("%s must stay, and a copy of its Less method could go stale", named.Obj().Name()))
+	}
+	if stmt, _ := statementOf(at); comments != "" {
+		c.insert(stmt.Node().Pos(), comments)
 	}
 	c.replace(call, text)
 	return err
@@ -149,11 +156,11 @@ func (u unit) isUsual(fn *source.Func) bool {
 }
 
 // dropSorter removes a type that only served the one call, and returns its comments.
-func (c *change) dropSorter(sorter *types.TypeName, methods []*source.Func) string {
+func (c *change) dropSorter(sorter *types.TypeName, methods []*source.Func) (string, bool) {
 	decl := c.definition(sorter).Parent().Parent().Node().(*ast.GenDecl)
 	if sorter.Exported() || len(decl.Specs) > 1 || len(c.uses(sorter)) != len(methods)+1 || c.mentionedOutsideBuild(sorter.Name()) ||
 		slices.ContainsFunc(methods, func(fn *source.Func) bool { return fn.Decl.Doc != nil }) {
-		return ""
+		return "", false
 	}
 	comments, whole := "", span{decl.Pos(), decl.End()}
 	if decl.Doc != nil {
@@ -164,5 +171,5 @@ func (c *change) dropSorter(sorter *types.TypeName, methods []*source.Func) stri
 			comments += strings.TrimSpace(after) + "\n"
 		}
 	}
-	return comments
+	return comments, true
 }

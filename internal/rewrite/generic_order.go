@@ -22,6 +22,9 @@ type ordering struct {
 	names    [2]string
 }
 
+// maxCompared bounds, in bytes, an element that each comparison copies.
+const maxCompared = 256
+
 // call returns the call of the twin on the slice x.
 func (o *ordering) call(twin, x string, sig *types.Signature) (string, error) {
 	o.needs("go1.21", "package slices")
@@ -30,20 +33,28 @@ func (o *ordering) call(twin, x string, sig *types.Signature) (string, error) {
 	if err := o.findElements(body, sig); err != nil {
 		return "", err
 	}
+	// A check for order may read one field while other code writes the next.
+	if mustNotMove(elem) || !o.fits(elem, maxCompared) || twin == "IsSorted" && (is[*types.Struct](elem.Underlying()) || is[*types.Array](elem.Underlying())) {
+		return "", declinef("each comparison would copy a whole %s", o.shortType(elem))
+	}
 	// Operands may also change places, or be evaluated twice.
 	if !o.pure(body.Node()) {
 		return "", declinef("the comparison may change the slice while it is sorted")
 	}
-	for _, o.names = range [][2]string{{"a", "b"}, {"x", "y"}, {"left", "right"}, {"elemA", "elemB"}} {
-		if !slices.ContainsFunc(o.names[:], func(name string) bool {
+	named := false
+	for _, o.names = range [][2]string{{"a", "b"}, {"x", "y"}, {"left", "right"}} {
+		if named = !slices.ContainsFunc(o.names[:], func(name string) bool {
 			return o.lookup(name, o.at.Pos()) != nil || mentions([]byte(o.text(body.Node())), name) && (sig.Recv() == nil || name != sig.Recv().Name())
-		}) {
+		}); named {
 			break
 		}
 	}
+	if !named {
+		return "", declinef("the usual names for two elements are taken")
+	}
 	list := statementsOf(body.Node())
 	adopted := o.adoptNames(list[0])
-	with := o.spelling(false)
+	with := o.spelling()
 	if adopted {
 		with[list[0]] = ""
 	}
@@ -51,16 +62,11 @@ func (o *ordering) call(twin, x string, sig *types.Signature) (string, error) {
 		return o.std("slices", strings.TrimSuffix(twin, "Stable")) + "(" + x + ")", nil
 	}
 	params := o.names[0] + ", " + o.names[1] + " " + o.typeText(elem, o.at.Pos())
-	inner := func() string { return strings.TrimSpace(strings.TrimSuffix(o.spliced(body.Node(), with)[1:], "}")) }
-	asLess := "less := func(" + params + ") " + o.builtin("bool") + " {\n" + inner() + "\n}\n"
-	err := o.replaceReturns(body, with)
-	code := strayCommentRE.ReplaceAllString(inner(), "switch { $2\n$1")
-	if err != nil {
-		if sig.Results().At(0).Name() != "" || slices.Contains(o.names[:], "less") || !o.reversible(body, true) {
-			return "", err
-		}
-		code = asLess + branches("less("+o.names[0]+", "+o.names[1]+")", "less("+o.names[1]+", "+o.names[0]+")")
+	if err := o.replaceReturns(body, with); err != nil {
+		return "", err
 	}
+	code := strings.TrimSpace(strings.TrimSuffix(o.spliced(body.Node(), with)[1:], "}"))
+	code = strayCommentRE.ReplaceAllString(code, "switch { $2\n$1")
 	return o.std("slices", twin+"Func") + "(" + x + ", func(" + params + ") " + o.builtin("int") + " {\n" + code + "\n})", nil
 }
 
@@ -136,11 +142,11 @@ func (o *ordering) findElements(body cursor, sig *types.Signature) error {
 	return nil
 }
 
-// spelling returns the new text of each element, or of its opposite.
-func (o *ordering) spelling(opposite bool) map[ast.Node]string {
+// spelling returns the new text of each element.
+func (o *ordering) spelling() map[ast.Node]string {
 	with := map[ast.Node]string{}
 	for n, which := range o.elements {
-		if opposite != o.reversed {
+		if o.reversed {
 			which = 1 - which
 		}
 		with[n] = o.names[which]
@@ -150,8 +156,8 @@ func (o *ordering) spelling(opposite bool) map[ast.Node]string {
 
 // threeWay returns statements that return a negative number just if less is true.
 func (o *ordering) threeWay(less ast.Expr, last bool) (string, error) {
-	spell := func(e ast.Expr) string { return o.spliced(e, o.spelling(false)) }
-	if value := o.info.Types[less].Value; value != nil {
+	spell := func(e ast.Expr) string { return o.spliced(e, o.spelling()) }
+	if value := o.literalOf(less); value != nil {
 		if value.String() == "true" {
 			return "return -1", nil
 		} else if last {
@@ -173,7 +179,7 @@ func (o *ordering) threeWay(less ast.Expr, last bool) (string, error) {
 		if test.Op == token.GTR {
 			first, second = second, first
 		}
-		switch zero, constant := o.constInt(second); {
+		switch zero, constant := o.literalInt(second); {
 		case constant && zero == 0 && is[*ast.CallExpr](first) && types.Identical(o.info.TypeOf(first), types.Typ[types.Int]):
 			return "return " + spell(first), nil
 		case isBasic(o.under(first), types.IsInteger|types.IsString):
@@ -181,10 +187,7 @@ func (o *ordering) threeWay(less ast.Expr, last bool) (string, error) {
 		}
 		return branches(spell(less), spell(test.X)+map[token.Token]string{token.LSS: " > ", token.GTR: " < "}[test.Op]+spell(test.Y)), nil
 	}
-	if !o.reversible(o.cursorOf(less), false) {
-		return "", declinef("%s cannot be turned into a three-way comparison", o.brief(less))
-	}
-	return branches(spell(less), o.spliced(less, o.spelling(true))), nil
+	return "", declinef("%s cannot be turned into a three-way comparison", o.brief(less))
 }
 
 // strayCommentRE matches what branches gives, followed by the comment of the
@@ -193,38 +196,4 @@ var strayCommentRE = regexp.MustCompile(`switch \{\n(case .*\nreturn -1\ncase .*
 
 func branches(before, after string) string {
 	return "switch {\ncase " + before + ":\nreturn -1\ncase " + after + ":\nreturn 1\n}\nreturn 0"
-}
-
-// reversible reports whether the opposite question, which is new, is harmless
-// to ask once the code at root has run. Only the whole body can use its variables.
-func (o *ordering) reversible(root cursor, whole bool) bool {
-	first := root
-	if whole {
-		first, _ = root.FirstChild()
-	}
-	// fieldOf returns which element a selector takes a field of its own from.
-	fieldOf := func(n ast.Node) (int, bool) {
-		sel, ok := n.(*ast.SelectorExpr)
-		if !ok {
-			return 0, false
-		}
-		which, ok := o.elements[sel.X]
-		return which, ok && o.info.Selections[sel].Kind() == types.FieldVal && len(o.info.Selections[sel].Index()) == 1
-	}
-	var followed [2]bool // which elements are known not to be nil
-	for at, sel := range nodes[*ast.SelectorExpr](first) {
-		if which, ok := fieldOf(sel); ok && alwaysEvaluated(at, first) && !o.mayBeSkipped(at) {
-			followed[which] = true
-		}
-	}
-	return o.effectsBy(root.Node(), func(c cursor) effect {
-		_, isElement := o.elements[c.Node()]
-		if _, isField := fieldOf(c.Node()); isElement || isField && followed[0] && followed[1] {
-			return 0
-		}
-		if v := o.local(exprAt(c)); !whole && v != nil && within(v.Pos(), loopBody(o.less).Node()) || is[*ast.ForStmt](c.Node()) {
-			return anyEffect
-		}
-		return o.ownEffect(c)
-	})&^reads == 0
 }

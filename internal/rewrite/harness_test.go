@@ -94,7 +94,9 @@ func loadCases(t *testing.T) (program *source.Program, folders []string) {
 			if m := goLineRE.FindSubmatch(src); m != nil {
 				goLine = string(m[1])
 			}
-			writeFile(t, filepath.Join(root, name, filepath.Base(file)), src)
+		}
+		if err := os.CopyFS(filepath.Join(root, name), os.DirFS(filepath.Join("testdata", name))); err != nil {
+			t.Fatal(err)
 		}
 		writeFile(t, filepath.Join(root, name, "go.mod"), []byte("module cases.test/"+name+"\ngo "+goLine+"\n"))
 		work += "use ./" + name + "\n"

@@ -26,8 +26,9 @@ when it is first needed.
 
 A pure expression whose operands a loop does not change moves out of the loop.
 Pure means concatenation, conversions, most of strings, bytes, strconv and
-regexp, and your own functions that only compute. If it could panic, or only a
-branch needs it, it stays where it is and runs once:
+regexp, and your own functions that only compute. Unless it is made of numbers
+alone and cannot panic, it stays where it is and runs once, so that a loop that
+never reaches it does no more than before:
 
 	var re *regexp.Regexp
 	for _, line := range lines {
@@ -36,8 +37,9 @@ branch needs it, it stays where it is and runs once:
 		}
 
 It declines if the value could be changed, kept, returned or compared; if a
-constant pattern does not compile; and if another package-level variable could
-use the function before the new one is ready, or be initialised in another order.`,
+constant pattern does not compile; if a package-level value may be over 64 KiB;
+and if another package-level variable could use the function before the new one
+is ready, or be initialised in another order.`,
 	forms: []form{hoistPatternList, hoistRegexpCall, hoistToPackage, hoistFilledTable, hoistFromLoop},
 }
 
@@ -191,6 +193,10 @@ func (c *change) takeDeclaration(stmt cursor) (above, after string) {
 	return c.file.Between(start, stmt.Node().Pos()), c.takeStatement(&ast.BadStmt{From: start, To: stmt.Node().End()})
 }
 
+// hoistFromLoop is safe because invariant shows that each round would compute the
+// same value, with no effect, and shareable that nobody can tell one from many.
+// The first evaluation stays where it was, behind the same conditions, unless it
+// is so trivial that nothing can show that it ran.
 func hoistFromLoop(c *change) error {
 	reason := ErrNoMatch
 	for _, at := range c.hoistable() {
@@ -225,12 +231,7 @@ func (c *change) moveOut(at, loop cursor) error {
 	} else {
 		name, v = c.fresh(c.namesFor(e)...), nil
 	}
-	unset := c.unsetValue(e)
-	_, first := c.movableUp(at)
-	first = first && loopBody(loop).Contains(stmt)
-	// What only a branch needs should cost nothing where the branch is not taken.
-	lazy := unset != "" && first && len(branchesAround(at, loop.Node().Pos())) > 0
-	if !lazy && (c.effectsAt(e, c.startOf(loop))&panics == 0 || c.cannotPanic(e)) {
+	if c.trivial(e) {
 		if v != nil {
 			above, after = c.takeDeclaration(stmt)
 		} else {
@@ -241,26 +242,43 @@ func (c *change) moveOut(at, loop cursor) error {
 		return nil
 	}
 
+	unset := c.unsetValue(e)
 	if unset == "" {
-		return declinef("%s could panic in a loop that never reaches it", c.brief(e))
+		return declinef("%s would run even if the loop never reaches it", c.brief(e))
 	}
-	if !first {
-		return declinef("%s could panic, and is not the first thing that its statement does", c.brief(e))
+	if _, first := c.movableUp(at); !first || !loopBody(loop).Contains(stmt) {
+		return declinef("%s must wait until it is needed, and is not the first thing that its statement does", c.brief(e))
 	}
 	// An empty value is stored again in each round, perhaps while a goroutine reads it.
 	if v != nil && slices.ContainsFunc(c.uses(v), func(use cursor) bool { return c.captured(use, v) }) {
 		name, v = c.fresh(c.namesFor(e)...), nil
 	}
 	c.insertBefore(loop, "var "+name+" "+c.typeText(c.info.TypeOf(e), loop.Node().Pos()))
-	once := "if " + name + " == " + unset + " {\n" + name + " = " + c.text(e) + "\n}"
+	once := "if " + name + " == " + unset + " {\n" + name + " = "
 	if v != nil {
-		c.replace(stmt.Node(), once)
+		c.replaceRange(stmt.Node().Pos(), e.Pos(), once)
+		c.insertAfter(stmt, "}")
 	} else {
-		c.insertBefore(stmt, once)
+		c.insertBefore(stmt, once+c.text(e)+"\n}")
 		c.replace(e, name)
 	}
 	c.describef("make %s once, when the loop first needs it", c.brief(e))
 	return nil
+}
+
+// trivial reports whether e cannot panic, reads no shared memory, and takes constant
+// time and space, because its variables are numbers and its calls are known.
+func (u unit) trivial(e ast.Expr) bool {
+	for n := range ast.Preorder(e) {
+		operand, _ := n.(ast.Expr)
+		if v := u.variable(operand); v != nil && !isBasic(v.Type(), types.IsNumeric|types.IsBoolean) {
+			return false
+		}
+		if call, ok := n.(*ast.CallExpr); ok && u.callsOwn(call) {
+			return false
+		}
+	}
+	return u.effects(e) == 0
 }
 
 // unsetValue returns the zero value that can mean "not made yet" for e, or "".
@@ -272,16 +290,6 @@ func (u unit) unsetValue(e ast.Expr) string {
 		return "nil"
 	}
 	return ""
-}
-
-// startOf returns the place whose panics are those of the place before a loop.
-// If the range expression does nothing but follow a pointer, it makes no
-// difference which of the two finds that the pointer is nil.
-func (u unit) startOf(loop cursor) cursor {
-	if r, ok := loop.Node().(*ast.RangeStmt); ok && u.onlyFollows(r.X) {
-		return loopBody(loop)
-	}
-	return loop
 }
 
 // onlyFollows reports whether n does nothing that others can see, and can

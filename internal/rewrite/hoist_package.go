@@ -1,6 +1,7 @@
 package rewrite
 
 import (
+	"cmp"
 	"go/ast"
 	"go/token"
 	"go/types"
@@ -14,6 +15,10 @@ import (
 	"github.com/unheap/unheap/internal/source"
 )
 
+// hoistToPackage is safe because isFixed allows only code whose value is the same
+// at any time and that has no effect, and shareable shows that nobody can tell one
+// value from many. What could panic runs at its first use, as before. The value is
+// small, since it now lives for good. Draft.Apply checks that it is ready in time.
 func hoistToPackage(c *change) error {
 	reason := ErrNoMatch
 	for _, at := range c.hoistable() {
@@ -26,14 +31,15 @@ func hoistToPackage(c *change) error {
 			reason = declinef("%s could panic, which at package level would stop the program", c.brief(e))
 			continue
 		}
-		if reason = c.shareable(at); reason != nil {
+		if reason = cmp.Or(c.shareable(at), c.smallEnoughToKeep(e)); reason != nil {
 			continue
 		}
 		if lazy {
 			name := c.freshGlobal(c.globalNames(e)...)
 			c.replace(e, name+"()")
 			c.describef("make %s once, when it is first needed", c.brief(e))
-			return c.declareOnce(name, c.info.TypeOf(e), "return "+c.standalone(e), e)
+			c.declareOnce(name, c.info.TypeOf(e), "return "+c.standalone(e))
+			return nil
 		}
 		v, stmt := c.holder(at)
 		name := c.globalFor(v, c.globalNames(e))
@@ -44,9 +50,35 @@ func hoistToPackage(c *change) error {
 			above, after = c.takeDeclaration(stmt)
 		}
 		c.describef("make %s once, as the package-level %s", c.brief(e), name)
-		return c.declareEarly(above+"var "+name+" = "+c.standalone(e)+after, e)
+		c.declare(above + "var " + name + " = " + c.standalone(e) + after)
+		return nil
 	}
 	return reason
+}
+
+// maxKept bounds the bytes, and the elements, of a value that is kept for good.
+const maxKept = 1 << 16
+
+// smallEnoughToKeep declines if fixed code may build a large value. It builds the
+// same one for any input, so the measured size counts. That is the size of one
+// allocation, and so the two largest sizes in the code count too, as for a grid.
+func (c *change) smallEnoughToKeep(code ...ast.Node) error {
+	sizes := []int64{1, 1}
+	for _, n := range code {
+		for at := range c.cursorOf(n).Preorder() {
+			parent := at.Parent()
+			call, _ := parent.Node().(*ast.CallExpr)
+			if role(at) == edge.RangeStmt_X || role(parent) == edge.ForStmt_Cond || role(parent.Parent()) == edge.ForStmt_Init ||
+				call != nil && (c.callee(call) == "make" || strings.HasSuffix(c.callee(call), ".Repeat") || c.callsOwn(call)) {
+				sizes = append(sizes, c.sizeInThisBuild(exprAt(at)))
+			}
+		}
+	}
+	slices.Sort(sizes)
+	if n := len(sizes); c.site.MaxSize > maxKept || sizes[n-1] > maxKept/sizes[n-2] {
+		return declinef("the value may be large, and would never be freed")
+	}
+	return nil
 }
 
 // worthOnce reports whether a fixed expression that could panic is one of the
@@ -61,9 +93,9 @@ func (c *change) worthOnce(e ast.Expr) bool {
 
 // declareOnce declares a function that runs code at its first call. If that
 // panics, every call does, and not the start of the program.
-func (c *change) declareOnce(name string, t types.Type, code string, value ...ast.Node) error {
+func (c *change) declareOnce(name string, t types.Type, code string) {
 	c.needs("go1.21", "sync.OnceValue")
-	return c.declareEarly("var "+name+" = "+c.std("sync", "OnceValue")+"(func() "+c.globalType(t)+" {\n"+code+"\n})", value...)
+	c.declare("var " + name + " = " + c.std("sync", "OnceValue") + "(func() " + c.globalType(t) + " {\n" + code + "\n})")
 }
 
 // callsOwn reports whether e calls a function of the user's, whose result
@@ -128,20 +160,26 @@ func (c *change) localConstant(obj types.Object) ast.Expr {
 	return value
 }
 
-// standalone returns the source of a fixed expression with the local names in
-// it replaced by their values, and removes their declarations.
+// standalone returns the source of a fixed expression for use at package level.
+// A local constant in it moves there too, and a variable gives way to its value.
 func (c *change) standalone(e ast.Expr) string {
-	var text strings.Builder
-	done := e.Pos()
+	with := map[ast.Node]string{}
 	for at, id := range nodes[*ast.Ident](c.cursorOf(e)) {
-		if obj := c.info.Uses[id]; obj != nil && obj.Pkg() == c.pkg.Types && obj.Parent() != nil && !isGlobal(obj) && !is[*types.PkgName](obj) && !within(obj.Pos(), e) {
-			decl, _ := statementOf(c.definition(obj))
-			c.carry(decl.Node())
-			text.WriteString(c.file.Between(done, id.Pos()) + c.operand(c.localConstant(obj), precedenceAround(at)))
-			done = id.End()
+		obj := c.info.Uses[id]
+		if obj == nil || obj.Pkg() != c.pkg.Types || obj.Parent() == nil || isGlobal(obj) || is[*types.PkgName](obj) || within(obj.Pos(), e) {
+			continue
 		}
+		decl, _ := statementOf(c.definition(obj))
+		if !is[*types.Const](obj) {
+			c.carry(decl.Node())
+			with[id] = c.operand(c.localConstant(obj), precedenceAround(at))
+			continue
+		}
+		with[id] = c.freshGlobal(c.namesAfterFunc(id.Name)...)
+		above, after := c.takeDeclaration(decl)
+		c.declare(above + "const " + with[id] + " = " + c.text(c.localConstant(obj)) + after)
 	}
-	return text.String() + c.file.Between(done, e.End())
+	return c.spliced(e, with)
 }
 
 // fixedString returns the value of a string constant, or of a local name for one.
@@ -220,19 +258,30 @@ func (c *change) globalWishes(v *types.Var) []string {
 		return c.namesAfterFunc("table")
 	}
 	if strings.Contains(strings.ToLower(fn), strings.ToLower(v.Name())) && !isMatcher(v.Type()) {
-		return []string{camel(v.Name(), "table")}
+		return append([]string{camel(v.Name(), "table")}, c.namesAfterFunc("table")...)
 	}
 	return c.namesAfterFunc(v.Name())
 }
 
 // namesAfterFunc joins a word to the function's name, and to its receiver's type
-// if another function has that name too: validRe, or portValidRe.
+// if another function has that name too: validRe, or portValidRe. Further values
+// of the function are named after the variable that they serve, or else counted.
 func (c *change) namesAfterFunc(word string) []string {
 	name, recv := c.fn.Decl.Name.Name, c.fn.Signature().Recv()
 	for _, f := range c.pkg.Files {
 		if recv != nil && !f.IsTest() && slices.ContainsFunc(f.Funcs(), func(fn *source.Func) bool { return fn.Decl != c.fn.Decl && fn.Decl.Name.Name == name }) {
-			return []string{camel(typeWord(recv.Type()), name, word)}
+			name = camel(typeWord(recv.Type()), name)
+			break
 		}
 	}
-	return []string{camel(name, word)}
+	names := []string{camel(name, word)}
+	if stmt, ok := statementOf(c.at); ok {
+		if assign, ok := stmt.Node().(*ast.AssignStmt); ok && assign.Tok == token.DEFINE && len(c.text(assign.Lhs[0])) > 2 && c.text(assign.Lhs[0]) != word {
+			names = append(names, camel(c.text(assign.Lhs[0]), word))
+		}
+	}
+	for _, ordinal := range ordinals[1:] {
+		names = append(names, camel(name, ordinal, word))
+	}
+	return names
 }

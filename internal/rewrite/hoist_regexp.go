@@ -11,7 +11,8 @@ import (
 )
 
 // hoistRegexpCall handles the functions of regexp that return an error, for a
-// pattern that is known to compile.
+// pattern that is known to compile in every build. The error is then always nil, and
+// a regexp that is only asked to match may be shared, also between goroutines.
 func hoistRegexpCall(c *change) error {
 	call, _ := c.at.Node().(*ast.CallExpr)
 	name, ok := strings.CutPrefix(c.callee(c.at.Node()), "regexp.")
@@ -46,7 +47,8 @@ func hoistRegexpCall(c *change) error {
 		above, after = c.takeDeclaration(c.at.Parent())
 	}
 	c.describef("compile the pattern once, as the package-level %s", global)
-	return c.declareEarly(above+"var "+global+" = "+c.std("regexp", "MustCompile")+"("+c.standalone(call.Args[0])+")"+after, call.Args[0])
+	c.declare(above + "var " + global + " = " + c.std("regexp", "MustCompile") + "(" + c.standalone(call.Args[0]) + ")" + after)
+	return nil
 }
 
 // matchWith turns "ok, err := regexp.Match(pattern, s)" into "ok := re.Match(s)".
@@ -98,6 +100,7 @@ func (c *change) dropError(stmt cursor) bool {
 }
 
 // hoistPatternList handles a loop that compiles each of a list of constants.
+// It is safe for the same reasons as hoistRegexpCall.
 func hoistPatternList(c *change) error {
 	name := c.callee(c.at.Node())
 	if name != "regexp.MustCompile" && name != "regexp.MatchString" {
@@ -141,7 +144,8 @@ func hoistPatternList(c *change) error {
 	}
 	c.replace(loop.X, global)
 	c.describef("compile the patterns once, as the package-level %s", global)
-	return c.declareEarly(above + "var " + global + " = " + c.spliced(list, compiled) + after)
+	c.declare(above + "var " + global + " = " + c.spliced(list, compiled) + after)
+	return nil
 }
 
 // literalBehind returns the literal that e is, or that the variable e is made
@@ -162,7 +166,7 @@ func (c *change) literalBehind(e ast.Expr) (list *ast.CompositeLit, decl cursor)
 func (c *change) rangeOverRegexps(loop *ast.RangeStmt, call *ast.CallExpr) {
 	v, stmt := c.holder(c.at)
 	if v != nil && c.onlyMeaning(v, c.cursorOf(loop)) && c.allows("go1.22") {
-		c.remove(stmt.Node())
+		c.mergeInto(stmt.Node(), c.cursorOf(loop))
 		c.replace(loop.Value, v.Name())
 		return
 	}

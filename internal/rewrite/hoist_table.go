@@ -8,7 +8,8 @@ import (
 )
 
 // hoistFilledTable handles a map or slice that the statements after its
-// declaration fill from constants, and that is then only read.
+// declaration fill from constants, and that is then only read. The filling
+// depends on nothing else and touches nothing else, so hoistToPackage's argument holds.
 func hoistFilledTable(c *change) error {
 	v := c.tableVariable()
 	if !c.private(v) || isTextBuffer(pointee(v.Type())) {
@@ -24,6 +25,9 @@ func hoistFilledTable(c *change) error {
 	}
 	if last == decl || c.at.Node().Pos() > last.Node().End() {
 		return ErrNoMatch
+	}
+	if err := c.smallEnoughToKeep(filling...); err != nil {
+		return err
 	}
 	name := c.freshGlobal(c.globalWishes(v)...)
 	for _, use := range c.uses(v) {
@@ -42,10 +46,12 @@ func hoistFilledTable(c *change) error {
 	c.describef("fill %s once, as the package-level %s", v.Name(), name)
 	if does != 0 {
 		c.replaceRange(decl.Node().Pos(), last.Node().End(), v.Name()+" := "+name+"()")
-		return c.declareOnce(name, v.Type(), code+"\nreturn "+v.Name(), filling...)
+		c.declareOnce(name, v.Type(), code+"\nreturn "+v.Name())
+		return nil
 	}
 	code += c.takeStatement(&ast.BadStmt{From: decl.Node().Pos(), To: last.Node().End()})
-	return c.declareEarly("var "+name+" = func() "+c.globalType(v.Type())+" {\n"+code+"\nreturn "+v.Name()+"\n}()", filling...)
+	c.declare("var " + name + " = func() " + c.globalType(v.Type()) + " {\n" + code + "\nreturn " + v.Name() + "\n}()")
+	return nil
 }
 
 // tableVariable returns the variable that the site makes or adds to.

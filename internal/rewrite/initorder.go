@@ -6,77 +6,85 @@ import (
 	"go/types"
 	"path/filepath"
 	"slices"
-
-	"golang.org/x/tools/go/ast/edge"
-
-	"github.com/unheap/unheap/internal/source"
 )
 
-// declareEarly declares a package-level variable above the site's function, if
-// it will be ready in time. The nodes are the code that its value is made from.
-func (c *change) declareEarly(decl string, value ...ast.Node) error {
-	err := c.readyInTime(c.file, c.fn.Decl.Pos(), value...)
-	if err == nil {
-		c.declare(decl)
+// keepsInitOrder declines unless the package starts up as it did before the change.
+//
+// Go orders the initialisers of variables by the names that they mention, at any
+// depth, and the type checker has worked that order out. A change that adds or
+// removes a mention may alter it, so the two orders must agree. A new variable must
+// also be ready for its first use. Go sees to that, unless the use lies behind a
+// dynamic call of a method. No other package can come sooner, since only this
+// one's initialisers can hand out its functions.
+func (c *change) keepsInitOrder(after unit) error {
+	var was, now []string
+	stays := map[string]bool{}
+	for i, init := range after.info.InitOrder {
+		if v := init.Lhs[0]; v.Name() != "_" && c.pkg.Types.Scope().Lookup(v.Name()) == nil {
+			if err := after.readyInTime(v, after.info.InitOrder[:i]); err != nil {
+				return err
+			}
+			continue
+		}
+		now, stays[after.label(init)] = append(now, after.label(init)), true
 	}
-	return err
+	for _, init := range c.info.InitOrder {
+		if label := c.label(init); stays[label] { // or it has become a constant
+			was = append(was, label)
+		}
+	}
+	if slices.Equal(was, now) {
+		return nil
+	}
+	// What only computes from constants may be done at any time.
+	inert := map[string]bool{}
+	for _, init := range after.info.InitOrder {
+		if after.fileOf(init.Rhs.Pos()) == nil {
+			continue // it is cgo's
+		}
+		computes := after.effects(init.Rhs)&^panics == 0 || after.callee(init.Rhs) == "errors.New" && after.effects(init.Rhs.(*ast.CallExpr).Args[0]) == 0
+		inert[after.label(init)] = computes && !after.dependsOn(init.Rhs, isVariable)
+	}
+	isInert := func(label string) bool { return inert[label] }
+	if !slices.Equal(slices.DeleteFunc(was, isInert), slices.DeleteFunc(now, isInert)) {
+		return declinef("the package's variables would be initialised in another order")
+	}
+	return nil
 }
 
-// readyInTime declines unless the site's function can start to use a variable
-// that is declared at pos with the given value.
-//
-// Go initialises next the first variable whose dependencies are done, and finds
-// those by the names that are mentioned. So if our value mentions no variable,
-// only the initialisers above it can run first; otherwise any can. Of those:
-//
-//   - One that does not mention the function can still reach it, by a dynamic
-//     call of a method that does. It would find our variable unset.
-//   - One that mentions the function now waits for ours, so the others may pass
-//     it. That shows if either side has an effect that the other can see.
-//
-// No other package can call the function sooner, since only this package's
-// initialisers can hand it out.
-func (c *change) readyInTime(file *source.File, pos token.Pos, value ...ast.Node) error {
-	isSelf := func(obj types.Object) bool { return obj == c.info.Defs[c.fn.Decl.Name] }
-	waits := slices.ContainsFunc(value, func(n ast.Node) bool {
-		return c.dependsOn(n, func(obj types.Object) bool { return is[*types.Var](obj) })
-	})
+// label tells an initialiser from the others, before a change and after it.
+func (u unit) label(init *types.Initializer) string {
+	if name := init.Lhs[0].Name(); name != "_" || u.fileOf(init.Rhs.Pos()) == nil {
+		return name
+	}
+	return u.text(init.Rhs)
+}
+
+func isVariable(obj types.Object) bool { return is[*types.Var](obj) }
+
+// readyInTime declines if an earlier initialiser could use v unseen.
+func (u unit) readyInTime(v *types.Var, earlier []*types.Initializer) error {
+	// The order of other builds is not known. If v waits for no variable, only
+	// the files that sort before its own can come first.
+	home, waits := filepath.Base(u.fileOf(v.Pos()).Path), u.dependsOn(u.initializer(v), isVariable)
+	if u.outsideBuild("", func(base string, f *ast.File) bool { return f != nil && (waits || base < home) && callsAtStart(f) }) {
+		return declinef("another build initialises a variable by a call, which could come before the new variable is ready")
+	}
 	var methods []ast.Node
-	for _, f := range c.pkg.Files {
+	for _, f := range u.pkg.Files {
 		for _, fn := range f.Funcs() {
 			if fn.Decl.Recv != nil {
 				methods = append(methods, fn.Decl)
 			}
 		}
 	}
-	var delayed, passing effect
-	var firstDelayed, dynamic *ast.ValueSpec
-	for _, f := range c.pkg.Files {
-		for at, spec := range nodes[*ast.ValueSpec](f.Cursor) {
-			below := f == file && spec.Pos() > pos || f.Name > file.Name
-			if role(at.Parent()) != edge.File_Decls || below && !waits || len(spec.Values) == 0 || c.callee(spec.Values[0]) == "errors.New" && c.info.Types[spec.Values[0].(*ast.CallExpr).Args[0]].Value != nil {
-				continue
-			}
-			does := c.effects(spec)
-			if c.dependsOn(spec, isSelf) {
-				delayed, firstDelayed = delayed|does, spec
-				continue
-			}
-			passing |= does
-			if does&acts != 0 && c.runsUnknown(spec) {
-				dynamic = spec
-			}
-		}
+	if !u.anyDependsOn(methods, func(obj types.Object) bool { return obj == v }) {
+		return nil
 	}
-	switch {
-	case dynamic != nil && (c.fn.Decl.Recv != nil || c.anyDependsOn(methods, isSelf)):
-		return declinef("the initialisation of %s could call %s before the new variable is ready", dynamic.Names[0].Name, c.fn.Name())
-	case firstDelayed != nil && (passing&(stores|acts) != 0 || delayed&(stores|acts) != 0 && passing&reads != 0):
-		return declinef("%s and another variable would be initialised in another order", firstDelayed.Names[0].Name)
-	case c.outsideBuild("", func(name string, f *ast.File) bool {
-		return f != nil && (waits || name < filepath.Base(file.Path)) && callsAtStart(f)
-	}):
-		return declinef("another build initialises a variable by a call, which could come before the new variable is ready")
+	for _, init := range earlier {
+		if u.fileOf(init.Rhs.Pos()) != nil && u.effects(init.Rhs)&acts != 0 && u.runsUnknown(init.Rhs) {
+			return declinef("the initialisation of %s could call a method before the new variable is ready", init.Lhs[0].Name())
+		}
 	}
 	return nil
 }

@@ -6,7 +6,6 @@ import (
 	"go/token"
 	"go/types"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -38,17 +37,17 @@ func (c *change) freshGlobal(wishes ...string) string {
 	})
 }
 
+// pick declines the change if every wish is taken. A name with a number tacked
+// on says nothing to a reader.
 func (c *change) pick(wishes []string, taken func(string) bool) string {
-	for i := 0; ; i++ {
-		name := wishes[0] + strconv.Itoa(i-len(wishes)+2)
-		if i < len(wishes) {
-			name = wishes[i]
-		}
+	for _, name := range wishes {
 		if token.IsIdentifier(name) && !slices.Contains(c.names, name) && c.lookup(name, c.file.AST.Name.Pos()) == nil && !taken(name) {
 			c.names = append(c.names, name)
 			return name
 		}
 	}
+	c.fail(declinef("the new code needs a name such as %s, and that is taken", wishes[0]))
+	return wishes[0]
 }
 
 // mentions reports whether src has the identifier, outside comments and strings.

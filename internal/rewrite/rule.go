@@ -25,6 +25,9 @@ type Rule struct {
 
 	// forms are tried in order, and the first to succeed is the proposal.
 	forms []form
+	// unescapes is set if the rule may let values other than its own new ones move
+	// from the heap to the stack.
+	unescapes bool
 }
 
 // A form is one shape of code that a rule handles. It records its edits in c
@@ -58,6 +61,9 @@ func (r *Rule) propose(t target) (*change, error) {
 		err := try(c)
 		if err == nil {
 			err = c.finish()
+		}
+		if err == nil && r.unescapes {
+			err = c.keepsFramesSmall()
 		}
 		if err == nil {
 			return c, nil

@@ -3,10 +3,8 @@ package rewrite
 import (
 	"fmt"
 	"go/ast"
-	"go/token"
 	"go/types"
 	"slices"
-	"strconv"
 	"strings"
 
 	"golang.org/x/tools/go/ast/edge"
@@ -24,21 +22,15 @@ or pick from.
 	len(strings.Split(s, "\n"))               →  strings.Count(s, "\n") + 1
 	strings.Join(strings.Split(s, "-"), "_")  →  strings.ReplaceAll(s, "-", "_")
 
-A loop that needs its index, or whose module is older than Go 1.24, calls Cut in
-each round instead. Up to six fixed fields become a chain of Cut calls.
-
-Any other slice of parts that stays in its function is collected on the stack,
-with room for the measured number of parts:
-
-	f := slices.AppendSeq(make([]string, 0, 8), strings.FieldsSeq(line))
-
-Where the go line is too old for Cut or for the iterators, a small function is
-added in their place.
+A loop calls Cut in each round instead if it needs its index, if it makes a call
+that could look at the stack, or if its module is older than Go 1.24. Up to four
+fixed fields become a chain of Cut calls. Before Go 1.18, a small function is
+added in place of Cut.
 
 Cut is not used if an index could be out of range (the panic would be lost), or if
 the separator is not a constant. A lazy loop is declined if it may change the
 bytes that it splits.`,
-	forms: []form{splitInLoop, splitInExpression, splitIntoFields, splitOntoStack},
+	forms: []form{splitInLoop, splitInExpression, splitIntoFields},
 }
 
 // A splitting is a call of Split, Fields or one of their variants.
@@ -59,7 +51,7 @@ func (c *change) splitting() (splitting, bool) {
 	}
 	sp := splitting{call: call, pkg: pkg, fn: fn, s: call.Args[0], limit: -1}
 	if fn == "SplitN" {
-		n, ok := c.constInt(call.Args[2])
+		n, ok := c.literalInt(call.Args[2])
 		if !ok || n == 0 || n == 1 {
 			return sp, false
 		}
@@ -124,7 +116,8 @@ func (u unit) lengthCall(c cursor) (cursor, bool) {
 	return c, u.callee(c.Node()) == "len"
 }
 
-// splitInExpression handles a call whose result is used at once.
+// splitInExpression handles a call whose result is used at once. Each replacement
+// gives the same value for a separator that is not empty, in one pass over the text.
 func splitInExpression(c *change) error {
 	sp, ok := c.splitting()
 	if !ok {
@@ -150,6 +143,11 @@ func splitInExpression(c *change) error {
 		c.describef("count the separators")
 		return sp.cuttable(c.unit)
 	case name == "strings.Join" && sp.limit < 0 && sp.fn == "Split":
+		// Join copies the parts, but ReplaceAll returns its input if the two separators are equal.
+		sep, _ := c.constString(sp.sep)
+		if joint, ok := c.constString(parent.Node().(*ast.CallExpr).Args[1]); !ok || joint == sep {
+			return declinef("the result might no longer be a copy of %s", c.brief(sp.s))
+		}
 		c.replace(parent.Node(), c.std("strings", "ReplaceAll")+"("+c.argumentList(sp.s, sp.sep, parent.Node().(*ast.CallExpr).Args[1])+")")
 		c.needs("go1.12", "strings.ReplaceAll")
 		c.describef("replace the separators")
@@ -188,7 +186,7 @@ func (c *change) cutFirst(sp splitting, index cursor) error {
 	if err := sp.cuttable(c.unit); err != nil {
 		return err
 	}
-	if k, ok := c.constInt(index.Node().(*ast.IndexExpr).Index); !ok || k != 0 || c.accessAt(index) != loaded {
+	if k, ok := c.literalInt(index.Node().(*ast.IndexExpr).Index); !ok || k != 0 || c.accessAt(index) != loaded {
 		return declinef("%s may panic, and Cut would not", c.brief(index.Node()))
 	}
 	c.describef("cut at the first separator")
@@ -210,19 +208,18 @@ func (c *change) cutFirst(sp splitting, index cursor) error {
 }
 
 // roomBefore returns the statement before which e, a part of the expression at
-// c, can be evaluated instead.
+// c, can be evaluated instead. It never leaves a condition that guards it.
 func (u unit) roomBefore(c cursor, e ast.Expr) (cursor, bool) {
 	stmt, ok := statementOf(c)
-	if !ok || u.effects(e) == 0 {
-		return stmt, ok && u.invariant(e, stmt.Node())
+	if !ok || !alwaysEvaluated(c, stmt) {
+		return stmt, false
+	}
+	if u.effects(e) == 0 {
+		return stmt, u.invariant(e, stmt.Node())
 	}
 	// Otherwise e must be the first thing that the statement does.
 	for ; c != stmt; c = c.Parent() {
 		switch parent := c.Parent().Node().(type) {
-		case *ast.BinaryExpr:
-			if role(c) == edge.BinaryExpr_Y && (parent.Op == token.LAND || parent.Op == token.LOR) {
-				return stmt, false
-			}
 		case *ast.IfStmt, *ast.RangeStmt:
 			first := role(c) == edge.RangeStmt_X || role(c) == edge.IfStmt_Init || role(c) == edge.IfStmt_Cond && parent.(*ast.IfStmt).Init == nil
 			return stmt, first && c.Parent() == stmt
@@ -237,53 +234,4 @@ func (u unit) roomBefore(c cursor, e ast.Expr) (cursor, bool) {
 		}
 	}
 	return stmt, true
-}
-
-// splitOntoStack keeps the slice, and gives it a constant capacity. The parts
-// are found at the same moment as before, so nothing else need hold.
-func splitOntoStack(c *change) error {
-	sp, ok := c.splitting()
-	if !ok || sp.fn == "FieldsFunc" && !c.plainPredicate(sp.call.Args[1]) {
-		return ErrNoMatch
-	}
-	// SplitN may leave spare capacity, which the code could reach.
-	fate, iterates := c.fateOf(c.at), sp.limit < 0 && c.allows("go1.24")
-	if fate.escapes() != nil || sp.limit > 0 && fate.extended != nil || !iterates && (sp.pkg == "bytes" || sp.cuttable(c.unit) != nil) {
-		return ErrNoMatch
-	}
-	t := c.info.TypeOf(sp.call)
-	room, err := c.stackCapacity(t, 8)
-	if 0 < sp.limit && sp.limit <= 8 {
-		room = strconv.FormatInt(sp.limit, 10)
-	} else if err != nil {
-		return err
-	}
-	text := c.builtin("make") + "(" + c.typeText(t, sp.call.Pos()) + ", 0, " + room + ")"
-	if iterates {
-		text = c.std("slices", "AppendSeq") + "(" + text + ", " + sp.sequence(c) + ")"
-	} else {
-		text = fmt.Sprintf("%s(%s, %s, %d)", c.appendSplit(), text, c.argumentList(sp.s, sp.sep), sp.limit)
-	}
-	if fate.extended != nil {
-		c.needs("go1.21", "slices.Clip")
-		text = c.std("slices", "Clip") + "(" + text + ")"
-	}
-	c.replace(sp.call, text)
-	c.describef("collect up to %s parts on the stack", room)
-	return nil
-}
-
-// appendSplit returns the name of a SplitN that fills its caller's slice.
-func (c *change) appendSplit() string {
-	return c.helper("NAME appends to dst what strings.SplitN returns for a separator that is not empty.",
-		`func NAME(dst []`+c.builtin("string")+`, s, sep string, n `+c.builtin("int")+`) []string {
-			for ; n != 1; n-- {
-				i := `+c.std("strings", "Index")+`(s, sep)
-				if i < 0 {
-					break
-				}
-				dst, s = `+c.builtin("append")+`(dst, s[:i]), s[i+`+c.builtin("len")+`(sep):]
-			}
-			return append(dst, s)
-		}`, "appendSplit", "appendParts")
 }

@@ -11,7 +11,7 @@ import (
 	"golang.org/x/tools/go/ast/edge"
 )
 
-var ordinals = []string{"first", "second", "third", "fourth", "fifth", "sixth"}
+var ordinals = []string{"first", "second", "third", "fourth"}
 
 // A fieldSplit is a slice of parts that is only counted and picked from.
 type fieldSplit struct {
@@ -24,7 +24,10 @@ type fieldSplit struct {
 	lengths []cursor   // every other len(parts)
 }
 
-// splitIntoFields replaces the slice with one variable for each field.
+// splitIntoFields replaces the slice with one variable for each field. That
+// is safe because the slice is only counted and read at literal indexes that its
+// length checks keep in range. The parts are found at the same moment as before, and
+// no further into the text than Split looked.
 func splitIntoFields(c *change) error {
 	sp, ok := c.splitting()
 	if !ok {
@@ -46,8 +49,8 @@ func splitIntoFields(c *change) error {
 		return declinef("a part of %s would gain capacity", v.Name())
 	}
 	code, ok := f.cutOnce()
-	if !ok && !c.allows("go1.18") {
-		return ErrNoMatch // without Cut, moving the slice to the stack is the smaller change
+	if !ok && f.limit > 0 && len(f.lengths) > 0 {
+		return declinef("to count the parts would scan all of %s, where SplitN stops early", c.brief(sp.s))
 	} else if !ok {
 		code = f.cutRepeatedly()
 	}
@@ -76,13 +79,13 @@ func (f *fieldSplit) collect() error {
 			}
 			return declinef("%s needs the whole slice", f.brief(use.Parent().Node()))
 		}
-		if strings.ReplaceAll(f.text(index.Index), " ", "") == "len("+f.parts.Name()+")-1" && !f.redeclared("len") && f.limit < 0 && f.sepBytes == 1 {
+		if strings.ReplaceAll(f.text(index.Index), " ", "") == "len("+f.parts.Name()+")-1" && !f.redeclared("len") && f.limit < 0 && f.sepBytes == 1 && !f.namesConstant(f.sep) {
 			f.lasts = append(f.lasts, use.Parent())
 			continue
 		}
-		k, ok := f.constInt(index.Index)
+		k, ok := f.literalInt(index.Index)
 		if !ok || k >= int64(len(ordinals)) || f.limit > 0 && k >= f.limit {
-			return declinef("%s is not one of the first few fields", f.brief(index))
+			return declinef("%s is not one of the first few fields, by a literal index", f.brief(index))
 		}
 		for length := range k {
 			if !f.suppose(length + 1).rulesOut(use) {
@@ -101,7 +104,7 @@ func (f *fieldSplit) collect() error {
 // part, two, and any more, as in "FTF". It is "" if more parts make a difference.
 func (f *fieldSplit) outcomes(length cursor) string {
 	test, ok := outer(length).Parent().Node().(*ast.BinaryExpr)
-	if !ok || f.info.Types[test.X].Value == nil && f.info.Types[test.Y].Value == nil {
+	if !ok || f.literalOf(test.X) == nil && f.literalOf(test.Y) == nil {
 		return ""
 	}
 	var results string
@@ -144,7 +147,10 @@ func (f *fieldSplit) cutOnce() ([]string, bool) {
 			return nil, false
 		}
 	}
-	if exact && (f.pkg == "bytes" || slices.ContainsFunc(f.lengths, func(length cursor) bool { return !f.visibleAt(f.sep, length.Node().Pos()) })) {
+	if exact && (f.pkg == "bytes" || slices.ContainsFunc(f.lengths, func(length cursor) bool {
+		// Each check scans the rest, so it must not be in a loop.
+		return !f.visibleAt(f.sep, length.Node().Pos()) || repeats(length, f.parts.Pos())
+	})) {
 		return nil, false
 	}
 	names := f.nameFields([]string{"before", "after"}, !exact)
@@ -191,15 +197,8 @@ func (f *fieldSplit) cutRepeatedly() []string {
 		code, s = append(code, rest+" := "+s), rest
 	}
 	if len(f.lengths) > 0 {
-		n, count := f.fresh("n", "count", camel(f.parts.Name(), "count")), f.count(f.change, s)
-		switch {
-		case f.limit < 0 || !slices.ContainsFunc(f.lengths, f.seesLimit):
-			code = append(code, n+" := "+count)
-		case f.allows("go1.21") && !f.redeclared("min"):
-			code = append(code, fmt.Sprintf("%s := min(%s, %d)", n, count, f.limit))
-		default:
-			code = append(code, n+" := "+count, fmt.Sprintf("if %[1]s > %[2]d {\n%[1]s = %[2]d\n}", n, f.limit))
-		}
+		n := f.fresh("n", "count", camel(f.parts.Name(), "count"))
+		code = append(code, n+" := "+f.count(f.change, s))
 		for _, length := range f.lengths {
 			f.replace(length.Node(), n)
 		}
@@ -227,16 +226,6 @@ func (f *fieldSplit) cutRepeatedly() []string {
 	return code
 }
 
-// seesLimit reports whether a len(parts) would be used differently without SplitN's limit.
-func (f *fieldSplit) seesLimit(length cursor) bool {
-	test, ok := outer(length).Parent().Node().(*ast.BinaryExpr)
-	if !ok {
-		return true
-	}
-	n, ok := f.constInt(test.Y)
-	return !ok || n > f.limit || n == f.limit && test.Op != token.LSS && test.Op != token.GEQ || test.Op.Precedence() != token.EQL.Precedence()
-}
-
 // nameFields replaces each parts[k] with a variable, and returns their names.
 func (f *fieldSplit) nameFields(wishes []string, mayChange bool) []string {
 	adopted := map[ast.Node]bool{}
@@ -244,7 +233,8 @@ func (f *fieldSplit) nameFields(wishes []string, mayChange bool) []string {
 		for _, use := range uses {
 			if assign, ok := use.Parent().Node().(*ast.AssignStmt); ok && !adopted[assign] && f.adoptable(use.Parent(), mayChange) {
 				adopted[assign] = true
-				f.remove(assign)
+				stmt, _ := statementOf(f.def)
+				f.mergeInto(assign, stmt)
 			}
 		}
 	}

@@ -11,7 +11,10 @@ import (
 	"golang.org/x/tools/go/ast/edge"
 )
 
-// splitInLoop handles parts that are walked through once, and perhaps counted.
+// splitInLoop handles parts that are walked through once, and perhaps counted. The
+// loop sees the same parts, though it finds them later, because a string cannot
+// change, nothing in between may write bytes, and a predicate has no state. A range
+// over a function turns the body into a closure, which nothing in it must see.
 func splitInLoop(c *change) error {
 	sp, ok := c.splitting()
 	if !ok || sp.limit > 0 {
@@ -67,7 +70,7 @@ func splitInLoop(c *change) error {
 		}
 		return c.walkParts(sp, loop, elements, s)
 	case unchanged || next == loop:
-		c.remove(def.Node())
+		c.mergeInto(def.Node(), loop)
 		return c.walkParts(sp, loop, elements, "")
 	case sp.sep != nil && c.info.Types[sp.sep].Value == nil, sp.fn == "FieldsFunc":
 		return declinef("the arguments of %s may change before the loop", c.brief(sp.call.Fun))
@@ -115,6 +118,15 @@ func (c *change) walkParts(sp splitting, at cursor, elements []cursor, s string)
 		if n := c.writerIn(types.Typ[types.Byte], loop.Body); n != nil {
 			return declinef("%s may change the bytes while they are split", c.brief(n))
 		}
+		// Split leaves its last part the spare capacity of the input, and SplitSeq does not.
+		if v := c.local(loop.Value); v != nil {
+			elements = c.uses(v)
+		}
+		for _, element := range elements {
+			if f := c.fateOf(element); sp.sep != nil && (c.accessAt(element) == addressed || funcOf(element) != funcOf(at) || f.escapes() != nil || f.extended != nil) {
+				return declinef("the last part would lose its capacity")
+			}
+		}
 	}
 	if sp.fn == "FieldsFunc" && !c.plainPredicate(sp.call.Args[1]) {
 		return declinef("%s would be called at other times", c.brief(sp.call.Args[1]))
@@ -126,7 +138,7 @@ func (c *change) walkParts(sp splitting, at cursor, elements []cursor, s string)
 		return nil
 	}
 	if sp.fn != "Split" || sp.pkg == "bytes" {
-		return declinef("the loop needs its index, or its place on the stack")
+		return declinef("the loop needs its index, or makes a call that could look at the stack")
 	}
 	return c.cutInLoop(sp, loop, index, part, s)
 }

@@ -33,6 +33,9 @@ change before a group is read.`,
 	forms: []form{matchByIndex},
 }
 
+// matchByIndex is safe because FindStringSubmatch is FindStringSubmatchIndex followed
+// by this same slicing: the groups share the input's memory as before, and an index
+// out of range still panics. The input must have its old value where a group is read.
 func matchByIndex(c *change) error {
 	name := strings.TrimPrefix(c.callee(c.at.Node()), "(*regexp.Regexp).")
 	all, onBytes := strings.HasPrefix(name, "FindAll"), !strings.Contains(name, "String")
@@ -119,7 +122,7 @@ func (u unit) matchTest(c cursor) (test cursor, matched, ok bool) {
 	if !ok {
 		return test, false, false
 	}
-	zero, constant := u.constInt(e.Y)
+	zero, constant := u.literalInt(e.Y)
 	ok = (u.info.Types[e.Y].IsNil() || constant && zero == 0) && (e.Op == token.EQL || e.Op == token.NEQ || e.Op == token.GTR)
 	return test, e.Op != token.EQL, ok
 }
@@ -229,7 +232,7 @@ func (u unit) patternOf(re ast.Expr) *syntax.Regexp {
 	if u.callee(re) != "regexp.MustCompile" {
 		return nil
 	}
-	text, ok := u.constString(re.(*ast.CallExpr).Args[0])
+	text, ok := u.literalString(re.(*ast.CallExpr).Args[0])
 	if pattern, err := syntax.Parse(text, syntax.Perl); ok && err == nil {
 		return pattern
 	}

@@ -105,11 +105,7 @@ func ignored(f *source.File, start, end token.Pos) bool {
 			if !ignoreRE.MatchString(comment.Text) {
 				continue
 			}
-			first := f.Line(comment.Pos())
-			last := first
-			if strings.TrimSpace(f.Between(f.Token.LineStart(first), comment.Pos())) == "" {
-				last = f.Line(group.End()) + 1
-			}
+			first, last := linesCovered(f, group, comment)
 			for _, fn := range f.Funcs() {
 				if fn.Decl.Doc == group {
 					last = f.Line(fn.Decl.End())

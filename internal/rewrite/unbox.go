@@ -5,7 +5,6 @@ import (
 	"go/token"
 	"go/types"
 	"slices"
-	"strings"
 
 	"golang.org/x/tools/go/ast/edge"
 	"golang.org/x/tools/go/types/typeutil"
@@ -20,17 +19,17 @@ that is never assigned becomes one:
 	var maxDepth = 1000                  →  const maxDepth int = 1000
 
 A block in which all can be constants is changed as a whole. A variable of type
-string stays one, since -ldflags=-X may set it, and is boxed once at package
-level. So is a struct.
+string stays one, since -ldflags=-X may set it.
 
-A function that takes an interface only to switch on its type gets a typed twin,
-which holds the code of one case. Callers that know the type call the twin:
+In a function that does nothing but switch on the type of an interface, one case
+moves to a function of its own. Callers that know the type call that:
 
 	e.put(n)                             →  e.putInt(n)
 
-The twin repeats up to four statements around the switch. It is declined if
-there are more, if they use the interface, or if the case lists several types.`,
-	forms: []form{boxOnce, callTypedCase},
+It is declined if the case uses the interface, lists several types, or makes a
+call that could look at the stack.`,
+	forms:     []form{boxConstant, callTypedCase},
+	unescapes: true,
 }
 
 // boxedAs returns the interface type that the expression at c is converted to, or nil.
@@ -84,8 +83,10 @@ func (u unit) elementType(literal *ast.CompositeLit) types.Type {
 	return nil
 }
 
-// boxOnce handles a package variable that never changes.
-func boxOnce(c *change) error {
+// boxConstant handles a package variable that never changes. As a constant of the
+// same type it has the same value, and canBeConstant rules out the uses in which
+// the compiler treats a constant differently.
+func boxConstant(c *change) error {
 	id, ok := c.at.Node().(*ast.Ident)
 	if !ok || c.variable(id) == nil || !isGlobal(c.variable(id)) || c.boxedAs(c.at) == nil {
 		return ErrNoMatch
@@ -94,42 +95,23 @@ func boxOnce(c *change) error {
 	if v.Pkg() != c.pkg.Types || c.onlyValue(v) == nil || constrained(c.fileOf(v.Pos())) {
 		return declinef("%s may be assigned", v.Name())
 	}
-	init := c.onlyValue(v)
-	if spec := c.definition(v).Parent(); c.canBeConstant(spec.Node().(*ast.ValueSpec)) && editable(c.fileOf(v.Pos())) == nil {
-		c.makeConstant(spec)
-		return nil
+	spec := c.definition(v).Parent()
+	if !c.canBeConstant(spec.Node().(*ast.ValueSpec)) {
+		return declinef("%s would not mean the same as a constant", v.Name())
 	}
-	if c.effects(init) != 0 {
-		return declinef("%s is computed as the program starts", v.Name())
-	}
-	typ := c.globalType(c.boxedAs(c.at))
-	if c.allows("go1.18") && !c.redeclared("any") {
-		typ = strings.Replace(typ, "interface{}", "any", 1)
-	} else if typ == "any" {
-		typ = "interface{}"
-	}
-	c.describef("put %s into an interface once", v.Name())
-	// An earlier change may have boxed it already.
-	for _, use := range c.uses(v) {
-		if lhs, ok := assignedTo(use); ok && c.variable(lhs) != nil && isGlobal(c.variable(lhs)) {
-			home := c.fileOf(lhs.Pos())
-			if home != c.file && (constrained(home) || home.IsTest()) {
-				continue
-			}
-			if box := c.variable(lhs); c.onlyValue(box) == use.Node() && types.Identical(box.Type(), c.boxedAs(c.at)) && !c.declaresLocal(box.Name()) && strings.HasPrefix(box.Name(), "boxed") {
-				c.replace(id, box.Name())
-				return c.readyInTime(home, lhs.Pos(), id)
-			}
-		}
-	}
-	name := c.freshGlobal(camel("boxed", v.Name()))
-	c.replace(id, name)
-	return c.declareEarly(commentLines(name+" is "+v.Name()+" in an interface, which would otherwise be allocated at each use.")+"var "+name+" "+typ+" = "+v.Name(), id)
+	c.makeConstant(spec)
+	return nil
 }
 
 // wouldFold reports whether a use would become part of a constant expression
-// with other rules: exact floats, untyped shifts, or overflow as an error.
+// with other rules: exact floats, untyped shifts, or overflow as an error. A
+// constant size for make would put a slice, however large, on the stack.
 func (u unit) wouldFold(use cursor) bool {
+	for call := range use.Enclosing((*ast.CallExpr)(nil)) {
+		if u.callee(call.Node()) == "make" {
+			return true
+		}
+	}
 	use = outer(use)
 	constant := func(e ast.Expr) bool {
 		return u.info.Types[e].Value != nil || e == use.Node() || u.variable(e) == u.variable(use.Node().(ast.Expr))
@@ -155,7 +137,7 @@ func (c *change) canBeConstant(spec *ast.ValueSpec) bool {
 	if v == nil || len(spec.Names) > 1 || c.onlyValue(v) == nil {
 		return false
 	}
-	return c.info.Types[c.onlyValue(v)].Value != nil && is[*types.Basic](v.Type().Underlying()) &&
+	return c.constantOf(c.onlyValue(v)) != nil && is[*types.Basic](v.Type().Underlying()) &&
 		!types.Identical(v.Type(), types.Typ[types.String]) && !slices.ContainsFunc(c.uses(v), c.wouldFold)
 }
 

@@ -11,7 +11,10 @@ import (
 	"github.com/unheap/unheap/internal/source"
 )
 
-// callTypedCase handles an argument that is boxed only to be switched on.
+// callTypedCase handles an argument that is boxed only to be switched on. Its
+// static type selects the case in every build, and the function runs nothing but
+// that case and perhaps a last return, so a call of just those does the same. The
+// case calls the twin too, so that its code exists once.
 func callTypedCase(c *change) error {
 	param := c.parameterFor(c.at)
 	if param == nil || c.boxedAs(c.at) == nil {
@@ -20,18 +23,17 @@ func callTypedCase(c *change) error {
 	call := c.at.Parent().Node().(*ast.CallExpr)
 	fn := c.declarationOf(call)
 	list := fn.Decl.Body.List
-	first := slices.IndexFunc(list, func(stmt ast.Stmt) bool { return is[*ast.TypeSwitchStmt](stmt) })
-	if first < 0 {
+	if len(list) == 0 || !is[*ast.TypeSwitchStmt](list[0]) {
 		return ErrNoMatch
 	}
-	choice := list[first].(*ast.TypeSwitchStmt)
+	choice := list[0].(*ast.TypeSwitchStmt)
 	uses := c.uses(param)
 	if choice.Init != nil || len(uses) == 0 || !within(uses[0].Node().Pos(), choice.Assign) || role(uses[0]) != edge.TypeAssertExpr_X {
 		return ErrNoMatch
 	}
 	t := c.info.TypeOf(c.at.Node().(ast.Expr))
 	clause := c.caseFor(choice, t)
-	if clause == nil {
+	if clause == nil || c.typeVaries(exprAt(c.at)) {
 		return declinef("no case of %s is for %s alone", fn.Name(), c.shortType(t))
 	}
 	name, err := c.typedTwin(fn, param, clause)
@@ -68,9 +70,6 @@ func (u unit) caseFor(choice *ast.TypeSwitchStmt, t types.Type) *ast.CaseClause 
 	return nil
 }
 
-// maxRepeated is how many statements around the switch a twin may repeat.
-const maxRepeated = 4
-
 // typedTwin returns the name of a function like fn that runs just one case.
 func (c *change) typedTwin(fn *source.Func, param *types.Var, clause *ast.CaseClause) (string, error) {
 	decl, arm := fn.Decl, c.cursorOf(clause)
@@ -79,37 +78,31 @@ func (c *change) typedTwin(fn *source.Func, param *types.Var, clause *ast.CaseCl
 	if bound == nil || isGeneric(fn) || len(clause.Body) == 0 || len(field.Names) > 1 {
 		return "", declinef("%s does not name what it switches on, or its type, alone", fn.Name())
 	}
-	_, i := arm.Parent().Parent().ParentEdge()
-	head, tail := decl.Body.List[:i], decl.Body.List[i+1:]
+	tail := decl.Body.List[1:]
 	if c.endsPath(clause) {
 		tail = nil
 	}
-	around := slices.Concat(head, tail)
-	if len(around) > maxRepeated || len(jumpsOut(arm)) > 0 || hasGoto(fn.Cursor) ||
-		slices.ContainsFunc(append(around, clause), func(stmt ast.Stmt) bool { return c.refersTo(stmt, param) || c.seesCallers(stmt) }) {
+	forward := c.forwarder(fn, param, bound)
+	if forward == nil || len(tail) > 1 || len(tail) == 1 && (!is[*ast.ReturnStmt](tail[0]) || decl.Type.Results == nil) || len(jumpsOut(arm)) > 0 || hasGoto(fn.Cursor) ||
+		slices.ContainsFunc(slices.Concat(tail, []ast.Stmt{clause}), func(stmt ast.Stmt) bool { return c.refersTo(stmt, param) || c.seesCallers(stmt) }) {
 		return "", declinef("the case for %s depends on the rest of %s", c.text(clause.List[0]), fn.Name())
 	}
 	for _, name := range c.info.Scopes[clause].Names() {
 		outer := c.info.Scopes[decl.Type].Lookup(name)
-		if outer != nil && outer != param || slices.ContainsFunc(around, func(stmt ast.Stmt) bool { return mentions([]byte(c.text(stmt)), name) }) {
+		if outer != nil && outer != param || slices.ContainsFunc(tail, func(stmt ast.Stmt) bool { return mentions([]byte(c.text(stmt)), name) }) {
 			return "", declinef("the case gives %s another meaning", name)
 		}
 	}
-	// The case itself can call the twin, if that repeats no more than a last return.
-	forward := c.forwarder(fn, param, bound)
-	if len(head) > 0 || len(tail) > 1 || len(tail) == 1 && (!is[*ast.ReturnStmt](tail[0]) || decl.Type.Results == nil) {
-		forward = nil
-	}
 	for _, inner := range nodes[*ast.CallExpr](arm) {
 		twin := c.declarationOf(inner)
-		if twin != nil && forward != nil && len(tail) == 0 && c.takesCase(twin, fn, param, bound) &&
+		if twin != nil && len(tail) == 0 && c.takesCase(twin, fn, param, bound) &&
 			slices.Equal(strings.Fields(c.text(span{clause.Body[0].Pos(), clause.End()})), strings.Fields(forward(twin.Decl.Name.Name))) {
 			return twin.Decl.Name.Name, nil
 		}
 	}
 	defer c.visit(arm)()
 	var lines []string
-	for _, list := range [][]ast.Stmt{head, clause.Body, tail} {
+	for _, list := range [][]ast.Stmt{clause.Body, tail} {
 		if len(list) > 0 {
 			lines = append(lines, c.text(span{c.startWithComment(list[0]), list[len(list)-1].End()}))
 		}
@@ -121,9 +114,7 @@ func (c *change) typedTwin(fn *source.Func, param *types.Var, clause *ast.CaseCl
 		c.file.Between(decl.Pos(), decl.Name.Pos())+"NAME"+c.file.Between(decl.Name.End(), field.Pos())+
 			bound.Name()+" "+c.text(clause.List[0])+c.file.Between(field.End(), decl.Body.Pos())+"{\n"+strings.Join(lines, "\n")+"\n}",
 		camel(decl.Name.Name, typeWord(bound.Type())))
-	if forward != nil {
-		c.replace(span{c.startWithComment(clause.Body[0]), clause.End()}, forward(name))
-	}
+	c.replace(span{c.startWithComment(clause.Body[0]), clause.End()}, forward(name))
 	return name, nil
 }
 

@@ -1,7 +1,8 @@
 // Compare runs each function before and after a rewrite on the same generated
 // input. The two must agree on their results, on nil against empty, on panics,
 // and on what they do to their arguments. A result must not gain capacity, nor
-// change when the function is called again or another result is overwritten.
+// change when the function is called again or another result is overwritten. A
+// string that was a copy of an argument must not become a part of it.
 //
 // A parameter of type int gets a small value, perhaps negative, so that it can
 // bound a loop. The other integer types also get their extremes.
@@ -16,8 +17,10 @@ import (
 	"reflect"
 	"regexp"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
+	"unsafe"
 )
 
 type pair struct {
@@ -64,6 +67,7 @@ func callTogether() {
 type outcome struct {
 	input, output string
 	capacities    []int
+	borrowed      []bool // whether each string of the results lies in an argument
 }
 
 func differ(before, after outcome) string {
@@ -75,7 +79,20 @@ func differ(before, after outcome) string {
 			return fmt.Sprintf("a result's capacity rose from %d to %d", was, now)
 		}
 	}
+	for i, was := range before.borrowed {
+		if after.borrowed[i] && !was {
+			return "a result is no longer a copy"
+		}
+	}
 	return ""
+}
+
+// lies reports whether the bytes of s are some of those of a string argument.
+func lies(s string, args []reflect.Value) bool {
+	address := func(s string) uintptr { return uintptr(unsafe.Pointer(unsafe.StringData(s))) }
+	return s != "" && slices.ContainsFunc(args, func(arg reflect.Value) bool {
+		return arg.Kind() == reflect.String && address(s)-address(arg.String()) < uintptr(arg.Len())
+	})
 }
 
 func run(fn any, seed uint64) outcome {
@@ -86,6 +103,9 @@ func run(fn any, seed uint64) outcome {
 	d := new(dumper)
 	o.output = d.all(results) + failure
 	o.capacities = d.capacities
+	for _, s := range d.strings {
+		o.borrowed = append(o.borrowed, lies(s, args))
+	}
 	o.output += "; arguments: " + d.all(args)
 
 	again, _ := call(f, arguments(f.Type(), seed+rounds))

@@ -129,7 +129,10 @@ func generateReference(v reflect.Value, r *rand.Rand, depth int) {
 }
 
 // A dumper prints values in a form that does not depend on their package.
-type dumper struct{ capacities []int }
+type dumper struct {
+	capacities []int
+	strings    []string
+}
 
 func (d *dumper) all(values []reflect.Value) string {
 	var parts []string
@@ -149,6 +152,7 @@ func (d *dumper) dump(v reflect.Value, depth int) string {
 	case v.Type() == reflect.TypeFor[strings.Builder]():
 		return fmt.Sprintf("%q", v.FieldByName("buf").Bytes())
 	case kind == reflect.String:
+		d.strings = append(d.strings, v.String())
 		return fmt.Sprintf("%q", v.String())
 	case kind == reflect.Struct:
 		for i := range v.NumField() {

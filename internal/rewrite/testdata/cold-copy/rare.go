@@ -3,7 +3,6 @@ package cases
 import (
 	"errors"
 	"fmt"
-	"strconv"
 	"strings"
 	"sync"
 )
@@ -110,28 +109,49 @@ func Lower(s string) (int, error) {
 	buf := make([]byte, len(s)) // fix `make([]byte, len(s))` rule `cold-copy,stack-buffer`
 	for i := range buf {
 		if buf[i] = s[i] | 0x20; buf[i] > 0x7f {
-			return 0, fmt.Errorf("100%% bad: %5.3q, % x and %v", buf[:i], buf, buf)
+			return 0, fmt.Errorf("100%% bad: %5q, % x and %v", buf[:i], buf, buf)
 		}
 	}
 	return len(buf), nil
 }
 
-func Tag(n int64) (int, *syntaxError) {
-	var buf [24]byte // fix `buf`
-	size := len(strconv.AppendInt(buf[:0], n, 10))
-	if size > 2 {
-		return 0, &syntaxError{text: buf[:size]}
+func kept(s string) *syntaxError {
+	out := append(make([]byte, 0, 64), s...) // refuse `append(…` reason `could tell a copy`
+	if len(out) > 5 {
+		return &syntaxError{text: out}
 	}
-	return size, nil
+	return nil
 }
 
-func Owned(s string) (int, *syntaxError) {
-	var out []byte
-	out = append(out, s...) // fix `append(out, s...)`
-	if len(out) > 5 {
-		return 0, &syntaxError{text: out}
+// A parser that backtracks would copy the rest of its input at each try.
+func tried(b []byte) error {
+	return expect(string(b)) // refuse `string(b)` because `&syntaxError{name: rest}@rest` reason `far more`
+}
+
+func expect(rest string) error {
+	if rest != "" {
+		return &syntaxError{name: rest}
 	}
-	return len(out), nil
+	return nil
+}
+
+func clipped(b []byte) error {
+	return quoteStart(string(b)) // refuse `string(b)` because `fmt.Errorf("%.9q", rest)@rest` reason `far more`
+}
+
+func quoteStart(rest string) error {
+	if rest != "" {
+		return fmt.Errorf("%.9q", rest)
+	}
+	return nil
+}
+
+func searched(next func() int) *[512]int {
+	var table [512]int // refuse `table` reason `may be recursive`
+	if next() > 0 {
+		return &table
+	}
+	return nil
 }
 
 // The value escapes in another function.
@@ -157,15 +177,15 @@ func Untaken(b []byte, trace bool) int {
 }
 
 func Shared(s string, in []byte) error {
-	address := []byte(s) // refuse `[]byte(s)` reason `still uses`
+	address := []byte(s) // refuse `[]byte(s)` reason `could tell a copy`
 	if s == "never" {
 		return fmt.Errorf("%p %d", address, len(address))
 	}
-	twice := []byte(s) // refuse `[]byte(s)` reason `still uses`
+	twice := []byte(s) // refuse `[]byte(s)` reason `could tell a copy`
 	if len(s) == 1 {
 		return errors.Join(&syntaxError{text: twice}, &syntaxError{text: twice})
 	}
-	borrowed := append(in, s...) // refuse `append(in, s...)` reason `still uses`
+	borrowed := append(in, s...) // refuse `append(in, s...)` reason `could tell a copy`
 	if len(s) == 2 {
 		return &syntaxError{text: borrowed}
 	}

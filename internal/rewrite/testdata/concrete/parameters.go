@@ -70,3 +70,23 @@ type putter interface{ put(io.Writer) }
 type sink struct{}
 
 func (sink) put(w io.Writer) { w.Write(nil) }
+
+type handler interface{ serve() }
+
+type mux struct{}
+
+func (*mux) serve() {}
+
+func logged(next handler) { next.serve() }
+
+type silent struct{}
+
+func (*silent) Write(p []byte) (int, error) { return len(p), nil }
+
+func greet(w io.Writer) { w.Write(nil) }
+
+// These interfaces are there by design, though each gets one type today.
+func seams() {
+	logged(&mux{})   // refuse `&mux{}`
+	greet(&silent{}) // refuse `&silent{}` reason `not given a stream in memory`
+}

@@ -5,7 +5,6 @@ import (
 	"encoding/binary"
 	"io"
 	"strings"
-	"time"
 )
 
 func Windows(data []byte, size uint8) (out []string, err error) {
@@ -32,39 +31,12 @@ func FromString(s string) (string, error) {
 	return string(tag), err
 }
 
-// A trickle returns its last byte together with the error.
-type trickle struct{ rest string }
-
-func (t *trickle) Read(p []byte) (int, error) {
-	n := copy(p[:1], t.rest)
-	if t.rest = t.rest[n:]; t.rest == "" {
-		return n, io.EOF
-	}
-	return n, nil
-}
-
-func OwnReader(s string) (int, error) {
-	var head [4]byte // fix `head`
-	return io.ReadFull(&trickle{s}, head[:])
-}
-
 func AnyReader(r io.Reader) (int, error) {
 	var head [4]byte // refuse `head` reason `AnyReader is exported`
 	return io.ReadFull(r, head[:])
 }
 
-type kind int8
-
-type header struct {
-	Magic [2]byte
-	Kind  kind
-	_     [3]byte
-	Last  bool
-	Span  struct{ From, To int16 }
-	Wait  time.Duration
-	Marks [2]uint16
-	Ratio float64
-}
+type header struct{ Kind, Size uint16 }
 
 func Numbers(data []byte) (a uint32, b int16, errs [3]error, left int) {
 	r := bytes.NewReader(data) // fix `bytes.NewReader(data)`
@@ -74,37 +46,41 @@ func Numbers(data []byte) (a uint32, b int16, errs [3]error, left int) {
 	return a, b, errs, r.Len()
 }
 
-func Header(r io.Reader) (header, error) {
-	var h header // fix `h`
-	err := binary.Read(r, binary.BigEndian, &h)
-	return h, err
+func Length(r io.Reader) (uint16, int8, error) {
+	var n uint16 // fix `n`
+	var tag int8 // fix `tag`
+	err := binary.Read(r, binary.BigEndian, &n)
+	_ = binary.Read(r, binary.BigEndian, &tag)
+	return n, tag, err
 }
 
-func Samples(data []byte, least int) (s [3]int16, n int, errs [2]error) {
-	r := bytes.NewReader(data) // fix `bytes.NewReader(data)`
-	errs[0] = binary.Read(r, binary.BigEndian, s[:])
-	n, errs[1] = io.ReadAtLeast(r, make([]byte, 4), least)
-	return s, n, errs
-}
-
-func Encode(h header, f float32, k kind) string {
+func Encode(h header, n int64, k int8, b byte) string {
 	var out bytes.Buffer // fix `out`
-	binary.Write(&out, binary.LittleEndian, &h)
-	binary.Write(&out, binary.BigEndian, f)
+	binary.Write(&out, binary.LittleEndian, h.Size)
+	binary.Write(&out, binary.BigEndian, n)
 	binary.Write(&out, binary.BigEndian, k)
+	binary.Write(&out, binary.BigEndian, b)
 	io.WriteString(&out, "end")
 	return out.String()
 }
 
-func Unusual(r *bytes.Reader, order binary.ByteOrder, p *uint16) {
+func Unusual(r *bytes.Reader, w *bytes.Buffer, order binary.ByteOrder, p *uint16, h header) {
 	var n int
-	var hidden struct{ a uint8 }
-	binary.Read(r, order, p)                  // refuse `binary.Read(…` reason `byte order`
-	binary.Read(r, binary.BigEndian, p)       // refuse `binary.Read(…` reason `may be nil`
-	binary.Read(r, binary.BigEndian, &n)      // refuse `binary.Read(…` reason `plain numbers`
-	binary.Read(r, binary.BigEndian, &hidden) // refuse `binary.Read(…` reason `plain numbers`
+	binary.Read(r, order, &h.Size)       // refuse `binary.Read(…` reason `byte order`
+	binary.Read(r, binary.BigEndian, p)  // refuse `binary.Read(…` reason `may be nil`
+	binary.Read(r, binary.BigEndian, &n) // refuse `binary.Read(…` reason `one plain integer`
+	binary.Write(w, binary.BigEndian, h) // refuse `binary.Write(…` reason `one plain integer`
 }
 
-func Copy(w *strings.Builder, data []byte) (int64, error) {
-	return io.Copy(w, bytes.NewReader(data)) // fix `bytes.NewReader(data)`
+type node interface{ walk(*bytes.Reader) }
+
+func walk(r *bytes.Reader, next node) {
+	var page [4096]byte // refuse `page` reason `may be recursive`
+	io.ReadFull(r, page[:])
+	next.walk(r)
+}
+
+func Page(r *bytes.Reader) (int, error) {
+	var page [4096]byte // fix `page`
+	return io.ReadFull(r, page[:])
 }

@@ -4,22 +4,16 @@ import "strings"
 
 func Folded(s string) []bool {
 	return []bool{
-		strings.ToLower(s) == "k",  // fix `strings.ToLower(s)`
-		strings.ToUpper(s) != "AB", // fix `strings.ToUpper(s)`
-		strings.ToLower(s) == "i",  // fix `strings.ToLower(s)`
-		strings.ToUpper(s) == "K",  // fix `strings.ToUpper(s)`
-		strings.ToLower(s) == "A",  // fix `strings.ToLower(s)`
+		strings.ToLower(s) == "k",     // fix `strings.ToLower(s)`
+		strings.ToUpper(s) != "AB",    // fix `strings.ToUpper(s)`
+		strings.ToLower(s) == "i",     // refuse `strings.ToLower(s)` reason `other text`
+		strings.ToUpper(s) == "K",     // refuse `strings.ToUpper(s)` reason `other text`
+		strings.ToLower(s) == "A",     // refuse `strings.ToLower(s)` reason `other text`
+		strings.ToLower(s) == enabled, // refuse `strings.ToLower(s)` reason `other text`
 	}
 }
 
-func LookedUp(s string, m map[string]int) (int, string) {
-	lower := strings.ToLower(s) // fix `strings.ToLower(s)`
-	switch lower {
-	case "key", "a\ufffd":
-		return -1, ""
-	}
-	return m[lower], strings.ToUpper(s) // refuse `strings.ToUpper(s)`
-}
+const enabled = "true"
 
 func TrimmedLine(b []byte) int {
 	line := strings.TrimSpace(string(b)) // fix `string(b)`

@@ -33,13 +33,14 @@ func Twins(b []byte, s string, r rune) []any {
 
 func More(b []byte, s string, n int64) []any {
 	return []any{
-		strings.HasPrefix(strings.TrimSpace(string(b)), s), // fix `string(b)`
-		strings.Trim(string(b), " ,") == "a",               // fix `string(b)`
-		[]byte(strings.ToLower(string(b))),                 // fix `string(b)`
-		[]byte(strings.TrimSpace(string(b))),               // fix `string(b)`
-		[]byte(strings.ReplaceAll(string(b), "a", "")),     // refuse `string(b)` reason `may return nil`
-		[]byte(strconv.Itoa(int(n))),                       // fix `[]byte(strconv…`
-		[]byte(strconv.FormatInt(n, 2)),                    // fix `strconv.FormatInt(n, 2)`
+		strings.HasPrefix(strings.TrimSpace(string(b)), "a"), // fix `string(b)`
+		strings.HasPrefix(s, string(b)),                      // refuse `string(b)`
+		strings.Trim(string(b), " ,") == "a",                 // fix `string(b)`
+		[]byte(strings.ToLower(string(b))),                   // fix `string(b)`
+		[]byte(strings.TrimSpace(string(b))),                 // fix `string(b)`
+		[]byte(strings.ReplaceAll(string(b), "a", "")),       // refuse `string(b)` reason `may return nil`
+		[]byte(strconv.Itoa(int(n))),                         // fix `[]byte(strconv…`
+		[]byte(strconv.FormatInt(n, 2)),                      // fix `strconv.FormatInt(n, 2)`
 	}
 }
 

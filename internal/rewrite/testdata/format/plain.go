@@ -82,7 +82,7 @@ func PureCall(p *point) string {
 }
 
 func Commented(a string, b int) string {
-	return fmt.Sprintf("%s/%d", // fix `fmt.Sprintf(…`
+	return fmt.Sprintf("%s/%d", // refuse `fmt.Sprintf(…` reason `lose its place`
 		a, // the folder
 		b)
 }

@@ -53,3 +53,9 @@ func templates(s string) {
 %s
 </p>`, s) // refuse `s` reason `several lines`
 }
+
+func inRecursion(next func([]byte) int) string {
+	var page [4096]byte
+	next(nil)
+	return fmt.Sprintf("<%s>", page[:8]) // refuse `page[:8]` reason `may be recursive`
+}

@@ -7,3 +7,5 @@ const newline = "\r\n"
 const hex = "0123456789abcdef"
 
 func handle() uint16 { return 3 }
+
+var drive = letters("c")

@@ -1,22 +1,10 @@
 package cases
 
-import (
-	"reflect"
-	"sort"
-)
+import "sort"
 
 func DeferredSort(xs, ys []int) {
 	defer sort.Slice(xs, func(i, j int) bool { return xs[i] < xs[j] }) // refuse `xs` reason `runs later`
 	xs = ys
-}
-
-func bump(p *[2]int) [2]int {
-	p[0]++
-	return *p
-}
-
-func ChangedOperand(a [2]int) bool {
-	return reflect.DeepEqual(a, bump(&a)) // refuse `a` reason `could then run before`
 }
 
 func Floats(xs, ys []float64) {
@@ -24,28 +12,46 @@ func Floats(xs, ys []float64) {
 	sort.Stable(sort.Float64Slice(ys)) // refuse `sort.Float64Slice(ys)` reason `not a slice type of this package`
 }
 
-func ByCount(keys []string, count map[string]int) {
-	sort.Slice(keys, func(i, j int) bool { // fix `keys`
-		ci, cj := count[keys[i]], count[keys[j]]
-		return ci > cj || ci == cj && keys[i] < keys[j]
-	})
+type record struct {
+	id   int
+	text [1024]byte
 }
 
-type task struct {
-	rank, id int8
-	parent   *task
+type byID []person
+
+func (s byID) Len() int           { return len(s) }
+func (s byID) Swap(i, j int)      { s[i], s[j] = s[j], s[i] }
+func (s byID) Less(i, j int) bool { return s[i].name < s[j].name }
+
+const ascending = true
+
+func left(rs []record, ps []person, xs []int) {
+	sort.Slice(rs, func(i, j int) bool { return rs[i].id < rs[j].id })           // refuse `rs` reason `copy a whole record`
+	sort.SliceIsSorted(ps, func(i, j int) bool { return ps[i].age < ps[j].age }) // refuse `ps` reason `copy a whole person`
+	sort.Slice(ps, func(i, j int) bool { return ps[i].before(ps[j]) })           // refuse `ps` reason `three-way`
+	sort.Slice(xs, func(i, j int) bool { return ascending })                     // refuse `xs` reason `three-way`
+	sort.Sort(byID(ps))                                                          // refuse `byID(ps)` reason `could go stale`
+	sort.Stable(byID(ps))
 }
 
-func ByPointers(ts, us []*task) {
-	sort.Slice(ts, func(i, j int) bool { // fix `ts`
-		return ts[i].rank < ts[j].rank || ts[i].rank == ts[j].rank && ts[i].id < ts[j].id
-	})
-	sort.Slice(us, func(i, j int) bool { // refuse `us` reason `three-way`
-		return us[i].rank > 0 && us[j].id > 0
-	})
+func anyOf(m map[int]bool) int {
+	for k := range m {
+		return k
+	}
+	return 0
+}
+
+func random(xs []int, m map[int]bool) {
+	sort.Slice(xs, func(i, j int) bool { return xs[i]*anyOf(m) < xs[j] }) // refuse `xs` reason `may change`
+}
+
+func sortedInRecursion(next func()) {
+	var xs [1024]int
+	sort.Sort(sort.IntSlice(xs[:])) // refuse `sort.IntSlice(xs[:])` reason `may be recursive`
+	next()
 }
 
 func NamedOrder(xs []int64) {
-	descending := func(i, j int) bool { return xs[i] > xs[j] }
-	sort.Slice(xs, descending) // fix `xs`
+	descending := func(i, j int) bool { return xs[i] > xs[j] } // the largest first
+	sort.Slice(xs, descending)                                 // fix `xs`
 }

@@ -1,7 +1,6 @@
 package cases
 
 import (
-	"reflect"
 	"sort"
 	"strings"
 	"time"
@@ -31,15 +30,14 @@ func Keys(ps []*person) {
 	})
 }
 
-func Scores(ps []person) bool {
-	sort.Slice(ps, func(i, j int) bool { return ps[i].score > ps[j].score })          // fix `sort.Slice(…`
-	return sort.SliceIsSorted(ps, func(i, j int) bool { return ps[i].before(ps[j]) }) // fix `ps`
+func Scores(ps []person) {
+	sort.Slice(ps, func(i, j int) bool { return ps[i].score > ps[j].score }) // fix `sort.Slice(…`
 }
 
 func Named(ps []person) {
 	sort.Slice(ps, func(i, j int) bool { // fix `ps`
 		p, q := ps[i], ps[j]
-		return p.age < q.age || p.age == q.age && p.score < q.score
+		return p.age < q.age
 	})
 }
 
@@ -71,12 +69,6 @@ func Methods(ps []person) {
 	sort.Sort(sort.Reverse(byLength(ps))) // fix `byLength(ps)`
 }
 
-func Equal(a, b []uint8, m, n map[bool]bool, p, q [1]bool) (bool, bool, bool) {
-	return reflect.DeepEqual(a, b), // fix `a`
-		!reflect.DeepEqual(m, n), // fix `m`
-		reflect.DeepEqual(p, q) // fix `q`
-}
-
 type counted []int
 
 var swaps int
@@ -85,11 +77,10 @@ func (s counted) Len() int           { return len(s) }
 func (s counted) Swap(i, j int)      { swaps++; s[i], s[j] = s[j], s[i] }
 func (s counted) Less(i, j int) bool { return s[i] < s[j] }
 
-func Refused(ps, other []person, xs []int, fs []float64) bool {
+func Refused(ps, other []person, xs []int) {
 	sort.Slice(ps, func(i, j int) bool { return i > j })                         // refuse `ps` reason `needs the index`
 	sort.Slice(ps, func(i, j int) bool { return other[i].age < other[j].age })   // refuse `ps` reason `needs the index`
 	sort.Slice(ps, func(i, j int) bool { return ps[i].years() < ps[j].years() }) // refuse `ps` reason `needs the index`
 	sort.Slice(xs, func(i, j int) bool { xs[0]++; return xs[i] < xs[j] })        // refuse `xs` reason `may change the slice`
 	sort.Sort(counted(xs))                                                       // refuse `counted(xs)` reason `Swap method`
-	return reflect.DeepEqual(fs, fs)                                             // refuse `fs` reason `only reflection`
 }

@@ -63,7 +63,7 @@ func label(kind string, n int) string { return fmt.Sprintf("%s-%03d", kind, n) }
 
 func Labelled(keys []string, kind string, n int) (found bool) {
 	for _, key := range keys {
-		found = found || key == label(kind, n) // fix `label(kind, n)`
+		found = key == label(kind, n) || found // fix `label(kind, n)`
 	}
 	return found
 }
@@ -124,4 +124,38 @@ func indentAll(lines []string, depth int, out chan<- string) {
 		indent := strings.Repeat(" ", depth) // fix `strings.Repeat(…`
 		go func() { out <- indent + lines[i] }()
 	}
+}
+
+func anyKey(m map[string]bool) string {
+	for k := range m {
+		return k
+	}
+	return ""
+}
+
+func spread(jobs []string, backends map[string]bool) (n int) {
+	for range jobs {
+		n += len("http://" + anyKey(backends)) // refuse `"http://" + anyKey(backends)`
+	}
+	return n
+}
+
+// Only a job that is done may be read, and another goroutine may be writing.
+func Results(x *index, done bool, keys []string) (n int) {
+	x.prefix = ""
+	for _, key := range keys {
+		if done {
+			n += strings.Count(key, strings.Join(x.names, ",")) // fix `strings.Join(x.names, ",")`
+		}
+	}
+	return n
+}
+
+func total(s string) int { return len(strings.Fields(s)) }
+
+func neverNeeded(keys []string, text string) (n int) {
+	for range keys {
+		n += total(text) // refuse `total(text)` reason `never reaches it`
+	}
+	return n
 }

@@ -107,3 +107,35 @@ func fillsMore(r rune) int {
 	seen[r] = true
 	return len(seen)
 }
+
+func Initial(s string) bool {
+	const capital = "^[A-Z]"                          // ASCII only
+	return regexp.MustCompile(capital).MatchString(s) // fix `regexp.MustCompile(…`
+}
+
+func Slug(s string) string {
+	s = regexp.MustCompile(" +").ReplaceAllString(s, "-")        // fix `regexp.MustCompile(…`
+	dashed := regexp.MustCompile("-+").ReplaceAllString(s, "-")  // fix `regexp.MustCompile(…`
+	return regexp.MustCompile("^-").ReplaceAllString(dashed, "") // fix `regexp.MustCompile(…`
+}
+
+func unchecked(s string) bool {
+	//nolint:gocritic
+	return regexp.MustCompile("[0-9]").MatchString(s) // refuse `regexp.MustCompile(…` reason `directive`
+}
+
+func sieved(n int) bool {
+	composite := make([]bool, 1<<24) // refuse `make([]bool, 1<<24)` reason `never be freed`
+	for i := 4; i < len(composite); i += 2 {
+		composite[i] = true
+	}
+	return composite[n]
+}
+
+func shuffled(n int) string {
+	var order []string
+	for name := range map[string]bool{"a": true, "b": true} {
+		order = append(order, name) // refuse `append(order, name)`
+	}
+	return order[n]
+}

@@ -51,7 +51,7 @@ func Version(s string) (string, int) {
 }
 
 func Limited(s string) string {
-	parts := strings.SplitN(s, " ", 3) // fix `strings.SplitN(…`
+	parts := strings.SplitN(s, " ", 3) // refuse `strings.SplitN(…` reason `stops early`
 	if n := len(parts); n != 3 {
 		return ""
 	}
@@ -69,4 +69,46 @@ func Bytes(line []byte) string {
 		return ""
 	}
 	return string(kv[1]) + string(kv[0])
+}
+
+const (
+	nameField = 1
+	fields    = 2
+	slash     = "/"
+)
+
+// No constant is replaced by its value.
+func NamedCount(s string) string {
+	parts := strings.Split(s, ",") // fix `strings.Split(…`
+	if len(parts) != fields {
+		return ""
+	}
+	return parts[1]
+}
+
+func named(s string) string {
+	byIndex := strings.Split(s, ",")          // refuse `strings.Split(…` reason `literal index`
+	byLimit := strings.SplitN(s, ",", fields) // refuse `strings.SplitN(…`
+	bySep := strings.Split(s, slash)          // refuse `strings.Split(…` reason `first few fields`
+	if len(byIndex) < 2 {
+		return byLimit[0] + bySep[len(bySep)-1]
+	}
+	return byIndex[nameField]
+}
+
+// The check must not scan the text in each round.
+func CheckedInLoop(s string, rounds int) (n int) {
+	parts := strings.Split(s, ",") // fix `strings.Split(…`
+	for range rounds {
+		if len(parts) == 2 {
+			n += len(parts[1])
+		}
+	}
+	return n
+}
+
+func Commented(s string) string {
+	kv := strings.SplitN(s, "=", 2) // fix `strings.SplitN(…`
+	key := kv[0]                    // never quoted
+	return key
 }

@@ -38,17 +38,17 @@ func Counted(s string) []int {
 	return sizes
 }
 
-func Lines(data []byte) (out [][]byte) {
+func Lines(data []byte) (out []string) {
 	for _, line := range bytes.Split(data, []byte("\n")) { // fix `bytes.Split(…`
-		out = append(out, line)
+		out = append(out, string(line))
 	}
 	return out
 }
 
 func Direct(s string) (int, int, string, string) {
-	host := strings.Split(s, ":")[0]                    // fix `strings.Split(s, ":")`
-	n := 2 * len(strings.Split(s, ", "))                // fix `strings.Split(s, ", ")`
-	if s != "" && strings.SplitN(s, "/", 2)[0] == "a" { // fix `strings.SplitN(s, "/", 2)`
+	host := strings.Split(s, ":")[0]         // fix `strings.Split(s, ":")`
+	n := 2 * len(strings.Split(s, ", "))     // fix `strings.Split(s, ", ")`
+	if strings.SplitN(s, "/", 2)[0] == "a" { // fix `strings.SplitN(s, "/", 2)`
 		n++
 	}
 	return n, len(strings.Fields(s)), host, // fix `strings.Fields(s)`
@@ -60,17 +60,19 @@ func Words(s string) int {
 	return len(words) * len(words)
 }
 
-// No lazy form is safe here, so the parts are still found at once.
-func Eager(s, sep string, data []byte, k int) (out []string) {
-	for _, line := range bytes.Split(data, []byte(",")) { // fix `bytes.Split(…`
-		out = append(out, string(line))
+func notLazy(s, sep string, data []byte) (out [][]byte) {
+	for range bytes.Split(data, []byte(",")) { // refuse `bytes.Split(…` reason `may change the bytes`
 		clear(data)
 	}
-	fields := strings.Fields(s) // fix `strings.Fields(s)` size `300`
-	if k < 3 {
-		out = append(out, fields[:k]...)
+	for _, line := range bytes.Split(data, []byte(",")) { // refuse `bytes.Split(…` reason `lose its capacity`
+		out = append(out, line)
 	}
-	return append(out, strings.Split(s, sep)[1]) // fix `strings.Split(s, sep)`
+	_ = len(s) < 80 && len(strings.Fields(s)) > 2 // refuse `strings.Fields(s)` reason `no room`
+	_ = strings.Join(strings.Split(s, ","), sep)  // refuse `strings.Split(s, ",")` reason `no longer be a copy`
+	_ = strings.Join(strings.Split(s, ","), ",")  // refuse `strings.Split(s, ",")` reason `no longer be a copy`
+	//nolint:gosec
+	print(strings.Split(s, ",")[0]) // refuse `strings.Split(s, ",")` reason `directive`
+	return out
 }
 
 func Refused(s string) (n int, kept []string) {

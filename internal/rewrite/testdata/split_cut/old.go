@@ -6,44 +6,28 @@ import (
 	"strings"
 )
 
-// Cut would be wrong in each case, so the slice stays and moves to the stack.
-func Uncut(s string, line []byte) (string, []byte) {
-	unchecked := strings.Split(s, ",") // fix `strings.Split(…`
+func uncut(s, sep string, line []byte) (string, []byte) {
+	unchecked := strings.Split(s, ",") // refuse `strings.Split(…` reason `may panic`
 	if len(unchecked) < 2 {
 		s = ""
 	}
 	s += unchecked[1]
-	overlap := strings.Split(s, "aa") // fix `strings.Split(…`
+	overlap := strings.Split(s, "aa") // refuse `strings.Split(…` reason `first few fields`
 	s += overlap[len(overlap)-1]
-	changed := strings.Split(s, ",") // fix `strings.Split(…`
+	changed := strings.Split(s, ",") // refuse `strings.Split(…` reason `whole slice`
 	changed[0] = s
-	clipped := bytes.Split(line, []byte(",")) // refuse `bytes.Split(…` reason `gain capacity`
-	return s, append(clipped[0], '!')
-}
-
-func UncutAtOnce(s, sep string) (n int) {
-	n += len(strings.Split(s, sep))    // refuse `strings.Split(s, sep)` reason `may be empty`
-	n += len(strings.Split(s, ",")[1]) // fix `strings.Split(s, ",")`
-	twice := strings.Split(s, ",")     // fix `strings.Split(s, ",")`
+	_ = len(strings.Split(s, sep)) // refuse `strings.Split(s, sep)` reason `may be empty`
+	_ = strings.Split(s, ",")[1]   // refuse `strings.Split(s, ",")` reason `may panic`
+	twice := strings.Split(s, ",") // refuse `strings.Split(s, ",")` reason `more than once`
 	for range s {
 		for range twice {
-			n++
 		}
 	}
-	for i := range strings.Split(s, ",") { // fix `strings.Split(s, ",")`
+	for i := range strings.Split(s, ",") { // refuse `strings.Split(s, ",")` reason `changes or shares`
 		i++
-		n += i
 	}
-	return n
-}
-
-func Three(s string) (string, int) {
-	parts := strings.SplitN(s, ",", 3) // fix `strings.SplitN(…`
-	if len(parts) != 3 {
-		return parts[0], len(parts)
-	}
-	rest := strings.SplitN(parts[2], " ", 4) // fix `strings.SplitN(…`
-	return strings.Join(rest, "+"), 0
+	clipped := bytes.Split(line, []byte(",")) // refuse `bytes.Split(…` reason `gain capacity`
+	return s, append(clipped[0], '!')
 }
 
 func Pair(s string) string {
@@ -52,9 +36,4 @@ func Pair(s string) string {
 		return kv[1]
 	}
 	return kv[0]
-}
-
-func Spare(s string) string {
-	parts := strings.SplitN(s, ",", 3) // refuse `strings.SplitN(…` reason `whole slice`
-	return strings.Join(parts[:2], "+")
 }

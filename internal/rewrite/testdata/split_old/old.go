@@ -4,7 +4,7 @@ package cases
 import "strings"
 
 func Third(s string) string {
-	parts := strings.SplitN(s, ",", 3) // fix `strings.SplitN(…`
+	parts := strings.Split(s, ",") // fix `strings.Split(…`
 	if len(parts) != 3 {
 		return ""
 	}
@@ -25,7 +25,7 @@ outer:
 		n += len(w)
 	}
 	var shared []*string
-	for _, p := range strings.Split(s, ",") { // fix `strings.Split(s, ",")`
+	for _, p := range strings.Split(s, ",") { // refuse `strings.Split(s, ",")` reason `changes or shares`
 		shared = append(shared, &p)
 	}
 	return n + len(*shared[0])

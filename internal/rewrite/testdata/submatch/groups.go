@@ -69,3 +69,19 @@ func Refused(s string, i int) []string {
 	rest := pair.FindStringSubmatch(s) // refuse `pair.FindStringSubmatch(s)` reason `needs the list`
 	return rest[1:]
 }
+
+const pairPattern = `(\w+)=(\w*)`
+
+var namedPair = regexp.MustCompile(pairPattern)
+
+// An edit of the constant may make a group optional.
+func NamedPattern(s string) string {
+	if m := namedPair.FindStringSubmatch(s); m != nil { // fix `namedPair.FindStringSubmatch(s)`
+		return m[2]
+	}
+	return ""
+}
+
+func guarded(s string, ok bool) bool {
+	return ok && pair.FindStringSubmatch(strings.ToLower(s))[1] == "" // refuse `pair.FindStringSubmatch(strings.ToLower(s))` reason `may change`
+}

@@ -13,6 +13,7 @@ var (
 	timeout = 5 * time.Second // or so
 	version = "dev"
 	ratio   = 0.1
+	room    = 60000
 	changed = 300
 	Public  = 300
 )
@@ -23,9 +24,10 @@ func Settings(n int) []any {
 		maxDepth, // fix `maxDepth`
 		float64(n / maxDepth),
 		fmt.Sprint(timeout), // fix `timeout`
-		version,             // fix `version`
-		fmt.Sprint(version), // fix `version`
-		ratio,               // fix `ratio`
+		version,             // refuse `version` reason `not mean the same`
+		room,                // refuse `room` reason `not mean the same`
+		len(make([]byte, room)),
+		ratio, // refuse `ratio` reason `not mean the same`
 		ratio * 3,
 		changed, // refuse `changed` reason `may be assigned`
 		Public,  // refuse `Public` reason `may be assigned`

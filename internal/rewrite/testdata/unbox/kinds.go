@@ -19,8 +19,3 @@ func KindOf(keys int) fmt.Stringer {
 	}
 	return mapKind
 }
-
-// Version shares the box that another file has.
-func Version() any {
-	return version // fix `version`
-}

@@ -32,12 +32,21 @@ func (t *tally) scaled(by int, value any) {
 	t.sum++
 }
 
-func AroundTheSwitch(n int, s string) int {
+func AroundTheSwitch(n int) int {
 	var t tally
-	t.scaled(2, n)   // fix `n`
-	t.scaled(3, s)   // fix `s`
-	t.scaled(4, n+1) // fix `n+1`
-	t.count(n + 2)   // fix `n + 2`
+	t.scaled(2, n) // refuse `n`
+	t.count(n + 2) // fix `n + 2`
 	t.scaled(5, any(n))
 	return t.sum
+}
+
+func trace(look func(int), value any) {
+	switch v := value.(type) {
+	case int:
+		look(v)
+	}
+}
+
+func traced(look func(int), n int) {
+	trace(look, n) // refuse `n` reason `depends on the rest`
 }

@@ -1,0 +1,74 @@
+package rewrite
+
+import (
+	"go/ast"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/unheap/unheap/internal/source"
+)
+
+// directiveCommentRE matches a comment that tells a linter about one line.
+var directiveCommentRE = regexp.MustCompile(`\bnolint\b|lint:ignore|#nosec\b|revive:disable-(next-)?line`)
+
+// keepsComments declines if the edits of a file would drop a comment, or could
+// part a linter's directive from its code, as any edit of its line can in a
+// change that adds or removes lines.
+func (c *change) keepsComments(f *source.File) error {
+	edits := c.edits[f]
+	movesCode := slices.ContainsFunc(edits, func(e edit) bool { return strings.Contains(e.text+string(f.Src[e.start:e.end]), "\n") })
+	for _, group := range f.AST.Comments {
+		for _, comment := range group.List {
+			offset := f.Token.Offset(comment.Pos())
+			opening, _, _ := strings.Cut(comment.Text, "\n")
+			if slices.ContainsFunc(edits, func(e edit) bool { return e.start <= offset && offset < e.end }) {
+				if !slices.ContainsFunc(edits, func(e edit) bool { return strings.Contains(e.text, opening) }) {
+					return declinef("the comment on line %d would lose its place", f.Line(comment.Pos()))
+				}
+				continue
+			}
+			if !movesCode || !directiveCommentRE.MatchString(comment.Text) {
+				continue
+			}
+			first, last := linesCovered(f, group, comment)
+			if slices.ContainsFunc(edits, func(e edit) bool {
+				return e.start < e.end && f.Line(f.Token.Pos(e.start)) <= last && first <= f.Line(f.Token.Pos(e.end-1))
+			}) {
+				return declinef("the linter's directive on line %d would lose its code", first)
+			}
+		}
+	}
+	return nil
+}
+
+// linesCovered returns the lines that a comment is about: its own, and the one
+// below its group if it stands alone.
+func linesCovered(f *source.File, group *ast.CommentGroup, comment *ast.Comment) (first, last int) {
+	first = f.Line(comment.Pos())
+	if strings.TrimSpace(f.Between(f.Token.LineStart(first), comment.Pos())) == "" {
+		return first, f.Line(group.End()) + 1
+	}
+	return first, first
+}
+
+// commented reports whether a statement has a comment above it, or after it.
+func (u unit) commented(stmt ast.Node) bool {
+	f := u.fileOf(stmt.Pos())
+	return u.startWithComment(stmt) != stmt.Pos() || slices.ContainsFunc(f.AST.Comments, func(group *ast.CommentGroup) bool {
+		return f.Line(group.Pos()) == f.Line(stmt.End())
+	})
+}
+
+// mergeInto removes a statement whose work another takes over, and puts its
+// comments above that one.
+func (c *change) mergeInto(stmt ast.Node, other cursor) {
+	whole := span{c.startWithComment(stmt), stmt.End()}
+	comments := strings.TrimSpace(c.fileOf(stmt.Pos()).Between(whole.start, stmt.Pos()) + c.takeStatement(whole))
+	if directiveCommentRE.MatchString(comments) {
+		c.fail(declinef("a linter's directive would lose its code"))
+	}
+	if comments != "" {
+		c.insertBefore(other, comments)
+	}
+}

@@ -1,0 +1,12 @@
+//go:build !dos
+
+package platform
+
+const (
+	SocketFormat = "/run/%s.sock"
+	Separator    = ":"
+	Pattern      = "^/"
+	Limit        = 1000
+)
+
+type Handle = int
