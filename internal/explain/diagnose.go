@@ -55,6 +55,12 @@ func (e *Explainer) diagnose(s *stack) *diagnosis {
 	if d.site.Type == "" {
 		d.site.Type, d.site.ElemSize = e.foreignType(d)
 	}
+	if d.at.Exists() && d.at.File.Owner.InMainModule() {
+		if fn := d.at.File.FuncAround(d.at.Cursor); fn != nil {
+			verdict := e.notes.Inlining(fn)
+			d.site.NeverInlined = verdict != nil && verdict.Kind == escape.CannotInline
+		}
+	}
 	switch {
 	case s.entry == ownWork:
 		d.site.Cause, d.site.Because = result.Runtime, d.site.Place

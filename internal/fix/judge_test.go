@@ -72,3 +72,18 @@ func TestSetUpIsNotCredited(t *testing.T) {
 		t.Errorf("a value that was made twice: got %q", why)
 	}
 }
+
+func TestBytesMustNotRise(t *testing.T) {
+	benchmark := func(count, bytes int64) *result.Result {
+		site := &result.Site{Function: "f", Count: count, Bytes: bytes, Steady: true, SteadyCount: count, SteadyBytes: bytes}
+		return &result.Result{Workloads: []*result.Workload{{
+			ID: result.ID{Name: "BenchmarkF", Kind: result.Benchmark}, Status: result.OK, N: 1000, BytesPerOp: float64(bytes) / 1000, Sites: []*result.Site{site},
+		}}}
+	}
+	s := step{trial: &trial{functions: []string{"f"}}}
+	for bytes, want := range map[int64]string{510_000: "", 800_000: "BenchmarkF then allocates 300 more bytes per op"} {
+		if _, why := s.judge(benchmark(5000, 500_000), benchmark(1000, bytes), true); why != want {
+			t.Errorf("%d bytes: got %q, want %q", bytes, why, want)
+		}
+	}
+}

@@ -29,6 +29,9 @@ type Site struct {
 	MaxSize int64 `json:"max_size"`
 	// ElemSize is the size of an element, if the site allocates a slice.
 	ElemSize int64 `json:"elem_size,omitempty"`
+	// NeverInlined is set if the compiler says that it cannot inline Function. Only
+	// fix needs it, so it is not saved.
+	NeverInlined bool `json:"-"`
 	// Cost is set by -cost.
 	Cost *SiteCost `json:"cost,omitempty"`
 

@@ -35,13 +35,18 @@ a byte slice is written there directly:
 
 One append to a slice that others can see stays one append, so that the slice
 ends with the same capacity: its text is built on the stack first. Likewise, a
-bufio.Writer still gets one write, of text that is built in its AvailableBuffer.
+bufio.Writer still gets one write, of numbers that are put in its AvailableBuffer.
 
 If others can see the buffer, operands that could panic or use it are evaluated
 before the first write, as they were. It declines other writers, which can tell
 one write from several; bytes that may be a view of the buffer itself; and a
-string that a closure, a pointer or a deferred call can see.`,
+string that a closure, a pointer or a deferred call can see. It declines to copy a
+string that was only passed along, such as a parameter that the loop may add
+nothing to. One statement becomes six writes at most, and a template of several
+lines stays whole.`,
 	forms: []form{builderForString, builderForLoop, builderForField, builderForJoin, writeInParts, writeAllInParts, appendInParts, printInPlace, printToBufio},
+	// What fmt was given may now stay on the stack.
+	unescapes: true,
 }
 
 // A write is a statement that only writes text to a builder or buffer.
@@ -175,13 +180,18 @@ func (c *change) partsWritten(w write) ([]part, error) {
 	return c.partsOf(w.text), nil
 }
 
-// splitWrite replaces a write with one for each part.
+// splitWrite replaces a write with one for each part. A builder or buffer cannot
+// fail, and copies what it is given, so it ends with the same bytes. Nothing may
+// see it between the writes.
 func (c *change) splitWrite(w write, parts []part) error {
 	if len(parts) == 0 {
 		return ErrNoMatch
 	}
 	if len(parts) > maxWrites {
 		return declinef("one line would become %d writes", len(parts))
+	}
+	if w.text == nil && slices.ContainsFunc(parts, func(p part) bool { return c.mayBeLong(p) && (p.kind == strconvPart || p.kind == hexPart) }) {
+		return errUnpooled
 	}
 	if err := c.inOrder(parts); err != nil {
 		return err
@@ -202,12 +212,22 @@ func (c *change) splitWrite(w write, parts []part) error {
 		lines = c.evaluateFirst(parts, w)
 	}
 	lines = append(lines, c.writes(c.operand(buffer, token.HighestPrec), parts, w.stmt)...)
-	c.replace(w.stmt.Node(), strings.Join(lines, "\n"))
+	c.expand(w.stmt.Node(), lines)
 	c.describef("write straight into %s", c.brief(buffer))
 	return nil
 }
 
-const maxWrites = 12
+// maxWrites is how many writes still read as well as the one line that they replace.
+const maxWrites = 6
+
+// errUnpooled is for text that fmt builds in a pooled buffer, and that the new code
+// would build in a small one of its own.
+var errUnpooled = declinef("long text would need a buffer of its own, where fmt has a pool")
+
+// mayBeLong reports whether a part's text may be of any length.
+func (u unit) mayBeLong(p part) bool {
+	return p.operand != nil && u.info.Types[p.operand].Value == nil && (isBasic(u.under(p.operand), types.IsString) || u.mayAlias(p))
+}
 
 func (u unit) mayAlias(p part) bool {
 	return p.operand != nil && is[*types.Slice](u.under(p.operand))
@@ -255,13 +275,22 @@ func (c *change) evaluateFirst(parts []part, w write) []string {
 	return []string{strings.Join(names, ", ") + " := " + strings.Join(values, ", ")}
 }
 
-// clipViews keeps the slices that a buffer hands out from gaining capacity.
+// clipViews keeps the slices that a buffer hands out from gaining capacity. That
+// must take away no room that was asked for.
 func (c *change) clipViews(buffer *types.Var) {
 	if buffer == nil || buffer.Kind() != types.LocalVar {
 		return
 	}
+	sized := !c.isNewBuffer(buffer) || slices.ContainsFunc(c.uses(buffer), func(use cursor) bool {
+		method, _ := c.bufferCall(use)
+		return method == "Grow" || method == "ReadFrom" || method == "Reset" || method == "Truncate" || method == ""
+	})
 	for _, use := range c.uses(buffer) {
 		if method, call := c.bufferCall(use); method == "Bytes" && c.showsCapacity(call) {
+			if sized {
+				c.fail(declinef("other code could rely on the room in %s", c.brief(call.Node())))
+			}
+			c.fail(c.keepsRoom(call))
 			if c.allows("go1.21") {
 				c.insert(call.Node().Pos(), c.std("slices", "Clip")+"(")
 				c.insert(call.Node().End(), ")")
@@ -283,7 +312,7 @@ func (u unit) showsCapacity(c cursor) bool {
 }
 
 // printInPlace handles the formats that only fmt knows: the text need not
-// become a string on its way.
+// become a string on its way. fmt formats all of it first, and then writes once.
 func printInPlace(c *change) error {
 	style, ok := c.printStyle(c.at.Node(), "Sprint")
 	if !ok {
@@ -337,8 +366,11 @@ func printToBufio(c *change) error {
 	if err != nil {
 		return err
 	}
+	if slices.ContainsFunc(parts, c.mayBeLong) {
+		return errUnpooled
+	}
 	stmt, ok := c.movableUp(at)
-	if !ok || len(parts) > maxWrites || slices.ContainsFunc(parts, c.mayAlias) || slices.ContainsFunc(call.Args, func(arg ast.Expr) bool { return !c.pure(arg) }) {
+	if !ok || len(parts) > maxWrites || slices.ContainsFunc(call.Args, func(arg ast.Expr) bool { return !c.pure(arg) }) {
 		return declinef("the text for %s cannot be built before the statement", c.brief(w))
 	}
 	c.needs("go1.18", "AvailableBuffer")

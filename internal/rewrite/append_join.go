@@ -26,7 +26,7 @@ type fill struct {
 }
 
 // builderForJoin writes the strings straight to a builder, so that none of them
-// needs memory of its own.
+// needs memory of its own. Nothing else sees the list, so only Join's result matters.
 func builderForJoin(c *change) error {
 	stmt, _ := statementOf(c.at)
 	first, v := c.fillAt(stmt)
@@ -37,7 +37,15 @@ func builderForJoin(c *change) error {
 	if !ok {
 		return ErrNoMatch
 	}
-	b := c.fresh("b", "sb")
+	if slices.ContainsFunc(list.fills, func(f fill) bool { return !c.isCopy(f.parts) }) {
+		if !c.alwaysJoined(list) {
+			return declinef("the strings in %s would be copied, even if they are never joined", v.Name())
+		}
+		if c.mayRecurse() {
+			return errCopiesAtEachLevel
+		}
+	}
+	b := c.fresh("b", "sb", "joined")
 	separate, err := c.separatorTest(list, b)
 	if err != nil {
 		return err
@@ -50,12 +58,26 @@ func builderForJoin(c *change) error {
 		if sep := c.writes(b, c.partsOf(list.join.Args[1]), f.stmt); len(sep) > 0 {
 			lines = slices.Insert(lines, 0, "if "+separate+" {\n"+strings.Join(sep, "\n")+"\n}")
 		}
-		c.replace(f.stmt.Node(), strings.Join(lines, "\n"))
+		c.expand(f.stmt.Node(), lines)
 	}
 	c.replace(list.decl.Node(), "var "+b+" "+c.std("strings", "Builder"))
 	c.replace(list.join, b+".String()")
 	c.describef("write the parts to a strings.Builder, without the slice %s", v.Name())
 	return nil
+}
+
+// alwaysJoined reports whether no branch or jump lies between a list and its Join.
+func (u unit) alwaysJoined(list joinList) bool {
+	join := u.cursorOf(list.join)
+	for stmt, ok := list.decl, true; ok; stmt, ok = stmt.NextSibling() {
+		if stmt.Contains(join) {
+			return alwaysEvaluated(join, stmt)
+		}
+		if slices.ContainsFunc(exitsOf(stmt), func(exit cursor) bool { return is[*ast.ReturnStmt](exit.Node()) || jumpsPast(exit, stmt) }) {
+			break
+		}
+	}
+	return false
 }
 
 // fillAt matches "v = append(v, s)" and "v[i] = s".
@@ -115,12 +137,10 @@ func (c *change) separatorTest(list joinList, b string) (string, error) {
 	} else if call, ok := init.(*ast.CallExpr); ok {
 		empty = c.text(call.Args[1]) == "0"
 	}
-	sep, fixed := c.constString(list.join.Args[1])
+	sep, fixed := c.literalString(list.join.Args[1])
 	separated := sep != "" || !fixed
 	if empty && !slices.ContainsFunc(list.fills, func(f fill) bool {
-		return f.index != nil || separated && !slices.ContainsFunc(f.parts, func(p part) bool {
-			return p.kind == literalPart || p.kind == strconvPart || p.kind == runePart || c.isText(p.operand)
-		})
+		return f.index != nil || separated && !slices.ContainsFunc(f.parts, c.hasText)
 	}) {
 		return b + ".Len() > 0", nil
 	}
@@ -153,9 +173,9 @@ func (c *change) separatorTest(list joinList, b string) (string, error) {
 	return key + " > 0", nil
 }
 
-// isText reports whether e is a constant string that is not empty.
+// isText reports whether e is a string literal that is not empty.
 func (u unit) isText(e ast.Expr) bool {
-	text, _ := u.constString(e)
+	text, _ := u.literalString(e)
 	return text != ""
 }
 
@@ -177,12 +197,12 @@ func builderForField(c *change) error {
 	// With a nil pointer, the loop panics only if it gets as far as the field.
 	sure := !is[*types.Pointer](v.Type().Underlying()) || c.notNil(v, loop)
 	if len(parts) == 0 || len(parts) > maxWrites || !c.invariantName(v, loop) || !c.blindTo(assign, loop) ||
-		!sure && !slices.ContainsFunc(parts, func(p part) bool { return p.kind == literalPart || p.kind == strconvPart || c.isText(p.operand) }) {
+		!sure && !slices.ContainsFunc(parts, c.hasText) {
 		return declinef("other code could see %s while the loop runs, or end the loop early", name)
 	}
-	b := c.fresh("b", "sb")
+	b := c.fresh("b", "sb", "added")
 	c.insertBefore(loop, "var "+b+" "+c.std("strings", "Builder"))
-	c.replace(assign, strings.Join(c.writes(b, parts, stmt), "\n"))
+	c.expand(assign, c.writes(b, parts, stmt))
 	c.insertAfter(labelled(loop), "if "+b+".Len() > 0 {\n"+name+" += "+b+".String()\n}")
 	c.describef("gather the additions to %s in a strings.Builder", name)
 	return nil

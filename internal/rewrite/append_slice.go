@@ -66,7 +66,7 @@ func appendInParts(c *change) error {
 		for _, p := range parts {
 			lines = append(lines, dst+" = "+c.appended(dst, p))
 		}
-		c.replace(c.cursorOf(call).Parent().Node(), strings.Join(lines, "\n"))
+		c.expand(c.cursorOf(call).Parent().Node(), lines)
 	default:
 		return c.appendOnce(call, parts)
 	}
@@ -83,6 +83,9 @@ func (u unit) growsUnseen(call *ast.CallExpr) bool {
 
 // appendOnce builds the text on the stack, and appends it in one step.
 func (c *change) appendOnce(call *ast.CallExpr, parts []part) error {
+	if c.callee(call) != "append" && slices.ContainsFunc(parts, c.mayBeLong) {
+		return errUnpooled
+	}
 	var text string
 	if len(parts) == 1 && (parts[0].kind == strconvPart || parts[0].kind == timePart) {
 		// Even AppendInt takes two steps, for the sign and the digits.

@@ -5,7 +5,6 @@ import (
 	"go/token"
 	"go/types"
 	"slices"
-	"strings"
 
 	"golang.org/x/tools/go/ast/edge"
 )
@@ -62,7 +61,50 @@ func (c *change) grownString() (v *types.Var, loop cursor, looped bool, err erro
 	if c.volatile(v) || slices.ContainsFunc(c.uses(v), func(use cursor) bool { return c.captured(use, v) }) {
 		err = declinef("%s is shared with a closure or a pointer", v.Name())
 	}
+	for _, use := range c.uses(v) {
+		if g, ok := c.growthAt(use.Parent(), v); ok && err == nil && c.mayPassThrough(g, v) && c.mayRecurse() {
+			err = errCopiesAtEachLevel
+		}
+	}
 	return v, loop, looped, err
+}
+
+// A builder copies each piece once, where concatenation copied all earlier ones
+// again. But to add a string to an empty one copies nothing. The rule lets that
+// cost one copy of the result, and no more: not one for each level of a recursion,
+// nor one for each call that adds nothing to the string that it is given.
+var errCopiesAtEachLevel = declinef("a string of one piece, which is now passed along, would be copied at each level of a recursion")
+
+// isCopy reports whether the old code pays for every byte of some parts, or they
+// are a constant.
+func (u unit) isCopy(parts []part) bool {
+	return slices.ContainsFunc(parts, u.hasText) || !slices.ContainsFunc(parts, func(p part) bool { return p.kind == stringPart && u.mayBeLong(p) })
+}
+
+// hasText reports whether a part is never empty, whatever a constant is changed to.
+func (u unit) hasText(p part) bool { return p.neverEmpty() || u.isText(p.operand) }
+
+func (u unit) partsAdded(g growth) (parts []part) {
+	for _, e := range g.added {
+		parts = append(parts, u.partsOf(e)...)
+	}
+	return parts
+}
+
+// mayPassThrough reports whether the piece that a growth adds may be all of v.
+func (u unit) mayPassThrough(g growth, v *types.Var) bool {
+	for _, step := range []func(cursor) (cursor, bool){cursor.PrevSibling, cursor.NextSibling} {
+		if stmt, ok := step(g.stmt); ok && inBlock(stmt) {
+			if other, ok := u.growthAt(stmt, v); ok && slices.ContainsFunc(u.partsAdded(other), u.hasText) {
+				return false
+			}
+		}
+	}
+	return !u.isCopy(u.partsAdded(g)) && (u.initializer(v) == nil || !slices.ContainsFunc(u.partsOf(u.initializer(v)), u.hasText))
+}
+
+func errNeedlessCopy(v *types.Var) error {
+	return declinef("what %s starts with would be copied, even if nothing is added", v.Name())
 }
 
 // builderForString changes the type of a variable that is only ever added to.
@@ -87,14 +129,17 @@ func builderForString(c *change) error {
 		if mentions([]byte(c.text(init)), v.Name()) {
 			return ErrNoMatch // it means an outer variable
 		}
-		if text, ok := c.constString(init); !ok || text != "" {
+		if !c.isCopy(c.partsOf(init)) {
+			return errNeedlessCopy(v)
+		}
+		if text, ok := c.literalString(init); !ok || text != "" {
 			lines = append(lines, v.Name()+".WriteString("+c.text(init)+")")
 		}
 	}
 	if !c.redirect(v, v.Name(), funcOf(decl)) {
 		return ErrNoMatch
 	}
-	c.replace(decl.Node(), strings.Join(lines, "\n"))
+	c.expand(decl.Node(), lines)
 	c.builder = v.Name()
 	c.describef("build %s in a strings.Builder", v.Name())
 	return nil
@@ -126,6 +171,9 @@ func builderForLoop(c *change) error {
 	}
 	b := c.fresh("b", "sb", v.Name()+"Builder")
 	lines := "var " + b + " " + c.std("strings", "Builder")
+	if !c.startsAsCopy(v, loop) {
+		return errNeedlessCopy(v)
+	}
 	if !c.emptyUntil(v, loop) {
 		lines += "\n" + b + ".WriteString(" + v.Name() + ")"
 	}
@@ -139,10 +187,22 @@ func builderForLoop(c *change) error {
 	return nil
 }
 
+// startsAsCopy reports whether the function has made, and so paid for, what a string
+// holds when a loop starts.
+func (u unit) startsAsCopy(v *types.Var, loop cursor) bool {
+	if init := u.initializer(v); init != nil && !u.isCopy(u.partsOf(init)) || init == nil && v.Kind() != types.ResultVar && !u.startsFresh(v) {
+		return false
+	}
+	return !repeats(loop, v.Pos()) && !slices.ContainsFunc(u.uses(v), func(use cursor) bool {
+		_, grows := u.growthAt(use.Parent(), v)
+		return use.Node().Pos() < loop.Node().Pos() && u.accessAt(use) == assigned && !grows
+	})
+}
+
 // emptyUntil reports whether a string is still "" whenever a loop starts.
 func (u unit) emptyUntil(v *types.Var, loop cursor) bool {
 	if init := u.initializer(v); init != nil {
-		if text, ok := u.constString(init); !ok || text != "" {
+		if text, ok := u.literalString(init); !ok || text != "" {
 			return false
 		}
 	} else if v.Kind() != types.ResultVar && !u.startsFresh(v) {
@@ -174,7 +234,7 @@ func (c *change) redirect(v *types.Var, b string, root cursor) bool {
 			return false
 		case c.text(assign.Rhs[0]) == `""`:
 			c.replace(assign, b+".Reset()")
-		case inBlock(parent) && repeats(parent, v.Pos()) && !c.refersTo(assign.Rhs[0], v):
+		case inBlock(parent) && repeats(parent, v.Pos()) && !c.refersTo(assign.Rhs[0], v) && c.isCopy(c.partsOf(assign.Rhs[0])):
 			c.replaceRange(assign.Pos(), assign.Rhs[0].Pos(), b+".Reset()\n"+b+".WriteString(")
 			c.insert(assign.End(), ")")
 		default:
@@ -201,14 +261,10 @@ func (c *change) readBuilder(use cursor, b string) {
 
 // growBuilder rewrites a growth, and returns the source that it has dealt with.
 func (c *change) growBuilder(g growth, v *types.Var, b string) ast.Node {
-	var parts []part
-	splits := inBlock(g.stmt)
-	for _, e := range g.added {
-		parts = append(parts, c.partsOf(e)...)
-		splits = splits && !c.refersTo(e, v)
-	}
+	parts := c.partsAdded(g)
+	splits := inBlock(g.stmt) && !slices.ContainsFunc(g.added, func(e ast.Expr) bool { return c.refersTo(e, v) })
 	if splits && len(parts) > 0 && len(parts) <= maxWrites && c.inOrder(parts) == nil {
-		c.replace(g.stmt.Node(), strings.Join(c.writes(b, parts, g.stmt), "\n"))
+		c.expand(g.stmt.Node(), c.writes(b, parts, g.stmt))
 		return g.stmt.Node()
 	}
 	c.replaceRange(g.stmt.Node().Pos(), g.added[0].Pos(), b+".WriteString(")

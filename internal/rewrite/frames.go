@@ -71,7 +71,8 @@ func (u unit) sizeInThisBuild(e ast.Expr) int64 {
 
 // fits reports whether a t is known to take at most limit bytes.
 func (u unit) fits(t types.Type, limit int64) bool {
-	return !holdsTypeParam(t) && u.pkg.Sizes.Sizeof(t) <= limit
+	bytes, known := sizeOf(t)
+	return known && bytes <= limit
 }
 
 func holdsTypeParam(t types.Type) bool {

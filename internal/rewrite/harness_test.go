@@ -18,6 +18,7 @@ package rewrite
 //	             file; given again, one of OtherWays. Branch is the if or case around it.
 //	             Write `outer@inner` to pick a part of an expression.
 //	size         its MinSize and MaxSize
+//	inlined      `never` sets its NeverInlined
 //
 // A line "// go 1.20" in any file sets the module's go line. All fixes of a
 // folder are applied in order, and x.go must become x.go.golden. Then each
@@ -156,6 +157,8 @@ func parseMarker(t *testing.T, f *source.File, comment *ast.Comment, folder stri
 		case "size":
 			m.site.MaxSize, _ = strconv.ParseInt(value, 10, 64)
 			m.site.MinSize = m.site.MaxSize
+		case "inlined":
+			m.site.NeverInlined = value == "never"
 		case "because":
 			at, ok := findText(f, f.Cursor, value, line)
 			if !ok {

@@ -13,35 +13,34 @@ import (
 var preallocate = &Rule{
 	Name:  "preallocate",
 	Title: "Give a slice, map or buffer its size at once",
-	Manual: `What grows step by step allocates at each step. Where the loops that fill it
-can be counted, it is made with room for all:
+	Manual: `What grows step by step allocates at each step. Where it is sure how much will be
+added, it is made with room for that:
 
 	var names []string           →  names := make([]string, 0, len(users))
-	seen := map[string]bool{}    →  seen := make(map[string]bool, len(users))
+	clone := map[string]int{}    →  clone := make(map[string]int, len(m))
 	var b strings.Builder        →  b.Grow(len(key) + len(value) + 1)
 
-It counts range loops, counted for loops, nested loops and branches, and adds
-up the lengths of elements in a pass of its own. The slice can also be a named
-result, or a field of a struct that the function has just made. One that a loop
-prepends to is appended to instead, and reversed afterwards.
+It counts range loops, counted for loops and nested loops, and adds up the
+lengths of elements in a pass of its own. The slice can also be a named result,
+or a field of a struct that the function has just made. One that a loop prepends
+to is appended to instead, and reversed afterwards. A slice that was nil when
+nothing was added still is, and a size that could be negative or overflow is
+guarded.
 
-A slice that was nil when nothing was added still is. If the size is only an
-upper bound, a slice that leaves the function is clipped, so it may lose spare
-capacity but never gains any. A size that could be negative or overflow is
-guarded. One that a loop may never reach is limited, if it could be far more
-than the input takes:
+Room is never made for what may not come. So it declines a filter; a loop that
+may return, break, call panic or run unknown code; a count, such as one read from
+the wire, if the loop could fail before it gets there; and a map, unless its keys
+are the loop's own. Only a loop over the result of Split or Fields may return
+early, since the function has already allocated for each of its rounds.
 
-	if n > 0 && n <= 1<<16 {
-		out = make([]int, 0, n)
-	}
-
-It declines if anything else can hold the slice, or a pointer into it, while it
-grows; if the slice is the caller's; or if the size cannot be known in advance
-without a side effect, a panic, or a read of shared memory ahead of its lock.`,
+It also declines a capacity that you chose; a slice that anything else can hold
+while it grows, or that leaves the function with an inexact size; and a size that
+cannot be known without a call, a panic, or a read of shared memory ahead of its
+lock.`,
 	forms: []form{presizeSlice, presizeMap, presizeBuffer, appendThenReverse},
 }
 
-var errUnknownSize = declinef("its final size cannot be known in advance")
+var errUnknownSize = declinef("it cannot be known in advance how much is sure to be added")
 
 // measured returns a counter that has run. It edits c only if it covers the site.
 func (c *change) measured(k counter) *counter {
@@ -140,94 +139,77 @@ func (c *change) takeStatement(stmt ast.Node) string {
 	return rest
 }
 
+// presizeMap handles a map whose keys are those of the one loop that fills it. Any
+// others may repeat, and a map that is too large is slow to range over as well.
 func presizeMap(c *change) error {
 	index, ok := c.at.Node().(*ast.IndexExpr)
 	if !ok || !is[*types.Map](c.under(index.X)) || c.accessAt(c.at) != assigned {
 		return ErrNoMatch
 	}
-	v, _ := c.rootOf(index.X)
-	creation, stmt, ok := c.mapCreation(index.X)
-	if !ok {
+	v := c.local(index.X)
+	if v == nil || v.Kind() != types.LocalVar || c.initializer(v) == nil || c.captured(c.at, v) {
 		return declinef("%s is not made in this function", c.brief(index.X))
 	}
+	creation := c.initializer(v)
 	var mapType ast.Expr
 	if lit, ok := creation.(*ast.CompositeLit); ok && len(lit.Elts) == 0 {
 		mapType = lit.Type
-	} else if call, ok := creation.(*ast.CallExpr); ok && c.callee(call) == "make" && (len(call.Args) == 1 || c.info.Types[call.Args[1]].Value != nil) {
+	} else if call, ok := creation.(*ast.CallExpr); ok && c.callee(call) == "make" && len(call.Args) == 1 {
 		mapType = call.Args[0]
 	} else {
-		return declinef("%s already has a size", c.brief(index.X))
+		return declinef("%s already has a size", v.Name())
 	}
-	k := counter{element: elementsOf(c.under(index.X)), amount: func(*counter, cursor) (size, bool) { return literalSize(1), true }}
-	for at, e := range nodes[*ast.IndexExpr](stmt.Parent()) {
-		if e.Pos() > stmt.Node().End() && c.samePath(e.X, index.X) && c.accessAt(at) == assigned && funcOf(at) == funcOf(stmt) {
-			k.adds = append(k.adds, at)
-		}
-	}
-	for next, ok := stmt.NextSibling(); ok; next, ok = next.NextSibling() {
-		if k.region != nil || slices.ContainsFunc(k.adds, next.Contains) {
-			k.region = append(k.region, next)
-		}
-	}
-	if k.region == nil || hasGoto(funcOf(stmt)) {
+	k := counter{adds: []cursor{c.at}, element: elementsOf(v.Type()), amount: func(*counter, cursor) (size, bool) { return literalSize(1), true }}
+	if k.region, ok = regionOf(k.adds, v); !ok || hasGoto(funcOf(c.at)) {
 		return errUnknownSize
 	}
-	k.before = k.region[0]
-	if c.sameSizeAt(k, stmt) {
-		k.before = stmt
+	if loops := loopsAround(c.at); len(loops) == 0 || labelled(loops[0]) != k.region[0] || !c.differsEachRound(index.Index, loops[0]) {
+		return declinef("%s may have far fewer keys than the loop has rounds", v.Name())
+	}
+	for _, use := range c.uses(v) {
+		if use.Node().Pos() < k.region.End() && (c.captured(use, v) || role(use) != edge.IndexExpr_X && c.callee(use.Parent().Node()) != "len") {
+			return declinef("%s could take keys out of %s while it grows", c.brief(use.Parent().Node()), v.Name())
+		}
+	}
+	decl, _ := statementOf(c.definition(v))
+	if k.before = k.region[0]; decl.Parent() == k.before.Parent() && c.sameSizeAt(k, decl) {
+		k.before = decl
 	}
 	counted := c.measured(k)
 	if counted == nil {
 		return errUnknownSize
 	}
-	hint, ok := counted.hint()
-	if !ok {
-		return errUnknownSize
+	hint := counted.total.String()
+	if len(counted.total.guards) > 0 {
+		// The subtraction must not wrap around, nor the conversion.
+		if counted.total.guards[0] != hint+" > 0" {
+			return errUnknownSize
+		}
+		hint = c.builtin("max") + "(" + hint + ", 0)"
 	}
 	made := c.builtin("make") + "(" + c.text(mapType) + ", " + hint + ")"
-	c.describef("make %s with room for its entries", c.brief(index.X))
-	if k.before == stmt {
-		counted.emit(stmt)
+	c.describef("make %s with room for its entries", v.Name())
+	if k.before == decl {
+		counted.emit(decl)
 		c.replace(creation, made)
-	} else if c.initializer(v) != creation || !counted.redeclare(v, made) {
-		return declinef("its size is not yet known where %s is made", c.brief(index.X))
+	} else if !counted.redeclare(v, made) {
+		return declinef("its size is not yet known where %s is made", v.Name())
 	}
 	return nil
 }
 
-// mapCreation returns the value last assigned to a map before the site.
-func (c *change) mapCreation(m ast.Expr) (creation ast.Expr, stmt cursor, ok bool) {
-	v, field := c.rootOf(m)
-	for around := range c.at.Enclosing() {
-		if around == funcOf(c.at) {
-			break
-		}
-		for stmt, ok := around.PrevSibling(); ok && inBlock(stmt); stmt, ok = stmt.PrevSibling() {
-			if assign, ok := stmt.Node().(*ast.AssignStmt); ok && len(assign.Lhs) == 1 && c.samePath(assign.Lhs[0], m) {
-				return assign.Rhs[0], stmt, true
-			}
-			if v != nil && within(v.Pos(), stmt.Node()) {
-				creation, _ := c.creationOf(v, field)
-				return creation, stmt, creation != nil
-			}
-		}
+// differsEachRound reports whether e is the index, key or counter of a loop.
+func (u unit) differsEachRound(e ast.Expr, loop cursor) bool {
+	if r, ok := loop.Node().(*ast.RangeStmt); ok {
+		return r.Tok == token.DEFINE && u.samePath(e, r.Key) && u.settled(u.local(e)) && !is[*types.Signature](u.under(r.X))
 	}
-	return nil, stmt, false
+	// A loop whose body assigns its counter is not counted.
+	init, ok := loop.Node().(*ast.ForStmt).Init.(*ast.AssignStmt)
+	return ok && u.samePath(e, init.Lhs[0])
 }
 
-// hint returns the total as one expression, with its guards built in.
-func (k *counter) hint() (string, bool) {
-	total := k.total.String()
-	switch guards := k.total.guards; {
-	case len(guards) == 0:
-		return total, true
-	case !k.allows("go1.21") || len(guards) > 2 || k.total.weight == unbounded && strings.Contains(total, "*"):
-		return "", false
-	}
-	// A map can be filled any number of times with a few keys.
-	return k.builtin("min") + "(" + k.builtin("max") + "(" + total + ", 0), " + k.limit(true) + ")", true
-}
-
+// presizeBuffer grows a new builder or buffer before it is written to. Until the
+// last write nothing may drain it, or keep a view that would hold the whole array.
 func presizeBuffer(c *change) error {
 	call, ok := c.at.Node().(*ast.CallExpr)
 	if !ok || !is[*ast.SelectorExpr](call.Fun) || !strings.HasPrefix(call.Fun.(*ast.SelectorExpr).Sel.Name, "Write") {
@@ -241,40 +223,36 @@ func presizeBuffer(c *change) error {
 	if v == nil || v.Kind() != types.LocalVar || !c.isNewBuffer(v) {
 		return declinef("%s is not made in this function", c.brief(buffer))
 	}
-	k := counter{amount: (*counter).written, typical: true}
-	isBuffer, shown, shared := isNamed(pointee(v.Type()), "bytes.Buffer"), false, false
+	k := counter{amount: (*counter).written}
+	var others, views []cursor
+	shared := false
 	for _, use := range c.uses(v) {
 		switch method, call := c.bufferCall(use); {
 		case c.captured(use, v) || method == "" && c.accessAt(use) != addressed && !is[*types.Pointer](v.Type()) || role(use) == edge.AssignStmt_Lhs:
 			return declinef("%s is copied, replaced or used in a closure", v.Name())
 		case method == "Grow":
 			return declinef("%s is already grown in advance", v.Name())
-		case method == "":
-			shared = true
-			if isBuffer && !c.afterLastMention(use, v) {
-				return declinef("other code could tell that %s was grown in advance", v.Name())
-			}
-		case method == "Bytes":
-			f := c.fateOf(call)
-			shown = shown || f.escapes() != nil || f.extended != nil || f.compared != nil
-			if !c.afterLastMention(call, v) {
-				return declinef("a view of %s is taken while it grows", v.Name())
-			}
 		case strings.HasPrefix(method, "Write") && method != "WriteTo":
 			k.adds = append(k.adds, call)
-		case method != "String" && method != "Len" && method != "WriteTo":
+		case method == "" || method == "Bytes" || method == "String" || method == "WriteTo":
+			others, shared = append(others, use), shared || method == "" && isNamed(pointee(v.Type()), "bytes.Buffer")
+			if method == "Bytes" && (c.showsCapacity(call) || c.fateOf(call).compared != nil) {
+				views = append(views, call)
+			}
+		case method != "Len":
 			return declinef("%s.%s is called too", v.Name(), method)
 		}
 	}
 	if k.region, ok = regionOf(k.adds, v); !ok || hasGoto(funcOf(c.at)) {
 		return errUnknownSize
 	}
+	if len(others) > 0 && others[0].Node().Pos() < k.region.End() {
+		return declinef("%s uses %s while it grows", c.brief(widened(others[0]).Parent().Node()), v.Name())
+	}
 	var counted *counter
-	for whole := k.region; counted == nil && len(k.region) > 0; k.region = k.region[1:] {
+	for ; counted == nil && len(k.region) > 0; k.region = k.region[1:] {
 		k.before = k.region[0]
-		if counted = c.measured(k); counted != nil && len(k.region) < len(whole) {
-			counted.exact = false
-		}
+		counted = c.measured(k)
 	}
 	if counted == nil {
 		return errUnknownSize
@@ -283,47 +261,24 @@ func presizeBuffer(c *change) error {
 		return errUnknownSize
 	}
 	// An exact size gives the capacity that growth would reach, or less.
-	if exact := counted.exact && len(counted.region.exits()) == 0; isBuffer && (shared || shown) && !exact {
-		if shared || !c.surelyWritten(k.adds, v) {
-			return declinef("other code could tell that %s was grown in advance", v.Name())
-		}
-		c.clipViews(v)
+	if (shared || len(views) > 0) && !counted.exact {
+		return declinef("other code could tell that %s was grown in advance", v.Name())
 	}
 	counted.emit(counted.before, counted.total.guarded(v.Name()+".Grow("+counted.total.String()+")"))
 	c.describef("grow %s once, in advance", v.Name())
-	return nil
+	return c.keepsRoom(views...)
 }
 
-// surelyWritten reports whether a buffer holds something before its bytes are
-// asked for, so that they are never nil.
-func (c *change) surelyWritten(writes []cursor, v *types.Var) bool {
-	decl, _ := statementOf(c.definition(v))
-	return slices.ContainsFunc(writes, func(write cursor) bool {
-		call := write.Node().(*ast.CallExpr)
-		text, _ := c.constString(call.Args[0])
-		early := slices.ContainsFunc(c.uses(v), func(use cursor) bool {
-			method, _ := c.bufferCall(use)
-			return method == "Bytes" && use.Node().Pos() < call.Pos()
-		})
-		return !early && write.Parent().Parent() == decl.Parent() && (text != "" || isBasic(c.under(call.Args[0]), types.IsInteger))
-	})
-}
-
-// written returns how many bytes a call writes.
+// written returns how many bytes a call writes at least.
 func (k *counter) written(add cursor) (size, bool) {
 	call := add.Node().(*ast.CallExpr)
 	switch name := k.callee(call); name[strings.LastIndex(name, ".")+1:] {
 	case "WriteByte":
 		return literalSize(1), true
 	case "WriteRune":
-		k.doubts++
+		k.more = true
 		return literalSize(1), true
 	case "WriteString", "Write":
-		if format, ok := call.Args[len(call.Args)-1].(*ast.CallExpr); ok && strings.Contains(k.callee(format), ".appendPadded") && len(format.Args) == 4 {
-			width, ok := k.constInt(format.Args[3])
-			k.doubts++ // the number may be wider
-			return literalSize(width), ok && 0 < width && width <= maxWeight
-		}
 		return k.length(call.Args[len(call.Args)-1], false)
 	}
 	return size{}, false

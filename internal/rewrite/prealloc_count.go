@@ -5,7 +5,6 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
-	"math/bits"
 	"slices"
 	"strings"
 
@@ -37,18 +36,13 @@ func regionOf(adds []cursor, v *types.Var) (region, bool) {
 func (r region) Pos() token.Pos { return r[0].Node().Pos() }
 func (r region) End() token.Pos { return r[len(r)-1].Node().End() }
 
-func (r region) exits() []cursor {
-	var exits []cursor
-	for _, stmt := range r {
-		exits = append(exits, slices.DeleteFunc(exitsOf(stmt), func(exit cursor) bool {
-			return is[*ast.BranchStmt](exit.Node()) && !jumpsPast(exit, stmt)
-		})...)
-	}
-	return exits
-}
-
-// A counter works out how much a region adds, as an expression that can be
-// evaluated before an earlier statement of the same block.
+// A counter works out how much a region is sure to add, as an expression that can
+// be evaluated before an earlier statement of the same block.
+//
+// It is a lower bound, so the old code allocated as much, and kept as much alive,
+// on every input. What a branch, a jump or a deliberate panic could skip counts
+// as nothing. The exceptions are each bounded: see prepaid, affordable,
+// isSeparator, and the runes of a string in rangeTrips.
 type counter struct {
 	*change
 	region region
@@ -56,18 +50,12 @@ type counter struct {
 	adds   []cursor
 	// amount returns what one addition adds.
 	amount func(k *counter, add cursor) (size, bool)
-	// element is what one addition holds, if it is not a byte.
+	// element is what one addition holds. It is nil for the text of a buffer.
 	element []types.Type
-	// typical picks a branch's usual size, not its largest.
-	typical bool
 
 	total size
 	// exact is set if total is what the region adds whenever it runs to its end.
 	exact bool
-	// stable is set if total has one value throughout the region.
-	stable bool
-	// rereads is set if total is right only before the region, even so.
-	rereads bool
 	// prelude must run before total is evaluated.
 	prelude []string
 	// counted holds the additions that total includes.
@@ -76,18 +64,26 @@ type counter struct {
 	// each is a loop whose variables a size may use, in a pass of its own.
 	each     *ast.RangeStmt
 	usesEach bool
-	doubts   int // how often exact was given up
+	// more is set if the counted additions may come to another size than total.
+	more bool
 }
 
 func (k *counter) run() {
-	k.stable = true
-	for _, stmt := range k.region {
-		k.total = k.total.plus(k.count(stmt))
-		for range nodes[*ast.BranchStmt](stmt) {
-			k.doubts++
+	for _, stmt := range k.upTo(k.region.Pos()) {
+		if k.skipsWhatFollows(stmt) {
+			return
 		}
 	}
-	k.exact = k.doubts == 0 && k.stable
+	k.total = k.total.plus(k.countInTurn(k.region))
+	k.exact = !k.more && len(k.counted) == len(k.adds)
+}
+
+// upTo returns the statements from where the size is evaluated that start before end.
+func (k *counter) upTo(end token.Pos) (code []cursor) {
+	for stmt, ok := k.before, true; ok && stmt.Node().Pos() < end; stmt, ok = stmt.NextSibling() {
+		code = append(code, stmt)
+	}
+	return code
 }
 
 // covers reports whether the total includes the site's own addition.
@@ -101,149 +97,143 @@ func (k *counter) count(c cursor) size {
 	}
 	if slices.Contains(k.adds, c) {
 		amount, ok := k.amount(k, c)
-		if !ok {
-			k.doubts++
+		if _, fixed := amount.constant(); !ok || !fixed && k.mayRaise(c) {
 			return size{}
 		}
 		k.counted = append(k.counted, c)
 		return amount
 	}
-	var sum size
-	var branches []size
-	for child := range c.Children() {
-		switch kind := role(child); {
-		case kind == edge.ForStmt_Body || kind == edge.RangeStmt_Body:
-			sum = sum.plus(k.countLoop(c))
-		case kind == edge.IfStmt_Body || kind == edge.IfStmt_Else || is[*ast.CaseClause](child.Node()):
-			branches = append(branches, k.count(child))
-		case is[ast.Stmt](child.Node()) && kind != edge.ForStmt_Post && !is[*ast.CommClause](child.Node()), slices.Contains(k.adds, child):
-			sum = sum.plus(k.count(child))
-		case slices.ContainsFunc(k.adds, child.Contains):
-			k.doubts++
-		}
+	counted, n := len(k.counted), size{}
+	switch c.Node().(type) {
+	case *ast.ForStmt, *ast.RangeStmt:
+		n = k.countLoop(c)
+	case *ast.IfStmt, *ast.SwitchStmt, *ast.TypeSwitchStmt:
+		n = k.countArms(c)
+	case *ast.BlockStmt, *ast.CaseClause, *ast.LabeledStmt, *ast.ExprStmt, *ast.AssignStmt, *ast.IncDecStmt:
+		n = k.countInTurn(slices.Collect(c.Children()))
 	}
-	return sum.plus(k.choose(c, branches))
+	if n.isZero() {
+		k.counted = k.counted[:counted]
+	}
+	return n
 }
 
-// choose picks the size that stands for the branches of an if or a switch.
-func (k *counter) choose(c cursor, branches []size) size {
-	var chosen size
-	for _, branch := range branches {
-		n, fixed := branch.constant()
-		most, chosenFixed := chosen.constant()
-		if !branch.isZero() && (k.typical || chosen.isZero() || chosenFixed && (!fixed || n > most)) {
-			chosen = branch
-		}
-		if branch.String() != branches[0].String() {
-			k.doubts++
+// countInTurn adds up some code, as far as it is sure to run.
+func (k *counter) countInTurn(code []cursor) (sum size) {
+	for _, c := range code {
+		if sum = sum.plus(k.count(c)); k.skipsWhatFollows(c) {
+			break
 		}
 	}
-	if branch, ok := c.Node().(*ast.IfStmt); len(branches) > 0 && (!ok || branch.Else == nil) {
-		k.doubts++
+	return sum
+}
+
+func (k *counter) skipsWhatFollows(c cursor) bool {
+	return slices.ContainsFunc(exitsOf(c), func(exit cursor) bool {
+		return jumpsPast(exit, c) || is[*ast.ReturnStmt](exit.Node()) && !(k.prepaid() && k.region[0].Contains(exit))
+	})
+}
+
+// countArms returns what an if or a switch adds, whichever arm it takes.
+func (k *counter) countArms(choice cursor) size {
+	var arms []cursor
+	complete := false
+	for child := range choice.Children() {
+		switch role(child) {
+		case edge.IfStmt_Body, edge.IfStmt_Else:
+			arms = append(arms, child)
+			complete = len(arms) == 2
+		case edge.SwitchStmt_Body, edge.TypeSwitchStmt_Body:
+			arms = slices.Collect(child.Children())
+			complete = slices.ContainsFunc(arms, func(arm cursor) bool { return arm.Node().(*ast.CaseClause).List == nil })
+		}
 	}
-	return chosen
+	if !complete && !k.isSeparator(choice) {
+		return size{}
+	}
+	least := k.count(arms[0])
+	for i, arm := range arms {
+		n := least
+		if i > 0 {
+			n = k.count(arm)
+		}
+		k.more = k.more || fallsThrough(arm.Node())
+		if complete && n.String() == least.String() {
+			continue
+		}
+		value, fixed := n.constant()
+		lowest, lowestFixed := least.constant()
+		if k.more = true; !fixed || !lowestFixed || !complete && value > maxStackBuffer {
+			return size{}
+		} else if value < lowest {
+			least = n
+		}
+	}
+	return least
+}
+
+// isSeparator reports whether a statement writes to a buffer in every round of a
+// loop but the first. To count that one too wastes a constant.
+func (k *counter) isSeparator(c cursor) bool {
+	branch, isIf := c.Node().(*ast.IfStmt)
+	loop, inRange := c.Parent().Parent().Node().(*ast.RangeStmt)
+	if k.element != nil || !isIf || !inRange || branch.Init != nil || !is[*types.Slice](k.under(loop.X)) {
+		return false
+	}
+	test, ok := branch.Cond.(*ast.BinaryExpr)
+	return ok && (test.Op == token.GTR || test.Op == token.NEQ) && k.text(test.Y) == "0" && k.samePath(test.X, loop.Key) && k.settled(k.local(test.X))
 }
 
 func (k *counter) countLoop(loop cursor) size {
-	doubts, counted := k.doubts, len(k.counted)
-	unknown := func() size {
-		k.doubts, k.counted = k.doubts+1, k.counted[:counted]
+	prepaid := k.prepaid()
+	if !prepaid && k.mayRaise(loop) || slices.ContainsFunc(exitsOf(loop), func(exit cursor) bool {
+		branch, ok := exit.Node().(*ast.BranchStmt)
+		return !ok && !prepaid || ok && (branch.Tok != token.CONTINUE || branchTarget(exit) != loop)
+	}) || prepaid && labelled(loop) != k.region[0] {
 		return size{}
 	}
-	exits := slices.ContainsFunc(exitsOf(loop), func(exit cursor) bool {
-		branch, ok := exit.Node().(*ast.BranchStmt)
-		return !ok || branch.Tok != token.CONTINUE || branchTarget(exit) != loop
-	})
 	trips, ok := k.trips(loop)
 	if !ok {
-		return unknown()
+		return size{}
 	}
 	r, _ := loop.Node().(*ast.RangeStmt)
-	passes := k.each == nil && r != nil && r.Tok == token.DEFINE && !exits && trips.over != "" && !k.mayWait(r.X.Pos())
+	passes := k.each == nil && r != nil && r.Tok == token.DEFINE && trips.over != "" && !prepaid && !k.mayChange(r.X, r.End(), true)
 	if passes {
 		k.each, k.usesEach = r, false
 	}
 	each := k.count(loopBody(loop))
 	if passes {
-		if k.each = nil; k.usesEach {
-			if len(each.guards) > 0 {
-				return unknown()
-			}
+		if k.each = nil; k.usesEach && !each.isZero() {
 			return k.sumOver(r, trips.over, each)
 		}
 	}
-	// A loop that may be skipped, stop early or add nothing can be asked for
-	// far more trips than memory holds, and still end.
-	mayStop := k.doubts > doubts || k.mayCutShort(loop)
-	limit := func() string { return k.limit(mayStop) }
-	if n, fixed := each.constant(); trips.weight == unbounded && (mayStop || trips.wraps) && fixed && n == 1 {
-		trips.size = trips.guardedBy(trips.String() + " <= " + k.limit(true))
-	} else if trips.wraps {
-		mayStop = true
-	} else if _, fixed := trips.constant(); !fixed && (k.doubts > doubts || len(exitsOf(loop)) > 0) && k.dwarfsInput(loop) {
-		trips.size = trips.guardedBy(trips.String() + " <= " + k.limit(true))
+	if (prepaid || k.mayFail(loop)) && !k.affordable(each, trips) {
+		return size{}
 	}
-	total, ok := each.times(trips.size, limit)
-	if n, fixed := total.constant(); !ok || mayStop && fixed && n > 1<<16 {
-		return unknown()
-	}
-	return total
+	return each.times(trips.size, k.maxInt)
 }
 
-// mayCutShort reports whether the region can end without all of a loop's trips.
-func (k *counter) mayCutShort(loop cursor) bool {
-	for _, branch := range branchesAround(loop, k.region.Pos()) {
-		if within(branch.Node().Pos(), k.region) {
-			return true
-		}
-	}
-	return k.otherEffects(k.region...)&(panics|acts) != 0 || slices.ContainsFunc(k.region, func(stmt cursor) bool {
-		for range stmt.Preorder((*ast.BranchStmt)(nil), (*ast.ReturnStmt)(nil)) {
-			return true
-		}
-		return false
-	})
-}
-
-// otherEffects returns what code does besides appending to the new slice.
-func (k *counter) otherEffects(code ...cursor) effect {
-	var all effect
-	for _, root := range code {
-		all |= k.effectsBy(root.Node(), func(c cursor) effect {
-			if k.isOwnWork(c) {
-				return 0
-			}
-			return k.outerEffect(c)
-		})
-	}
-	return all
-}
-
-// limit returns the largest size to allocate in advance.
-func (k *counter) limit(mayStop bool) string {
-	switch {
-	case mayStop:
-		measured := k.site.MaxSize / max(k.site.ElemSize, 1)
-		return fmt.Sprintf("1<<%d", min(max(16, bits.Len64(uint64(measured))), 26))
-	case k.allows("go1.17"):
+func (k *counter) maxInt() string {
+	if k.allows("go1.17") {
 		return k.std("math", "MaxInt")
 	}
 	return k.std("math", "MaxInt32")
 }
 
-// sumOver adds up a size that differs from one element to the next.
+// sumOver adds up a size that differs from one element to the next. The loop will
+// read the same lengths, so the pass takes less time than it does.
 func (k *counter) sumOver(loop *ast.RangeStmt, over string, each size) size {
+	if len(each.guards) > 0 {
+		return size{}
+	}
 	vars := []string{"_", "_"}
 	for i, e := range []ast.Expr{loop.Key, loop.Value} {
 		if e != nil && mentions([]byte(each.String()), k.text(e)) {
 			vars[i] = k.text(e)
 		}
 	}
-	n := k.fresh("size", "n", "total")
+	n := k.fresh("size", "n", "total", "capacity", "room")
 	k.prelude = append(k.prelude, fmt.Sprintf("%s := 0\nfor %s := range %s {\n%s += %s\n}",
 		n, strings.TrimSuffix(strings.Join(vars, ", "), ", _"), over, n, each))
-	if k.mayChange(loop.X) {
-		k.doubts++
-	}
 	return lengthSize(n)
 }

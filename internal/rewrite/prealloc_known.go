@@ -2,22 +2,25 @@ package rewrite
 
 import (
 	"go/ast"
+	"go/constant"
 	"go/token"
 	"go/types"
 	"slices"
+	"strings"
 
 	"golang.org/x/tools/go/ast/edge"
 )
 
-// mayChange reports whether e, or one of its elements, could change from
-// where the size is evaluated to the end of the region.
-func (k *counter) mayChange(e ast.Expr) bool {
-	for stmt, ok := k.before, true; ok && stmt.Node().Pos() < k.region.End(); stmt, ok = stmt.NextSibling() {
-		if k.otherEffects(stmt)&(stores|acts) != 0 {
+// mayChange reports whether a variable of e could be assigned from where the size
+// is evaluated up to end. If shared is set, so does any write to memory that e may
+// read, and any lock or the like, ahead of which that memory must not be read.
+func (k *counter) mayChange(e ast.Expr, end token.Pos, shared bool) bool {
+	for _, stmt := range k.running(e.Pos(), end) {
+		if shared && k.otherEffects(stmt)&(stores|acts) != 0 {
 			return true
 		}
 		for _, id := range nodes[*ast.Ident](k.cursorOf(e)) {
-			if v := k.local(id); v != nil && k.assignedIn(v, stmt.Node().Pos(), stmt.Node().End()) || k.private(v) && k.changes(stmt, v) {
+			if v := k.local(id); v != nil && k.assignedIn(v, stmt.Node().Pos(), stmt.Node().End()) || shared && k.private(v) && k.changes(stmt, v) {
 				return true
 			}
 		}
@@ -25,8 +28,9 @@ func (k *counter) mayChange(e ast.Expr) bool {
 	return false
 }
 
-// known reports whether e can be evaluated in advance, cheaply and safely. If
-// first is set, e is the first thing that the region evaluates in any case.
+// known reports whether e can be evaluated in advance, cheaply and safely, to the
+// value that the region will find. If first is set, e is the first thing that the
+// region evaluates in any case.
 func (k *counter) known(e ast.Expr, first bool) bool {
 	does := k.effectsAt(e, k.before)
 	if does&(stores|acts) != 0 || does&panics != 0 && (!first || !k.nothingBetween()) && !k.panicsAnyway(e) {
@@ -38,54 +42,43 @@ func (k *counter) known(e ast.Expr, first bool) bool {
 		case *ast.CompositeLit, *ast.FuncLit:
 			return false
 		case *ast.CallExpr, *ast.BinaryExpr:
-			if n := n.(ast.Expr); !isBasic(k.under(n), types.IsInteger) && k.info.Types[n].Value == nil {
-				return false // it would allocate
+			call, isCall := n.(*ast.CallExpr)
+			cheap := !isCall || k.info.Types[call.Fun].IsBuiltin() || k.info.Types[call.Fun].IsType()
+			if n := n.(ast.Expr); (!cheap || !isBasic(k.under(n), types.IsInteger)) && k.info.Types[n].Value == nil {
+				return false // it would allocate, or do the work twice
 			}
 		case *ast.Ident:
-			switch v := k.local(n); {
-			case v != nil && k.each != nil && k.each.Pos() <= v.Pos() && v.Pos() < k.each.X.Pos() && k.settled(v):
+			if v := k.local(n); v != nil && k.each != nil && k.each.Pos() <= v.Pos() && v.Pos() < k.each.X.Pos() && k.settled(v) {
 				usesEach = true
-			case role(c) != edge.SelectorExpr_Sel && !k.visibleAt(n, k.before.Node().Pos()):
-				return false
-			case v != nil && k.assignedIn(v, k.before.Node().Pos(), e.Pos()):
+			} else if role(c) != edge.SelectorExpr_Sel && !k.visibleAt(n, k.before.Node().Pos()) {
 				return false
 			}
 		}
 	}
-	end := e.Pos()
-	if usesEach {
-		end = k.each.End()
+	// A range statement evaluates its operand once, but a map can shrink on the way.
+	code, end, isMap := k.upTo(e.End()), e.End(), is[*types.Map](k.under(e))
+	if loop, ok := code[len(code)-1].Node().(*ast.RangeStmt); ok && within(e.Pos(), loop.X) && !isMap {
+		end = loop.Pos()
 	}
-	if shared := does&reads != 0 || is[*types.Map](k.under(e)) && !k.private(k.local(e)); shared && k.mayWait(end) {
+	if k.mayChange(e, end, does&reads != 0 || isMap) {
 		return false
 	}
-	if k.usesEach = k.usesEach || usesEach; usesEach {
-		if k.mayChange(e) {
-			k.doubts++
-		}
-		return true
-	}
-	for stmt, ok := k.before, true; ok && stmt.Node().Pos() < k.region.End(); stmt, ok = stmt.NextSibling() {
-		k.stable = k.stable && k.invariant(e, stmt.Node())
-	}
+	k.usesEach = k.usesEach || usesEach
 	return true
 }
 
-// mayWait reports whether the code from where the size is evaluated up to end
-// could take a lock or the like, before which shared memory must not be read.
-func (k *counter) mayWait(end token.Pos) bool {
-	for stmt, ok := k.before, true; ok && stmt.Node().Pos() < end; stmt, ok = stmt.NextSibling() {
-		if k.effectsBy(stmt.Node(), func(c cursor) effect {
-			// A call that holds end runs after its operands.
-			if n := c.Node(); n.Pos() >= end || is[ast.Expr](n) && n.End() > end || k.isOwnWork(c) {
+// otherEffects returns what code does besides filling the new slice, map or buffer.
+func (k *counter) otherEffects(code ...cursor) effect {
+	var all effect
+	for _, root := range code {
+		all |= k.effectsBy(root.Node(), func(c cursor) effect {
+			if k.isOwnWork(c) {
 				return 0
 			}
 			return k.outerEffect(c)
-		})&acts != 0 {
-			return true
-		}
+		})
 	}
-	return false
+	return all
 }
 
 // panicsAnyway reports whether e can panic only on a nil element, on which the
@@ -109,10 +102,11 @@ func (k *counter) panicsAnyway(e ast.Expr) bool {
 	})
 }
 
-// isOwnWork reports whether c appends to the new slice, or formats a value in
+// isOwnWork reports whether c is one of the additions, or formats a value in
 // a scratch array.
 func (k *counter) isOwnWork(c cursor) bool {
-	if k.grownBy(c.Node()) != nil && slices.Contains(k.adds, c.Parent()) && k.selfGrowth(c.Parent().Node()) != nil {
+	if k.grownBy(c.Node()) != nil && slices.Contains(k.adds, c.Parent()) && k.selfGrowth(c.Parent().Node()) != nil ||
+		slices.Contains(k.adds, c) && !strings.HasPrefix(k.callee(c.Node()), "fmt.") {
 		return true
 	}
 	if call, ok := c.Node().(*ast.CallExpr); ok && len(call.Args) > 0 && k.callee(call) == "strconv.AppendInt" {
@@ -133,13 +127,20 @@ func (k *counter) nothingBetween() bool {
 	return k.before.Parent() == k.region[0].Parent()
 }
 
-// length returns the size len(e).
+// length returns the size len(e). That of a named constant or an array is written
+// as len(e) too, so that it is right in every build.
 func (k *counter) length(e ast.Expr, first bool) (size, bool) {
-	if text, ok := k.constString(e); ok {
-		if is[*ast.BasicLit](e) || !k.visibleAt(e, k.before.Node().Pos()) {
-			return literalSize(int64(len(text))), true
-		}
-		return size{terms: []string{k.builtin("len") + "(" + k.text(e) + ")"}, value: int64(len(text)), positive: text != ""}, true
+	if value := k.literalOf(e); value != nil {
+		return literalSize(int64(len(constant.StringVal(value)))), true
+	}
+	n := size{terms: []string{k.builtin("len") + "(" + k.text(e) + ")"}}
+	if value := k.info.Types[e].Value; value != nil {
+		n.value = int64(len(constant.StringVal(value)))
+		return n, k.visibleAt(e, k.before.Node().Pos())
+	}
+	if array, ok := pointee(k.under(e)).Underlying().(*types.Array); ok {
+		n.value = array.Len()
+		return n, n.value <= unbounded && k.known(e, first)
 	}
 	if operand, kind := k.textConversion(e); kind == byteText || kind == stringText {
 		return k.length(operand, first)
@@ -152,10 +153,7 @@ func (k *counter) length(e ast.Expr, first bool) (size, bool) {
 	if slice, ok := k.under(e).(*types.Slice); ok && !is[*types.TypeParam](slice.Elem()) && isEmptyType(slice.Elem()) {
 		return size{}, false // it takes no memory, so it can be of any length
 	}
-	if !k.known(e, first) {
-		return size{}, false
-	}
-	return lengthSize(k.builtin("len") + "(" + k.text(e) + ")"), true
+	return lengthSize(n.terms[0]), k.known(e, first)
 }
 
 func isEmptyType(t types.Type) bool {

@@ -8,7 +8,8 @@ import (
 )
 
 // appendThenReverse handles "v = append([]T{x}, v...)" in a loop, which copies
-// all of v in each round.
+// all of v in each round. Nothing sees v between the first append and the reversal,
+// and the appends allocate less than the copies did.
 func appendThenReverse(c *change) error {
 	stmt, _ := statementOf(c.at)
 	assign, ok := stmt.Node().(*ast.AssignStmt)
@@ -35,6 +36,7 @@ func appendThenReverse(c *change) error {
 	if v.Kind() == types.ResultVar || slices.ContainsFunc(c.uses(v), func(use cursor) bool {
 		return use.Node().Pos() >= loop.Node().End() && (c.accessAt(use) != loaded || c.showsCapacity(use))
 	}) {
+		// Less than the array's size again is hidden, and kept alive.
 		after += "\n" + v.Name() + " = " + c.std("slices", "Clip") + "(" + v.Name() + ")"
 	}
 	c.insertAfter(labelled(loop), after)
@@ -51,6 +53,9 @@ func (c *change) fillsUnseen(v *types.Var, assign *ast.AssignStmt, loop cursor) 
 	if !empty || c.volatile(v) || c.captured(loop, v) {
 		return declinef("%s may not start empty, or is shared", v.Name())
 	}
+	if c.asksForRoom(init) {
+		return declinef("%s already has a capacity", v.Name())
+	}
 	if hasGoto(fn) || v.Kind() == types.ResultVar && defers(fn) || slices.ContainsFunc(exitsOf(loop), func(exit cursor) bool {
 		return jumpsPast(exit, loop) || v.Kind() == types.ResultVar && isBareReturn(exit)
 	}) {
@@ -62,9 +67,6 @@ func (c *change) fillsUnseen(v *types.Var, assign *ast.AssignStmt, loop cursor) 
 		if n := use.Node(); n.Pos() < loop.Node().End() && !counted && n != assign.Lhs[0] && n != call.Args[1] {
 			return declinef("%s could see the order of %s", c.brief(use.Parent().Node()), v.Name())
 		}
-		if c.asksForRoom(use, init) {
-			return declinef("%s depends on the capacity", c.brief(use.Parent().Node()))
-		}
 	}
-	return nil
+	return c.keepsRoom(c.definition(v))
 }

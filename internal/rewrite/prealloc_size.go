@@ -77,19 +77,18 @@ func (s size) guardedBy(guards ...string) size {
 	return s
 }
 
-// times returns trips × s. Where that could pass the limit, a guard rules it out.
-func (s size) times(trips size, limit func() string) (size, bool) {
+// times returns trips × s, or nothing if that is too large. Where it could pass the
+// limit, a guard rules that out.
+func (s size) times(trips size, limit func() string) size {
 	each, eachFixed := s.constant()
 	count, countFixed := trips.constant()
 	switch {
-	case s.isZero() || countFixed && count == 0:
-		return size{}, true
-	case eachFixed && each == 1:
-		return trips, true
-	case eachFixed && countFixed && each*count > unbounded:
-		return size{}, false
+	case s.isZero() || trips.isZero() || eachFixed && countFixed && each*count > unbounded:
+		return size{}
+	case len(s.terms) == 0 && each == 1:
+		return trips
 	case len(s.terms)+len(trips.terms) == 0:
-		return literalSize(each * count), true
+		return literalSize(each * count)
 	}
 	product := size{terms: []string{trips.factor() + "*" + s.factor()}, positive: s.positive && trips.positive}
 	if len(s.terms) == 0 {
@@ -100,11 +99,11 @@ func (s size) times(trips size, limit func() string) (size, bool) {
 	case eachFixed && countFixed:
 		product.value = each * count
 	case eachFixed:
-		if product.weight = min(each*trips.weight, unbounded); product.weight > maxWeight {
+		if product.weight = min(max(each, 1)*trips.weight, unbounded); product.weight > maxWeight {
 			product = product.guardedBy(trips.String() + " <= " + limit() + "/" + s.factor())
 		}
 	case countFixed:
-		if product.weight = min(count*s.weight, unbounded); product.weight > maxWeight {
+		if product.weight = min(max(count, 1)*s.weight, unbounded); product.weight > maxWeight {
 			product = product.guardedBy(s.String() + " <= " + limit() + "/" + trips.factor())
 		}
 	default:
@@ -113,14 +112,13 @@ func (s size) times(trips size, limit func() string) (size, bool) {
 		}
 		product = product.guardedBy(s.String() + " <= " + limit() + "/" + trips.factor())
 	}
-	return product, true
+	return product
 }
 
-// guarded returns a statement under the size's guards, and any others.
-func (s size) guarded(stmt string, first ...string) string {
-	guards := slices.Concat(first, s.guards)
-	if len(guards) == 0 {
+// guarded returns a statement under the size's guards.
+func (s size) guarded(stmt string) string {
+	if len(s.guards) == 0 {
 		return stmt
 	}
-	return "if " + strings.Join(guards, " && ") + " {\n" + stmt + "\n}"
+	return "if " + strings.Join(s.guards, " && ") + " {\n" + stmt + "\n}"
 }

@@ -23,8 +23,7 @@ type grownSlice struct {
 	appends  []cursor
 	region   region
 
-	// shown holds the mentions that can tell its capacity. Any that is not
-	// after the region is in a return statement.
+	// shown holds the mentions that can tell its capacity, all after the region.
 	shown []cursor
 	// showsNil is set if anything can tell nil from empty.
 	showsNil bool
@@ -45,24 +44,33 @@ func presizeSlice(c *change) error {
 	k := counter{region: s.region, before: s.region[0], adds: s.appends, amount: (*counter).appendedBy, total: literalSize(int64(len(s.elems)))}
 	k.element = elementsOf(c.under(s.expr))
 	decl, declared := statementOf(c.definition(s.v))
-	if declared && (s.creation != nil || !s.showsNil) && s.leadsStraightOn(decl) && c.sameSizeAt(k, decl) {
+	_, alone := s.declaresOnly(decl, s.v)
+	if declared && (s.creation != nil || !s.showsNil && alone && s.field == "") && decl.Parent() == s.region[0].Parent() && c.sameSizeAt(k, decl) {
 		k.before = decl
+	}
+	if early := (&change{target: c.target}).measured(k); early != nil && len(early.total.guards) > 0 {
+		k.before = s.region[0] // where a guarded make must stand
 	}
 	counted := c.measured(k)
 	if counted == nil {
 		return errUnknownSize
 	}
-	if s.creation != nil && c.callee(s.creation) == "make" {
-		if args := s.creation.(*ast.CallExpr).Args; len(args) == 3 && c.info.Types[args[2]].Value == nil {
-			return declinef("%s already has a capacity", c.brief(s.expr))
+	// With an exact size the slice ends full, so it never gains capacity, through
+	// which two appends to it could overwrite each other.
+	if !counted.exact && (len(s.shown) > 0 || s.v.Kind() == types.ResultVar) {
+		return declinef("only part of its size is sure, and other code could tell its capacity")
+	}
+	if n, fixed := counted.total.constant(); fixed {
+		// A constant capacity puts the array in the frame, if it does not escape.
+		bytes, known := sizeOfAll(k.element)
+		if most := c.stackAllowance(); !known {
+			return declinef("the size of an element depends on a type parameter")
+		} else if n*bytes > most && n*bytes <= 2*maxImplicitStack { // a 32-bit platform may halve it
+			return tooLargeForStack(n*bytes, most)
 		}
 	}
 	c.describef("make %s with room for its elements", c.brief(s.expr))
-	after, err := s.allocate(counted, decl)
-	if err != nil {
-		return err
-	}
-	return s.clip(counted.exact, after)
+	return s.allocate(counted, decl)
 }
 
 func (s *grownSlice) findStart() error {
@@ -89,7 +97,10 @@ func (s *grownSlice) findStart() error {
 		if s.callee(creation) != "make" {
 			return notOurs
 		}
-		if n, ok := s.constInt(creation.Args[1]); !ok || n != 0 {
+		if s.asksForRoom(creation) {
+			return declinef("%s already has a capacity", s.brief(s.expr))
+		}
+		if s.text(creation.Args[1]) != "0" {
 			return declinef("%s does not start empty", s.brief(s.expr))
 		}
 	default:
@@ -129,7 +140,7 @@ func (s *grownSlice) findUses() error {
 		return errUnknownSize
 	}
 	if s.v.Kind() == types.ResultVar {
-		if defers(funcOf(s.at)) || slices.ContainsFunc(s.region.exits(), isBareReturn) {
+		if defers(funcOf(s.at)) || slices.ContainsFunc(s.region, func(stmt cursor) bool { return slices.ContainsFunc(exitsOf(stmt), isBareReturn) }) {
 			return declinef("the result %s can be returned before it is complete", s.v.Name())
 		}
 		s.showsNil = true
@@ -139,7 +150,10 @@ func (s *grownSlice) findUses() error {
 			return err
 		}
 	}
-	return nil
+	if s.v.Kind() == types.ResultVar {
+		return s.keepsRoom(append(s.shown, s.definition(s.v))...)
+	}
+	return s.keepsRoom(s.shown...)
 }
 
 func (s *grownSlice) classify(use cursor) error {
@@ -152,7 +166,7 @@ func (s *grownSlice) classify(use cursor) error {
 		return nil
 	case how == assigned && !done:
 		return declinef("%s is also assigned another way", name)
-	case s.asksForRoom(use, s.creation):
+	case s.callee(parent.Node()) == "cap":
 		return declinef("%s depends on the capacity", s.brief(parent.Node()))
 	case role(use) == edge.RangeStmt_X && slices.ContainsFunc(s.appends, parent.Contains):
 		return declinef("%s grows in a loop over itself", name)
@@ -162,13 +176,10 @@ func (s *grownSlice) classify(use cursor) error {
 	shows := f.escapes() != nil || f.extended != nil
 	stmt, _ := statementOf(use)
 	if !done && (shows || f.compared != nil || len(f.holders) > 0) {
-		if !is[*ast.ReturnStmt](stmt.Node()) || !itself && use.Node().Pos() > s.region.Pos() || funcOf(use) != funcOf(s.at) {
-			return declinef("%s can hold on to %s while it grows", s.brief(parent.Node()), name)
-		}
-		if use.Node().Pos() < s.region.Pos() {
+		if is[*ast.ReturnStmt](stmt.Node()) && use.Node().Pos() < s.region.Pos() && funcOf(use) == funcOf(s.at) {
 			return nil
 		}
-		shows = true
+		return declinef("%s can hold on to %s while it grows", s.brief(parent.Node()), name)
 	}
 	s.showsNil = s.showsNil || shows || f.compared != nil
 	if shows {
@@ -177,30 +188,8 @@ func (s *grownSlice) classify(use cursor) error {
 	return nil
 }
 
-// asksForRoom reports whether a mention of a slice reads its capacity, or may
-// reach into the room that it was made with.
-func (u unit) asksForRoom(use cursor, creation ast.Expr) bool {
-	parent := use.Parent().Node()
-	made, ok := creation.(*ast.CallExpr)
-	return u.callee(parent) == "cap" || ok && len(made.Args) == 3 && role(use) == edge.SliceExpr_X && u.fateOf(use).extended == parent
-}
-
-// leadsStraightOn reports whether the region always follows a declaration.
-func (s *grownSlice) leadsStraightOn(decl cursor) bool {
-	if _, alone := s.declaresOnly(decl, s.v); s.creation == nil && (!alone || s.field != "") {
-		return false
-	}
-	for stmt, ok := decl.NextSibling(); ok && len(exitsOf(stmt)) == 0 || stmt == s.region[0]; stmt, ok = stmt.NextSibling() {
-		if stmt == s.region[0] {
-			return true
-		}
-	}
-	return false
-}
-
-// appendWidths holds how many bytes some standard functions append. Those of
-// strconv append at least one, and the number is a guess.
-var appendWidths = map[string]int64{"AppendUint16": 2, "AppendUint32": 4, "AppendUint64": 8, "AppendInt": 8, "AppendUint": 8}
+// appendWidths holds how many bytes some functions of encoding/binary append.
+var appendWidths = map[string]int64{"AppendUint16": 2, "AppendUint32": 4, "AppendUint64": 8}
 
 func (u unit) appendWidth(call ast.Node) int64 {
 	name := u.callee(call)
@@ -221,9 +210,6 @@ func (u unit) selfGrowth(n ast.Node) *ast.CallExpr {
 func (k *counter) appendedBy(add cursor) (size, bool) {
 	call := k.selfGrowth(add.Node())
 	if width := k.appendWidth(call); width > 0 {
-		if strings.HasPrefix(k.callee(call), "strconv.") {
-			k.doubts++
-		}
 		return literalSize(width), true
 	}
 	if call.Ellipsis == token.NoPos {
@@ -248,22 +234,25 @@ func (s *grownSlice) typeOf(k *counter) string {
 	return s.typeText(s.info.TypeOf(s.expr), k.before.Node().Pos())
 }
 
-// allocate makes the slice. It returns any statement that must follow the region.
-func (s *grownSlice) allocate(k *counter, decl cursor) (after string, err error) {
+// allocate makes the slice. A size above zero means that something is appended, so
+// a slice that stayed nil still does.
+func (s *grownSlice) allocate(k *counter, decl cursor) error {
 	name, total := s.text(s.expr), k.total
 	made := s.builtin("make") + "(" + s.typeOf(k) + ", 0, " + total.String() + ")"
-	assign := name + " = " + made
-	nilMatters := s.creation == nil && s.showsNil
-	plain := len(total.guards) == 0 && !nilMatters
-	returnsEarly := len(s.shown) > 0 && s.shown[0].Node().Pos() < s.region.End()
-	only := s.selfGrowth(s.appends[0].Node())
+	if s.creation == nil && s.showsNil && !total.positive {
+		total = total.guardedBy(total.String() + " > 0")
+	}
+	plain := len(total.guards) == 0
 	switch {
 	case len(s.elems) > 0:
 		if !plain || k.before != decl {
-			return "", errUnknownSize
+			return errUnknownSize
 		}
 		k.emit(decl)
 		lit := s.creation.(*ast.CompositeLit)
+		if s.fileOf(lit.Pos()).Line(lit.Lbrace) != s.fileOf(lit.Pos()).Line(lit.Rbrace) {
+			return declinef("its literal of several lines would become one call")
+		}
 		s.replace(lit, s.builtin("append")+"("+made+", "+s.elementList(lit)+")")
 	case plain && k.before == decl && s.creation != nil:
 		k.emit(decl)
@@ -272,68 +261,8 @@ func (s *grownSlice) allocate(k *counter, decl cursor) (after string, err error)
 		k.emit(decl)
 		s.replace(decl.Node(), name+" := "+made)
 	case plain && s.field == "" && s.v.Kind() == types.LocalVar && k.redeclare(s.v, made):
-	case !nilMatters:
-		k.emit(s.region[0], total.guarded(assign))
-	case k.exact && !returnsEarly && total.positive:
-		k.emit(s.region[0], total.guarded(assign))
-	case k.exact && !returnsEarly:
-		k.emit(s.region[0], total.guardedBy(total.String()+" > 0").guarded(assign))
-	case len(s.appends) == 1 && only.Ellipsis == token.NoPos && len(only.Args) > 1 && k.stable && !k.rereads && s.meansTheSameAt(total, s.appends[0]):
-		k.emit(s.region[0])
-		s.insertBefore(s.appends[0], total.guarded(assign, name+" == nil"))
-	case returnsEarly:
-		return "", declinef("%s could be returned empty where it was nil", name)
 	default:
-		if len(total.guards) > 0 || s.field != "" || s.v.Kind() != types.LocalVar || !k.redeclare(s.v, made) {
-			k.emit(s.region[0], total.guarded(assign))
-		}
-		after = "if " + s.builtin("len") + "(" + name + ") == 0 {\n" + name + " = nil\n}"
+		k.emit(s.region[0], total.guarded(name+" = "+made))
 	}
-	return after, nil
-}
-
-// meansTheSameAt reports whether no name in a size is hidden at a statement.
-func (s *grownSlice) meansTheSameAt(total size, stmt cursor) bool {
-	code := []byte(total.guarded(total.String()))
-	for _, id := range nodes[*ast.Ident](funcOf(stmt)) {
-		if within(id.Pos(), s.region) && s.info.Defs[id] != nil && mentions(code, id.Name) {
-			return false
-		}
-	}
-	return inBlock(stmt)
-}
-
-// clip takes away the capacity that an upper bound leaves, wherever it shows.
-func (s *grownSlice) clip(exact bool, after string) error {
-	name := s.text(s.expr)
-	clipped := func() string {
-		if s.allows("go1.21") {
-			return s.std("slices", "Clip") + "(" + name + ")"
-		}
-		length := s.builtin("len") + "(" + name + ")"
-		return name + "[:" + length + ":" + length + "]"
-	}
-	once := !exact && (s.v.Kind() == types.ResultVar || slices.ContainsFunc(s.shown, func(use cursor) bool {
-		stmt, _ := statementOf(use)
-		return !is[*ast.ReturnStmt](stmt.Node()) || !s.samePath(use.Node().(ast.Expr), s.expr) || s.accessAt(use) != loaded || funcOf(use) != funcOf(s.at)
-	}))
-	for _, use := range s.shown {
-		if use.Node().Pos() < s.region.End() || !exact && !once {
-			s.replace(use.Node(), clipped())
-		}
-	}
-	if once && after != "" {
-		after += "\n"
-	}
-	if once {
-		after += name + " = " + clipped()
-	}
-	if after == "" {
-		return nil
-	}
-	if slices.ContainsFunc(s.region.exits(), func(exit cursor) bool { return is[*ast.BranchStmt](exit.Node()) }) {
-		return declinef("the loop can be left by a jump past its end")
-	}
-	s.insertAfter(s.region[len(s.region)-1], after)
 	return nil
 }

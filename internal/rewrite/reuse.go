@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"go/ast"
 	"go/types"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -11,22 +12,27 @@ import (
 var reuseBuffer = &Rule{
 	Name:  "reuse",
 	Title: "Reuse one scratch buffer in every round of a loop",
-	Manual: `A slice, map or bytes.Buffer that each round makes and then drops is declared
-before the loop, and emptied instead.
+	Manual: `A slice or bytes.Buffer that each round makes and then drops is declared before
+the loop, and emptied instead.
 
 	                                 var line []byte
 	for _, row := range rows {    →  for _, row := range rows {
 	    var line []byte                  line = line[:0]
 	    ...                              ...
 
-A buffer gets Reset, and a map gets clear. A slice that is made with a length is
-cut from one array, which grows when it must, and is zeroed.
+A buffer gets Reset. A slice that is made with a length is cut from one array,
+which grows when it must, and is zeroed.
 
 It is declined if any reference may outlive the round, which includes a call of
-an unknown Write method, or if the code could notice the capacity.`,
+an unknown Write method, or if the code could notice the capacity. The largest
+round's array stays until the loop ends, so it also declines a loop that may wait,
+recurse or run unknown code, and elements that hold pointers. A map is declined,
+since clearing it, or a range over it, costs as much as its largest size ever.`,
 	forms: []form{reuseAcrossRounds},
 }
 
+// reuseAcrossRounds keeps one array for all rounds. It is no larger than one that
+// the old code made, and a round touches only as much of it as the round needs.
 func reuseAcrossRounds(c *change) error {
 	v := c.filledVariable()
 	if v == nil || v.Kind() != types.LocalVar || !c.typedByValue(v) {
@@ -37,17 +43,60 @@ func reuseAcrossRounds(c *change) error {
 	if !ok || !inBlock(def) || len(loops) == 0 || hasGoto(funcOf(def)) {
 		return ErrNoMatch
 	}
-	r := &reusing{change: c, v: v, def: def, init: c.initializer(v), round: loopBody(loops[0]).Node(), loop: loops[len(loops)-1]}
+	r := &reusing{change: c, v: v, def: def, init: c.initializer(v), round: loopBody(loops[0]).Node(), loop: loops[0]}
 	c.describef("reuse %s in every round", v.Name())
+	for _, loop := range loops[1:] {
+		if c.lingers(loop) == nil {
+			r.loop = loop
+		}
+	}
+	var err error
 	switch t := v.Type().Underlying(); {
 	case isNamed(pointee(v.Type()), "bytes.Buffer"):
-		return r.buffer()
-	case is[*types.Map](t):
-		return r.table()
+		err = r.buffer()
+	case is[*types.Map](t) && c.startsFresh(v):
+		return declinef("after one large round, clearing %s would slow down all later ones", v.Name())
 	case is[*types.Slice](t):
-		return r.slice()
+		err = r.slice()
+	default:
+		return ErrNoMatch
 	}
-	return ErrNoMatch
+	if n := c.lingers(r.loop); err == nil && n != nil {
+		return declinef("the largest %s would stay in memory during %s, which may wait or recurse", v.Name(), c.brief(n))
+	}
+	return err
+}
+
+// lingers returns a part of a loop that may wait, or run the function again, or nil.
+// Many goroutines or levels could each hold their largest array meanwhile.
+func (u unit) lingers(loop cursor) (found ast.Node) {
+	u.effectsBy(loop.Node(), func(c cursor) effect {
+		n := c.Node()
+		if r, ok := loop.Node().(*ast.RangeStmt); ok && within(n.Pos(), r.X) {
+			return 0 // it runs before there is an array
+		}
+		if stmt, _ := statementOf(c); found != nil || u.ownEffect(c)&acts == 0 || is[*ast.ReturnStmt](stmt.Node()) || u.onlyFormats(n) {
+			return 0
+		}
+		r, ok := n.(*ast.RangeStmt)
+		if ok && !is[*types.Map](u.under(r.X)) && !textIteratorRE.MatchString(u.callee(r.X)) {
+			found = r.X
+		} else if !ok && !textIteratorRE.MatchString(u.callee(n)) {
+			found = n
+		}
+		return 0
+	})
+	return found
+}
+
+var textIteratorRE = regexp.MustCompile(`^(strings|bytes)\.(Lines|(Split|SplitAfter|Fields)Seq)$`)
+
+// onlyFormats reports whether n is a call that formats in memory, and runs no code of the user's.
+func (u unit) onlyFormats(n ast.Node) bool {
+	name := u.callee(n)
+	inMemory := name == "errors.New" || name == "fmt.Errorf" || strings.HasPrefix(name, "fmt.Sprint") || strings.HasPrefix(name, "fmt.Append") ||
+		strings.HasPrefix(name, "fmt.Fprint") && isTextBuffer(pointee(u.info.TypeOf(n.(*ast.CallExpr).Args[0])))
+	return inMemory && !u.runsUnknown(n)
 }
 
 // filledVariable returns the variable that the site makes, or adds to.
@@ -79,7 +128,7 @@ type reusing struct {
 	def   cursor
 	init  ast.Expr
 	round ast.Node // the body of the innermost loop
-	loop  cursor   // the outermost loop
+	loop  cursor   // the outermost loop that v can move out of
 }
 
 // confined declines unless every reference ends with the round.
@@ -105,7 +154,7 @@ func (r *reusing) moveOut(declare, empty string) {
 		clashes = clashes || id.Name == name && obj != r.v && obj != nil && obj.Parent() != nil && id.Pos() > r.loop.Node().Pos()
 	}
 	if clashes {
-		name = r.fresh(name+"Scratch", "scratch")
+		name = r.fresh(name+"Scratch", name+"Buf", "scratch")
 		for _, use := range r.uses(r.v) {
 			r.replace(use.Node(), name)
 		}
@@ -130,10 +179,12 @@ func (r *reusing) slice() error {
 	if fate.compared != nil {
 		return declinef("%s tells a nil slice from an empty one", r.brief(fate.compared))
 	}
-	if len(sizes) > 0 {
-		if n, ok := r.constInt(sizes[0]); !ok || n != 0 {
-			return r.sized(sizes)
-		}
+	elem := r.v.Type().Underlying().(*types.Slice).Elem()
+	if hasReferences(elem) || holds(elem, func(t types.Type) bool { return isBasic(t, types.IsString) }) {
+		return declinef("what earlier rounds left in %s would keep other memory alive", r.v.Name())
+	}
+	if len(sizes) > 0 && r.text(sizes[0]) != "0" {
+		return r.sized(sizes)
 	}
 	if !r.ownsArray(r.v) {
 		return declinef("%s may be given an array that other code uses", r.v.Name())
@@ -146,12 +197,20 @@ func (r *reusing) slice() error {
 		r.moveOut("var NAME "+r.typeBeforeLoop(), "NAME = NAME[:0]")
 	case !r.harmless(sizes[1]) || !r.nonNegative(sizes[1]):
 		return declinef("%s may panic", r.brief(r.init))
-	case r.info.Types[sizes[1]].Value != nil && r.visibleAt(r.init, r.loop.Node().Pos()):
+	case r.isSmall(sizes[1], elem) && r.visibleAt(r.init, r.loop.Node().Pos()):
 		r.moveOut("NAME := "+r.text(r.init), "NAME = NAME[:0]")
 	default:
 		r.moveOut("var NAME "+r.typeBeforeLoop(), fmt.Sprintf("if %s(NAME) < %s {\nNAME = %s\n}\nNAME = NAME[:0]", r.builtin("cap"), r.text(sizes[1]), r.text(r.init)))
 	}
 	return nil
+}
+
+// isSmall reports whether n elements are so few that they can be made even if no
+// round needs them.
+func (u unit) isSmall(n ast.Expr, elem types.Type) bool {
+	count, fixed := u.constInt(n)
+	bytes, known := sizeOf(elem)
+	return fixed && known && count <= maxStackBuffer/max(bytes, 1)
 }
 
 // sized handles make([]T, n). The slice keeps its exact capacity.
@@ -163,9 +222,9 @@ func (r *reusing) sized(sizes []ast.Expr) error {
 	if !types.Identical(r.info.TypeOf(size), types.Typ[types.Int]) {
 		return declinef("the size %s is not an int", r.brief(size))
 	}
-	array, n, code := r.fresh(r.v.Name()+"Space", "scratch"), r.text(size), ""
+	array, n, code := r.fresh(r.v.Name()+"Space", r.v.Name()+"Array", "scratch"), r.text(size), ""
 	if r.effects(size) != 0 || len(n) > 12 {
-		n = r.fresh("n", "size")
+		n = r.fresh("n", "size", r.v.Name()+"Len")
 		code = n + " := " + r.text(size) + "\n"
 	}
 	tooSmall := n + " > " + r.builtin("len") + "(" + array + ")"
@@ -173,27 +232,9 @@ func (r *reusing) sized(sizes []ast.Expr) error {
 		tooSmall = n + " < 0 || " + tooSmall // for make to panic
 	}
 	r.insertBefore(r.loop, "var "+array+" "+r.typeBeforeLoop())
-	r.replace(r.def.Node(), code+fmt.Sprintf("if %[1]s {\n%[2]s = make(%[3]s, %[4]s)\n}\n%[5]s := %[2]s[:%[4]s:%[4]s]\n%[6]s(%[5]s)",
+	// A new array is not cleared, which would touch pages that the round may never use.
+	r.replace(r.def.Node(), code+fmt.Sprintf("if %[1]s {\n%[2]s = make(%[3]s, %[4]s)\n} else {\n%[6]s(%[2]s[:%[4]s])\n}\n%[5]s := %[2]s[:%[4]s:%[4]s]",
 		tooSmall, array, r.text(r.init.(*ast.CallExpr).Args[0]), n, r.v.Name(), r.builtin("clear")))
-	return nil
-}
-
-func (r *reusing) table() error {
-	literal, isLiteral := r.init.(*ast.CompositeLit)
-	if isLiteral && len(literal.Elts) > 0 || !isLiteral && r.callee(r.init) != "make" || r.reassigned(r.v) {
-		return ErrNoMatch
-	}
-	if err := r.confined(r.fateOf(r.definition(r.v))); err != nil {
-		return err
-	}
-	made := r.text(r.init)
-	if !r.invariant(r.init, r.loop.Node()) || !r.harmless(r.init) {
-		if !isLiteral && slices.ContainsFunc(r.init.(*ast.CallExpr).Args[1:], func(hint ast.Expr) bool { return !r.harmless(hint) }) {
-			return declinef("%s may do more than make a map", r.brief(r.init))
-		}
-		made = r.builtin("make") + "(" + r.typeBeforeLoop() + ")"
-	}
-	r.moveOut("NAME := "+made, r.builtin("clear")+"(NAME)")
 	return nil
 }
 

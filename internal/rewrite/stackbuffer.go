@@ -16,8 +16,7 @@ var stackBuffer = &Rule{
 	Title: "Give a scratch slice a constant capacity, so that it fits on the stack",
 	Manual: `The compiler keeps a slice on the stack only if it knows the capacity, or if the
 slice needs 32 bytes at most. The rule picks a capacity that holds the measured
-size, up to 4 KiB, or 512 bytes in a recursive function. Larger input still goes
-to the heap.
+size. Larger input still goes to the heap.
 
 	row := make([]int, len(s))    →  var row []int
 	                                 if len(s) <= 64 {
@@ -32,42 +31,14 @@ to the heap.
 	sorted := slices.Clone(xs)    →  sorted := append(make([]int, 0, 32), xs...)
 	hex.EncodeToString(sum[:])    →  string(hex.AppendEncode(make([]byte, 0, 64), sum[:]))
 
+A buffer takes up to 1 KiB. It takes up to 256 bytes if its frame could be part of
+a recursion: if the function calls itself or unknown code, or is small enough to
+be inlined.
+
 If the code could notice the spare capacity, a slice with a known size is clipped
-to that size, and one that grows is declined. So is a slice that escapes, and a
-nil slice that is compared with nil.`,
+to that size, and one that grows is declined. So is a slice that could escape in
+any caller, and a nil slice that is compared with nil.`,
 	forms: []form{stackMake, stackGrown, stackCopy, stackClone, stackEncoding},
-}
-
-const (
-	// compilerBuffer is how many bytes the compiler reserves by itself.
-	compilerBuffer = 32
-	// maxStackBuffer bounds what each call must zero, and how its frame grows.
-	maxStackBuffer = 4096
-	// maxRecursiveBuffer keeps deep recursion from running out of stack much sooner.
-	maxRecursiveBuffer = 512
-)
-
-// stackCapacity returns a capacity for a slice that holds the measured size.
-func (c *change) stackCapacity(slice types.Type, least int64) (string, error) {
-	elem := slice.Underlying().(*types.Slice).Elem()
-	if holds(elem, func(t types.Type) bool { return is[*types.Interface](t) }) && isGeneric(c.fn) {
-		return "", declinef("the size of an element depends on a type parameter")
-	}
-	size := c.pkg.Sizes.Sizeof(elem)
-	if size == 0 {
-		return "", ErrNoMatch
-	}
-	n, most := least, int64(maxStackBuffer)
-	if c.mayRecurse() {
-		most = maxRecursiveBuffer
-	}
-	for n*size < max(c.site.MaxSize, 2*compilerBuffer) && 2*n*size <= most {
-		n *= 2
-	}
-	if n*size < c.site.MinSize || size > most {
-		return "", declinef("it needs %d bytes, too many for a buffer on the stack", max(size, c.site.MinSize))
-	}
-	return strconv.FormatInt(n, 10), nil
 }
 
 // scratchVariable returns the slice that the site makes or appends to.
@@ -126,7 +97,8 @@ func (c *change) scratchMake() (*types.Var, cursor, *ast.CallExpr, bool) {
 	return v, stmt, c.initializer(v).(*ast.CallExpr), true
 }
 
-// stackMake handles v := make([]T, n) and v := make([]T, n, m).
+// stackMake handles v := make([]T, n) and v := make([]T, n, m). The length, any
+// capacity that code can see, and the panics of make stay as they were.
 func stackMake(c *change) error {
 	v, stmt, call, ok := c.scratchMake()
 	if !ok {
@@ -134,34 +106,38 @@ func stackMake(c *change) error {
 	}
 	declares := within(v.Pos(), stmt.Node())
 	size := call.Args[len(call.Args)-1]
-	_, constant := c.constInt(size)
+	constant := c.info.Types[size].Value != nil
 	small := 0 < c.site.MaxSize && c.site.MaxSize <= compilerBuffer
 	if constant || small || c.at.Node() != call && (c.grownBy(c.at.Node()) == nil || len(call.Args) < 3) {
 		return ErrNoMatch
 	}
-	// The capacity can be kept exactly, so the change is safe wherever the slice
-	// goes. It only gains if the slice stays, which the compiler knows best.
+	// On the heap, the smallest input would pay for the whole capacity. Where fateOf
+	// loses track, the compiler's word that the slice stays is good enough, but only
+	// for the copy of the function that was measured, so that must be the only one.
 	fate := c.fateOf(c.definition(v))
-	if c.site.Cause == result.VariableSize && fate.kept == nil && fate.returned != nil && c.fn.Decl.Name.IsExported() {
-		// The measured caller inlines the function and drops the result.
-		return declinef("%s returns %s, and a caller that keeps it would pay for the whole capacity", c.fn.Name(), v.Name())
-	}
-	if n := fate.escapes(); n != nil && c.site.Cause != result.VariableSize {
-		if fate.returned != nil {
-			return ErrNoMatch
-		}
+	switch n := fate.escapes(); {
+	case n == nil:
+	case c.site.Cause == result.VariableSize && (fate.returned != nil || c.mayBeInlined()):
+		return declinef("%s may escape through %s in another caller, which would pay for the whole capacity", v.Name(), c.brief(n))
+	case c.site.Cause == result.VariableSize:
+	case fate.returned != nil:
+		return ErrNoMatch
+	default:
 		return declinef("%s may outlive the function, through %s", v.Name(), c.brief(n))
 	}
 	limit, err := c.stackCapacity(v.Type(), 1)
 	if err != nil {
 		return err
 	}
+	if length := call.Args[1]; c.info.Types[length].Value != nil && c.literalOf(length) == nil {
+		return declinef("the code would not compile if %s became more than %s", c.brief(length), limit)
+	}
 	if !inBlock(stmt) || len(call.Args) == 3 && c.effects(call.Args[1]) != 0 || !c.visibleAt(call, stmt.Node().End()) {
 		return declinef("%s cannot be split into several statements", c.brief(stmt.Node()))
 	}
 	n, setup := c.text(size), ""
 	if c.effects(size) != 0 || len(n) > 12 || is[*ast.BinaryExpr](size) {
-		n = c.fresh("n", "size", v.Name()+"Len")
+		n = c.fresh("n", "size", v.Name()+"Len", v.Name()+"Size")
 		setup = n + " := " + c.text(size) + "; "
 	}
 	typ, length := c.text(call.Args[0]), n
@@ -172,7 +148,7 @@ func stackMake(c *change) error {
 		length = c.text(call.Args[1])
 		heap = fmt.Sprintf("make(%s, %s, %s)", typ, length, n)
 		// make must still panic if the capacity is below the length.
-		if zero, ok := c.constInt(call.Args[1]); !ok || zero != 0 || !c.nonNegative(size) {
+		if length != "0" || !c.nonNegative(size) {
 			fits = bind(length, token.LEQ.Precedence()+1) + " <= " + n + " && " + fits
 		} else if blind && declares {
 			c.declareAs(v, stmt, fmt.Sprintf("%[1]s := make(%[2]s, 0, %[3]s) // constant, to stay on the stack\nif %[4]s%[5]s > %[3]s {\n%[1]s = %[6]s\n}", v.Name(), typ, limit, setup, n, heap))
@@ -193,7 +169,8 @@ func stackMake(c *change) error {
 	return nil
 }
 
-// roomFor returns a capacity for the slice v, if no code could notice it.
+// roomFor returns a capacity for the slice v, if no code could notice it. As v
+// does not escape in any caller, the buffer never lands on the heap.
 func (c *change) roomFor(v *types.Var) (string, error) {
 	fate := c.fateOf(c.definition(v))
 	if fate.escapes() != nil {
@@ -216,11 +193,11 @@ func stackGrown(c *change) error {
 	}
 	init := c.initializer(v)
 	literal, isLiteral := init.(*ast.CompositeLit)
+	var asked int64
 	if c.callee(init) == "make" {
 		args := init.(*ast.CallExpr).Args
-		length, fixed := c.constInt(args[1])
-		room, bounded := c.constInt(args[len(args)-1])
-		if !fixed || !bounded || length != 0 || room > 0 && room*c.pkg.Sizes.Sizeof(v.Type().Underlying().(*types.Slice).Elem()) >= min(c.site.MaxSize, maxStackBuffer) {
+		var named ast.Expr
+		if named, asked = c.linear(args[len(args)-1]); named != nil || c.text(args[1]) != "0" {
 			return ErrNoMatch
 		}
 	} else if !isLiteral && !c.startsEmpty(init) {
@@ -229,6 +206,12 @@ func stackGrown(c *change) error {
 	limit, err := c.roomFor(v)
 	if err != nil {
 		return err
+	}
+	if room, _ := strconv.ParseInt(limit, 10, 64); room <= asked {
+		return declinef("%s already has as much room as the stack can give it", v.Name())
+	}
+	if isLiteral && c.file.Line(literal.Lbrace) != c.file.Line(literal.Rbrace) {
+		return declinef("its literal of several lines would become one call")
 	}
 	made := fmt.Sprintf("%s(%s, 0, %s)", c.builtin("make"), c.typeText(v.Type(), stmt.Node().Pos()), limit)
 	if isLiteral && len(literal.Elts) > 0 {
@@ -239,13 +222,13 @@ func stackGrown(c *change) error {
 	return nil
 }
 
-// stackCopy handles v := []byte(s) and v := []rune(s).
+// stackCopy handles v := []byte(s).
 func stackCopy(c *change) error {
 	operand, kind := c.textConversion(c.at.Node())
-	if kind != byteText && kind != runeText {
+	if kind != byteText {
 		return ErrNoMatch
 	}
-	v, def, ok := c.soleDeclaration(c.at)
+	v, _, ok := c.soleDeclaration(c.at)
 	if !ok || is[*types.Named](types.Unalias(v.Type())) {
 		return ErrNoMatch
 	}
@@ -254,15 +237,6 @@ func stackCopy(c *change) error {
 		return err
 	}
 	c.describef("copy %s to the stack if it has up to %s bytes", c.brief(operand), limit)
-	if kind == runeText {
-		if !inBlock(def) || !is[*ast.Ident](operand) || !c.visibleAt(operand, def.Node().End()) {
-			return ErrNoMatch
-		}
-		// A string has no more runes than bytes.
-		c.replace(def.Node(), fmt.Sprintf("%[1]s := %[2]s([]%[3]s, 0, %[4]s) // constant, to stay on the stack\nif %[5]s(%[6]s) > %[4]s {\n%[1]s = %[7]s\n} else {\nfor _, %[8]s := range %[6]s {\n%[1]s = %[9]s(%[1]s, %[8]s)\n}\n}",
-			v.Name(), c.builtin("make"), c.builtin("rune"), limit, c.builtin("len"), c.text(operand), c.text(c.at.Node()), c.fresh("r", "char"), c.builtin("append")))
-		return nil
-	}
 	c.replace(c.at.Node(), fmt.Sprintf("%s(%s([]%s, 0, %s), %s...)", c.builtin("append"), c.builtin("make"), c.builtin("byte"), limit, c.text(operand)))
 	return nil
 }
@@ -289,7 +263,7 @@ func stackClone(c *change) error {
 }
 
 // stackEncoding handles EncodeToString, which encodes into a slice on the heap
-// and then copies that to the string.
+// and then copies that to the string. The conversion still makes that copy.
 func stackEncoding(c *change) error {
 	switch c.callee(c.at.Node()) {
 	case "encoding/hex.EncodeToString", "(*encoding/base64.Encoding).EncodeToString", "(*encoding/base32.Encoding).EncodeToString":

@@ -27,8 +27,8 @@ func Field(r *record, key string, n int64) {
 	r.text = append(r.text, fmt.Sprintf("%s=%d ", key, n)...) // fix `key`
 }
 
-func Formatted(dst []byte, key string, n int64) []byte {
-	return fmt.Appendf(dst, "%s=%d ", key, n) // fix `key`
+func Formatted(dst []byte, id uint32, n int64) []byte {
+	return fmt.Appendf(dst, "%d=%d ", id, n) // fix `id`
 }
 
 func Length(dst []byte, s string) []byte {
@@ -45,10 +45,10 @@ func (c *chunks) Write(p []byte) (int, error) {
 func Buffered(args []string, p []byte) (written chunks, total int) {
 	w := bufio.NewWriterSize(&written, 16)
 	for _, arg := range args {
-		n, _ := fmt.Fprintf(w, "$%d\r\n%s\r\n", len(arg), arg) // fix `fmt.Fprintf(…@len(arg)`
+		n, _ := fmt.Fprintf(w, "$%d\r\n", len(arg)) // fix `fmt.Fprintf(…@len(arg)`
 		total += n
 	}
-	fmt.Fprintf(w, "<%s>", p) // refuse `p` reason `cannot be built before`
+	fmt.Fprintf(w, "<%s>", p) // refuse `p` reason `fmt has a pool`
 	w.Flush()
 	return written, total
 }

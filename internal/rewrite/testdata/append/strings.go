@@ -60,13 +60,14 @@ func Trimmed(keys []string, n int) string {
 	return s
 }
 
-func Parameter(s string, rows [][]string) (string, error) {
+func Returned(prefix string, rows [][]string) (string, error) {
+	s, sep := prefix+": ", ","
 	for _, row := range rows {
 		for _, cell := range row {
 			if cell == "a" {
 				return s, errors.New("a")
 			}
-			s += cell // fix `s`
+			s += cell + sep // fix `s`
 		}
 	}
 	return s, nil
@@ -196,7 +197,7 @@ func Restarted(words []string) string {
 	out := ""
 	for i, w := range words {
 		if i%4 == 0 {
-			out = w
+			out = w + ":"
 		} else {
 			out = out + " " + w // fix `out + " " + w`
 		}

@@ -19,7 +19,7 @@ func Pairs(entries []entry, f float64, p []byte) string {
 		fmt.Fprintf(&b, "%s=%d\n", e.key, e.value) // fix `e.key`
 	}
 	fmt.Fprintln(&b, f, len(p) > 0)              // fix `f`
-	fmt.Fprintf(&b, "%s %x %q", p, p, p)         // fix `fmt.Fprintf(…`
+	fmt.Fprintf(&b, "%s %x", p, [2]byte{1, 2})   // fix `fmt.Fprintf(…`
 	b.WriteString(strconv.Itoa(len(p)) + " é")   // fix `strconv.Itoa(len(p))`
 	b.WriteString(fmt.Sprintf("%5.1f", f))       // fix `fmt.Sprintf(…`
 	io.WriteString(&b, "<"+string(rune(f))+">")  // fix `"<"+string(rune(f))+">"`

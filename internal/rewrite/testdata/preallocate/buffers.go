@@ -60,21 +60,28 @@ func List(items []string) []byte {
 	var buf bytes.Buffer
 	buf.WriteByte('[')
 	for _, item := range items {
-		if item != "" {
-			buf.WriteString(item) // fix `buf.WriteString(item)`
-		}
+		buf.WriteString(item) // fix `buf.WriteString(item)`
 	}
 	return buf.Bytes()
 }
 
-func mayBeNil(items []string) []byte {
+func runes(s string) []byte {
 	var buf bytes.Buffer
-	for _, item := range items {
-		if item != "a" {
-			buf.WriteString(item) // refuse `buf.WriteString(item)` reason `could tell`
-		}
+	for _, r := range s {
+		buf.WriteRune(r) // refuse `buf.WriteRune(r)` reason `could tell`
 	}
 	return buf.Bytes()
+}
+
+func Numbered(items []string) string {
+	var b strings.Builder
+	for i, item := range items {
+		if i > 0 {
+			b.WriteString(", ")
+		}
+		b.WriteString(item) // fix `b.WriteString(item)`
+	}
+	return b.String()
 }
 
 func refusedBuffers(given *strings.Builder, items []string) string {

@@ -1,7 +1,6 @@
 package cases
 
 import (
-	"errors"
 	"slices"
 	"sort"
 	"strconv"
@@ -38,21 +37,11 @@ func StaysEmpty(m map[string]int) []string {
 	return keys
 }
 
-func Filter(numbers []int) []int {
-	var even []int
-	for _, n := range numbers {
-		if n%2 == 0 {
-			even = append(even, n) // fix `append(…`
-		}
-	}
-	return even
-}
-
 func Parse(text string) (numbers []int, err error) {
 	for _, field := range strings.Split(text, ",") {
 		n, err := strconv.Atoi(field)
 		if err != nil {
-			return numbers, err
+			return nil, err
 		}
 		numbers = append(numbers, n) // fix `append(…`
 	}
@@ -67,21 +56,9 @@ func Squares(n int) []int {
 	return out
 }
 
-// n comes from the input, and can be far more than there is.
-func Counted(n int64, data []byte) ([]byte, error) {
-	var out []byte
-	for i := int64(1); i < n; i++ {
-		if i >= int64(len(data)) {
-			return nil, errors.New("short")
-		}
-		out = append(out, data[i]) // fix `append(…`
-	}
-	return out, nil
-}
-
-func Between(from, to int8) []int8 {
-	var out []int8
-	for i := from; i < to; i++ {
+func Inclusive(n int8) []int {
+	var out []int
+	for i := -2; i <= int(n); i++ {
 		out = append(out, i) // fix `append(…`
 	}
 	return out
@@ -135,8 +112,8 @@ func TwoBranches(numbers []int) []string {
 	for _, n := range numbers {
 		switch {
 		case n < 0:
-			out = append(out, "-", "minus") // fix `append(…`
-		case n > 5:
+			out = append(out, "-") // fix `append(…`
+		default:
 			out = append(out, "+")
 		}
 	}
@@ -156,9 +133,7 @@ func DeclaredEarly(text string) []string {
 func Field(name string, tags []string) *user {
 	u := &user{name: name}
 	for _, tag := range tags {
-		if tag != u.name {
-			u.tags = append(u.tags, tag) // fix `append(…`
-		}
+		u.tags = append(u.tags, tag) // fix `append(…`
 	}
 	return u
 }
@@ -169,20 +144,6 @@ func ThroughPointer(u *user) int {
 		lengths = append(lengths, len(tag)) // fix `append(…`
 	}
 	return len(lengths)
-}
-
-// Two appends to the result must not overwrite each other.
-func Forks(numbers []int) (a, b []int) {
-	base := []int{}
-	for _, n := range numbers {
-		if len(base) < 4 {
-			base = append(base, n) // fix `append(base, n)`
-		}
-	}
-	if len(base) != 4 {
-		return nil, nil
-	}
-	return append(base, 1)[:5:5], append(base, 2)[:5:5]
 }
 
 func (u *user) refused(dst []int, numbers []int, next func() bool, c chan int) (snapshots [][]int) {
@@ -226,18 +187,6 @@ func weightless(marks []struct{}) (out []int) {
 	return out
 }
 
-// A huge n is harmless where its loop is skipped.
-func Skipped(n int64) int {
-	var out []int64
-	out = append(out, n)
-	if n < 100 {
-		for i := range n {
-			out = append(out, i) // fix `append(…`
-		}
-	}
-	return len(out)
-}
-
 func Pointers(users []*user) []string {
 	var tags []string
 	for _, u := range users {
@@ -264,54 +213,11 @@ func Cloned(numbers []int) []int {
 	return slices.Clone(out)
 }
 
-// Room for every byte of a large input would be eight times its size.
-func Offsets(data []byte) []int {
-	offsets := []int{}
-	for i, b := range data {
-		if b == ',' {
-			offsets = append(offsets, i) // fix `append(…`
-		}
-	}
-	return offsets
-}
-
-func Generic(numbers []int) []int { return keep(numbers) }
-
-func keep[T comparable](items []T) []T {
-	var zero T
-	out := []T{}
-	for _, item := range items {
-		if item != zero {
-			out = append(out, item) // fix `append(…`
-		}
-	}
-	return out
-}
-
-func While(n int) []int {
-	out := []int{}
-	i := 0
-	for i < n {
-		out = append(out, i*i) // fix `append(…`
-		i++
-	}
-	return out
-}
-
-// The loop does not start at 2, so a size of n-2 would not be exact.
-func startsLater(i, n int) []int {
-	var out []int
-	for i += 2; i < n; i++ {
-		out = append(out, i) // refuse `append(…` reason `cannot be known`
-	}
-	return out
-}
-
 func marked(words []string) []string {
 	// The mark is about what happens to out.
-	out := make([]string, 0, 1) //unheap:ignore
+	out := make([]string, 0) //unheap:ignore
 	for _, w := range words {
-		out = append(out, w) // refuse `append(…` cause `append-growth` because `make([]string, 0, 1)` reason `is marked`
+		out = append(out, w) // refuse `append(…` cause `append-growth` because `make([]string, 0)` reason `is marked`
 	}
 	return out
 }

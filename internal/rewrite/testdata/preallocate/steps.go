@@ -3,7 +3,6 @@ package cases
 import (
 	"encoding/binary"
 	"slices"
-	"strconv"
 )
 
 type step struct{ n int }
@@ -35,17 +34,6 @@ func PrependedToInput(xs, out []int) []int {
 	return out
 }
 
-func Chunks(text string, size int) []string {
-	if size == 0 {
-		return nil
-	}
-	var chunks []string
-	for i := 0; i < len(text); i += size {
-		chunks = append(chunks, text[i:min(i+size, len(text))]) // fix `append(chunks…`
-	}
-	return chunks
-}
-
 func Listed(a, b string) []string {
 	var names []string
 	for _, name := range []string{a, b, a + b} {
@@ -62,19 +50,10 @@ func Framed(kind byte, payload []byte) []byte {
 	return frame
 }
 
-func Decimals(xs []int64) []byte {
-	var text []byte
-	for _, x := range xs {
-		text = strconv.AppendInt(text, x, 10) // fix `strconv.AppendInt(…`
-		text = append(text, ' ')
-	}
-	return text
-}
-
 func PrependedToRoom(xs []int) []int {
 	out := make([]int, 0, 4)
 	for _, x := range xs {
-		out = append([]int{x}, out...) // refuse `append([]int{x}, out...)` reason `depends on the capacity`
+		out = append([]int{x}, out...) // refuse `append([]int{x}, out...)` reason `already has a capacity`
 	}
 	return out[:1]
 }

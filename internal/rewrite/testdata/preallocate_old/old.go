@@ -4,12 +4,10 @@ package cases
 
 import "strings"
 
-func Filter(numbers []int) []int {
-	out := []int{}
+func Doubled(numbers []int) []int {
+	var out []int
 	for _, n := range numbers {
-		if n > 0 {
-			out = append(out, n) // fix `append(…`
-		}
+		out = append(out, 2*n) // fix `append(…`
 	}
 	return out
 }

@@ -38,11 +38,11 @@ func Sized(sizes []int, words []string) (sum int) {
 	return sum
 }
 
-func Distinct(rows [][]string) (counts []int) {
+func distinct(rows [][]string) (counts []int) {
 	for _, row := range rows {
 		seen := make(map[string]bool, len(row))
 		for _, cell := range row {
-			seen[cell] = true // fix `seen[cell]`
+			seen[cell] = true // refuse `seen[cell]` reason `slow down all later`
 		}
 		counts = append(counts, len(seen))
 	}
@@ -80,7 +80,7 @@ func Refused(words []string, w io.Writer) (all [][]byte, n int) {
 		var sent bytes.Buffer
 		sent.WriteString(word) // refuse `sent.WriteString(word)` reason `may outlive the round`
 		w.Write(sent.Bytes())
-		later := map[string]int{} // refuse `map[string]int{}` reason `may outlive the round`
+		later := make([]int, len(word)) // refuse `make([]int, len(word))` reason `may outlive the round`
 		defer func() { n += len(later) }()
 	}
 	return all, n

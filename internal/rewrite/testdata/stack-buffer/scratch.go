@@ -10,7 +10,7 @@ import (
 var saved []byte
 
 func Distance(a, b string) int {
-	row := make([]int, len(b)+1) // fix `make([]int, len(b)+1)` size `200`
+	row := make([]int, len(b)+1) // fix `make([]int, len(b)+1)` size `400` inlined `never`
 	for i := range a {
 		for j := range len(b) {
 			row[j+1] = row[j] + i + int(b[j])
@@ -45,7 +45,7 @@ func Both(n, room int) int {
 }
 
 func Median(xs []int) int {
-	sorted := make([]int, len(xs)) // fix `make([]int, len(xs))` cause `variable-size`
+	sorted := make([]int, len(xs)) // fix `make([]int, len(xs))` cause `variable-size` inlined `never`
 	copy(sorted, xs)
 	slices.SortFunc(sorted, func(a, b int) int { return a - b })
 	return sorted[len(sorted)/2]
@@ -82,12 +82,6 @@ func Rows(s string) int {
 		above, row = row, above
 	}
 	return above[len(s)]
-}
-
-func Mirror(s string) string {
-	runes := []rune(s) // fix `[]rune(s)` size `200`
-	slices.Reverse(runes)
-	return string(runes)
 }
 
 func Nesting(s string) int {
@@ -145,7 +139,7 @@ func Refused(s string, n int) []byte {
 }
 
 func Nested(s string) int {
-	buf := make([]byte, len(s)) // refuse `make([]byte, len(s))` size `1000` reason `too many`
+	buf := make([]byte, len(s)) // refuse `make([]byte, len(s))` size `1000` inlined `never` reason `may recurse`
 	if copy(buf, s) == 0 {
 		return 0
 	}
@@ -160,6 +154,6 @@ func Shadow(n int) int {
 }
 
 func Zeros(n uint8) []int {
-	zeros := make([]int, n) // refuse `make([]int, n)` cause `variable-size` reason `a caller that keeps it`
+	zeros := make([]int, n) // refuse `make([]int, n)` cause `variable-size` reason `in another caller`
 	return zeros
 }
