@@ -205,7 +205,11 @@ func (u unit) typeVaries(e ast.Expr) bool {
 	if named, ok := u.info.TypeOf(e).(interface{ Obj() *types.TypeName }); ok && u.declaredPerBuild(named.Obj(), u.fileOf(e.Pos())) {
 		return true
 	}
-	if _, converts := u.conversion(e); converts || u.callee(e) == "len" || !isBasic(u.under(e), types.IsNumeric) {
+	t := u.under(e)
+	if slice, ok := t.(*types.Slice); ok {
+		t = slice.Elem()
+	}
+	if _, converts := u.conversion(e); converts || u.callee(e) == "len" || !isBasic(t, types.IsNumeric) || types.Identical(u.under(e), byteSlice) {
 		return false
 	}
 	for _, id := range nodes[*ast.Ident](u.cursorOf(e)) {

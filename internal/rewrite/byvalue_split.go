@@ -54,6 +54,7 @@ func splitConstructor(c *change) error {
 	} else if made := decl.Name.Name[len("new"):]; strings.EqualFold(made, typeWord(t)) {
 		wishes[0] = "init" + made // as in initJSONEncoder
 	}
+	c.movesCodeOutOf(decl)
 	inner := c.freshGlobal(wishes...)
 	c.insert(decl.Body.Lbrace+1, "\nreturn "+receiver+inner+"("+strings.Join(append([]string{c.builtin("new") + "(" + typeName + ")"}, forwarded...), ", ")+")\n}\n\n"+
 		commentLines(inner+" does the work of "+decl.Name.Name+", which is kept small enough to inline so that the "+typeName+" can stay on its caller's stack.")+

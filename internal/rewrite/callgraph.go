@@ -10,9 +10,12 @@ import (
 )
 
 // mayRecurse reports whether the site's function may be on the stack twice.
-func (t target) mayRecurse() bool {
+func (t target) mayRecurse() bool { return t.mayReenter(t.fn.Decl.Body) }
+
+// mayReenter reports whether a part of the site's function may call it again.
+func (t target) mayReenter(n ast.Node) bool {
 	s := &callSearch{seen: map[ast.Node]bool{}}
-	return s.leaves(t.unit, t.fn.Decl.Body) || s.seen[t.fn.Decl]
+	return s.leaves(t.unit, n) || s.seen[t.fn.Decl]
 }
 
 // seesCallers reports whether code could tell that it was moved into another

@@ -134,6 +134,7 @@ func deletion(f *source.File, n ast.Node) edit {
 
 // declare adds a package-level declaration above the site's function.
 func (c *change) declare(decl string) {
+	c.movesCodeOutOf(c.fn.Decl)
 	pos := c.fn.Decl.Pos()
 	if c.fn.Decl.Doc != nil {
 		pos = c.fn.Decl.Doc.Pos()

@@ -42,6 +42,16 @@ func (c *change) keepsComments(f *source.File) error {
 	return nil
 }
 
+// movesCodeOutOf declines the change if a linter's directive covers all of a function.
+func (c *change) movesCodeOutOf(fn *ast.FuncDecl) {
+	f := c.fileOf(fn.Pos())
+	for _, group := range f.AST.Comments {
+		if (group == fn.Doc || f.Line(group.Pos()) == f.Line(fn.Body.Lbrace)) && directiveCommentRE.MatchString(c.text(group)) {
+			c.fail(declinef("the linter's directive on %s would lose some of its code", fn.Name.Name))
+		}
+	}
+}
+
 // linesCovered returns the lines that a comment is about: its own, and the one
 // below its group if it stands alone.
 func linesCovered(f *source.File, group *ast.CommentGroup, comment *ast.Comment) (first, last int) {

@@ -81,6 +81,9 @@ func (c *change) sortByClosure(call *ast.CallExpr, twin string) error {
 	if !ok || !is[*types.Slice](c.under(x)) || !c.pure(x) {
 		return declinef("%s is not given a slice and a function literal", c.brief(call.Fun))
 	}
+	if c.typeVaries(x) {
+		return declinef("%s may have another type in another build", c.brief(x))
+	}
 	o := &ordering{change: c, at: call, slice: c.info.TypeOf(x), less: c.cursorOf(less), isSlice: func(e ast.Expr) bool {
 		return c.text(e) == c.text(x) && c.visibleAt(x, e.Pos())
 	}}

@@ -6,6 +6,7 @@ import (
 	"go/types"
 	"slices"
 	"strings"
+	"unicode"
 
 	"golang.org/x/tools/go/ast/edge"
 )
@@ -35,6 +36,8 @@ never reaches it does no more than before:
 		if re == nil {
 			re = regexp.MustCompile(pattern)
 		}
+
+Only a regexp or a replacer is kept in this way by a loop that may recurse.
 
 It declines if the value could be changed, kept, returned or compared; if a
 constant pattern does not compile; if a package-level value may be over 64 KiB;
@@ -186,8 +189,14 @@ func (c *change) holder(at cursor) (*types.Var, cursor) {
 // takeDeclaration removes a statement, and returns the comments above and after it.
 func (c *change) takeDeclaration(stmt cursor) (above, after string) {
 	start := c.startWithComment(stmt.Node())
-	// The comment above a one-line declaration may be about the lines that stay.
-	if next, ok := stmt.NextSibling(); ok && c.file.Line(next.Node().Pos()) == c.file.Line(stmt.Node().Pos())+1 && !is[*ast.ReturnStmt](next.Node()) && !c.replaced(next.Node()) {
+	// The comment above a one-line declaration may be about the lines that stay,
+	// unless it names what is declared.
+	words := strings.FieldsFunc(c.file.Between(start, stmt.Node().Pos()), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	named := false
+	for _, id := range nodes[*ast.Ident](stmt) {
+		named = named || c.info.Defs[id] != nil && slices.Contains(words, id.Name)
+	}
+	if next, ok := stmt.NextSibling(); ok && !named && c.file.Line(next.Node().Pos()) == c.file.Line(stmt.Node().Pos())+1 && !is[*ast.ReturnStmt](next.Node()) && !c.replaced(next.Node()) {
 		start = stmt.Node().Pos()
 	}
 	return c.file.Between(start, stmt.Node().Pos()), c.takeStatement(&ast.BadStmt{From: start, To: stmt.Node().End()})
@@ -242,6 +251,10 @@ func (c *change) moveOut(at, loop cursor) error {
 		return nil
 	}
 
+	// The value now lives as long as the loop, and so at every level of a recursion.
+	if !isMatcher(c.info.TypeOf(e)) && c.mayReenter(loop.Node()) {
+		return declinef("the loop may recurse, and each level would keep its %s", c.brief(e))
+	}
 	unset := c.unsetValue(e)
 	if unset == "" {
 		return declinef("%s would run even if the loop never reaches it", c.brief(e))

@@ -5,6 +5,7 @@ import (
 	"go/token"
 	"go/types"
 	"path"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -58,7 +59,23 @@ func (c *change) typeText(t types.Type, pos token.Pos) string {
 	if got, err := types.Eval(c.pkg.Fset, c.pkg.Types, pos, text); err != nil || !got.IsType() || !types.Identical(got.Type, t) {
 		c.fail(declinef("the type %s cannot be named here", text))
 	}
+	if arrayLengthRE.MatchString(text) && !c.spellsArraysOut(text) {
+		c.fail(declinef("to name the type %s would fix the length of an array", text))
+	}
 	return text
+}
+
+var arrayLengthRE = regexp.MustCompile(`\[\d+\]`)
+
+// spellsArraysOut reports whether the site's function has a type in just these
+// words, and names the length of no array. A type does not record that.
+func (c *change) spellsArraysOut(text string) bool {
+	for _, array := range nodes[*ast.ArrayType](c.fn.Cursor) {
+		if array.Len != nil && !is[*ast.BasicLit](array.Len) {
+			return false
+		}
+	}
+	return strings.Contains(c.text(c.fn.Decl), text)
 }
 
 // addImports returns edits that import standard packages, each in its sorted

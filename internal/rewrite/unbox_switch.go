@@ -101,6 +101,7 @@ func (c *change) typedTwin(fn *source.Func, param *types.Var, clause *ast.CaseCl
 		}
 	}
 	defer c.visit(arm)()
+	c.movesCodeOutOf(decl)
 	var lines []string
 	for _, list := range [][]ast.Stmt{clause.Body, tail} {
 		if len(list) > 0 {

@@ -8,6 +8,11 @@ func newWindow() *window {
 
 type session struct{ id int }
 
-func (*window) NewSession(next func() int) *session {
+func (w *window) NewSession(next func() int) *session {
 	return &session{id: next()} // refuse `&session{…` cause `returned` reason `place on the stack`
+}
+
+//nolint:exhaustruct
+func (w *window) EmptySession(id int) *session {
+	return &session{id: id} // refuse `&session{…` cause `returned` reason `directive`
 }

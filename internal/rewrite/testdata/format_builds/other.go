@@ -3,6 +3,7 @@ package cases
 import (
 	"fmt"
 	"regexp"
+	"sort"
 	"strings"
 	"unsafe"
 
@@ -39,4 +40,9 @@ func otherPackage(s string, h platform.Handle) []any {
 
 func letters(s string) bool {
 	return regexp.MustCompile("^a").MatchString(s) // refuse `regexp.MustCompile(…` rule `hoist` reason `another build initialises`
+}
+
+func sortHandles() {
+	handles := platform.Handles()
+	sort.Slice(handles, func(i, j int) bool { return handles[i] > handles[j] }) // refuse `handles` rule `generic` reason `another build`
 }

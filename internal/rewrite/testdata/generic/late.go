@@ -55,3 +55,13 @@ func NamedOrder(xs []int64) {
 	descending := func(i, j int) bool { return xs[i] > xs[j] } // the largest first
 	sort.Slice(xs, descending)                                 // fix `xs`
 }
+
+const keySize = 4
+
+func sortKeys(keys [][keySize]byte) {
+	sort.Slice(keys, func(i, j int) bool { return keys[i][0] < keys[j][0] }) // refuse `keys` reason `length of an array`
+}
+
+func Pairs(pairs [][2]int) {
+	sort.Slice(pairs, func(i, j int) bool { return pairs[i][0] < pairs[j][0] }) // fix `pairs`
+}

@@ -34,3 +34,15 @@ func letters(s string) bool {
 }
 
 func Initialised() bool { return direct }
+
+func Spaced(s string) bool {
+	// blanks matches any white space.
+	blanks := regexp.MustCompile(`\s`) // fix `regexp.MustCompile(…`
+	found := blanks.MatchString(s)
+	return found
+}
+
+//nolint:gocritic
+func excused(s string) bool {
+	return regexp.MustCompile("[0-9]").MatchString(s) // refuse `regexp.MustCompile(…` reason `directive`
+}

@@ -159,3 +159,12 @@ func neverNeeded(keys []string, text string) (n int) {
 	}
 	return n
 }
+
+type tree interface{ print(depth int) }
+
+func printAll(children []tree, depth int, out *strings.Builder) {
+	for _, child := range children {
+		out.WriteString(strings.Repeat(" ", depth)) // refuse `strings.Repeat(…` reason `may recurse`
+		child.print(depth + 1)
+	}
+}

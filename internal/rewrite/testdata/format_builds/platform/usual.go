@@ -10,3 +10,5 @@ const (
 )
 
 type Handle = int
+
+func Handles() []int { return nil }
