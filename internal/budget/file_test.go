@@ -146,4 +146,9 @@ func TestSizeLimit(t *testing.T) {
 	if _, err := Load(file); err == nil || !strings.Contains(err.Error(), "over the limit of 16 MiB") {
 		t.Errorf("got %v", err)
 	}
+	for _, text := range []string{strings.Repeat("a.", mostEntryKeys) + "a=1", "workload=[" + strings.Repeat("{},", mostItems) + "]"} {
+		if _, err := parse([]byte(text)); err == nil || !strings.Contains(err.Error(), "over the limit") {
+			t.Errorf("%.20s: got %v", text, err)
+		}
+	}
 }

@@ -3,6 +3,7 @@ package budget
 import (
 	"bytes"
 	"cmp"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -40,15 +41,27 @@ type layout struct {
 	comments []placed[string]
 	integers []unstable.Range
 	entry    int
+	// items counts the keys, values and comments, and entryKeys the parts of keys
+	// since the last workload began.
+	items, entryKeys int
 }
+
+// These bound a file, whose items take far more memory than bytes. The decoder
+// compares each key of a table with all before it.
+const (
+	mostItems     = 1_000_000
+	mostEntryKeys = 40_000
+)
+
+func (l *layout) tooLarge() bool { return l.items > mostItems || l.entryKeys > mostEntryKeys }
 
 type placed[T any] struct {
 	line int
 	what T
 }
 
-// layoutOf reads a document that is known to be valid TOML.
-func layoutOf(data []byte) *layout {
+// layoutOf reads a document up to its first error, which it leaves to the decoder.
+func layoutOf(data []byte) (*layout, error) {
 	l := &layout{entry: top, lines: map[spot]int{}, parser: unstable.Parser{KeepComments: true}}
 	offset := 0
 	for line := range bytes.Lines(data) {
@@ -69,11 +82,18 @@ func layoutOf(data []byte) *layout {
 			}
 			l.mark(table, line)
 		}
+		if l.tooLarge() {
+			return nil, fmt.Errorf("it is over the limit of %d keys, values and comments, or of %d sites in one workload; restore it, or delete it and run `unheap check -update`",
+				mostItems, mostEntryKeys/2)
+		}
 	}
-	return l
+	return l, nil
 }
 
 func (l *layout) walk(n *unstable.Node, path []string) {
+	if l.items++; l.tooLarge() {
+		return
+	}
 	switch n.Kind {
 	case unstable.Comment:
 		l.comments = append(l.comments, placed[string]{l.lineOf(n), strings.TrimRight(string(n.Data), " \t\r")})
@@ -113,7 +133,7 @@ func (l *layout) decimal() []byte {
 // path returns the whole name of a key or table, and its line.
 func (l *layout) path(n *unstable.Node, outer []string) (path []string, line int) {
 	path = slices.Clone(outer)
-	for parts := n.Key(); parts.Next(); {
+	for parts := n.Key(); parts.Next() && (len(path) == 0 || !l.tooLarge()); l.entryKeys++ {
 		path, line = append(path, string(parts.Node().Data)), l.lineOf(parts.Node())
 	}
 	return path, line
@@ -130,6 +150,9 @@ func (l *layout) mark(path []string, line int) {
 	if at.key == "workload" {
 		path = append(slices.Clone(path), "", "")
 		at = spot{entry: l.entry, key: strings.ToLower(path[1]), site: path[2]}
+		if at.key == "" && !l.tooLarge() {
+			l.items, l.entryKeys = l.items+1, 0
+		}
 	}
 	l.keys = append(l.keys, placed[spot]{line, at})
 	l.lines[at] = cmp.Or(l.lines[at], line)

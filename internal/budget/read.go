@@ -73,6 +73,10 @@ func (e *lineError) Error() string { return fmt.Sprintf("line %d: %s", e.line, e
 func parse(data []byte) (*Budget, error) {
 	b := &Budget{crlf: bytes.Contains(data, []byte("\r\n"))}
 
+	l, err := layoutOf(data)
+	if err != nil {
+		return nil, err
+	}
 	// A newer format may have any keys, so its number is read first.
 	var version struct{ Format int }
 	if err := toml.Unmarshal(data, &version); err != nil {
@@ -81,7 +85,6 @@ func parse(data []byte) (*Budget, error) {
 	if version.Format > Format {
 		return nil, fmt.Errorf("it has format %d, and this unheap reads up to format %d; upgrade unheap", version.Format, Format)
 	}
-	l := layoutOf(data)
 	if err := toml.NewDecoder(bytes.NewReader(l.decimal())).DisallowUnknownFields().Decode(b); err != nil {
 		return nil, explain(err, data)
 	}

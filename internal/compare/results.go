@@ -116,14 +116,16 @@ func match(before, after []*result.Workload) map[*result.Workload]*result.Worklo
 		}
 		return groups
 	}
+	byID := map[result.ID]*result.Workload{}
+	for _, w := range before {
+		byID[w.ID] = w
+	}
 	earlier := map[*result.Workload]*result.Workload{}
 	olds := byName(before)
 	for id, group := range byName(after) {
 		for _, w := range group {
-			for _, old := range olds[id] {
-				if old.Procs == w.Procs || len(group) == 1 && len(olds[id]) == 1 {
-					earlier[w] = old
-				}
+			if earlier[w] = byID[w.ID]; len(group) == 1 && len(olds[id]) == 1 {
+				earlier[w] = olds[id][0]
 			}
 		}
 	}

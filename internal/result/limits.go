@@ -15,7 +15,8 @@ type limit struct {
 var (
 	entryLimit  = &limit{"workloads, modules and messages", 100_000}
 	siteLimit   = &limit{"sites and excerpts", 1_000_000}
-	detailLimit = &limit{"frames, steps, lines and stacks of sites", 10_000_000}
+	detailLimit = &limit{"frames, steps and lines", 5_000_000}
+	stackLimit  = &limit{"stacks of sites", 10_000_000}
 	numberLimit = &limit{"numbers in its stack tree and timelines", 40_000_000}
 )
 
@@ -25,8 +26,10 @@ func limitOf(list []byte) *limit {
 	switch string(list) {
 	case "sites", "other_ways", "excerpts":
 		return siteLimit
-	case "also", "notes", "via", "callers", "flow", "frames", "lines", "stacks":
+	case "also", "notes", "via", "callers", "flow", "frames", "lines":
 		return detailLimit
+	case "stacks":
+		return stackLimit
 	case "frame", "parent", "stack", "samples", "heap_low", "heap_high", "heap_goal", "cycles", "gc_ns", "pause_ns":
 		return numberLimit
 	}

@@ -17,7 +17,7 @@ func TestLimits(t *testing.T) {
 		{list("workloads", "{}", 100_001), "limit of 100000 workloads"},
 		{list("workloads", "{"+list("sites", "{}", 1001)+"}", 1000), "limit of 1000000 sites"},
 		{list("SITES", "{}", 100_001), "limit of 100000 workloads"},
-		{list("frames", "{}", 10_000_001), "limit of 10000000 frames"},
+		{list("frames", "{}", 5_000_001), "limit of 5000000 frames"},
 		{`"go":"\"[` + strings.Repeat(",", 100_001) + `"`, ""},
 	} {
 		if err := os.WriteFile(file, []byte(`{"format":1,`+c.fields+`}`), 0o666); err != nil {

@@ -29,14 +29,24 @@ func Read(path string, limit int64) ([]byte, error) {
 	if info.Size() > limit {
 		return nil, ErrTooLarge
 	}
-	// A pipe has no size, and may have no end.
+	// A pipe has no size, and may have no end. Chunks keep what it takes to find
+	// that out near the limit, where a growing buffer would take thrice as much.
 	raw := &io.LimitedReader{R: f, N: limit + 1}
-	text := bytes.NewBuffer(make([]byte, 0, info.Size()+bytes.MinRead))
-	if _, err := text.ReadFrom(transform.NewReader(raw, unicode.BOMOverride(transform.Nop))); err != nil {
-		return nil, err
+	text := transform.NewReader(raw, unicode.BOMOverride(transform.Nop))
+	var chunks [][]byte
+	for size := info.Size() + 1; err == nil; size = 1 << 20 {
+		var n int
+		chunk := make([]byte, size)
+		n, err = io.ReadFull(text, chunk)
+		chunks = append(chunks, chunk[:n])
 	}
-	if raw.N == 0 {
+	switch {
+	case raw.N == 0:
 		return nil, ErrTooLarge
+	case !errors.Is(err, io.EOF) && !errors.Is(err, io.ErrUnexpectedEOF):
+		return nil, err
+	case len(chunks) == 1:
+		return chunks[0], nil
 	}
-	return text.Bytes(), nil
+	return bytes.Join(chunks, nil), nil
 }
