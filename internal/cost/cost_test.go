@@ -182,7 +182,12 @@ func TestProgramEndings(t *testing.T) {
 		if notes := strings.Join(w.Cost.Notes, " "); strings.Contains(notes, "ended") {
 			t.Errorf("%s: %s", ending, notes)
 		}
-		if strings.Count(o.stdout, "read 5\n") != 1 || !strings.Contains(o.stderr, "for -cost, running") {
+		for _, node := range w.Cost.Stacks.Stack {
+			if slices.ContainsFunc(o.Stack(node), func(f result.Frame) bool { return strings.Contains(f.Function, "runtime.unheap") }) {
+				t.Errorf("%s: a sample of the recorder's counts: %v", ending, o.Stack(node))
+			}
+		}
+		if strings.Count(o.stdout, "read 5\n") != 1 {
 			t.Errorf("%s: the output is\n%s\n%s", ending, o.stdout, o.stderr)
 		}
 	}

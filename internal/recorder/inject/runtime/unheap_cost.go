@@ -129,14 +129,14 @@ func unheapAwaitDeath() {
 	}
 }
 
-// unheapStuck reports whether nothing but the tracer's own timer can wake a goroutine.
+// unheapStuck reports whether nothing but the tracer's two timers can wake a goroutine.
 func unheapStuck() bool {
 	timers := 0
 	for _, pp := range allp {
 		timers += int(pp.timers.len.Load()) - int(pp.timers.zombies.Load())
 	}
 	// C code can call in at any time.
-	stuck := timers <= 1 && !netpollAnyWaiters() && !iscgo
+	stuck := timers <= 2 && !netpollAnyWaiters() && !iscgo
 	forEachG(func(gp *g) {
 		stuck = stuck && (readgstatus(gp)&^_Gscan == _Gwaiting || gp == getg() || readgstatus(gp) == _Gdead || readgstatus(gp) == _Gdeadextra)
 	})

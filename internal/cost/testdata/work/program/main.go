@@ -7,11 +7,19 @@ import (
 	"fmt"
 	"os"
 	"runtime"
+	"runtime/debug"
 	"syscall"
 	"time"
 )
 
+var sink *[2]int
+
 func main() {
+	// The recorder gets many samples here, and nothing else collects.
+	debug.SetGCPercent(-1)
+	for range 2_000_000 {
+		sink = new([2]int)
+	}
 	lines := 0
 	for in := bufio.NewScanner(os.Stdin); in.Scan(); lines++ {
 		runtime.GC()
