@@ -23,8 +23,8 @@ var signatures = map[string]func(io.Reader) bool{
 	".pb.gz": pprof.IsResult,
 	// go test names the CPU, and sets its columns apart with tabs.
 	".bench": startsLike(`goos: \S*\s+goarch: \S*\s+pkg: \S*\r?\n\r?\nBenchmark\S* \d+( \S+ ns/op)?( \S+ (B|allocs)/op)+\r?\n`),
-	// git puts a line of hashes or modes after the first.
-	".patch": startsLike(`diff --git .*\.go"?\r?\n--- "?a/`),
+	// git puts a line of hashes or modes after the first, and diff a time after each name.
+	".patch": startsLike(`diff (-u|--git) .*\r?\n--- .*\.go"?\t?\r?\n\+\+\+ `),
 }
 
 func startsLike(pattern string) func(io.Reader) bool {

@@ -41,7 +41,9 @@ func TestEarlierReportsAreReplaced(t *testing.T) {
 	expectReplaceable(t, diffFormats, rt.FailedDiff(rt.Awkward))
 	expectReplaceable(t, surveyFormats, &result.Survey{Header: r.Header})
 	expectReplaceable(t, vetFormats, &result.Vet{Header: result.Header{Format: 1, Command: "vet"}})
-	expectReplaceable(t, fixFormats, &result.Fix{Header: r.Header, Before: r, After: r, Patch: "diff --git a/m.go b/m.go\n--- a/m.go\n"})
+	for _, heading := range []string{"diff --git", "diff -u"} {
+		expectReplaceable(t, fixFormats, &result.Fix{Header: r.Header, Before: r, After: r, Patch: heading + " a/m.go b/m.go\n--- a/m.go\n+++ b/m.go\n"})
+	}
 }
 
 // TestOtherFilesAreKept names a package and a revision that do not exist, so
@@ -60,6 +62,7 @@ func TestOtherFilesAreKept(t *testing.T) {
 		{"vet", "notes.md", "notes"},
 		{"profile", "heap.pb.gz", heap.String()},
 		{"show", "old.bench", "goos: linux\ngoarch: amd64\npkg: m\nBenchmarkA-2 \t 10\t 5 ns/op\t 0 B/op\t 0 allocs/op\n"},
+		{"fix", "theirs.patch", "diff -u a/m.go b/m.go\n--- a/m.go\t2026-01-02 03:04:05\n+++ b/m.go\t2026-01-02 03:04:06\n"},
 		{"fix", "mine.patch", "diff --git a/m.go b/m.go\nindex 587be6b..975fbec 100644\n--- a/m.go\n"},
 	} {
 		path := saved(t, c.name, c.content)

@@ -93,6 +93,12 @@ func markLarger(c *result.Change, before, after *Ledger, n int) {
 		old, now, s := before.entry(key), after.Entries[key], listed[key]
 		if s == nil {
 			s = &result.SiteChange{Key: key, Outcome: result.Same, Steady: true, Before: old.Rate, After: now.Rate}
+			// The site is too rare for its count to show, or for a budget to list it.
+			if old.AllocsPerOp == 0 && before.code != nil {
+				s.Outcome = result.New
+			} else if old.AllocsPerOp == 0 {
+				s.Before.AllocsPerOp = now.AllocsPerOp
+			}
 		}
 		// A budget's site had at most the bytes of its whole workload.
 		was := s.Before.BytesPerOp

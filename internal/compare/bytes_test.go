@@ -27,6 +27,7 @@ func TestBytes(t *testing.T) {
 		{"with another expression", bench(1000, small()), bench(1000, sized("F b", 1000, 64_000)), result.BytesDoubled, "F b"},
 		{"in fewer allocations", bench(1000, sized("F a", 9000, 64)), bench(1000, sized("F a", 1000, 64_000)), result.BytesDoubled, "F a"},
 		{"in a slow op", bench(2, sized("F a", 2, 1<<20)), bench(2, sized("F a", 2, 3<<20)), result.BytesDoubled, "F a"},
+		{"on a rare op", bench(50_000), bench(50_000, sized("F a", 12, 8<<20)), result.BytesDoubled, "F a"},
 		{"by 1 KiB", bench(1000, small()), bench(1000, sized("F a", 1000, 64+1024)), result.BytesRose, "F a"},
 		{"twice", bench(1000, sized("F a", 1000, 4096)), bench(1000, sized("F a", 1000, 8192)), result.BytesRose, "F a"},
 		{"one size class", bench(1000, small()), bench(1000, sized("F a", 1000, 80)), result.BytesRose, "F a"},
