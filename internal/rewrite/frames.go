@@ -29,8 +29,8 @@ func (c *change) keepsFramesSmall() error {
 		}
 	}
 	for _, fn := range funcs {
-		if large := c.largeValueIn(fn); large != nil && (target{unit: c.unit, fn: fn}).mayRecurse() {
-			return declinef("%s could move to the stack of %s, which may be recursive", c.brief(large), fn.Name())
+		if large := c.largeValueIn(fn); large != nil && (fn.Decl == c.fn.Decl && c.mayBeInlined() || (target{unit: c.unit, fn: fn}).mayRecurse()) {
+			return declinef("%s could move to the stack of %s, which may be recursive, or inlined into a function that is", c.brief(large), fn.Name())
 		}
 	}
 	return nil

@@ -251,16 +251,16 @@ func (c *change) moveOut(at, loop cursor) error {
 		return nil
 	}
 
-	// The value now lives as long as the loop, and so at every level of a recursion.
-	if !isMatcher(c.info.TypeOf(e)) && c.mayReenter(loop.Node()) {
-		return declinef("the loop may recurse, and each level would keep its %s", c.brief(e))
-	}
 	unset := c.unsetValue(e)
 	if unset == "" {
 		return declinef("%s would run even if the loop never reaches it", c.brief(e))
 	}
 	if _, first := c.movableUp(at); !first || !loopBody(loop).Contains(stmt) {
 		return declinef("%s must wait until it is needed, and is not the first thing that its statement does", c.brief(e))
+	}
+	// The value now lives as long as the loop, and so at every level of a recursion.
+	if !isMatcher(c.info.TypeOf(e)) && c.mayReenter(loop.Node()) {
+		return declinef("the loop may recurse, and each level would keep its %s", c.brief(e))
 	}
 	// An empty value is stored again in each round, perhaps while a goroutine reads it.
 	if v != nil && slices.ContainsFunc(c.uses(v), func(use cursor) bool { return c.captured(use, v) }) {

@@ -147,7 +147,7 @@ func quoteStart(rest string) error {
 }
 
 func searched(next func() int) *[512]int {
-	var table [512]int // refuse `table` reason `may be recursive`
+	var table [512]int // refuse `table` inlined `never` reason `may be recursive`
 	if next() > 0 {
 		return &table
 	}

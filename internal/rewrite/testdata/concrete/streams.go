@@ -75,12 +75,17 @@ func Unusual(r *bytes.Reader, w *bytes.Buffer, order binary.ByteOrder, p *uint16
 type node interface{ walk(*bytes.Reader) }
 
 func walk(r *bytes.Reader, next node) {
-	var page [4096]byte // refuse `page` reason `may be recursive`
+	var page [4096]byte // refuse `page` inlined `never` reason `may be recursive`
 	io.ReadFull(r, page[:])
 	next.walk(r)
 }
 
 func Page(r *bytes.Reader) (int, error) {
-	var page [4096]byte // fix `page`
+	var page [4096]byte // fix `page` inlined `never`
 	return io.ReadFull(r, page[:])
+}
+
+func skipPage(r *bytes.Reader) {
+	var page [4096]byte // refuse `page` reason `inlined`
+	io.ReadFull(r, page[:])
 }
