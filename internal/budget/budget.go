@@ -101,14 +101,15 @@ func (b *Budget) holding(id result.ID) []*Entry {
 // find returns the first entry that holds for a workload, or nil.
 func (b *Budget) find(id result.ID) *Entry { return cmp.Or(b.holding(id)...) }
 
-// rules returns what a workload is held to: the figures of its entry, with the
-// lowest of the limits that hold for it. It is nil if there is no entry.
+// rules returns what a workload is held to: its entry, with the lowest of the
+// figures and limits that hold for it. It is nil if there is no entry.
 func (b *Budget) rules(id result.ID) *Entry {
 	entries := b.holding(id)
 	if len(entries) == 0 {
 		return nil
 	}
 	e, general := *entries[0], entries[len(entries)-1]
+	e.Allocs, e.Bytes = lower(e.Allocs, general.Allocs), lower(e.Bytes, general.Bytes)
 	e.MaxAllocs, e.MaxBytes = lower(e.MaxAllocs, general.MaxAllocs), lower(e.MaxBytes, general.MaxBytes)
 	e.Tolerance = cmp.Or(e.Tolerance, general.Tolerance, b.Tolerance)
 	return &e

@@ -36,6 +36,7 @@ func TestLimits(t *testing.T) {
 		{"BenchmarkA", recorded + "skip = true", 99_000, ""},
 		{"BenchmarkA", recorded + "procs = 2" + again + "max_allocs = 9", 10_000, "max_allocs is 9"},
 		{"BenchmarkA", recorded + "procs = 2\nmax_allocs = 20" + again + "max_allocs = 9", 10_000, "max_allocs is 9"},
+		{"BenchmarkA", recorded + "procs = 2" + again + "allocs = 9", 10_000, "rose above the budget"},
 		{"BenchmarkA", recorded + "procs = 2" + again + "max_bytes = 9", 10_000, "max_bytes is 9"},
 		{"BenchmarkA", recorded + "procs = 2" + again + "tolerance = 1", 11_000, ""},
 		{"BenchmarkA", recorded + "procs = 2" + again + "skip = true", 99_000, ""},

@@ -38,7 +38,7 @@ func Conclude(d *result.Diff) {
 }
 
 type tally struct {
-	compared, failed int
+	compared, failed, improved int
 	// doubled and larger count the rises in bytes, in workloads that fail and that pass.
 	// unmatched counts the limits without a workload.
 	doubled, larger, unmatched int
@@ -60,6 +60,8 @@ func tallyOf(d *result.Diff) tally {
 			t.unmatched++
 		case !c.Failed() && c.ByteRise != "":
 			t.larger++
+		case !c.Failed() && c.Outcome == result.Fewer:
+			t.improved++
 		}
 		if c.Time != nil {
 			t.trends[c.Time.Trend]++
@@ -122,7 +124,7 @@ func (t tally) budgetClauses() []string {
 		clauses = append(clauses, "no workload was held to a budget")
 	}
 	clauses = mention(clauses, t.unmatched, "limit matches no workload", "limits match no workload")
-	clauses = mention(clauses, t.outcomes[result.Fewer], "improved", "improved")
+	clauses = mention(clauses, t.improved, "improved", "improved")
 	return t.comingsAndGoings(t.largerClause(clauses))
 }
 
@@ -136,7 +138,7 @@ func (t tally) largerClause(clauses []string) []string {
 func (t tally) updateClauses() []string {
 	clauses := []string{"recorded " + count(t.compared+t.outcomes[result.New], "workload", "workloads")}
 	clauses = mention(clauses, t.outcomes[result.More], "rose", "rose")
-	clauses = mention(clauses, t.outcomes[result.Fewer], "improved", "improved")
+	clauses = mention(clauses, t.improved, "improved", "improved")
 	return t.comingsAndGoings(t.largerClause(clauses))
 }
 
