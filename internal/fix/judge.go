@@ -123,7 +123,7 @@ func (s step) judge(before, after *result.Result, alone bool) (gains []saving, w
 		case wastes(old, was, saved):
 			return nil, fmt.Sprintf("%s then allocates %.0f more bytes per op", old.Name, -saved.BytesPerOp)
 		case outcome != result.Fewer:
-		case !old.Kind.HasOps() && s.adds.variables > 0 && runsOnce(old, s.site.Place):
+		case !old.Kind.HasOps() && s.adds.variables > 0 && runsOnce(old, s.site):
 			why = old.Name + " runs it once, so its allocations would only move to the start of the program"
 		default:
 			gains = append(gains, saving{old.ID, saved})
@@ -148,10 +148,10 @@ func risenFunctions(old, now *result.Workload) map[string]bool {
 	return rose
 }
 
-// runsOnce reports whether an expression has a site that allocated just once.
-func runsOnce(w *result.Workload, place result.Place) bool {
+// runsOnce reports whether anything on a site's line allocated just once.
+func runsOnce(w *result.Workload, site *result.Site) bool {
 	return slices.ContainsFunc(w.Sites, func(s *result.Site) bool {
-		return s.Place == place && s.Count == 1 && s.Cause != result.PoolMiss && s.Cause != result.Runtime
+		return s.Function == site.Function && s.Line == site.Line && s.Count == 1 && s.Cause != result.PoolMiss && s.Cause != result.Runtime
 	})
 }
 

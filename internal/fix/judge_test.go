@@ -64,7 +64,7 @@ func TestSetUpIsNotCredited(t *testing.T) {
 		}
 	}
 
-	hoisted := step{trial: &trial{functions: []string{"f"}, site: new(result.Site)}, adds: weight{variables: 1}}
+	hoisted := step{trial: &trial{functions: []string{"f"}, site: site("f", 0, 0)}, adds: weight{variables: 1}}
 	if _, why := hoisted.judge(test(site("f", 1, 4096), site("f", 40, 640)), test(), true); !strings.Contains(why, "would only move") {
 		t.Errorf("a value that is made once, before and after: got %q", why)
 	}

@@ -212,7 +212,7 @@ func (c *change) splitWrite(w write, parts []part) error {
 		lines = c.evaluateFirst(parts, w)
 	}
 	lines = append(lines, c.writes(c.operand(buffer, token.HighestPrec), parts, w.stmt)...)
-	c.expand(w.stmt.Node(), lines)
+	c.expand(w.stmt.Node(), lines...)
 	c.describef("write straight into %s", c.brief(buffer))
 	return nil
 }

@@ -58,7 +58,7 @@ func builderForJoin(c *change) error {
 		if sep := c.writes(b, c.partsOf(list.join.Args[1]), f.stmt); len(sep) > 0 {
 			lines = slices.Insert(lines, 0, "if "+separate+" {\n"+strings.Join(sep, "\n")+"\n}")
 		}
-		c.expand(f.stmt.Node(), lines)
+		c.expand(f.stmt.Node(), lines...)
 	}
 	c.replace(list.decl.Node(), "var "+b+" "+c.std("strings", "Builder"))
 	c.replace(list.join, b+".String()")
@@ -202,7 +202,7 @@ func builderForField(c *change) error {
 	}
 	b := c.fresh("b", "sb", "added")
 	c.insertBefore(loop, "var "+b+" "+c.std("strings", "Builder"))
-	c.expand(assign, c.writes(b, parts, stmt))
+	c.expand(assign, c.writes(b, parts, stmt)...)
 	c.insertAfter(labelled(loop), "if "+b+".Len() > 0 {\n"+name+" += "+b+".String()\n}")
 	c.describef("gather the additions to %s in a strings.Builder", name)
 	return nil

@@ -66,7 +66,7 @@ func appendInParts(c *change) error {
 		for _, p := range parts {
 			lines = append(lines, dst+" = "+c.appended(dst, p))
 		}
-		c.expand(c.cursorOf(call).Parent().Node(), lines)
+		c.expand(c.cursorOf(call).Parent().Node(), lines...)
 	default:
 		return c.appendOnce(call, parts)
 	}
@@ -85,6 +85,9 @@ func (u unit) growsUnseen(call *ast.CallExpr) bool {
 func (c *change) appendOnce(call *ast.CallExpr, parts []part) error {
 	if c.callee(call) != "append" && slices.ContainsFunc(parts, c.mayBeLong) {
 		return errUnpooled
+	}
+	if !c.isCopy(parts) {
+		return declinef("a string that is now appended as it is would be copied twice")
 	}
 	var text string
 	if len(parts) == 1 && (parts[0].kind == strconvPart || parts[0].kind == timePart) {

@@ -139,7 +139,7 @@ func builderForString(c *change) error {
 	if !c.redirect(v, v.Name(), funcOf(decl)) {
 		return ErrNoMatch
 	}
-	c.expand(decl.Node(), lines)
+	c.expand(decl.Node(), lines...)
 	c.builder = v.Name()
 	c.describef("build %s in a strings.Builder", v.Name())
 	return nil
@@ -264,7 +264,7 @@ func (c *change) growBuilder(g growth, v *types.Var, b string) ast.Node {
 	parts := c.partsAdded(g)
 	splits := inBlock(g.stmt) && !slices.ContainsFunc(g.added, func(e ast.Expr) bool { return c.refersTo(e, v) })
 	if splits && len(parts) > 0 && len(parts) <= maxWrites && c.inOrder(parts) == nil {
-		c.expand(g.stmt.Node(), c.writes(b, parts, g.stmt))
+		c.expand(g.stmt.Node(), c.writes(b, parts, g.stmt)...)
 		return g.stmt.Node()
 	}
 	c.replaceRange(g.stmt.Node().Pos(), g.added[0].Pos(), b+".WriteString(")

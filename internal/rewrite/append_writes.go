@@ -2,7 +2,6 @@ package rewrite
 
 import (
 	"go/ast"
-	"go/token"
 	"go/types"
 	"regexp"
 	"slices"
@@ -38,18 +37,6 @@ func (c *change) writes(to string, parts []part, stmt cursor) []string {
 		lines = append(lines, to+"."+method+"("+arg+")")
 	}
 	return lines
-}
-
-// expand replaces a statement with some lines. A comment after it is about them
-// all, so it goes above them.
-func (c *change) expand(stmt ast.Node, lines []string) {
-	f := c.fileOf(stmt.Pos())
-	rest, _, _ := strings.Cut(f.Between(stmt.End(), f.AST.FileEnd), "\n")
-	rest = strings.TrimRight(rest, "\r")
-	if comment := strings.TrimSpace(rest); len(lines) > 1 && strings.HasPrefix(comment, "//") && !directiveCommentRE.MatchString(comment) {
-		stmt, lines = span{stmt.Pos(), stmt.End() + token.Pos(len(rest))}, slices.Insert(lines, 0, comment)
-	}
-	c.replace(stmt, strings.Join(lines, "\n"))
 }
 
 func isOneByte(p part) bool {

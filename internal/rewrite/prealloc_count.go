@@ -130,7 +130,7 @@ func (k *counter) countInTurn(code []cursor) (sum size) {
 
 func (k *counter) skipsWhatFollows(c cursor) bool {
 	return slices.ContainsFunc(exitsOf(c), func(exit cursor) bool {
-		return jumpsPast(exit, c) || is[*ast.ReturnStmt](exit.Node()) && !(k.prepaid() && k.region[0].Contains(exit))
+		return jumpsPast(exit, c) || is[*ast.ReturnStmt](exit.Node()) && (!k.prepaid() || !k.region[0].Contains(exit))
 	})
 }
 
@@ -197,7 +197,7 @@ func (k *counter) countLoop(loop cursor) size {
 		return size{}
 	}
 	r, _ := loop.Node().(*ast.RangeStmt)
-	passes := k.each == nil && r != nil && r.Tok == token.DEFINE && trips.over != "" && !prepaid && !k.mayChange(r.X, r.End(), true)
+	passes := k.roundsAround(loop) == 0 && r != nil && r.Tok == token.DEFINE && trips.over != "" && !prepaid && !k.mayChange(r.X, r.End(), true)
 	if passes {
 		k.each, k.usesEach = r, false
 	}

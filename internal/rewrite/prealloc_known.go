@@ -60,11 +60,27 @@ func (k *counter) known(e ast.Expr, first bool) bool {
 	if loop, ok := code[len(code)-1].Node().(*ast.RangeStmt); ok && within(e.Pos(), loop.X) && !isMap {
 		end = loop.Pos()
 	}
-	if k.mayChange(e, end, does&reads != 0 || isMap) {
+	shared := does&reads != 0 || isMap
+	if k.mayChange(e, end, shared) {
+		return false
+	}
+	// A loop with no rounds reads nothing, so neither may the count. The pass has
+	// the rounds of its own loop.
+	if rounds := k.roundsAround(k.cursorOf(e)); shared && (rounds > 1 || rounds == 1 && !usesEach) {
 		return false
 	}
 	k.usesEach = k.usesEach || usesEach
 	return true
+}
+
+// roundsAround returns how many of the region's loops have c in their bodies.
+func (k *counter) roundsAround(c cursor) (n int) {
+	for _, loop := range loopsAround(c) {
+		if within(loop.Node().Pos(), k.region) && loopBody(loop).Contains(c) {
+			n++
+		}
+	}
+	return n
 }
 
 // otherEffects returns what code does besides filling the new slice, map or buffer.

@@ -55,8 +55,8 @@ func presizeSlice(c *change) error {
 	if counted == nil {
 		return errUnknownSize
 	}
-	// With an exact size the slice ends full, so it never gains capacity, through
-	// which two appends to it could overwrite each other.
+	// With an exact size the slice ends in the smallest array that holds it. So it
+	// never gains capacity, through which two appends could overwrite each other.
 	if !counted.exact && (len(s.shown) > 0 || s.v.Kind() == types.ResultVar) {
 		return declinef("only part of its size is sure, and other code could tell its capacity")
 	}
@@ -254,6 +254,11 @@ func (s *grownSlice) allocate(k *counter, decl cursor) error {
 			return declinef("its literal of several lines would become one call")
 		}
 		s.replace(lit, s.builtin("append")+"("+made+", "+s.elementList(lit)+")")
+	case total.weight == unbounded && token.IsIdentifier(strings.Trim(strings.TrimPrefix(total.String(), "int("), ")")):
+		// If inlining shows that the variable holds a constant, the compiler puts
+		// the array of a make in the caller's frame, however large.
+		s.needs("go1.21", "slices.Grow")
+		k.emit(s.region[0], total.guarded(name+" = "+s.std("slices", "Grow")+"("+name+", "+total.String()+")"))
 	case plain && k.before == decl && s.creation != nil:
 		k.emit(decl)
 		s.replace(s.creation, made)

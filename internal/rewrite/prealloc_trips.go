@@ -53,7 +53,7 @@ func (k *counter) rangeTrips(at cursor, first bool) (tripCount, bool) {
 	}
 	if isBasic(k.under(over), types.IsString) {
 		// A rune takes up to four bytes, so the length is up to four times too much.
-		if k.more, trips.over = true, ""; len(loopsAround(at)) > len(loopsAround(k.region[0])) {
+		if k.more, trips.over = true, ""; k.roundsAround(at) > 0 {
 			return trips, false
 		}
 	}
@@ -69,6 +69,8 @@ func (k *counter) rangeTrips(at cursor, first bool) (tripCount, bool) {
 	k.prelude = append(k.prelude, trips.over+" := "+k.text(over))
 	k.replace(over, trips.over)
 	trips.size = lengthSize(k.builtin("len") + "(" + trips.over + ")")
+	args := over.(*ast.CallExpr).Args
+	trips.positive = k.callee(over) == "strings.Split" && k.isText(args[len(args)-1])
 	return trips, true
 }
 
@@ -141,6 +143,9 @@ func (k *counter) span(from, to ast.Expr, extra int64, first bool) (tripCount, b
 		return n, same && n.positive && value <= unbounded
 	}
 	if list := k.measuredBy(high); list != nil {
+		if k.info.Types[list].Value != nil || is[*types.Array](pointee(k.under(list)).Underlying()) {
+			return n, false // a constant in disguise, which could put the array in the frame
+		}
 		n.element = elementsOf(k.under(list))
 	}
 	if k.isLength(high) {

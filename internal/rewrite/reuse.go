@@ -160,7 +160,7 @@ func (r *reusing) moveOut(declare, empty string) {
 		}
 	}
 	r.insertBefore(r.loop, strings.ReplaceAll(declare, "NAME", name))
-	r.replace(r.def.Node(), strings.ReplaceAll(empty, "NAME", name))
+	r.expand(r.def.Node(), strings.ReplaceAll(empty, "NAME", name))
 }
 
 func (r *reusing) typeBeforeLoop() string { return r.typeText(r.v.Type(), r.loop.Node().Pos()) }
@@ -233,7 +233,7 @@ func (r *reusing) sized(sizes []ast.Expr) error {
 	}
 	r.insertBefore(r.loop, "var "+array+" "+r.typeBeforeLoop())
 	// A new array is not cleared, which would touch pages that the round may never use.
-	r.replace(r.def.Node(), code+fmt.Sprintf("if %[1]s {\n%[2]s = make(%[3]s, %[4]s)\n} else {\n%[6]s(%[2]s[:%[4]s])\n}\n%[5]s := %[2]s[:%[4]s:%[4]s]",
+	r.expand(r.def.Node(), code+fmt.Sprintf("if %[1]s {\n%[2]s = make(%[3]s, %[4]s)\n} else {\n%[6]s(%[2]s[:%[4]s])\n}\n%[5]s := %[2]s[:%[4]s:%[4]s]",
 		tooSmall, array, r.text(r.init.(*ast.CallExpr).Args[0]), n, r.v.Name(), r.builtin("clear")))
 	return nil
 }

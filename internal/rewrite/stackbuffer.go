@@ -6,7 +6,6 @@ import (
 	"go/token"
 	"go/types"
 	"strconv"
-	"strings"
 
 	"github.com/unheap/unheap/internal/result"
 )
@@ -82,7 +81,7 @@ func (c *change) declareAs(v *types.Var, stmt cursor, code string) {
 			}
 		}
 	}
-	c.replace(stmt.Node(), strings.Join(lines, "\n"))
+	c.expand(stmt.Node(), lines...)
 }
 
 // scratchMake returns the site's slice, and the statement and call that make it.

@@ -63,6 +63,10 @@ func neverJoined(bodies []string, end string, n int) string {
 	return strings.Join(notes, "")
 }
 
+func prefixed(dst []byte, prefix, body string) []byte {
+	return append(dst, prefix+body...) // refuse `prefix+body` reason `copied twice`
+}
+
 // fmt builds long text in a pooled buffer.
 func pooled(b *bytes.Buffer, dst []byte, s string) []byte {
 	fmt.Fprintf(b, "%q\n", s)         // refuse `s` reason `fmt has a pool`

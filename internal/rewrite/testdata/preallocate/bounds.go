@@ -186,6 +186,15 @@ func deep(level int) int {
 	return deep(level-1) + squares[level%512]
 }
 
+func disguised(table *[512]int) int {
+	var squares []int
+	n := len(table)
+	for i := range n {
+		squares = append(squares, i*i) // refuse `append(…` reason `cannot be known`
+	}
+	return len(squares)
+}
+
 // Constants keep their names, and arrays their lengths.
 
 const (

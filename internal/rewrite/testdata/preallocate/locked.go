@@ -79,3 +79,21 @@ func (j *job) awaitedInRange() int {
 	lines = append(lines, j.lines...) // refuse `append(…` reason `cannot be known`
 	return len(lines)
 }
+
+// With no rounds, the old code never looked at the results.
+func (j *job) repeated(n int) string {
+	var b strings.Builder
+	for range n {
+		for key := range j.results {
+			b.WriteString(key) // refuse `b.WriteString(key)` reason `cannot be known`
+		}
+	}
+	return b.String()
+}
+
+func (j *job) forEach(finished []int) (lines []string) {
+	for range finished {
+		lines = append(lines, j.lines...) // refuse `append(…` reason `cannot be known`
+	}
+	return lines
+}
