@@ -229,6 +229,21 @@ func TestProfileSaysWhatItHolds(t *testing.T) {
 	b.has("main", "Counts are estimates from samples")
 }
 
+func TestProfileWithoutCounts(t *testing.T) {
+	s := resulttest.Site("F new(T)", 3, 0)
+	s.Bytes = 4096
+	w := resulttest.Workload("allocated", 1, s)
+	w.Kind, w.Exact, w.Counted, w.Sampling = result.Profile, false, nil, &result.Sampling{Lacks: result.Counts}
+	b := open(t, save(t, html.Result, measured(w)))
+	b.is(".table td.numeric", "4,096 B")
+	for _, view := range []string{"Workloads", "Sites", "Source", "Flame graph"} {
+		b.view(view)
+		b.await("main", "bytes, and no count", func(text string) bool {
+			return strings.Contains(text, "4,096 B") && !strings.Contains(text, "NaN") && !strings.Contains(text, "0 allocs")
+		})
+	}
+}
+
 func TestDiff(t *testing.T) {
 	d := changed()
 	b := open(t, shown(t, 1, d))

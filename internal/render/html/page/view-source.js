@@ -65,7 +65,7 @@ function sourceView() {
       figureColumn("Bytes", (line) => line.bytes || null, columnSize, { minor: scope.hasCPU }),
       scope.hasCPU && figureColumn("CPU", (line) => line.flat || null, cpuShare(scope), { hint: flatHint }),
     ],
-    sortBy: scope.hasCPU ? "CPU" : scope.words.column,
+    sortBy: scope.hasCPU ? "CPU" : scope.lacks === "counts" ? "Bytes" : scope.words.column,
     text: (line) => `${where(m, line)} ${line.function} ${lineAt(m, line)?.text ?? ""}`,
     chosen: asked ? busy.find((line) => lineKey(line) === lineKey(asked)) ?? null : undefined,
     choose,
