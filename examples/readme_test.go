@@ -19,8 +19,8 @@ var (
 	countRow = regexp.MustCompile("(?m)^\\| `([^`]+)` \\| (\\d+) \\|")
 
 	// Small objects share blocks, so their bytes vary from run to run, as do
-	// times and the collector's work. The library's lines vary by release.
-	unsteady = regexp.MustCompile(`[\d.]+ (B|KiB|MiB|[nµm]?s|cycles|pauses)\b|\.go:\d+\)`)
+	// times, ops and the collector's work. The library's lines vary by release.
+	unsteady = regexp.MustCompile(`[\d.]+ (B|KiB|MiB|[nµm]?s|cycles|pauses|ops)\b|\.go:\d+\)`)
 )
 
 func TestLessons(t *testing.T) {

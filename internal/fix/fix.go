@@ -48,9 +48,11 @@ type engine struct {
 	Options
 	tool     *gotool.Tool
 	original *version
-	files    snapshot
-	checker  checker
-	steps    []step
+	// ops holds the benchmarks' ops, where they are not those of original.
+	ops     map[result.ID]int
+	files   snapshot
+	checker checker
+	steps   []step
 	// dropped holds the trials that failed, by signature.
 	dropped map[string]rejection
 	// forgiven holds those that have had their second chance.
@@ -74,6 +76,10 @@ func Run(ctx context.Context, tool *gotool.Tool, opts Options) (*result.Fix, err
 	if err != nil || !doc.Complete() || len(e.original.Workloads) == 0 {
 		return doc, err
 	}
+	if e.original, err = e.chooseOps(ctx, e.original); err != nil {
+		return nil, err
+	}
+	doc.Before = e.original.Result
 	final, err := e.improve(ctx)
 	if err != nil {
 		return nil, err
@@ -169,7 +175,7 @@ func (e *engine) improve(ctx context.Context) (*version, error) {
 	}
 }
 
-// measure runs the workloads of some packages, or of all, as often as at first.
+// measure runs the workloads of some packages, or of all.
 func (e *engine) measure(ctx context.Context, overlay gotool.Overlay, packages []string) (*version, error) {
 	opts := e.Options.Options
 	opts.Overlay, opts.Progress = overlay, nil

@@ -8,8 +8,6 @@ import (
 	"strings"
 
 	"github.com/unheap/unheap/internal/gotool"
-	"github.com/unheap/unheap/internal/measure"
-	"github.com/unheap/unheap/internal/recorder"
 	"github.com/unheap/unheap/internal/result"
 	"github.com/unheap/unheap/internal/rewrite"
 	"github.com/unheap/unheap/internal/source"
@@ -210,29 +208,6 @@ func (e *engine) nextBatch(now *version) (batch []*trial, packages []string) {
 		}
 	}
 	return batch, packages
-}
-
-// passes runs each workload of a package for as many ops as at first, so that
-// counts compare exactly.
-func (e *engine) passes(pkg string) []measure.Pass {
-	var passes []measure.Pass
-	for _, w := range e.original.Workloads {
-		if w.Package != pkg {
-			continue
-		}
-		procs := w.Procs
-		if len(e.CPU) == 0 {
-			procs = 0
-		}
-		i := slices.IndexFunc(passes, func(p measure.Pass) bool { return p.Procs == procs })
-		if i < 0 {
-			i, passes = len(passes), append(passes, measure.Pass{Procs: procs, Plan: recorder.Plan{Ops: map[string]int{}}})
-		}
-		if w.Kind == result.Benchmark {
-			passes[i].Plan.Ops[w.Name] = w.N
-		}
-	}
-	return passes
 }
 
 // Annotate names, in each site that counts, a rule that can rewrite it.

@@ -100,7 +100,7 @@ func (o Overlay) store(dir string) (*storedOverlay, error) {
 // restore puts the user's files in a compiler's errors, which name the stand-ins
 // by a path that the go command may have shortened. Those below dir are relative.
 func (s *storedOverlay) restore(message, dir string) string {
-	standIn := regexp.MustCompile(`(?:` + regexp.QuoteMeta(s.dir) + `|\S*` + regexp.QuoteMeta(filepath.Base(s.dir)) + `)[/\\](\d+_[^:\n]+)`)
+	standIn := regexp.MustCompile(`(?:` + regexp.QuoteMeta(s.dir) + `|[^\s\[]*` + regexp.QuoteMeta(filepath.Base(s.dir)) + `)[/\\](\d+_[^:\n]+)`)
 	return standIn.ReplaceAllStringFunc(message, func(printed string) string {
 		path := cmp.Or(s.standsFor[standIn.FindStringSubmatch(printed)[1]], printed)
 		if rel, err := filepath.Rel(dir, path); err == nil && filepath.IsLocal(rel) {

@@ -52,7 +52,7 @@ func (c *checker) passes(runs []budget.Run, usual int, tests []string) []measure
 	for i, procs := range all {
 		plan := recorder.Plan{Only: len(c.CPU) == 0 && procs != usual, Ops: map[string]int{}}
 		for _, name := range tests {
-			plan.Ops[name], plan.Ops[result.Repeat(name, 1)] = recorder.Skip, recorder.Skip
+			plan.Ops[name] = recorder.Skip
 		}
 		for _, run := range runs {
 			if plan.Ops[run.Name] = 0; run.Skip || len(c.CPU) == 0 {

@@ -89,11 +89,11 @@ func (r *report) heading(w *result.Workload, nameWidth int) {
 		if w.Cost != nil {
 			parts = append(parts, phrase.Duration(w.Cost.NsPerOp)+perOp(w))
 		}
-		if w.Kind.HasOps() {
-			parts = append(parts, r.paint(dim, phrase.Count(w.N, "op")))
-		}
 		if note := r.accounting(w); note != "" {
 			parts = append(parts, note)
+		}
+		if w.Kind.HasOps() {
+			parts = append(parts, r.paint(dim, "in "+phrase.Count(w.N, "op")))
 		}
 		if stray > 0 {
 			parts = append(parts, r.paint(dim, fmt.Sprintf("(and %d in all by the runtime)", stray)))
@@ -129,7 +129,7 @@ func (r *report) accounting(w *result.Workload) string {
 	case w.Attributed == stray:
 		return ""
 	case r.isBrief(w):
-		return r.paint(dim, fmt.Sprintf("none steady: %d in all", w.Attributed-stray))
+		return r.paint(dim, fmt.Sprintf("none steady: %d", w.Attributed-stray))
 	}
 	return r.paint(green, "all accounted for")
 }
