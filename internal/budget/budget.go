@@ -15,7 +15,7 @@ import (
 const FileName = "unheap.toml"
 
 // Format is the version of the file that this unheap writes.
-const Format = 1
+const Format = 2
 
 // A Budget is the contents of one unheap.toml.
 type Budget struct {

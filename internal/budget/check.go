@@ -37,7 +37,7 @@ func (b *Budget) Check(r *result.Result, scope Scope, repeats ...*result.Result)
 			seen[e] = true
 		}
 		compare.ReportFailure(d, w)
-		switch e, l := b.rules(w.ID), compare.LedgerOf(r, w, repeats...); {
+		switch e, l := b.rules(w.ID), compare.LedgerOf(r, b.covered(w), repeats...); {
 		case l == nil || e == nil:
 			d.Changes = append(d.Changes, compare.Lone(w, l))
 		case e.limited() || e.Allocs != nil && w.Kind.HasOps():

@@ -1,6 +1,8 @@
 package budget
 
 import (
+	"bytes"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -33,6 +35,19 @@ func saveText(t *testing.T, text string) string {
 		t.Fatal(err)
 	}
 	return file
+}
+
+func TestEveryFormatOpensWhole(t *testing.T) {
+	for format := 1; format <= Format; format++ {
+		file := fmt.Sprintf("testdata/format%d.toml", format)
+		b, err := Load(file)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if data, _ := os.ReadFile(file); b.Format != format || !bytes.Equal(b.Encode(), data) {
+			t.Errorf("%s came back as:\n%s", file, b.Encode())
+		}
+	}
 }
 
 func TestEncodingsReadTheSame(t *testing.T) {
@@ -113,8 +128,8 @@ func TestErrorsNameTheLine(t *testing.T) {
 		{"skip = true", "skip = 1", "line 26: skip must be true or false"},
 		{`name = "TestB"`, "", "line 28: a workload needs a package and a name"},
 		{`"BenchmarkFlaky"`, "'BenchmarkA'\nprocs = 2", "line 23: BenchmarkA is at line 9 too"},
-		{"format = 1\n", "format = 2\nfuture = true\n", "upgrade unheap"},
-		{"format = 1\n", "", "must start with `format = 1`"},
+		{"format = 1\n", "format = 3\nfuture = true\n", "upgrade unheap"},
+		{"format = 1\n", "", "must start with `format = 2`"},
 	} {
 		_, err := parse([]byte(strings.Replace(sample(t), c.old, c.new, 1)))
 		if err == nil || !strings.Contains(err.Error(), c.want) {

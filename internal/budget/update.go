@@ -40,7 +40,10 @@ func (b *Budget) Update(r *result.Result, scope Scope) []string {
 	if stale && len(b.mismatches(r)) > 0 {
 		warnings = append(warnings, "the entries that were not measured now come from another Go version, platform or set of flags; update them with `unheap check -update ./...`")
 	}
-	b.Format, b.Go, b.Platform, b.BuildFlags = Format, r.Go, platform(r), buildFlags(r)
+	if !stale {
+		b.Format = Format
+	}
+	b.Go, b.Platform, b.BuildFlags = r.Go, platform(r), buildFlags(r)
 	return warnings
 }
 

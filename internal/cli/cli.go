@@ -12,6 +12,7 @@ import (
 	"runtime/debug"
 	"slices"
 	"syscall"
+	"time"
 )
 
 // The exit statuses. Incomplete outranks finding.
@@ -66,6 +67,8 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	// Cleaning up needs unheap alive, also when its output is a closed pipe.
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT, syscall.SIGABRT)
 	defer stop()
+	// A later signal ends unheap at once. The first often comes twice, as from timeout.
+	context.AfterFunc(ctx, func() { time.AfterFunc(2*time.Second, stop) })
 	broken := make(chan os.Signal, 1)
 	signal.Notify(broken, syscall.SIGPIPE)
 	defer signal.Stop(broken)

@@ -17,6 +17,8 @@ func sized(key string, count, size int64) *result.Site {
 
 func TestBytes(t *testing.T) {
 	small := func() *result.Site { return sized("F a", 1000, 64) }
+	growing := sized("F b", 30, 1<<20)
+	growing.MinSize, growing.MaxSize = 8, 6<<20
 	for _, c := range []struct {
 		name          string
 		before, after *result.Result
@@ -34,7 +36,8 @@ func TestBytes(t *testing.T) {
 		{"a tiny object", bench(1000, sized("F a", 1000, 5)), bench(1000, sized("F a", 1000, 6)), "", ""},
 		{"fewer", bench(1000, sized("F a", 1000, 64_000)), bench(1000, small()), "", ""},
 		{"pool refills", bench(1000, small()), bench(1000, small(), caused(result.PoolMiss, sized("F b", 30, 1<<20))), "", ""},
-		{"growth across ops", bench(1000, small()), bench(1000, small(), caused(result.AppendGrowth, sized("F b", 30, 1<<20))), "", ""},
+		{"growth across ops", bench(1000, small()), bench(1000, small(), caused(result.AppendGrowth, growing)), "", ""},
+		{"a fresh copy now and then", bench(1000, small()), bench(1000, small(), caused(result.AppendGrowth, sized("F b", 30, 1<<20))), result.BytesDoubled, "F b"},
 		{"strays", bench(1000, small()), bench(1000, small(), sized("F b", 2, 8<<20)), "", ""},
 		{"a rare site by chance", bench(1000, sized("F a", 7, 1<<20)), bench(1000, sized("F a", 16, 1<<20)), "", ""},
 	} {

@@ -56,7 +56,9 @@ func isSchedulers(s *result.Site) bool {
 // then. Whether that looks steady hangs on where the doublings fall.
 func levelsOff(s *result.Site) bool {
 	const doublings = 64
-	return (s.Cause == result.Map || s.Cause == result.AppendGrowth) && s.Count <= doublings && s.AllocsPerOp < 0.05
+	// A slice grows by a quarter at least, so all its arrays take five times the last.
+	oneSlice := s.Cause == result.AppendGrowth && s.Bytes <= 6*s.MaxSize
+	return (s.Cause == result.Map || oneSlice) && s.Count <= doublings && s.AllocsPerOp < 0.05
 }
 
 // collections returns how often per op a collection emptied w's pools, each of
