@@ -14,8 +14,8 @@ import (
 
 	"github.com/unheap/unheap/internal/gotool"
 	"github.com/unheap/unheap/internal/measure"
+	"github.com/unheap/unheap/internal/record/workload"
 	"github.com/unheap/unheap/internal/render/text"
-	"github.com/unheap/unheap/internal/workload"
 )
 
 // buildFlags are the flags of every command that builds.

@@ -9,8 +9,8 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/unheap/unheap/internal/heapprofile"
 	"github.com/unheap/unheap/internal/measure"
+	"github.com/unheap/unheap/internal/record/heapprofile"
 	"github.com/unheap/unheap/internal/result"
 )
 

@@ -9,7 +9,7 @@ import (
 
 	"github.com/unheap/unheap/internal/gotool"
 	"github.com/unheap/unheap/internal/measure"
-	"github.com/unheap/unheap/internal/workload"
+	"github.com/unheap/unheap/internal/record/workload"
 )
 
 var runCommand = &command{

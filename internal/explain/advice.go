@@ -10,10 +10,10 @@ import (
 
 	"golang.org/x/tools/go/ast/edge"
 
-	"github.com/unheap/unheap/internal/flow"
-	"github.com/unheap/unheap/internal/operation"
+	"github.com/unheap/unheap/internal/code/source"
+	"github.com/unheap/unheap/internal/explain/flow"
+	"github.com/unheap/unheap/internal/explain/operation"
 	"github.com/unheap/unheap/internal/result"
-	"github.com/unheap/unheap/internal/source"
 )
 
 // say sets the advice.

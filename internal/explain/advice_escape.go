@@ -11,11 +11,11 @@ import (
 
 	"golang.org/x/tools/go/ast/edge"
 
-	"github.com/unheap/unheap/internal/escape"
-	"github.com/unheap/unheap/internal/flow"
-	"github.com/unheap/unheap/internal/operation"
+	"github.com/unheap/unheap/internal/code/source"
+	"github.com/unheap/unheap/internal/explain/escape"
+	"github.com/unheap/unheap/internal/explain/flow"
+	"github.com/unheap/unheap/internal/explain/operation"
 	"github.com/unheap/unheap/internal/result"
-	"github.com/unheap/unheap/internal/source"
 )
 
 // adviseEscape advises on memory that would lie on the stack if it did not escape.

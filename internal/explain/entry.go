@@ -4,7 +4,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/unheap/unheap/internal/operation"
+	"github.com/unheap/unheap/internal/explain/operation"
 )
 
 // An entry is the way in which compiled code called the runtime.

@@ -7,12 +7,12 @@
 package explain
 
 import (
-	"github.com/unheap/unheap/internal/escape"
-	"github.com/unheap/unheap/internal/flow"
+	"github.com/unheap/unheap/internal/code/source"
+	"github.com/unheap/unheap/internal/explain/escape"
+	"github.com/unheap/unheap/internal/explain/flow"
+	"github.com/unheap/unheap/internal/explain/operation"
 	"github.com/unheap/unheap/internal/gotool"
-	"github.com/unheap/unheap/internal/operation"
-	"github.com/unheap/unheap/internal/sample"
-	"github.com/unheap/unheap/internal/source"
+	"github.com/unheap/unheap/internal/record/sample"
 )
 
 // An Explainer explains the allocations of one binary. It is not safe for

@@ -3,10 +3,10 @@ package explain
 import (
 	"fmt"
 
-	"github.com/unheap/unheap/internal/escape"
-	"github.com/unheap/unheap/internal/flow"
-	"github.com/unheap/unheap/internal/operation"
-	"github.com/unheap/unheap/internal/source"
+	"github.com/unheap/unheap/internal/code/source"
+	"github.com/unheap/unheap/internal/explain/escape"
+	"github.com/unheap/unheap/internal/explain/flow"
+	"github.com/unheap/unheap/internal/explain/operation"
 )
 
 // An Audit compares the walk with the compiler's verdicts.

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/unheap/unheap/internal/operation"
-	"github.com/unheap/unheap/internal/sample"
-	"github.com/unheap/unheap/internal/source"
+	"github.com/unheap/unheap/internal/code/source"
+	"github.com/unheap/unheap/internal/explain/operation"
+	"github.com/unheap/unheap/internal/record/sample"
 )
 
 // Fits reports whether the source at a heap profile's frame can have called the

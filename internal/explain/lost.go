@@ -4,8 +4,8 @@ import (
 	"go/ast"
 	"slices"
 
-	"github.com/unheap/unheap/internal/escape"
-	"github.com/unheap/unheap/internal/operation"
+	"github.com/unheap/unheap/internal/explain/escape"
+	"github.com/unheap/unheap/internal/explain/operation"
 	"github.com/unheap/unheap/internal/result"
 )
 

@@ -1,8 +1,8 @@
 package explain
 
 import (
+	"github.com/unheap/unheap/internal/record/sample"
 	"github.com/unheap/unheap/internal/result"
-	"github.com/unheap/unheap/internal/sample"
 )
 
 // A Resolved is a sampled frame as a result names it.

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/unheap/unheap/internal/record/sample"
 	"github.com/unheap/unheap/internal/result"
-	"github.com/unheap/unheap/internal/sample"
 )
 
 // A stack is a sampled stack, cut into the runtime's, the library's and the

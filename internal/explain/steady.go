@@ -1,8 +1,8 @@
 package explain
 
 import (
+	"github.com/unheap/unheap/internal/record/sample"
 	"github.com/unheap/unheap/internal/result"
-	"github.com/unheap/unheap/internal/sample"
 )
 
 // rareRate is the share of ops below which the collector, the scheduler or a

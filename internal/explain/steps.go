@@ -6,9 +6,9 @@ import (
 	"go/ast"
 	"strings"
 
-	"github.com/unheap/unheap/internal/flow"
+	"github.com/unheap/unheap/internal/code/source"
+	"github.com/unheap/unheap/internal/explain/flow"
 	"github.com/unheap/unheap/internal/result"
-	"github.com/unheap/unheap/internal/source"
 )
 
 // tell puts one way into words.

@@ -8,11 +8,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/unheap/unheap/internal/escape"
-	"github.com/unheap/unheap/internal/flow"
-	"github.com/unheap/unheap/internal/operation"
+	"github.com/unheap/unheap/internal/code/source"
+	"github.com/unheap/unheap/internal/explain/escape"
+	"github.com/unheap/unheap/internal/explain/flow"
+	"github.com/unheap/unheap/internal/explain/operation"
 	"github.com/unheap/unheap/internal/result"
-	"github.com/unheap/unheap/internal/source"
 )
 
 // Survey adds a file's functions to s: what can allocate in each, whether it is

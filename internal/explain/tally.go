@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/unheap/unheap/internal/record/sample"
 	"github.com/unheap/unheap/internal/result"
-	"github.com/unheap/unheap/internal/sample"
 )
 
 // A Tally is one workload's allocations, by site.

@@ -8,9 +8,9 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/unheap/unheap/internal/flow"
+	"github.com/unheap/unheap/internal/code/source"
+	"github.com/unheap/unheap/internal/explain/flow"
 	"github.com/unheap/unheap/internal/result"
-	"github.com/unheap/unheap/internal/source"
 )
 
 // A twin is the cheaper way to do what some library functions do.

@@ -6,8 +6,8 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/unheap/unheap/internal/operation"
-	"github.com/unheap/unheap/internal/source"
+	"github.com/unheap/unheap/internal/code/source"
+	"github.com/unheap/unheap/internal/explain/operation"
 )
 
 // unknownType stands for a type that neither the runtime nor the source gives.

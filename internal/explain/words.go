@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/unheap/unheap/internal/operation"
+	"github.com/unheap/unheap/internal/code/source"
+	"github.com/unheap/unheap/internal/explain/operation"
 	"github.com/unheap/unheap/internal/result"
-	"github.com/unheap/unheap/internal/source"
 )
 
 // A telling is a diagnosis being put into words, with one workload's figures.

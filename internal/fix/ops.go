@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/unheap/unheap/internal/measure"
-	"github.com/unheap/unheap/internal/recorder"
+	"github.com/unheap/unheap/internal/record/recorder"
 	"github.com/unheap/unheap/internal/result"
 )
 

@@ -11,9 +11,9 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/unheap/unheap/internal/code/source"
 	"github.com/unheap/unheap/internal/gotool"
 	"github.com/unheap/unheap/internal/result"
-	"github.com/unheap/unheap/internal/source"
 	"github.com/unheap/unheap/internal/verify"
 )
 

@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/unheap/unheap/internal/code/source"
 	"github.com/unheap/unheap/internal/gotool"
 	"github.com/unheap/unheap/internal/result"
 	"github.com/unheap/unheap/internal/rewrite"
-	"github.com/unheap/unheap/internal/source"
 )
 
 // A trial is one rule, or several in turn, on one site.

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/unheap/unheap/internal/baseline"
 	"github.com/unheap/unheap/internal/compare"
+	"github.com/unheap/unheap/internal/git/baseline"
 	"github.com/unheap/unheap/internal/gotool"
 	"github.com/unheap/unheap/internal/measure"
 	"github.com/unheap/unheap/internal/result"

@@ -9,9 +9,9 @@ import (
 	"github.com/unheap/unheap/internal/compare"
 	"github.com/unheap/unheap/internal/gotool"
 	"github.com/unheap/unheap/internal/measure"
-	"github.com/unheap/unheap/internal/recorder"
+	"github.com/unheap/unheap/internal/record/recorder"
+	"github.com/unheap/unheap/internal/record/workload"
 	"github.com/unheap/unheap/internal/result"
-	"github.com/unheap/unheap/internal/workload"
 )
 
 // repeats is how many further measurements a rise must survive.

@@ -10,7 +10,7 @@ import (
 
 	"github.com/unheap/unheap/internal/budget"
 	"github.com/unheap/unheap/internal/measure"
-	"github.com/unheap/unheap/internal/recorder"
+	"github.com/unheap/unheap/internal/record/recorder"
 	"github.com/unheap/unheap/internal/result"
 )
 

@@ -14,8 +14,8 @@ import (
 	"github.com/unheap/unheap/internal/gotool"
 	"github.com/unheap/unheap/internal/manual"
 	"github.com/unheap/unheap/internal/measure"
+	"github.com/unheap/unheap/internal/record/workload"
 	"github.com/unheap/unheap/internal/result"
-	"github.com/unheap/unheap/internal/workload"
 )
 
 var update = flag.Bool("update", false, "rewrite docs/causes.md")

@@ -13,12 +13,12 @@ import (
 	"strings"
 	"time"
 
-	"github.com/unheap/unheap/internal/escape"
+	"github.com/unheap/unheap/internal/code/source"
 	"github.com/unheap/unheap/internal/explain"
+	"github.com/unheap/unheap/internal/explain/escape"
 	"github.com/unheap/unheap/internal/gotool"
-	"github.com/unheap/unheap/internal/recorder"
+	"github.com/unheap/unheap/internal/record/recorder"
 	"github.com/unheap/unheap/internal/result"
-	"github.com/unheap/unheap/internal/source"
 )
 
 // A Spec says which code to build.

@@ -8,12 +8,12 @@ import (
 	"os"
 	"slices"
 
-	"github.com/unheap/unheap/internal/cost"
 	"github.com/unheap/unheap/internal/explain"
 	"github.com/unheap/unheap/internal/gotool"
-	"github.com/unheap/unheap/internal/recorder"
+	"github.com/unheap/unheap/internal/record/cost"
+	"github.com/unheap/unheap/internal/record/recorder"
+	"github.com/unheap/unheap/internal/record/workload"
 	"github.com/unheap/unheap/internal/result"
-	"github.com/unheap/unheap/internal/workload"
 )
 
 // traceable returns an overlay that is sure to hold the recorder's standard

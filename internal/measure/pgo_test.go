@@ -9,8 +9,8 @@ import (
 	"github.com/unheap/unheap/internal/atomicfile"
 	"github.com/unheap/unheap/internal/gotool"
 	"github.com/unheap/unheap/internal/measure"
+	"github.com/unheap/unheap/internal/record/workload"
 	"github.com/unheap/unheap/internal/result"
-	"github.com/unheap/unheap/internal/workload"
 )
 
 // hotCall returns a CPU profile in which main spends all its time in build.

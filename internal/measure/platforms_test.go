@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/unheap/unheap/internal/measure"
-	"github.com/unheap/unheap/internal/workload"
+	"github.com/unheap/unheap/internal/record/workload"
 )
 
 var platforms = flag.Bool("platforms", false, "test other platforms too; it needs linux/amd64 with qemu-aarch64")

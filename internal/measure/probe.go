@@ -6,13 +6,13 @@ import (
 	"strings"
 	"time"
 
+	"github.com/unheap/unheap/internal/code/source"
 	"github.com/unheap/unheap/internal/explain"
 	"github.com/unheap/unheap/internal/gotool"
-	"github.com/unheap/unheap/internal/recorder"
+	"github.com/unheap/unheap/internal/record/recorder"
+	"github.com/unheap/unheap/internal/record/sample"
+	"github.com/unheap/unheap/internal/record/workload"
 	"github.com/unheap/unheap/internal/result"
-	"github.com/unheap/unheap/internal/sample"
-	"github.com/unheap/unheap/internal/source"
-	"github.com/unheap/unheap/internal/workload"
 )
 
 // marker is a statement that always allocates, so the recorder sees it run.

@@ -6,9 +6,9 @@ import (
 
 	"github.com/unheap/unheap/internal/explain"
 	"github.com/unheap/unheap/internal/gotool"
-	"github.com/unheap/unheap/internal/heapprofile"
+	"github.com/unheap/unheap/internal/record/heapprofile"
+	"github.com/unheap/unheap/internal/record/sample"
 	"github.com/unheap/unheap/internal/result"
-	"github.com/unheap/unheap/internal/sample"
 )
 
 // Profiles explains the sum of some heap profiles. It builds the packages that

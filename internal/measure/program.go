@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/unheap/unheap/internal/gotool"
-	"github.com/unheap/unheap/internal/recorder"
-	"github.com/unheap/unheap/internal/workload"
+	"github.com/unheap/unheap/internal/record/recorder"
+	"github.com/unheap/unheap/internal/record/workload"
 )
 
 // Running starts the progress report on a program, which then has the terminal.

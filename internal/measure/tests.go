@@ -9,12 +9,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/unheap/unheap/internal/code/source"
 	"github.com/unheap/unheap/internal/explain"
 	"github.com/unheap/unheap/internal/gotool"
-	"github.com/unheap/unheap/internal/recorder"
+	"github.com/unheap/unheap/internal/record/recorder"
+	"github.com/unheap/unheap/internal/record/workload"
 	"github.com/unheap/unheap/internal/result"
-	"github.com/unheap/unheap/internal/source"
-	"github.com/unheap/unheap/internal/workload"
 )
 
 // Options say what to measure, and how.

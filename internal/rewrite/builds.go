@@ -14,7 +14,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/unheap/unheap/internal/source"
+	"github.com/unheap/unheap/internal/code/source"
 )
 
 // The type checker sees one build of a package. A change must be right in the

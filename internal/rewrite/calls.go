@@ -9,7 +9,7 @@ import (
 	"golang.org/x/tools/go/ast/edge"
 	"golang.org/x/tools/go/types/typeutil"
 
-	"github.com/unheap/unheap/internal/source"
+	"github.com/unheap/unheap/internal/code/source"
 )
 
 // declarationOf returns the function of this package that a call calls, if

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/unheap/unheap/internal/source"
+	"github.com/unheap/unheap/internal/code/source"
 )
 
 // A change collects the edits that one form makes for one site. They may lie

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/unheap/unheap/internal/source"
+	"github.com/unheap/unheap/internal/code/source"
 )
 
 // directiveCommentRE matches a comment that tells a linter about one line.

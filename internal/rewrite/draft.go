@@ -10,9 +10,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/unheap/unheap/internal/code/source"
 	"github.com/unheap/unheap/internal/gotool"
 	"github.com/unheap/unheap/internal/result"
-	"github.com/unheap/unheap/internal/source"
 )
 
 // A Draft is a program with some changes made. Each rule sees, type-checked,

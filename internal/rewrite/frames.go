@@ -6,7 +6,7 @@ import (
 	"go/types"
 	"slices"
 
-	"github.com/unheap/unheap/internal/source"
+	"github.com/unheap/unheap/internal/code/source"
 )
 
 // maxUnescaped bounds, in bytes, a value that may move to the stack of a recursion.

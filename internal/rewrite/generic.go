@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/unheap/unheap/internal/source"
+	"github.com/unheap/unheap/internal/code/source"
 )
 
 var genericTwin = &Rule{

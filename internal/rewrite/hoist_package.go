@@ -12,7 +12,7 @@ import (
 	"golang.org/x/tools/go/ast/edge"
 	"golang.org/x/tools/go/types/typeutil"
 
-	"github.com/unheap/unheap/internal/source"
+	"github.com/unheap/unheap/internal/code/source"
 )
 
 // hoistToPackage is safe because isFixed allows only code whose value is the same

@@ -10,7 +10,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/unheap/unheap/internal/source"
+	"github.com/unheap/unheap/internal/code/source"
 )
 
 // std returns how the site's function names a member of a standard package,

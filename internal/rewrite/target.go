@@ -13,9 +13,9 @@ import (
 
 	"golang.org/x/tools/go/ast/inspector"
 
+	"github.com/unheap/unheap/internal/code/source"
 	"github.com/unheap/unheap/internal/gotool"
 	"github.com/unheap/unheap/internal/result"
-	"github.com/unheap/unheap/internal/source"
 )
 
 type cursor = inspector.Cursor

@@ -10,8 +10,8 @@ import (
 
 	"github.com/google/pprof/profile"
 
+	"github.com/unheap/unheap/internal/record/sample"
 	"github.com/unheap/unheap/internal/result"
-	"github.com/unheap/unheap/internal/sample"
 )
 
 // BenchmarkStockWorkflow runs unheap beside the three commands that it

@@ -13,8 +13,8 @@ import (
 	"time"
 
 	"github.com/unheap/unheap/internal/gotool"
+	"github.com/unheap/unheap/internal/record/workload"
 	"github.com/unheap/unheap/internal/result"
-	"github.com/unheap/unheap/internal/workload"
 )
 
 // resultLine is not anchored, since a benchmark may print half a line first.

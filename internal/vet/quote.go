@@ -6,9 +6,9 @@ import (
 	"go/types"
 	"strings"
 
+	"github.com/unheap/unheap/internal/code/source"
 	"github.com/unheap/unheap/internal/explain"
 	"github.com/unheap/unheap/internal/result"
-	"github.com/unheap/unheap/internal/source"
 )
 
 // hazards returns the package's diagnostics in a form that needs no syntax.

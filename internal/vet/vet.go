@@ -13,10 +13,10 @@ import (
 
 	"golang.org/x/tools/go/packages"
 
+	"github.com/unheap/unheap/internal/code/source"
 	"github.com/unheap/unheap/internal/gotool"
 	"github.com/unheap/unheap/internal/measure"
 	"github.com/unheap/unheap/internal/result"
-	"github.com/unheap/unheap/internal/source"
 )
 
 // Run checks the packages that the patterns name in the tool's folder, with

@@ -1,0 +1,299 @@
+package flow
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"slices"
+
+	"golang.org/x/tools/go/ast/edge"
+
+	"github.com/unheap/unheap/internal/code/source"
+	"github.com/unheap/unheap/internal/explain/escape"
+)
+
+// Uses returns the mentions of a local variable within the top-level
+// declaration that holds s.
+func (t *Tracer) Uses(s source.Syntax, v types.Object) []source.Syntax {
+	decl := s.Declaration()
+	uses := t.uses[decl.Node()]
+	if uses == nil {
+		uses = map[types.Object][]source.Syntax{}
+		for c := range decl.Preorder((*ast.Ident)(nil)) {
+			if v, ok := s.Info().Uses[c.Node().(*ast.Ident)].(*types.Var); ok {
+				uses[v] = append(uses[v], s.With(c))
+			}
+		}
+		t.uses[decl.Node()] = uses
+	}
+	return uses[v]
+}
+
+// assign stores r's value in the place that an expression denotes.
+func (w *walk) assign(r ref, place source.Syntax) {
+	info := place.Info()
+	for e := place.Node().(ast.Expr); ; {
+		switch part := e.(type) {
+		case *ast.ParenExpr:
+			e = part.X
+			continue
+		case *ast.SelectorExpr:
+			if sel := info.Selections[part]; sel == nil {
+				e = part.Sel
+				continue
+			} else if !sel.Indirect() {
+				e = part.X
+				continue
+			}
+		case *ast.IndexExpr:
+			if source.Is[*types.Map](info.TypeOf(part.X)) {
+				w.end(r, Step{Move: StoreMap, Target: place.File.Brief(part.X)})
+				return
+			} else if source.Is[*types.Array](info.TypeOf(part.X)) {
+				e = part.X
+				continue
+			}
+		case *ast.Ident:
+			if v, ok := info.ObjectOf(part).(*types.Var); ok && part.Name != "_" {
+				w.assignVariable(r, place, v)
+			}
+			return
+		}
+		w.end(r, Step{Move: StoreIndirect, Target: place.Brief()})
+		return
+	}
+}
+
+func (w *walk) assignVariable(r ref, place source.Syntax, v *types.Var) {
+	if v.Pkg() != nil && v.Parent() == v.Pkg().Scope() {
+		w.end(r, Step{Move: StoreGlobal, Target: place.Brief()})
+		return
+	}
+	if move, ok := w.outlives(place.File.Pkg.SyntaxAt(v.Pos()), r.holder); ok {
+		w.end(r, Step{Move: move, Target: place.Brief()})
+		return
+	}
+	w.variable(r.then(Step{Move: Assign, Target: place.Brief()}), v)
+}
+
+// outlives reports whether a variable lasts longer than the memory in h can on
+// the stack: each round of a loop, and each call of a closure, reuses that.
+func (w *walk) outlives(name source.Syntax, h *holder) (Move, bool) {
+	if h == nil || !h.born.Exists() || !name.Exists() || h.born.Declaration() != name.Declaration() {
+		return 0, false
+	}
+	born, loops := h.born, 0
+	for born.Function() != name.Function() {
+		literal := born.Function()
+		if !literal.Exists() || literal.Holds(name.Node().Pos()) {
+			return 0, false
+		}
+		call := w.inlinedAt(literal)
+		if !call.Exists() {
+			return StoreOuterFunc, true
+		}
+		loops += len(born.Loops())
+		if born = literal; call.Declaration() == name.Declaration() && !literal.Holds(call.Node().Pos()) {
+			loops += len(call.Loops()) - len(literal.Loops())
+		}
+	}
+	return StoreOuterLoop, loops+len(born.Loops()) > len(name.Loops())
+}
+
+func (w *walk) inlinedAt(function source.Syntax) source.Syntax {
+	for _, in := range w.inlined {
+		if in.Function == function.Node() {
+			return in.Call
+		}
+	}
+	return source.Syntax{}
+}
+
+// variable goes on at each use of v, which now holds r's value.
+func (w *walk) variable(r ref, v types.Object) {
+	if r.depth > maxDepth || !w.first(visit{variable: v, depth: r.depth}) {
+		return
+	}
+	r.variable = v
+	name := r.at.File.Pkg.SyntaxAt(v.Pos())
+	if !name.Exists() {
+		return
+	}
+	for _, use := range w.Uses(name, v) {
+		if use.Edge() != edge.AssignStmt_Lhs {
+			w.push(r.moveTo(use))
+		}
+		for literal := use.Function(); literal.Exists() && !literal.Holds(v.Pos()); literal = literal.Function() {
+			w.push(w.capture(r.moveTo(use), v, literal).moveTo(literal))
+		}
+		for _, loop := range use.Loops() {
+			over, isRange := loop.Node().(*ast.RangeStmt)
+			if isRange && source.Is[*types.Signature](use.Info().TypeOf(over.X)) && !loop.Holds(v.Pos()) {
+				if held := w.capture(r.moveTo(use), v, loop); held.depth >= 0 && w.first(visit{node: over, depth: held.depth}) {
+					w.iterate(held, loop)
+				}
+			}
+		}
+	}
+	if v.(*types.Var).Kind() == types.ResultVar && r.depth >= 0 {
+		w.namedResult(r, name, v)
+	}
+}
+
+// capture returns the ref of a closure that uses v.
+func (w *walk) capture(r ref, v types.Object, closure source.Syntax) ref {
+	r = r.then(Step{Move: Capture, Target: v.Name()})
+	if !w.notes.Has(r.at.File, v.Pos(), escape.ByValue) || w.notes.Has(r.at.File, v.Pos(), escape.ByReference) {
+		r = w.address(r)
+	}
+	if r.depth < 0 {
+		return r.deref() // a copy leads nowhere
+	}
+	return r.behind(closure)
+}
+
+// namedResult blames the next return statement, unless that names v itself.
+func (w *walk) namedResult(r ref, name source.Syntax, v types.Object) {
+	function := name.Function()
+	index := slices.Index(slices.Collect(function.Signature().Results().Variables()), v.(*types.Var))
+	for c := range function.Preorder((*ast.ReturnStmt)(nil)) {
+		stmt := function.With(c)
+		if results := c.Node().(*ast.ReturnStmt).Results; stmt.Function() == function && c.Node().Pos() > r.at.Node().Pos() {
+			if len(results) == 0 {
+				w.leave(r.moveTo(stmt), function, index)
+				return
+			} else if id, ok := results[min(index, len(results)-1)].(*ast.Ident); ok && stmt.Info().Uses[id] == v {
+				return
+			}
+		}
+	}
+	w.leave(r, function, index)
+}
+
+// leave passes r's value out through a function's nth result.
+func (w *walk) leave(r ref, function source.Syntax, nth int) {
+	name := "a function literal"
+	if decl, ok := function.Node().(*ast.FuncDecl); ok {
+		name = decl.Name.Name
+	}
+	arrive := func(call source.Syntax, inside bool) {
+		next := r.then(Step{Move: Deliver, Target: name}).moveTo(call)
+		next.nth, next.variable = nth, nil
+		if inside {
+			next.holder = &holder{born: call, next: r.holder.next}
+		}
+		w.push(next)
+	}
+	madeInside := r.holder != nil && r.holder.born.Exists() && function.Holds(r.holder.born.Node().Pos())
+	if call := w.inlinedAt(function); call.Exists() {
+		arrive(call, madeInside)
+		return
+	}
+	if _, isLiteral := function.Node().(*ast.FuncLit); isLiteral {
+		calls, onlyCalled := w.callsOf(function)
+		if madeInside || !onlyCalled {
+			w.end(r, Step{Move: Return, Target: name})
+			return
+		}
+		for _, call := range calls {
+			arrive(call, false)
+		}
+		return
+	}
+	w.exits = append(w.exits, exit{steps: r.then(Step{Move: Return, Target: name}).steps, result: &resultFlow{nth, r.depth}, wrapped: madeInside})
+}
+
+// callsOf returns the calls of a function literal, and whether it has no other use.
+func (t *Tracer) callsOf(literal source.Syntax) (calls []source.Syntax, only bool) {
+	uses := []source.Syntax{literal}
+	if name := nameOf(literal); name.Exists() {
+		uses = t.Uses(literal, name.Info().Defs[name.Node().(*ast.Ident)])
+	}
+	for _, use := range uses {
+		if use.Outer().Edge() != edge.CallExpr_Fun {
+			return nil, false
+		}
+		calls = append(calls, use.Outer().Up())
+	}
+	return calls, true
+}
+
+// nameOf returns the local variable that is declared with value, if any.
+func nameOf(value source.Syntax) source.Syntax {
+	value = value.Outer()
+	var name source.Syntax
+	switch parent := value.Parent(); n := parent.Node().(type) {
+	case *ast.AssignStmt:
+		if n.Tok == token.DEFINE && len(n.Lhs) == len(n.Rhs) {
+			name = value.With(parent.ChildAt(edge.AssignStmt_Lhs, value.ParentEdgeIndex()))
+		}
+	case *ast.ValueSpec:
+		if len(n.Names) == len(n.Values) && value.Function().Exists() {
+			name = value.With(parent.ChildAt(edge.ValueSpec_Names, value.ParentEdgeIndex()))
+		}
+	}
+	if name.Exists() && name.Info().Defs[name.Node().(*ast.Ident)] == nil {
+		return source.Syntax{}
+	}
+	return name
+}
+
+// InitialValue returns the expression that a local variable is declared with.
+func InitialValue(name source.Syntax) source.Syntax {
+	switch parent := name.Parent(); n := parent.Node().(type) {
+	case *ast.AssignStmt:
+		if len(n.Lhs) == len(n.Rhs) {
+			return name.With(parent.ChildAt(edge.AssignStmt_Rhs, name.ParentEdgeIndex()))
+		}
+	case *ast.ValueSpec:
+		if len(n.Names) == len(n.Values) {
+			return name.With(parent.ChildAt(edge.ValueSpec_Values, name.ParentEdgeIndex()))
+		}
+	}
+	return source.Syntax{}
+}
+
+// StaticValue returns what an expression always stands for: itself, or the
+// value of a local variable that is never changed.
+func (t *Tracer) StaticValue(s source.Syntax) source.Syntax {
+	s = s.Find(ast.Unparen(s.Node().(ast.Expr)))
+	id, ok := s.Node().(*ast.Ident)
+	if !ok {
+		return s
+	}
+	v, ok := s.Info().Uses[id].(*types.Var)
+	if !ok || v.Kind() != types.LocalVar || slices.ContainsFunc(t.Uses(s, v), func(use source.Syntax) bool {
+		return use.Edge() == edge.AssignStmt_Lhs || use.Edge() == edge.UnaryExpr_X
+	}) {
+		return s
+	}
+	if name := s.File.Pkg.SyntaxAt(v.Pos()); name.Exists() && InitialValue(name).Exists() {
+		return t.StaticValue(InitialValue(name))
+	}
+	return s
+}
+
+// selfAssignment reports whether the compiler ignores an assignment because it
+// stores no new pointer in an object: p.a = p.b, or p.buf = p.buf[n:].
+func selfAssignment(info *types.Info, dst, src ast.Expr) bool {
+	base := func(e ast.Expr) ast.Expr {
+		switch e := ast.Unparen(e).(type) {
+		case *ast.SelectorExpr:
+			if info.Selections[e] != nil {
+				return e.X
+			}
+		case *ast.StarExpr:
+			return e.X
+		case *ast.IndexExpr:
+			if !source.Is[*types.Map](info.TypeOf(e.X)) {
+				return e.X
+			}
+		}
+		return nil
+	}
+	if slice, ok := ast.Unparen(src).(*ast.SliceExpr); ok && !source.Is[*types.Array](info.TypeOf(slice.X)) {
+		src = slice.X
+	}
+	a, b := base(dst), base(src)
+	return a != nil && b != nil && types.ExprString(a) == types.ExprString(b)
+}

@@ -1,0 +1,142 @@
+// Package recorder makes a Go binary count its own allocations, exactly, by
+// stack and type. It patches the user's copy of the runtime and testing
+// packages in an overlay, and reads what the patched binary reports.
+// See docs/recorder.md.
+package recorder
+
+import (
+	"bytes"
+	"embed"
+	"fmt"
+	"go/ast"
+	"go/parser"
+	"go/token"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/unheap/unheap/internal/code/source"
+	"github.com/unheap/unheap/internal/gotool"
+)
+
+//go:embed inject
+var injected embed.FS
+
+// Patch returns the files that add the recorder to the graph's standard
+// library, as it is under base. It fails if a hook has nowhere to go.
+func Patch(tool *gotool.Tool, graph *gotool.Graph, base gotool.Overlay) (gotool.Overlay, error) {
+	patch := gotool.Overlay{}
+	for _, name := range Patched {
+		pkg := graph.Lookup(name)
+		if pkg == nil {
+			// The graph may hold it only as compiled for some package's tests.
+			i := slices.IndexFunc(graph.All, func(p *gotool.Package) bool { return p.ImportPath() == name })
+			if i < 0 {
+				continue
+			}
+			pkg = graph.All[i]
+		}
+		wanted := slices.DeleteFunc(slices.Concat(hooks, costHooks), func(h hook) bool {
+			return h.pkg != name || h.unixOnly && tool.GOOS == "windows"
+		})
+		if err := addHooks(patch, base, pkg, wanted); err != nil {
+			return nil, err
+		}
+		if err := addFiles(patch, name, pkg.Dir); err != nil {
+			return nil, err
+		}
+	}
+	return patch, nil
+}
+
+func addFiles(patch gotool.Overlay, name, dir string) error {
+	entries, err := injected.ReadDir("inject/" + name)
+	if err != nil {
+		return err
+	}
+	for _, entry := range entries {
+		src, err := injected.ReadFile("inject/" + name + "/" + entry.Name())
+		if err != nil {
+			return err
+		}
+		// The constraint keeps these files out of unheap's own build.
+		patch[filepath.Join(dir, entry.Name())] = bytes.Replace(src, []byte("//go:build ignore"), []byte("//go:build gc"), 1)
+	}
+	return nil
+}
+
+// addHooks searches every file of the package, since functions move.
+func addHooks(patch, base gotool.Overlay, pkg *gotool.Package, wanted []hook) error {
+	for _, file := range pkg.Files() {
+		if len(wanted) == 0 {
+			break
+		}
+		src, err := base.ReadFile(file)
+		if err != nil {
+			return err
+		}
+		if !slices.ContainsFunc(wanted, func(h hook) bool { return h.mayBeIn(src) }) {
+			continue
+		}
+		fset := token.NewFileSet()
+		tree, err := parser.ParseFile(fset, file, src, parser.SkipObjectResolution)
+		if err != nil {
+			return err
+		}
+		var inserts []source.Insert
+		wanted = slices.DeleteFunc(wanted, func(h hook) bool {
+			insert, ok := h.place(fset.File(tree.Pos()), tree, src)
+			if ok {
+				inserts = append(inserts, insert)
+			}
+			return ok
+		})
+		if len(inserts) > 0 {
+			patch[file] = source.Splice(src, inserts)
+		}
+	}
+	if len(wanted) > 0 {
+		return fmt.Errorf("%s.%s is not as unheap knows it", wanted[0].pkg, wanted[0].function)
+	}
+	return nil
+}
+
+func (h hook) mayBeIn(src []byte) bool {
+	if receiver, method, ok := strings.Cut(h.function, "."); ok {
+		return bytes.Contains(src, []byte(receiver[1:]+" "+method+"("))
+	}
+	return bytes.Contains(src, []byte("\nfunc "+h.function+"("))
+}
+
+// place puts the hook on a line that is there already, so that every line
+// keeps its number.
+func (h hook) place(file *token.File, tree *ast.File, src []byte) (source.Insert, bool) {
+	for _, decl := range tree.Decls {
+		fn, ok := decl.(*ast.FuncDecl)
+		if !ok || fn.Body == nil || (&source.Func{Decl: fn}).Name() != h.function {
+			continue
+		}
+		if h.anchor == "" {
+			return source.Insert{Offset: file.Offset(fn.Body.Lbrace) + 1, Text: " " + h.code + ";"}, true
+		}
+		var found []ast.Stmt
+		for n := range ast.Preorder(fn.Body) {
+			if block, ok := n.(*ast.BlockStmt); ok {
+				for _, stmt := range block.List {
+					if bytes.HasPrefix(src[file.Offset(stmt.Pos()):], []byte(h.anchor)) {
+						found = append(found, stmt)
+					}
+				}
+			}
+		}
+		slices.SortFunc(found, func(a, b ast.Stmt) int { return int(a.Pos() - b.Pos()) })
+		switch {
+		case h.nth >= len(found):
+		case h.after:
+			return source.Insert{Offset: file.Offset(found[h.nth].End()), Text: "; " + h.code}, true
+		default:
+			return source.Insert{Offset: file.Offset(found[h.nth].Pos()), Text: h.code + "; "}, true
+		}
+	}
+	return source.Insert{}, false
+}
