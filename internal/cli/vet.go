@@ -25,7 +25,7 @@ var vetCommand = &command{
 	name:     "vet",
 	usage:    "[packages]",
 	question: "Did an allocation trick make this code unsafe?",
-	manual: `It reads the packages and their tests, runs nothing, and exits 1 on a finding. Each finding shows the steps that lead to it, and the safe form. A line marked //unheap:ignore is not reported.` +
+	manual: `It reads the packages and their tests, runs nothing, and exits 1 on a finding. Each finding shows the steps that lead to it, and the safe form. A line or function marked //unheap:ignore is not reported.` +
 		vetChecks(),
 	setup: func(flags *flag.FlagSet) action {
 		var build buildFlags

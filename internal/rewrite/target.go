@@ -7,13 +7,13 @@ import (
 	"go/types"
 	"go/version"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"golang.org/x/tools/go/ast/inspector"
 
 	"github.com/unheap/unheap/internal/code/source"
+	"github.com/unheap/unheap/internal/code/syntax"
 	"github.com/unheap/unheap/internal/gotool"
 	"github.com/unheap/unheap/internal/result"
 )
@@ -72,12 +72,7 @@ func newTarget(program *source.Program, site *result.Site) (target, error) {
 	return t, nil
 }
 
-const ignoreMark = "//unheap:ignore"
-
-// ignoreRE allows a space, which an editor may put after the slashes.
-var ignoreRE = regexp.MustCompile(`// ?unheap:ignore`)
-
-var errIgnored = errors.New("the line is marked " + ignoreMark)
+var errIgnored = errors.New("the line is marked " + syntax.IgnoreMark)
 
 // editable says why no rule may touch a file.
 func editable(f *source.File) error {
@@ -96,27 +91,8 @@ func editable(f *source.File) error {
 	return nil
 }
 
-// ignored reports whether any line from start to end is marked. A mark covers
-// its own line; the next one, if it stands alone; and a whole function, if it
-// is in the function's doc comment.
 func ignored(f *source.File, start, end token.Pos) bool {
-	for _, group := range f.AST.Comments {
-		for _, comment := range group.List {
-			if !ignoreRE.MatchString(comment.Text) {
-				continue
-			}
-			first, last := linesCovered(f, group, comment)
-			for _, fn := range f.Funcs() {
-				if fn.Decl.Doc == group {
-					last = f.Line(fn.Decl.End())
-				}
-			}
-			if first <= f.Line(end) && f.Line(start) <= last {
-				return true
-			}
-		}
-	}
-	return false
+	return syntax.Ignored(f.Token, f.AST, start, end)
 }
 
 // find returns the node at a place of the site's package, such as site.Because.

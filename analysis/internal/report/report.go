@@ -6,18 +6,17 @@ import (
 	"go/ast"
 	"go/token"
 	"slices"
-	"strings"
 
 	"golang.org/x/tools/go/analysis"
 	"golang.org/x/tools/go/ast/astutil"
+
+	"github.com/unheap/unheap/internal/code/syntax"
 )
 
-const ignore = "//unheap:ignore"
-
-// Diagnostic reports d, unless its line is marked //unheap:ignore.
+// Diagnostic reports d, unless its line or function is marked //unheap:ignore.
 func Diagnostic(pass *analysis.Pass, d analysis.Diagnostic) {
 	d.Pos, d.End = span(pass, d.Pos)
-	if isIgnored(pass, d.Pos) {
+	if file := fileOf(pass, d.Pos); file != nil && syntax.Ignored(pass.Fset.File(d.Pos), file, d.Pos, d.Pos) {
 		return
 	}
 	d.Related = slices.Clone(d.Related)
@@ -63,40 +62,6 @@ func standsFor(node, outer ast.Node) bool {
 		return node == outer.Sel
 	case *ast.AssignStmt:
 		return len(outer.Lhs) == 1 && node == outer.Lhs[0]
-	}
-	return false
-}
-
-// isIgnored looks for the mark at the end of the line, or alone above it.
-func isIgnored(pass *analysis.Pass, pos token.Pos) bool {
-	file := fileOf(pass, pos)
-	if file == nil {
-		return false
-	}
-	line := func(pos token.Pos) int { return pass.Fset.PositionFor(pos, false).Line }
-	for _, group := range file.Comments {
-		for _, comment := range group.List {
-			if !strings.HasPrefix(comment.Text, ignore) {
-				continue
-			}
-			if at := line(comment.Pos()); at == line(pos) || at == line(pos)-1 && !endsOn(file, at, line) {
-				return true
-			}
-		}
-	}
-	return false
-}
-
-// endsOn reports whether any code ends on a line.
-func endsOn(file *ast.File, at int, line func(token.Pos) int) bool {
-	for node := range ast.Preorder(file) {
-		switch node.(type) {
-		case *ast.Comment, *ast.CommentGroup:
-		default:
-			if line(node.End()) == at {
-				return true
-			}
-		}
 	}
 	return false
 }
