@@ -72,11 +72,11 @@ func (t *Tally) Fill(w *result.Workload, r *result.Result, ran map[Probe]bool) {
 	n := float64(t.window.N)
 	w.N, w.Exact, w.Sites = t.window.N, t.window.Exact, []*result.Site{}
 	var bytes, steady, steadyBytes int64
-	quotes, judge := newQuoter(t.explainer), newJudge(t, w.Procs)
+	quotes, classifier := newQuoter(t.explainer), t.classifier(w.Procs)
 	for _, tallied := range t.sites {
 		site := tallied.count(&r.Stacks)
 		if w.Kind.HasOps() {
-			site.SteadyCount, site.SteadyBytes = judge.steadyPart(tallied.stacks)
+			site.SteadyCount, site.SteadyBytes = steadyPart(classifier, tallied.stacks)
 		}
 		site.Steady = site.SteadyCount > 0
 		site.AllocsPerOp, site.BytesPerOp = float64(site.Count)/n, float64(site.Bytes)/n

@@ -1,0 +1,104 @@
+package compare
+
+// rareRate is the share of ops below which the collector, the scheduler or a
+// cache that fills at random can account for a site.
+const rareRate = 0.05
+
+// A Run is the conditions under which a workload's ops were counted.
+type Run struct {
+	// N is the ops, and EarlyN those of a shorter run, or 0 if there was none.
+	N, EarlyN int
+	Procs     int
+	// Collections is the number of garbage collections. They emptied the pools,
+	// unless PoolsKept is set.
+	Collections int64
+	PoolsKept   bool
+}
+
+// A Series is the allocations that one line of a workload made at one site.
+type Series struct {
+	// Early is Count as it was after Run.EarlyN ops.
+	Early, Count, Bytes int64
+	// Sudog is set for the scheduler's record of a waiting goroutine, and Runtime
+	// for a new goroutine or the runtime's own work.
+	Sudog, Runtime bool
+	// PoolMiss is set below a sync.Pool's New, and PoolUpkeep for the pool's own tables.
+	PoolMiss, PoolUpkeep bool
+	// Growth is set if a slice or buffer grew.
+	Growth bool
+}
+
+// A Classifier tells the allocations of a run that grow with the number of ops
+// from set-up and noise.
+type Classifier struct {
+	run   Run
+	procs int64
+	// emptied counts the collections that emptied pools.
+	emptied int64
+	// refills counts the pool misses that collections account for.
+	refills int64
+	bytes   int64 // of the whole run
+}
+
+// NewClassifier returns the classifier of a run, given all that it allocated.
+func NewClassifier(run Run, all []Series) *Classifier {
+	c := &Classifier{run: run, procs: int64(max(run.Procs, 1))}
+	if !run.PoolsKept {
+		c.emptied = run.Collections
+	}
+	for _, s := range all {
+		if c.bytes += s.Bytes; c.isRefill(s) {
+			c.refills += s.Count
+		}
+	}
+	return c
+}
+
+// Steady reports whether more ops would bring more of a series.
+func (c *Classifier) Steady(s Series) bool { return !c.isNoise(s) && c.grows(s) }
+
+// isRefill reports whether pool misses are no more than first use and the
+// collections explain. A value that is never put back misses on every op.
+func (c *Classifier) isRefill(s Series) bool {
+	return !c.run.PoolsKept && s.PoolMiss && s.Count < int64(c.run.N) && s.Count <= c.emptied+4*c.procs
+}
+
+func (c *Classifier) isNoise(s Series) bool {
+	everyOp := s.Count >= int64(c.run.N)
+	// After each collection, pools rebuild their tables, and perhaps a value for each P.
+	byCollections := s.Count <= 4*c.procs*(c.emptied+1)
+	rare := float64(s.Count) < rareRate*float64(c.run.N)
+	refilled := c.emptied > 0 && !everyOp
+	switch {
+	case s.Sudog:
+		return true // these drift between the caches of the Ps
+	case s.Runtime:
+		return !everyOp || c.run.N == 1
+	case s.PoolUpkeep:
+		return byCollections
+	case s.PoolMiss:
+		// Goroutines also need more values whenever more of them overlap than before.
+		return c.isRefill(s) || c.run.N == 1 || rare && (byCollections || s.Early == 0) || s.Count == 1
+	case refilled && s.Count <= 8*c.refills && s.Growth:
+		return true // a pool's new buffer grows to size again
+	case refilled && rare && s.Count <= 2*c.refills && 2*s.Bytes < c.bytes:
+		// A pool's new value makes its parts. What takes most of the bytes is the
+		// cause of the collections, and not their effect.
+		return true
+	}
+	// Something may be made once for each P.
+	return rare && s.Early == 0 && s.Count <= 4*c.procs
+}
+
+func (c *Classifier) grows(s Series) bool {
+	n, early, count := float64(c.run.N), float64(c.run.EarlyN), float64(s.Count)
+	switch {
+	case c.run.EarlyN == 0:
+		return true // there is no second run to say otherwise
+	case s.Early == 0:
+		// What happens on one op in many can miss the short run.
+		return count/n*early < 3 && s.Count > 1 || count >= rareRate*n && s.Count > 2
+	}
+	// At least half of the growth that a constant rate would give.
+	return float64(s.Count-s.Early) >= count*(1-early/n)/2
+}
