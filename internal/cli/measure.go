@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/unheap/unheap/internal/fix"
+	"github.com/unheap/unheap/internal/gotool"
 	"github.com/unheap/unheap/internal/guard"
 	"github.com/unheap/unheap/internal/measure"
 	"github.com/unheap/unheap/internal/render/text"
@@ -117,7 +118,7 @@ func mistypedCommand(words []string, err error) error {
 		names = append(names, cmd.name)
 	}
 	switch near := nearest(words[0], names); {
-	case !errors.Is(err, measure.ErrNoPackages) || slices.Contains(names, words[0]):
+	case !errors.Is(err, gotool.ErrNoPackages) || slices.Contains(names, words[0]):
 		return err
 	case near != "":
 		return fmt.Errorf("%s is neither a command nor a package; did you mean `unheap %s`?", words[0], near)

@@ -17,15 +17,11 @@ import (
 // A snapshot holds the user's source files as they were at the start, by path.
 type snapshot map[string][]byte
 
-func takeSnapshot(ctx context.Context, tool *gotool.Tool, patterns []string) (snapshot, error) {
-	build, err := tool.NewBuild(tool.UserOverlay(), false)
-	if err != nil {
-		return nil, err
-	}
+func takeSnapshot(ctx context.Context, tool *gotool.Tool, patterns []string) snapshot {
 	files := snapshot{}
-	graph, err := build.List(ctx, patterns, true)
+	graph, err := tool.List(ctx, patterns, true)
 	if err != nil {
-		return files, nil //nolint:nilerr // The measurement has better words for it.
+		return files // the measurement has better words for it
 	}
 	for _, pkg := range graph.All {
 		if !pkg.InMainModule() && pkg.ImportPath() != gotool.NamedByFiles {
@@ -37,7 +33,7 @@ func takeSnapshot(ctx context.Context, tool *gotool.Tool, patterns []string) (sn
 			}
 		}
 	}
-	return files, nil
+	return files
 }
 
 // goFilesIn lists the files that some build of a folder's package could use.

@@ -68,9 +68,7 @@ func Run(ctx context.Context, tool *gotool.Tool, opts Options) (*result.Fix, err
 	if len(opts.Rules) == 0 {
 		opts.Rules = rewrite.Rules()
 	}
-	if len(opts.Patterns) == 0 {
-		opts.Patterns = []string{"."}
-	}
+	opts.Patterns = gotool.OrHere(opts.Patterns)
 	e := &engine{Options: opts, tool: tool, dropped: map[string]rejection{}, forgiven: map[string]bool{}}
 	doc, err := e.start(ctx)
 	if err != nil || !doc.Complete() || len(e.original.Workloads) == 0 {
@@ -108,10 +106,7 @@ func (e *engine) report(format string, args ...any) {
 
 // start measures and tests the code as it is.
 func (e *engine) start(ctx context.Context) (*result.Fix, error) {
-	var err error
-	if e.files, err = takeSnapshot(ctx, e.tool, e.Patterns); err != nil {
-		return nil, err
-	}
+	e.files = takeSnapshot(ctx, e.tool, e.Patterns)
 	m, err := measure.Tests(ctx, e.tool, e.Options.Options)
 	if err != nil {
 		return nil, err

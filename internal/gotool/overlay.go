@@ -40,6 +40,14 @@ func (o Overlay) ReadFile(path string) ([]byte, error) {
 // command takes one overlay only, so every other must be built on this one.
 func (t *Tool) UserOverlay() Overlay { return t.overlay }
 
+// WithOverlay returns a tool that sees an overlay as if it were the user's too.
+// Its files go when t is closed.
+func (t *Tool) WithOverlay(overlay Overlay) *Tool {
+	c := *t
+	c.overlay = t.overlay.With(overlay)
+	return &c
+}
+
 type overlayFile struct {
 	Replace map[string]string
 }

@@ -91,6 +91,9 @@ func (p *Package) CgoDeclarations() string {
 	return p.CompiledGoFiles[i]
 }
 
+// Exists reports whether the package is more than a pattern that named nothing.
+func (p *Package) Exists() bool { return p.Name != "" || len(p.GoFiles) > 0 }
+
 // InMainModule reports whether the package is in one of the main modules.
 func (p *Package) InMainModule() bool { return p.Module != nil && p.Module.Main }
 
@@ -172,6 +175,24 @@ func (g *Graph) Err(p *Package) error {
 		return p.DepsErrors[0]
 	}
 	return nil
+}
+
+// TestErr is Err for p and then for its tests.
+func (g *Graph) TestErr(p *Package) error {
+	err := g.Err(p)
+	if main := g.TestMain(p); main != nil && err == nil {
+		return g.Err(main)
+	}
+	return err
+}
+
+// IDs returns the packages' IDs.
+func IDs(packages []*Package) []string {
+	var ids []string
+	for _, p := range packages {
+		ids = append(ids, p.ID)
+	}
+	return ids
 }
 
 func decodeGraph(data []byte) (*Graph, error) {

@@ -17,6 +17,8 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
+
+	"github.com/unheap/unheap/internal/result"
 )
 
 // The Go releases that unheap is tested with.
@@ -223,4 +225,9 @@ func failure(ctx context.Context, what string, err error, stderr string) error {
 		return errors.New(stderr)
 	}
 	return fmt.Errorf("%s: %w", what, err)
+}
+
+// Header returns the header of a document that a command makes with the tool.
+func (t *Tool) Header(command string) result.Header {
+	return result.Header{Format: result.Format, Command: command, Go: t.Version, GOOS: t.GOOS, GOARCH: t.GOARCH}
 }

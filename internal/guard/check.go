@@ -93,13 +93,13 @@ func (c *checker) updateCommand() string {
 var plainWord = regexp.MustCompile(`^[\w./=,@:+-]+$`)
 
 func (c *checker) modules(ctx context.Context) ([]*module, error) {
-	named, err := measure.Packages(ctx, c.tool, c.Patterns)
+	listed, err := c.tool.Find(ctx, gotool.OrHere(c.Patterns), false)
 	if err != nil {
 		return nil, err
 	}
-	mine := c.Shard.pick(named)
+	mine := c.Shard.pick(listed.Named)
 	var modules []*module
-	for _, p := range named {
+	for _, p := range listed.Named {
 		m := &module{dir: filepath.Dir(c.tool.GoMod)}
 		switch {
 		case p.InMainModule():
@@ -124,7 +124,7 @@ func (c *checker) modules(ctx context.Context) ([]*module, error) {
 		} else if err != nil {
 			return nil, err
 		}
-		if m.unknown, err = c.unknownPackages(ctx, m, paths(named)); err != nil {
+		if m.unknown, err = c.unknownPackages(ctx, m, gotool.IDs(listed.Named)); err != nil {
 			return nil, err
 		}
 	}
@@ -146,11 +146,7 @@ func (c *checker) unknownPackages(ctx context.Context, m *module, named []string
 	if len(importPaths) == 0 {
 		return unknown, nil
 	}
-	build, err := c.tool.NewBuild(c.tool.UserOverlay(), false)
-	if err != nil {
-		return nil, err
-	}
-	listed, err := build.List(ctx, importPaths, false)
+	listed, err := c.tool.List(ctx, importPaths, false)
 	if err != nil {
 		return nil, err
 	}

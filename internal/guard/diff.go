@@ -98,18 +98,16 @@ func (f *differ) open(ctx context.Context, tool *gotool.Tool, rev string) (err e
 	if f.base, err = baseline.Open(ctx, tool, rev); err != nil {
 		return err
 	}
-	if len(f.Patterns) == 0 {
-		f.Patterns = []string{"."}
-	}
-	named, err := measure.Packages(ctx, tool, f.Patterns)
+	f.Patterns = gotool.OrHere(f.Patterns)
+	listed, err := tool.Find(ctx, f.Patterns, false)
 	if err != nil {
 		return err
 	}
-	f.packages = f.Shard.pick(named)
-	f.now = job{tool: tool, opts: f.Options, packages: paths(f.packages)}
+	f.packages = f.Shard.pick(listed.Named)
+	f.now = job{tool: tool, opts: f.Options, packages: gotool.IDs(f.packages)}
 	f.old = job{tool: f.base.Tool, opts: f.Options}
 	f.report(measure.Building + " " + f.base.Label)
-	all := paths(named)
+	all := gotool.IDs(listed.Named)
 	f.oldBuilt, f.old.packages, err = f.base.Build(ctx, f.Patterns, func(path string) bool {
 		return slices.Contains(f.now.packages, path) || f.Shard.first() && !slices.Contains(all, path)
 	})

@@ -30,16 +30,8 @@ type job struct {
 	calm bool
 }
 
-func paths(packages []*gotool.Package) []string {
-	list := make([]string, len(packages))
-	for i, p := range packages {
-		list[i] = p.ID
-	}
-	return list
-}
-
 func nothing(tool *gotool.Tool) *result.Result {
-	return &result.Result{Header: measure.Header(tool, "measure"), Exact: true, BuildFlags: tool.Flags.All(), Workloads: []*result.Workload{}}
+	return &result.Result{Header: tool.Header("measure"), Exact: true, BuildFlags: tool.Flags.All(), Workloads: []*result.Workload{}}
 }
 
 // patterns names the job's packages for the go command.

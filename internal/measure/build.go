@@ -68,8 +68,9 @@ type Build struct {
 // one package is left for Problem. The caller must close the build.
 func Prepare(ctx context.Context, tool *gotool.Tool, spec Spec, tests bool) (*Build, error) {
 	b := &Build{Spec: spec, Tool: tool, Warnings: warnings(tool)}
+	b.Patterns = gotool.OrHere(b.Patterns)
 	base := tool.UserOverlay().With(spec.Overlay)
-	listed, err := b.list(ctx, base, tests)
+	listed, err := b.list(ctx, tests)
 	if err != nil {
 		return nil, err
 	}
@@ -130,29 +131,19 @@ func (b *Build) compile(ctx context.Context, text, compiled gotool.Overlay, test
 // Close removes the compiler's output. Program stays usable.
 func (b *Build) Close() { b.log.Close() }
 
-func (b *Build) list(ctx context.Context, base gotool.Overlay, tests bool) (*gotool.Graph, error) {
-	if len(b.Patterns) == 0 {
-		b.Patterns = []string{"."}
+// ErrNoneSelected means that Spec.Select picked no package.
+var ErrNoneSelected = errors.New("none of the packages was selected")
+
+func (b *Build) list(ctx context.Context, tests bool) (*gotool.Graph, error) {
+	listed, err := b.Tool.WithOverlay(b.Overlay).Find(ctx, b.Patterns, tests)
+	if err != nil || b.Select == nil {
+		return listed, err
 	}
-	plain, err := b.Tool.NewBuild(base, false)
-	if err != nil {
-		return nil, err
-	}
-	listed, err := plain.List(ctx, b.Patterns, tests)
-	if err := checkListing(b.Tool, b.Patterns, listed, err); err != nil {
-		return nil, err
-	}
-	if b.Select != nil {
-		picked := b.Select(listed.Named)
-		if len(picked) == 0 {
-			return nil, ErrNoneSelected
-		}
-		if len(picked) < len(listed.Named) {
-			listed.Named, b.Patterns = picked, nil
-			for _, pkg := range picked {
-				b.Patterns = append(b.Patterns, pkg.ID)
-			}
-		}
+	switch picked := b.Select(listed.Named); {
+	case len(picked) == 0:
+		return nil, ErrNoneSelected
+	case len(picked) < len(listed.Named):
+		listed.Named, b.Patterns = picked, gotool.IDs(picked)
 	}
 	return listed, nil
 }
@@ -197,11 +188,7 @@ func (b *Build) profileGuided(listed *gotool.Graph) bool {
 // Problem returns why a package, or the main package of its tests, cannot be
 // built, or nil.
 func (b *Build) Problem(pkg *gotool.Package) *result.Problem {
-	err := b.Graph.Err(pkg)
-	if main := b.Graph.TestMain(pkg); main != nil && err == nil {
-		err = b.Graph.Err(main)
-	}
-	return problem(pkg, err)
+	return problem(pkg, b.Graph.TestErr(pkg))
 }
 
 func problem(pkg *gotool.Package, err error) *result.Problem {
@@ -211,14 +198,9 @@ func problem(pkg *gotool.Package, err error) *result.Problem {
 	return &result.Problem{Package: pkg.ID, Error: recorder.DecodeMessage(err.Error())}
 }
 
-// Header returns the header of a document that a command makes with the tool.
-func Header(tool *gotool.Tool, command string) result.Header {
-	return result.Header{Format: result.Format, Command: command, Go: tool.Version, GOOS: tool.GOOS, GOARCH: tool.GOARCH}
-}
-
 // NewResult returns an empty result for the build.
 func (b *Build) NewResult(command string) *result.Result {
-	r := &result.Result{Header: Header(b.Tool, command), Exact: !b.Stock, BuildFlags: b.Tool.Flags.All(), Workloads: []*result.Workload{}}
+	r := &result.Result{Header: b.Tool.Header(command), Exact: !b.Stock, BuildFlags: b.Tool.Flags.All(), Workloads: []*result.Workload{}}
 	r.Warnings = slices.Clone(b.Warnings)
 	for _, pkg := range b.Graph.Named {
 		module, _ := pkg.Home()

@@ -94,7 +94,7 @@ func profiledPackages(ctx context.Context, tool *gotool.Tool, spec Spec, profile
 	}
 	named, namesMain := map[string]bool{}, false
 	if len(spec.Patterns) > 0 {
-		listed, err := (&Build{Spec: spec, Tool: tool}).list(ctx, tool.UserOverlay(), false)
+		listed, err := tool.Find(ctx, spec.Patterns, false)
 		if err != nil {
 			return spec, err
 		}

@@ -38,7 +38,7 @@ func Survey(ctx context.Context, tool *gotool.Tool, spec Spec) (*result.Survey, 
 		return nil, err
 	}
 	defer b.Close()
-	s := &result.Survey{Header: Header(tool, "explain"), Functions: []*result.Function{}}
+	s := &result.Survey{Header: tool.Header("explain"), Functions: []*result.Function{}}
 	s.Warnings = b.Warnings
 	explainer := explain.New(b.Program, b.Notes, b.Graph.Named...)
 	for _, pkg := range b.Graph.Named {

@@ -15,7 +15,6 @@ import (
 
 	"github.com/unheap/unheap/internal/code/source"
 	"github.com/unheap/unheap/internal/gotool"
-	"github.com/unheap/unheap/internal/measure"
 	"github.com/unheap/unheap/internal/result"
 )
 
@@ -27,9 +26,7 @@ func Run(ctx context.Context, tool *gotool.Tool, patterns []string) (*result.Vet
 		return nil, fmt.Errorf("this unheap was built with %s, so it cannot check code of %s; reinstall it with `%s`",
 			runtime.Version(), tool.Version, gotool.Reinstall)
 	}
-	if len(patterns) == 0 {
-		patterns = []string{"."}
-	}
+	patterns = gotool.OrHere(patterns)
 	graph, err := list(ctx, tool, patterns)
 	if err != nil {
 		return nil, err
@@ -51,7 +48,7 @@ func Run(ctx context.Context, tool *gotool.Tool, patterns []string) (*result.Vet
 		return nil, err
 	}
 
-	doc := &result.Vet{Header: measure.Header(tool, "vet"), Packages: []string{}, Findings: []result.Hazard{}}
+	doc := &result.Vet{Header: tool.Header("vet"), Packages: []string{}, Findings: []result.Hazard{}}
 	for i, named := range graph.Named {
 		var found []result.Hazard
 		errs := []error{graph.Err(named), firstErrors(forms[i])}
@@ -76,25 +73,20 @@ type outcome struct {
 }
 
 func list(ctx context.Context, tool *gotool.Tool, patterns []string) (*gotool.Graph, error) {
-	build, err := tool.NewBuild(tool.UserOverlay(), false)
-	if err != nil {
-		return nil, err
-	}
-	graph, err := build.List(ctx, patterns, true)
+	graph, err := tool.List(ctx, patterns, true)
 	if ctx.Err() != nil {
 		return nil, ctx.Err()
 	}
-	exists := func(pkg *gotool.Package) bool { return pkg.Name != "" || len(pkg.GoFiles) > 0 }
 	switch {
-	case err == nil && slices.ContainsFunc(graph.Named, exists):
+	case err == nil && slices.ContainsFunc(graph.Named, (*gotool.Package).Exists):
 		return graph, nil
 	case tool.GoMod == "" && (err != nil || len(graph.Named) == 0 || strings.HasPrefix(patterns[0], ".")):
-		return nil, fmt.Errorf("%s is not in a Go module; run unheap in one, name one with -C, or make one with `go mod init`", tool.Dir)
+		return nil, tool.NoModule()
 	case err != nil:
 		return nil, err
 	}
 	return nil, fmt.Errorf("%w %s; name a package as go vet would, such as ./... for all below this folder",
-		measure.ErrNoPackages, strings.Join(patterns, " "))
+		gotool.ErrNoPackages, strings.Join(patterns, " "))
 }
 
 // formsOf returns, for each named package, the forms that hold each of its

@@ -122,11 +122,7 @@ func (b *Baseline) existing(ctx context.Context, patterns []string, wanted func(
 	if len(kept) == 0 {
 		return nil, nil
 	}
-	build, err := b.Tool.NewBuild(b.Tool.UserOverlay(), false)
-	if err != nil {
-		return nil, err
-	}
-	graph, err := build.List(ctx, kept, false)
+	graph, err := b.Tool.List(ctx, kept, false)
 	if err != nil {
 		return nil, fmt.Errorf("loading the code of %s: %w", b.Label, err)
 	}
