@@ -11,7 +11,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/unheap/unheap/internal/code/source"
+	"github.com/unheap/unheap/internal/code/edit"
 	"github.com/unheap/unheap/internal/gotool"
 	"github.com/unheap/unheap/internal/result"
 	"github.com/unheap/unheap/internal/verify"
@@ -89,16 +89,19 @@ func (e *engine) addProbes(final gotool.Overlay, dir string) (gotool.Overlay, []
 			return nil, nil, err
 		}
 		file := fset.File(tree.FileStart)
-		var inserts []source.Insert
+		var inserts []edit.Edit
 		for i, s := range e.steps {
 			for _, stmt := range statementsOn(tree, file, e.changedLines(s, path, text)) {
 				mark := filepath.Join(dir, strconv.Itoa(count))
-				inserts = append(inserts, source.Insert{Offset: file.Offset(stmt.Pos()), Text: fmt.Sprintf("unheapReached(%d, %q); ", count, mark)})
+				inserts = append(inserts, edit.Insert(file.Offset(stmt.Pos()), fmt.Sprintf("unheapReached(%d, %q); ", count, mark)))
 				probes[i] = append(probes[i], mark)
 				count++
 			}
 		}
-		probed[path], packages[filepath.Dir(path)] = source.Splice(text, inserts), tree.Name.Name
+		if probed[path], err = edit.Apply(text, inserts); err != nil {
+			return nil, nil, err
+		}
+		packages[filepath.Dir(path)] = tree.Name.Name
 	}
 	for folder, name := range packages {
 		probed[filepath.Join(folder, "unheap_reach.go")] = fmt.Appendf(nil, probeSource, name, count+1)

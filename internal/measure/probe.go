@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/unheap/unheap/internal/code/source"
+	"github.com/unheap/unheap/internal/code/edit"
 	"github.com/unheap/unheap/internal/explain"
 	"github.com/unheap/unheap/internal/gotool"
 	"github.com/unheap/unheap/internal/record/recorder"
@@ -97,20 +97,22 @@ func planFor(plans map[rerun]recorder.Plan, t *tallied, all []*tallied) {
 }
 
 func (b *Build) linkMarked(ctx context.Context, pkg *gotool.Package, probes map[probeLine][]explain.Probe) linked {
-	inserts := map[string][]source.Insert{}
+	inserts := edit.Set{}
 	for at, onLine := range probes {
 		// Markers are told apart by line, so two on one would say nothing.
 		if len(onLine) == 1 {
-			inserts[at.path] = append(inserts[at.path], source.Insert{Offset: onLine[0].Offset, Text: marker})
+			inserts[at.path] = append(inserts[at.path], edit.Insert(onLine[0].Offset, marker))
 		}
 	}
 	marked := gotool.Overlay{}
 	for path, list := range inserts {
 		src, err := b.Program.Read(b.Program.LocatePath(path))
+		if err == nil {
+			marked[path], err = edit.Apply(src, list)
+		}
 		if err != nil {
 			return linked{err: err}
 		}
-		marked[path] = source.Splice(src, list)
 	}
 	build, err := b.Tool.NewBuild(b.compiled.With(marked), true)
 	if err != nil {

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/unheap/unheap/internal/code/edit"
 	"github.com/unheap/unheap/internal/code/source"
 )
 
@@ -17,7 +18,7 @@ import (
 type change struct {
 	target
 	summary string
-	edits   map[*source.File][]edit
+	edits   map[*source.File][]edit.Edit
 	imports map[*source.File][]string // paths to add
 	names   []string                  // handed out by fresh
 	// scratchName is the array that scratch handed out.
@@ -29,12 +30,6 @@ type change struct {
 	// err is the first failure of a helper that returns only text. It
 	// declines the change, so forms need not check after each call.
 	err error
-}
-
-// An edit replaces the bytes from start up to end.
-type edit struct {
-	start, end int
-	text       string
 }
 
 func (c *change) fail(err error) { c.err = cmp.Or(c.err, err) }
@@ -57,12 +52,12 @@ func (c *change) replaceRange(start, end token.Pos, text string) {
 	if ignored(f, start, end) {
 		c.fail(errIgnored)
 	}
-	c.record(f, edit{f.Token.Offset(start), f.Token.Offset(end), text})
+	c.record(f, edit.Edit{Start: f.Token.Offset(start), End: f.Token.Offset(end), New: text})
 }
 
-func (c *change) record(f *source.File, e edit) {
+func (c *change) record(f *source.File, e edit.Edit) {
 	if c.edits == nil {
-		c.edits = map[*source.File][]edit{}
+		c.edits = map[*source.File][]edit.Edit{}
 	}
 	c.edits[f] = append(c.edits[f], e)
 }
@@ -73,7 +68,7 @@ func (c *change) replace(n ast.Node, text string) { c.replaceRange(n.Pos(), n.En
 // replaced reports whether an edit so far covers a node of the site's file.
 func (c *change) replaced(n ast.Node) bool {
 	start, end := c.file.Token.Offset(n.Pos()), c.file.Token.Offset(n.End())
-	return slices.ContainsFunc(c.edits[c.file], func(e edit) bool { return e.start <= start && end <= e.end })
+	return slices.ContainsFunc(c.edits[c.file], func(e edit.Edit) bool { return e.Start <= start && end <= e.End })
 }
 
 // replaceExpr replaces an expression, in parentheses if its context needs them.
@@ -122,14 +117,14 @@ func (c *change) remove(stmt ast.Node) {
 	c.record(f, deletion(f, stmt))
 }
 
-func deletion(f *source.File, n ast.Node) edit {
+func deletion(f *source.File, n ast.Node) edit.Edit {
 	start, end := f.Token.Offset(n.Pos()), f.Token.Offset(n.End())
 	before := strings.TrimRight(string(f.Src[:start]), " \t")
 	after := strings.TrimLeft(string(f.Src[end:]), " \t\r")
 	if strings.HasSuffix(before, "\n") && strings.HasPrefix(after, "\n") {
 		start, end = len(before), len(f.Src)-len(after)+1
 	}
-	return edit{start: start, end: end}
+	return edit.Edit{Start: start, End: end}
 }
 
 // declare adds a package-level declaration above the site's function.
@@ -139,8 +134,7 @@ func (c *change) declare(decl string) {
 	if c.fn.Decl.Doc != nil {
 		pos = c.fn.Decl.Doc.Pos()
 	}
-	offset := c.file.Token.Offset(pos)
-	c.record(c.file, edit{offset, offset, c.carried + decl + "\n\n"})
+	c.record(c.file, edit.Insert(c.file.Token.Offset(pos), c.carried+decl+"\n\n"))
 }
 
 // carry removes a statement that only served what is declared next, and takes
@@ -189,24 +183,11 @@ func (c *change) finish() error {
 			c.record(f, e)
 		}
 	}
-	for _, edits := range c.edits {
-		slices.SortStableFunc(edits, func(a, b edit) int { return cmp.Or(a.start-b.start, a.end-b.end) })
-		for i := 1; i < len(edits); i++ {
-			if edits[i].start < edits[i-1].end {
-				return declinef("the edits would overlap")
-			}
+	for f, edits := range c.edits {
+		edit.Sort(edits)
+		if _, err := edit.Apply(f.Src, edits); err != nil {
+			return declinef("the edits would overlap")
 		}
 	}
 	return nil
-}
-
-// applyEdits applies edits that are in order and do not overlap.
-func applyEdits(src []byte, edits []edit) []byte {
-	var out []byte
-	done := 0
-	for _, e := range edits {
-		out = append(append(out, src[done:e.start]...), e.text...)
-		done = e.end
-	}
-	return append(out, src[done:]...)
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/unheap/unheap/internal/code/edit"
 	"github.com/unheap/unheap/internal/code/source"
 )
 
@@ -18,13 +19,13 @@ var directiveCommentRE = regexp.MustCompile(`\bnolint\b|lint:ignore|#nosec\b|rev
 // change that adds or removes lines.
 func (c *change) keepsComments(f *source.File) error {
 	edits := c.edits[f]
-	movesCode := slices.ContainsFunc(edits, func(e edit) bool { return strings.Contains(e.text+string(f.Src[e.start:e.end]), "\n") })
+	movesCode := slices.ContainsFunc(edits, func(e edit.Edit) bool { return strings.Contains(e.New+string(f.Src[e.Start:e.End]), "\n") })
 	for _, group := range f.AST.Comments {
 		for _, comment := range group.List {
 			offset := f.Token.Offset(comment.Pos())
 			opening, _, _ := strings.Cut(comment.Text, "\n")
-			if slices.ContainsFunc(edits, func(e edit) bool { return e.start <= offset && offset < e.end }) {
-				if !slices.ContainsFunc(edits, func(e edit) bool { return strings.Contains(e.text, opening) }) {
+			if slices.ContainsFunc(edits, func(e edit.Edit) bool { return e.Start <= offset && offset < e.End }) {
+				if !slices.ContainsFunc(edits, func(e edit.Edit) bool { return strings.Contains(e.New, opening) }) {
 					return declinef("the comment on line %d would lose its place", f.Line(comment.Pos()))
 				}
 				continue
@@ -33,8 +34,8 @@ func (c *change) keepsComments(f *source.File) error {
 				continue
 			}
 			first, last := linesCovered(f, group, comment)
-			if slices.ContainsFunc(edits, func(e edit) bool {
-				return e.start < e.end && f.Line(f.Token.Pos(e.start)) <= last && first <= f.Line(f.Token.Pos(e.end-1))
+			if slices.ContainsFunc(edits, func(e edit.Edit) bool {
+				return e.Start < e.End && f.Line(f.Token.Pos(e.Start)) <= last && first <= f.Line(f.Token.Pos(e.End-1))
 			}) {
 				return declinef("the linter's directive on line %d would lose its code", first)
 			}

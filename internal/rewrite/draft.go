@@ -10,6 +10,9 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/tools/go/analysis"
+
+	"github.com/unheap/unheap/internal/code/edit"
 	"github.com/unheap/unheap/internal/code/source"
 	"github.com/unheap/unheap/internal/gotool"
 	"github.com/unheap/unheap/internal/result"
@@ -21,7 +24,7 @@ import (
 type Draft struct {
 	base, current *source.Program
 	// history holds, by path, each set of edits that led from base to current.
-	history map[string][][]edit
+	history map[string][][]edit.Edit
 	last    Footprint
 	// The last change turned the site at replaced into a write to a builder, at
 	// heir. Unless the builder is also grown in advance, it may save nothing.
@@ -47,7 +50,7 @@ func (c *change) footprint() Footprint {
 			fp.Paths = append(fp.Paths, f.Path)
 		}
 		for _, e := range c.edits[f] {
-			pos := f.Token.Pos(e.start)
+			pos := f.Token.Pos(e.Start)
 			name := f.Name
 			for _, fn := range f.Funcs() {
 				if within(pos, fn.Decl) {
@@ -55,8 +58,8 @@ func (c *change) footprint() Footprint {
 				}
 			}
 			if imports := f.AST.Imports; len(imports) == 0 || f.Line(pos) > f.Line(imports[len(imports)-1].End()) {
-				line := f.Between(f.Token.LineStart(f.Line(pos)), f.Token.Pos(e.end))
-				fp.Signature += fmt.Sprintf("%s %q %q\n", name, strings.Join(strings.Fields(line), " "), e.text)
+				line := f.Between(f.Token.LineStart(f.Line(pos)), f.Token.Pos(e.End))
+				fp.Signature += fmt.Sprintf("%s %q %q\n", name, strings.Join(strings.Fields(line), " "), e.New)
 			}
 		}
 	}
@@ -65,7 +68,7 @@ func (c *change) footprint() Footprint {
 
 // NewDraft returns a draft with no changes.
 func NewDraft(program *source.Program) *Draft {
-	return &Draft{base: program, current: program, history: map[string][][]edit{}}
+	return &Draft{base: program, current: program, history: map[string][][]edit.Edit{}}
 }
 
 // ErrReplaced means that an earlier change replaced the site's expression.
@@ -107,14 +110,18 @@ func (d *Draft) Apply(rule *Rule, site *result.Site) (next *Draft, summary strin
 	if err != nil {
 		return nil, "", err
 	}
-	next = d.edit(c.edits)
+	if next, err = d.with(c.edits); err != nil {
+		return nil, "", err
+	}
 	if next.current.Package(t.pkg.Listed).Err != nil {
-		unused := map[*source.File][]edit{}
+		unused := map[*source.File][]edit.Edit{}
 		for f := range c.edits {
 			f = next.current.File(f.Location)
 			unused[f] = dropUnusedImports(f)
 		}
-		next = next.edit(unused)
+		if next, err = next.with(unused); err != nil {
+			return nil, "", err
+		}
 	}
 	if err := next.current.Package(t.pkg.Listed).Err; err != nil {
 		return nil, "", declinef("the result would not compile: %v", err)
@@ -140,15 +147,18 @@ func (c *change) firstWrite(edited *source.File) result.Place {
 	return result.Place{}
 }
 
-func (d *Draft) edit(edits map[*source.File][]edit) *Draft {
+func (d *Draft) with(edits map[*source.File][]edit.Edit) (*Draft, error) {
 	next := &Draft{base: d.base, history: maps.Clone(d.history)}
 	files := gotool.Overlay{}
 	for f, list := range edits {
-		files[f.Path] = applyEdits(f.Src, list)
+		var err error
+		if files[f.Path], err = edit.Apply(f.Src, list); err != nil {
+			return nil, err
+		}
 		next.history[f.Path] = append(slices.Clip(d.history[f.Path]), list)
 	}
 	next.current = d.current.Edited(files)
-	return next
+	return next, nil
 }
 
 // Files returns the changed files, formatted.
@@ -163,6 +173,18 @@ func (d *Draft) Files() (gotool.Overlay, error) {
 		files[path] = text
 	}
 	return files, nil
+}
+
+// SuggestedFix returns what Files does as edits, with positions in the program
+// that the draft began with.
+func (d *Draft) SuggestedFix(message string) (analysis.SuggestedFix, error) {
+	files, err := d.Files()
+	original := func(path string) *source.File { return d.base.File(d.base.LocatePath(path)) }
+	edits := edit.Set{}
+	for path, text := range files {
+		edits[path] = edit.Diff(original(path).Src, text)
+	}
+	return edits.SuggestedFix(message, func(path string) *token.File { return original(path).Token }), err
 }
 
 func (d *Draft) versions(path string) (before, after *source.File) {
@@ -210,12 +232,12 @@ func (d *Draft) move(place result.Place) result.Place {
 	start, end := before.Token.Offset(first), before.Token.Offset(max(first, last))
 	for _, edits := range d.history[location.Path] {
 		for _, e := range slices.Backward(edits) {
-			growth := len(e.text) - (e.end - e.start)
+			growth := len(e.New) - (e.End - e.Start)
 			switch {
-			case e.end <= start:
+			case e.End <= start:
 				start, end = start+growth, end+growth
-			case e.start >= end:
-			case start <= e.start && e.end <= end && e.end-e.start < end-start:
+			case e.Start >= end:
+			case start <= e.Start && e.End <= end && e.End-e.Start < end-start:
 				end += growth
 			default:
 				return result.Place{}

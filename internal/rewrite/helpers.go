@@ -5,6 +5,8 @@ import (
 	"go/types"
 	"slices"
 	"strings"
+
+	"github.com/unheap/unheap/internal/code/edit"
 )
 
 // visit makes the function around at stand in for the site's, so that names
@@ -35,7 +37,7 @@ func (c *change) helper(doc, code string, wishes ...string) string {
 			}
 		}
 		for _, name := range c.names {
-			if slices.ContainsFunc(c.edits[f], func(e edit) bool { return strings.HasSuffix(e.text, named(code, name)) }) {
+			if slices.ContainsFunc(c.edits[f], func(e edit.Edit) bool { return strings.HasSuffix(e.New, named(code, name)) }) {
 				return name
 			}
 		}
@@ -54,7 +56,7 @@ func (c *change) declareBelow(decl ast.Decl, doc, code string) {
 		offset += len(strings.TrimRight(rest, "\r"))
 	}
 	c.fail(editable(f))
-	c.record(f, edit{offset, offset, "\n\n" + commentLines(doc) + code})
+	c.record(f, edit.Insert(offset, "\n\n"+commentLines(doc)+code))
 }
 
 // commentLines wraps text as a comment.

@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/unheap/unheap/internal/code/edit"
 	"github.com/unheap/unheap/internal/code/source"
 )
 
@@ -80,12 +81,12 @@ func (c *change) spellsArraysOut(text string) bool {
 
 // addImports returns edits that import standard packages, each in its sorted
 // place among the file's other standard imports.
-func addImports(f *source.File, paths []string) []edit {
+func addImports(f *source.File, paths []string) []edit.Edit {
 	var quoted []string
 	for _, p := range slices.Sorted(slices.Values(paths)) {
 		quoted = append(quoted, strconv.Quote(p))
 	}
-	at := func(pos token.Pos, text string) edit { return edit{f.Token.Offset(pos), f.Token.Offset(pos), text} }
+	at := func(pos token.Pos, text string) edit.Edit { return edit.Insert(f.Token.Offset(pos), text) }
 	lineEnd := func(pos token.Pos) token.Pos {
 		rest, _, _ := strings.Cut(f.Between(pos, f.AST.FileEnd), "\n")
 		if trimmed := strings.TrimSpace(rest); trimmed == "" || strings.HasPrefix(trimmed, "//") {
@@ -100,9 +101,9 @@ func addImports(f *source.File, paths []string) []edit {
 	})
 	switch {
 	case i < 0 && len(quoted) == 1:
-		return []edit{at(lineEnd(f.AST.Name.End()), "\n\nimport "+lines)}
+		return []edit.Edit{at(lineEnd(f.AST.Name.End()), "\n\nimport "+lines)}
 	case i < 0:
-		return []edit{at(lineEnd(f.AST.Name.End()), "\n\nimport (\n\t"+lines+"\n)")}
+		return []edit.Edit{at(lineEnd(f.AST.Name.End()), "\n\nimport (\n\t"+lines+"\n)")}
 	}
 	decl := f.AST.Decls[i].(*ast.GenDecl)
 	var standard []*ast.ImportSpec
@@ -111,7 +112,7 @@ func addImports(f *source.File, paths []string) []edit {
 			standard = append(standard, spec)
 		}
 	}
-	var edits []edit
+	var edits []edit.Edit
 	if !decl.Lparen.IsValid() {
 		edits = append(edits, at(decl.Specs[0].Pos(), "(\n\t"))
 	}
@@ -146,14 +147,14 @@ func isStandard(f *source.File, spec *ast.ImportSpec) bool {
 
 // dropUnusedImports returns edits that remove the standard packages that f no
 // longer uses. Any other package may be imported for what its init does.
-func dropUnusedImports(f *source.File) []edit {
+func dropUnusedImports(f *source.File) []edit.Edit {
 	used := map[types.Object]bool{}
 	for _, id := range nodes[*ast.Ident](f.Cursor) {
 		used[f.Pkg.Info.Uses[id]] = true
 	}
-	var edits []edit
+	var edits []edit.Edit
 	for _, decl := range nodes[*ast.GenDecl](f.Cursor) {
-		var unused []edit
+		var unused []edit.Edit
 		for _, spec := range decl.Specs {
 			if spec, ok := spec.(*ast.ImportSpec); ok && isStandard(f, spec) {
 				if name := f.Pkg.Info.PkgNameOf(spec); name != nil && !used[name] && name.Name() != "_" && name.Name() != "." {
@@ -162,7 +163,7 @@ func dropUnusedImports(f *source.File) []edit {
 			}
 		}
 		if len(unused) > 0 && len(unused) == len(decl.Specs) {
-			unused = []edit{deletion(f, decl)}
+			unused = []edit.Edit{deletion(f, decl)}
 		}
 		edits = append(edits, unused...)
 	}

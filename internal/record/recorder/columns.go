@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"strconv"
 
+	"github.com/unheap/unheap/internal/code/edit"
 	"github.com/unheap/unheap/internal/code/source"
 )
 
@@ -62,7 +63,7 @@ func EncodeColumns(src []byte) []byte {
 		return nil
 	}
 
-	var inserts []source.Insert
+	var inserts []edit.Edit
 	var s scanner.Scanner
 	s.Init(file, src, nil, 0)
 	for lastLine := 0; len(code) > 0; {
@@ -85,12 +86,13 @@ func EncodeColumns(src []byte) []byte {
 		inserts = append(inserts, directive(at.Offset, columnBase+at.Line<<columnBits+at.Column, 1))
 		lastLine = at.Line
 	}
-	return source.Splice(src, inserts)
+	encoded, _ := edit.Apply(src, inserts) // nil after an error
+	return encoded
 }
 
 // directive starts with a space, lest it follow a slash and begin a line comment.
-func directive(offset, line, column int) source.Insert {
-	return source.Insert{Offset: offset, Text: " /*line :" + strconv.Itoa(line) + ":" + strconv.Itoa(column) + "*/"}
+func directive(offset, line, column int) edit.Edit {
+	return edit.Insert(offset, " /*line :"+strconv.Itoa(line)+":"+strconv.Itoa(column)+"*/")
 }
 
 // executable returns the parts of a file that compile to instructions.

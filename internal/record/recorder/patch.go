@@ -15,6 +15,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/unheap/unheap/internal/code/edit"
 	"github.com/unheap/unheap/internal/code/source"
 	"github.com/unheap/unheap/internal/gotool"
 )
@@ -83,7 +84,7 @@ func addHooks(patch, base gotool.Overlay, pkg *gotool.Package, wanted []hook) er
 		if err != nil {
 			return err
 		}
-		var inserts []source.Insert
+		var inserts []edit.Edit
 		wanted = slices.DeleteFunc(wanted, func(h hook) bool {
 			insert, ok := h.place(fset.File(tree.Pos()), tree, src)
 			if ok {
@@ -92,7 +93,9 @@ func addHooks(patch, base gotool.Overlay, pkg *gotool.Package, wanted []hook) er
 			return ok
 		})
 		if len(inserts) > 0 {
-			patch[file] = source.Splice(src, inserts)
+			if patch[file], err = edit.Apply(src, inserts); err != nil {
+				return err
+			}
 		}
 	}
 	if len(wanted) > 0 {
@@ -110,14 +113,14 @@ func (h hook) mayBeIn(src []byte) bool {
 
 // place puts the hook on a line that is there already, so that every line
 // keeps its number.
-func (h hook) place(file *token.File, tree *ast.File, src []byte) (source.Insert, bool) {
+func (h hook) place(file *token.File, tree *ast.File, src []byte) (edit.Edit, bool) {
 	for _, decl := range tree.Decls {
 		fn, ok := decl.(*ast.FuncDecl)
 		if !ok || fn.Body == nil || (&source.Func{Decl: fn}).Name() != h.function {
 			continue
 		}
 		if h.anchor == "" {
-			return source.Insert{Offset: file.Offset(fn.Body.Lbrace) + 1, Text: " " + h.code + ";"}, true
+			return edit.Insert(file.Offset(fn.Body.Lbrace)+1, " "+h.code+";"), true
 		}
 		var found []ast.Stmt
 		for n := range ast.Preorder(fn.Body) {
@@ -133,10 +136,10 @@ func (h hook) place(file *token.File, tree *ast.File, src []byte) (source.Insert
 		switch {
 		case h.nth >= len(found):
 		case h.after:
-			return source.Insert{Offset: file.Offset(found[h.nth].End()), Text: "; " + h.code}, true
+			return edit.Insert(file.Offset(found[h.nth].End()), "; "+h.code), true
 		default:
-			return source.Insert{Offset: file.Offset(found[h.nth].Pos()), Text: h.code + "; "}, true
+			return edit.Insert(file.Offset(found[h.nth].Pos()), h.code+"; "), true
 		}
 	}
-	return source.Insert{}, false
+	return edit.Edit{}, false
 }
