@@ -33,7 +33,7 @@ func (t *telling) advise() {
 		t.adviseColdCopy()
 	case t.onlySunk() && t.op.Kind&(operation.Objects|operation.MakeSlice) != 0:
 		t.say("", fmt.Sprintf("It escapes only because the test code keeps it in %s. A caller that keeps it local pays nothing, "+
-			"so have the benchmark use it as real callers do.", t.ways[0].steps.Last().Target))
+			"so have the benchmark use it as real callers do.", t.paths[0].steps.Last().Target))
 	default:
 		t.adviseByCause()
 	}
@@ -62,13 +62,13 @@ func (t *telling) adviseByCause() {
 }
 
 func (t *telling) allWaysCold() bool {
-	return len(t.ways) > 0 && !slices.ContainsFunc(t.ways, func(w *way) bool { return !w.branch(t.ran).Cold() })
+	return len(t.paths) > 0 && !slices.ContainsFunc(t.paths, func(w *escapePath) bool { return !w.branch(t.ran).Cold() })
 }
 
 // onlySunk reports whether only a test's global keeps a value that was made
 // outside the test.
 func (t *telling) onlySunk() bool {
-	return len(t.ways) > 0 && !slices.ContainsFunc(t.ways, func(w *way) bool {
+	return len(t.paths) > 0 && !slices.ContainsFunc(t.paths, func(w *escapePath) bool {
 		last := w.steps.Last()
 		return last.Move != flow.StoreGlobal || !last.Operand.File.IsTest()
 	}) && !t.op.VariableSize()
@@ -76,7 +76,7 @@ func (t *telling) onlySunk() bool {
 
 func (t *telling) adviseColdCopy() {
 	where := "in that branch"
-	if slices.ContainsFunc(t.ways, func(w *way) bool { return w.branch(t.ran).Place != t.ways[0].branch(t.ran).Place }) {
+	if slices.ContainsFunc(t.paths, func(w *escapePath) bool { return w.branch(t.ran).Place != t.paths[0].branch(t.ran).Place }) {
 		where = "in each of those branches"
 	}
 	switch name := t.op.Brief(); t.op.Kind {
@@ -93,10 +93,10 @@ func (t *telling) adviseColdCopy() {
 	}
 }
 
-// onlyUsedOnWays reports whether each use of a variable starts one of its ways.
+// onlyUsedOnWays reports whether each use of a variable starts one of its paths.
 func (t *telling) onlyUsedOnWays() bool {
 	return t.op.Edge() == edge.ValueSpec_Names && !slices.ContainsFunc(t.tracer.Uses(t.op.Syntax, t.op.Variable), func(use source.Syntax) bool {
-		return !slices.ContainsFunc(t.ways, func(w *way) bool { return w.steps[0].Operand.Statement() == use.Statement() })
+		return !slices.ContainsFunc(t.paths, func(w *escapePath) bool { return w.steps[0].Operand.Statement() == use.Statement() })
 	})
 }
 
@@ -264,9 +264,9 @@ func (t *telling) adviseConcat() {
 		t.say(result.DropIntermediate, "Write the parts one after another, in place of joining them first.")
 	case t.op.Outer().Edge() == edge.IndexExpr_Index:
 		t.say(result.DropIntermediate, "Key the map by a struct of the parts, which needs no copy.")
-	case len(t.ways) == 0:
+	case len(t.paths) == 0:
 		t.say(result.StackBuffer, "Append the parts to a byte slice with a constant capacity, which stays on the stack, or use them without joining.")
-	case t.ways[0].cause == result.Returned:
+	case t.paths[0].cause == result.Returned:
 		t.say(result.AppendAPI, fmt.Sprintf("A new string needs one allocation. For callers that only write it out, add a form of %s that appends to their buffer.", t.functionName()))
 		t.told.Example = t.appendExample()
 	default:
@@ -296,10 +296,10 @@ func (t *telling) adviseConversion() {
 		t.say(result.Conversion, fmt.Sprintf("Pass %s as it is to the matching function of package %s.", operand, twin))
 	case t.op.Info().Types[t.op.Node().(*ast.CallExpr).Args[0]].Value != nil:
 		t.say(result.Hoist, "The text is a constant. If nothing writes to the bytes, convert it once, at package level.")
-	case source.IsString(t.op.Allocates) && len(t.ways) == 1 && t.ways[0].cause == result.Returned && t.madeHere():
+	case source.IsString(t.op.Allocates) && len(t.paths) == 1 && t.paths[0].cause == result.Returned && t.madeHere():
 		t.say(result.AppendAPI, fmt.Sprintf("A new string needs this one copy. For callers that only write it out, add a form of %s that appends to their buffer.", t.functionName()))
 		t.told.Example = t.appendExample()
-	case source.IsString(t.op.Allocates) && len(t.ways) > 0:
+	case source.IsString(t.op.Allocates) && len(t.paths) > 0:
 		t.say(result.Conversion, "Convert only where a string must be kept: comparing string(b), or looking it up in a map, is free. "+
 			"If the same texts recur, intern them; if they are parts of one input, convert that once and slice it.")
 	default:

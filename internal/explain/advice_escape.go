@@ -25,7 +25,7 @@ func (t *telling) adviseEscape() {
 		t.say(result.Redesign, "Make the channel once and reuse it. For a single hand-over, a sync.WaitGroup or a direct call is cheaper.")
 	case t.op.Kind == operation.Go || t.told.Cause == result.Goroutine:
 		t.say(result.Redesign, "Pass values to the goroutine in place of sharing variables, and for short tasks send them to goroutines that are already running.")
-	case t.op.Kind == operation.Defer || len(t.ways) > 0 && t.ways[0].steps.Last().Move == flow.DeferInLoop:
+	case t.op.Kind == operation.Defer || len(t.paths) > 0 && t.paths[0].steps.Last().Move == flow.DeferInLoop:
 		t.say(result.DropClosure, "Move the loop's body into a function of its own, so that its defer is not in a loop.")
 	case t.told.Cause == result.Captured:
 		t.adviseCaptured()
@@ -45,14 +45,14 @@ func (t *telling) adviseEscape() {
 	}
 }
 
-// adviseWay advises on the way that is hardest to close. A call through an
+// adviseWay advises on the path that is hardest to close. A call through an
 // interface is beside the point if the value is meant to outlive its function.
 func (t *telling) adviseWay() {
-	w := t.ways[0]
-	if i := slices.IndexFunc(t.ways, func(w *way) bool {
+	w := t.paths[0]
+	if i := slices.IndexFunc(t.paths, func(w *escapePath) bool {
 		return (w.cause == result.Returned || w.cause == result.Stored) && !w.inLibrary() && !slices.ContainsFunc(w.branches, branch.isBlock)
 	}); i >= 0 {
-		w = t.ways[i]
+		w = t.paths[i]
 	}
 	switch w.cause {
 	case result.InterfaceCall:
@@ -62,7 +62,7 @@ func (t *telling) adviseWay() {
 	default:
 		t.adviseStored(w)
 	}
-	if w != t.ways[0] {
+	if w != t.paths[0] {
 		t.told.Advice = fmt.Sprintf("Start with line %d, where it is %s. %s", w.because.Line, w.cause, t.told.Advice)
 	}
 }
@@ -93,7 +93,7 @@ func (t *telling) adviseCaptured() {
 	}
 }
 
-func (t *telling) adviseInterfaceCall(w *way) {
+func (t *telling) adviseInterfaceCall(w *escapePath) {
 	last := w.steps.Last()
 	concrete, entered := t.concreteReceiver(w)
 	switch {
@@ -116,9 +116,9 @@ func (t *telling) adviseInterfaceCall(w *way) {
 	}
 }
 
-// concreteReceiver finds, among the user's calls on a way, an argument of a
-// concrete type that becomes the interface whose method ends the way.
-func (t *telling) concreteReceiver(w *way) (arg source.Syntax, callee string) {
+// concreteReceiver finds, among the user's calls on a path, an argument of a
+// concrete type that becomes the interface whose method ends the path.
+func (t *telling) concreteReceiver(w *escapePath) (arg source.Syntax, callee string) {
 	last := w.steps.Last()
 	for _, step := range slices.Backward(w.steps) {
 		call, ok := step.Operand.Outer().Parent().Node().(*ast.CallExpr)
@@ -139,7 +139,7 @@ func (t *telling) concreteReceiver(w *way) (arg source.Syntax, callee string) {
 // that a step is part of.
 func (t *telling) receives(callee *types.Func, param int, step flow.Step) bool {
 	fn := t.program.Declaration(callee)
-	return fn != nil && slices.ContainsFunc(t.tracer.Parameter(fn, param, 0), func(w flow.Way) bool {
+	return fn != nil && slices.ContainsFunc(t.tracer.Parameter(fn, param, 0), func(w flow.Path) bool {
 		last := w.Last()
 		return last.Receiver && last.Target == step.Target && last.Operand.Statement() == step.Operand.Statement()
 	})
@@ -158,14 +158,14 @@ func (t *telling) longerLived() string {
 	return "let the caller pass it in, or keep it in a sync.Pool"
 }
 
-func (t *telling) adviseReturned(w *way) {
+func (t *telling) adviseReturned(w *escapePath) {
 	last := w.steps.Last()
 	to := last.Operand.Destination(0)
 	kept := t.keptByCallers(last)
 	switch {
-	case (last.Held || w.steps.Has(flow.Wrap)) && t.op.Kind&(operation.MakeSlice|operation.SliceLiteral) != 0:
+	case (last.Indirect || w.steps.Has(flow.Wrap)) && t.op.Kind&(operation.MakeSlice|operation.SliceLiteral) != 0:
 		t.say(result.FastPath, "Make the slice only when it is first needed, or give its owner a small array to start from.")
-	case last.Held || w.steps.Has(flow.Wrap):
+	case last.Indirect || w.steps.Has(flow.Wrap):
 		t.say(result.ByValue, fmt.Sprintf("Allocate the %s together with what %s returns, as a field of one struct, or make it only when it is needed.", t.site.Type, last.Target))
 	case t.isBuffer() || t.op.Kind == operation.SliceLiteral:
 		t.say(result.AppendAPI, fmt.Sprintf("Let the caller supply the memory: add a form of %s that appends to a slice which it is given.", last.Target))
@@ -197,16 +197,18 @@ func (t *telling) keptByCallers(returned flow.Step) string {
 		if len(found) != 1 || found[0].Kind != operation.Call {
 			break
 		}
-		ways := t.tracer.Result(found[0].Syntax, returned.Operand.ParentEdgeIndex())
-		kept := slices.IndexFunc(ways, func(w flow.Way) bool { return (w.Last().Move != flow.Return || w.Has(flow.Wrap)) && !w.Doubtful() })
+		paths := t.tracer.Result(found[0].Syntax, returned.Operand.ParentEdgeIndex())
+		kept := slices.IndexFunc(paths, func(w flow.Path) bool {
+			return (w.Last().Move != flow.Return || w.Has(flow.Wrap)) && !w.MayBeDevirtualized()
+		})
 		if kept >= 0 {
 			return fmt.Sprintf("Its caller %s lets it escape too (line %d), so returning it by value would only move the allocation.",
-				result.ShortName(s.frames[i].Function), ways[kept][0].Operand.Place().Line)
+				result.ShortName(s.frames[i].Function), paths[kept][0].Operand.Place().Line)
 		}
-		if len(ways) == 0 || s.frames[i].inlined {
+		if len(paths) == 0 || s.frames[i].inlined {
 			break
 		}
-		returned = ways[0].Last()
+		returned = paths[0].Last()
 	}
 	return ""
 }
@@ -238,7 +240,7 @@ func (t *telling) noteInlining(fn *source.Func) {
 }
 
 // adviseFormatted advises on a value that escapes as an operand of fmt or log.
-func (t *telling) adviseFormatted(w *way) bool {
+func (t *telling) adviseFormatted(w *escapePath) bool {
 	if !isFormatted(w.blamed) {
 		return false
 	}
@@ -246,7 +248,7 @@ func (t *telling) adviseFormatted(w *way) bool {
 	return true
 }
 
-func (t *telling) adviseStored(w *way) {
+func (t *telling) adviseStored(w *escapePath) {
 	last := w.steps.Last()
 	switch {
 	case t.adviseFormatted(w), t.adviseTwinOf(w.blamed), t.at != t.op.Syntax && t.adviseTwin():
@@ -260,7 +262,7 @@ func (t *telling) adviseStored(w *way) {
 		t.say(result.ReuseBuffer, fmt.Sprintf("If %s holds a slice from an earlier use, reuse its array. Many small slices can also be cut from one large one.", last.Target))
 	case last.Move == flow.Panic:
 		t.say(result.Hoist, "Panic with a package-level value, or report the failure as a result.")
-	case source.IsInterface(last.Operand.Destination(0)) || source.IsInterface(last.Operand.Type()) || last.Held || t.isRecursiveType():
+	case source.IsInterface(last.Operand.Destination(0)) || source.IsInterface(last.Operand.Type()) || last.Indirect || t.isRecursiveType():
 		t.say(result.Pool, fmt.Sprintf("Each %s lives on in %s. Cut many from one slice if they die together, or reuse them.", t.site.Type, last.Target))
 	case last.Move == flow.Append || last.Move == flow.StoreMap:
 		t.say(result.ByValue, fmt.Sprintf("Hold %s by value in %s, or point into one slice of them that is made at once.", t.site.Type, last.Target))

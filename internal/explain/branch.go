@@ -31,8 +31,8 @@ type branch struct {
 
 func (b branch) isBlock() bool { return !b.guard }
 
-// branchesOf returns the innermost condition of each step in the user's code.
-func (e *Explainer) branchesOf(d *diagnosis, steps flow.Way) []branch {
+// conditionsOf returns the innermost condition of each step in the user's code.
+func (e *Explainer) conditionsOf(d *diagnosis, steps flow.Path) []branch {
 	// The allocation has happened by these positions, so what lies around them
 	// is no condition.
 	reached := []token.Pos{d.op.Node().Pos()}
@@ -75,7 +75,7 @@ func conditionOf(step flow.Step, reached []token.Pos) (branch, bool) {
 			return b, true
 		}
 	}
-	if guard := earlyExit(stmt, reached); guard != nil && step.Move != flow.Return && step.Move != flow.Deliver {
+	if guard := earlyExit(stmt, reached); guard != nil && step.Move != flow.Return && step.Move != flow.ReturnInlined {
 		b.guard, b.place = true, file.Span(guard.If, guard.Cond.End())
 		b.text = "after " + firstLine(file.Between(guard.If, guard.Cond.End()))
 		return b, true
@@ -118,9 +118,9 @@ func earlyExit(stmt source.Syntax, reached []token.Pos) *ast.IfStmt {
 	return nil
 }
 
-// branch reports the way's condition: one that never held, if there is one.
+// branch reports the path's condition: one that never held, if there is one.
 // ran says, of the probes that were tried, whether the statement ran.
-func (w *way) branch(ran map[Probe]bool) *result.Branch {
+func (w *escapePath) branch(ran map[Probe]bool) *result.Branch {
 	var found *result.Branch
 	for _, b := range w.branches {
 		taken, tried := ran[b.probe]

@@ -26,12 +26,12 @@ type diagnosis struct {
 	// op is the operation that allocates. It may lie in an inlined library.
 	op      *operation.Op
 	inlined []flow.Inlining
-	// ways is ordered, the one to blame first.
-	ways []*way
+	// paths is ordered, the one to blame first.
+	paths []*escapePath
 	// origin is where a growing slice, map or buffer was made.
 	origin origin
-	// rivals holds the operations that fit, when more than one does.
-	rivals []*operation.Op
+	// candidates holds the operations that fit, when more than one does.
+	candidates []*operation.Op
 }
 
 // identity is equal for the diagnoses that make one site.
@@ -46,14 +46,14 @@ func (e *Explainer) diagnose(s *stack) *diagnosis {
 	switch {
 	case s.user < 0:
 		d.site.Cause = result.Library
-		d.unowned()
-	case s.user == 0 && s.entry != ownWork && s.entry != service:
+		d.nameByVia()
+	case s.user == 0 && s.entry != runtimeInternal && s.entry != runtimeAPI:
 		e.direct(d)
 	default:
 		e.indirect(d)
 	}
 	if d.site.Type == "" {
-		d.site.Type, d.site.ElemSize = e.foreignType(d)
+		d.site.Type, d.site.ElemSize = e.libraryType(d)
 	}
 	if d.at.Exists() && d.at.File.Owner.InMainModule() {
 		if fn := d.at.File.FuncAround(d.at.Cursor); fn != nil {
@@ -62,7 +62,7 @@ func (e *Explainer) diagnose(s *stack) *diagnosis {
 		}
 	}
 	switch {
-	case s.entry == ownWork:
+	case s.entry == runtimeInternal:
 		d.site.Cause, d.site.Because = result.Runtime, d.site.Place
 	case s.pool >= 0:
 		d.site.Cause, d.site.Because = result.PoolMiss, e.poolPlace(d)
@@ -70,8 +70,8 @@ func (e *Explainer) diagnose(s *stack) *diagnosis {
 	return d
 }
 
-// unowned names a site that has no frame of the user's.
-func (d *diagnosis) unowned() {
+// nameByVia names a site that has no frame of the user's.
+func (d *diagnosis) nameByVia() {
 	d.site.Function = "runtime"
 	if via := d.site.Via; len(via) > 0 {
 		d.site.Function = via[len(via)-1].Function
@@ -82,27 +82,27 @@ func (d *diagnosis) unowned() {
 // direct diagnoses an allocation that the user's own code made.
 func (e *Explainer) direct(d *diagnosis) {
 	s := d.stack
-	ops := e.allocators(s)
+	ops := e.allocatingOps(s)
 	if len(ops) == 0 {
 		e.placeOnLine(d, s.frames[0])
 		d.site.Cause = causeOfEntry(s.entry)
 		return
 	}
 	d.place(ops[0])
-	e.judge(d, ops[0], e.inlinedCalls(s, ops[0]))
+	e.findCause(d, ops[0], e.inlinedCalls(s, ops[0]))
 	if len(ops) == 1 {
 		return
 	}
-	d.rivals = ops
+	d.candidates = ops
 	for _, op := range ops[1:] {
-		rival := &diagnosis{stack: s}
-		rival.place(op)
-		e.judge(rival, op, d.inlined)
-		if rival.site.Type != d.site.Type {
+		other := &diagnosis{stack: s}
+		other.place(op)
+		e.findCause(other, op, d.inlined)
+		if other.site.Type != d.site.Type {
 			d.site.Type = ""
 		}
-		if rival.site.Cause != d.site.Cause {
-			d.site.Cause, d.ways, d.origin = result.Unknown, nil, origin{}
+		if other.site.Cause != d.site.Cause {
+			d.site.Cause, d.paths, d.origin = result.Unknown, nil, origin{}
 		}
 	}
 	blamesItself := d.site.Because == d.site.Place || d.site.Cause == result.Unknown
@@ -116,7 +116,7 @@ func (e *Explainer) direct(d *diagnosis) {
 func (e *Explainer) indirect(d *diagnosis) {
 	s := d.stack
 	found := e.callsAt(s, s.user)
-	if s.user == 0 && s.entry == ownWork {
+	if s.user == 0 && s.entry == runtimeInternal {
 		found = slices.DeleteFunc(found, func(op *operation.Op) bool { return op.Anchor != op.File.Pos(s.frames[0].Line, s.frames[0].column) })
 	}
 	switch len(found) {
@@ -126,15 +126,15 @@ func (e *Explainer) indirect(d *diagnosis) {
 		d.place(found[0])
 	default:
 		d.place(found[0])
-		d.rivals = found
+		d.candidates = found
 		d.placeOnStatement(found[0].Syntax)
 	}
 	d.site.Cause, d.site.Because = result.Library, d.site.Place
-	if s.user == 0 || s.entry == ownWork || !d.at.Exists() {
+	if s.user == 0 || s.entry == runtimeInternal || !d.at.Exists() {
 		return
 	}
 	if s.physical(0) >= s.user && slices.Contains([]entry{newObject, makeSlice, unrecorded}, s.entry) {
-		if ops := e.allocators(s); len(ops) > 0 && e.callersChoice(d, ops[0], e.inlinedCalls(s, ops[0])) {
+		if ops := e.allocatingOps(s); len(ops) > 0 && e.escapesInCaller(d, ops[0], e.inlinedCalls(s, ops[0])) {
 			return
 		}
 	}
@@ -143,26 +143,26 @@ func (e *Explainer) indirect(d *diagnosis) {
 	}
 }
 
-// callersChoice judges an operation of an inlined function, if it would stay
+// escapesInCaller diagnoses an operation of an inlined function, if it would stay
 // on the stack but for what the user's code does with the result.
-func (e *Explainer) callersChoice(d *diagnosis, op *operation.Op, inlined []flow.Inlining) bool {
+func (e *Explainer) escapesInCaller(d *diagnosis, op *operation.Op, inlined []flow.Inlining) bool {
 	if op.Kind&(operation.Objects|operation.MakeSlice) == 0 || op.Kind == operation.Box || op.VariableSize() {
 		return false
 	}
 	trial := *d
-	e.judge(&trial, op, inlined)
-	delivered := func(w *way) bool {
+	e.findCause(&trial, op, inlined)
+	delivered := func(w *escapePath) bool {
 		return slices.ContainsFunc(w.steps, func(step flow.Step) bool { return step.Operand.Declaration() == d.at.Declaration() })
 	}
-	if len(trial.ways) == 0 || trial.site.Cause == result.TooLarge || slices.ContainsFunc(trial.ways, func(w *way) bool { return !delivered(w) }) {
+	if len(trial.paths) == 0 || trial.site.Cause == result.TooLarge || slices.ContainsFunc(trial.paths, func(w *escapePath) bool { return !delivered(w) }) {
 		return false
 	}
 	*d = trial
 	return true
 }
 
-// judge finds the cause of an operation's allocation.
-func (e *Explainer) judge(d *diagnosis, op *operation.Op, inlined []flow.Inlining) {
+// findCause finds the cause of an operation's allocation.
+func (e *Explainer) findCause(d *diagnosis, op *operation.Op, inlined []flow.Inlining) {
 	d.op, d.inlined = op, inlined
 	d.site.Type, d.site.Because = source.TypeName(op.Allocates), d.site.Place
 	if source.Is[*types.Slice](op.Allocates) && op.Kind&(operation.Append|operation.MakeSlice) != 0 {
@@ -170,21 +170,21 @@ func (e *Explainer) judge(d *diagnosis, op *operation.Op, inlined []flow.Inlinin
 			d.site.ElemSize = d.stack.TypeSize // the element is a type parameter
 		}
 	}
-	d.ways = e.waysOf(d)
+	d.paths = e.pathsOf(d)
 	d.site.Cause = causeOfKind(op.Kind)
 	switch {
 	case op.Kind == operation.Append || op.Kind == operation.MapInsert:
 		if d.origin = e.growthOrigin(d); d.origin.at.Exists() {
 			d.site.Because = d.origin.at.Place()
 		}
-	case op.Kind == operation.Box && len(d.ways) > 0:
-		d.site.Because = d.ways[0].because
+	case op.Kind == operation.Box && len(d.paths) > 0:
+		d.site.Because = d.paths[0].because
 	case d.site.Cause != result.Unknown && op.Kind&closures == 0:
 		// The operation is the cause, and the place to change.
 	case e.tooLarge(op):
 		d.site.Cause = result.TooLarge
-	case len(d.ways) > 0:
-		d.site.Cause, d.site.Because = d.ways[0].cause, d.ways[0].because
+	case len(d.paths) > 0:
+		d.site.Cause, d.site.Because = d.paths[0].cause, d.paths[0].because
 	case op.VariableSize():
 		d.site.Cause = result.VariableSize
 	}
@@ -240,7 +240,7 @@ func stackLimit(op *operation.Op) int64 {
 }
 
 func (e *Explainer) tooLarge(op *operation.Op) bool {
-	fact := e.verdict(op, escape.Flows)
+	fact := e.fact(op, escape.Flows)
 	return fact != nil && fact.TooLarge() || op.Size() > stackLimit(op)
 }
 

@@ -22,8 +22,8 @@ const (
 	mapWork
 	makeChannel
 	goStatement
-	ownWork // the runtime allocated for itself
-	service // a library function that is written in the runtime
+	runtimeInternal // the runtime allocated for itself
+	runtimeAPI      // a library function that is written in the runtime
 )
 
 // entries is searched in order, by the start of a name in package runtime.
@@ -46,31 +46,31 @@ var ownWorkers = map[string]bool{
 	"runtime.acquireSudog": true, "runtime.(*timers).addHeap": true,
 }
 
-// classify reads the runtime's frames at the top of a stack, innermost first.
-func classify(frames []*frame) entry {
+// entryOf reads the runtime's frames at the top of a stack, innermost first.
+func entryOf(frames []*frame) entry {
 	if len(frames) == 0 {
 		return unrecorded
 	}
 	for _, f := range frames {
 		if ownWorkers[f.Function] {
-			return ownWork
+			return runtimeInternal
 		}
 	}
 	name, inRuntime := strings.CutPrefix(frames[len(frames)-1].Function, "runtime.")
-	if !inRuntime || offered.MatchString(name) {
-		return service
+	if !inRuntime || runtimeAPIName.MatchString(name) {
+		return runtimeAPI
 	}
 	for _, candidate := range entries {
 		if strings.HasPrefix(name, candidate.prefix) {
 			return candidate.entry
 		}
 	}
-	return ownWork
+	return runtimeInternal
 }
 
-// offered matches what the runtime exports, or lends to a package such as iter
+// runtimeAPIName matches what the runtime exports, or lends to a package such as iter
 // or pprof, whose name it then mostly bears.
-var offered = regexp.MustCompile(`^((\(\*)?[A-Z]|newcoro$|pprof_)`)
+var runtimeAPIName = regexp.MustCompile(`^((\(\*)?[A-Z]|newcoro$|pprof_)`)
 
 // kinds returns the operations that compile to the entry.
 func (en entry) kinds() operation.Kind {

@@ -26,10 +26,10 @@ type Explainer struct {
 	ops     operation.Index
 
 	frames     map[*sample.Frame]*frame
-	lost       map[lostKey][]*frame
+	missing    map[missingKey][]*frame
 	prefixes   map[prefix]int
 	diagnoses  map[diagnosisKey]*diagnosis
-	directives map[*gotool.Package]map[claimedLine][]trueLine
+	directives map[*gotool.Package]map[adjustedLine][]physicalLine
 	writes     map[*source.Package]writes
 }
 
@@ -38,8 +38,8 @@ type Explainer struct {
 func New(program *source.Program, notes *escape.Notes, named ...*gotool.Package) *Explainer {
 	e := &Explainer{
 		program: program, notes: notes, named: Named(named...),
-		frames: map[*sample.Frame]*frame{}, lost: map[lostKey][]*frame{}, prefixes: map[prefix]int{}, diagnoses: map[diagnosisKey]*diagnosis{},
-		directives: map[*gotool.Package]map[claimedLine][]trueLine{}, writes: map[*source.Package]writes{},
+		frames: map[*sample.Frame]*frame{}, missing: map[missingKey][]*frame{}, prefixes: map[prefix]int{}, diagnoses: map[diagnosisKey]*diagnosis{},
+		directives: map[*gotool.Package]map[adjustedLine][]physicalLine{}, writes: map[*source.Package]writes{},
 	}
 	if len(named) == 1 && named[0].Name == "main" {
 		e.main = named[0]

@@ -12,7 +12,7 @@ import (
 // An Audit compares the walk with the compiler's verdicts.
 type Audit struct {
 	Escaping, Staying int
-	// Missed escape with no way found; Invented stay, though a way was found.
+	// Missed escape with no path found; Invented stay, though a path was found.
 	Missed, Invented []string
 }
 
@@ -32,19 +32,19 @@ func (a *Audit) addOp(e *Explainer, op *operation.Op) {
 		return
 	}
 	found := ""
-	for _, way := range e.trace(op, nil) {
-		if last := way.Last(); last.Move != flow.Lost && (found == "" || !way.Doubtful()) {
-			found = fmt.Sprint(tellStep(way[0]).Text, " ... ", tellStep(last).Text, " at ", cite(last.Operand.Place()), " doubtful=", way.Doubtful())
+	for _, path := range e.trace(op, nil) {
+		if last := path.Last(); last.Move != flow.Untraced && (found == "" || !path.MayBeDevirtualized()) {
+			found = fmt.Sprint(tellStep(path[0]).Text, " ... ", tellStep(last).Text, " at ", cite(last.Operand.Place()), " doubtful=", path.MayBeDevirtualized())
 		}
 	}
 	where := fmt.Sprintf("%s: %s", op.Place().In(op.File.Path), op.Brief())
-	escapes := e.verdict(op, escape.Escapes) != nil && op.Kind != operation.Variable || e.verdict(op, escape.Moved) != nil
+	escapes := e.fact(op, escape.Escapes) != nil && op.Kind != operation.Variable || e.fact(op, escape.Moved) != nil
 	switch {
 	case escapes:
 		if a.Escaping++; found == "" {
 			a.Missed = append(a.Missed, where)
 		}
-	case e.verdict(op, escape.Stays) != nil && op.Kind != operation.Variable, op.Kind == operation.Variable && e.notes.Inlining(op.File.FuncAround(op.Cursor)) != nil:
+	case e.fact(op, escape.Stays) != nil && op.Kind != operation.Variable, op.Kind == operation.Variable && e.notes.Inlining(op.File.FuncAround(op.Cursor)) != nil:
 		if a.Staying++; found != "" {
 			a.Invented = append(a.Invented, where+": "+found)
 		}

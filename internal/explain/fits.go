@@ -21,30 +21,30 @@ func (e *Explainer) Fits(raw *sample.Frame, callee string, size int64) bool {
 	if file == nil || file.Pkg.Err != nil {
 		return true
 	}
-	clues := operation.Clues{Line: f.Line, Kinds: operation.Any}
+	query := operation.Query{Line: f.Line, Kinds: operation.Any}
 	if callee == "" {
-		clues.Fits = func(op *operation.Op) bool {
+		query.Fits = func(op *operation.Op) bool {
 			if fn := calleeOf(op.Syntax); op.Kind == operation.Call {
 				// A profile leaves out the runtime's frames.
 				return fn != nil && fn.Pkg() != nil && isRuntime(fn.Pkg().Path())
 			}
-			return op.Kind == operation.LoopBody || e.possible(op) && (size == 0 || fitsClass(op.Size(), size))
+			return op.Kind == operation.LoopBody || e.mayAllocate(op) && (size == 0 || fitsClass(op.Size(), size))
 		}
-		return len(e.ops.Match(file, clues)) > 0 || runtimeMayAllocate(file, f, size)
+		return len(e.ops.Match(file, query)) > 0 || runtimeMayAllocate(file, f, size)
 	}
 	called := &sample.Frame{Function: callee}
 	name := strings.TrimSuffix(called.Name(), "[...]")
 	name = name[strings.LastIndexByte(name, '.')+1:]
-	clues.Fits = func(op *operation.Op) bool {
+	query.Fits = func(op *operation.Op) bool {
 		fn := calleeOf(op.Syntax)
-		return op.Kind&(calls|operation.Go|operation.Defer) != 0 && (fn == nil || fn.Name() == name || e.bodiless(fn))
+		return op.Kind&(calls|operation.Go|operation.Defer) != 0 && (fn == nil || fn.Name() == name || e.hasNoBody(fn))
 	}
 	// Deferred calls run wherever the function ends, and the runtime's come from any line.
-	return len(e.ops.Match(file, clues)) > 0 || isRuntime(called.Package()) || endsDeferring(file, f)
+	return len(e.ops.Match(file, query)) > 0 || isRuntime(called.Package()) || endsDeferring(file, f)
 }
 
-// bodiless reports whether a function may be linked to one of another name.
-func (e *Explainer) bodiless(fn *types.Func) bool {
+// hasNoBody reports whether a function may be linked to one of another name.
+func (e *Explainer) hasNoBody(fn *types.Func) bool {
 	decl := e.program.Declaration(fn)
 	return decl != nil && decl.Decl.Body == nil
 }
@@ -79,7 +79,7 @@ func runtimeMayAllocate(file *source.File, f *frame, size int64) bool {
 				return true
 			}
 		case *ast.Ident:
-			if n.Name == "panic" || source.Is[*types.Slice](file.Pkg.Info.TypeOf(n)) && isHandedOn(c.Parent().Node(), n) && usesAppend(at.Declaration()) {
+			if n.Name == "panic" || source.Is[*types.Slice](file.Pkg.Info.TypeOf(n)) && isReturnedOrAssigned(c.Parent().Node(), n) && usesAppend(at.Declaration()) {
 				return true
 			}
 		case *ast.ReturnStmt:
@@ -113,10 +113,10 @@ func convertsInterface(file *source.File, parent ast.Node, value ast.Expr) bool 
 	case *ast.CallExpr, *ast.CompositeLit, *ast.KeyValueExpr, *ast.ValueSpec, *ast.BinaryExpr, *ast.IndexExpr:
 		return true
 	}
-	return isHandedOn(parent, value)
+	return isReturnedOrAssigned(parent, value)
 }
 
-func isHandedOn(parent ast.Node, value ast.Expr) bool {
+func isReturnedOrAssigned(parent ast.Node, value ast.Expr) bool {
 	switch parent := parent.(type) {
 	case *ast.ReturnStmt:
 		return true

@@ -71,13 +71,13 @@ func (e *Explainer) loadOwnNotes() {
 	}
 }
 
-// A claimedLine is a position as a //line directive gives it.
-type claimedLine struct {
+// An adjustedLine is a position as a //line directive gives it.
+type adjustedLine struct {
 	base string
 	line int
 }
 
-type trueLine struct {
+type physicalLine struct {
 	file     *source.File
 	line     int
 	function string
@@ -88,7 +88,7 @@ type trueLine struct {
 func (e *Explainer) undoDirective(f *frame, raw *sample.Frame, pkg *gotool.Package) {
 	lines, ok := e.directives[pkg]
 	if !ok {
-		lines = map[claimedLine][]trueLine{}
+		lines = map[adjustedLine][]physicalLine{}
 		for _, file := range e.program.Package(pkg).Files {
 			if file.LineDirectives {
 				indexDirectives(file, lines)
@@ -96,19 +96,19 @@ func (e *Explainer) undoDirective(f *frame, raw *sample.Frame, pkg *gotool.Packa
 		}
 		e.directives[pkg] = lines
 	}
-	for i, candidate := range lines[claimedLine{path.Base(raw.File), raw.Line}] {
+	for i, candidate := range lines[adjustedLine{path.Base(raw.File), raw.Line}] {
 		if i == 0 || strings.Contains(f.Function, "."+candidate.function) {
 			f.location, f.Line = candidate.file.Location, candidate.line
 		}
 	}
 }
 
-func indexDirectives(file *source.File, lines map[claimedLine][]trueLine) {
+func indexDirectives(file *source.File, lines map[adjustedLine][]physicalLine) {
 	for _, fn := range file.Funcs() {
 		for line := file.Line(fn.Decl.Pos()); line <= file.Line(fn.Decl.End()); line++ {
 			claimed := file.Token.Position(file.Token.LineStart(line))
-			key := claimedLine{filepath.Base(claimed.Filename), claimed.Line}
-			lines[key] = append(lines[key], trueLine{file, line, fn.Name()})
+			key := adjustedLine{filepath.Base(claimed.Filename), claimed.Line}
+			lines[key] = append(lines[key], physicalLine{file, line, fn.Name()})
 		}
 	}
 }

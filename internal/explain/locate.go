@@ -17,35 +17,35 @@ import (
 	"github.com/unheap/unheap/internal/result"
 )
 
-// allocators returns the operations of the innermost frame that can have made
+// allocatingOps returns the operations of the innermost frame that can have made
 // the allocation.
-func (e *Explainer) allocators(s *stack) []*operation.Op {
+func (e *Explainer) allocatingOps(s *stack) []*operation.Op {
 	f := s.frames[0]
 	file := e.program.File(f.location)
 	if file == nil {
 		return nil
 	}
 	if s.entry == moveSlice {
-		return e.appendsBehind(file, f)
+		return e.appendsMovedAt(file, f)
 	}
-	clues := operation.Clues{Line: f.Line, Column: f.column, Kinds: s.entry.kinds()}
+	query := operation.Query{Line: f.Line, Column: f.column, Kinds: s.entry.kinds()}
 	switch s.entry {
 	case newObject:
-		clues.Fits = s.made
+		query.Fits = s.made
 	case unrecorded:
 		// Only the compiler vouches for an operation.
-		clues.Fits = func(op *operation.Op) bool { return e.possible(op) && !e.neverCopies(op) }
+		query.Fits = func(op *operation.Op) bool { return e.mayAllocate(op) && !e.neverCopies(op) }
 	default:
 	}
-	clues.Prefer = append(clues.Prefer, e.possible)
+	query.Prefer = append(query.Prefer, e.mayAllocate)
 	if s.Type != "" {
-		clues.Prefer = append(clues.Prefer, func(op *operation.Op) bool { return op.Named(s.Type) })
+		query.Prefer = append(query.Prefer, func(op *operation.Op) bool { return op.Named(s.Type) })
 	} else if s.Rounded && s.MaxSize > 0 {
-		clues.Prefer = append(clues.Prefer, func(op *operation.Op) bool { return fitsClass(op.Size(), s.MaxSize) })
+		query.Prefer = append(query.Prefer, func(op *operation.Op) bool { return fitsClass(op.Size(), s.MaxSize) })
 	}
-	ops := e.ops.Match(file, clues)
+	ops := e.ops.Match(file, query)
 	if len(ops) == 0 && s.entry == unrecorded {
-		return e.appendsBehind(file, f)
+		return e.appendsMovedAt(file, f)
 	}
 	return ops
 }
@@ -65,9 +65,9 @@ func fitsClass(size, class int64) bool {
 	return size < 0 || size <= class && (class <= 32 || size > class*3/4-16)
 }
 
-// appendsBehind finds the append that filled a slice which moves to the heap
+// appendsMovedAt finds the append that filled a slice which moves to the heap
 // at f: the statement there only hands the slice on.
-func (e *Explainer) appendsBehind(file *source.File, f *frame) []*operation.Op {
+func (e *Explainer) appendsMovedAt(file *source.File, f *frame) []*operation.Op {
 	stmt := lineSyntax(file, f)
 	if !stmt.Exists() {
 		return nil
@@ -146,7 +146,7 @@ func (e *Explainer) callsOf(f *frame, called string) []*operation.Op {
 	}
 	name := strings.TrimSuffix(called, "[...]")
 	name = name[strings.LastIndexByte(name, '.')+1:]
-	return e.ops.Match(file, operation.Clues{Line: f.Line, Column: f.column, Kinds: calls, Prefer: []func(*operation.Op) bool{
+	return e.ops.Match(file, operation.Query{Line: f.Line, Column: f.column, Kinds: calls, Prefer: []func(*operation.Op) bool{
 		func(op *operation.Op) bool { fn := calleeOf(op.Syntax); return fn != nil && fn.Name() == name },
 		func(op *operation.Op) bool { return calleeOf(op.Syntax) == nil },
 	}})
@@ -182,22 +182,22 @@ func (e *Explainer) inlinedCalls(s *stack, op *operation.Op) []flow.Inlining {
 	return chain
 }
 
-// possible reports whether an operation can allocate, by the compiler's
+// mayAllocate reports whether an operation can allocate, by the compiler's
 // verdict on its own function.
-func (e *Explainer) possible(op *operation.Op) bool {
+func (e *Explainer) mayAllocate(op *operation.Op) bool {
 	switch op.Kind {
 	case operation.Variable:
-		return e.verdict(op, escape.Moved) != nil
+		return e.fact(op, escape.Moved) != nil
 	case operation.Box:
 		value := op.Info().Types[op.Node().(ast.Expr)].Value
-		return value == nil && op.Size() != 0 && op.Size() != 1 && e.verdict(op, escape.Escapes) != nil
+		return value == nil && op.Size() != 0 && op.Size() != 1 && e.fact(op, escape.Escapes) != nil
 	case operation.Closure:
-		return len(captures(op.Syntax)) > 0 && e.verdict(op, escape.Escapes) != nil
+		return len(captures(op.Syntax)) > 0 && e.fact(op, escape.Escapes) != nil
 	case operation.MakeSlice:
-		return op.VariableSize() || op.Size() != 0 && e.verdict(op, escape.Escapes) != nil
+		return op.VariableSize() || op.Size() != 0 && e.fact(op, escape.Escapes) != nil
 	case operation.Object, operation.SliceLiteral, operation.Variadic, operation.MethodValue, operation.Instance,
 		operation.LoopBody, operation.LoopState:
-		return op.Size() != 0 && e.verdict(op, escape.Escapes) != nil
+		return op.Size() != 0 && e.fact(op, escape.Escapes) != nil
 	case operation.Defer:
 		return len(op.Loops()) > 0
 	default:
@@ -205,18 +205,18 @@ func (e *Explainer) possible(op *operation.Op) bool {
 	}
 }
 
-// verdict returns the compiler's fact of a kind about the operation, or nil.
+// fact returns the compiler's fact of a kind about the operation, or nil.
 // Several operations can share a position, so the wording must fit too.
-func (e *Explainer) verdict(op *operation.Op, kind escape.Kind) *escape.Fact {
+func (e *Explainer) fact(op *operation.Op, kind escape.Kind) *escape.Fact {
 	for _, f := range e.notes.At(op.File, op.Anchor, kind) {
-		if speaksOf(f, op) {
+		if describes(f, op) {
 			return f
 		}
 	}
 	return nil
 }
 
-func speaksOf(f *escape.Fact, op *operation.Op) bool {
+func describes(f *escape.Fact, op *operation.Op) bool {
 	switch op.Kind {
 	case operation.Variable:
 		id, _ := op.Node().(*ast.Ident)

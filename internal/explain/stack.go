@@ -30,14 +30,14 @@ func (e *Explainer) split(raw *sample.Stack) *stack {
 	if top < 0 {
 		top = len(frames)
 	}
-	s := &stack{Stack: raw, entry: classify(frames[:top]), runtime: frames[:top], frames: frames[top:]}
-	s.frames = slices.Insert(s.frames, 0, e.lostFrames(s)...)
+	s := &stack{Stack: raw, entry: entryOf(frames[:top]), runtime: frames[:top], frames: frames[top:]}
+	s.frames = slices.Insert(s.frames, 0, e.missingFrames(s)...)
 	s.user = slices.IndexFunc(s.frames, func(f *frame) bool { return f.own })
 	s.pool = slices.IndexFunc(s.frames, func(f *frame) bool {
 		return f.Function == "sync.(*Pool).Get" || f.Function == "sync.(*Pool).Put"
 	})
 	if len(s.frames) == 0 {
-		s.entry = ownWork
+		s.entry = runtimeInternal
 	}
 	return s
 }
@@ -89,7 +89,7 @@ func (s *stack) below() []*frame {
 		}
 		kept = append(kept, f)
 	}
-	if n := len(s.runtime); n > 0 && (s.entry == ownWork || s.entry == service) {
+	if n := len(s.runtime); n > 0 && (s.entry == runtimeInternal || s.entry == runtimeAPI) {
 		kept = append(kept, s.runtime[n-1])
 	}
 	return kept

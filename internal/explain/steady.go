@@ -34,7 +34,7 @@ func seriesOf(stacks []*stack) (all []compare.Series) {
 		if !seen {
 			i, byRoot[s.root()] = len(all), len(all)
 			all = append(all, compare.Series{
-				Sudog: s.Type == "runtime.sudog", Runtime: s.entry == goStatement || s.entry == ownWork,
+				Sudog: s.Type == "runtime.sudog", Runtime: s.entry == goStatement || s.entry == runtimeInternal,
 				PoolMiss: s.pool >= 0 && !s.poolUpkeep(), PoolUpkeep: s.poolUpkeep(),
 				Growth: s.entry == growSlice || growingBuffer(s.via()) != "",
 			})

@@ -11,8 +11,8 @@ import (
 	"github.com/unheap/unheap/internal/result"
 )
 
-// tell puts one way into words.
-func tell(w *way, ran map[Probe]bool) result.Way {
+// tell puts one path into words.
+func tell(w *escapePath, ran map[Probe]bool) result.Way {
 	told := result.Way{Cause: w.cause, Because: w.because, Branch: w.branch(ran), Reason: wayReason(w), Flow: []result.Step{}}
 	if w.blamed.Operand.Exists() {
 		told.Label = label(w.blamed)
@@ -53,7 +53,7 @@ func participle(step flow.Step) string {
 		return "captured by a closure"
 	case flow.Bind:
 		return "bound in the method value " + target
-	case flow.Deliver:
+	case flow.ReturnInlined:
 		return "returned by " + target + " to its caller"
 	case flow.Return:
 		return "returned by " + target
@@ -82,7 +82,7 @@ func participle(step flow.Step) string {
 
 // label is the few words beside the blamed operand.
 func label(step flow.Step) string {
-	if step.Move == flow.Return || step.Move == flow.Deliver || step.Move == flow.StoreInResult {
+	if step.Move == flow.Return || step.Move == flow.ReturnInlined || step.Move == flow.StoreInResult {
 		return "returned"
 	}
 	if step.Move == flow.Pass && !step.Receiver {
@@ -106,8 +106,8 @@ func methodOf(step flow.Step) string {
 	return step.Target[strings.LastIndexByte(step.Target, '.')+1:]
 }
 
-// wayReason says why the last step of a way forces the heap.
-func wayReason(w *way) string {
+// wayReason says why the last step of a path forces the heap.
+func wayReason(w *escapePath) string {
 	last := w.steps.Last()
 	lead, beyond := "", false
 	for _, step := range w.steps {
@@ -115,7 +115,7 @@ func wayReason(w *way) string {
 		case step.Move != flow.Capture:
 		case beyond:
 			lead = cmp.Or(lead, "A closure of the library's refers to it, and escapes. ")
-		case step.Held:
+		case step.Indirect:
 			lead = "A closure captures " + step.Target + ", which refers to it, and escapes. "
 		default:
 			lead = "A closure captures " + step.Target + ", and escapes. "
@@ -130,7 +130,7 @@ func wayReason(w *way) string {
 	case lead != "":
 		subject = "The closure"
 	case last.Move == flow.StoreInResult:
-	case last.Held || w.steps.Has(flow.Wrap):
+	case last.Indirect || w.steps.Has(flow.Wrap):
 		subject = last.Operand.Brief() + ", which refers to it,"
 	}
 	return lead + fmt.Sprintf("%s is %s%s", subject, participle(last), consequence(last))
@@ -216,7 +216,7 @@ func libraryWayReason(gate, last flow.Step) string {
 		return fmt.Sprintf("%s hands it to %s (%s), a call that the compiler cannot see into, so it must assume that the pointer is kept.", callee, last.Target, where)
 	case flow.StoreInResult:
 		return fmt.Sprintf("%s keeps it in an object that it makes on the heap (%s).", callee, where)
-	case flow.Lost:
+	case flow.Untraced:
 		return fmt.Sprintf("The compiler says that %s lets it escape, but unheap could not find how.", callee)
 	case flow.StoreIndirect, flow.StoreGlobal:
 		return fmt.Sprintf("%s stores it in %s (%s), which outlives the call.", callee, last.Target, where)

@@ -113,7 +113,7 @@ func (e *Explainer) param(fn *source.Func, v *types.Var, index int) (result.Para
 		p.Leak, p.Text = result.LeaksToHeap, "what it points to must be on the heap"
 	case leaks(func(f *escape.Fact) bool { return f.Target == "" }):
 		p.Leak, p.Text = result.LeaksContent, "what it points to can stay on the stack, but pointers stored there escape"
-		depth = e.tracer.ContentDepth(fn, v)
+		depth = e.tracer.ContentDerefs(fn, v)
 	case toResult:
 		p.Leak, p.Text = result.LeaksToResult, "a result refers to what it points to, so that escapes if the result does"
 	case leaks(func(*escape.Fact) bool { return true }):
@@ -122,8 +122,8 @@ func (e *Explainer) param(fn *source.Func, v *types.Var, index int) (result.Para
 	if p.Leak == result.LeaksToHeap || p.Leak == result.LeaksContent {
 		d := &diagnosis{op: &operation.Op{Kind: operation.Variable, Syntax: name}}
 		d.site.Place = p.Place
-		if ways := e.rank(d, e.tracer.Parameter(fn, index, depth)); len(ways) > 0 {
-			told := tell(ways[0], nil)
+		if paths := e.rank(d, e.tracer.Parameter(fn, index, depth)); len(paths) > 0 {
+			told := tell(paths[0], nil)
 			p.Way = &told
 		}
 	}
@@ -137,10 +137,10 @@ func (e *Explainer) possibleSites(fn *source.Func) []*result.PossibleSite {
 		var found []*diagnosis
 		if op.Kind == operation.Call {
 			found = e.possibleCall(op)
-		} else if e.possible(op) && !e.neverCopies(op) {
+		} else if e.mayAllocate(op) && !e.neverCopies(op) {
 			d := &diagnosis{}
 			d.place(op)
-			e.judge(d, op, nil)
+			e.findCause(d, op, nil)
 			found = append(found, d)
 		}
 		for _, d := range found {
@@ -163,9 +163,9 @@ func (e *Explainer) neverCopies(op *operation.Op) bool {
 		call, sized := op.Node().(*ast.CallExpr)
 		lit, _ := op.Node().(*ast.CompositeLit)
 		small := sized && (len(call.Args) == 1 || uint64(source.ConstantInt(op.Info(), call.Args[1])) <= 8) || lit != nil && len(lit.Elts) <= 8
-		return small && e.verdict(op, escape.Escapes) == nil
+		return small && e.fact(op, escape.Escapes) == nil
 	}
-	if op.Kind != operation.Conversion || e.verdict(op, escape.Escapes) != nil {
+	if op.Kind != operation.Conversion || e.fact(op, escape.Escapes) != nil {
 		return false
 	}
 	operand := op.Node().(*ast.CallExpr).Args[0]
@@ -173,7 +173,7 @@ func (e *Explainer) neverCopies(op *operation.Op) bool {
 	case *ast.BinaryExpr, *ast.IndexExpr, *ast.RangeStmt, *ast.SwitchStmt:
 		return true
 	}
-	return e.verdict(op, escape.ZeroCopy) != nil || op.Info().Types[operand].Value != nil || !source.HasPointers(op.Info().TypeOf(operand))
+	return e.fact(op, escape.ZeroCopy) != nil || op.Info().Types[operand].Value != nil || !source.HasPointers(op.Info().TypeOf(operand))
 }
 
 // possibleCall finds what a call allocates: the objects of an inlined callee
@@ -196,7 +196,7 @@ func (e *Explainer) possibleCall(call *operation.Op) []*diagnosis {
 			d := &diagnosis{}
 			if d.place(call); op.Kind == operation.Call {
 				descend(op.Syntax, chain)
-			} else if e.possible(op) && e.callersChoice(d, op, chain) {
+			} else if e.mayAllocate(op) && e.escapesInCaller(d, op, chain) {
 				found = append(found, d)
 			}
 		}
@@ -230,13 +230,13 @@ func (d *diagnosis) when() string {
 		return "when the slice is full"
 	case d.op.Kind == operation.MapInsert:
 		return "when the map grows"
-	case d.op.Kind == operation.MakeMap && len(d.ways) == 0:
+	case d.op.Kind == operation.MakeMap && len(d.paths) == 0:
 		return "for more than 8 entries"
 	case d.op.Kind == operation.Box && source.Is[*types.Basic](d.op.Allocates) && !source.IsString(d.op.Allocates):
 		return "unless the value is small, or one that the compiler knows"
 	case d.op.Kind == operation.Box:
 		return "unless the value is empty, or one that the compiler knows"
-	case len(d.ways) == 0 && d.op.Kind&(operation.Concat|operation.Conversion|operation.MakeSlice) != 0 && d.site.Cause != result.TooLarge:
+	case len(d.paths) == 0 && d.op.Kind&(operation.Concat|operation.Conversion|operation.MakeSlice) != 0 && d.site.Cause != result.TooLarge:
 		return fmt.Sprintf("above %d bytes", smallBuffer)
 	}
 	return ""

@@ -12,10 +12,10 @@ import (
 type Tally struct {
 	explainer *Explainer
 	window    *sample.Window
-	sites     []*tallied
+	sites     []*siteStacks
 }
 
-type tallied struct {
+type siteStacks struct {
 	*diagnosis
 	stacks []*stack
 }
@@ -23,7 +23,7 @@ type tallied struct {
 // Tally sorts a window's stacks into sites.
 func (e *Explainer) Tally(window *sample.Window) *Tally {
 	t := &Tally{explainer: e, window: window}
-	byDiagnosis, byIdentity := map[*diagnosis]*tallied{}, map[string]*tallied{}
+	byDiagnosis, byIdentity := map[*diagnosis]*siteStacks{}, map[string]*siteStacks{}
 	for _, raw := range window.Stacks {
 		s := e.split(raw)
 		key := e.keyOf(s)
@@ -36,7 +36,7 @@ func (e *Explainer) Tally(window *sample.Window) *Tally {
 		if site == nil {
 			identity := d.identity()
 			if site = byIdentity[identity]; site == nil {
-				site = &tallied{diagnosis: d}
+				site = &siteStacks{diagnosis: d}
 				byIdentity[identity], t.sites = site, append(t.sites, site)
 			}
 			byDiagnosis[d] = site
@@ -51,11 +51,11 @@ func (e *Explainer) Tally(window *sample.Window) *Tally {
 func (t *Tally) Probes() []Probe {
 	var probes []Probe
 	for _, site := range t.sites {
-		// A way that is always open makes the others a side issue.
-		if slices.ContainsFunc(site.ways, func(w *way) bool { return len(w.branches) == 0 }) {
+		// A path that is always open makes the others a side issue.
+		if slices.ContainsFunc(site.paths, func(w *escapePath) bool { return len(w.branches) == 0 }) {
 			continue
 		}
-		for _, w := range site.ways {
+		for _, w := range site.paths {
 			for _, b := range w.branches {
 				if b.probe != (Probe{}) && !slices.Contains(probes, b.probe) {
 					probes = append(probes, b.probe)
@@ -73,16 +73,16 @@ func (t *Tally) Fill(w *result.Workload, r *result.Result, ran map[Probe]bool) {
 	w.N, w.Exact, w.Sites = t.window.N, t.window.Exact, []*result.Site{}
 	var bytes, steady, steadyBytes int64
 	quotes, classifier := newQuoter(t.explainer), t.classifier(w.Procs)
-	for _, tallied := range t.sites {
-		site := tallied.count(&r.Stacks)
+	for _, group := range t.sites {
+		site := group.count(&r.Stacks)
 		if w.Kind.HasOps() {
-			site.SteadyCount, site.SteadyBytes = steadyPart(classifier, tallied.stacks)
+			site.SteadyCount, site.SteadyBytes = steadyPart(classifier, group.stacks)
 		}
 		site.Steady = site.SteadyCount > 0
 		site.AllocsPerOp, site.BytesPerOp = float64(site.Count)/n, float64(site.Bytes)/n
-		site.Explanation = (&telling{Explainer: t.explainer, diagnosis: tallied.diagnosis, counts: site, heaviest: tallied.stacks[0], ran: ran}).explanation()
+		site.Explanation = (&telling{Explainer: t.explainer, diagnosis: group.diagnosis, counts: site, heaviest: group.stacks[0], ran: ran}).explanation()
 		quotes.site(site)
-		quotes.stacks(tallied.stacks)
+		quotes.stacks(group.stacks)
 		w.Sites = append(w.Sites, site)
 		w.Attributed += site.Count
 		bytes, steady, steadyBytes = bytes+site.Bytes, steady+site.SteadyCount, steadyBytes+site.SteadyBytes
@@ -101,7 +101,7 @@ func (t *Tally) Fill(w *result.Workload, r *result.Result, ran map[Probe]bool) {
 }
 
 // count returns the site with its totals, callers and stacks.
-func (t *tallied) count(tree *result.Stacks) *result.Site {
+func (t *siteStacks) count(tree *result.Stacks) *result.Site {
 	site := t.site
 	site.MinSize, site.Callers = t.stacks[0].MinSize, []result.Caller{}
 	callers, nodes := map[result.Frame]int{}, map[int]int{}

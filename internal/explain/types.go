@@ -13,9 +13,9 @@ import (
 // unknownType stands for a type that neither the runtime nor the source gives.
 const unknownType = "unknown"
 
-// foreignType names what a library or the runtime allocated. The runtime's own
+// libraryType names what a library or the runtime allocated. The runtime's own
 // name serves where it is right, since reading a library's source takes time.
-func (e *Explainer) foreignType(d *diagnosis) (name string, elemSize int64) {
+func (e *Explainer) libraryType(d *diagnosis) (name string, elemSize int64) {
 	s := d.stack
 	known := plainName(s.Type)
 	inner := ""
@@ -25,7 +25,7 @@ func (e *Explainer) foreignType(d *diagnosis) (name string, elemSize int64) {
 	switch {
 	case s.entry == goStatement:
 		return "goroutine", 0
-	case s.entry == ownWork:
+	case s.entry == runtimeInternal:
 		return cmp.Or(known, "runtime data"), 0
 	case s.merged():
 		return "several variables", 0
@@ -38,12 +38,12 @@ func (e *Explainer) foreignType(d *diagnosis) (name string, elemSize int64) {
 		return "[]byte", 1
 	case known != "" && (s.entry == makeSlice || s.entry == growSlice || strings.HasSuffix(inner, "NewArray") || inner == "reflect.growslice"):
 		return "[]" + known, s.TypeSize
-	case s.entry == service && known == "":
+	case s.entry == runtimeAPI && known == "":
 		return "runtime data", 0
-	case s.entry == service, s.entry == newObject && known != "", s.entry == box && strings.Contains(inner, "convTnoptr"), inner == "runtime.convT":
+	case s.entry == runtimeAPI, s.entry == newObject && known != "", s.entry == box && strings.Contains(inner, "convTnoptr"), inner == "runtime.convT":
 		return cmp.Or(known, unknownType), 0
 	}
-	if len(d.rivals) == 0 || s.user > 0 {
+	if len(d.candidates) == 0 || s.user > 0 {
 		if t := e.sourceType(d); t != nil {
 			if source.Is[*types.Slice](t) && s.entry != box && d.at.Exists() {
 				elemSize = max(d.at.File.Pkg.Sizeof(source.Elem(t)), 0)
@@ -59,7 +59,7 @@ func (e *Explainer) foreignType(d *diagnosis) (name string, elemSize int64) {
 
 // sourceType reads the type from the innermost frame's source.
 func (e *Explainer) sourceType(d *diagnosis) types.Type {
-	ops := e.allocators(d.stack)
+	ops := e.allocatingOps(d.stack)
 	if len(ops) == 0 || ops[0].Allocates == nil {
 		return nil
 	}

@@ -27,7 +27,7 @@ type telling struct {
 func (t *telling) explanation() result.Explanation {
 	d, counts, ran, x := t.diagnosis, t.counts, t.ran, &t.told
 	x.Cause, x.Because, x.Flow, x.Also = d.site.Cause, d.site.Because, []result.Step{}, []result.Cause{}
-	others := d.ways
+	others := d.paths
 	switch {
 	case x.Cause == result.Runtime || x.Cause == result.PoolMiss:
 		others = nil
@@ -78,7 +78,7 @@ func (t *telling) originLabel() string {
 }
 
 // reason says in a sentence or two why the site allocates. For an escape,
-// told.Reason holds the words for its way already.
+// told.Reason holds the words for its path already.
 func (t *telling) reason() string {
 	switch x := &t.told; x.Cause {
 	case result.Runtime:
@@ -121,7 +121,7 @@ func (t *telling) escapeReason() string {
 		return strings.TrimSpace(t.closureLead() + " " + x.Reason)
 	case x.Reason != "":
 		return x.Reason
-	case len(t.rivals) > 0:
+	case len(t.candidates) > 0:
 		return "Several expressions here can allocate, for different reasons, and the measurement does not say which did."
 	case t.op == nil:
 		return "unheap found no expression on this line that fits the allocation."
@@ -167,8 +167,8 @@ func (t *telling) boxedValue() string {
 // whyNotOnStack explains a string or slice that has a small stack buffer.
 func (t *telling) whyNotOnStack() string {
 	switch {
-	case len(t.ways) > 0:
-		if w := t.ways[0]; w.inLibrary() {
+	case len(t.paths) > 0:
+		if w := t.paths[0]; w.inLibrary() {
 			return " The result escapes: " + wayReason(w)
 		}
 		return " The result escapes, so it goes on the heap."
@@ -226,7 +226,7 @@ func (t *telling) mapReason() string {
 	switch {
 	case t.kind() == operation.MapInsert:
 		return t.origin.grown.Brief() + " had no room for another entry, so it grew."
-	case len(t.ways) > 0:
+	case len(t.paths) > 0:
 		return "The map escapes, so it is made on the heap, with the table for its entries."
 	case t.op != nil:
 		return "The map does not escape, but only a table of up to 8 entries can lie on the stack."
@@ -240,7 +240,7 @@ func (t *telling) libraryReason() string {
 		return "This library function makes its result on the heap, whatever the caller does with it."
 	}
 	inner := via[len(via)-1]
-	if len(via) > 1 && t.stack.entry == service {
+	if len(via) > 1 && t.stack.entry == runtimeAPI {
 		inner, via = via[len(via)-2], via[:len(via)-1]
 	}
 	deed := "allocates"
@@ -322,13 +322,13 @@ func (t *telling) annotate() {
 	}
 	x := &t.told
 	var names []string
-	for _, op := range t.rivals {
+	for _, op := range t.candidates {
 		names = append(names, op.Brief())
 	}
-	if slices.ContainsFunc(t.rivals, func(op *operation.Op) bool { return op.Node() != t.rivals[0].Node() }) {
+	if slices.ContainsFunc(t.candidates, func(op *operation.Op) bool { return op.Node() != t.candidates[0].Node() }) {
 		x.Notes = append(x.Notes, "The whole statement is marked, since it could be "+strings.Join(slices.Compact(names), " or ")+".")
 	}
-	if slices.ContainsFunc(t.ways, func(w *way) bool {
+	if slices.ContainsFunc(t.paths, func(w *escapePath) bool {
 		return w.cause == result.InterfaceCall && w.blamed.Operand.Exists() && inBenchmarkLoop(w.blamed.Operand) && t.madeInBenchmarkLoop()
 	}) {
 		x.Notes = append(x.Notes, "b.Loop may be the cause: it keeps the variables of its body alive, which can stop the compiler from "+

@@ -9,15 +9,15 @@ import (
 	"github.com/unheap/unheap/internal/explain/escape"
 )
 
-// An entrance is a function entered with the reference in one parameter.
-type entrance struct {
-	fn           *source.Func
-	param, depth int
-	inlined      bool
+// A calleeParam is a function entered with the reference in one parameter.
+type calleeParam struct {
+	fn            *source.Func
+	param, derefs int
+	inlined       bool
 }
 
 // A resultFlow says that a function's nth result leads to the reference.
-type resultFlow struct{ nth, depth int }
+type resultFlow struct{ nth, derefs int }
 
 // parameter returns a function's parameter, or nil. The receiver is -1.
 func parameter(fn *source.Func, param int) *types.Var {
@@ -30,16 +30,16 @@ func parameter(fn *source.Func, param int) *types.Var {
 	return fn.Signature().Params().At(param)
 }
 
-// enter walks a callee's body. A recursive call finds no exits of its own.
-func (t *Tracer) enter(in entrance) []exit {
+// summary returns the exits of a callee's body. A recursive call finds no exits of its own.
+func (t *Tracer) summary(in calleeParam) []exit {
 	in.inlined = false
-	exits, known := t.entered[in]
+	exits, known := t.summaries[in]
 	if v := parameter(in.fn, in.param); !known && v != nil {
-		t.entered[in] = nil
+		t.summaries[in] = nil
 		w := t.newWalk(nil)
-		w.variable(ref{at: in.fn.Syntax(), depth: in.depth}, v)
+		w.variable(ref{at: in.fn.Syntax(), derefs: in.derefs}, v)
 		exits = w.finish()
-		t.entered[in] = exits
+		t.summaries[in] = exits
 	}
 	return exits
 }
@@ -47,12 +47,12 @@ func (t *Tracer) enter(in entrance) []exit {
 // effect returns whether a callee lets the reference reach the heap, and which
 // results lead to it. The compiler's word is taken where it gives one, but that
 // is about a real call: inlined, the callee may leak less.
-func (t *Tracer) effect(in entrance) (heap bool, results []resultFlow) {
+func (t *Tracer) effect(in calleeParam) (heap bool, results []resultFlow) {
 	v := parameter(in.fn, in.param)
 	facts := t.notes.At(in.fn.File, v.Pos(), escape.Leaks, escape.Stays)
 	leaks := slices.ContainsFunc(facts, func(f *escape.Fact) bool { return f.Kind == escape.Leaks && f.Target == "" })
 	if len(facts) == 0 || leaks && in.inlined {
-		for _, e := range t.enter(in) {
+		for _, e := range t.summary(in) {
 			if _, forced := e.toHeap(in.inlined); forced {
 				heap = true
 			} else {
@@ -62,35 +62,35 @@ func (t *Tracer) effect(in entrance) (heap bool, results []resultFlow) {
 		return heap, results
 	}
 	for _, f := range facts {
-		if f.Kind != escape.Leaks || f.Subject != v.Name() || f.Derefs > in.depth {
+		if f.Kind != escape.Leaks || f.Subject != v.Name() || f.Derefs > in.derefs {
 			continue
 		}
 		if f.Target == "" {
-			heap = heap || f.Derefs == 0 || t.ContentDepth(in.fn, v) <= in.depth
+			heap = heap || f.Derefs == 0 || t.ContentDerefs(in.fn, v) <= in.derefs
 		} else if nth := resultIndex(in.fn, f.Target); nth >= 0 {
-			results = append(results, resultFlow{nth, in.depth - f.Derefs})
+			results = append(results, resultFlow{nth, in.derefs - f.Derefs})
 		}
 	}
 	return heap, results
 }
 
-// Effect reports whether what a parameter points to, depth pointers further on,
+// Effect reports whether what a parameter points to, derefs pointers further on,
 // must be on the heap, and whether a result can lead to it.
-func (t *Tracer) Effect(fn *source.Func, param, depth int) (heap, toResult bool) {
-	heap, results := t.effect(entrance{fn: fn, param: param, depth: depth})
+func (t *Tracer) Effect(fn *source.Func, param, derefs int) (heap, toResult bool) {
+	heap, results := t.effect(calleeParam{fn: fn, param: param, derefs: derefs})
 	return heap, len(results) > 0
 }
 
-// ContentDepth returns how many pointers lie between a parameter and the
+// ContentDerefs returns how many pointers lie between a parameter and the
 // content that it leaks to the heap.
-func (t *Tracer) ContentDepth(fn *source.Func, v *types.Var) int {
-	depth := 0
+func (t *Tracer) ContentDerefs(fn *source.Func, v *types.Var) int {
+	derefs := 0
 	for _, f := range t.notes.At(fn.File, v.Pos(), escape.Reaches) {
-		if f.Derefs > 0 && resultIndex(fn, f.Target) < 0 && (depth == 0 || f.Derefs < depth) {
-			depth = f.Derefs
+		if f.Derefs > 0 && resultIndex(fn, f.Target) < 0 && (derefs == 0 || f.Derefs < derefs) {
+			derefs = f.Derefs
 		}
 	}
-	return max(depth, 1)
+	return max(derefs, 1)
 }
 
 // resultIndex finds a result by the compiler's name for it.
@@ -105,52 +105,52 @@ func resultIndex(fn *source.Func, name string) int {
 }
 
 // resolve follows an exit through its callees, nearest first.
-func (t *Tracer) resolve(start exit) []Way {
-	const mostWays, mostCalls = 6, 200
+func (t *Tracer) resolve(start exit) []Path {
+	const maxPaths, maxCalls = 6, 200
 	if start.callee == nil {
-		return []Way{start.steps}
+		return []Path{start.steps}
 	}
-	var ways []Way
-	seen := map[entrance]bool{*start.callee: true}
-	// gate is the user's step by which a path went into a library. Once a way
-	// behind it is known, the others add nothing that the user could change.
-	type path struct {
+	var paths []Path
+	seen := map[calleeParam]bool{*start.callee: true}
+	// libraryCall is the user's step by which the search went into a library. Once a path
+	// beyond it is known, the others add nothing that the user could change.
+	type pending struct {
 		exit
-		gate source.Syntax
+		libraryCall source.Syntax
 	}
 	passed := map[source.Syntax]bool{}
-	for queue := []path{{exit: start}}; len(queue) > 0 && len(ways) < mostWays && len(seen) < mostCalls; queue = queue[1:] {
+	for queue := []pending{{exit: start}}; len(queue) > 0 && len(paths) < maxPaths && len(seen) < maxCalls; queue = queue[1:] {
 		p := queue[0]
-		if !p.gate.Exists() && !t.own(p.callee.fn.File.Location) {
-			p.gate = p.steps.Last().Operand
+		if !p.libraryCall.Exists() && !t.own(p.callee.fn.File.Location) {
+			p.libraryCall = p.steps.Last().Operand
 		}
-		if passed[p.gate] {
+		if passed[p.libraryCall] {
 			continue
 		}
-		for _, e := range telling(t.enter(*p.callee)) {
+		for _, e := range panicsLast(t.summary(*p.callee)) {
 			e, heap := e.toHeap(p.callee.inlined)
 			e.steps = slices.Concat(p.steps, e.steps)
 			switch {
-			case !heap || passed[p.gate]:
+			case !heap || passed[p.libraryCall]:
 			case e.callee == nil:
-				ways = append(ways, e.steps)
-				passed[p.gate] = p.gate.Exists()
+				paths = append(paths, e.steps)
+				passed[p.libraryCall] = p.libraryCall.Exists()
 			case !seen[*e.callee]:
 				seen[*e.callee] = true
-				queue = append(queue, path{e, p.gate})
+				queue = append(queue, pending{e, p.libraryCall})
 			}
 		}
 	}
-	if len(ways) == 0 {
-		lost := start.steps.Last()
-		lost.Move = Lost
-		return []Way{append(slices.Clone(start.steps[:len(start.steps)-1]), lost)}
+	if len(paths) == 0 {
+		untraced := start.steps.Last()
+		untraced.Move = Untraced
+		return []Path{append(slices.Clone(start.steps[:len(start.steps)-1]), untraced)}
 	}
-	return ways
+	return paths
 }
 
-// telling puts panics last: a function's purpose explains more than its checks.
-func telling(exits []exit) []exit {
+// panicsLast puts panics last: a function's purpose explains more than its checks.
+func panicsLast(exits []exit) []exit {
 	exits = slices.Clone(exits)
 	rank := func(e exit) int {
 		if e.steps.Last().Move == Panic {

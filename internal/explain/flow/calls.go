@@ -17,7 +17,7 @@ func (w *walk) call(r ref, call source.Syntax, index int) {
 	e, info := call.Node().(*ast.CallExpr), call.Info()
 	switch name := source.Builtin(info, e); {
 	case r.at.Edge() == edge.CallExpr_Fun:
-		w.postponed(r, call)
+		w.goOrDefer(r, call)
 	case info.Types[e.Fun].IsType():
 		w.conversion(r, call)
 	case name != "":
@@ -28,14 +28,14 @@ func (w *walk) call(r ref, call source.Syntax, index int) {
 			return // the code has an error
 		}
 		if last := sig.Params().Len() - 1; sig.Variadic() && index >= last && !e.Ellipsis.IsValid() {
-			r, index = r.behind(call), last
+			r, index = r.addrOf(call), last
 		}
 		w.argument(r, call, index)
 	}
 }
 
-// postponed ends the way if the call runs after its statement.
-func (w *walk) postponed(r ref, call source.Syntax) bool {
+// goOrDefer ends the path if the call runs after its statement.
+func (w *walk) goOrDefer(r ref, call source.Syntax) bool {
 	target := call.File.Brief(call.Node().(*ast.CallExpr).Fun)
 	switch {
 	case call.Edge() == edge.GoStmt_Call:
@@ -58,7 +58,7 @@ func (w *walk) conversion(r ref, call source.Syntax) {
 		r = r.deref()
 	}
 	r.variable = nil
-	if r.depth >= 0 {
+	if r.derefs >= 0 {
 		w.push(r.moveTo(call))
 	}
 }
@@ -66,7 +66,7 @@ func (w *walk) conversion(r ref, call source.Syntax) {
 func (w *walk) builtin(r ref, call source.Syntax, name string, index int) {
 	e := call.Node().(*ast.CallExpr)
 	elementsCopied := func() {
-		if r.depth > 0 && source.HasPointers(source.Elem(r.valueType())) && !source.IsString(r.valueType()) {
+		if r.derefs > 0 && source.HasPointers(source.Elem(r.valueType())) && !source.IsString(r.valueType()) {
 			w.end(r, Step{Move: Append, Target: call.File.Brief(e.Args[0])})
 		}
 	}
@@ -82,7 +82,7 @@ func (w *walk) builtin(r ref, call source.Syntax, name string, index int) {
 	case name == "panic":
 		w.end(r, Step{Move: Panic})
 	case name == "new":
-		w.push(r.behind(call).moveTo(call))
+		w.push(r.addrOf(call).moveTo(call))
 	case name == "min", name == "max", index == 0 && strings.Contains(" Add Slice SliceData String StringData ", " "+name+" "):
 		w.push(r.moveTo(call))
 	}
@@ -114,7 +114,7 @@ type callee struct {
 
 // argument passes r's value as a parameter of a call. The receiver is -1.
 func (w *walk) argument(r ref, call source.Syntax, param int) {
-	if w.postponed(r, call) {
+	if w.goOrDefer(r, call) {
 		return
 	}
 	e, info := call.Node().(*ast.CallExpr), call.Info()
@@ -162,7 +162,7 @@ func (w *walk) invoke(r ref, call source.Syntax, target callee, param int) {
 			if param < 0 && !source.FitsInterface(step.Callee.Signature().Recv().Type()) {
 				r = r.deref()
 			}
-			if r.depth >= 0 {
+			if r.derefs >= 0 {
 				w.enterCallee(r, call, step, param)
 			}
 		}
@@ -209,7 +209,7 @@ func (w *walk) enterCallee(r ref, call source.Syntax, step Step, param int) {
 		return
 	}
 	if fn.Decl == call.Declaration().Node() {
-		if _, outlives := w.outlives(fn.File.Pkg.SyntaxAt(v.Pos()), r.holder); outlives {
+		if _, outlives := w.outlives(fn.File.Pkg.SyntaxAt(v.Pos()), r.location); outlives {
 			step.Move = Recurse
 			w.end(r, step)
 			return
@@ -218,7 +218,7 @@ func (w *walk) enterCallee(r ref, call source.Syntax, step Step, param int) {
 	e, isCall := call.Node().(*ast.CallExpr)
 	step.Move, step.Detail = Pass, v.Name()
 	step.inlined = isCall && w.notes.Has(call.File, e.Lparen, escape.Inlined)
-	in := entrance{fn, param, r.depth, step.inlined}
+	in := calleeParam{fn, param, r.derefs, step.inlined}
 	heap, results := w.effect(in)
 	if heap && fn.Decl.Body == nil {
 		if step.Move = CallOpaque; step.Callee.Pkg().Path() == "sync/atomic" {
@@ -235,11 +235,11 @@ func (w *walk) enterCallee(r ref, call source.Syntax, step Step, param int) {
 		}
 		step.Move = Through
 		next := r.then(step).moveTo(call)
-		for next.depth > result.depth {
+		for next.derefs > result.derefs {
 			next = next.deref()
 		}
-		for next.depth < result.depth {
-			next = next.behind(call)
+		for next.derefs < result.derefs {
+			next = next.addrOf(call)
 		}
 		next.nth, next.variable = result.nth, nil
 		w.push(next)

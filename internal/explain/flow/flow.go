@@ -1,7 +1,7 @@
 // Package flow follows a reference from where it is made to every step that
 // forces it onto the heap, through callees and across packages.
 //
-// The compiler prints one such way, and stops at the first call. This package
+// The compiler prints one such path, and stops at the first call. This package
 // walks the typed syntax by the compiler's rules, which ignore the order of
 // statements and tell no field from another, and takes the compiler's word on
 // which parameters leak.
@@ -21,15 +21,15 @@ type Move uint8
 
 // The moves. Each says what a step's Target is.
 const (
-	Assign  Move = iota // to the local variable Target
-	Pass                // to the function Target, as its parameter Detail
-	Through             // the function Target, which returns it
-	Wrap                // in the composite literal Target
-	Capture             // by a function literal
-	Bind                // as the receiver of the method value Target
-	Deliver             // as a result of Target, to the caller that it is inlined in
+	Assign        Move = iota // to the local variable Target
+	Pass                      // to the function Target, as its parameter Detail
+	Through                   // the function Target, which returns it
+	Wrap                      // in the composite literal Target
+	Capture                   // by a function literal
+	Bind                      // as the receiver of the method value Target
+	ReturnInlined             // as a result of Target, to the caller that it is inlined in
 
-	// The rest end a way.
+	// The rest end a path.
 
 	Return         // from the function Target
 	StoreGlobal    // in the package-level variable Target
@@ -48,7 +48,7 @@ const (
 	Go             // to the goroutine that runs Target
 	DeferInLoop    // to the deferred call of Target
 	Panic
-	Lost // in the function Target, whose parameter leaks in a way that was not found
+	Untraced // in the function Target, whose parameter leaks by a path that was not found
 )
 
 // A Step is one move.
@@ -61,26 +61,26 @@ type Step struct {
 	Callee *types.Func
 	// Receiver is set if the operand is the receiver of the call.
 	Receiver bool
-	// Held is set if the operand holds the reference behind further pointers.
-	Held bool
+	// Indirect is set if the operand holds the reference behind further pointers.
+	Indirect bool
 	// inlined is set for a Pass whose call the compiler inlined.
 	inlined bool
 }
 
-// A Way is a series of steps, of which the last forces the heap.
-type Way []Step
+// A Path is a series of steps, of which the last forces the heap.
+type Path []Step
 
 // Last returns the step that is to blame.
-func (w Way) Last() Step { return w[len(w)-1] }
+func (w Path) Last() Step { return w[len(w)-1] }
 
 // Has reports whether one of the steps is such a move.
-func (w Way) Has(moves ...Move) bool {
+func (w Path) Has(moves ...Move) bool {
 	return slices.ContainsFunc(w, func(s Step) bool { return slices.Contains(moves, s.Move) })
 }
 
-// Doubtful reports whether the way ends in an indirect call that inlining may
+// MayBeDevirtualized reports whether the path ends in an indirect call that inlining may
 // have shown the compiler the target of.
-func (w Way) Doubtful() bool {
+func (w Path) MayBeDevirtualized() bool {
 	if !w.Has(CallInterface, CallFunc) || !w.Has(Pass) {
 		return false
 	}
@@ -97,83 +97,83 @@ type Inlining struct {
 type Tracer struct {
 	program *source.Program
 	notes   *escape.Notes
-	// own reports whether a file is the user's. Every way through such code
+	// own reports whether a file is the user's. Every path through such code
 	// is found, but only one through a library.
 	own func(*source.Location) bool
 
-	uses    map[ast.Node]map[types.Object][]source.Syntax
-	entered map[entrance][]exit
+	uses      map[ast.Node]map[types.Object][]source.Syntax
+	summaries map[calleeParam][]exit
 }
 
 // NewTracer returns a tracer for the program.
 func NewTracer(program *source.Program, notes *escape.Notes, own func(*source.Location) bool) *Tracer {
 	return &Tracer{
 		program: program, notes: notes, own: own,
-		uses: map[ast.Node]map[types.Object][]source.Syntax{}, entered: map[entrance][]exit{},
+		uses: map[ast.Node]map[types.Object][]source.Syntax{}, summaries: map[calleeParam][]exit{},
 	}
 }
 
-// Value returns the ways of the memory that an expression makes and refers to.
+// Value returns the paths of the memory that an expression makes and refers to.
 // inlined lists the calls that its function was inlined into, innermost first.
-func (t *Tracer) Value(expr source.Syntax, inlined []Inlining) []Way {
-	return t.follow(inlined, func(w *walk) { w.push(ref{at: expr, holder: &holder{born: expr}}) })
+func (t *Tracer) Value(expr source.Syntax, inlined []Inlining) []Path {
+	return t.follow(inlined, func(w *walk) { w.push(ref{at: expr, location: &location{allocated: expr}}) })
 }
 
-// Result returns the ways of what a call's nth result refers to.
-func (t *Tracer) Result(call source.Syntax, nth int) []Way {
-	return t.follow(nil, func(w *walk) { w.push(ref{at: call, nth: nth, holder: &holder{born: call}}) })
+// Result returns the paths of what a call's nth result refers to.
+func (t *Tracer) Result(call source.Syntax, nth int) []Path {
+	return t.follow(nil, func(w *walk) { w.push(ref{at: call, nth: nth, location: &location{allocated: call}}) })
 }
 
 // Box is Value for the copy that an interface makes of an expression's nth value.
-func (t *Tracer) Box(expr source.Syntax, nth int, inlined []Inlining) []Way {
-	return t.follow(inlined, func(w *walk) { w.deliver(ref{at: expr.Outer(), nth: nth, holder: &holder{born: expr}}) })
+func (t *Tracer) Box(expr source.Syntax, nth int, inlined []Inlining) []Path {
+	return t.follow(inlined, func(w *walk) { w.deliver(ref{at: expr.Outer(), nth: nth, location: &location{allocated: expr}}) })
 }
 
 // Arguments is Value for the slice that holds a call's trailing arguments.
-func (t *Tracer) Arguments(call source.Syntax, inlined []Inlining) []Way {
+func (t *Tracer) Arguments(call source.Syntax, inlined []Inlining) []Path {
 	return t.follow(inlined, func(w *walk) {
 		sig, _ := source.Under(call.Info().TypeOf(call.Node().(*ast.CallExpr).Fun)).(*types.Signature)
 		last := sig.Params().Len() - 1
-		w.argument(ref{at: call.Find(call.Node().(*ast.CallExpr).Args[last]), holder: &holder{born: call}}, call, last)
+		w.argument(ref{at: call.Find(call.Node().(*ast.CallExpr).Args[last]), location: &location{allocated: call}}, call, last)
 	})
 }
 
 // Update is Value for the string that a += statement makes.
-func (t *Tracer) Update(stmt source.Syntax, inlined []Inlining) []Way {
+func (t *Tracer) Update(stmt source.Syntax, inlined []Inlining) []Path {
 	return t.follow(inlined, func(w *walk) {
 		place := stmt.Find(stmt.Node().(*ast.AssignStmt).Lhs[0])
-		w.assign(ref{at: place, holder: &holder{born: stmt}}, place)
+		w.assign(ref{at: place, location: &location{allocated: stmt}}, place)
 	})
 }
 
 // LoopBody is Value for the closure that holds the body of a range over a function.
-func (t *Tracer) LoopBody(loop source.Syntax, inlined []Inlining) []Way {
-	return t.follow(inlined, func(w *walk) { w.iterate(ref{at: loop, holder: &holder{born: loop}}, loop) })
+func (t *Tracer) LoopBody(loop source.Syntax, inlined []Inlining) []Path {
+	return t.follow(inlined, func(w *walk) { w.iterate(ref{at: loop, location: &location{allocated: loop}}, loop) })
 }
 
 // Variable is Value for the memory of the variable v, which name declares.
-func (t *Tracer) Variable(name source.Syntax, v types.Object, inlined []Inlining) []Way {
-	return t.follow(inlined, func(w *walk) { w.variable(ref{at: name, depth: -1}, v) })
+func (t *Tracer) Variable(name source.Syntax, v types.Object, inlined []Inlining) []Path {
+	return t.follow(inlined, func(w *walk) { w.variable(ref{at: name, derefs: -1}, v) })
 }
 
-// Parameter returns the ways to the heap of what a function's parameter points
-// to, depth pointers further on. The receiver is parameter -1.
-func (t *Tracer) Parameter(fn *source.Func, param, depth int) []Way {
-	var ways []Way
-	for _, e := range t.enter(entrance{fn: fn, param: param, depth: depth}) {
+// Parameter returns the paths to the heap of what a function's parameter points
+// to, derefs pointers further on. The receiver is parameter -1.
+func (t *Tracer) Parameter(fn *source.Func, param, derefs int) []Path {
+	var paths []Path
+	for _, e := range t.summary(calleeParam{fn: fn, param: param, derefs: derefs}) {
 		if e, heap := e.toHeap(false); heap {
-			ways = append(ways, t.resolve(e)...)
+			paths = append(paths, t.resolve(e)...)
 		}
 	}
-	return ways
+	return paths
 }
 
-func (t *Tracer) follow(inlined []Inlining, start func(*walk)) []Way {
+func (t *Tracer) follow(inlined []Inlining, start func(*walk)) []Path {
 	w := t.newWalk(inlined)
 	start(w)
-	var ways []Way
+	var paths []Path
 	for _, e := range w.finish() {
-		ways = append(ways, t.resolve(e)...)
+		paths = append(paths, t.resolve(e)...)
 	}
-	return ways
+	return paths
 }

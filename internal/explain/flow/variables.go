@@ -69,7 +69,7 @@ func (w *walk) assignVariable(r ref, place source.Syntax, v *types.Var) {
 		w.end(r, Step{Move: StoreGlobal, Target: place.Brief()})
 		return
 	}
-	if move, ok := w.outlives(place.File.Pkg.SyntaxAt(v.Pos()), r.holder); ok {
+	if move, ok := w.outlives(place.File.Pkg.SyntaxAt(v.Pos()), r.location); ok {
 		w.end(r, Step{Move: move, Target: place.Brief()})
 		return
 	}
@@ -78,13 +78,13 @@ func (w *walk) assignVariable(r ref, place source.Syntax, v *types.Var) {
 
 // outlives reports whether a variable lasts longer than the memory in h can on
 // the stack: each round of a loop, and each call of a closure, reuses that.
-func (w *walk) outlives(name source.Syntax, h *holder) (Move, bool) {
-	if h == nil || !h.born.Exists() || !name.Exists() || h.born.Declaration() != name.Declaration() {
+func (w *walk) outlives(name source.Syntax, h *location) (Move, bool) {
+	if h == nil || !h.allocated.Exists() || !name.Exists() || h.allocated.Declaration() != name.Declaration() {
 		return 0, false
 	}
-	born, loops := h.born, 0
-	for born.Function() != name.Function() {
-		literal := born.Function()
+	allocated, loops := h.allocated, 0
+	for allocated.Function() != name.Function() {
+		literal := allocated.Function()
 		if !literal.Exists() || literal.Holds(name.Node().Pos()) {
 			return 0, false
 		}
@@ -92,12 +92,12 @@ func (w *walk) outlives(name source.Syntax, h *holder) (Move, bool) {
 		if !call.Exists() {
 			return StoreOuterFunc, true
 		}
-		loops += len(born.Loops())
-		if born = literal; call.Declaration() == name.Declaration() && !literal.Holds(call.Node().Pos()) {
+		loops += len(allocated.Loops())
+		if allocated = literal; call.Declaration() == name.Declaration() && !literal.Holds(call.Node().Pos()) {
 			loops += len(call.Loops()) - len(literal.Loops())
 		}
 	}
-	return StoreOuterLoop, loops+len(born.Loops()) > len(name.Loops())
+	return StoreOuterLoop, loops+len(allocated.Loops()) > len(name.Loops())
 }
 
 func (w *walk) inlinedAt(function source.Syntax) source.Syntax {
@@ -111,7 +111,7 @@ func (w *walk) inlinedAt(function source.Syntax) source.Syntax {
 
 // variable goes on at each use of v, which now holds r's value.
 func (w *walk) variable(r ref, v types.Object) {
-	if r.depth > maxDepth || !w.first(visit{variable: v, depth: r.depth}) {
+	if r.derefs > maxDerefs || !w.first(visit{variable: v, derefs: r.derefs}) {
 		return
 	}
 	r.variable = v
@@ -129,13 +129,13 @@ func (w *walk) variable(r ref, v types.Object) {
 		for _, loop := range use.Loops() {
 			over, isRange := loop.Node().(*ast.RangeStmt)
 			if isRange && source.Is[*types.Signature](use.Info().TypeOf(over.X)) && !loop.Holds(v.Pos()) {
-				if held := w.capture(r.moveTo(use), v, loop); held.depth >= 0 && w.first(visit{node: over, depth: held.depth}) {
+				if held := w.capture(r.moveTo(use), v, loop); held.derefs >= 0 && w.first(visit{node: over, derefs: held.derefs}) {
 					w.iterate(held, loop)
 				}
 			}
 		}
 	}
-	if v.(*types.Var).Kind() == types.ResultVar && r.depth >= 0 {
+	if v.(*types.Var).Kind() == types.ResultVar && r.derefs >= 0 {
 		w.namedResult(r, name, v)
 	}
 }
@@ -146,10 +146,10 @@ func (w *walk) capture(r ref, v types.Object, closure source.Syntax) ref {
 	if !w.notes.Has(r.at.File, v.Pos(), escape.ByValue) || w.notes.Has(r.at.File, v.Pos(), escape.ByReference) {
 		r = w.address(r)
 	}
-	if r.depth < 0 {
+	if r.derefs < 0 {
 		return r.deref() // a copy leads nowhere
 	}
-	return r.behind(closure)
+	return r.addrOf(closure)
 }
 
 // namedResult blames the next return statement, unless that names v itself.
@@ -177,14 +177,14 @@ func (w *walk) leave(r ref, function source.Syntax, nth int) {
 		name = decl.Name.Name
 	}
 	arrive := func(call source.Syntax, inside bool) {
-		next := r.then(Step{Move: Deliver, Target: name}).moveTo(call)
+		next := r.then(Step{Move: ReturnInlined, Target: name}).moveTo(call)
 		next.nth, next.variable = nth, nil
 		if inside {
-			next.holder = &holder{born: call, next: r.holder.next}
+			next.location = &location{allocated: call, next: r.location.next}
 		}
 		w.push(next)
 	}
-	madeInside := r.holder != nil && r.holder.born.Exists() && function.Holds(r.holder.born.Node().Pos())
+	madeInside := r.location != nil && r.location.allocated.Exists() && function.Holds(r.location.allocated.Node().Pos())
 	if call := w.inlinedAt(function); call.Exists() {
 		arrive(call, madeInside)
 		return
@@ -200,7 +200,7 @@ func (w *walk) leave(r ref, function source.Syntax, nth int) {
 		}
 		return
 	}
-	w.exits = append(w.exits, exit{steps: r.then(Step{Move: Return, Target: name}).steps, result: &resultFlow{nth, r.depth}, wrapped: madeInside})
+	w.exits = append(w.exits, exit{steps: r.then(Step{Move: Return, Target: name}).steps, result: &resultFlow{nth, r.derefs}, wrapped: madeInside})
 }
 
 // callsOf returns the calls of a function literal, and whether it has no other use.

@@ -11,29 +11,29 @@ import (
 	"github.com/unheap/unheap/internal/code/source"
 )
 
-// maxDepth ends the walk around a structure that holds itself.
-const maxDepth = 8
+// maxDerefs ends the walk around a structure that holds itself.
+const maxDerefs = 8
 
 // A ref is an expression whose value leads to the followed memory.
 type ref struct {
 	at source.Syntax
 	// nth picks one value of a call that has several.
 	nth int
-	// depth is how many pointers must be followed from the value to find a
+	// derefs is how many pointers must be followed from the value to find a
 	// pointer to the memory. At -1, the expression is the memory, or part of it.
-	depth int
-	// holder is the memory that the value points at directly, if that was
+	derefs int
+	// location is the memory that the value points at directly, if that was
 	// made in the function being walked.
-	holder *holder
+	location *location
 	// variable is what the expression is, or is a part of, if anything.
 	variable types.Object
-	steps    Way
+	steps    Path
 }
 
-// A holder is memory that leads to the followed memory, or is it.
-type holder struct {
-	born source.Syntax
-	next *holder
+// A location is memory that leads to the followed memory, or is it.
+type location struct {
+	allocated source.Syntax
+	next      *location
 }
 
 func (r ref) moveTo(s source.Syntax) ref {
@@ -43,16 +43,16 @@ func (r ref) moveTo(s source.Syntax) ref {
 
 func (r ref) up() ref { return r.moveTo(r.at.Up()) }
 
-// behind returns the ref of a pointer to a copy of r's value, made at born.
-func (r ref) behind(born source.Syntax) ref {
-	r.depth, r.holder, r.variable = r.depth+1, &holder{born, r.holder}, nil
+// addrOf returns the ref of a pointer to a copy of r's value, which is allocated at a node.
+func (r ref) addrOf(allocated source.Syntax) ref {
+	r.derefs, r.location, r.variable = r.derefs+1, &location{allocated, r.location}, nil
 	return r
 }
 
 func (r ref) deref() ref {
-	r.depth, r.variable = r.depth-1, nil
-	if r.holder != nil {
-		r.holder = r.holder.next
+	r.derefs, r.variable = r.derefs-1, nil
+	if r.location != nil {
+		r.location = r.location.next
 	}
 	return r
 }
@@ -61,7 +61,7 @@ func (r ref) then(step Step) ref {
 	if !step.Operand.Exists() {
 		step.Operand = r.at
 	}
-	step.Held = r.depth > 0
+	step.Indirect = r.derefs > 0
 	r.steps = append(slices.Clip(r.steps), step)
 	return r
 }
@@ -76,8 +76,8 @@ func (r ref) valueType() types.Type {
 // An exit is where a reference leaves the function being walked: for the heap,
 // or into a callee that leaks it, or through a result.
 type exit struct {
-	steps  Way
-	callee *entrance
+	steps  Path
+	callee *calleeParam
 	result *resultFlow
 	// wrapped is set if the result points to memory that the function made.
 	wrapped bool
@@ -95,9 +95,9 @@ func (e exit) toHeap(inlined bool) (exit, bool) {
 }
 
 type visit struct {
-	node       ast.Node
-	variable   types.Object
-	nth, depth int
+	node        ast.Node
+	variable    types.Object
+	nth, derefs int
 }
 
 // A walk follows references within one function, and the callers that it was
@@ -121,10 +121,10 @@ func (w *walk) first(v visit) bool {
 }
 
 func (w *walk) push(r ref) {
-	if r.depth < -1 || r.depth > maxDepth || r.depth >= 0 && !source.HasPointers(r.valueType()) {
+	if r.derefs < -1 || r.derefs > maxDerefs || r.derefs >= 0 && !source.HasPointers(r.valueType()) {
 		return
 	}
-	if w.first(visit{node: r.at.Node(), nth: r.nth, depth: r.depth}) {
+	if w.first(visit{node: r.at.Node(), nth: r.nth, derefs: r.derefs}) {
 		w.queue = append(w.queue, r)
 	}
 }
@@ -140,11 +140,11 @@ func (w *walk) finish() []exit {
 
 // address returns the ref of a pointer to the memory that r's expression is.
 func (w *walk) address(r ref) ref {
-	born := source.Syntax{}
+	allocated := source.Syntax{}
 	if r.variable != nil {
-		born = r.at.File.Pkg.SyntaxAt(r.variable.Pos())
+		allocated = r.at.File.Pkg.SyntaxAt(r.variable.Pos())
 	}
-	return r.behind(born)
+	return r.addrOf(allocated)
 }
 
 // step looks at what the syntax around an expression does with it.
@@ -167,7 +167,7 @@ func (w *walk) step(r ref) {
 	case *ast.SliceExpr:
 		if r.at.Edge() == edge.SliceExpr_X && source.Is[*types.Array](r.valueType()) {
 			w.push(w.address(r).up())
-		} else if r.at.Edge() == edge.SliceExpr_X && r.depth >= 0 {
+		} else if r.at.Edge() == edge.SliceExpr_X && r.derefs >= 0 {
 			w.push(r.up())
 		}
 	case *ast.TypeAssertExpr:
@@ -175,11 +175,11 @@ func (w *walk) step(r ref) {
 	case *ast.RangeStmt:
 		w.rangeOver(r, parent)
 	default:
-		if r.depth < 0 {
+		if r.derefs < 0 {
 			return // only a copy of the memory goes on
 		}
 		if !source.FitsInterface(r.valueType()) && source.IsInterface(r.at.Destination(r.nth)) {
-			r = r.behind(r.at)
+			r = r.addrOf(r.at)
 		}
 		w.deliver(r)
 	}
@@ -187,7 +187,7 @@ func (w *walk) step(r ref) {
 
 func (w *walk) addressOf(r ref) {
 	if _, isLiteral := ast.Unparen(r.at.Node().(ast.Expr)).(*ast.CompositeLit); isLiteral {
-		w.push(r.behind(r.at).up())
+		w.push(r.addrOf(r.at).up())
 	} else {
 		w.push(w.address(r).up())
 	}
@@ -198,16 +198,16 @@ func (w *walk) selector(r ref, e *ast.SelectorExpr) {
 	if sel == nil || sel.Kind() == types.MethodExpr {
 		return
 	}
-	t, path := r.valueType(), sel.Index()
+	t, indices := r.valueType(), sel.Index()
 	if sel.Kind() == types.MethodVal {
-		path = path[:len(path)-1]
+		indices = indices[:len(indices)-1]
 	}
-	for _, i := range path {
+	for _, i := range indices {
 		if source.Is[*types.Pointer](t) {
 			r, t = r.deref(), source.Elem(t)
 		}
 		fields, ok := source.Under(t).(*types.Struct)
-		if !ok || r.depth < -1 {
+		if !ok || r.derefs < -1 {
 			return
 		}
 		t = fields.Field(i).Type()
@@ -228,12 +228,12 @@ func (w *walk) selector(r ref, e *ast.SelectorExpr) {
 	}
 	method := r.at.Up().Outer()
 	switch {
-	case r.depth < 0 || !source.HasPointers(t):
+	case r.derefs < 0 || !source.HasPointers(t):
 	case method.Edge() == edge.CallExpr_Fun:
 		w.argument(r, method.Up(), -1)
 	default:
 		bound := r.then(Step{Move: Bind, Target: method.Brief()})
-		w.push(bound.behind(method).moveTo(method))
+		w.push(bound.addrOf(method).moveTo(method))
 		w.invoke(bound, r.at.Up(), callee{declared: sel.Obj().(*types.Func)}, -1)
 	}
 }
@@ -243,7 +243,7 @@ func (w *walk) index(r ref, e *ast.IndexExpr) {
 	switch {
 	case r.at.Edge() == edge.IndexExpr_Index:
 		written := r.at.Up().Outer().Edge() == edge.AssignStmt_Lhs || r.at.Up().Outer().Edge() == edge.IncDecStmt_X
-		if written && r.depth >= 0 && source.Is[*types.Map](container) {
+		if written && r.derefs >= 0 && source.Is[*types.Map](container) {
 			w.end(r, Step{Move: StoreMap, Target: r.at.File.Brief(e.X)})
 		}
 	case source.Is[*types.Array](container):
@@ -255,7 +255,7 @@ func (w *walk) index(r ref, e *ast.IndexExpr) {
 }
 
 func (w *walk) assertion(r ref, e *ast.TypeAssertExpr) {
-	if r.depth < 0 {
+	if r.derefs < 0 {
 		return
 	}
 	unboxed := func(t types.Type) ref {
@@ -270,7 +270,7 @@ func (w *walk) assertion(r ref, e *ast.TypeAssertExpr) {
 	}
 	for c := range r.at.Enclosing((*ast.TypeSwitchStmt)(nil)) {
 		for _, clause := range c.Node().(*ast.TypeSwitchStmt).Body.List {
-			if v := r.at.Info().Implicits[clause]; v != nil && unboxed(v.Type()).depth >= 0 {
+			if v := r.at.Info().Implicits[clause]; v != nil && unboxed(v.Type()).derefs >= 0 {
 				w.variable(unboxed(v.Type()), v)
 			}
 		}
@@ -287,7 +287,7 @@ func (w *walk) rangeOver(r ref, loop *ast.RangeStmt) {
 	} else if !source.Is[*types.Array](t) {
 		return
 	}
-	if loop.Value != nil && r.depth >= 0 && source.HasPointers(r.at.Info().TypeOf(loop.Value)) {
+	if loop.Value != nil && r.derefs >= 0 && source.HasPointers(r.at.Info().TypeOf(loop.Value)) {
 		w.assign(r, r.at.Up().Find(loop.Value))
 	}
 }
@@ -333,10 +333,10 @@ func (w *walk) element(r ref, lit source.Syntax) {
 	r = r.then(Step{Move: Wrap, Target: lit.Brief()})
 	r.variable = nil
 	if source.Is[*types.Slice](t) {
-		r = r.behind(lit)
+		r = r.addrOf(lit)
 	}
 	if t != lit.Type() { // an elided &
-		r = r.behind(lit)
+		r = r.addrOf(lit)
 	}
 	w.push(r.moveTo(lit))
 }

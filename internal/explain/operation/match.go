@@ -14,33 +14,33 @@ import (
 	"github.com/unheap/unheap/internal/code/source"
 )
 
-// Clues are what a measurement says about the operation that allocated.
-type Clues struct {
+// A Query is what a measurement says about the operation that allocated.
+type Query struct {
 	Line   int
 	Column int // 0 if unknown
 	// Kinds holds the kinds that can have called the allocator this way.
 	Kinds Kind
 	// Fits, if not nil, is a test that the operation must pass.
 	Fits func(*Op) bool
-	// Prefer are further tests, most telling first. One that nothing passes
+	// Prefer are further tests, most decisive first. One that nothing passes
 	// is ignored.
 	Prefer []func(*Op) bool
 }
 
-// Match returns the operations that fit the clues. More than one means doubt.
-func (x *Index) Match(file *source.File, clues Clues) []*Op {
-	at := file.Pos(clues.Line, clues.Column)
+// Match returns the operations that fit the query. More than one means doubt.
+func (x *Index) Match(file *source.File, query Query) []*Op {
+	at := file.Pos(query.Line, query.Column)
 	var near []*Op
-	for _, decl := range x.declarationsOn(file, clues.Line) {
+	for _, decl := range x.declarationsOn(file, query.Line) {
 		for _, op := range x.In(decl) {
-			if op.Kind&clues.Kinds != 0 && op.touches(clues.Line) && (clues.Fits == nil || clues.Fits(op)) {
+			if op.Kind&query.Kinds != 0 && op.touches(query.Line) && (query.Fits == nil || query.Fits(op)) {
 				near = append(near, op)
 			}
 		}
 	}
-	tests := slices.Concat([]func(*Op) bool{func(op *Op) bool { return op.Anchor == at }}, clues.Prefer, []func(*Op) bool{
+	tests := slices.Concat([]func(*Op) bool{func(op *Op) bool { return op.Anchor == at }}, query.Prefer, []func(*Op) bool{
 		func(op *Op) bool { return op.Holds(at) },
-		func(op *Op) bool { return file.Line(op.Anchor) == clues.Line },
+		func(op *Op) bool { return file.Line(op.Anchor) == query.Line },
 	})
 	for _, test := range tests {
 		if len(near) < 2 {

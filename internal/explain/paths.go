@@ -13,9 +13,9 @@ import (
 	"github.com/unheap/unheap/internal/result"
 )
 
-// A way is one of a value's ways to the heap.
-type way struct {
-	steps flow.Way
+// An escapePath is one of a value's paths to the heap.
+type escapePath struct {
+	steps flow.Path
 	cause result.Cause
 	// blamed is the last step in the user's code, and because is its place.
 	blamed  flow.Step
@@ -24,72 +24,72 @@ type way struct {
 	branches []branch
 }
 
-// inLibrary reports whether the way ends beyond the user's code.
-func (w *way) inLibrary() bool { return w.blamed.Operand != w.steps.Last().Operand }
+// inLibrary reports whether the path ends beyond the user's code.
+func (w *escapePath) inLibrary() bool { return w.blamed.Operand != w.steps.Last().Operand }
 
-// escapeOrder is the contract's order of causes.
-var escapeOrder = []result.Cause{
+// causeOrder is the contract's order of causes.
+var causeOrder = []result.Cause{
 	result.Goroutine, result.Channel, result.Captured, result.InterfaceCall, result.Stored, result.Returned, result.Unknown,
 }
 
-const mostWays = 8
+const maxPaths = 8
 
-// waysOf returns the ways of an operation's memory, the one to blame first.
-func (e *Explainer) waysOf(d *diagnosis) []*way {
+// pathsOf returns the paths of an operation's memory, the one to blame first.
+func (e *Explainer) pathsOf(d *diagnosis) []*escapePath {
 	op := d.op
-	if op.Kind != operation.Variable && e.verdict(op, escape.Stays) != nil && e.verdict(op, escape.Escapes) == nil && !d.certain() {
+	if op.Kind != operation.Variable && e.fact(op, escape.Stays) != nil && e.fact(op, escape.Escapes) == nil && !d.mustEscape() {
 		return nil
 	}
 	traced := e.trace(op, d.inlined)
-	if sure := slices.DeleteFunc(slices.Clone(traced), flow.Way.Doubtful); len(sure) > 0 {
+	if sure := slices.DeleteFunc(slices.Clone(traced), flow.Path.MayBeDevirtualized); len(sure) > 0 {
 		traced = sure
 	}
-	if len(traced) == 0 && d.certain() {
-		traced = e.compilersWay(d)
+	if len(traced) == 0 && d.mustEscape() {
+		traced = e.compilerPath(d)
 	}
 	return e.rank(d, traced)
 }
 
-// rank orders ways, and keeps one of those that the same change would close.
-func (e *Explainer) rank(d *diagnosis, traced []flow.Way) []*way {
-	var ways []*way
+// rank orders paths, and keeps one of those that the same change would close.
+func (e *Explainer) rank(d *diagnosis, traced []flow.Path) []*escapePath {
+	var paths []*escapePath
 	for _, steps := range traced {
-		w := &way{steps: steps, cause: causeOfWay(d.op, steps), because: d.site.Place}
+		w := &escapePath{steps: steps, cause: causeOfPath(d.op, steps), because: d.site.Place}
 		for _, step := range steps {
 			if e.owns(step.Operand.File.Location) {
 				w.blamed, w.because = step, step.Operand.Place()
 			}
 		}
-		w.branches = e.branchesOf(d, steps)
-		ways = append(ways, w)
+		w.branches = e.conditionsOf(d, steps)
+		paths = append(paths, w)
 	}
-	// A way that is always open matters more than one behind a condition.
-	rank := func(w *way) int {
-		rank := slices.Index(escapeOrder, w.cause)
+	// A path that is always open matters more than one behind a condition.
+	rank := func(w *escapePath) int {
+		rank := slices.Index(causeOrder, w.cause)
 		if w.cause == result.Unknown || slices.ContainsFunc(w.branches, branch.isBlock) {
-			rank += len(escapeOrder)
+			rank += len(causeOrder)
 		}
 		return rank
 	}
-	slices.SortStableFunc(ways, func(a, b *way) int { return cmp.Compare(rank(a), rank(b)) })
-	var distinct []*way
-	for _, w := range ways {
-		same := func(other *way) bool {
+	slices.SortStableFunc(paths, func(a, b *escapePath) int { return cmp.Compare(rank(a), rank(b)) })
+	var distinct []*escapePath
+	for _, w := range paths {
+		same := func(other *escapePath) bool {
 			return other.because == w.because && slices.Equal(other.branches, w.branches)
 		}
-		if len(distinct) < mostWays && !slices.ContainsFunc(distinct, same) {
+		if len(distinct) < maxPaths && !slices.ContainsFunc(distinct, same) {
 			distinct = append(distinct, w)
 		}
 	}
 	return distinct
 }
 
-// certain reports whether the measurement proves that the memory escapes.
-func (d *diagnosis) certain() bool {
+// mustEscape reports whether the measurement proves that the memory escapes.
+func (d *diagnosis) mustEscape() bool {
 	return d.stack != nil && (d.op.Kind&operation.Objects&^(operation.Go|operation.Defer) != 0 || d.op.Kind == operation.MakeSlice && !d.op.VariableSize())
 }
 
-func (e *Explainer) trace(op *operation.Op, inlined []flow.Inlining) []flow.Way {
+func (e *Explainer) trace(op *operation.Op, inlined []flow.Inlining) []flow.Path {
 	switch op.Kind {
 	case operation.Variable:
 		if v := op.Variable; v != nil {
@@ -113,7 +113,7 @@ func (e *Explainer) trace(op *operation.Op, inlined []flow.Inlining) []flow.Way 
 	return nil
 }
 
-func causeOfWay(op *operation.Op, steps flow.Way) result.Cause {
+func causeOfPath(op *operation.Op, steps flow.Path) result.Cause {
 	switch last := steps.Last().Move; {
 	case last == flow.Go:
 		return result.Goroutine
@@ -125,17 +125,17 @@ func causeOfWay(op *operation.Op, steps flow.Way) result.Cause {
 		return result.InterfaceCall
 	case last == flow.Return:
 		return result.Returned
-	case last == flow.Lost:
+	case last == flow.Untraced:
 		return result.Unknown
 	default:
 		return result.Stored
 	}
 }
 
-// compilersWay falls back on the one way that the compiler printed. That ends
+// compilerPath falls back on the one path that the compiler printed. That ends
 // at a call, so it only serves where the walk found nothing.
-func (e *Explainer) compilersWay(d *diagnosis) []flow.Way {
-	fact := e.verdict(d.op, escape.Flows)
+func (e *Explainer) compilerPath(d *diagnosis) []flow.Path {
+	fact := e.fact(d.op, escape.Flows)
 	if n := len(d.inlined); n > 0 {
 		call := d.inlined[n-1].Call
 		facts := e.notes.At(call.File, operation.Anchor(callExpr(call)), escape.Flows)
@@ -155,7 +155,7 @@ func (e *Explainer) compilersWay(d *diagnosis) []flow.Way {
 	if !at.Exists() {
 		return nil
 	}
-	step := flow.Step{Move: flow.Lost, Operand: at, Target: last.Expr}
+	step := flow.Step{Move: flow.Untraced, Operand: at, Target: last.Expr}
 	switch fn := file.FuncAround(at.Cursor); {
 	case last.Why == "return" && fn != nil:
 		step.Move, step.Target = flow.Return, fn.Decl.Name.Name
@@ -167,7 +167,7 @@ func (e *Explainer) compilersWay(d *diagnosis) []flow.Way {
 			step.Move = flow.StoreIndirect
 		}
 	}
-	return []flow.Way{{step}}
+	return []flow.Path{{step}}
 }
 
 // callExpr returns the expression of a call, or the one that a loop ranges over.

@@ -9,36 +9,36 @@ import (
 	"github.com/unheap/unheap/internal/result"
 )
 
-type lostKey struct {
+type missingKey struct {
 	frame    *frame
 	entry    entry
 	typeName string
 }
 
-// lostFrames returns the inlined calls that are missing from the top of a
+// missingFrames returns the inlined calls that are missing from the top of a
 // stack. The compiler gives some allocations of an inlined function, such as
 // its slice literal, the position of the statement that calls it. A variable
 // there may be of just that size, so the compiler must vouch for what is found.
-func (e *Explainer) lostFrames(s *stack) []*frame {
+func (e *Explainer) missingFrames(s *stack) []*frame {
 	if len(s.frames) == 0 || !s.frames[0].own || s.entry.kinds()&operation.Call != 0 {
 		return nil
 	}
-	key := lostKey{s.frames[0], s.entry, s.Type}
-	frames, known := e.lost[key]
-	if file := e.program.File(s.frames[0].location); !known && file != nil && s.entry != moveSlice && !slices.ContainsFunc(e.allocators(s), e.possible) {
-		e.ops.Match(file, operation.Clues{Line: s.frames[0].Line, Kinds: operation.Call, Fits: func(call *operation.Op) bool {
+	key := missingKey{s.frames[0], s.entry, s.Type}
+	frames, known := e.missing[key]
+	if file := e.program.File(s.frames[0].location); !known && file != nil && s.entry != moveSlice && !slices.ContainsFunc(e.allocatingOps(s), e.mayAllocate) {
+		e.ops.Match(file, operation.Query{Line: s.frames[0].Line, Kinds: operation.Call, Fits: func(call *operation.Op) bool {
 			if frames == nil {
-				frames = e.framesBelow(s, call, 0)
+				frames = e.inlineFrames(s, call, 0)
 			}
 			return false
 		}})
 	}
-	e.lost[key] = frames
+	e.missing[key] = frames
 	return frames
 }
 
-// framesBelow searches an inlined callee for an operation that fits the stack.
-func (e *Explainer) framesBelow(s *stack, call *operation.Op, depth int) []*frame {
+// inlineFrames searches an inlined callee for an operation that fits the stack.
+func (e *Explainer) inlineFrames(s *stack, call *operation.Op, depth int) []*frame {
 	const deepest = 3
 	if depth > deepest || !e.notes.Has(call.File, call.Anchor, escape.Inlined) {
 		return nil
@@ -53,10 +53,10 @@ func (e *Explainer) framesBelow(s *stack, call *operation.Op, depth int) []*fram
 		switch {
 		case op.Function() != function:
 		case op.Kind == operation.Call:
-			if below := e.framesBelow(s, op, depth+1); below != nil {
+			if below := e.inlineFrames(s, op, depth+1); below != nil {
 				return append(below, e.inlinedFrame(op))
 			}
-		case op.Kind&s.entry.kinds() != 0 && e.possible(op) && (s.entry != newObject || s.made(op)):
+		case op.Kind&s.entry.kinds() != 0 && e.mayAllocate(op) && (s.entry != newObject || s.made(op)):
 			return []*frame{e.inlinedFrame(op)}
 		}
 	}
