@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/unheap/unheap/internal/manual"
+	"github.com/unheap/unheap/internal/advice"
 	"github.com/unheap/unheap/internal/render/text"
 )
 
@@ -20,8 +20,8 @@ type topic struct {
 
 func topics() []topic {
 	var all []topic
-	for _, lesson := range manual.Causes {
-		all = append(all, topic{"Causes", string(lesson.Cause), lesson.Title, lesson.Page()})
+	for _, lesson := range advice.Causes {
+		all = append(all, topic{"Causes", string(lesson.Name), lesson.Title, lesson.Page()})
 	}
 	return append(all, ruleTopics()...)
 }

@@ -29,13 +29,16 @@ type branch struct {
 	probe Probe
 }
 
-func (b branch) isBlock() bool { return !b.guard }
+// InBlock reports whether one of the path's steps lies in a conditional block.
+func (p *EscapePath) InBlock() bool {
+	return slices.ContainsFunc(p.branches, func(b branch) bool { return !b.guard })
+}
 
 // conditionsOf returns the innermost condition of each step in the user's code.
-func (e *Explainer) conditionsOf(d *diagnosis, steps flow.Path) []branch {
+func (e *Explainer) conditionsOf(d *Diagnosis, steps flow.Path) []branch {
 	// The allocation has happened by these positions, so what lies around them
 	// is no condition.
-	reached := []token.Pos{d.op.Node().Pos()}
+	reached := []token.Pos{d.Op.Node().Pos()}
 	for _, in := range d.inlined {
 		reached = append(reached, in.Call.Node().Pos())
 	}
@@ -77,7 +80,7 @@ func conditionOf(step flow.Step, reached []token.Pos) (branch, bool) {
 	}
 	if guard := earlyExit(stmt, reached); guard != nil && step.Move != flow.Return && step.Move != flow.ReturnInlined {
 		b.guard, b.place = true, file.Span(guard.If, guard.Cond.End())
-		b.text = "after " + firstLine(file.Between(guard.If, guard.Cond.End()))
+		b.text = firstLine(file.Between(guard.If, guard.Cond.End()))
 		return b, true
 	}
 	return branch{}, false
@@ -118,11 +121,11 @@ func earlyExit(stmt source.Syntax, reached []token.Pos) *ast.IfStmt {
 	return nil
 }
 
-// branch reports the path's condition: one that never held, if there is one.
+// Branch reports the path's condition: one that never held, if there is one.
 // ran says, of the probes that were tried, whether the statement ran.
-func (w *escapePath) branch(ran map[Probe]bool) *result.Branch {
+func (p *EscapePath) Branch(ran map[Probe]bool) *result.Branch {
 	var found *result.Branch
-	for _, b := range w.branches {
+	for _, b := range p.branches {
 		taken, tried := ran[b.probe]
 		report := &result.Branch{Place: b.place, Text: b.text, After: b.guard}
 		if tried {
@@ -131,7 +134,7 @@ func (w *escapePath) branch(ran map[Probe]bool) *result.Branch {
 		if report.Cold() {
 			return report
 		}
-		if b.isBlock() {
+		if !b.guard {
 			found = report
 		}
 	}

@@ -15,105 +15,109 @@ import (
 	"github.com/unheap/unheap/internal/result"
 )
 
-// A diagnosis is all that is known of a site apart from its counts.
-type diagnosis struct {
-	// site has its place, type, cause, because and via.
-	site result.Site
-	// stack is the first that led here. It is nil when nothing was run.
-	stack *stack
-	// at is the user's syntax, if it was found.
-	at source.Syntax
-	// op is the operation that allocates. It may lie in an inlined library.
-	op      *operation.Op
-	inlined []flow.Inlining
-	// paths is ordered, the one to blame first.
-	paths []*escapePath
-	// origin is where a growing slice, map or buffer was made.
-	origin origin
-	// candidates holds the operations that fit, when more than one does.
-	candidates []*operation.Op
+// A Diagnosis is all that is known of a site. It holds facts, and no words.
+type Diagnosis struct {
+	// Site has the counts, if anything was run. Of its explanation, only Cause
+	// and Because are set.
+	result.Site
+	Recorded
+	// At is the user's syntax, if it was found.
+	At source.Syntax
+	// Op is the operation that allocates, or nil. It may lie in an inlined library.
+	Op *operation.Op
+	// Paths holds the value's paths to the heap, the one to blame first.
+	Paths []*EscapePath
+	// Origin is where a growing slice, map or buffer was made.
+	Origin Origin
+	// Candidates holds the operations that fit, when more than one does.
+	Candidates []*operation.Op
+
+	explainer *Explainer
+	inlined   []flow.Inlining
+	// stack is the first that led here, and heaviest the one that allocated most
+	// in the workload. Both are nil when nothing was run.
+	stack, heaviest *stack
+	// ran says, of the probes that were tried, whether the statement ran.
+	ran map[Probe]bool
 }
 
 // identity is equal for the diagnoses that make one site.
-func (d *diagnosis) identity() string {
-	s := &d.site
-	return fmt.Sprint(s.Key, s.Place, s.Type, s.Cause, s.Because, s.Via)
+func (d *Diagnosis) identity() string {
+	return fmt.Sprint(d.Key, d.Place, d.Type, d.Cause, d.InPool, d.Because, d.Via)
 }
 
-func (e *Explainer) diagnose(s *stack) *diagnosis {
-	d := &diagnosis{stack: s}
-	d.site.Via = s.via()
+func (e *Explainer) diagnose(s *stack) *Diagnosis {
+	d := &Diagnosis{explainer: e, stack: s, Recorded: s.recorded()}
+	d.Via = s.via()
 	switch {
 	case s.user < 0:
-		d.site.Cause = result.Library
+		d.Cause = result.Library
 		d.nameByVia()
 	case s.user == 0 && s.entry != runtimeInternal && s.entry != runtimeAPI:
 		e.direct(d)
 	default:
 		e.indirect(d)
 	}
-	if d.site.Type == "" {
-		d.site.Type, d.site.ElemSize = e.libraryType(d)
+	if d.Type == "" {
+		d.Type, d.ElemSize = e.libraryType(d)
 	}
-	if d.at.Exists() && d.at.File.Owner.InMainModule() {
-		if fn := d.at.File.FuncAround(d.at.Cursor); fn != nil {
+	if d.At.Exists() && d.At.File.Owner.InMainModule() {
+		if fn := d.At.File.FuncAround(d.At.Cursor); fn != nil {
 			verdict := e.notes.Inlining(fn)
-			d.site.NeverInlined = verdict != nil && verdict.Kind == escape.CannotInline
+			d.NeverInlined = verdict != nil && verdict.Kind == escape.CannotInline
 		}
 	}
 	switch {
 	case s.entry == runtimeInternal:
-		d.site.Cause, d.site.Because = result.Runtime, d.site.Place
+		d.Cause, d.Because = result.Runtime, d.Place
 	case s.pool >= 0:
-		d.site.Cause, d.site.Because = result.PoolMiss, e.poolPlace(d)
+		// The pool made the call, so what the value does afterwards is beside the point.
+		d.Cause, d.Because, d.Op, d.Paths, d.Origin = result.Library, e.poolPlace(d), nil, nil, Origin{}
 	}
 	return d
 }
 
 // nameByVia names a site that has no frame of the user's.
-func (d *diagnosis) nameByVia() {
-	d.site.Function = "runtime"
-	if via := d.site.Via; len(via) > 0 {
-		d.site.Function = via[len(via)-1].Function
+func (d *Diagnosis) nameByVia() {
+	d.Function = "runtime"
+	if via := d.Via; len(via) > 0 {
+		d.Function = via[len(via)-1].Function
 	}
-	d.site.Key = d.site.Function
+	d.Key = d.Function
 }
 
 // direct diagnoses an allocation that the user's own code made.
-func (e *Explainer) direct(d *diagnosis) {
+func (e *Explainer) direct(d *Diagnosis) {
 	s := d.stack
 	ops := e.allocatingOps(s)
 	if len(ops) == 0 {
 		e.placeOnLine(d, s.frames[0])
-		d.site.Cause = causeOfEntry(s.entry)
+		d.Cause = causeOfKind(d.Kinds)
 		return
 	}
-	d.place(ops[0])
-	e.findCause(d, ops[0], e.inlinedCalls(s, ops[0]))
+	e.diagnoseOp(d, ops[0], e.inlinedCalls(s, ops[0]))
 	if len(ops) == 1 {
 		return
 	}
-	d.candidates = ops
+	d.Candidates = ops
 	for _, op := range ops[1:] {
-		other := &diagnosis{stack: s}
-		other.place(op)
-		e.findCause(other, op, d.inlined)
-		if other.site.Type != d.site.Type {
-			d.site.Type = ""
+		other := e.diagnoseOp(&Diagnosis{stack: s}, op, d.inlined)
+		if other.Type != d.Type {
+			d.Type = ""
 		}
-		if other.site.Cause != d.site.Cause {
-			d.site.Cause, d.paths, d.origin = result.Unknown, nil, origin{}
+		if other.Cause != d.Cause {
+			d.Cause, d.Paths, d.Origin = result.Unknown, nil, Origin{}
 		}
 	}
-	blamesItself := d.site.Because == d.site.Place || d.site.Cause == result.Unknown
+	blamesItself := d.Because == d.Place || d.Cause == result.Unknown
 	d.placeOnStatement(ops[0].Syntax)
 	if blamesItself {
-		d.site.Because = d.site.Place
+		d.Because = d.Place
 	}
 }
 
 // indirect diagnoses an allocation made below one of the user's calls.
-func (e *Explainer) indirect(d *diagnosis) {
+func (e *Explainer) indirect(d *Diagnosis) {
 	s := d.stack
 	found := e.callsAt(s, s.user)
 	if s.user == 0 && s.entry == runtimeInternal {
@@ -126,11 +130,11 @@ func (e *Explainer) indirect(d *diagnosis) {
 		d.place(found[0])
 	default:
 		d.place(found[0])
-		d.candidates = found
+		d.Candidates = found
 		d.placeOnStatement(found[0].Syntax)
 	}
-	d.site.Cause, d.site.Because = result.Library, d.site.Place
-	if s.user == 0 || s.entry == runtimeInternal || !d.at.Exists() {
+	d.Cause, d.Because = result.Library, d.Place
+	if s.user == 0 || s.entry == runtimeInternal || !d.At.Exists() {
 		return
 	}
 	if s.physical(0) >= s.user && slices.Contains([]entry{newObject, makeSlice, unrecorded}, s.entry) {
@@ -138,101 +142,97 @@ func (e *Explainer) indirect(d *diagnosis) {
 			return
 		}
 	}
-	if d.origin = e.bufferOrigin(d); d.origin.at.Exists() {
-		d.site.Because = d.origin.at.Place()
+	if d.Origin = e.bufferOrigin(d); d.Origin.At.Exists() {
+		d.Because = d.Origin.At.Place()
 	}
 }
 
 // escapesInCaller diagnoses an operation of an inlined function, if it would stay
 // on the stack but for what the user's code does with the result.
-func (e *Explainer) escapesInCaller(d *diagnosis, op *operation.Op, inlined []flow.Inlining) bool {
+func (e *Explainer) escapesInCaller(d *Diagnosis, op *operation.Op, inlined []flow.Inlining) bool {
 	if op.Kind&(operation.Objects|operation.MakeSlice) == 0 || op.Kind == operation.Box || op.VariableSize() {
 		return false
 	}
 	trial := *d
 	e.findCause(&trial, op, inlined)
-	delivered := func(w *escapePath) bool {
-		return slices.ContainsFunc(w.steps, func(step flow.Step) bool { return step.Operand.Declaration() == d.at.Declaration() })
+	delivered := func(p *EscapePath) bool {
+		return slices.ContainsFunc(p.Steps, func(step flow.Step) bool { return step.Operand.Declaration() == d.At.Declaration() })
 	}
-	if len(trial.paths) == 0 || trial.site.Cause == result.TooLarge || slices.ContainsFunc(trial.paths, func(w *escapePath) bool { return !delivered(w) }) {
+	if len(trial.Paths) == 0 || trial.Cause == result.TooLarge || slices.ContainsFunc(trial.Paths, func(p *EscapePath) bool { return !delivered(p) }) {
 		return false
 	}
 	*d = trial
 	return true
 }
 
+// diagnoseOp puts a site at an operation of the user's, and finds its cause.
+func (e *Explainer) diagnoseOp(d *Diagnosis, op *operation.Op, inlined []flow.Inlining) *Diagnosis {
+	d.place(op)
+	e.findCause(d, op, inlined)
+	return d
+}
+
 // findCause finds the cause of an operation's allocation.
-func (e *Explainer) findCause(d *diagnosis, op *operation.Op, inlined []flow.Inlining) {
-	d.op, d.inlined = op, inlined
-	d.site.Type, d.site.Because = source.TypeName(op.Allocates), d.site.Place
+func (e *Explainer) findCause(d *Diagnosis, op *operation.Op, inlined []flow.Inlining) {
+	d.Op, d.inlined = op, inlined
+	d.Type, d.Because = source.TypeName(op.Allocates), d.Place
 	if source.Is[*types.Slice](op.Allocates) && op.Kind&(operation.Append|operation.MakeSlice) != 0 {
-		if d.site.ElemSize = max(op.File.Pkg.Sizeof(source.Elem(op.Allocates)), 0); d.site.ElemSize == 0 && d.stack != nil {
-			d.site.ElemSize = d.stack.TypeSize // the element is a type parameter
+		if d.ElemSize = max(op.File.Pkg.Sizeof(source.Elem(op.Allocates)), 0); d.ElemSize == 0 && d.stack != nil {
+			d.ElemSize = d.stack.TypeSize // the element is a type parameter
 		}
 	}
-	d.paths = e.pathsOf(d)
-	d.site.Cause = causeOfKind(op.Kind)
+	d.Paths = e.pathsOf(d)
+	d.Cause = causeOfKind(op.Kind)
 	switch {
 	case op.Kind == operation.Append || op.Kind == operation.MapInsert:
-		if d.origin = e.growthOrigin(d); d.origin.at.Exists() {
-			d.site.Because = d.origin.at.Place()
+		if d.Origin = e.growthOrigin(d); d.Origin.At.Exists() {
+			d.Because = d.Origin.At.Place()
 		}
-	case op.Kind == operation.Box && len(d.paths) > 0:
-		d.site.Because = d.paths[0].because
-	case d.site.Cause != result.Unknown && op.Kind&closures == 0:
+	case op.Kind == operation.Box && len(d.Paths) > 0:
+		d.Because = d.Paths[0].Because
+	case d.Cause != result.Unknown && op.Kind&operation.Closures == 0:
 		// The operation is the cause, and the place to change.
 	case e.tooLarge(op):
-		d.site.Cause = result.TooLarge
-	case len(d.paths) > 0:
-		d.site.Cause, d.site.Because = d.paths[0].cause, d.paths[0].because
+		d.Cause = result.TooLarge
+	case len(d.Paths) > 0:
+		d.Cause, d.Because = d.Paths[0].Cause, d.Paths[0].Because
 	case op.VariableSize():
-		d.site.Cause = result.VariableSize
+		d.Cause = result.VariableSize
 	}
 }
 
-// closures are the operations that make a func value, or a hidden part of one.
-const closures = operation.Closure | operation.MethodValue | operation.Instance | operation.LoopBody | operation.LoopState
-
-func causeOfKind(kind operation.Kind) result.Cause {
-	switch kind {
-	case operation.Append:
-		return result.AppendGrowth
-	case operation.MakeMap, operation.MapInsert:
-		return result.Map
-	case operation.MakeChannel:
-		return result.Channel
-	case operation.Concat:
-		return result.StringConcat
-	case operation.Conversion:
-		return result.StringConversion
-	case operation.Box:
-		return result.Boxed
-	case operation.Go:
-		return result.Goroutine
-	case operation.Closure, operation.MethodValue, operation.Instance, operation.LoopBody, operation.LoopState, operation.Defer:
-		return result.Captured
-	default:
-		return result.Unknown
-	}
+// operationCauses holds the operations that are their own cause.
+var operationCauses = map[operation.Kind]result.Cause{
+	operation.Append:                        result.AppendGrowth,
+	operation.MakeMap | operation.MapInsert: result.Map,
+	operation.MakeChannel:                   result.Channel,
+	operation.Concat:                        result.StringConcat,
+	operation.Conversion:                    result.StringConversion,
+	operation.Box:                           result.Boxed,
+	operation.Go:                            result.Goroutine,
+	operation.Closures | operation.Defer:    result.Captured,
 }
 
-// causeOfEntry is what the entry alone tells, where the syntax is not found.
-func causeOfEntry(en entry) result.Cause {
-	if en == mapWork {
-		return result.Map
+// causeOfKind returns the cause that all of a set of operations have.
+func causeOfKind(kinds operation.Kind) result.Cause {
+	for all, cause := range operationCauses {
+		if kinds&^all == 0 {
+			return cause
+		}
 	}
-	return causeOfKind(en.kinds())
+	return result.Unknown
 }
 
 // The compiler's limits on what may lie on the stack.
 const (
 	largestVariable = 128 << 10
 	largestObject   = 64 << 10
-	// smallBuffer is the stack space for a string, or a slice of variable size.
-	smallBuffer = 32
+	// SmallBuffer is the stack space for a string, or a slice of variable size.
+	SmallBuffer = 32
 )
 
-func stackLimit(op *operation.Op) int64 {
+// StackLimit returns the most bytes that an operation may put on the stack.
+func StackLimit(op *operation.Op) int64 {
 	if op.Kind == operation.Variable {
 		return largestVariable
 	}
@@ -241,14 +241,14 @@ func stackLimit(op *operation.Op) int64 {
 
 func (e *Explainer) tooLarge(op *operation.Op) bool {
 	fact := e.fact(op, escape.Flows)
-	return fact != nil && fact.TooLarge() || op.Size() > stackLimit(op)
+	return fact != nil && fact.TooLarge() || op.Size() > StackLimit(op)
 }
 
 // poolPlace returns the user's call that found a pool empty.
-func (e *Explainer) poolPlace(d *diagnosis) result.Place {
+func (e *Explainer) poolPlace(d *Diagnosis) result.Place {
 	user := d.stack.poolUser()
 	if user == nil || user == d.stack.frames[d.stack.user] {
-		return d.site.Place
+		return d.Place
 	}
 	if found := e.callsAt(d.stack, slices.Index(d.stack.frames, user)); len(found) > 0 {
 		return found[0].Place()
@@ -257,21 +257,21 @@ func (e *Explainer) poolPlace(d *diagnosis) result.Place {
 }
 
 // place puts the site at an operation of the user's.
-func (d *diagnosis) place(op *operation.Op) {
+func (d *Diagnosis) place(op *operation.Op) {
 	d.name(op.Syntax, op.Label())
-	d.site.Place, d.site.Expr = op.Place(), op.File.Text(op.Node())
+	d.Place, d.Expr = op.Place(), op.File.Text(op.Node())
 	if loop, ok := op.Node().(*ast.RangeStmt); ok {
-		d.site.Place, d.site.Expr = op.File.Span(loop.For, loop.X.End()), op.File.Between(loop.For, loop.X.End())
+		d.Place, d.Expr = op.File.Span(loop.For, loop.X.End()), op.File.Between(loop.For, loop.X.End())
 	}
-	if len(d.site.Expr) > 120 || strings.Contains(d.site.Expr, "\n") {
-		d.site.Expr = op.Brief()
+	if len(d.Expr) > 120 || strings.Contains(d.Expr, "\n") {
+		d.Expr = op.Brief()
 	}
 }
 
 // placeOnStatement widens the site, where it is one of several expressions.
-func (d *diagnosis) placeOnStatement(s source.Syntax) {
+func (d *Diagnosis) placeOnStatement(s source.Syntax) {
 	start, end := operation.Extent(s)
-	d.site.Place, d.site.Expr = s.File.Span(start, end), firstLine(s.File.Between(start, end))
+	d.Place, d.Expr = s.File.Span(start, end), firstLine(s.File.Between(start, end))
 }
 
 func firstLine(text string) string {
@@ -282,20 +282,20 @@ func firstLine(text string) string {
 }
 
 // placeOnLine puts the site on a whole line, where no operation fits.
-func (e *Explainer) placeOnLine(d *diagnosis, f *frame) {
-	d.site.Place, d.site.Function, d.site.Key = f.Place(), f.Function, f.Function
-	d.site.TestCode = f.location.IsTest()
+func (e *Explainer) placeOnLine(d *Diagnosis, f *frame) {
+	d.Place, d.Function, d.Key = f.Place(), f.Function, f.Function
+	d.TestCode = f.location.IsTest()
 	if file := e.program.File(f.location); file != nil {
-		d.site.Place, d.site.Expr = linePlace(file, f)
-		if s := lineSyntax(file, f); s.Exists() {
-			d.name(s, strings.Join(strings.Fields(d.site.Expr), " "))
+		d.Place, d.Expr = linePlace(file, f)
+		if s := lineSyntax(file, f.Line, f.column); s.Exists() {
+			d.name(s, strings.Join(strings.Fields(d.Expr), " "))
 		}
 	}
-	d.site.Because = d.site.Place
+	d.Because = d.Place
 }
 
 // name gives the site its function and key.
-func (d *diagnosis) name(at source.Syntax, label string) {
+func (d *Diagnosis) name(at source.Syntax, label string) {
 	pkg := at.File.Pkg.Listed
 	function, declared := "init", ""
 	if fn := at.File.FuncAround(at.Cursor); fn != nil {
@@ -303,9 +303,9 @@ func (d *diagnosis) name(at source.Syntax, label string) {
 	} else if spec, ok := at.Declaration().Node().(*ast.ValueSpec); ok {
 		declared = spec.Names[0].Name
 	}
-	d.at, d.site.TestCode = at, at.File.IsTest()
-	d.site.Key = pkg.ImportPath() + "." + cmp.Or(declared, function) + ": " + label
-	if d.site.Function = pkg.ImportPath() + "." + function; pkg.Name == "main" {
-		d.site.Function = "main." + function
+	d.At, d.TestCode = at, at.File.IsTest()
+	d.Key = pkg.ImportPath() + "." + cmp.Or(declared, function) + ": " + label
+	if d.Function = pkg.ImportPath() + "." + function; pkg.Name == "main" {
+		d.Function = "main." + function
 	}
 }

@@ -2,6 +2,7 @@ package explain
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/unheap/unheap/internal/explain/operation"
@@ -26,21 +27,29 @@ const (
 	runtimeAPI      // a library function that is written in the runtime
 )
 
-// entries is searched in order, by the start of a name in package runtime.
-var entries = []struct {
-	prefix string
-	entry  entry
+// entries gives each entry the operations that compile to it, and the starts of
+// its functions' names in package runtime.
+var entries = [...]struct {
+	kinds    operation.Kind
+	prefixes []string
 }{
-	{"newobject", newObject}, {"mallocgc", newObject}, {"malloc", newObject},
-	{"makeslice", makeSlice}, {"growslice", growSlice}, {"moveSlice", moveSlice},
-	{"convT", box}, {"concatstring", concat}, {"concatbyte", concat},
-	{"slicebytetostring", convert}, {"stringtoslice", convert}, {"slicerunetostring", convert}, {"intstring", convert},
-	{"gostring", convert}, {"gobytes", makeSlice}, // C.GoString and C.GoBytes
-	{"makemap", mapWork}, {"mapassign", mapWork}, {"makechan", makeChannel}, {"newproc", goStatement},
+	unrecorded:      {operation.Any &^ operation.Call, nil},
+	newObject:       {operation.Objects | operation.MakeSlice | operation.Conversion | operation.MakeMap, []string{"newobject", "malloc"}},
+	makeSlice:       {operation.MakeSlice, []string{"makeslice", "gobytes"}}, // the last is C.GoBytes
+	growSlice:       {operation.Append, []string{"growslice"}},
+	moveSlice:       {operation.Append, []string{"moveSlice"}},
+	box:             {operation.Box, []string{"convT"}},
+	concat:          {operation.Concat, []string{"concatstring", "concatbyte"}},
+	convert:         {operation.Conversion, []string{"slicebytetostring", "stringtoslice", "slicerunetostring", "intstring", "gostring"}},
+	mapWork:         {operation.MakeMap | operation.MapInsert, []string{"makemap", "mapassign"}},
+	makeChannel:     {operation.MakeChannel, []string{"makechan"}},
+	goStatement:     {operation.Go, []string{"newproc"}},
+	runtimeInternal: {calls, nil},
+	runtimeAPI:      {calls, nil},
 }
 
-// ownWorkers allocate for the runtime, whichever call brought them about.
-var ownWorkers = map[string]bool{
+// runtimeInternals allocate for the runtime, whichever call brought them about.
+var runtimeInternals = map[string]bool{
 	"runtime.gcStart": true, "runtime.gcBgMarkStartWorkers": true, "runtime.gcAssistAlloc": true,
 	"runtime.allocm": true, "runtime.newm": true, "runtime.newextram": true, "runtime.procresize": true,
 	"runtime.acquireSudog": true, "runtime.(*timers).addHeap": true,
@@ -52,7 +61,7 @@ func entryOf(frames []*frame) entry {
 		return unrecorded
 	}
 	for _, f := range frames {
-		if ownWorkers[f.Function] {
+		if runtimeInternals[f.Function] {
 			return runtimeInternal
 		}
 	}
@@ -60,9 +69,9 @@ func entryOf(frames []*frame) entry {
 	if !inRuntime || runtimeAPIName.MatchString(name) {
 		return runtimeAPI
 	}
-	for _, candidate := range entries {
-		if strings.HasPrefix(name, candidate.prefix) {
-			return candidate.entry
+	for i, en := range entries {
+		if slices.ContainsFunc(en.prefixes, func(prefix string) bool { return strings.HasPrefix(name, prefix) }) {
+			return entry(i)
 		}
 	}
 	return runtimeInternal
@@ -72,57 +81,7 @@ func entryOf(frames []*frame) entry {
 // or pprof, whose name it then mostly bears.
 var runtimeAPIName = regexp.MustCompile(`^((\(\*)?[A-Z]|newcoro$|pprof_)`)
 
-// kinds returns the operations that compile to the entry.
-func (en entry) kinds() operation.Kind {
-	switch en {
-	case newObject:
-		return operation.Objects | operation.MakeSlice | operation.Conversion | operation.MakeMap
-	case makeSlice:
-		return operation.MakeSlice
-	case growSlice, moveSlice:
-		return operation.Append
-	case box:
-		return operation.Box
-	case concat:
-		return operation.Concat
-	case convert:
-		return operation.Conversion
-	case mapWork:
-		return operation.MakeMap | operation.MapInsert
-	case makeChannel:
-		return operation.MakeChannel
-	case goStatement:
-		return operation.Go
-	case unrecorded:
-		return operation.Any &^ operation.Call
-	default:
-		return calls
-	}
-}
+func (en entry) kinds() operation.Kind { return entries[en].kinds }
 
 // calls are the operations that run other code.
 const calls = operation.Call | operation.LoopBody
-
-// deed says what a library did at the entry.
-func (en entry) deed() string {
-	switch en {
-	case makeSlice:
-		return "makes a slice"
-	case growSlice, moveSlice:
-		return "makes or grows a slice"
-	case box:
-		return "copies a value into an interface"
-	case concat:
-		return "joins strings"
-	case convert:
-		return "copies bytes to or from a string"
-	case mapWork:
-		return "makes or grows a map"
-	case makeChannel:
-		return "makes a channel"
-	case goStatement:
-		return "starts a goroutine"
-	default:
-		return "allocates"
-	}
-}

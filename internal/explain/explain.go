@@ -1,5 +1,5 @@
 // Package explain turns stacks, the compiler's facts and typed syntax into
-// sites, with their causes and advice.
+// sites, each with a diagnosis. Package advice puts that into words.
 //
 // It starts from what was measured: the line and column, and the runtime
 // function that was called. That gives the operation, whose value is then
@@ -7,6 +7,8 @@
 package explain
 
 import (
+	"go/types"
+
 	"github.com/unheap/unheap/internal/code/source"
 	"github.com/unheap/unheap/internal/explain/escape"
 	"github.com/unheap/unheap/internal/explain/flow"
@@ -28,7 +30,7 @@ type Explainer struct {
 	frames     map[*sample.Frame]*frame
 	missing    map[missingKey][]*frame
 	prefixes   map[prefix]int
-	diagnoses  map[diagnosisKey]*diagnosis
+	diagnoses  map[diagnosisKey]*Diagnosis
 	directives map[*gotool.Package]map[adjustedLine][]physicalLine
 	writes     map[*source.Package]writes
 }
@@ -38,7 +40,7 @@ type Explainer struct {
 func New(program *source.Program, notes *escape.Notes, named ...*gotool.Package) *Explainer {
 	e := &Explainer{
 		program: program, notes: notes, named: Named(named...),
-		frames: map[*sample.Frame]*frame{}, missing: map[missingKey][]*frame{}, prefixes: map[prefix]int{}, diagnoses: map[diagnosisKey]*diagnosis{},
+		frames: map[*sample.Frame]*frame{}, missing: map[missingKey][]*frame{}, prefixes: map[prefix]int{}, diagnoses: map[diagnosisKey]*Diagnosis{},
 		directives: map[*gotool.Package]map[adjustedLine][]physicalLine{}, writes: map[*source.Package]writes{},
 	}
 	if len(named) == 1 && named[0].Name == "main" {
@@ -63,3 +65,7 @@ func IsUsers(pkg *gotool.Package, named map[string]bool) bool {
 }
 
 func (e *Explainer) owns(l *source.Location) bool { return l != nil && IsUsers(l.Owner, e.named) }
+
+func (e *Explainer) ownsFunc(fn *types.Func) bool {
+	return fn.Pkg() != nil && IsUsers(e.program.Listed(fn.Pkg().Path()), e.named)
+}

@@ -34,7 +34,7 @@ func (a *Audit) addOp(e *Explainer, op *operation.Op) {
 	found := ""
 	for _, path := range e.trace(op, nil) {
 		if last := path.Last(); last.Move != flow.Untraced && (found == "" || !path.MayBeDevirtualized()) {
-			found = fmt.Sprint(tellStep(path[0]).Text, " ... ", tellStep(last).Text, " at ", cite(last.Operand.Place()), " doubtful=", path.MayBeDevirtualized())
+			found = fmt.Sprint(path[0].Operand.Brief(), " ... ", last.Operand.Brief(), " to ", last.Target, " at ", last.Operand.Place().In(last.Operand.File.Name), " may be devirtualized: ", path.MayBeDevirtualized())
 		}
 	}
 	where := fmt.Sprintf("%s: %s", op.Place().In(op.File.Path), op.Brief())

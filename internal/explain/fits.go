@@ -24,7 +24,7 @@ func (e *Explainer) Fits(raw *sample.Frame, callee string, size int64) bool {
 	query := operation.Query{Line: f.Line, Kinds: operation.Any}
 	if callee == "" {
 		query.Fits = func(op *operation.Op) bool {
-			if fn := calleeOf(op.Syntax); op.Kind == operation.Call {
+			if fn := Callee(op.Syntax); op.Kind == operation.Call {
 				// A profile leaves out the runtime's frames.
 				return fn != nil && fn.Pkg() != nil && isRuntime(fn.Pkg().Path())
 			}
@@ -36,7 +36,7 @@ func (e *Explainer) Fits(raw *sample.Frame, callee string, size int64) bool {
 	name := strings.TrimSuffix(called.Name(), "[...]")
 	name = name[strings.LastIndexByte(name, '.')+1:]
 	query.Fits = func(op *operation.Op) bool {
-		fn := calleeOf(op.Syntax)
+		fn := Callee(op.Syntax)
 		return op.Kind&(calls|operation.Go|operation.Defer) != 0 && (fn == nil || fn.Name() == name || e.hasNoBody(fn))
 	}
 	// Deferred calls run wherever the function ends, and the runtime's come from any line.
@@ -52,7 +52,7 @@ func (e *Explainer) hasNoBody(fn *types.Func) bool {
 // runtimeMayAllocate reports whether a line makes the runtime allocate with no
 // operation to show for it: to wait, to cache a type, or to move a slice.
 func runtimeMayAllocate(file *source.File, f *frame, size int64) bool {
-	at := lineSyntax(file, f)
+	at := lineSyntax(file, f.Line, f.column)
 	if !at.Exists() {
 		return false
 	}
@@ -137,7 +137,7 @@ func usesAppend(s source.Syntax) bool {
 
 // endsDeferring reports whether deferred calls can run from a frame's line.
 func endsDeferring(file *source.File, f *frame) bool {
-	at := lineSyntax(file, f)
+	at := lineSyntax(file, f.Line, f.column)
 	if !at.Exists() {
 		return false
 	}

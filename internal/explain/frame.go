@@ -26,6 +26,19 @@ func isRuntime(importPath string) bool {
 	return importPath == "runtime" || strings.HasPrefix(importPath, "internal/runtime/")
 }
 
+// A Resolved is a sampled frame as a result names it.
+type Resolved struct {
+	result.Frame
+	// Own marks the user's code, and Runtime the Go runtime's.
+	Own, Runtime bool
+}
+
+// Resolve places a frame in the program, as Tally does.
+func (e *Explainer) Resolve(raw *sample.Frame) Resolved {
+	f := e.frame(raw)
+	return Resolved{Frame: f.Frame, Own: f.own, Runtime: f.runtime}
+}
+
 func (e *Explainer) frame(raw *sample.Frame) *frame {
 	if f := e.frames[raw]; f != nil {
 		return f

@@ -44,7 +44,7 @@ func (e *Explainer) inlineFrames(s *stack, call *operation.Op, depth int) []*fra
 		return nil
 	}
 	function := e.tracer.StaticValue(call.Find(call.Node().(*ast.CallExpr).Fun))
-	if fn := e.program.Declaration(calleeOf(call.Syntax)); fn != nil {
+	if fn := e.program.Declaration(Callee(call.Syntax)); fn != nil {
 		function = fn.Syntax()
 	} else if _, isLiteral := function.Node().(*ast.FuncLit); !isLiteral {
 		return nil
@@ -64,11 +64,11 @@ func (e *Explainer) inlineFrames(s *stack, call *operation.Op, depth int) []*fra
 }
 
 func (e *Explainer) inlinedFrame(op *operation.Op) *frame {
-	var named diagnosis
+	var named Diagnosis
 	named.name(op.Syntax, "")
 	line, column := op.File.Position(op.Anchor)
 	return &frame{
-		Frame:  result.Frame{Function: named.site.Function, Module: op.File.Module, File: op.File.Name, Line: line},
+		Frame:  result.Frame{Function: named.Function, Module: op.File.Module, File: op.File.Name, Line: line},
 		column: column, inlined: true, location: op.File.Location, own: e.owns(op.File.Location),
 	}
 }

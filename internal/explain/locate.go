@@ -54,7 +54,7 @@ func (e *Explainer) allocatingOps(s *stack) []*operation.Op {
 func (s *stack) made(op *operation.Op) bool {
 	if s.merged() {
 		// A type parameter's size is unknown, and it may have no pointers here.
-		return op.Kind&closures&^operation.LoopState == 0 && op.Size() <= s.MaxSize &&
+		return op.Kind&operation.Closures&^operation.LoopState == 0 && op.Size() <= s.MaxSize &&
 			(op.Size() < 0 || op.Kind&(operation.Variable|operation.LoopState) == 0 || !source.HasPointers(op.Allocates))
 	}
 	return op.Makes(s.Type, s.TypeSize)
@@ -68,7 +68,7 @@ func fitsClass(size, class int64) bool {
 // appendsMovedAt finds the append that filled a slice which moves to the heap
 // at f: the statement there only hands the slice on.
 func (e *Explainer) appendsMovedAt(file *source.File, f *frame) []*operation.Op {
-	stmt := lineSyntax(file, f)
+	stmt := lineSyntax(file, f.Line, f.column)
 	if !stmt.Exists() {
 		return nil
 	}
@@ -88,14 +88,14 @@ func (e *Explainer) appendsMovedAt(file *source.File, f *frame) []*operation.Op 
 		}
 	}
 	if stmt, ok := stmt.Node().(*ast.ReturnStmt); ok && len(stmt.Results) == 0 {
-		return slices.DeleteFunc(slices.Clone(e.ops.In(lineSyntax(file, f).Declaration())), func(op *operation.Op) bool { return op.Kind != operation.Append })
+		return slices.DeleteFunc(slices.Clone(e.ops.In(lineSyntax(file, f.Line, f.column).Declaration())), func(op *operation.Op) bool { return op.Kind != operation.Append })
 	}
 	return nil
 }
 
-// lineSyntax returns the statement at a frame, or whatever else is there.
-func lineSyntax(file *source.File, f *frame) source.Syntax {
-	start := file.Pos(f.Line, max(f.column, 1))
+// lineSyntax returns the statement at a position, or whatever else is there.
+func lineSyntax(file *source.File, line, column int) source.Syntax {
+	start := file.Pos(line, max(column, 1))
 	if !start.IsValid() {
 		return source.Syntax{}
 	}
@@ -147,18 +147,20 @@ func (e *Explainer) callsOf(f *frame, called string) []*operation.Op {
 	name := strings.TrimSuffix(called, "[...]")
 	name = name[strings.LastIndexByte(name, '.')+1:]
 	return e.ops.Match(file, operation.Query{Line: f.Line, Column: f.column, Kinds: calls, Prefer: []func(*operation.Op) bool{
-		func(op *operation.Op) bool { fn := calleeOf(op.Syntax); return fn != nil && fn.Name() == name },
-		func(op *operation.Op) bool { return calleeOf(op.Syntax) == nil },
+		func(op *operation.Op) bool { fn := Callee(op.Syntax); return fn != nil && fn.Name() == name },
+		func(op *operation.Op) bool { return Callee(op.Syntax) == nil },
 	}})
 }
 
-// calleeOf returns the function or interface method that a call names, or nil.
-func calleeOf(s source.Syntax) *types.Func {
-	call, ok := s.Node().(*ast.CallExpr)
-	if !ok {
+// Callee returns the function or interface method that a call names, or nil.
+func Callee(s source.Syntax) *types.Func {
+	if !s.Exists() {
 		return nil
 	}
-	fn, _ := typeutil.Callee(s.Info(), call).(*types.Func)
+	var fn *types.Func
+	if call, ok := s.Node().(*ast.CallExpr); ok {
+		fn, _ = typeutil.Callee(s.Info(), call).(*types.Func)
+	}
 	return fn
 }
 
@@ -192,7 +194,7 @@ func (e *Explainer) mayAllocate(op *operation.Op) bool {
 		value := op.Info().Types[op.Node().(ast.Expr)].Value
 		return value == nil && op.Size() != 0 && op.Size() != 1 && e.fact(op, escape.Escapes) != nil
 	case operation.Closure:
-		return len(captures(op.Syntax)) > 0 && e.fact(op, escape.Escapes) != nil
+		return len(Captures(op.Syntax)) > 0 && e.fact(op, escape.Escapes) != nil
 	case operation.MakeSlice:
 		return op.VariableSize() || op.Size() != 0 && e.fact(op, escape.Escapes) != nil
 	case operation.Object, operation.SliceLiteral, operation.Variadic, operation.MethodValue, operation.Instance,
@@ -230,9 +232,9 @@ func describes(f *escape.Fact, op *operation.Op) bool {
 	}
 }
 
-// captures returns the names of the variables that a function literal shares
+// Captures returns the names of the variables that a function literal shares
 // with the functions around it.
-func captures(literal source.Syntax) []string {
+func Captures(literal source.Syntax) []string {
 	var names []string
 	for c := range literal.Preorder((*ast.Ident)(nil)) {
 		v, ok := literal.Info().Uses[c.Node().(*ast.Ident)].(*types.Var)

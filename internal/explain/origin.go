@@ -15,70 +15,70 @@ import (
 	"github.com/unheap/unheap/internal/result"
 )
 
-// An origin is where a slice, map or buffer was made.
-type origin struct {
-	// at is the expression that made it, or the name that declares it empty.
-	at source.Syntax
-	// grown is the expression that grows, at the site.
-	grown source.Syntax
+// An Origin is where a slice, map or buffer was made.
+type Origin struct {
+	// At is the expression that made it, or the name that declares it empty.
+	At source.Syntax
+	// Grown is the expression that grows, at the site.
+	Grown source.Syntax
 	// circular is set if the search came back to the variable it began with.
 	circular bool
 }
 
-// reservation returns the size that the origin reserves, or nothing.
-func (o origin) reservation() source.Syntax {
-	if !o.at.Exists() {
+// Reservation returns the size that the origin reserves, or nothing.
+func (o Origin) Reservation() source.Syntax {
+	if !o.At.Exists() {
 		return source.Syntax{}
 	}
-	call, ok := o.at.Node().(*ast.CallExpr)
+	call, ok := o.At.Node().(*ast.CallExpr)
 	if !ok {
 		return source.Syntax{}
 	}
-	isMake := source.Builtin(o.at.Info(), call) == "make" && len(call.Args) > 1
-	if fn := calleeOf(o.at); isMake || fn != nil && fn.Name() == "Grow" && len(call.Args) > 0 {
-		if size := call.Args[len(call.Args)-1]; source.ConstantInt(o.at.Info(), size) != 0 {
-			return o.at.Find(size)
+	isMake := source.Builtin(o.At.Info(), call) == "make" && len(call.Args) > 1
+	if fn := Callee(o.At); isMake || fn != nil && fn.Name() == "Grow" && len(call.Args) > 0 {
+		if size := call.Args[len(call.Args)-1]; source.ConstantInt(o.At.Info(), size) != 0 {
+			return o.At.Find(size)
 		}
 	}
 	return source.Syntax{}
 }
 
 // growthOrigin finds what an append or a map insert made grow.
-func (e *Explainer) growthOrigin(d *diagnosis) origin {
+func (e *Explainer) growthOrigin(d *Diagnosis) Origin {
 	var grown source.Syntax
-	switch n := d.op.Node().(type) {
+	switch n := d.Op.Node().(type) {
 	case *ast.CallExpr:
-		grown = d.op.Find(n.Args[0])
+		grown = d.Op.Find(n.Args[0])
 	case *ast.IndexExpr:
-		grown = d.op.Find(n.X)
+		grown = d.Op.Find(n.X)
 	}
-	return e.search(d, grown)
+	return e.search(d.stack, grown)
 }
 
 // bufferOrigin finds the user's buffer or slice that a library call made grow.
-func (e *Explainer) bufferOrigin(d *diagnosis) origin {
-	call, ok := d.at.Node().(*ast.CallExpr)
-	if fn := calleeOf(d.at); !ok || d.stack.pool >= 0 || fn != nil && fn.Name() == "Grow" {
-		return origin{}
+func (e *Explainer) bufferOrigin(d *Diagnosis) Origin {
+	call, ok := d.At.Node().(*ast.CallExpr)
+	if fn := Callee(d.At); !ok || d.stack.pool >= 0 || fn != nil && fn.Name() == "Grow" {
+		return Origin{}
 	}
 	operands := slices.Clone(call.Args)
-	if sel, ok := ast.Unparen(call.Fun).(*ast.SelectorExpr); ok && d.at.Info().Selections[sel] != nil {
+	if sel, ok := ast.Unparen(call.Fun).(*ast.SelectorExpr); ok && d.At.Info().Selections[sel] != nil {
 		operands = slices.Insert(operands, 0, sel.X)
 	}
-	buffer := growingBuffer(d.site.Via)
+	buffer := growingBuffer(d.Via)
 	for _, operand := range operands {
-		t := d.at.Info().TypeOf(operand)
+		t := d.At.Info().TypeOf(operand)
 		switch {
-		case buffer != "" && (namesBuffer(t, buffer) || source.IsInterface(t) || len(d.site.Via) > 0 && strings.Contains(d.site.Via[0].Function, buffer)):
-			o := e.search(d, d.at.Find(operand))
-			if !source.IsInterface(t) || o.at.Exists() && namesBuffer(o.at.Type(), buffer) {
+		case buffer != "" && (namesBuffer(t, buffer) || source.IsInterface(t) || len(d.Via) > 0 && strings.Contains(d.Via[0].Function, buffer)):
+			o := e.search(d.stack, d.At.Find(operand))
+			if !source.IsInterface(t) || o.At.Exists() && namesBuffer(o.At.Type(), buffer) {
 				return o
 			}
 		case buffer == "" && d.appendsFor(t):
-			return e.search(d, d.at.Find(operand))
+			return e.search(d.stack, d.At.Find(operand))
 		}
 	}
-	return origin{}
+	return Origin{}
 }
 
 // growingBuffer returns Buffer or Builder, if via ends with one growing.
@@ -103,8 +103,8 @@ func namesBuffer(t types.Type, buffer string) bool {
 
 // appendsFor reports whether the site's call grows a slice of type t, as
 // strconv.AppendInt and hash.Hash.Sum do.
-func (d *diagnosis) appendsFor(t types.Type) bool {
-	fn := calleeOf(d.at)
+func (d *Diagnosis) appendsFor(t types.Type) bool {
+	fn := Callee(d.At)
 	if fn == nil || d.stack.entry != growSlice || !source.Is[*types.Slice](t) || fn.Signature().Results().Len() == 0 {
 		return false
 	}
@@ -122,17 +122,17 @@ type search struct {
 	returns int // calls that were followed into their callee
 }
 
-func (e *Explainer) search(d *diagnosis, grown source.Syntax) origin {
-	s := &search{Explainer: e, stack: d.stack, frame: -1, fuel: 200}
-	if d.stack != nil {
-		s.frame = d.stack.user
+func (e *Explainer) search(from *stack, grown source.Syntax) Origin {
+	s := &search{Explainer: e, stack: from, frame: -1, fuel: 200}
+	if from != nil {
+		s.frame = from.user
 	}
-	return origin{at: s.value(grown).at, grown: grown}
+	return Origin{At: s.value(grown).At, Grown: grown}
 }
 
-func (s *search) value(x source.Syntax) origin {
+func (s *search) value(x source.Syntax) Origin {
 	if s.fuel--; s.fuel < 0 || !x.Exists() {
-		return origin{}
+		return Origin{}
 	}
 	switch n := x.Node().(type) {
 	case *ast.ParenExpr:
@@ -143,30 +143,30 @@ func (s *search) value(x source.Syntax) origin {
 		if _, isLiteral := n.X.(*ast.CompositeLit); n.Op == token.AND && !isLiteral {
 			return s.value(x.Find(n.X))
 		}
-		return origin{at: x}
+		return Origin{At: x}
 	case *ast.SliceExpr:
 		if n.Slice3 {
-			return origin{at: x} // it sets the capacity
+			return Origin{At: x} // it sets the capacity
 		}
 		return s.value(x.Find(n.X))
 	case *ast.CompositeLit:
-		return origin{at: x}
+		return Origin{At: x}
 	case *ast.CallExpr:
 		return s.call(x, n)
 	case *ast.SelectorExpr:
 		return s.variable(x, x.Info().Uses[n.Sel])
 	case *ast.Ident:
 		if x.Info().Types[n].IsNil() {
-			return origin{at: x}
+			return Origin{At: x}
 		}
 		return s.variable(x, x.Info().Uses[n])
 	}
-	return origin{}
+	return Origin{}
 }
 
-func (s *search) call(x source.Syntax, call *ast.CallExpr) origin {
+func (s *search) call(x source.Syntax, call *ast.CallExpr) Origin {
 	info := x.Info()
-	fn := calleeOf(x)
+	fn := Callee(x)
 	sameType := func(arg ast.Expr) bool {
 		t := x.Type()
 		if tuple, ok := t.(*types.Tuple); ok && tuple.Len() > 0 {
@@ -175,34 +175,34 @@ func (s *search) call(x source.Syntax, call *ast.CallExpr) origin {
 		return t != nil && info.Types[arg].IsValue() && types.Identical(info.TypeOf(arg).Underlying(), t.Underlying())
 	}
 	if fn != nil && fn.Name() == "Grow" {
-		return origin{at: x}
+		return Origin{At: x}
 	}
 	// append and its like, and conversions, hand their operand on.
 	if i := slices.IndexFunc(call.Args, sameType); i >= 0 && (fn == nil || fn.Name() != "Clone") {
 		return s.value(x.Find(call.Args[i]))
 	}
-	if decl := s.program.Declaration(fn); s.returns < 2 && fn != nil && IsUsers(s.program.Listed(fn.Pkg().Path()), s.named) && decl != nil && decl.Decl.Body != nil {
+	if decl := s.program.Declaration(fn); s.returns < 2 && decl != nil && s.ownsFunc(fn) && decl.Decl.Body != nil {
 		if n := len(decl.Decl.Body.List); n > 0 {
 			if last, ok := decl.Decl.Body.List[n-1].(*ast.ReturnStmt); ok && len(last.Results) == 1 {
 				inner := *s
 				inner.frame, inner.returns = -1, s.returns+1
-				if o := inner.value(decl.Syntax().Find(last.Results[0])); o.at.Exists() {
+				if o := inner.value(decl.Syntax().Find(last.Results[0])); o.At.Exists() {
 					return o
 				}
 			}
 		}
 	}
-	return origin{at: x}
+	return Origin{At: x}
 }
 
-func (s *search) variable(use source.Syntax, obj types.Object) origin {
+func (s *search) variable(use source.Syntax, obj types.Object) Origin {
 	v, ok := obj.(*types.Var)
 	if !ok || v.Pkg() != use.File.Pkg.Types {
-		return origin{}
+		return Origin{}
 	}
 	v = v.Origin()
 	if slices.Contains(s.open, types.Object(v)) {
-		return origin{circular: true}
+		return Origin{circular: true}
 	}
 	s.open = append(s.open, v)
 	defer func(n int) { s.open = s.open[:n] }(len(s.open) - 1)
@@ -219,46 +219,46 @@ func (s *search) variable(use source.Syntax, obj types.Object) origin {
 	name := use.File.Pkg.SyntaxAt(v.Pos())
 	switch {
 	case !name.Exists():
-		return origin{}
+		return Origin{}
 	case v.Kind() == types.ParamVar || v.Kind() == types.RecvVar:
 		return s.argument(name, v)
 	case v.IsField() || v.Kind() == types.PackageVar:
 		return s.onlyWrite(name, all)
 	case name.Edge() == edge.ValueSpec_Names || v.Kind() == types.ResultVar:
-		return origin{at: name}
+		return Origin{At: name}
 	}
-	return origin{}
+	return Origin{}
 }
 
 // onlyWrite returns the one place that makes a field's or a global's value.
-func (s *search) onlyWrite(name source.Syntax, all []source.Syntax) origin {
+func (s *search) onlyWrite(name source.Syntax, all []source.Syntax) Origin {
 	elsewhere := *s
 	elsewhere.frame = -1
-	found := origin{at: name}
+	found := Origin{At: name}
 	for _, w := range all {
 		o := elsewhere.value(w)
 		switch {
-		case o.circular, o.at == found.at, o.at.Exists() && o.at.Info().Types[o.at.Node().(ast.Expr)].IsNil():
+		case o.circular, o.At == found.At, o.At.Exists() && o.At.Info().Types[o.At.Node().(ast.Expr)].IsNil():
 		case w.File.IsTest() && !name.File.IsTest():
-		case found.at == name && o.at.Exists():
+		case found.At == name && o.At.Exists():
 			found = o
 		default:
-			return origin{}
+			return Origin{}
 		}
 	}
 	return found
 }
 
 // argument goes on in the caller that the stack shows.
-func (s *search) argument(name source.Syntax, v *types.Var) origin {
+func (s *search) argument(name source.Syntax, v *types.Var) Origin {
 	next := s.frame + 1
 	if s.frame < 0 || next >= len(s.stack.frames) || next > s.stack.user+originReach || !s.stack.frames[next].own {
-		return origin{}
+		return Origin{}
 	}
 	found, sig := s.callsAt(s.stack, next), name.Function().Signature()
 	if _, declared := name.Function().Node().(*ast.FuncDecl); len(found) != 1 || found[0].Kind != operation.Call || sig == nil ||
 		!declared && !strings.Contains(s.stack.frames[s.frame].Function, ".func") {
-		return origin{}
+		return Origin{}
 	}
 	call := found[0].Node().(*ast.CallExpr)
 	outer := *s
@@ -271,7 +271,7 @@ func (s *search) argument(name source.Syntax, v *types.Var) origin {
 	case index >= 0 && len(call.Args) == sig.Params().Len() && (!sig.Variadic() || index < len(call.Args)-1 || call.Ellipsis.IsValid()):
 		return outer.value(found[0].Find(call.Args[index]))
 	}
-	return origin{}
+	return Origin{}
 }
 
 // writes holds, in source order, the values that each variable and field is

@@ -13,21 +13,21 @@ import (
 	"github.com/unheap/unheap/internal/result"
 )
 
-// An escapePath is one of a value's paths to the heap.
-type escapePath struct {
-	steps flow.Path
-	cause result.Cause
-	// blamed is the last step in the user's code, and because is its place.
-	blamed  flow.Step
-	because result.Place
+// An EscapePath is one of a value's paths to the heap.
+type EscapePath struct {
+	Steps flow.Path
+	Cause result.Cause
+	// Blamed is the last step in the user's code, and Because is its place.
+	Blamed  flow.Step
+	Because result.Place
 	// branches holds the conditions that its steps run under, outermost first.
 	branches []branch
 }
 
-// inLibrary reports whether the path ends beyond the user's code.
-func (w *escapePath) inLibrary() bool { return w.blamed.Operand != w.steps.Last().Operand }
+// InLibrary reports whether the path ends beyond the user's code.
+func (p *EscapePath) InLibrary() bool { return p.Blamed.Operand != p.Steps.Last().Operand }
 
-// causeOrder is the contract's order of causes.
+// causeOrder says which cause of an escape is blamed first.
 var causeOrder = []result.Cause{
 	result.Goroutine, result.Channel, result.Captured, result.InterfaceCall, result.Stored, result.Returned, result.Unknown,
 }
@@ -35,8 +35,8 @@ var causeOrder = []result.Cause{
 const maxPaths = 8
 
 // pathsOf returns the paths of an operation's memory, the one to blame first.
-func (e *Explainer) pathsOf(d *diagnosis) []*escapePath {
-	op := d.op
+func (e *Explainer) pathsOf(d *Diagnosis) []*EscapePath {
+	op := d.Op
 	if op.Kind != operation.Variable && e.fact(op, escape.Stays) != nil && e.fact(op, escape.Escapes) == nil && !d.mustEscape() {
 		return nil
 	}
@@ -51,42 +51,42 @@ func (e *Explainer) pathsOf(d *diagnosis) []*escapePath {
 }
 
 // rank orders paths, and keeps one of those that the same change would close.
-func (e *Explainer) rank(d *diagnosis, traced []flow.Path) []*escapePath {
-	var paths []*escapePath
+func (e *Explainer) rank(d *Diagnosis, traced []flow.Path) []*EscapePath {
+	var paths []*EscapePath
 	for _, steps := range traced {
-		w := &escapePath{steps: steps, cause: causeOfPath(d.op, steps), because: d.site.Place}
+		p := &EscapePath{Steps: steps, Cause: causeOfPath(d.Op, steps), Because: d.Place}
 		for _, step := range steps {
 			if e.owns(step.Operand.File.Location) {
-				w.blamed, w.because = step, step.Operand.Place()
+				p.Blamed, p.Because = step, step.Operand.Place()
 			}
 		}
-		w.branches = e.conditionsOf(d, steps)
-		paths = append(paths, w)
+		p.branches = e.conditionsOf(d, steps)
+		paths = append(paths, p)
 	}
 	// A path that is always open matters more than one behind a condition.
-	rank := func(w *escapePath) int {
-		rank := slices.Index(causeOrder, w.cause)
-		if w.cause == result.Unknown || slices.ContainsFunc(w.branches, branch.isBlock) {
+	rank := func(p *EscapePath) int {
+		rank := slices.Index(causeOrder, p.Cause)
+		if p.Cause == result.Unknown || p.InBlock() {
 			rank += len(causeOrder)
 		}
 		return rank
 	}
-	slices.SortStableFunc(paths, func(a, b *escapePath) int { return cmp.Compare(rank(a), rank(b)) })
-	var distinct []*escapePath
-	for _, w := range paths {
-		same := func(other *escapePath) bool {
-			return other.because == w.because && slices.Equal(other.branches, w.branches)
+	slices.SortStableFunc(paths, func(a, b *EscapePath) int { return cmp.Compare(rank(a), rank(b)) })
+	var distinct []*EscapePath
+	for _, p := range paths {
+		same := func(other *EscapePath) bool {
+			return other.Because == p.Because && slices.Equal(other.branches, p.branches)
 		}
 		if len(distinct) < maxPaths && !slices.ContainsFunc(distinct, same) {
-			distinct = append(distinct, w)
+			distinct = append(distinct, p)
 		}
 	}
 	return distinct
 }
 
 // mustEscape reports whether the measurement proves that the memory escapes.
-func (d *diagnosis) mustEscape() bool {
-	return d.stack != nil && (d.op.Kind&operation.Objects&^(operation.Go|operation.Defer) != 0 || d.op.Kind == operation.MakeSlice && !d.op.VariableSize())
+func (d *Diagnosis) mustEscape() bool {
+	return d.stack != nil && (d.Op.Kind&operation.Objects&^(operation.Go|operation.Defer) != 0 || d.Op.Kind == operation.MakeSlice && !d.Op.VariableSize())
 }
 
 func (e *Explainer) trace(op *operation.Op, inlined []flow.Inlining) []flow.Path {
@@ -119,7 +119,7 @@ func causeOfPath(op *operation.Op, steps flow.Path) result.Cause {
 		return result.Goroutine
 	case last == flow.Send:
 		return result.Channel
-	case last == flow.DeferInLoop, steps.Has(flow.Capture, flow.Bind), op.Kind&closures != 0:
+	case last == flow.DeferInLoop, steps.Has(flow.Capture, flow.Bind), op.Kind&operation.Closures != 0:
 		return result.Captured
 	case last == flow.CallInterface, last == flow.CallFunc, last == flow.CallOpaque, last == flow.CallC:
 		return result.InterfaceCall
@@ -134,8 +134,8 @@ func causeOfPath(op *operation.Op, steps flow.Path) result.Cause {
 
 // compilerPath falls back on the one path that the compiler printed. That ends
 // at a call, so it only serves where the walk found nothing.
-func (e *Explainer) compilerPath(d *diagnosis) []flow.Path {
-	fact := e.fact(d.op, escape.Flows)
+func (e *Explainer) compilerPath(d *Diagnosis) []flow.Path {
+	fact := e.fact(d.Op, escape.Flows)
 	if n := len(d.inlined); n > 0 {
 		call := d.inlined[n-1].Call
 		facts := e.notes.At(call.File, operation.Anchor(callExpr(call)), escape.Flows)
@@ -151,19 +151,19 @@ func (e *Explainer) compilerPath(d *diagnosis) []flow.Path {
 	if file == nil {
 		return nil
 	}
-	at := lineSyntax(file, &frame{Frame: result.Frame{Line: last.Pos.Line}, column: last.Pos.Column})
+	at := lineSyntax(file, last.Pos.Line, last.Pos.Column)
 	if !at.Exists() {
 		return nil
 	}
 	step := flow.Step{Move: flow.Untraced, Operand: at, Target: last.Expr}
 	switch fn := file.FuncAround(at.Cursor); {
-	case last.Why == "return" && fn != nil:
+	case last.Why == escape.Returned && fn != nil:
 		step.Move, step.Target = flow.Return, fn.Decl.Name.Name
-	case last.Why == "send":
-		step.Move, step.Target = flow.Send, "a channel"
-	case strings.HasPrefix(last.Why, "assign"):
+	case last.Why == escape.Sent:
+		step.Move, step.Target = flow.Send, ""
+	case last.Why == escape.Assigned:
 		step.Move, step.Target = flow.StoreOuterLoop, strings.TrimPrefix(last.Expr, "var ")
-		if step.Target, _, _ = strings.Cut(strings.Replace(step.Target, ":=", "=", 1), " = "); len(d.at.Loops()) == 0 {
+		if step.Target, _, _ = strings.Cut(strings.Replace(step.Target, ":=", "=", 1), " = "); len(d.At.Loops()) == 0 {
 			step.Move = flow.StoreIndirect
 		}
 	}

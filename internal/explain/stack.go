@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/unheap/unheap/internal/explain/operation"
 	"github.com/unheap/unheap/internal/record/sample"
 	"github.com/unheap/unheap/internal/result"
 )
@@ -40,6 +41,40 @@ func (e *Explainer) split(raw *sample.Stack) *stack {
 		s.entry = runtimeInternal
 	}
 	return s
+}
+
+// Recorded is what a site's stack says. It is zero when nothing was run.
+type Recorded struct {
+	Measured bool
+	// Kinds holds the operations that compile to the runtime function that was called.
+	Kinds operation.Kind
+	// RuntimeCalls names the runtime's functions at the top, innermost first.
+	RuntimeCalls []string
+	// RuntimeAPI is set if the outermost of them is a library's function.
+	RuntimeAPI bool
+	// InPool is set below a sync.Pool's Get or Put, and PoolUpkeep if the pool
+	// made its own tables.
+	InPool, PoolUpkeep bool
+	// GrowsBuffer is set if a bytes.Buffer or a strings.Builder grew.
+	GrowsBuffer bool
+	// Merged is set if several of the user's variables share the allocation.
+	Merged bool
+	// MovedAt is the line where a slice left its buffer on the stack, or 0.
+	MovedAt int
+}
+
+func (s *stack) recorded() Recorded {
+	r := Recorded{
+		Measured: true, Kinds: s.entry.kinds(), RuntimeAPI: s.entry == runtimeAPI, InPool: s.pool >= 0, PoolUpkeep: s.poolUpkeep(),
+		GrowsBuffer: growingBuffer(s.via()) != "", Merged: s.merged() && s.user == 0,
+	}
+	for _, f := range s.runtime {
+		r.RuntimeCalls = append(r.RuntimeCalls, f.Function)
+	}
+	if s.entry == moveSlice {
+		r.MovedAt = s.frames[0].Line
+	}
+	return r
 }
 
 // physical returns the frame whose machine code holds frame i.

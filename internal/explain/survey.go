@@ -2,7 +2,6 @@ package explain
 
 import (
 	"cmp"
-	"fmt"
 	"go/ast"
 	"go/types"
 	"slices"
@@ -15,74 +14,48 @@ import (
 	"github.com/unheap/unheap/internal/result"
 )
 
-// Survey adds a file's functions to s: what can allocate in each, whether it is
-// inlined, and which parameters leak. If line is not 0, only the function that
-// holds it is added, with the sites on that line unless it is the first.
-func (e *Explainer) Survey(s *result.Survey, file *source.File, line int) {
+// A Function is what the compiler decided about a declared function.
+type Function struct {
+	*source.Func
+	// Inlining is nil if the compiler gave no verdict.
+	Inlining *escape.Fact
+	Params   []Param
+	// Sites holds what can allocate, in source order.
+	Sites []*Diagnosis
+}
+
+// A Param says where a parameter's pointers go.
+type Param struct {
+	result.Param
+	// ContentToResult is set if a result gets only pointers that are stored behind it.
+	ContentToResult bool
+	// Path is how an argument reaches the heap, or nil.
+	Path *EscapePath
+}
+
+// Survey diagnoses a file's functions without a run. If line is not 0, it takes
+// only the function that holds it, with the sites on that line unless it is the first.
+func (e *Explainer) Survey(file *source.File, line int) []Function {
 	e.loadOwnNotes()
-	quotes := newQuoter(e)
+	var functions []Function
 	for _, fn := range file.Funcs() {
 		span := file.Place(fn.Decl)
 		if fn.Decl.Body == nil || line != 0 && (line < span.Line || line > span.EndLine) {
 			continue
 		}
-		f := &result.Function{Name: fn.FullName(), Place: file.Place(fn.Decl.Name), Params: e.params(fn), Sites: e.possibleSites(fn)}
-		if verdict := e.notes.Inlining(fn); verdict != nil {
-			f.Inlining = inlining(verdict)
-		}
+		f := Function{Func: fn, Params: e.params(fn), Sites: e.possibleSites(fn), Inlining: e.notes.Inlining(fn)}
 		if line != 0 && line != span.Line {
-			f.Sites = slices.DeleteFunc(f.Sites, func(p *result.PossibleSite) bool {
-				return (line < p.Line || line > p.EndLine) && !p.Because.SameLine(result.Place{Module: p.Module, File: p.File, Line: line})
+			f.Sites = slices.DeleteFunc(f.Sites, func(d *Diagnosis) bool {
+				return (line < d.Line || line > d.EndLine) && !d.Because.SameLine(result.Place{Module: d.Module, File: d.File, Line: line})
 			})
 		}
-		quotes.place(f.Place)
-		for _, p := range f.Sites {
-			quotes.place(p.Place)
-			quotes.explanation(&p.Explanation)
-		}
-		for _, p := range f.Params {
-			if p.Way != nil {
-				quotes.way(p.Way)
-			}
-		}
-		s.Functions = append(s.Functions, f)
+		functions = append(functions, f)
 	}
-	quotes.addTo(&s.Code)
+	return functions
 }
 
-// inlineBudget is the compiler's usual budget, which it prints only when a
-// function is over it.
-const inlineBudget = 80
-
-func inlining(verdict *escape.Fact) *result.Inlining {
-	if verdict.Kind == escape.CannotInline {
-		return &result.Inlining{Cost: verdict.Cost, Budget: verdict.Budget, Reason: notInlined(verdict)}
-	}
-	if verdict.Cost > inlineBudget {
-		return &result.Inlining{Inlinable: true, Cost: verdict.Cost, Reason: fmt.Sprintf("it costs %d, which is allowed at hot calls", verdict.Cost)}
-	}
-	return &result.Inlining{Inlinable: true, Cost: verdict.Cost, Budget: inlineBudget,
-		Reason: fmt.Sprintf("it costs %d, within the budget of %d", verdict.Cost, inlineBudget)}
-}
-
-func notInlined(verdict *escape.Fact) string {
-	reason := verdict.Target
-	if op, ok := strings.CutPrefix(reason, "unhandled op "); ok {
-		return "it has a " + strings.ToLower(op) + " statement"
-	}
-	switch {
-	case verdict.Cost > 0:
-		return fmt.Sprintf("it costs %d, over the budget of %d", verdict.Cost, verdict.Budget)
-	case strings.HasPrefix(reason, "marked "):
-		return "it is " + reason
-	case strings.HasPrefix(reason, "call to "):
-		return "it calls " + strings.TrimPrefix(reason, "call to ")
-	}
-	return reason
-}
-
-func (e *Explainer) params(fn *source.Func) []result.Param {
-	params := []result.Param{}
+func (e *Explainer) params(fn *source.Func) []Param {
+	var params []Param
 	sig := fn.Signature()
 	for i := -1; sig != nil && i < sig.Params().Len(); i++ {
 		v := sig.Recv()
@@ -99,58 +72,47 @@ func (e *Explainer) params(fn *source.Func) []result.Param {
 	return params
 }
 
-func (e *Explainer) param(fn *source.Func, v *types.Var, index int) (result.Param, bool) {
+func (e *Explainer) param(fn *source.Func, v *types.Var, index int) (Param, bool) {
 	name := fn.File.Pkg.SyntaxAt(v.Pos())
-	p := result.Param{Name: v.Name(), Place: name.Place(), Leak: result.LeaksNowhere, Text: "what it points to can stay on the caller's stack"}
+	p := Param{Param: result.Param{Name: v.Name(), Place: name.Place(), Leak: result.LeaksNowhere}}
 	facts := e.notes.At(fn.File, v.Pos(), escape.Leaks, escape.Stays, escape.Moved)
 	leaks := func(test func(*escape.Fact) bool) bool {
 		return slices.ContainsFunc(facts, func(f *escape.Fact) bool { return f.Kind != escape.Stays && test(f) })
 	}
 	heap, toResult := e.tracer.Effect(fn, index, 0)
-	depth := 0
+	derefs := 0
 	switch {
 	case heap, leaks(func(f *escape.Fact) bool { return f.Kind == escape.Moved }):
-		p.Leak, p.Text = result.LeaksToHeap, "what it points to must be on the heap"
+		p.Leak = result.LeaksToHeap
 	case leaks(func(f *escape.Fact) bool { return f.Target == "" }):
-		p.Leak, p.Text = result.LeaksContent, "what it points to can stay on the stack, but pointers stored there escape"
-		depth = e.tracer.ContentDerefs(fn, v)
+		p.Leak = result.LeaksContent
+		derefs = e.tracer.ContentDerefs(fn, v)
 	case toResult:
-		p.Leak, p.Text = result.LeaksToResult, "a result refers to what it points to, so that escapes if the result does"
+		p.Leak = result.LeaksToResult
 	case leaks(func(*escape.Fact) bool { return true }):
-		p.Leak, p.Text = result.LeaksToResult, "what it points to can stay on the stack, but a result may hold pointers stored there"
+		p.Leak, p.ContentToResult = result.LeaksToResult, true
 	}
 	if p.Leak == result.LeaksToHeap || p.Leak == result.LeaksContent {
-		d := &diagnosis{op: &operation.Op{Kind: operation.Variable, Syntax: name}}
-		d.site.Place = p.Place
-		if paths := e.rank(d, e.tracer.Parameter(fn, index, depth)); len(paths) > 0 {
-			told := tell(paths[0], nil)
-			p.Way = &told
+		d := &Diagnosis{Op: &operation.Op{Kind: operation.Variable, Syntax: name}}
+		d.Place = p.Place
+		if paths := e.rank(d, e.tracer.Parameter(fn, index, derefs)); len(paths) > 0 {
+			p.Path = paths[0]
 		}
 	}
 	// The compiler says nothing of a generic function's parameters.
 	return p, len(facts) > 0 || fn.Signature().TypeParams().Len()+fn.Signature().RecvTypeParams().Len() > 0
 }
 
-func (e *Explainer) possibleSites(fn *source.Func) []*result.PossibleSite {
-	sites := []*result.PossibleSite{}
+func (e *Explainer) possibleSites(fn *source.Func) []*Diagnosis {
+	var sites []*Diagnosis
 	for _, op := range e.ops.In(fn.Syntax()) {
-		var found []*diagnosis
 		if op.Kind == operation.Call {
-			found = e.possibleCall(op)
+			sites = append(sites, e.possibleCall(op)...)
 		} else if e.mayAllocate(op) && !e.neverCopies(op) {
-			d := &diagnosis{}
-			d.place(op)
-			e.findCause(d, op, nil)
-			found = append(found, d)
-		}
-		for _, d := range found {
-			t := &telling{Explainer: e, diagnosis: d, counts: &d.site}
-			sites = append(sites, &result.PossibleSite{
-				Place: d.site.Place, Expr: d.site.Expr, Type: d.site.Type, When: d.when(), Explanation: t.explanation(),
-			})
+			sites = append(sites, e.diagnoseOp(&Diagnosis{explainer: e}, op, nil))
 		}
 	}
-	slices.SortStableFunc(sites, func(a, b *result.PossibleSite) int {
+	slices.SortStableFunc(sites, func(a, b *Diagnosis) int {
 		return cmp.Or(cmp.Compare(a.Line, b.Line), cmp.Compare(a.Column, b.Column))
 	})
 	return sites
@@ -178,12 +140,12 @@ func (e *Explainer) neverCopies(op *operation.Op) bool {
 
 // possibleCall finds what a call allocates: the objects of an inlined callee
 // that escape here, or what a well-known library function makes.
-func (e *Explainer) possibleCall(call *operation.Op) []*diagnosis {
-	var found []*diagnosis
+func (e *Explainer) possibleCall(call *operation.Op) []*Diagnosis {
+	var found []*Diagnosis
 	var descend func(site source.Syntax, outer []flow.Inlining)
 	inlinedHere := e.notes.At(call.File, call.Anchor, escape.Inlined)
 	descend = func(site source.Syntax, outer []flow.Inlining) {
-		callee := calleeOf(site)
+		callee := Callee(site)
 		if callee == nil || len(outer) > 4 || !slices.ContainsFunc(inlinedHere, func(f *escape.Fact) bool { return strings.Contains(f.Subject, callee.Name()) }) {
 			return
 		}
@@ -193,7 +155,7 @@ func (e *Explainer) possibleCall(call *operation.Op) []*diagnosis {
 		}
 		chain := append([]flow.Inlining{{Function: fn.Decl, Call: site}}, outer...)
 		for _, op := range e.ops.In(fn.Syntax()) {
-			d := &diagnosis{}
+			d := &Diagnosis{explainer: e}
 			if d.place(call); op.Kind == operation.Call {
 				descend(op.Syntax, chain)
 			} else if e.mayAllocate(op) && e.escapesInCaller(d, op, chain) {
@@ -204,11 +166,11 @@ func (e *Explainer) possibleCall(call *operation.Op) []*diagnosis {
 	if e.notes.Has(call.File, call.Anchor, escape.Escapes, escape.Moved) {
 		descend(call.Syntax, nil)
 	}
-	if callee := calleeOf(call.Syntax); len(found) == 0 && callee != nil && callee.Signature().Results().Len() > 0 {
-		if _, known := twinOf(callee.FullName()); known && makesResult(callee) {
-			d := &diagnosis{}
+	if callee := Callee(call.Syntax); len(found) == 0 && callee != nil && callee.Signature().Results().Len() > 0 {
+		if _, twin := Twin(callee.FullName()); twin != "" && makesResult(callee) {
+			d := &Diagnosis{explainer: e}
 			d.place(call)
-			d.site.Cause, d.site.Because, d.site.Type = result.Library, d.site.Place, source.TypeName(callee.Signature().Results().At(0).Type())
+			d.Cause, d.Because, d.Type = result.Library, d.Place, source.TypeName(callee.Signature().Results().At(0).Type())
 			found = append(found, d)
 		}
 	}
@@ -219,25 +181,4 @@ func (e *Explainer) possibleCall(call *operation.Op) []*diagnosis {
 func makesResult(fn *types.Func) bool {
 	t := fn.Signature().Results().At(0).Type()
 	return (source.IsString(t) || source.Is[*types.Slice](t) || fn.Name() == "Errorf" || strings.Contains(fn.Name(), "Compile")) && !strings.HasPrefix(fn.Name(), "Append")
-}
-
-// when gives the condition under which a possible site allocates.
-func (d *diagnosis) when() string {
-	switch {
-	case d.op == nil:
-		return "for most arguments"
-	case d.op.Kind == operation.Append:
-		return "when the slice is full"
-	case d.op.Kind == operation.MapInsert:
-		return "when the map grows"
-	case d.op.Kind == operation.MakeMap && len(d.paths) == 0:
-		return "for more than 8 entries"
-	case d.op.Kind == operation.Box && source.Is[*types.Basic](d.op.Allocates) && !source.IsString(d.op.Allocates):
-		return "unless the value is small, or one that the compiler knows"
-	case d.op.Kind == operation.Box:
-		return "unless the value is empty, or one that the compiler knows"
-	case len(d.paths) == 0 && d.op.Kind&(operation.Concat|operation.Conversion|operation.MakeSlice) != 0 && d.site.Cause != result.TooLarge:
-		return fmt.Sprintf("above %d bytes", smallBuffer)
-	}
-	return ""
 }

@@ -16,14 +16,14 @@ type Tally struct {
 }
 
 type siteStacks struct {
-	*diagnosis
+	*Diagnosis
 	stacks []*stack
 }
 
 // Tally sorts a window's stacks into sites.
 func (e *Explainer) Tally(window *sample.Window) *Tally {
 	t := &Tally{explainer: e, window: window}
-	byDiagnosis, byIdentity := map[*diagnosis]*siteStacks{}, map[string]*siteStacks{}
+	byDiagnosis, byIdentity := map[*Diagnosis]*siteStacks{}, map[string]*siteStacks{}
 	for _, raw := range window.Stacks {
 		s := e.split(raw)
 		key := e.keyOf(s)
@@ -36,7 +36,7 @@ func (e *Explainer) Tally(window *sample.Window) *Tally {
 		if site == nil {
 			identity := d.identity()
 			if site = byIdentity[identity]; site == nil {
-				site = &siteStacks{diagnosis: d}
+				site = &siteStacks{Diagnosis: d}
 				byIdentity[identity], t.sites = site, append(t.sites, site)
 			}
 			byDiagnosis[d] = site
@@ -52,11 +52,11 @@ func (t *Tally) Probes() []Probe {
 	var probes []Probe
 	for _, site := range t.sites {
 		// A path that is always open makes the others a side issue.
-		if slices.ContainsFunc(site.paths, func(w *escapePath) bool { return len(w.branches) == 0 }) {
+		if slices.ContainsFunc(site.Paths, func(p *EscapePath) bool { return len(p.branches) == 0 }) {
 			continue
 		}
-		for _, w := range site.paths {
-			for _, b := range w.branches {
+		for _, path := range site.Paths {
+			for _, b := range path.branches {
 				if b.probe != (Probe{}) && !slices.Contains(probes, b.probe) {
 					probes = append(probes, b.probe)
 				}
@@ -67,12 +67,14 @@ func (t *Tally) Probes() []Probe {
 }
 
 // Fill puts the counts and sites in w, and their stacks and source in r. ran
-// says, of the probes that were tried, whether the statement ran.
-func (t *Tally) Fill(w *result.Workload, r *result.Result, ran map[Probe]bool) {
+// says, of the probes that were tried, whether the statement ran, and describe
+// words a diagnosis.
+func (t *Tally) Fill(w *result.Workload, r *result.Result, ran map[Probe]bool, describe func(Diagnosis) result.Explanation) {
 	n := float64(t.window.N)
 	w.N, w.Exact, w.Sites = t.window.N, t.window.Exact, []*result.Site{}
 	var bytes, steady, steadyBytes int64
-	quotes, classifier := newQuoter(t.explainer), t.classifier(w.Procs)
+	var places []result.Place
+	classifier := t.classifier(w.Procs)
 	for _, group := range t.sites {
 		site := group.count(&r.Stacks)
 		if w.Kind.HasOps() {
@@ -80,14 +82,22 @@ func (t *Tally) Fill(w *result.Workload, r *result.Result, ran map[Probe]bool) {
 		}
 		site.Steady = site.SteadyCount > 0
 		site.AllocsPerOp, site.BytesPerOp = float64(site.Count)/n, float64(site.Bytes)/n
-		site.Explanation = (&telling{Explainer: t.explainer, diagnosis: group.diagnosis, counts: site, heaviest: group.stacks[0], ran: ran}).explanation()
-		quotes.site(site)
-		quotes.stacks(group.stacks)
+		d := *group.Diagnosis
+		d.Site, d.heaviest, d.ran = *site, group.stacks[0], ran
+		site.Explanation = describe(d)
+		places = append(append(places, site.Place), site.Places()...)
+		places = append(places, group.ownCalls()...)
+		for _, f := range site.Via {
+			AddModule(&r.Code, t.explainer.program, f.Module)
+		}
+		for _, c := range site.Callers {
+			AddModule(&r.Code, t.explainer.program, c.Module)
+		}
 		w.Sites = append(w.Sites, site)
 		w.Attributed += site.Count
 		bytes, steady, steadyBytes = bytes+site.Bytes, steady+site.SteadyCount, steadyBytes+site.SteadyBytes
 	}
-	quotes.addTo(&r.Code)
+	t.explainer.Quote(&r.Code, places)
 	slices.SortStableFunc(w.Sites, func(a, b *result.Site) int {
 		return cmp.Or(cmp.Compare(b.Count, a.Count), cmp.Compare(b.Bytes, a.Bytes),
 			cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Column, b.Column))
@@ -102,7 +112,7 @@ func (t *Tally) Fill(w *result.Workload, r *result.Result, ran map[Probe]bool) {
 
 // count returns the site with its totals, callers and stacks.
 func (t *siteStacks) count(tree *result.Stacks) *result.Site {
-	site := t.site
+	site := t.Site
 	site.MinSize, site.Callers = t.stacks[0].MinSize, []result.Caller{}
 	callers, nodes := map[result.Frame]int{}, map[int]int{}
 	for _, s := range t.stacks {
@@ -122,6 +132,20 @@ func (t *siteStacks) count(tree *result.Stacks) *result.Site {
 		return cmp.Or(cmp.Compare(b.Count, a.Count), cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line))
 	})
 	return &site
+}
+
+// ownCalls returns the user's calls on the way to the site, to which a flame
+// graph links.
+func (t *siteStacks) ownCalls() (places []result.Place) {
+	seen := map[*frame]bool{}
+	for _, s := range t.stacks {
+		for _, f := range s.frames {
+			if f.own && !f.wrapper && !seen[f] {
+				seen[f], places = true, append(places, f.Place())
+			}
+		}
+	}
+	return places
 }
 
 // slot returns the index of key's item in a list, appending fresh if it has none.

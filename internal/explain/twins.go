@@ -1,15 +1,10 @@
 package explain
 
 import (
-	"fmt"
-	"go/types"
 	"regexp"
-	"slices"
 	"strings"
 	"sync"
 
-	"github.com/unheap/unheap/internal/code/source"
-	"github.com/unheap/unheap/internal/explain/flow"
 	"github.com/unheap/unheap/internal/result"
 )
 
@@ -98,87 +93,14 @@ var twinPatterns = sync.OnceValue(func() []*regexp.Regexp {
 
 var receiverMarks = strings.NewReplacer("(", "", ")", "", "*", "", "[...]", "")
 
-// twinOf returns the advice for a function, named by the runtime or by go/types.
-func twinOf(function string) (twin, bool) {
+// Twin returns the advice for a function, named by the runtime or by go/types.
+// Both results are empty if it has no twin.
+func Twin(function string) (kind result.FixKind, advice string) {
 	function = receiverMarks.Replace(function)
-	i := slices.IndexFunc(twinPatterns(), func(p *regexp.Regexp) bool { return p.MatchString(function) })
-	if i < 0 {
-		return twin{}, false
-	}
-	found := twins[i]
-	found.advice = twinPatterns()[i].ReplaceAllString(function, found.advice)
-	return found, true
-}
-
-// adviseTwin names the cheaper twin of the function that the site calls.
-func (t *telling) adviseTwin() bool {
-	if t.at.Exists() && t.adviseTwinFunc(calleeOf(t.at)) {
-		return true
-	}
-	return len(t.site.Via) > 0 && t.adviseTwinNamed(t.site.Via[0].Function)
-}
-
-// adviseTwinOf does the same for the function that a value escapes into.
-func (t *telling) adviseTwinOf(step flow.Step) bool {
-	return !step.Receiver && t.adviseTwinFunc(step.Callee)
-}
-
-func (t *telling) adviseTwinFunc(fn *types.Func) bool {
-	return fn != nil && t.adviseTwinNamed(fn.Origin().FullName())
-}
-
-func (t *telling) adviseTwinNamed(function string) bool {
-	found, ok := twinOf(function)
-	if ok {
-		t.say(found.kind, found.advice)
-	}
-	return ok
-}
-
-// adviseSibling looks beside a function that has no known twin for one whose
-// name says that it allocates less.
-func (t *telling) adviseSibling() bool {
-	if !t.at.Exists() || calleeOf(t.at) == nil {
-		return false
-	}
-	fn := calleeOf(t.at)
-	name, stem := fn.Name(), fn.Name()
-	for _, verb := range []string{"Marshal", "Format", "To"} {
-		stem = strings.TrimPrefix(stem, verb)
-	}
-	for _, candidate := range []string{"Append" + stem, "Append" + strings.TrimSuffix(strings.TrimSuffix(name, "String"), "To"), name + "Append", name + "To", name + "Into"} {
-		if twin := sibling(fn, receiverType(fn), candidate); twin != nil && twin != fn && takesSlice(twin) {
-			t.say(result.CheaperCall, fmt.Sprintf("%s, beside it, takes a buffer from the caller. Use that with one that you reuse.", candidate))
-			return true
+	for i, pattern := range twinPatterns() {
+		if pattern.MatchString(function) {
+			return twins[i].kind, pattern.ReplaceAllString(function, twins[i].advice)
 		}
 	}
-	if results := fn.Signature().Results(); strings.HasPrefix(name, "New") && results.Len() > 0 && sibling(fn, results.At(0).Type(), "Reset") != nil {
-		t.say(result.ReuseBuffer, fmt.Sprintf("Keep one %s, and call its Reset method for each new use.", source.TypeName(results.At(0).Type())))
-		return true
-	}
-	return false
-}
-
-// receiverType returns the type that a method is called on, or nil for a function.
-func receiverType(fn *types.Func) types.Type {
-	if recv := fn.Signature().Recv(); recv != nil {
-		return recv.Type()
-	}
-	return nil
-}
-
-// sibling returns a method of recv, or with a nil recv a function of fn's package.
-func sibling(fn *types.Func, recv types.Type, name string) *types.Func {
-	var found types.Object
-	if recv != nil {
-		found, _, _ = types.LookupFieldOrMethod(recv, true, fn.Pkg(), name)
-	} else if fn.Pkg() != nil {
-		found = fn.Pkg().Scope().Lookup(name)
-	}
-	twin, _ := found.(*types.Func)
-	return twin
-}
-
-func takesSlice(fn *types.Func) bool {
-	return slices.ContainsFunc(slices.Collect(fn.Signature().Params().Variables()), func(v *types.Var) bool { return source.Is[*types.Slice](v.Type()) })
+	return "", ""
 }

@@ -15,7 +15,7 @@ const unknownType = "unknown"
 
 // libraryType names what a library or the runtime allocated. The runtime's own
 // name serves where it is right, since reading a library's source takes time.
-func (e *Explainer) libraryType(d *diagnosis) (name string, elemSize int64) {
+func (e *Explainer) libraryType(d *Diagnosis) (name string, elemSize int64) {
 	s := d.stack
 	known := plainName(s.Type)
 	inner := ""
@@ -43,10 +43,10 @@ func (e *Explainer) libraryType(d *diagnosis) (name string, elemSize int64) {
 	case s.entry == runtimeAPI, s.entry == newObject && known != "", s.entry == box && strings.Contains(inner, "convTnoptr"), inner == "runtime.convT":
 		return cmp.Or(known, unknownType), 0
 	}
-	if len(d.candidates) == 0 || s.user > 0 {
+	if len(d.Candidates) == 0 || s.user > 0 {
 		if t := e.sourceType(d); t != nil {
-			if source.Is[*types.Slice](t) && s.entry != box && d.at.Exists() {
-				elemSize = max(d.at.File.Pkg.Sizeof(source.Elem(t)), 0)
+			if source.Is[*types.Slice](t) && s.entry != box && d.At.Exists() {
+				elemSize = max(d.At.File.Pkg.Sizeof(source.Elem(t)), 0)
 			}
 			return source.TypeName(t), elemSize
 		}
@@ -58,7 +58,7 @@ func (e *Explainer) libraryType(d *diagnosis) (name string, elemSize int64) {
 }
 
 // sourceType reads the type from the innermost frame's source.
-func (e *Explainer) sourceType(d *diagnosis) types.Type {
+func (e *Explainer) sourceType(d *Diagnosis) types.Type {
 	ops := e.allocatingOps(d.stack)
 	if len(ops) == 0 || ops[0].Allocates == nil {
 		return nil
@@ -70,8 +70,8 @@ func (e *Explainer) sourceType(d *diagnosis) types.Type {
 		}
 	}
 	// The user's call knows what a generic function's slice is.
-	if _, generic := t.(*types.TypeParam); generic && d.at.Exists() && source.Is[*types.Slice](t) && source.Is[*types.Slice](d.at.Type()) {
-		return d.at.Type()
+	if _, generic := t.(*types.TypeParam); generic && d.At.Exists() && source.Is[*types.Slice](t) && source.Is[*types.Slice](d.At.Type()) {
+		return d.At.Type()
 	}
 	return t
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/unheap/unheap/internal/advice"
 	"github.com/unheap/unheap/internal/explain"
 	"github.com/unheap/unheap/internal/gotool"
 	"github.com/unheap/unheap/internal/record/heapprofile"
@@ -64,7 +65,7 @@ func Profiles(ctx context.Context, tool *gotool.Tool, spec Spec, profiles []*hea
 	if len(window.Stacks) > 0 {
 		m.Warnings = append(m.Warnings, fitter.Warnings()...)
 	}
-	explainer.Tally(window).Fill(w, m.Result, nil)
+	explainer.Tally(window).Fill(w, m.Result, nil, advice.Explain)
 	for _, site := range w.Sites {
 		if site.File != "" && site.Line == 0 {
 			disown(site)

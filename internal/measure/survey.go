@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/unheap/unheap/internal/advice"
 	"github.com/unheap/unheap/internal/code/source"
 	"github.com/unheap/unheap/internal/explain"
 	"github.com/unheap/unheap/internal/gotool"
@@ -48,7 +49,7 @@ func Survey(ctx context.Context, tool *gotool.Tool, spec Spec) (*result.Survey, 
 			s.Problems = append(s.Problems, *p)
 		} else if len(here) == 0 {
 			for _, file := range b.Program.Package(pkg).Files {
-				explainer.Survey(s, file, 0)
+				advice.Survey(s, explainer, file, 0)
 			}
 		} else if err := b.surveyFiles(explainer, s, pkg, here); err != nil {
 			return nil, err
@@ -64,7 +65,7 @@ func (b *Build) surveyFiles(explainer *explain.Explainer, s *result.Survey, pkg 
 			return fmt.Errorf("%s is not part of the build for %s/%s; check its build constraints, and -tags", pick.typed, b.Tool.GOOS, b.Tool.GOARCH)
 		}
 		before := len(s.Functions)
-		if explainer.Survey(s, file, pick.line); pick.line != 0 && len(s.Functions) == before {
+		if advice.Survey(s, explainer, file, pick.line); pick.line != 0 && len(s.Functions) == before {
 			return fmt.Errorf("%s is not in a function; give a line of one, or leave the line out", pick.typed)
 		}
 	}

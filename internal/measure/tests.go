@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/unheap/unheap/internal/advice"
 	"github.com/unheap/unheap/internal/code/source"
 	"github.com/unheap/unheap/internal/explain"
 	"github.com/unheap/unheap/internal/gotool"
@@ -226,7 +227,7 @@ func fill(all []*tallied, r *result.Result, program *source.Program, inspect fun
 	for _, t := range all {
 		w := &result.Workload{ID: t.ID, Status: t.Status, Error: t.Error, ExitCode: t.ExitCode, Exact: r.Exact, Sites: []*result.Site{}}
 		if t.tally != nil {
-			t.tally.Fill(w, r, t.ran)
+			t.tally.Fill(w, r, t.ran, advice.Explain)
 		}
 		r.Workloads = append(r.Workloads, w)
 	}

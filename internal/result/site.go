@@ -57,6 +57,17 @@ type Explanation struct {
 	// Rule names the rule of unheap fix that applies here, if one does.
 	Rule  string   `json:"rule,omitempty"`
 	Notes []string `json:"notes,omitempty"`
+	// ReasonHasSizes is set if the reason gives the range of the site's sizes.
+	ReasonHasSizes bool `json:"reason_has_sizes,omitempty"`
+}
+
+// Places returns the places that all of the ways refer to.
+func (x *Explanation) Places() []Place {
+	places := x.Way.Places()
+	for _, w := range x.OtherWays {
+		places = append(places, w.Places()...)
+	}
+	return places
 }
 
 // A Way is one sufficient reason for an allocation.
@@ -66,11 +77,25 @@ type Way struct {
 	// few words what happens there.
 	Because Place  `json:"because"`
 	Label   string `json:"because_label,omitempty"`
-	Reason  string `json:"reason"`
+	// LabelLacksCause is set on one of OtherWays whose label does not tell its cause.
+	LabelLacksCause bool   `json:"label_lacks_cause,omitempty"`
+	Reason          string `json:"reason"`
 	// Flow follows the value from the site to the step that is to blame.
 	Flow []Step `json:"flow"`
 	// Branch is set if that step runs only under a condition.
 	Branch *Branch `json:"branch,omitempty"`
+}
+
+// Places returns the places that the way refers to.
+func (w *Way) Places() []Place {
+	places := []Place{w.Because}
+	for _, step := range w.Flow {
+		places = append(places, step.Place)
+	}
+	if w.Branch != nil {
+		places = append(places, w.Branch.Place)
+	}
+	return places
 }
 
 // A Step is one move of a value toward the heap.
@@ -126,7 +151,8 @@ type Caller struct {
 // A Cause is why an allocation happens. Readers must expect new ones.
 type Cause string
 
-// The causes.
+// The causes that code outside package advice decides on. One that only advice
+// knows needs no constant.
 const (
 	Returned         Cause = "returned"
 	Stored           Cause = "stored"

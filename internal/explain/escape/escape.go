@@ -48,25 +48,49 @@ type Fact struct {
 	Kind    Kind
 	Column  int
 	Subject string
-	// Target is described under Kind. For CannotInline it is the reason.
+	// Target is described under Kind and Obstacle.
 	Target string
 	Derefs int
 	// Cost and Budget are the inliner's, or 0.
 	Cost, Budget int
+	Obstacle     Obstacle
 	// Last is the step that ends a flow, or nil.
 	Last *Step
 }
 
-// A Step is a move of a value, in the compiler's words.
+// An Obstacle is what keeps a function from being inlined.
+type Obstacle uint8
+
+// The obstacles.
+const (
+	OtherObstacle Obstacle = iota // Target has the compiler's words
+	OverBudget
+	HasStatement // of the kind Target, such as DEFER
+	Marked       // with the directive Target
+	HasCall      // of the function Target
+)
+
+// A Why is a kind of step. It is 0 for the kinds that nothing asks about.
+type Why uint8
+
+// The kinds of step.
+const (
+	Returned Why = iota + 1
+	Sent
+	Assigned
+	tooLarge
+)
+
+// A Step is a move of a value.
 type Step struct {
 	Expr string
-	Why  string // such as "return", "assign" or "call parameter"
+	Why  Why
 	Pos  Pos
 }
 
 // TooLarge reports whether the fact says that a value's size put it on the heap.
 func (f *Fact) TooLarge() bool {
-	return f.Last != nil && f.Last.Why == "too large for stack"
+	return f.Last != nil && f.Last.Why == tooLarge
 }
 
 type fileLine struct {

@@ -109,6 +109,8 @@ func cutNumber(text string) (int, string) {
 	return n, rest
 }
 
+var whys = map[string]Why{"return": Returned, "send": Sent, "too large for stack": tooLarge, "assign": Assigned}
+
 // parseStep reads "EXPR (WHY) at POSITION", or returns nil.
 func parseStep(text string, resolve Resolver) *Step {
 	at := strings.LastIndex(text, ") at ")
@@ -116,7 +118,8 @@ func parseStep(text string, resolve Resolver) *Step {
 	if open < 0 {
 		return nil
 	}
-	step := &Step{Expr: strings.Clone(text[:open]), Why: strings.Clone(text[open+2 : at])}
+	why, _, _ := strings.Cut(text[open+2:at], "-") // there is also assign-pair and the like
+	step := &Step{Expr: strings.Clone(text[:open]), Why: whys[why]}
 	if printed, _, ok := cutPos(text[at+len(") at "):]); ok {
 		step.Pos, _ = resolve(printed)
 	}
@@ -190,7 +193,12 @@ func parseInlining(message string) *Fact {
 		subject, reason, _ := strings.Cut(rest, ": ")
 		f := &Fact{Kind: CannotInline, Subject: subject, Target: reason}
 		if m := overLimit.FindStringSubmatch(reason); m != nil {
-			f.Cost, f.Budget = number(m[1]), number(m[2])
+			f.Obstacle, f.Cost, f.Budget = OverBudget, number(m[1]), number(m[2])
+		}
+		for prefix, obstacle := range map[string]Obstacle{"unhandled op ": HasStatement, "marked ": Marked, "call to ": HasCall} {
+			if target, ok := strings.CutPrefix(reason, prefix); ok {
+				f.Obstacle, f.Target = obstacle, target
+			}
 		}
 		return f
 	}

@@ -93,7 +93,7 @@ func (w *walk) builtin(r ref, call source.Syntax, name string, index int) {
 func (w *walk) iterate(r ref, loop source.Syntax) {
 	seq := w.StaticValue(loop.Find(loop.Node().(*ast.RangeStmt).X))
 	if call, ok := seq.Node().(*ast.CallExpr); ok && w.notes.Has(seq.File, call.Lparen, escape.Inlined) {
-		r = r.then(Step{Move: Pass, Operand: seq, Target: seq.Brief(), Detail: "yield", inlined: true})
+		r = r.then(Step{Move: Pass, Operand: seq, Target: seq.Brief(), Param: "yield", inlined: true})
 	}
 	fn, _ := typeutil.Callee(seq.Info(), &ast.CallExpr{Fun: seq.Node().(ast.Expr)}).(*types.Func)
 	if _, isLiteral := seq.Node().(*ast.FuncLit); !isLiteral {
@@ -146,7 +146,7 @@ func (w *walk) invoke(r ref, call source.Syntax, target callee, param int) {
 	switch fn := target.declared; {
 	case target.literal.Exists():
 		if sig := target.literal.Signature(); sig != nil && param < sig.Params().Len() {
-			step.Move, step.Detail = Pass, sig.Params().At(param).Name()
+			step.Move, step.Param = Pass, sig.Params().At(param).Name()
 			w.variable(r.then(step), sig.Params().At(param))
 		}
 	case fn == nil:
@@ -167,10 +167,10 @@ func (w *walk) invoke(r ref, call source.Syntax, target callee, param int) {
 			}
 		}
 	default:
-		step.Move, step.Detail = CallInterface, source.TypeName(fn.Signature().Recv().Type())
+		step.Move, step.Interface = CallInterface, fn.Signature().Recv().Type()
 		if isCall {
 			if sel, ok := ast.Unparen(e.Fun).(*ast.SelectorExpr); ok && types.IsInterface(call.Info().TypeOf(sel.X)) {
-				step.Detail = source.TypeName(call.Info().TypeOf(sel.X))
+				step.Interface = call.Info().TypeOf(sel.X)
 			}
 		}
 		w.end(r, step)
@@ -216,13 +216,13 @@ func (w *walk) enterCallee(r ref, call source.Syntax, step Step, param int) {
 		}
 	}
 	e, isCall := call.Node().(*ast.CallExpr)
-	step.Move, step.Detail = Pass, v.Name()
+	step.Move, step.Param = Pass, v.Name()
 	step.inlined = isCall && w.notes.Has(call.File, e.Lparen, escape.Inlined)
 	in := calleeParam{fn, param, r.derefs, step.inlined}
 	heap, results := w.effect(in)
 	if heap && fn.Decl.Body == nil {
 		if step.Move = CallOpaque; step.Callee.Pkg().Path() == "sync/atomic" {
-			step.Move, step.Target = StoreIndirect, "an atomic variable"
+			step.Move, step.Target = StoreIndirect, ""
 		}
 		w.end(r, step)
 	} else if heap {

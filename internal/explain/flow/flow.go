@@ -22,7 +22,7 @@ type Move uint8
 // The moves. Each says what a step's Target is.
 const (
 	Assign        Move = iota // to the local variable Target
-	Pass                      // to the function Target, as its parameter Detail
+	Pass                      // to the function Target, as its parameter Param
 	Through                   // the function Target, which returns it
 	Wrap                      // in the composite literal Target
 	Capture                   // by a function literal
@@ -40,7 +40,7 @@ const (
 	StoreOuterFunc // in Target, which is declared outside the closure
 	Recurse        // as an argument of Target, the function that it is in, from within a loop
 	Append         // to the slice Target, or copied with it
-	CallInterface  // as the receiver or an argument of the method Target of the interface Detail
+	CallInterface  // as the receiver or an argument of the method Target of Interface
 	CallFunc       // as an argument of the func value Target
 	CallOpaque     // as an argument of Target, which has no Go body
 	CallC          // as an argument of the C function Target
@@ -55,8 +55,11 @@ const (
 type Step struct {
 	Move Move
 	// Operand is the syntax that holds the reference when it moves.
-	Operand        source.Syntax
-	Target, Detail string
+	Operand source.Syntax
+	// Target is source text. It is empty where there is none to give, as for a
+	// function literal that returns, or a store by sync/atomic.
+	Target, Param string
+	Interface     types.Type
 	// Callee is the function of a Pass, Through or CallOpaque.
 	Callee *types.Func
 	// Receiver is set if the operand is the receiver of the call.

@@ -172,7 +172,7 @@ func (w *walk) namedResult(r ref, name source.Syntax, v types.Object) {
 
 // leave passes r's value out through a function's nth result.
 func (w *walk) leave(r ref, function source.Syntax, nth int) {
-	name := "a function literal"
+	name := ""
 	if decl, ok := function.Node().(*ast.FuncDecl); ok {
 		name = decl.Name.Name
 	}

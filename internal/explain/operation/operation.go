@@ -39,6 +39,8 @@ const (
 
 	// Objects are the kinds that ask the allocator for one object directly.
 	Objects = Variable | Object | SliceLiteral | Variadic | Closure | MethodValue | Instance | LoopBody | LoopState | Box | Go | Defer
+	// Closures are the kinds that make a func value, or a hidden part of one.
+	Closures = Closure | MethodValue | Instance | LoopBody | LoopState
 	// Any is every kind.
 	Any = Call<<1 - 1
 )

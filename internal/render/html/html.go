@@ -18,7 +18,7 @@ import (
 	"io/fs"
 	"strings"
 
-	"github.com/unheap/unheap/internal/manual"
+	"github.com/unheap/unheap/internal/advice"
 	"github.com/unheap/unheap/internal/result"
 )
 
@@ -64,8 +64,8 @@ func Fix(w io.Writer, f *result.Fix) error {
 }
 
 func write(w io.Writer, doc *document) error {
-	for _, l := range manual.Causes {
-		doc.Lessons = append(doc.Lessons, lesson{l.Cause, l.Title, l.Text, highlightText(l.Before), highlightText(l.After)})
+	for _, l := range advice.Causes {
+		doc.Lessons = append(doc.Lessons, lesson{l.Name, l.Title, l.Text, highlightText(l.Before), highlightText(l.After)})
 	}
 	data, err := pack(doc)
 	style, styleErr := join("page/*.css")

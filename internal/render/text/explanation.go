@@ -3,7 +3,6 @@ package text
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/unheap/unheap/internal/result"
 )
@@ -103,7 +102,7 @@ func (p *printer) otherWays(indent string, ways []result.Way, verbose bool) {
 		if w.Branch.Cold() {
 			label += ", in a branch never taken"
 		}
-		if !strings.HasPrefix(label, string(w.Cause)) {
+		if w.LabelLacksCause {
 			label += " (" + string(w.Cause) + ")"
 		}
 		p.line(indent, "  ", p.paint(cyan, p.where(w.Because)), "  ", p.paint(plain, label))

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -280,14 +279,11 @@ func shortKey(by Grouping, g *group) string {
 	return g.key.name
 }
 
-// sizeRange matches the sizes or capacities that some reasons give themselves.
-var sizeRange = regexp.MustCompile(`\d( \w*B)? to \d`)
-
 // facts gives what a line and a cause leave open: the sizes, the places inside
 // a library, and the callers.
 func (r *report) facts(g *group) {
 	const indent, few = "    ", 3
-	if s := g.lead(); len(g.sites) == 1 && s.MinSize != s.MaxSize && !sizeRange.MatchString(s.Reason) {
+	if s := g.lead(); len(g.sites) == 1 && s.MinSize != s.MaxSize && !s.ReasonHasSizes {
 		r.prose(indent, dim, "Sizes:", plain, result.Size(s.MinSize)+" to "+result.Size(s.MaxSize))
 	}
 	if g.count == 0 {

@@ -50,16 +50,12 @@ func TestMarksLineUp(t *testing.T) {
 }
 
 func TestSizesAreGivenOnce(t *testing.T) {
-	for reason, want := range map[string]bool{
-		"It is passed to f, which keeps it.":    true,
-		"It needed 8 B to 64 B.":                false,
-		"append moved it, for 1 to 8 elements.": false,
-	} {
+	for _, inReason := range []bool{false, true} {
 		s := &result.Site{MinSize: 8, MaxSize: 64}
-		s.Reason = reason
+		s.ReasonHasSizes = inReason
 		r := &result.Result{Workloads: []*result.Workload{{Status: result.OK, N: 1, Sites: []*result.Site{s}}}}
-		if out := render(t, r, Terminal{}, Groupings[0]); strings.Contains(out, "Sizes: 8 B to 64 B") != want {
-			t.Errorf("a line of sizes should be there: %t; got:\n%s", want, out)
+		if out := render(t, r, Terminal{}, Groupings[0]); strings.Contains(out, "Sizes: 8 B to 64 B") == inReason {
+			t.Errorf("the reason gives the sizes: %t; got:\n%s", inReason, out)
 		}
 	}
 }

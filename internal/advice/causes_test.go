@@ -1,4 +1,4 @@
-package manual_test
+package advice_test
 
 import (
 	"flag"
@@ -11,8 +11,8 @@ import (
 
 	"golang.org/x/tools/imports"
 
+	"github.com/unheap/unheap/internal/advice"
 	"github.com/unheap/unheap/internal/gotool"
-	"github.com/unheap/unheap/internal/manual"
 	"github.com/unheap/unheap/internal/measure"
 	"github.com/unheap/unheap/internal/record/workload"
 	"github.com/unheap/unheap/internal/result"
@@ -20,25 +20,7 @@ import (
 
 var update = flag.Bool("update", false, "rewrite docs/causes.md")
 
-// calls holds a statement that runs each lesson's example.
-var calls = map[result.Cause]string{
-	result.Returned:         "origin()",
-	result.Stored:           "at.move(1, 2)",
-	result.InterfaceCall:    "reader.Reset(data); magic(reader)",
-	result.Boxed:            "appendID(data[:0], 1000+b.N)",
-	result.Captured:         "counter()",
-	result.VariableSize:     "checksum(text)",
-	result.TooLarge:         "reader.Reset(data); drain(reader)",
-	result.AppendGrowth:     "numbers = squares(len(text))",
-	result.Map:              "distinct(text)",
-	result.StringConcat:     "join(words)",
-	result.StringConversion: "isComment(data)",
-	result.Channel:          "relay(1)",
-	result.Goroutine:        "double(1)",
-	result.PoolMiss:         "first(text)",
-	result.Library:          "key(text)",
-}
-
+// fixtures are what the statement that runs an example may use.
 const fixtures = `
 var (
 	text    = "the quick brown fox jumps over the lazy dog = 1234567890"
@@ -50,11 +32,11 @@ var (
 )
 `
 
-func writeExamples(t *testing.T, dir string, code func(manual.Lesson) string) {
+func writeExamples(t *testing.T, dir string, code func(*advice.Cause) string) {
 	src := "package p\n" + `import ("bytes"; "fmt"; "image"; "io"; "slices"; "strconv"; "strings"; "sync"; "testing")` + fixtures
-	for i, lesson := range manual.Causes {
+	for i, lesson := range advice.Causes {
 		if lesson.Before != "" {
-			src += fmt.Sprintf("%s\nfunc Benchmark%d(b *testing.B) { for range b.N { %s } }\n", code(lesson), i, calls[lesson.Cause])
+			src += fmt.Sprintf("%s\nfunc Benchmark%d(b *testing.B) { for range b.N { %s } }\n", code(lesson), i, lesson.Call)
 		}
 	}
 	tidy, err := imports.Process("p_test.go", []byte(src), nil)
@@ -74,8 +56,8 @@ func TestExamplesAllocateAsTheySay(t *testing.T) {
 	if err := os.WriteFile(filepath.Join(dir, "go.mod"), []byte("module m\ngo 1.26\n"), 0o666); err != nil {
 		t.Fatal(err)
 	}
-	writeExamples(t, filepath.Join(dir, "before"), func(l manual.Lesson) string { return l.Before })
-	writeExamples(t, filepath.Join(dir, "after"), func(l manual.Lesson) string { return l.After })
+	writeExamples(t, filepath.Join(dir, "before"), func(l *advice.Cause) string { return l.Before })
+	writeExamples(t, filepath.Join(dir, "after"), func(l *advice.Cause) string { return l.After })
 	tool, err := gotool.Open(t.Context(), dir, nil)
 	if err != nil {
 		t.Fatal(err)
@@ -90,22 +72,22 @@ func TestExamplesAllocateAsTheySay(t *testing.T) {
 	find := func(pkg string, i int) *result.Workload {
 		return m.Workloads[slices.IndexFunc(m.Workloads, func(w *result.Workload) bool { return w.Package == pkg && w.Name == fmt.Sprint("Benchmark", i) })]
 	}
-	for i, lesson := range manual.Causes {
+	for i, lesson := range advice.Causes {
 		if lesson.Before == "" {
 			continue
 		}
 		before, after := find("m/before", i), find("m/after", i)
-		if len(before.Sites) == 0 || before.Sites[0].Cause != lesson.Cause || !before.Sites[0].Steady {
-			t.Errorf("the example of %s has the sites %+v", lesson.Cause, before.Sites)
+		if len(before.Sites) == 0 || before.Sites[0].Cause != lesson.Name || !before.Sites[0].Steady {
+			t.Errorf("the example of %s has the sites %+v", lesson.Name, before.Sites)
 		}
 		if after.SteadyAllocsPerOp >= before.SteadyAllocsPerOp {
-			t.Errorf("the example of %s goes from %v allocations to %v", lesson.Cause, before.SteadyAllocsPerOp, after.SteadyAllocsPerOp)
+			t.Errorf("the example of %s goes from %v allocations to %v", lesson.Name, before.SteadyAllocsPerOp, after.SteadyAllocsPerOp)
 		}
 	}
 }
 
 // The lessons in docs/causes.md follow its own text, from the line below.
-const lessonsStart = "<!-- The rest comes from internal/manual; refresh it with go test ./internal/manual -update. -->\n"
+const lessonsStart = "<!-- The rest comes from internal/advice; refresh it with go test ./internal/advice -update. -->\n"
 
 func TestDocsHoldTheLessons(t *testing.T) {
 	const file = "../../docs/causes.md"
@@ -115,13 +97,13 @@ func TestDocsHoldTheLessons(t *testing.T) {
 	}
 	want, _, _ := strings.Cut(string(page), lessonsStart)
 	want += lessonsStart
-	for _, lesson := range manual.Causes {
-		want += fmt.Sprintf("\n## %s\n\nThe allocation happens because %s.\n\n%s\n", lesson.Cause, lesson.Title, lesson.Page())
+	for _, lesson := range advice.Causes {
+		want += fmt.Sprintf("\n## %s\n\nThe allocation happens because %s.\n\n%s\n", lesson.Name, lesson.Title, lesson.Page())
 	}
 	if *update {
 		err = os.WriteFile(file, []byte(want), 0o666)
 	} else if string(page) != want {
-		t.Error("docs/causes.md is out of date; run go test ./internal/manual -update")
+		t.Error("docs/causes.md is out of date; run go test ./internal/advice -update")
 	}
 	if err != nil {
 		t.Fatal(err)

@@ -1,72 +1,89 @@
-package explain
+package advice
 
 import (
 	"cmp"
 	"fmt"
 	"go/ast"
+	"go/types"
 	"strings"
 
 	"github.com/unheap/unheap/internal/code/source"
+	"github.com/unheap/unheap/internal/explain"
 	"github.com/unheap/unheap/internal/explain/flow"
 	"github.com/unheap/unheap/internal/result"
 )
 
-// tell puts one path into words.
-func tell(w *escapePath, ran map[Probe]bool) result.Way {
-	told := result.Way{Cause: w.cause, Because: w.because, Branch: w.branch(ran), Reason: wayReason(w), Flow: []result.Step{}}
-	if w.blamed.Operand.Exists() {
-		told.Label = label(w.blamed)
+// describePath puts a path into words, with the branch that it runs under, if any.
+func describePath(p *explain.EscapePath, branch *result.Branch) result.Way {
+	way := result.Way{Cause: p.Cause, Because: p.Because, Branch: branch, Reason: pathReason(p)}
+	if branch != nil && branch.After {
+		branch.Text = "after " + branch.Text
 	}
-	for _, step := range w.steps {
-		told.Flow = append(told.Flow, tellStep(step))
+	if p.Blamed.Operand.Exists() {
+		way.Label = label(p.Blamed)
 	}
-	return told
+	for _, step := range p.Steps {
+		way.Flow = append(way.Flow, describeStep(step))
+	}
+	return way
 }
 
-func tellStep(step flow.Step) result.Step {
+func describeStep(step flow.Step) result.Step {
 	did := participle(step)
 	if step.Move == flow.Pass && !step.Receiver {
-		did += " as " + step.Detail
+		did += " as " + step.Param
 	}
 	subject := step.Operand.Brief()
 	if _, bare := step.Operand.Node().(*ast.ReturnStmt); bare {
 		subject = "the named result"
 	}
-	told := result.Step{Place: step.Operand.Place(), Text: subject + " is " + did}
+	s := result.Step{Place: step.Operand.Place(), Text: subject + " is " + did}
 	if step.Move == flow.Pass || step.Move == flow.Capture {
-		told.Label = did
+		s.Label = did
 	}
-	return told
+	return s
+}
+
+// target names where a step takes the value.
+func target(step flow.Step) string {
+	if step.Target != "" {
+		return step.Target
+	}
+	return unnamedTargets[step.Move]
+}
+
+var unnamedTargets = map[flow.Move]string{
+	flow.Return: "a function literal", flow.ReturnInlined: "a function literal", flow.Send: "a channel", flow.StoreIndirect: "an atomic variable",
 }
 
 // participle completes "x is ...".
 func participle(step flow.Step) string {
-	target := step.Target
+	to := target(step)
 	switch step.Move {
 	case flow.Assign:
-		return "assigned to " + target
+		return "assigned to " + to
 	case flow.Through:
-		return "passed to " + target + ", which returns it"
+		return "passed to " + to + ", which returns it"
 	case flow.Wrap:
-		return "put in " + target
+		return "put in " + to
 	case flow.Capture:
 		return "captured by a closure"
 	case flow.Bind:
-		return "bound in the method value " + target
+		return "bound in the method value " + to
 	case flow.ReturnInlined:
-		return "returned by " + target + " to its caller"
+		return "returned by " + to + " to its caller"
 	case flow.Return:
-		return "returned by " + target
+		return "returned by " + to
 	case flow.StoreGlobal, flow.StoreIndirect, flow.StoreOuterLoop, flow.StoreOuterFunc:
-		return "stored in " + target
+		return "stored in " + to
 	case flow.StoreInResult:
-		return "stored in what " + target + " returns"
+		return "stored in what " + to + " returns"
 	case flow.StoreMap:
-		return "stored in the map " + target
+		return "stored in the map " + to
 	case flow.Append:
-		return "stored in the slice " + target
+		return "stored in the slice " + to
 	case flow.Send:
-		return "sent on " + target
+		return "sent on " + to
 	case flow.Go:
 		return "handed to a new goroutine"
 	case flow.DeferInLoop:
@@ -75,62 +92,89 @@ func participle(step flow.Step) string {
 		return "passed to panic"
 	}
 	if step.Receiver {
-		return "the receiver of " + target
+		return "the receiver of " + to
 	}
-	return "passed to " + target
+	return "passed to " + to
 }
 
 // label is the few words beside the blamed operand.
 func label(step flow.Step) string {
-	if step.Move == flow.Return || step.Move == flow.ReturnInlined || step.Move == flow.StoreInResult {
+	if returns(step) {
 		return "returned"
 	}
-	if step.Move == flow.Pass && !step.Receiver {
-		to := step.Operand.Destination(0)
-		if name := source.TypeName(to); source.IsInterface(to) && !source.IsInterface(step.Operand.Type()) && !strings.Contains(name, "{") && name != "any" {
-			return "passed as " + article(name)
-		}
+	if !passesAsInterface(step) {
+		return participle(step)
 	}
-	return participle(step)
+	name := source.TypeName(step.Operand.Destination(0))
+	if strings.ContainsAny(name[:1], "aeioAEIO") {
+		return "passed as an " + name
+	}
+	return "passed as a " + name
 }
 
-func article(noun string) string {
-	if strings.ContainsAny(noun[:1], "aeioAEIO") {
-		return "an " + noun
-	}
-	return "a " + noun
+func returns(step flow.Step) bool {
+	return step.Move == flow.Return || step.Move == flow.ReturnInlined || step.Move == flow.StoreInResult
 }
+
+// labelNamesCause reports whether the blamed step is the move that the path's
+// cause is named after.
+func labelNamesCause(p *explain.EscapePath) bool {
+	switch p.Blamed.Move {
+	case flow.StoreGlobal, flow.StoreIndirect, flow.StoreOuterLoop, flow.StoreOuterFunc, flow.StoreMap, flow.Append:
+		return p.Cause == result.Stored
+	case flow.Capture:
+		return p.Cause == result.Captured
+	}
+	return returns(p.Blamed) && p.Cause == result.Returned
+}
+
+// passesAsInterface reports whether a step converts an argument to an
+// interface that has a name of its own.
+func passesAsInterface(step flow.Step) bool {
+	if step.Move != flow.Pass || step.Receiver {
+		return false
+	}
+	to := step.Operand.Destination(0)
+	return source.IsInterface(to) && !source.IsInterface(step.Operand.Type()) && !isUnnamed(to) && !isAny(to)
+}
+
+func isUnnamed(t types.Type) bool {
+	_, literal := t.(*types.Interface)
+	return literal
+}
+
+func isAny(t types.Type) bool { return t == types.Universe.Lookup("any").Type() }
 
 // methodOf returns the name of the method that a step calls.
 func methodOf(step flow.Step) string {
 	return step.Target[strings.LastIndexByte(step.Target, '.')+1:]
 }
 
-// wayReason says why the last step of a path forces the heap.
-func wayReason(w *escapePath) string {
-	last := w.steps.Last()
+// pathReason says why the last step of a path forces the heap.
+func pathReason(p *explain.EscapePath) string {
+	last := p.Steps.Last()
 	lead, beyond := "", false
-	for _, step := range w.steps {
+	for _, step := range p.Steps {
 		switch {
 		case step.Move != flow.Capture:
 		case beyond:
 			lead = cmp.Or(lead, "A closure of the library's refers to it, and escapes. ")
 		case step.Indirect:
-			lead = "A closure captures " + step.Target + ", which refers to it, and escapes. "
+			lead = "A closure captures " + target(step) + ", which refers to it, and escapes. "
 		default:
-			lead = "A closure captures " + step.Target + ", and escapes. "
+			lead = "A closure captures " + target(step) + ", and escapes. "
 		}
-		beyond = beyond || w.inLibrary() && step == w.blamed
+		beyond = beyond || p.InLibrary() && step == p.Blamed
 	}
-	if w.inLibrary() && w.blamed.Operand.Exists() {
-		return lead + libraryWayReason(w.blamed, last)
+	if p.InLibrary() && p.Blamed.Operand.Exists() {
+		return lead + libraryPathReason(p.Blamed, last)
 	}
 	subject := "It"
 	switch {
 	case lead != "":
 		subject = "The closure"
 	case last.Move == flow.StoreInResult:
-	case last.Indirect || w.steps.Has(flow.Wrap):
+	case last.Indirect || p.Steps.Has(flow.Wrap):
 		subject = last.Operand.Brief() + ", which refers to it,"
 	}
 	return lead + fmt.Sprintf("%s is %s%s", subject, participle(last), consequence(last))
@@ -177,29 +221,27 @@ func consequence(last flow.Step) string {
 }
 
 func interfaceName(step flow.Step) string {
-	if strings.Contains(step.Detail, "{") {
+	if isUnnamed(step.Interface) {
 		return "an unnamed interface"
 	}
-	return "the interface " + step.Detail
+	return "the interface " + source.TypeName(step.Interface)
 }
 
 // isFormatted reports whether a step passes an operand to fmt or log.
 func isFormatted(step flow.Step) bool {
-	fn := step.Callee
-	return fn != nil && fn.Pkg() != nil && (fn.Pkg().Path() == "fmt" || fn.Pkg().Path() == "log") &&
-		!step.Receiver && source.TypeName(step.Operand.Destination(0)) == "any"
+	return inPackage(step.Callee, "fmt", "log") && !step.Receiver && isAny(step.Operand.Destination(0))
 }
 
-// libraryWayReason says what a library does with the user's value.
-func libraryWayReason(gate, last flow.Step) string {
-	callee, where := gate.Target, cite(last.Operand.Place())
-	if isFormatted(gate) {
+// libraryPathReason says what a library does with the user's value.
+func libraryPathReason(call, last flow.Step) string {
+	callee, where := target(call), cite(last.Operand.Place())
+	if isFormatted(call) {
 		return fmt.Sprintf("Every operand of %s escapes, whatever the verb, since fmt may keep it or call its methods (%s).", callee, where)
 	}
-	if gate.Move != flow.Pass {
+	if call.Move != flow.Pass {
 		callee = "Inlined code of a library"
 	}
-	if fn := last.Operand.File.FuncAround(last.Operand.Cursor); fn != nil && gate.Callee != nil && fn.Decl.Name.Name != gate.Callee.Name() && last.Move != flow.CallInterface {
+	if fn := last.Operand.File.FuncAround(last.Operand.Cursor); fn != nil && call.Callee != nil && fn.Decl.Name.Name != call.Callee.Name() && last.Move != flow.CallInterface {
 		where = "in " + fn.Name() + ", " + where
 	}
 	switch last.Move {
@@ -207,20 +249,20 @@ func libraryWayReason(gate, last flow.Step) string {
 		how := "hands it to " + methodOf(last) + " through " + interfaceName(last)
 		if last.Receiver {
 			how = "calls " + methodOf(last) + " through that interface"
-			if !strings.HasPrefix(label(gate), "passed as") {
+			if !passesAsInterface(call) {
 				how = "may call a method on it, such as " + methodOf(last) + ", through an interface"
 			}
 		}
 		return fmt.Sprintf("%s %s (%s), so the compiler must assume that %s keeps the pointer.", callee, how, where, methodOf(last))
 	case flow.CallFunc, flow.CallOpaque, flow.CallC:
-		return fmt.Sprintf("%s hands it to %s (%s), a call that the compiler cannot see into, so it must assume that the pointer is kept.", callee, last.Target, where)
+		return fmt.Sprintf("%s hands it to %s (%s), a call that the compiler cannot see into, so it must assume that the pointer is kept.", callee, target(last), where)
 	case flow.StoreInResult:
 		return fmt.Sprintf("%s keeps it in an object that it makes on the heap (%s).", callee, where)
 	case flow.Untraced:
 		return fmt.Sprintf("The compiler says that %s lets it escape, but unheap could not find how.", callee)
 	case flow.StoreIndirect, flow.StoreGlobal:
-		return fmt.Sprintf("%s stores it in %s (%s), which outlives the call.", callee, last.Target, where)
+		return fmt.Sprintf("%s stores it in %s (%s), which outlives the call.", callee, target(last), where)
 	default:
-		return fmt.Sprintf("Within %s it is %s (%s), so it may outlive the call.", cmp.Or(gate.Target, "a library"), participle(last), where)
+		return fmt.Sprintf("Within %s it is %s (%s), so it may outlive the call.", cmp.Or(target(call), "a library"), participle(last), where)
 	}
 }
