@@ -3,6 +3,7 @@ package examples
 import (
 	"bytes"
 	"os"
+	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -24,13 +25,47 @@ var (
 )
 
 func TestLessons(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it measures every example")
+	}
 	t.Chdir("..")
+	measured, err := result.Decode(unheap(t, "-json", "./examples/..."))
+	if err != nil {
+		t.Fatal(err)
+	}
 	for _, lesson := range []string{"stream", "digest", "sharing"} {
 		page := read(t, filepath.Join("examples", lesson, "README.md"))
-		t.Run(lesson+"/counts", func(t *testing.T) { checkCounts(t, lesson, page) })
-		t.Run(lesson+"/output", func(t *testing.T) { checkOutput(t, page) })
+		t.Run(lesson+"/counts", func(t *testing.T) { checkCounts(t, pick(measured, lesson, "."), page) })
+		t.Run(lesson+"/output", func(t *testing.T) { checkOutput(t, measured, page) })
 	}
-	t.Run("vet/output", func(t *testing.T) { checkOutput(t, read(t, "docs/vet.md")) })
+	t.Run("vet/output", func(t *testing.T) { checkOutput(t, measured, read(t, "docs/vet.md")) })
+}
+
+// pick returns the part of a result that one lesson and -bench would give.
+func pick(all *result.Result, lesson, bench string) *result.Result {
+	part, pattern := *all, regexp.MustCompile(bench)
+	part.Idle = nil
+	part.Workloads = slices.DeleteFunc(slices.Clone(all.Workloads), func(w *result.Workload) bool {
+		top, _, _ := strings.Cut(w.Name, "/")
+		return path.Base(w.Package) != lesson || !pattern.MatchString(top)
+	})
+	return &part
+}
+
+// output returns what a command prints. A plain measurement comes from the saved one.
+func output(t *testing.T, measured *result.Result, args []string) string {
+	if len(args) == 3 && args[1] == "-bench" {
+		var saved bytes.Buffer
+		file := filepath.Join(t.TempDir(), "r.json")
+		if err := result.WriteJSON(&saved, pick(measured, path.Base(args[0]), args[2])); err != nil {
+			t.Fatal(err)
+		}
+		if err := os.WriteFile(file, saved.Bytes(), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		args = []string{"show", file}
+	}
+	return string(unheap(t, args...))
 }
 
 func read(t *testing.T, file string) string {
@@ -51,11 +86,7 @@ func unheap(t *testing.T, args ...string) []byte {
 }
 
 // checkCounts holds each benchmark in the page's table to its count.
-func checkCounts(t *testing.T, lesson, page string) {
-	measured, err := result.Decode(unheap(t, "-json", "./examples/"+lesson))
-	if err != nil {
-		t.Fatal(err)
-	}
+func checkCounts(t *testing.T, measured *result.Result, page string) {
 	rows := countRow.FindAllStringSubmatch(page, -1)
 	if len(rows) == 0 {
 		t.Fatal("the page has no table of counts")
@@ -72,13 +103,13 @@ func checkCounts(t *testing.T, lesson, page string) {
 }
 
 // checkOutput runs each command, and looks for the page's lines in order.
-func checkOutput(t *testing.T, page string) {
+func checkOutput(t *testing.T, measured *result.Result, page string) {
 	sessions := session.FindAllStringSubmatch(page, -1)
 	if len(sessions) == 0 {
 		t.Fatal("the page shows no output")
 	}
 	for _, s := range sessions {
-		out := string(unheap(t, strings.Fields(strings.ReplaceAll(s[1], "'", ""))...))
+		out := output(t, measured, strings.Fields(strings.ReplaceAll(s[1], "'", "")))
 		rest := comparableLines(out)
 		for _, line := range comparableLines(s[2]) {
 			i := slices.Index(rest, line)

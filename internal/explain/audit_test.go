@@ -15,6 +15,10 @@ var audited = flag.String("packages", "bytes strings fmt time strconv bufio rege
 // The walk finds a way to the heap for what the compiler says escapes, and
 // none for what it says does not.
 func TestWalkAgreesWithCompiler(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it compiles the standard library without the recorder")
+	}
+	t.Parallel()
 	tool, err := gotool.Open(t.Context(), ".", nil)
 	if err != nil {
 		t.Fatal(err)

@@ -79,7 +79,10 @@ func site(t *testing.T, w *result.Workload, typeName string) *result.Site {
 	return w.Sites[i]
 }
 
-func TestSituations(t *testing.T) { testSituations(t, nil) }
+func TestSituations(t *testing.T) {
+	t.Parallel()
+	testSituations(t, nil)
+}
 
 // testSituations runs the binaries under the emulator, if one is given.
 func testSituations(t *testing.T, emulator []string) {
@@ -160,6 +163,7 @@ func testSituations(t *testing.T, emulator []string) {
 
 // A short run compares with the first op, which package testing calls in another way.
 func TestSetUpIsNotSteadyInShortRuns(t *testing.T) {
+	t.Parallel()
 	m, err := measure.Tests(t.Context(), openTool(t), measure.Options{Options: workload.Options{Bench: "TimedSetUp", Benchtime: "2x"}})
 	if err != nil {
 		t.Fatal(err)
@@ -194,6 +198,10 @@ func compareWithGoTest(t *testing.T, r *result.Result, emulator []string) {
 }
 
 func TestCallbackFromC(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it runs the C compiler")
+	}
+	t.Parallel()
 	if out, _ := exec.Command("go", "env", "CGO_ENABLED").Output(); string(bytes.TrimSpace(out)) != "1" {
 		t.Skip("cgo needs a C compiler")
 	}
@@ -204,6 +212,9 @@ func TestCallbackFromC(t *testing.T) {
 }
 
 func TestToolchainInModuleCache(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it compiles the standard library again")
+	}
 	cache := t.TempDir()
 	root := filepath.Join(cache, "toolchain")
 	if err := os.Symlink(openTool(t).GOROOT, root); err != nil {
@@ -238,6 +249,10 @@ func futureGo(t *testing.T, tool *gotool.Tool, edit func(src string) (kept, move
 }
 
 func TestInsertionPointMoves(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it compiles package testing again")
+	}
+	t.Parallel()
 	tool := openTool(t)
 	overlay := futureGo(t, tool, func(src string) (string, string) {
 		start := strings.Index(src, "func (b *B) StopTimer()")
@@ -251,6 +266,10 @@ func TestInsertionPointMoves(t *testing.T) {
 }
 
 func TestInsertionPointIsMissing(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it compiles the standard library again")
+	}
+	t.Parallel()
 	tool := openTool(t)
 	overlay := futureGo(t, tool, func(src string) (string, string) { return strings.ReplaceAll(src, "stopOrScaleBLoop", "renamed"), "" })
 	r := run(t, tool, measure.Spec{Overlay: overlay}, workload.Options{Bench: "NineInTen|Prints|kSetUp", Run: "Line"})

@@ -26,6 +26,9 @@ type outcome struct {
 
 func unheap(t *testing.T, want int, stdin string, args ...string) outcome {
 	t.Helper()
+	if testing.Short() {
+		t.Skip("sampling the CPU takes seconds")
+	}
 	file := filepath.Join(t.TempDir(), "r.json")
 	var stdout, stderr bytes.Buffer
 	if got := cli.Main(append([]string{"-o", file}, args...), strings.NewReader(stdin), &stdout, &stderr); got != want {

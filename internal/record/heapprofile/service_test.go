@@ -115,6 +115,10 @@ func copyService(t *testing.T, edits ...string) string {
 }
 
 func TestService(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it builds a service several times")
+	}
+	t.Parallel()
 	address := serve(t)
 	for range 200 {
 		_, err := get(t.Context(), "http://"+address+"/work")
@@ -205,6 +209,10 @@ func write(t *testing.T, p *profile.Profile) string {
 
 // TestProfileWrittenUnderRun has the recorder's lines, which encode columns.
 func TestProfileWrittenUnderRun(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it builds a service several times")
+	}
+	t.Parallel()
 	dir := copyService(t)
 	check(t, os.WriteFile(filepath.Join(dir, "cmd", "tool", "main.go"), []byte(`package main
 

@@ -33,6 +33,9 @@ func TestMain(m *testing.M) {
 // findBrowser skips the test if there is no browser. One that UNHEAP_BROWSER
 // names must exist, so that CI cannot pass by skipping.
 func findBrowser(t testing.TB) string {
+	if testing.Short() {
+		t.Skip("a browser is slow")
+	}
 	if name := os.Getenv("UNHEAP_BROWSER"); name != "" {
 		path, err := exec.LookPath(name)
 		if err != nil {
