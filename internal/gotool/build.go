@@ -42,8 +42,18 @@ func (t *Tool) NewBuild(overlay Overlay, notes bool) (*Build, error) {
 // List loads the packages that the patterns name, without compiling them.
 // Errors in a package are left in the graph.
 func (b *Build) List(ctx context.Context, patterns []string, tests bool) (*Graph, error) {
+	return b.listOnly(ctx, patterns, tests, "-json="+listFields)
+}
+
+// ListCompiled is List with tests, and also runs cgo, whose output a type
+// checker needs. It leaves out the variants that only differ in a profile.
+func (b *Build) ListCompiled(ctx context.Context, patterns []string) (*Graph, error) {
+	return b.listOnly(ctx, patterns, true, "-json="+listFields+",CompiledGoFiles", "-compiled", "-pgo=off")
+}
+
+func (b *Build) listOnly(ctx context.Context, patterns []string, tests bool, flags ...string) (*Graph, error) {
 	var stderr bytes.Buffer
-	g, err := b.list(ctx, patterns, tests, false, &stderr)
+	g, err := b.list(ctx, patterns, tests, &stderr, flags...)
 	if err != nil {
 		return nil, failure(ctx, "go list", err, stderr.String())
 	}
@@ -63,7 +73,7 @@ func (b *Build) Compile(ctx context.Context, patterns []string, tests bool) (*Gr
 		return nil, nil, err
 	}
 	var ending Tail
-	g, err := b.list(ctx, patterns, tests, true, io.MultiWriter(log, &ending))
+	g, err := b.list(ctx, patterns, tests, io.MultiWriter(log, &ending), "-json="+listFields+",Export,CompiledGoFiles", "-export", "-compiled")
 	switch {
 	case log.err != nil:
 		err = fmt.Errorf("keeping the compiler's notes; check the free space in %s, or set TMPDIR: %w", os.TempDir(), log.err)
@@ -86,13 +96,9 @@ func (b *Build) IsFirst(ctx context.Context) bool {
 	return err == nil && string(bytes.TrimSpace(out)) == "true"
 }
 
-func (b *Build) list(ctx context.Context, patterns []string, tests, compile bool, stderr io.Writer) (*Graph, error) {
-	args := []string{"list", "-e", "-deps", fmt.Sprint("-test=", tests), "-json=" + listFields}
-	if compile {
-		args[len(args)-1] += "," + compiledFields
-		args = append(args, "-export", "-compiled")
-	}
-	cmd := b.tool.command(ctx, slices.Concat(args, b.flags, []string{"--"}, patterns)...)
+func (b *Build) list(ctx context.Context, patterns []string, tests bool, stderr io.Writer, flags ...string) (*Graph, error) {
+	args := []string{"list", "-e", "-deps", fmt.Sprint("-test=", tests)}
+	cmd := b.tool.command(ctx, slices.Concat(args, b.flags, flags, []string{"--"}, patterns)...)
 	cmd.Stderr = stderr
 	out, err := cmd.Output()
 	if err != nil {

@@ -26,21 +26,20 @@ type Package struct {
 	CgoFiles []string
 	// EmbedFiles is what //go:embed names, in test files too if it is compiled with them.
 	EmbedFiles []string
+	// Imports holds the IDs of the direct imports, and Deps those of all.
+	Imports    []string
 	Deps       []string
 	ImportMap  map[string]string
 	Error      *PackageError
 	DepsErrors []*PackageError
 
-	// Only Build.Compile sets these.
-	Export          string
+	// Only Build.Compile sets Export.
+	Export string
+	// Only Build.Compile and Build.ListCompiled set CompiledGoFiles.
 	CompiledGoFiles []string
 }
 
-const (
-	listFields = "ImportPath,Name,Dir,ForTest,Standard,DepOnly,Module,GoFiles,CgoFiles,EmbedFiles,Deps,ImportMap,Error,DepsErrors"
-	// Asking for one of these is enough to make go list compile.
-	compiledFields = "Export,CompiledGoFiles"
-)
+const listFields = "ImportPath,Name,Dir,ForTest,Standard,DepOnly,Module,GoFiles,CgoFiles,EmbedFiles,Imports,Deps,ImportMap,Error,DepsErrors"
 
 // A Module is the module that holds a package.
 type Module struct {
@@ -71,8 +70,12 @@ func (p *Package) ImportPath() string {
 }
 
 // Files returns the absolute paths of the package's Go source.
-func (p *Package) Files() []string {
-	files := slices.Concat(p.GoFiles, p.CgoFiles)
+func (p *Package) Files() []string { return p.absolute(slices.Concat(p.GoFiles, p.CgoFiles)) }
+
+// CompiledFiles is Files, with cgo's output in place of its input.
+func (p *Package) CompiledFiles() []string { return p.absolute(slices.Clone(p.CompiledGoFiles)) }
+
+func (p *Package) absolute(files []string) []string {
 	for i, name := range files {
 		if !filepath.IsAbs(name) {
 			files[i] = filepath.Join(p.Dir, name)

@@ -123,9 +123,15 @@ func (b *Build) compile(ctx context.Context, text, compiled gotool.Overlay, test
 		return err
 	}
 	b.text, b.compiled = text, compiled
-	b.Program = source.New(b.Tool, b.Graph, text)
-	b.Notes = escape.NewNotes(b.Program, b.log, recorder.DecodePosition)
+	b.reload(source.New(b.Tool, b.Graph, text))
 	return nil
+}
+
+// reload starts with no syntax and no notes in memory. Explaining a site needs
+// only the packages on its stack, so the snapshot is a shallow one.
+func (b *Build) reload(program *source.Program) {
+	b.Program = program.Shallow()
+	b.Notes = escape.NewNotes(b.Program, b.log, recorder.DecodePosition)
 }
 
 // Close removes the compiler's output. Program stays usable.

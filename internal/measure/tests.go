@@ -88,8 +88,8 @@ func Tests(ctx context.Context, tool *gotool.Tool, opts Options) (*Measurement, 
 		}
 		// Syntax and types take about a hundred times the size of their source.
 		if b.Program.Loaded() > 4<<20 {
-			b.Program.Forget()
-			b.Notes.Forget()
+			b.reload(b.Program)
+			m.Program = b.Program
 		}
 	}
 	if opts.Cost {

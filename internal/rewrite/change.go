@@ -13,7 +13,7 @@ import (
 )
 
 // A change collects the edits that one form makes for one site. They may lie
-// in any file of the site's package, and need not be indented: the result is
+// in any of the user's packages, and need not be indented: the result is
 // formatted, its imports are mended, and it must pass the type checker.
 type change struct {
 	target
@@ -47,7 +47,7 @@ func (c *change) needs(release, feature string) {
 // replaceRange replaces the text from start up to end. Insertions at one
 // position keep their order.
 func (c *change) replaceRange(start, end token.Pos, text string) {
-	f := c.fileOf(start)
+	f := c.program.FileAt(start)
 	c.fail(editable(f))
 	if ignored(f, start, end) {
 		c.fail(errIgnored)
@@ -99,7 +99,7 @@ func (c *change) insertAfter(stmt cursor, lines string) {
 		c.fail(declinef("there is no room for a statement after %s", c.brief(stmt.Node())))
 	}
 	end := stmt.Node().End()
-	f := c.fileOf(end)
+	f := c.program.FileAt(end)
 	rest, _, _ := strings.Cut(f.Between(end, f.AST.FileEnd), "\n")
 	if strings.HasPrefix(strings.TrimSpace(rest), "//") {
 		end += token.Pos(len(strings.TrimRight(rest, "\r")))
@@ -109,7 +109,7 @@ func (c *change) insertAfter(stmt cursor, lines string) {
 
 // remove deletes a statement, with its line if nothing else is on it.
 func (c *change) remove(stmt ast.Node) {
-	f := c.fileOf(stmt.Pos())
+	f := c.program.FileAt(stmt.Pos())
 	if ignored(f, stmt.Pos(), stmt.End()) {
 		c.fail(errIgnored)
 	}
@@ -153,7 +153,7 @@ func (c *change) carry(stmt ast.Node) {
 
 // startWithComment returns the start of the comment lines right above n, or of n.
 func (u unit) startWithComment(n ast.Node) token.Pos {
-	f := u.fileOf(n.Pos())
+	f := u.program.FileAt(n.Pos())
 	startsLine := func(pos token.Pos) bool {
 		return strings.TrimSpace(f.Between(f.Token.LineStart(f.Line(pos)), pos)) == ""
 	}

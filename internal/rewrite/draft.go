@@ -43,12 +43,15 @@ type Footprint struct {
 // Last returns the footprint of the change that made the draft.
 func (d *Draft) Last() Footprint { return d.last }
 
+// files returns the edited files, in order.
+func (c *change) files() []*source.File {
+	return slices.SortedFunc(maps.Keys(c.edits), func(a, b *source.File) int { return strings.Compare(a.Path, b.Path) })
+}
+
 func (c *change) footprint() Footprint {
 	var fp Footprint
-	for _, f := range c.pkg.Files {
-		if len(c.edits[f]) > 0 {
-			fp.Paths = append(fp.Paths, f.Path)
-		}
+	for _, f := range c.files() {
+		fp.Paths = append(fp.Paths, f.Path)
 		for _, e := range c.edits[f] {
 			pos := f.Token.Pos(e.Start)
 			name := f.Name
@@ -110,23 +113,7 @@ func (d *Draft) Apply(rule *Rule, site *result.Site) (next *Draft, summary strin
 	if err != nil {
 		return nil, "", err
 	}
-	if next, err = d.with(c.edits); err != nil {
-		return nil, "", err
-	}
-	if next.current.Package(t.pkg.Listed).Err != nil {
-		unused := map[*source.File][]edit.Edit{}
-		for f := range c.edits {
-			f = next.current.File(f.Location)
-			unused[f] = dropUnusedImports(f)
-		}
-		if next, err = next.with(unused); err != nil {
-			return nil, "", err
-		}
-	}
-	if err := next.current.Package(t.pkg.Listed).Err; err != nil {
-		return nil, "", declinef("the result would not compile: %v", err)
-	}
-	if err := c.keepsInitOrder(newUnit(next.current, next.current.Package(t.pkg.Listed))); err != nil {
+	if next, err = d.commit(c); err != nil {
 		return nil, "", err
 	}
 	next.last = c.footprint()
@@ -134,6 +121,43 @@ func (d *Draft) Apply(rule *Rule, site *result.Site) (next *Draft, summary strin
 		next.replaced, next.heir = site.Place, c.firstWrite(next.current.File(c.file.Location))
 	}
 	return next, c.summary, nil
+}
+
+// commit makes a change's edits, and checks each package that they could break.
+func (d *Draft) commit(c *change) (*Draft, error) {
+	next, err := d.with(c.edits)
+	if err != nil {
+		return nil, err
+	}
+	var edited []*gotool.Package
+	unused := map[*source.File][]edit.Edit{}
+	for _, f := range c.files() {
+		if f = next.current.File(f.Location); f.Pkg.Err != nil {
+			unused[f] = dropUnusedImports(f)
+		}
+		if !slices.Contains(edited, f.Owner) {
+			edited = append(edited, f.Owner)
+		}
+	}
+	if next, err = next.with(unused); err != nil {
+		return nil, err
+	}
+	for _, listed := range edited {
+		before, after := d.current.Package(listed), next.current.Package(listed)
+		affected := []*gotool.Package{listed}
+		if after.Err == nil && !slices.Equal(before.API(), after.API()) {
+			affected = append(affected, next.current.Dependents(listed)...)
+		}
+		for _, listed := range affected {
+			if err := next.current.Package(listed).Err; err != nil {
+				return nil, declinef("the result would not compile: %v", err)
+			}
+		}
+		if err := newUnit(d.current, before).keepsInitOrder(newUnit(next.current, after)); err != nil {
+			return nil, err
+		}
+	}
+	return next, nil
 }
 
 // firstWrite finds a loop's first write to the change's builder in the edited file.

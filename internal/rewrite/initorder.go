@@ -16,11 +16,11 @@ import (
 // also be ready for its first use. Go sees to that, unless the use lies behind a
 // dynamic call of a method. No other package can come sooner, since only this
 // one's initialisers can hand out its functions.
-func (c *change) keepsInitOrder(after unit) error {
+func (u unit) keepsInitOrder(after unit) error {
 	var was, now []string
 	stays := map[string]bool{}
 	for i, init := range after.info.InitOrder {
-		if v := init.Lhs[0]; v.Name() != "_" && c.pkg.Types.Scope().Lookup(v.Name()) == nil {
+		if v := init.Lhs[0]; v.Name() != "_" && u.pkg.Types.Scope().Lookup(v.Name()) == nil {
 			if err := after.readyInTime(v, after.info.InitOrder[:i]); err != nil {
 				return err
 			}
@@ -28,8 +28,8 @@ func (c *change) keepsInitOrder(after unit) error {
 		}
 		now, stays[after.label(init)] = append(now, after.label(init)), true
 	}
-	for _, init := range c.info.InitOrder {
-		if label := c.label(init); stays[label] { // or it has become a constant
+	for _, init := range u.info.InitOrder {
+		if label := u.label(init); stays[label] { // or it has become a constant
 			was = append(was, label)
 		}
 	}

@@ -4,14 +4,11 @@ package vet
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"runtime"
 	"slices"
 	"strings"
 	"sync"
-
-	"golang.org/x/tools/go/packages"
 
 	"github.com/unheap/unheap/internal/code/source"
 	"github.com/unheap/unheap/internal/gotool"
@@ -31,29 +28,32 @@ func Run(ctx context.Context, tool *gotool.Tool, patterns []string) (*result.Vet
 	if err != nil {
 		return nil, err
 	}
-	loaded, err := tool.LoadFiles(ctx, patterns)
-	if err != nil {
-		return nil, err
+	var roots []*gotool.Package
+	for _, named := range graph.Named {
+		roots = append(roots, variants(graph, named)...)
 	}
-	forms := formsOf(graph, loaded)
 	var mu sync.Mutex
-	outcomes := map[*packages.Package]outcome{}
+	outcomes := map[*gotool.Package]outcome{}
 	program := source.New(tool, graph, tool.UserOverlay())
-	err = analyze(ctx, tool.UserOverlay(), slices.Concat(forms...), func(c *checked) {
-		mu.Lock()
-		defer mu.Unlock()
-		outcomes[c.pkg] = outcome{c.hazards(program), c.err}
+	err = source.Walk(ctx, program, roots, func(pkg *source.Package, imports []*packageFacts) *packageFacts {
+		p := analyze(pkg, imports, slices.Contains(roots, pkg.Listed))
+		if p.root {
+			mu.Lock()
+			defer mu.Unlock()
+			outcomes[pkg.Listed] = outcome{p.hazards(program), p.err}
+		}
+		return p.own
 	})
 	if err != nil {
 		return nil, err
 	}
 
 	doc := &result.Vet{Header: tool.Header("vet"), Packages: []string{}, Findings: []result.Hazard{}}
-	for i, named := range graph.Named {
+	for _, named := range graph.Named {
 		var found []result.Hazard
-		errs := []error{graph.Err(named), firstErrors(forms[i])}
-		for _, form := range forms[i] {
-			found, errs = append(found, outcomes[form].hazards...), append(errs, outcomes[form].err)
+		errs := []error{graph.Err(named)}
+		for _, variant := range variants(graph, named) {
+			found, errs = append(found, outcomes[variant].hazards...), append(errs, outcomes[variant].err)
 		}
 		if err := cmp.Or(errs...); err != nil {
 			doc.Problems = append(doc.Problems, result.Problem{Package: named.ID, Error: err.Error()})
@@ -66,14 +66,18 @@ func Run(ctx context.Context, tool *gotool.Tool, patterns []string) (*result.Vet
 	return doc, nil
 }
 
-// An outcome is what the analyzers made of one form of a package.
+// An outcome is what the analyzers made of one variant of a package.
 type outcome struct {
 	hazards []result.Hazard
 	err     error
 }
 
 func list(ctx context.Context, tool *gotool.Tool, patterns []string) (*gotool.Graph, error) {
-	graph, err := tool.List(ctx, patterns, true)
+	build, err := tool.NewBuild(tool.UserOverlay(), false)
+	if err != nil {
+		return nil, err
+	}
+	graph, err := build.ListCompiled(ctx, patterns)
 	if ctx.Err() != nil {
 		return nil, ctx.Err()
 	}
@@ -89,35 +93,14 @@ func list(ctx context.Context, tool *gotool.Tool, patterns []string) (*gotool.Gr
 		gotool.ErrNoPackages, strings.Join(patterns, " "))
 }
 
-// formsOf returns, for each named package, the forms that hold each of its
-// files once.
-func formsOf(graph *gotool.Graph, loaded []*packages.Package) [][]*packages.Package {
-	byID := map[string]*packages.Package{}
-	for _, pkg := range loaded {
-		byID[pkg.ID] = pkg
-	}
-	all := make([][]*packages.Package, len(graph.Named))
-	for i, named := range graph.Named {
-		forTest := " [" + named.ID + ".test]"
-		forms := []*packages.Package{cmp.Or(byID[named.ID+forTest], byID[named.ID]), byID[named.ID+"_test"+forTest]}
-		all[i] = slices.DeleteFunc(forms, func(pkg *packages.Package) bool { return pkg == nil })
+// variants returns those variants of a package that hold each of its files once.
+func variants(graph *gotool.Graph, named *gotool.Package) []*gotool.Package {
+	forTest := " [" + named.ID + ".test]"
+	all := []*gotool.Package{cmp.Or(graph.Lookup(named.ID+forTest), named)}
+	if external := graph.Lookup(named.ID + "_test" + forTest); external != nil {
+		all = append(all, external)
 	}
 	return all
-}
-
-// firstErrors returns what is wrong with the deepest broken package, if any is.
-func firstErrors(roots []*packages.Package) error {
-	const enough = 10
-	for pkg := range packages.Postorder(roots) {
-		if len(pkg.Errors) > 0 {
-			lines := []string{"# " + pkg.PkgPath}
-			for _, err := range pkg.Errors[:min(len(pkg.Errors), enough)] {
-				lines = append(lines, err.Error())
-			}
-			return errors.New(strings.Join(lines, "\n"))
-		}
-	}
-	return nil
 }
 
 // order sorts the findings, and numbers those that share a function and kind.

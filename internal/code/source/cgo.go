@@ -7,20 +7,18 @@ import (
 	"reflect"
 	"regexp"
 	"strings"
-
-	"github.com/unheap/unheap/internal/gotool"
 )
 
 // useCgo returns cgo's declarations for a package, and has the checker look up
 // C.name in them. The files as the user wrote them then have all their types.
 // If it returns nil, whatever comes from C has no type.
-func (l *loader) useCgo(listed *gotool.Package, config *types.Config) *ast.File {
+func (p *Package) useCgo(config *types.Config) *ast.File {
 	// This mode of go/types is kept for gopls and others, and has no public switch.
 	mode := reflect.ValueOf(config).Elem().FieldByName("go115UsesCgo")
-	if listed.CgoDeclarations() == "" || mode.Kind() != reflect.Bool {
+	if p.Listed.CgoDeclarations() == "" || mode.Kind() != reflect.Bool {
 		return nil
 	}
-	tree, err := parser.ParseFile(l.fset, listed.CgoDeclarations(), nil, parser.SkipObjectResolution)
+	tree, err := parser.ParseFile(p.Fset, p.Listed.CgoDeclarations(), nil, parser.SkipObjectResolution)
 	if err != nil {
 		return nil
 	}

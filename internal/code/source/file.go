@@ -31,9 +31,6 @@ type File struct {
 
 // findByPos is Cursor.FindByPos, without a pass over a long file's declarations.
 func (f *File) findByPos(start, end token.Pos) (inspector.Cursor, bool) {
-	if f.decls == nil {
-		f.decls = slices.Collect(f.Cursor.Children())
-	}
 	i, _ := slices.BinarySearchFunc(f.decls, start, func(c inspector.Cursor, pos token.Pos) int { return cmp.Compare(c.Node().End()-1, pos) })
 	if i < len(f.decls) {
 		if c, ok := f.decls[i].FindByPos(start, end); ok {

@@ -93,14 +93,14 @@ func (f *File) FuncAround(c inspector.Cursor) *Func {
 
 // Func returns the function that Func.Name calls name, or nil.
 func (pkg *Package) Func(name string) *Func {
-	if pkg.funcs == nil {
+	pkg.indexFuncs.Do(func() {
 		pkg.funcs = map[string]*Func{}
 		for _, f := range pkg.Files {
 			for _, fn := range f.Funcs() {
 				pkg.funcs[fn.Name()] = fn
 			}
 		}
-	}
+	})
 	return pkg.funcs[name]
 }
 

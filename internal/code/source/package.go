@@ -1,25 +1,25 @@
 package source
 
 import (
-	"bufio"
 	"cmp"
+	"errors"
 	"fmt"
 	"go/ast"
 	"go/parser"
 	"go/token"
 	"go/types"
-	"io"
-	"os"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
 
 	"golang.org/x/tools/go/ast/inspector"
-	"golang.org/x/tools/go/gcexportdata"
 
 	"github.com/unheap/unheap/internal/gotool"
 )
 
 // A Package is a parsed and checked package, with its internal tests if the
-// graph has them. Each package sees its imports through export data, so a
-// function of another package is found by Program.Declaration, not by identity.
+// graph has them.
 type Package struct {
 	Listed *gotool.Package
 	Fset   *token.FileSet
@@ -30,28 +30,65 @@ type Package struct {
 	// Err is the first error in parsing or checking. Info then has gaps.
 	Err error
 
-	funcs map[string]*Func
+	errs []error
+	// broken is the first error outside the tests, which importers inherit.
+	broken     error
+	indexFuncs sync.Once
+	funcs      map[string]*Func
 	// cgo holds what cgo declared for the package, or is nil.
 	cgo *ast.File
 }
 
-type loader struct {
-	program *Program
-	fset    *token.FileSet
-	// imports holds the imported packages, by the tests that they were
-	// compiled for, since those may see more of a package.
-	imports map[string]map[string]*types.Package
-	// unlinked holds the standard packages that only edited files import.
-	unlinked map[string]*types.Package
+// Trees returns the syntax of the package's files.
+func (pkg *Package) Trees() []*ast.File {
+	trees := make([]*ast.File, len(pkg.Files))
+	for i, f := range pkg.Files {
+		trees[i] = f.AST
+	}
+	return trees
 }
 
-func newLoader(p *Program) *loader {
-	return &loader{program: p, fset: token.NewFileSet(), imports: map[string]map[string]*types.Package{}}
+// API lists the declarations that an importer's compiling may depend on. Even a
+// private type may be handed out, or be compared or converted.
+func (pkg *Package) API() []string {
+	var api []string
+	scope := pkg.Types.Scope()
+	for _, name := range scope.Names() {
+		switch obj := scope.Lookup(name).(type) {
+		case *types.TypeName:
+			api = append(api, obj.String())
+			if named, ok := obj.Type().(*types.Named); ok {
+				for m := range named.Methods() {
+					if m.Exported() {
+						api = append(api, m.String())
+					}
+				}
+			}
+		case *types.Const:
+			if obj.Exported() {
+				api = append(api, obj.String()+" = "+obj.Val().ExactString())
+			}
+		default:
+			if obj.Exported() {
+				api = append(api, obj.String())
+			}
+		}
+	}
+	return api
 }
 
-func (l *loader) load(listed *gotool.Package) *Package {
+func (pkg *Package) fail(path string, err error) {
+	pkg.Err, pkg.errs = cmp.Or(pkg.Err, err), append(pkg.errs, err)
+	if !strings.HasSuffix(path, "_test.go") {
+		pkg.broken = cmp.Or(pkg.broken, err)
+	}
+}
+
+// parse returns a package of the given files that is yet to be checked.
+func (p *Program) parse(listed *gotool.Package, paths []string) *Package {
+	fset := p.cache.fset
 	pkg := &Package{
-		Listed: listed, Fset: l.fset, Sizes: types.SizesFor("gc", l.program.Tool.GOARCH),
+		Listed: listed, Fset: fset, Sizes: types.SizesFor("gc", p.Tool.GOARCH),
 		Types: types.NewPackage(listed.ImportPath(), listed.Name),
 		Info: &types.Info{
 			Types: map[ast.Expr]types.TypeAndValue{}, Defs: map[*ast.Ident]types.Object{},
@@ -60,97 +97,61 @@ func (l *loader) load(listed *gotool.Package) *Package {
 			Instances: map[*ast.Ident]types.Instance{}, FileVersions: map[*ast.File]string{},
 		},
 	}
-	var trees []*ast.File
-	for _, path := range listed.Files() {
-		if file := l.parse(pkg, path); file != nil {
-			pkg.Files, trees = append(pkg.Files, file), append(trees, file.AST)
+	for _, path := range paths {
+		src, err := p.overlay.ReadFile(path)
+		if err != nil {
+			pkg.fail(path, err)
+			continue
 		}
+		tree, err := parser.ParseFile(fset, path, src, parser.ParseComments|parser.SkipObjectResolution)
+		if err != nil {
+			pkg.fail(path, err)
+		}
+		// What cgo and go test generate is not in the index.
+		location := cmp.Or(p.LocatePath(path), &Location{Path: path, Owner: listed})
+		f := &File{Location: location, Pkg: pkg, Src: src, AST: tree, Token: fset.File(tree.FileStart), LineDirectives: HasLineDirective(src)}
+		pkg.Files = append(pkg.Files, f)
+		p.cache.parsed.Add(int64(len(src)))
+		// The FileSet outlives any number of edited snapshots.
+		runtime.AddCleanup(pkg.Types, fset.RemoveFile, f.Token)
 	}
-	cursors := inspector.New(trees).Root().Children()
-	i := 0
-	for cursor := range cursors {
-		pkg.Files[i].Cursor = cursor
-		i++
+	for i, c := range slices.Collect(inspector.New(pkg.Trees()).Root().Children()) {
+		pkg.Files[i].Cursor, pkg.Files[i].decls = c, slices.Collect(c.Children())
 	}
-	l.check(pkg, trees)
 	return pkg
 }
 
-func (l *loader) parse(pkg *Package, path string) *File {
-	location := l.program.Locate(slashed(path))
-	if location == nil {
-		return nil
-	}
-	src, err := l.program.Read(location)
-	if err != nil {
-		pkg.Err = cmp.Or(pkg.Err, err)
-		return nil
-	}
-	tree, err := parser.ParseFile(l.fset, path, src, parser.ParseComments|parser.SkipObjectResolution)
-	pkg.Err = cmp.Or(pkg.Err, err)
-	return &File{Location: location, Pkg: pkg, Src: src, AST: tree, Token: l.fset.File(tree.FileStart), LineDirectives: HasLineDirective(src)}
-}
+// An importerFunc is a types.Importer.
+type importerFunc func(path string) (*types.Package, error)
 
-func (l *loader) check(pkg *Package, trees []*ast.File) {
-	defer func() {
-		// The checker may meet language features that are newer than itself.
-		if r := recover(); r != nil {
-			pkg.Err = fmt.Errorf("checking %s: %v", pkg.Listed.ID, r)
-		}
-	}()
-	config := &types.Config{
-		Importer: importer{l, pkg.Listed}, FakeImportC: true, Sizes: pkg.Sizes,
-		Error: func(err error) { pkg.Err = cmp.Or(pkg.Err, err) },
-	}
-	if pkg.cgo = l.useCgo(pkg.Listed, config); pkg.cgo != nil {
-		trees = append(trees, pkg.cgo)
-	}
-	if m := pkg.Listed.Module; m != nil && m.GoVersion != "" {
-		config.GoVersion = "go" + m.GoVersion
-	}
-	// Errors reach config.Error.
-	_ = types.NewChecker(config, l.fset, pkg.Types, pkg.Info).Files(trees)
-}
-
-type importer struct {
-	*loader
-	from *gotool.Package
-}
-
-func (im importer) Import(path string) (*types.Package, error) {
+func (f importerFunc) Import(path string) (*types.Package, error) {
 	if path == "unsafe" {
 		return types.Unsafe, nil
 	}
-	listed := im.program.Graph.Lookup(cmp.Or(im.from.ImportMap[path], path))
-	if listed == nil && im.unlinked != nil {
-		return im.importUnlinked(path)
+	return f(path)
+}
+
+func (pkg *Package) config(importer importerFunc) *types.Config {
+	config := &types.Config{Importer: importer, FakeImportC: true, Sizes: pkg.Sizes, Error: func(err error) {
+		at, _ := errors.AsType[types.Error](err)
+		pkg.fail(pkg.Fset.PositionFor(at.Pos, false).Filename, err)
+	}}
+	if m := pkg.Listed.Module; m != nil && m.GoVersion != "" {
+		config.GoVersion = "go" + m.GoVersion
 	}
-	if listed == nil || listed.Export == "" {
-		return nil, fmt.Errorf("package %s was not compiled", path)
+	return config
+}
+
+// checker returns a function that adds files to the package's types.
+func (pkg *Package) checker(config *types.Config) func([]*ast.File) {
+	checker := types.NewChecker(config, pkg.Fset, pkg.Types, pkg.Info)
+	return func(trees []*ast.File) {
+		defer func() {
+			// The checker may meet language features that are newer than itself.
+			if r := recover(); r != nil {
+				pkg.fail("", fmt.Errorf("checking %s: %v", pkg.Listed.ID, r))
+			}
+		}()
+		_ = checker.Files(trees) // errors reach config.Error
 	}
-	// Only an external test sees what the internal tests export.
-	world := ""
-	if im.from.ForTest != im.from.ImportPath() {
-		world = im.from.ForTest
-	}
-	if im.imports[world] == nil {
-		im.imports[world] = map[string]*types.Package{}
-	}
-	if pkg := im.imports[world][listed.ImportPath()]; pkg != nil && pkg.Complete() {
-		return pkg, nil
-	}
-	f, err := os.Open(listed.Export)
-	if err != nil {
-		return nil, err
-	}
-	defer f.Close()
-	buffered := bufio.NewReader(f)
-	var r io.Reader = buffered
-	// Up to Go 1.27, the export data lies in an archive.
-	if start, _ := buffered.Peek(len("!<arch>")); string(start) == "!<arch>" {
-		if r, err = gcexportdata.NewReader(buffered); err != nil { //nolint:staticcheck // deprecated for later releases only
-			return nil, err
-		}
-	}
-	return gcexportdata.Read(r, token.NewFileSet(), im.imports[world], listed.ImportPath())
 }

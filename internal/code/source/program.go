@@ -1,113 +1,149 @@
 // Package source gives typed syntax for the packages of a build. It parses and
-// checks a package only when asked, against the compiler's export data, and
-// keeps going after errors, so that an odd package costs only its own detail.
+// checks a package only when asked, and keeps going after errors, so that an
+// odd package costs only its own detail.
 package source
 
 import (
-	"path"
-	"path/filepath"
+	"go/parser"
+	"go/token"
+	"maps"
 	"slices"
-	"strings"
+	"strconv"
+	"sync/atomic"
 
 	"github.com/unheap/unheap/internal/gotool"
-	"github.com/unheap/unheap/internal/result"
 )
 
-// A Program is the source of a compiled package graph. It is not safe for
-// concurrent use.
+// A Program is a snapshot of the source of a compiled package graph. It never
+// changes, and is safe for concurrent use, as are its packages and files. (One
+// exception lies in go/types: Eval and CheckExpr may add to a scope.)
+//
+// The user's packages import each other from source, so an object that one of
+// them declares is the same types.Object wherever it is used, and FileAt leads
+// from it to its syntax. Other packages are imported from export data. Their
+// objects too are the same for all importers, but are not those that Package
+// gives for their own source; Declaration bridges that.
 type Program struct {
 	Tool  *gotool.Tool
 	Graph *gotool.Graph
+	*index
 
-	overlay  gotool.Overlay
-	files    map[string]*Location // by every name that a binary may give a file
-	byPlace  map[[2]string]*Location
-	modules  map[string]result.Module
-	packages map[string]*Package
-	byPath   map[string]*gotool.Package
-	loader   *loader
+	overlay gotool.Overlay
+	// importers holds the direct importers of each package, all canonical.
+	importers map[*gotool.Package][]*gotool.Package
+	edited    []*gotool.Package
+	// fromSource holds the packages whose export data is not used. It holds
+	// their importers too, whose export data would bring copies of their types.
+	fromSource map[*gotool.Package]bool
+	slots      map[string]*slot // by ID
+	cache      *cache
 }
 
-// A Location says where a file lies, without reading it.
-type Location struct {
-	Path   string // absolute
-	Module string
-	Name   string // relative to the module's root, with forward slashes
-	// Owner is the package that holds the file. Where a package is compiled
-	// both with and without its tests, it is the form with them.
-	Owner *gotool.Package
+// A slot holds a package once it is checked. Snapshots in which neither the
+// package nor its imports differ share the slot.
+type slot struct {
+	pkg   *Package
+	ready atomic.Bool // pkg may be read without the cache's lock
 }
-
-// IsTest reports whether the file is compiled only for tests.
-func (l *Location) IsTest() bool { return strings.HasSuffix(l.Name, "_test.go") }
 
 // New returns the source of a graph that Build.Compile made. The overlay holds
 // the files whose text differs from that on disk.
 func New(tool *gotool.Tool, graph *gotool.Graph, overlay gotool.Overlay) *Program {
-	p := &Program{
-		Tool: tool, Graph: graph, overlay: overlay,
-		files: map[string]*Location{}, byPlace: map[[2]string]*Location{}, modules: map[string]result.Module{},
-		packages: map[string]*Package{}, byPath: map[string]*gotool.Package{},
-	}
-	p.loader = newLoader(p)
-	for _, pkg := range graph.All {
-		if pkg.Name == "main" && strings.HasSuffix(pkg.ID, ".test") {
-			continue
-		}
-		if p.byPath[pkg.ImportPath()] == nil || pkg.ForTest == pkg.ImportPath() {
-			p.byPath[pkg.ImportPath()] = pkg
+	p := &Program{Tool: tool, Graph: graph, index: newIndex(tool, graph), overlay: overlay, importers: map[*gotool.Package][]*gotool.Package{}}
+	for _, pkg := range p.byPath {
+		for _, id := range pkg.Imports {
+			if imported := graph.Lookup(id); imported != nil {
+				imported = p.canonical(imported)
+				p.importers[imported] = append(p.importers[imported], pkg)
+			}
 		}
 	}
-	for _, pkg := range graph.All {
-		if p.byPath[pkg.ImportPath()] == pkg {
-			p.index(pkg)
-		}
-	}
-	return p
+	return p.Deep()
 }
 
-func (p *Program) index(pkg *gotool.Package) {
-	module, root := pkg.Home()
-	m := result.Module{Path: module, Dir: root, Main: pkg.InMainModule()}
-	trimmed := module + "/"
-	switch {
-	case pkg.Standard:
-		m.Version, m.Dir, trimmed = p.Tool.Version, filepath.Join(p.Tool.GOROOT, "src"), ""
-	case pkg.Module != nil && pkg.Module.Version != "":
-		m.Version, trimmed = pkg.Module.Version, module+"@"+pkg.Module.Version+"/"
-	}
-	if _, ok := p.modules[module]; !ok {
-		p.modules[module] = m
-	}
-	for _, file := range pkg.Files() {
-		rel, err := filepath.Rel(root, file)
-		if err != nil {
-			rel = filepath.Base(file)
+// Deep returns a snapshot of the same text, as New would, with nothing checked yet.
+func (p *Program) Deep() *Program {
+	var users []*gotool.Package
+	for _, pkg := range p.byPath {
+		if pkg.InMainModule() || pkg.ImportPath() == gotool.NamedByFiles {
+			users = append(users, pkg)
 		}
-		l := &Location{Path: file, Module: module, Name: filepath.ToSlash(rel), Owner: pkg}
-		p.byPlace[[2]string{module, l.Name}] = l
-		p.files[filepath.ToSlash(file)] = l
-		// These are the names under -trimpath.
-		p.files[trimmed+l.Name] = l
-		p.files[path.Join(pkg.ImportPath(), path.Base(l.Name))] = l
+	}
+	return p.fresh(users)
+}
+
+// Shallow returns a snapshot of the same text with nothing checked yet, which
+// imports even the user's packages from export data, unless an edit outdates it.
+// A package then costs only its own size, and not that of all below it.
+func (p *Program) Shallow() *Program { return p.fresh(nil) }
+
+func (p *Program) fresh(fromSource []*gotool.Package) *Program {
+	next := *p
+	next.fromSource, next.slots, next.cache = map[*gotool.Package]bool{}, map[string]*slot{}, newCache()
+	for _, pkg := range p.Graph.All {
+		next.slots[pkg.ID] = new(slot)
+	}
+	next.invalidate(slices.Concat(fromSource, p.edited))
+	return &next
+}
+
+// Edited returns a snapshot with some of the graph's files replaced, and
+// compiles nothing. Their packages and all above them are checked again when
+// asked for. The others are shared with p, and so is the FileSet.
+func (p *Program) Edited(files gotool.Overlay) *Program {
+	next := *p
+	next.overlay, next.importers = p.overlay.With(files), maps.Clone(p.importers)
+	next.fromSource, next.slots = maps.Clone(p.fromSource), maps.Clone(p.slots)
+	var edited []*gotool.Package
+	for path, src := range files {
+		if l := p.LocatePath(path); l != nil {
+			next.addImports(l.Owner, src)
+			if edited = append(edited, l.Owner); !slices.Contains(next.edited, l.Owner) {
+				next.edited = append(slices.Clip(next.edited), l.Owner)
+			}
+		}
+	}
+	next.invalidate(edited)
+	return &next
+}
+
+// addImports notes the imports of an edited file, which the graph may lack.
+func (p *Program) addImports(pkg *gotool.Package, src []byte) {
+	tree, _ := parser.ParseFile(token.NewFileSet(), "", src, parser.ImportsOnly) // checking reports the errors
+	for _, spec := range tree.Imports {
+		path, _ := strconv.Unquote(spec.Path.Value)
+		if imported := p.Listed(path); imported != nil && !slices.Contains(p.importers[imported], pkg) {
+			p.importers[imported] = append(slices.Clip(p.importers[imported]), pkg)
+		}
 	}
 }
 
-// Locate returns the file that a binary built from the graph calls name, or nil.
-func (p *Program) Locate(name string) *Location { return p.files[name] }
-
-// LocatePath returns the file with the given absolute path, or nil.
-func (p *Program) LocatePath(path string) *Location { return p.files[slashed(path)] }
-
-// LocatePlace returns the file that a place is in, or nil.
-func (p *Program) LocatePlace(place result.Place) *Location {
-	return p.byPlace[[2]string{place.Module, place.File}]
+func (p *Program) invalidate(packages []*gotool.Package) {
+	for _, pkg := range slices.Concat(packages, p.Dependents(packages...)) {
+		p.fromSource[pkg], p.slots[pkg.ID] = true, new(slot)
+	}
+	// An external test must see one copy of its subject, also through a package
+	// that lies between the two.
+	for _, pkg := range p.Graph.All {
+		if tested := p.Listed(pkg.ForTest); tested != nil && !p.fromSource[tested] && p.fromSource[p.canonical(pkg)] &&
+			pkg.ImportPath() != pkg.ForTest+"_test" && seesTests(pkg) {
+			p.invalidate([]*gotool.Package{tested})
+		}
+	}
 }
 
-// Module describes a module of the graph.
-func (p *Program) Module(path string) (result.Module, bool) {
-	m, ok := p.modules[path]
-	return m, ok
+// Dependents returns the packages that import any of the given ones, at any
+// depth, in the graph's order. Imports of tests count.
+func (p *Program) Dependents(packages ...*gotool.Package) []*gotool.Package {
+	found := map[*gotool.Package]bool{}
+	for queue := slices.Clone(packages); len(queue) > 0; queue = queue[1:] {
+		for _, importer := range p.importers[p.canonical(queue[0])] {
+			if !found[importer] {
+				found[importer], queue = true, append(queue, importer)
+			}
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(p.Graph.All), func(pkg *gotool.Package) bool { return !found[pkg] })
 }
 
 // Read returns a file's text.
@@ -125,42 +161,36 @@ func (p *Program) File(l *Location) *File {
 	return nil
 }
 
+// FileAt returns the file that holds pos. It is nil for a position from export
+// data, or from a package that differs in this snapshot.
+func (p *Program) FileAt(pos token.Pos) *File {
+	if at := p.cache.fset.File(pos); at != nil {
+		if f := p.File(p.LocatePath(at.Name())); f != nil && f.Token == at {
+			return f
+		}
+	}
+	return nil
+}
+
 // Package returns a package of the graph, parsed and checked.
 func (p *Program) Package(listed *gotool.Package) *Package {
 	listed = p.canonical(listed)
-	pkg := p.packages[listed.ID]
-	if pkg == nil {
-		pkg = p.loader.load(listed)
-		p.packages[listed.ID] = pkg
+	s := p.slots[listed.ID]
+	if !s.ready.Load() {
+		p.load(listed)
+		s.ready.Store(true)
 	}
-	return pkg
+	return s.pkg
 }
 
 // Import returns the package with the given import path, or nil.
 func (p *Program) Import(path string) *Package {
-	if listed := p.byPath[path]; listed != nil {
+	if listed := p.Listed(path); listed != nil {
 		return p.Package(listed)
 	}
 	return nil
 }
 
-// Listed returns the package with the given import path, unchecked, or nil.
-func (p *Program) Listed(path string) *gotool.Package { return p.byPath[path] }
-
-// canonical picks one form of a package that is compiled in several, so that
-// each file has one syntax tree.
-func (p *Program) canonical(listed *gotool.Package) *gotool.Package {
-	if c := p.byPath[listed.ImportPath()]; c != nil {
-		return c
-	}
-	return listed
-}
-
-// Forget drops the checked packages, to bound the memory of a long run.
-func (p *Program) Forget() {
-	clear(p.packages)
-	p.loader = newLoader(p)
-}
-
-// Loaded returns how many bytes of source are held as syntax trees.
-func (p *Program) Loaded() int { return p.loader.fset.Base() }
+// Loaded returns how many bytes of source have been parsed since the last New,
+// Deep or Shallow.
+func (p *Program) Loaded() int { return int(p.cache.parsed.Load()) }

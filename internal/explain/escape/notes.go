@@ -121,9 +121,3 @@ func (n *Notes) Inlining(fn *source.Func) *Fact {
 	}
 	return nil
 }
-
-// Forget drops the parsed facts, to bound the memory of a long run.
-func (n *Notes) Forget() {
-	n.table = Table{}
-	clear(n.loaded)
-}
