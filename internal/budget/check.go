@@ -37,16 +37,16 @@ func (b *Budget) Check(r *result.Result, scope Scope, repeats ...*result.Result)
 			seen[e] = true
 		}
 		compare.ReportFailure(d, w)
-		switch e, l := b.rules(w.ID), compare.LedgerOf(r, b.covered(w), repeats...); {
+		switch e, l := b.rules(w.ID), compare.Summarize(r, b.covered(w), repeats...); {
 		case l == nil || e == nil:
-			d.Changes = append(d.Changes, compare.Lone(w, l))
+			d.Changes = append(d.Changes, compare.Unpaired(w, l))
 		case e.limited() || e.Allocs != nil && w.Kind.HasOps():
 			d.Changes = append(d.Changes, judge(w, e, l))
 		case w.Kind.HasOps():
-			d.Changes = append(d.Changes, compare.Lone(w, l))
+			d.Changes = append(d.Changes, compare.Unpaired(w, l))
 		case !holders[workloadName{w.Package, w.Name}]:
 			// A test that is listed for its AllocsPerRun calls needs no word.
-			c := compare.Lone(w, l)
+			c := compare.Unpaired(w, l)
 			c.Outcome, c.Note = result.NotCompared, "a test has no ops, so nothing gates it until you give it max_allocs or max_bytes"
 			d.Changes = append(d.Changes, c)
 		}
@@ -96,9 +96,9 @@ func (e *Entry) short(key string) string {
 	return strings.TrimPrefix(key, path.Dir(e.Package)+"/")
 }
 
-// ledger returns the recorded figures, under the keys that now uses.
-func (e *Entry) ledger(now *compare.Ledger) *compare.Ledger {
-	l := &compare.Ledger{Totals: result.Totals{N: cmp.Or(e.Ops, now.Totals.N)}, Entries: map[string]*compare.Entry{}}
+// summary returns the recorded figures, under the keys that now uses.
+func (e *Entry) summary(now *compare.Summary) *compare.Summary {
+	l := &compare.Summary{Totals: result.Totals{N: cmp.Or(e.Ops, now.Totals.N)}, Entries: map[string]*compare.Entry{}}
 	whole := map[string]string{}
 	for key := range now.Entries {
 		whole[e.short(key)] = key
@@ -114,9 +114,9 @@ func (e *Entry) ledger(now *compare.Ledger) *compare.Ledger {
 	return l
 }
 
-func judge(w *result.Workload, e *Entry, l *compare.Ledger) *result.Change {
-	recorded := e.ledger(l)
-	c, rise := compare.Ledgers(w.ID, recorded, l)
+func judge(w *result.Workload, e *Entry, l *compare.Summary) *result.Change {
+	recorded := e.summary(l)
+	c, rise := compare.Summaries(w.ID, recorded, l)
 	now, resolution := total(l), compare.Resolution(w.N)
 	switch {
 	case e.Allocs == nil || !w.Kind.HasOps():
@@ -174,11 +174,11 @@ func judge(w *result.Workload, e *Entry, l *compare.Ledger) *result.Change {
 }
 
 // total returns what a workload allocates, apart from set-up and noise.
-func total(l *compare.Ledger) result.Rate {
-	t := result.Rate{BytesPerOp: l.FirmBytes()}
-	firm := l.Firm()
-	for _, key := range slices.Sorted(maps.Keys(firm)) {
-		t.AllocsPerOp += firm[key].AllocsPerOp
+func total(l *compare.Summary) result.Rate {
+	t := result.Rate{BytesPerOp: l.SignificantBytes()}
+	significant := l.Significant()
+	for _, key := range slices.Sorted(maps.Keys(significant)) {
+		t.AllocsPerOp += significant[key].AllocsPerOp
 	}
 	return t
 }
@@ -190,10 +190,6 @@ func sum(sites map[string]float64) float64 {
 	}
 	return rounded(total)
 }
-
-// near reports whether two figures of bytes are too close to be worth a line in
-// a review.
-func near(a, b float64) bool { return math.Abs(a-b) <= max(1, a/50) }
 
 func (b *Budget) mismatches(r *result.Result) []string {
 	var warnings []string

@@ -11,8 +11,8 @@ import (
 	"github.com/pelletier/go-toml/v2/unstable"
 )
 
-// A spot names a key of the file, however it is spelled.
-type spot struct {
+// A keyPath names a key of the file, however it is spelled.
+type keyPath struct {
 	entry int    // the index of a workload, or top
 	key   string // empty for the workload's heading
 	site  string // set within the table of sites
@@ -20,24 +20,24 @@ type spot struct {
 
 const top = -1
 
-// A remark holds the comments that belong to one key.
-type remark struct {
+// A keyComments holds the comments that belong to one key.
+type keyComments struct {
 	above  []string // "" stands for a blank line
 	beside string
 	below  []string
 }
 
-// comments holds the remarks of an entry, or of the top of the file. The
-// spots' entry is not used.
-type comments map[spot]*remark
+// comments holds those of an entry's keys, or of the top of the file. The
+// paths' entry is not used.
+type comments map[keyPath]*keyComments
 
 // A layout is where the keys and comments of a file are, which the decoder
 // does not tell.
 type layout struct {
 	parser   unstable.Parser
 	starts   []int // the offset of each line
-	keys     []placed[spot]
-	lines    map[spot]int // the first line of each key
+	keys     []placed[keyPath]
+	lines    map[keyPath]int // the first line of each key
 	comments []placed[string]
 	integers []unstable.Range
 	entry    int
@@ -62,7 +62,7 @@ type placed[T any] struct {
 
 // layoutOf reads a document up to its first error, which it leaves to the decoder.
 func layoutOf(data []byte) (*layout, error) {
-	l := &layout{entry: top, lines: map[spot]int{}, parser: unstable.Parser{KeepComments: true}}
+	l := &layout{entry: top, lines: map[keyPath]int{}, parser: unstable.Parser{KeepComments: true}}
 	offset := 0
 	for line := range bytes.Lines(data) {
 		l.starts = append(l.starts, offset)
@@ -146,29 +146,29 @@ func (l *layout) lineOf(n *unstable.Node) int {
 
 func (l *layout) mark(path []string, line int) {
 	// The decoder takes keys in any case.
-	at := spot{entry: top, key: strings.ToLower(path[0])}
+	at := keyPath{entry: top, key: strings.ToLower(path[0])}
 	if at.key == "workload" {
 		path = append(slices.Clone(path), "", "")
-		at = spot{entry: l.entry, key: strings.ToLower(path[1]), site: path[2]}
+		at = keyPath{entry: l.entry, key: strings.ToLower(path[1]), site: path[2]}
 		if at.key == "" && !l.tooLarge() {
 			l.items, l.entryKeys = l.items+1, 0
 		}
 	}
-	l.keys = append(l.keys, placed[spot]{line, at})
+	l.keys = append(l.keys, placed[keyPath]{line, at})
 	l.lines[at] = cmp.Or(l.lines[at], line)
 }
 
 // line returns the line of a key, or 1 if the file does not have it.
-func (l *layout) line(at spot) int { return cmp.Or(l.lines[at], 1) }
+func (l *layout) line(at keyPath) int { return cmp.Or(l.lines[at], 1) }
 
 // attachComments gives each block of comments to the key that it touches: the
 // one on its line, the next, or failing those the one before.
 func (l *layout) attachComments(b *Budget) {
 	for rest := l.comments; len(rest) > 0; {
 		first := rest[0].line
-		next, _ := slices.BinarySearchFunc(l.keys, first+1, func(k placed[spot], line int) int { return k.line - line })
+		next, _ := slices.BinarySearchFunc(l.keys, first+1, func(k placed[keyPath], line int) int { return k.line - line })
 		if next > 0 && l.keys[next-1].line == first {
-			r := b.remarkAt(l.keys[next-1].what)
+			r := b.commentsAt(l.keys[next-1].what)
 			r.beside = strings.TrimSpace(r.beside + " " + rest[0].what)
 			rest = rest[1:]
 			continue
@@ -180,12 +180,12 @@ func (l *layout) attachComments(b *Budget) {
 		touchesNext := next < len(l.keys) && l.keys[next].line == first+len(block)
 		switch {
 		case !touchesNext && next > 0 && l.keys[next-1].line == first-1:
-			r := b.remarkAt(l.keys[next-1].what)
+			r := b.commentsAt(l.keys[next-1].what)
 			r.below = append(r.below, block...)
 		case next == len(l.keys):
 			b.footer = append(append(b.footer, ""), block...)
 		default:
-			r := b.remarkAt(l.keys[next].what)
+			r := b.commentsAt(l.keys[next].what)
 			if r.above = append(r.above, block...); !touchesNext {
 				r.above = append(r.above, "")
 			}
@@ -193,7 +193,7 @@ func (l *layout) attachComments(b *Budget) {
 	}
 }
 
-func (b *Budget) remarkAt(at spot) *remark {
+func (b *Budget) commentsAt(at keyPath) *keyComments {
 	owner := &b.comments
 	if at.entry >= 0 && at.entry < len(b.Entries) {
 		owner = &b.Entries[at.entry].comments
@@ -203,7 +203,7 @@ func (b *Budget) remarkAt(at spot) *remark {
 	}
 	at.entry = 0
 	if (*owner)[at] == nil {
-		(*owner)[at] = new(remark)
+		(*owner)[at] = new(keyComments)
 	}
 	return (*owner)[at]
 }

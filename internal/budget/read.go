@@ -25,8 +25,8 @@ const (
 	mostOps   = 1_000_000_000
 )
 
-// meanings says what each key must hold.
-var meanings = map[string]string{
+// keyTypes says what each key must hold.
+var keyTypes = map[string]string{
 	"format": "a whole number", "go": "a string", "platform": "a string", "build_flags": "a string",
 	"workload": "a list of tables, each headed [[workload]]",
 	"package":  "a string", "name": "a string", "procs": "a whole number", "ops": "a whole number",
@@ -122,7 +122,7 @@ func explain(err error, data []byte) error {
 		if len(key) > 2 && key[1] == "sites" {
 			return &lineError{line, "a site's allocations per op must be a number"}
 		}
-		if meaning := meanings[last]; meaning != "" {
+		if meaning := keyTypes[last]; meaning != "" {
 			return &lineError{line, last + " must be " + meaning}
 		}
 	}
@@ -131,16 +131,16 @@ func explain(err error, data []byte) error {
 
 func (b *Budget) validate(l *layout) error {
 	if b.Format < 1 {
-		return &lineError{l.line(spot{entry: top, key: "format"}), fmt.Sprintf("the file must start with `format = %d`; or delete it, and run `unheap check -update`", Format)}
+		return &lineError{l.line(keyPath{entry: top, key: "format"}), fmt.Sprintf("the file must start with `format = %d`; or delete it, and run `unheap check -update`", Format)}
 	}
 	if b.Tolerance != nil {
-		if err := l.checkAmount(spot{entry: top, key: "tolerance"}, &b.Tolerance.amount, math.MaxFloat64); err != nil {
+		if err := l.checkAmount(keyPath{entry: top, key: "tolerance"}, &b.Tolerance.amount, math.MaxFloat64); err != nil {
 			return err
 		}
 	}
 	first := map[[3]string]int{}
 	for i, e := range b.Entries {
-		line := l.line(spot{entry: i})
+		line := l.line(keyPath{entry: i})
 		if e.Package == "" || e.Name == "" {
 			return &lineError{line, "a workload needs a package and a name"}
 		}
@@ -149,7 +149,7 @@ func (b *Budget) validate(l *layout) error {
 			return &lineError{line, fmt.Sprintf("%s is at line %d too; keep one of the two", e.Name, earlier)}
 		}
 		first[id] = line
-		e.line = cmp.Or(l.lines[spot{entry: i, key: "max_allocs"}], l.lines[spot{entry: i, key: "max_bytes"}])
+		e.line = cmp.Or(l.lines[keyPath{entry: i, key: "max_allocs"}], l.lines[keyPath{entry: i, key: "max_bytes"}])
 		if err := e.validate(l, i); err != nil {
 			return err
 		}
@@ -163,15 +163,15 @@ func (e *Entry) validate(l *layout, i int) error {
 		amounts["tolerance"] = &e.Tolerance.amount
 	}
 	errs := []error{
-		l.checkAmount(spot{entry: i, key: "procs"}, new(float64(e.Procs)), mostProcs),
-		l.checkAmount(spot{entry: i, key: "ops"}, new(float64(e.Ops)), mostOps),
+		l.checkAmount(keyPath{entry: i, key: "procs"}, new(float64(e.Procs)), mostProcs),
+		l.checkAmount(keyPath{entry: i, key: "ops"}, new(float64(e.Ops)), mostOps),
 	}
 	for _, key := range slices.Sorted(maps.Keys(amounts)) {
-		errs = append(errs, l.checkAmount(spot{entry: i, key: key}, amounts[key], math.MaxFloat64))
+		errs = append(errs, l.checkAmount(keyPath{entry: i, key: key}, amounts[key], math.MaxFloat64))
 	}
 	for _, key := range slices.Sorted(maps.Keys(e.Sites)) {
-		at := spot{entry: i, key: "sites", site: key}
-		if meanings[key] != "" {
+		at := keyPath{entry: i, key: "sites", site: key}
+		if keyTypes[key] != "" {
 			errs = append(errs, &lineError{l.line(at), key + " is in the table of sites, where it has no effect; move it above [workload.sites]"})
 		}
 		errs = append(errs, l.checkAmount(at, new(e.Sites[key]), math.MaxFloat64))
@@ -179,7 +179,7 @@ func (e *Entry) validate(l *layout, i int) error {
 	return errors.Join(errs...)
 }
 
-func (l *layout) checkAmount(at spot, amount *float64, most float64) error {
+func (l *layout) checkAmount(at keyPath, amount *float64, most float64) error {
 	name := at.key
 	if at.site != "" {
 		name = "a site's count"
@@ -189,7 +189,7 @@ func (l *layout) checkAmount(at spot, amount *float64, most float64) error {
 	case *amount < 0:
 		return &lineError{l.line(at), fmt.Sprintf("%s is negative (%s); give 0 or more", name, number(*amount))}
 	case math.IsNaN(*amount) && at.key == "tolerance":
-		return &lineError{l.line(at), "tolerance must be " + meanings["tolerance"]}
+		return &lineError{l.line(at), "tolerance must be " + keyTypes["tolerance"]}
 	case math.IsNaN(*amount) || math.IsInf(*amount, 0):
 		return &lineError{l.line(at), name + " must be a finite number; for no limit, remove the line"}
 	case *amount > most:

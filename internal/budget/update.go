@@ -30,7 +30,7 @@ func (b *Budget) Update(r *result.Result, scope Scope) []string {
 
 	measured := map[*Entry]bool{}
 	for _, w := range r.Workloads {
-		if l := compare.LedgerOf(r, w); l != nil && !b.skips(w.ID) {
+		if l := compare.Summarize(r, w); l != nil && !b.skips(w.ID) {
 			e := b.entryFor(w.ID)
 			e.record(w, l)
 			measured[e] = true
@@ -64,19 +64,19 @@ func (b *Budget) entryFor(id result.ID) *Entry {
 	return e
 }
 
-func (e *Entry) record(w *result.Workload, l *compare.Ledger) {
+func (e *Entry) record(w *result.Workload, l *compare.Summary) {
 	if !w.Kind.HasOps() {
 		// A test's count moves with each case that is added, so only limits gate it.
 		e.Allocs, e.Bytes = nil, nil
 		return
 	}
-	if bytes := l.FirmBytes(); e.Bytes == nil || !near(*e.Bytes, bytes) {
+	if bytes := l.SignificantBytes(); e.Bytes == nil || !compare.SameBytes(*e.Bytes, bytes) {
 		e.Bytes = new(math.Round(bytes))
 	}
 	if e.Ops != w.N {
 		e.Ops, e.Sites = w.N, nil
 	}
-	c, _ := compare.Ledgers(w.ID, e.ledger(l), l)
+	c, _ := compare.Summaries(w.ID, e.summary(l), l)
 	sites := map[string]float64{}
 	maps.Copy(sites, e.Sites)
 	for _, s := range c.Sites {

@@ -13,7 +13,7 @@ import (
 // New returns an empty budget, whose first lines tell a reviewer what it is.
 func New() *Budget {
 	b := &Budget{Format: Format}
-	b.remarkAt(spot{entry: top, key: "format"}).above = []string{
+	b.commentsAt(keyPath{entry: top, key: "format"}).above = []string{
 		"# Heap allocations per op. `unheap check` fails if a workload makes more.",
 		"# `unheap check -update` measures again, and keeps your comments and these keys:",
 		"# max_allocs, max_bytes, tolerance and skip.",
@@ -50,7 +50,7 @@ type writer struct {
 func (w *writer) entry(e *Entry) {
 	w.pending = maps.Clone(e.comments)
 	w.lines = append(w.lines, "")
-	w.line(spot{}, "[[workload]]")
+	w.line(keyPath{}, "[[workload]]")
 	w.text("package", e.Package)
 	w.text("name", e.Name)
 	w.count("procs", e.Procs)
@@ -65,13 +65,13 @@ func (w *writer) entry(e *Entry) {
 	}
 	// Dotted keys leave the entry's table open, so a limit can go on any line.
 	for _, key := range slices.Sorted(maps.Keys(e.Sites)) {
-		w.line(spot{key: "sites", site: key}, "sites."+quoteKey(key)+" = "+number(e.Sites[key]))
+		w.line(keyPath{key: "sites", site: key}, "sites."+quoteKey(key)+" = "+number(e.Sites[key]))
 	}
 	w.orphans()
 }
 
-func (w *writer) line(at spot, text string) {
-	r := cmp.Or(w.pending[at], new(remark))
+func (w *writer) line(at keyPath, text string) {
+	r := cmp.Or(w.pending[at], new(keyComments))
 	delete(w.pending, at)
 	w.lines = append(w.lines, r.above...)
 	w.lines = append(w.lines, strings.TrimSpace(text+" "+r.beside))
@@ -80,7 +80,7 @@ func (w *writer) line(at spot, text string) {
 
 // orphans writes the comments whose keys are gone.
 func (w *writer) orphans() {
-	order := func(a, b spot) int { return cmp.Or(cmp.Compare(a.key, b.key), cmp.Compare(a.site, b.site)) }
+	order := func(a, b keyPath) int { return cmp.Or(cmp.Compare(a.key, b.key), cmp.Compare(a.site, b.site)) }
 	for _, at := range slices.SortedFunc(maps.Keys(w.pending), order) {
 		r := w.pending[at]
 		lines := slices.Concat(r.above, []string{r.beside}, r.below)
@@ -88,7 +88,7 @@ func (w *writer) orphans() {
 	}
 }
 
-func (w *writer) pair(key, value string) { w.line(spot{key: key}, key+" = "+value) }
+func (w *writer) pair(key, value string) { w.line(keyPath{key: key}, key+" = "+value) }
 
 func (w *writer) text(key, value string) {
 	if value != "" {

@@ -4,7 +4,7 @@ import (
 	"context"
 	"flag"
 
-	"github.com/unheap/unheap/internal/guard"
+	"github.com/unheap/unheap/internal/check"
 )
 
 var checkCommand = &command{
@@ -35,10 +35,10 @@ func setUpCheck(flags *flag.FlagSet) action {
 			return incomplete, err
 		}
 		defer tool.Close()
-		opts := guard.CheckOptions{
+		opts := check.Options{
 			Options: v.options(env, tool, args), Shard: v.shard, Update: *update, Narrowed: isGiven(flags, "run") || isGiven(flags, "bench"),
 		}
-		d, err := guard.Check(ctx, tool, opts)
+		d, err := check.Run(ctx, tool, opts)
 		if err != nil {
 			return incomplete, err
 		}

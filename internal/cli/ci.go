@@ -7,13 +7,13 @@ import (
 	"io"
 	"os"
 
-	"github.com/unheap/unheap/internal/guard"
+	"github.com/unheap/unheap/internal/measure"
 	findings "github.com/unheap/unheap/internal/render/finding"
 	"github.com/unheap/unheap/internal/render/github"
 	"github.com/unheap/unheap/internal/render/sarif"
 )
 
-func declareShard(flags *flag.FlagSet, shard *guard.Shard) {
+func declareShard(flags *flag.FlagSet, shard *measure.Shard) {
 	flags.Func("shard", "take only part `I/N` of the packages, for one job of a CI matrix; unheap show merges the parts", shard.Set)
 }
 

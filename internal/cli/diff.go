@@ -11,8 +11,8 @@ import (
 	"strings"
 
 	"github.com/unheap/unheap/internal/compare"
+	"github.com/unheap/unheap/internal/diff"
 	"github.com/unheap/unheap/internal/gotool"
-	"github.com/unheap/unheap/internal/guard"
 	"github.com/unheap/unheap/internal/result"
 )
 
@@ -55,8 +55,8 @@ func setUpDiff(flags *flag.FlagSet) action {
 		}
 		defer tool.Close()
 		args.words = args.words[1:]
-		opts := guard.DiffOptions{Options: v.options(env, tool, args), Shard: v.shard, Tests: *tests, Vet: *vetted, Time: *timed, TestTimeout: v.tests.timeout}
-		d, err := guard.Diff(ctx, tool, rev, opts)
+		opts := diff.Options{Options: v.options(env, tool, args), Shard: v.shard, Tests: *tests, Vet: *vetted, Time: *timed, TestTimeout: v.tests.timeout}
+		d, err := diff.Run(ctx, tool, rev, opts)
 		if err != nil {
 			return incomplete, err
 		}

@@ -11,7 +11,6 @@ import (
 
 	"github.com/unheap/unheap/internal/fix"
 	"github.com/unheap/unheap/internal/gotool"
-	"github.com/unheap/unheap/internal/guard"
 	"github.com/unheap/unheap/internal/measure"
 	"github.com/unheap/unheap/internal/render/text"
 	"github.com/unheap/unheap/internal/result"
@@ -35,7 +34,7 @@ func setUpMeasure(flags *flag.FlagSet) action {
 	build.declare(flags)
 	tests.declare(flags)
 	report.declare(flags)
-	var shard guard.Shard
+	var shard measure.Shard
 	declareShard(flags, &shard)
 	cost := declareCost(flags)
 	branches := flags.Bool("branches", true, "build and run again to see whether a blamed branch is ever taken (default true)")

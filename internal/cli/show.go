@@ -7,8 +7,9 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/unheap/unheap/internal/compare"
 	"github.com/unheap/unheap/internal/gotool"
-	"github.com/unheap/unheap/internal/guard"
+	"github.com/unheap/unheap/internal/measure"
 	"github.com/unheap/unheap/internal/result"
 )
 
@@ -56,6 +57,47 @@ Several results are merged. They must come from one toolchain and platform, and 
 	},
 }
 
+// showDiffs is unheap show for saved diffs or checks.
+func showDiffs(ctx context.Context, env *env, dir string, first *result.Saved, files []string, flags *reportFlags) (int, error) {
+	out, err := outputAs(flags, diffFormats, "a comparison", result.DiffCommand)
+	if err != nil {
+		return incomplete, err
+	}
+	report := verdictReport{flags.viewFlags, out}
+	merged, err := mergeAll(dir, first, files, (*result.Saved).Diff, (*result.Diff).Merge)
+	if err != nil {
+		return incomplete, err
+	}
+	compare.Conclude(merged)
+	warnOfMissingShards(env, merged.After)
+	findSources(ctx, dir, merged)
+	return report.show(env, merged)
+}
+
+func findSources(ctx context.Context, dir string, d *result.Diff) {
+	findSource(ctx, dir, d.After.Go, &d.After.Code)
+	if d.Before != nil {
+		findSource(ctx, dir, d.Before.Go, &d.Before.Code)
+	}
+}
+
+// showSavedFix is unheap show for a saved fix.
+func showSavedFix(ctx context.Context, env *env, dir string, first *result.Saved, files []string, flags *reportFlags) (int, error) {
+	if len(files) > 1 {
+		return incomplete, fmt.Errorf("cannot merge %s: it was written by `unheap fix`; show it alone", files[0])
+	}
+	out, err := outputAs(flags, fixFormats, "a fix", result.FixCommand)
+	if err != nil {
+		return incomplete, err
+	}
+	doc, err := first.Fix()
+	if err != nil {
+		return incomplete, err
+	}
+	findSource(ctx, dir, doc.Go, &doc.After.Code)
+	return showFix(env, &out, doc, flags.Verbose)
+}
+
 // mergeAll decodes and merges files, the first of which is open.
 func mergeAll[Document any](dir string, first *result.Saved, files []string,
 	decode func(*result.Saved) (*Document, error), merge func(into, other *Document) error,
@@ -94,7 +136,7 @@ func outputAs[Document any](flags *reportFlags, formats []format[Document], what
 // warnOfMissingShards keeps the warning out of the document, which may yet be
 // merged with the rest.
 func warnOfMissingShards(env *env, r *result.Result) {
-	env.messages(&result.Messages{Warnings: guard.Missing(r)})
+	env.messages(&result.Messages{Warnings: measure.MissingShards(r)})
 }
 
 // findSource finds a saved document's modules on this machine, where it can, so

@@ -6,7 +6,6 @@ import (
 
 	"github.com/unheap/unheap/internal/compare"
 	"github.com/unheap/unheap/internal/gotool"
-	"github.com/unheap/unheap/internal/guard"
 	"github.com/unheap/unheap/internal/measure"
 	findings "github.com/unheap/unheap/internal/render/finding"
 	"github.com/unheap/unheap/internal/render/html"
@@ -27,7 +26,7 @@ var diffFormats = []format[result.Diff]{
 type verdictFlags struct {
 	build buildFlags
 	tests testFlags
-	shard guard.Shard
+	shard measure.Shard
 	verdictReport
 }
 

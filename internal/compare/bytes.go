@@ -11,9 +11,11 @@ import (
 // gateBytes is the least rise per op that can fail, so that a small object may double.
 const gateBytes = 1 << 10
 
-// clearlyMore reports whether bytes per op rose by more than the fraction that
-// they waver by, as tiny objects share blocks.
-func clearlyMore(before, after float64) bool { return after-before > max(1, before/50) }
+// SameBytes reports whether bytes per op differ by no more than the fraction
+// that they waver by, as tiny objects share blocks.
+func SameBytes(before, after float64) bool { return math.Abs(after-before) <= max(1, before/50) }
+
+func clearlyMore(before, after float64) bool { return after > before && !SameBytes(before, after) }
 
 // bytesBeyondNoise returns e's bytes per op, less those of the allocations that
 // noise has added to old's count. One pool refill can outweigh all other bytes.
@@ -27,8 +29,8 @@ func (e *Entry) bytesBeyondNoise(old *Entry, n int) float64 {
 	return e.BytesPerOp
 }
 
-// FirmBytes returns the bytes per op without what noise alone can account for.
-func (l *Ledger) FirmBytes() (bytes float64) {
+// SignificantBytes returns the bytes per op without what noise alone can account for.
+func (l *Summary) SignificantBytes() (bytes float64) {
 	for _, key := range keys(l.Entries, nil) {
 		bytes += l.Entries[key].bytesBeyondNoise(new(Entry), l.Totals.N)
 	}
@@ -47,9 +49,9 @@ func (e *Entry) spread() (bytes float64) {
 // lumps of the given size.
 func chance(bytes, lump float64, n int) float64 { return 3 * math.Sqrt(bytes*lump/float64(n)) }
 
-// JudgeBytes sets c.ByteRise for the change that Ledgers made of two sides,
+// JudgeBytes sets c.ByteRise for the change that Summaries made of two sides,
 // and marks the sites behind it. It returns words for the rise, if there is one.
-func JudgeBytes(c *result.Change, before, after *Ledger) string {
+func JudgeBytes(c *result.Change, before, after *Summary) string {
 	if !c.Kind.HasOps() {
 		return ""
 	}
@@ -61,8 +63,8 @@ func JudgeBytes(c *result.Change, before, after *Ledger) string {
 		e := after.Entries[key]
 		now += e.bytesBeyondNoise(before.entry(key), n)
 		// Growth across ops may look steady in only one of two runs.
-		if once := before.once[key]; once != nil && after.once[key] == nil {
-			was += once.BytesPerOp
+		if setUp := before.setUp[key]; setUp != nil && after.setUp[key] == nil {
+			was += setUp.BytesPerOp
 		}
 		// What is larger than a whole op's bytes cannot happen on every op.
 		if lump = max(lump, e.spread()); e.spread() > e.BytesPerOp {
@@ -83,7 +85,7 @@ func JudgeBytes(c *result.Change, before, after *Ledger) string {
 	return ""
 }
 
-func markLarger(c *result.Change, before, after *Ledger, n int) {
+func markLarger(c *result.Change, before, after *Summary, n int) {
 	listed := map[string]*result.SiteChange{}
 	for _, s := range c.Sites {
 		listed[s.Key] = s
@@ -106,7 +108,7 @@ func markLarger(c *result.Change, before, after *Ledger, n int) {
 			was = before.Totals.SteadyBytesPerOp
 		}
 		if s.Larger = clearlyMore(was, now.bytesBeyondNoise(old, n)); s.Larger && listed[key] == nil {
-			s.Site = now.standout(old)
+			s.Site = now.mostChanged(old)
 			larger = append(larger, s)
 		}
 	}

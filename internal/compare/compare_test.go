@@ -110,10 +110,10 @@ func TestRiseMustRepeat(t *testing.T) {
 	if d := Repeated(bench(1000), risen(), again(bench(1000))); d.Failed {
 		t.Errorf("a rise in one run of two: %s", d.Verdict)
 	}
-	if d := Repeated(bench(1000), risen(), again(risen())); !slices.Equal(Suspects(d), []string{rt.Module}) {
+	if d := Repeated(bench(1000), risen(), again(risen())); !slices.Equal(Unconfirmed(d, 0), []string{rt.Module}) {
 		t.Errorf("a rise in both runs: %s", d.Verdict)
 	}
-	if d := Results(bench(1000), bench(1000, rt.Site("F a", 1, 1000))); !d.Failed || len(Suspects(d)) > 0 {
+	if d := Results(bench(1000), bench(1000, rt.Site("F a", 1, 1000))); !d.Failed || len(Unconfirmed(d, 0)) > 0 {
 		t.Errorf("one more on every op needs no second run: %s", d.Verdict)
 	}
 }

@@ -14,7 +14,7 @@ import (
 // withKeysOf returns l with its keys exchanged to follow other's source lines.
 // A key numbers the like expressions of a function, so adding one above the
 // rest renumbers them, and the last would be blamed for it.
-func (l *Ledger) withKeysOf(other *Ledger) *Ledger {
+func (l *Summary) withKeysOf(other *Summary) *Summary {
 	renamed := *l
 	renamed.Entries = maps.Clone(l.Entries)
 	holder := l.keysByLine() // the key under which each line's entry now stands
@@ -40,7 +40,7 @@ func (l *Ledger) withKeysOf(other *Ledger) *Ledger {
 
 type sourceLine struct{ function, expr, text string }
 
-func (l *Ledger) lineOf(e *Entry) sourceLine {
+func (l *Summary) lineOf(e *Entry) sourceLine {
 	if len(e.sites) == 0 {
 		return sourceLine{}
 	}
@@ -52,7 +52,7 @@ func (l *Ledger) lineOf(e *Entry) sourceLine {
 }
 
 // keysByLine maps each source line to its key, or to "" if it has several.
-func (l *Ledger) keysByLine() map[sourceLine]string {
+func (l *Summary) keysByLine() map[sourceLine]string {
 	byLine := map[sourceLine]string{}
 	for key, e := range l.Entries {
 		line := l.lineOf(e)
@@ -64,9 +64,9 @@ func (l *Ledger) keysByLine() map[sourceLine]string {
 	return byLine
 }
 
-// noteTwins owns up to a doubt: without the earlier text of its line, as in a
+// noteLookalikes owns up to a doubt: without the earlier text of its line, as in a
 // budget, any of a function's like expressions may be the one that was added.
-func noteTwins(changes []*result.SiteChange, before, after *Ledger) {
+func noteLookalikes(changes []*result.SiteChange, before, after *Summary) {
 	known := before.keysByLine()
 	twins := map[sourceLine][]string{} // by function and expression alone
 	for _, key := range keys(after.Entries, nil) {
@@ -86,7 +86,7 @@ func noteTwins(changes []*result.SiteChange, before, after *Ledger) {
 
 // pairMoves joins each site that went to the likest new one that allocates as
 // much: a renamed variable or function, or code that was moved.
-func pairMoves(changes []*result.SiteChange, before, after *Ledger, n int) []*result.SiteChange {
+func pairMoves(changes []*result.SiteChange, before, after *Summary, n int) []*result.SiteChange {
 	type pair struct {
 		gone, fresh *result.SiteChange
 		likeness    float64
@@ -104,7 +104,7 @@ func pairMoves(changes []*result.SiteChange, before, after *Ledger, n int) []*re
 	for _, gone := range byOutcome[result.Gone] {
 		for _, fresh := range byOutcome[result.New] {
 			old, now := before.entry(gone.Key), after.entry(fresh.Key)
-			if math.Abs(old.AllocsPerOp-now.AllocsPerOp) <= noise(old, now, n) && akin(gone.Site, fresh.Site) {
+			if math.Abs(old.AllocsPerOp-now.AllocsPerOp) <= noise(old, now, n) && mayBeSame(gone.Site, fresh.Site) {
 				pairs = append(pairs, pair{gone, fresh, likeness(gone.Key, fresh.Key)})
 			}
 		}
@@ -119,9 +119,9 @@ func pairMoves(changes []*result.SiteChange, before, after *Ledger, n int) []*re
 	return slices.DeleteFunc(changes, func(s *result.SiteChange) bool { return s.Outcome == "" })
 }
 
-// akin reports whether two sites can be one allocation. A budget has no sites
+// mayBeSame reports whether two sites can be one allocation. A budget has no sites
 // to say otherwise.
-func akin(gone, fresh *result.Site) bool {
+func mayBeSame(gone, fresh *result.Site) bool {
 	return gone == nil || gone.Expr == fresh.Expr ||
 		gone.Cause == fresh.Cause && (gone.Type == fresh.Type || gone.Function == fresh.Function && gone.MaxSize == fresh.MaxSize)
 }

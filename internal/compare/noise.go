@@ -36,9 +36,9 @@ func noise(before, after *Entry, n int) float64 {
 	return bound + min(max(before.jitter, after.jitter), max(0.09-max(Resolution(n), 0.05), 0)+shared/2) + max(before.refills, after.refills)
 }
 
-// isSure reports whether a workload did nothing but gain a whole number of
+// isDeterministic reports whether a workload did nothing but gain a whole number of
 // allocations on each of many ops, which noise does not do.
-func isSure(c *result.Change) bool {
+func isDeterministic(c *result.Change) bool {
 	steady := slices.DeleteFunc(slices.Clone(c.Sites), func(s *result.SiteChange) bool { return !s.Steady || s.Outcome == result.Moved })
 	return c.After.N >= 100 && len(steady) > 0 && !slices.ContainsFunc(steady, func(s *result.SiteChange) bool {
 		return !s.Rose() || delta(s) != math.Round(delta(s))
@@ -86,7 +86,7 @@ func isGrowth(s *result.Site) bool {
 // allowForRefills marks what a pool's refills can account for: the values that
 // collections cost it, and the growth to its working size of each of those, and
 // of the first value on each processor.
-func (l *Ledger) allowForRefills(w *result.Workload) {
+func (l *Summary) allowForRefills(w *result.Workload) {
 	const growthSteps = 8
 	lost := collections(w)
 	var missed, firstUse float64
@@ -120,7 +120,7 @@ func Refilled(results ...*result.Result) []string {
 	var packages []string
 	for _, r := range results {
 		for _, w := range r.Workloads {
-			if w.Kind == result.Benchmark && blurred(w) && !slices.Contains(packages, w.Package) {
+			if w.Kind == result.Benchmark && hasPoolNoise(w) && !slices.Contains(packages, w.Package) {
 				packages = append(packages, w.Package)
 			}
 		}
@@ -128,8 +128,25 @@ func Refilled(results ...*result.Result) []string {
 	return packages
 }
 
-func blurred(w *result.Workload) bool {
+func hasPoolNoise(w *result.Workload) bool {
 	const fewBytes = 16
 	excused := w.AllocsPerOp-w.SteadyAllocsPerOp > Resolution(w.N) || w.BytesPerOp-w.SteadyBytesPerOp > fewBytes
 	return collections(w) > 0.001 || excused && slices.ContainsFunc(w.Sites, func(s *result.Site) bool { return s.Cause == result.PoolMiss })
 }
+
+// Unconfirmed returns the packages in which a workload fails for what may be
+// noise, and which are therefore worth measuring again after so many reruns.
+func Unconfirmed(d *result.Diff, reruns int) []string {
+	const enough = 2
+	var packages []string
+	for _, c := range d.Changes {
+		if reruns < enough && c.Failed() && c.After != nil && !isDeterministic(c) && !slices.Contains(packages, c.Package) {
+			packages = append(packages, c.Package)
+		}
+	}
+	return packages
+}
+
+// Jitters reports whether a site's count follows the collector, as the refills
+// of pools and the runtime's own needs do.
+func Jitters(s *result.Site) bool { return s.Cause == result.PoolMiss || s.Cause == result.Runtime }

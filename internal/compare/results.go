@@ -17,22 +17,20 @@ func Results(before, after *result.Result) *result.Diff { return Repeated(before
 
 // Repeats are further measurements.
 type Repeats struct {
-	// CalmBefore and CalmAfter were taken with pools kept full. Where they hold a
-	// workload, its sites are compared from them, and only its totals are not.
-	CalmBefore, CalmAfter []*result.Result
+	// PoolsKeptBefore and PoolsKeptAfter were taken with pools kept full. Where they
+	// hold a workload, its sites are compared from them, and only its totals are not.
+	PoolsKeptBefore, PoolsKeptAfter []*result.Result
 	// After holds those of the later code that a rise must survive.
 	After []*result.Result
 }
 
-// calmLedger is LedgerOf, with the sites from a calm measurement if there is one.
-func calmLedger(r *result.Result, w *result.Workload, calm, repeats []*result.Result) *Ledger {
-	first := LedgerOf(r, w, repeats...)
-	for _, again := range calm {
-		if i := slices.IndexFunc(again.Workloads, func(o *result.Workload) bool { return o.ID == w.ID }); i >= 0 && first != nil {
-			if l := LedgerOf(again, again.Workloads[i], repeats...); l != nil {
-				l.Totals.Rate = result.Rate{AllocsPerOp: w.AllocsPerOp, BytesPerOp: w.BytesPerOp}
-				return l
-			}
+// withoutRefills is Summarize, with the sites from a run with pools kept if there is one.
+func withoutRefills(r *result.Result, w *result.Workload, poolsKept, repeats []*result.Result) *Summary {
+	first := Summarize(r, w, repeats...)
+	for _, again := range poolsKept {
+		if l := summaryIn(again, w.ID, repeats...); l != nil && first != nil {
+			l.Totals.Rate = result.Rate{AllocsPerOp: w.AllocsPerOp, BytesPerOp: w.BytesPerOp}
+			return l
 		}
 	}
 	return first
@@ -136,18 +134,18 @@ func match(before, after []*result.Workload) map[*result.Workload]*result.Worklo
 func change(d *result.Diff, old, now *result.Workload, repeats Repeats) *result.Change {
 	if now == nil {
 		c := Absent(d, old.ID)
-		if l := LedgerOf(d.Before, old); l != nil {
+		if l := Summarize(d.Before, old); l != nil {
 			c.Before = &l.Totals
 		}
 		return c
 	}
-	var before *Ledger
+	var before *Summary
 	if old != nil {
-		before = calmLedger(d.Before, old, repeats.CalmBefore, nil)
+		before = withoutRefills(d.Before, old, repeats.PoolsKeptBefore, nil)
 	}
-	after := calmLedger(d.After, now, repeats.CalmAfter, repeats.After)
+	after := withoutRefills(d.After, now, repeats.PoolsKeptAfter, repeats.After)
 	if before != nil && after != nil {
-		c, _ := Ledgers(now.ID, before, after)
+		c, _ := Summaries(now.ID, before, after)
 		if c.Outcome == result.More && now.Kind.HasOps() {
 			c.Failures = []string{"steady allocations rose"}
 		}
@@ -162,7 +160,7 @@ func change(d *result.Diff, old, now *result.Workload, repeats Repeats) *result.
 		return c
 	}
 
-	c := Lone(now, after)
+	c := Unpaired(now, after)
 	switch {
 	case before != nil:
 		c.Before = &before.Totals
@@ -184,9 +182,9 @@ func change(d *result.Diff, old, now *result.Workload, repeats Repeats) *result.
 	return c
 }
 
-// Lone returns the change of a workload that has nothing to be compared with,
-// or no figures of its own, in which case its ledger is nil.
-func Lone(w *result.Workload, l *Ledger) *result.Change {
+// Unpaired returns the change of a workload that has nothing to be compared with,
+// or no figures of its own, in which case its summary is nil.
+func Unpaired(w *result.Workload, l *Summary) *result.Change {
 	c := &result.Change{ID: w.ID, Outcome: result.New, Sites: []*result.SiteChange{}}
 	if l == nil {
 		c.Outcome, c.Note = result.NotCompared, "it "+ending(w)
@@ -229,16 +227,4 @@ func ending(w *result.Workload) string {
 		return "was skipped"
 	}
 	return "could not be measured"
-}
-
-// Suspects returns the packages in which a workload fails for what may be
-// noise, and which are therefore worth measuring again.
-func Suspects(d *result.Diff) []string {
-	var packages []string
-	for _, c := range d.Changes {
-		if c.Failed() && c.After != nil && !isSure(c) && !slices.Contains(packages, c.Package) {
-			packages = append(packages, c.Package)
-		}
-	}
-	return packages
 }

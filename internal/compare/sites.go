@@ -10,10 +10,10 @@ import (
 	"github.com/unheap/unheap/internal/result"
 )
 
-// Ledgers compares two sides of one workload. It also returns the rise in
+// Summaries compares two sides of one workload. It also returns the rise in
 // allocations per op, over the keys that changed by more than noise. The
 // outcome follows that sum, so renaming or moving an allocation changes nothing.
-func Ledgers(id result.ID, before, after *Ledger) (*result.Change, float64) {
+func Summaries(id result.ID, before, after *Summary) (*result.Change, float64) {
 	c := &result.Change{ID: id, Outcome: result.Same, Before: &before.Totals, After: &after.Totals, Sites: []*result.SiteChange{}}
 	n := min(before.Totals.N, after.Totals.N)
 	before = before.withKeysOf(after)
@@ -24,7 +24,7 @@ func Ledgers(id result.ID, before, after *Ledger) (*result.Change, float64) {
 		}
 	}
 	c.Sites = pairMoves(c.Sites, before, after, n)
-	noteTwins(c.Sites, before, after)
+	noteLookalikes(c.Sites, before, after)
 
 	var rise, doubt float64
 	var rose, fell bool
@@ -56,6 +56,30 @@ func Ledgers(id result.ID, before, after *Ledger) (*result.Change, float64) {
 	return c, rise
 }
 
+// Functions compares what a workload allocates at the sites that keep picks,
+// summed by function, and without those that jitter.
+func Functions(old, now *result.Workload, keep func(*result.Site) bool) (outcome result.Outcome, before, after result.Rate) {
+	summarize := func(w *result.Workload, total *result.Rate) *Summary {
+		part := *w
+		part.Sites = nil
+		for _, s := range w.Sites {
+			if keep(s) && w.Recurs(s) && !Jitters(s) {
+				site := *s
+				site.Key = s.Function
+				part.Sites = append(part.Sites, &site)
+			}
+		}
+		l := Summarize(new(result.Result), &part)
+		for _, e := range l.Entries {
+			total.AllocsPerOp += e.AllocsPerOp
+			total.BytesPerOp += e.BytesPerOp
+		}
+		return l
+	}
+	c, _ := Summaries(old.ID, summarize(old, &before), summarize(now, &after))
+	return c.Outcome, before, after
+}
+
 func delta(s *result.SiteChange) float64 { return s.After.AllocsPerOp - s.Before.AllocsPerOp }
 
 func rank(s *result.SiteChange) int {
@@ -75,10 +99,10 @@ func keys(a, b map[string]*Entry) []string {
 }
 
 func siteChange(key string, before, after *Entry, steady bool) *result.SiteChange {
-	s := &result.SiteChange{Key: key, Steady: steady, Before: before.Rate, After: after.Rate, Site: after.standout(before)}
+	s := &result.SiteChange{Key: key, Steady: steady, Before: before.Rate, After: after.Rate, Site: after.mostChanged(before)}
 	switch {
 	case after.AllocsPerOp == 0:
-		s.Outcome, s.Site = result.Gone, before.standout(after)
+		s.Outcome, s.Site = result.Gone, before.mostChanged(after)
 	case before.AllocsPerOp == 0:
 		s.Outcome = result.New
 	case after.AllocsPerOp > before.AllocsPerOp:
@@ -89,8 +113,8 @@ func siteChange(key string, before, after *Entry, steady bool) *result.SiteChang
 	return s
 }
 
-// standout returns a copy of the site of e that other accounts for least.
-func (e *Entry) standout(other *Entry) *result.Site {
+// mostChanged returns a copy of the site of e that other accounts for least.
+func (e *Entry) mostChanged(other *Entry) *result.Site {
 	if len(e.sites) == 0 {
 		return nil
 	}
@@ -135,10 +159,10 @@ func classesOf(s *result.Site) [3]siteClass {
 
 // setUpChanges returns the sites outside the steady state that only one side
 // has. They never count toward the outcome.
-func setUpChanges(before, after *Ledger) []*result.SiteChange {
+func setUpChanges(before, after *Summary) []*result.SiteChange {
 	var changes []*result.SiteChange
-	for _, key := range keys(before.once, after.once) {
-		old, now := before.once[key], after.once[key]
+	for _, key := range keys(before.setUp, after.setUp) {
+		old, now := before.setUp[key], after.setUp[key]
 		if old != nil && now != nil || before.Entries[key] != nil || after.Entries[key] != nil {
 			continue
 		}
@@ -151,7 +175,7 @@ func setUpChanges(before, after *Ledger) []*result.SiteChange {
 
 // AddLargest explains a change that no one site accounts for, with the few keys
 // that allocate most.
-func AddLargest(c *result.Change, before, after *Ledger, byBytes bool) {
+func AddLargest(c *result.Change, before, after *Summary, byBytes bool) {
 	const few = 3
 	all := keys(after.Entries, nil)
 	slices.SortStableFunc(all, func(a, b string) int {
@@ -165,7 +189,7 @@ func AddLargest(c *result.Change, before, after *Ledger, byBytes bool) {
 		e := after.Entries[key]
 		was := result.Rate{AllocsPerOp: e.AllocsPerOp, BytesPerOp: before.entry(key).BytesPerOp}
 		largest = append(largest, &result.SiteChange{
-			Key: key, Outcome: result.Same, Steady: c.Kind.HasOps(), Before: was, After: e.Rate, Site: e.standout(new(Entry)),
+			Key: key, Outcome: result.Same, Steady: c.Kind.HasOps(), Before: was, After: e.Rate, Site: e.mostChanged(new(Entry)),
 		})
 	}
 	c.Sites = append(largest, c.Sites...)

@@ -109,7 +109,7 @@ func (t tally) allocationClauses() []string {
 			count(n, "workload", "workloads"), t.opless[result.More], t.opless[result.Fewer]))
 	}
 	clauses = mention(clauses, t.opless[result.NotCompared], "measured test now fails", "measured tests now fail")
-	return t.comingsAndGoings(clauses)
+	return t.unpairedClauses(clauses)
 }
 
 func (t tally) budgetClauses() []string {
@@ -125,7 +125,7 @@ func (t tally) budgetClauses() []string {
 	}
 	clauses = mention(clauses, t.unmatched, "limit matches no workload", "limits match no workload")
 	clauses = mention(clauses, t.improved, "improved", "improved")
-	return t.comingsAndGoings(t.largerClause(clauses))
+	return t.unpairedClauses(t.largerClause(clauses))
 }
 
 func (t tally) largerClause(clauses []string) []string {
@@ -139,10 +139,10 @@ func (t tally) updateClauses() []string {
 	clauses := []string{"recorded " + count(t.compared+t.outcomes[result.New], "workload", "workloads")}
 	clauses = mention(clauses, t.outcomes[result.More], "rose", "rose")
 	clauses = mention(clauses, t.improved, "improved", "improved")
-	return t.comingsAndGoings(t.largerClause(clauses))
+	return t.unpairedClauses(t.largerClause(clauses))
 }
 
-func (t tally) comingsAndGoings(clauses []string) []string {
+func (t tally) unpairedClauses(clauses []string) []string {
 	clauses = mention(clauses, t.outcomes[result.New], "new", "new")
 	clauses = mention(clauses, t.outcomes[result.Gone], "gone", "gone")
 	return mention(clauses, t.outcomes[result.NotCompared], "not compared", "not compared")

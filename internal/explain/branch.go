@@ -7,17 +7,14 @@ import (
 
 	"golang.org/x/tools/go/ast/edge"
 
+	"github.com/unheap/unheap/internal/code/probe"
 	"github.com/unheap/unheap/internal/code/source"
 	"github.com/unheap/unheap/internal/explain/flow"
 	"github.com/unheap/unheap/internal/result"
 )
 
 // A Probe is a statement whose running decides whether a branch was taken.
-type Probe struct {
-	Path string
-	// Offset is where the statement starts in the file.
-	Offset, Line int
-}
+type Probe = probe.Probe
 
 // A branch is a condition that a step runs under, and the allocation does not.
 type branch struct {

@@ -26,24 +26,24 @@ func (e *engine) describe(ctx context.Context, doc *result.Fix, final *version) 
 		return nil
 	}
 	doc.Patch = e.patch(final)
-	doc.Tests.Passed = e.checker.passed
-	doc.Warnings = append(doc.Warnings, e.checker.timings.Warnings...)
+	doc.Tests.Passed = e.passed
+	doc.Warnings = append(doc.Warnings, e.verifier.Warnings...)
 	for _, w := range doc.Workloads {
-		w.Time = e.checker.timings.ByID[w.ID]
+		w.Time = e.timings[w.ID]
 	}
 
-	e.report("finding out which changes the tests reach")
+	e.Report("finding out which changes the tests reach")
 	reach, err := e.reach(ctx, final.overlay)
 	if err != nil {
 		return err
 	}
 	totals := map[result.ID]result.Rate{}
 	for w := range pairs(e.original.Result, e.original.Result) {
-		_, totals[w.ID], _ = share(w, w, everything)
+		_, totals[w.ID], _ = compare.Functions(w, w, everything)
 	}
 	for i, s := range e.steps {
 		r := e.rewriteOf(s, final)
-		r.Reach, r.Gains = reach[i], spend(totals, s.gains)
+		r.Reach, r.Gains = reach[i], applySavings(totals, s.gains)
 		doc.Rewrites = append(doc.Rewrites, r)
 	}
 	return nil
@@ -98,8 +98,8 @@ func (e *engine) rewriteOf(s step, final *version) *result.Rewrite {
 	return r
 }
 
-// spend takes a step's savings off the workloads' running totals.
-func spend(totals map[result.ID]result.Rate, savings []saving) []result.Gain {
+// applySavings takes a step's savings off the workloads' running totals.
+func applySavings(totals map[result.ID]result.Rate, savings []saving) []result.Gain {
 	slices.SortStableFunc(savings, func(a, b saving) int { return cmp.Compare(b.AllocsPerOp, a.AllocsPerOp) })
 	var gains []result.Gain
 	for _, s := range savings {

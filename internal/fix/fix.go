@@ -1,6 +1,6 @@
 // Package fix is the engine of unheap fix. It offers each measured site to the
 // rules of package rewrite, measures what they propose through overlays, and
-// keeps what gains and passes vet, the tests and a timing.
+// keeps what gains and passes go vet, unheap vet, the tests and a timing.
 //
 // It works in rounds, since one change uncovers the next. A round changes each
 // function at most once, so one measurement tells what each change did.
@@ -17,6 +17,7 @@ import (
 	"github.com/unheap/unheap/internal/measure"
 	"github.com/unheap/unheap/internal/result"
 	"github.com/unheap/unheap/internal/rewrite"
+	"github.com/unheap/unheap/internal/verify"
 )
 
 // Options say what to fix.
@@ -41,22 +42,24 @@ type step struct {
 	before, after gotool.Overlay
 	// seenIn is the code that the site's places refer to.
 	seenIn gotool.Overlay
-	adds   weight
+	adds   codeSize
 }
 
 type engine struct {
 	Options
 	tool     *gotool.Tool
 	original *version
-	// ops holds the benchmarks' ops, where they are not those of original.
-	ops     map[result.ID]int
-	files   snapshot
-	checker checker
-	steps   []step
+	files    snapshot
+	verifier verify.Verifier
+	steps    []step
 	// dropped holds the trials that failed, by signature.
 	dropped map[string]rejection
-	// forgiven holds those that have had their second chance.
-	forgiven map[string]bool
+	// retried holds those that have had their second chance.
+	retried map[string]bool
+
+	// What the last checks of the whole patch found.
+	passed  int
+	timings verify.Timings
 }
 
 // Run looks for a patch. What keeps it from doing the whole job is among the
@@ -69,7 +72,7 @@ func Run(ctx context.Context, tool *gotool.Tool, opts Options) (*result.Fix, err
 		opts.Rules = rewrite.Rules()
 	}
 	opts.Patterns = gotool.OrHere(opts.Patterns)
-	e := &engine{Options: opts, tool: tool, dropped: map[string]rejection{}, forgiven: map[string]bool{}}
+	e := &engine{Options: opts, tool: tool, dropped: map[string]rejection{}, retried: map[string]bool{}}
 	doc, err := e.start(ctx)
 	if err != nil || !doc.Complete() || len(e.original.Workloads) == 0 {
 		return doc, err
@@ -98,12 +101,6 @@ func Run(ctx context.Context, tool *gotool.Tool, opts Options) (*result.Fix, err
 	return doc, nil
 }
 
-func (e *engine) report(format string, args ...any) {
-	if e.Progress != nil {
-		e.Progress(fmt.Sprintf(format, args...))
-	}
-}
-
 // start measures and tests the code as it is.
 func (e *engine) start(ctx context.Context) (*result.Fix, error) {
 	e.files = takeSnapshot(ctx, e.tool, e.Patterns)
@@ -126,12 +123,11 @@ func (e *engine) start(ctx context.Context) (*result.Fix, error) {
 	if !m.Exact {
 		return nil, errors.New("the counts are not exact with this Go, so no change can be verified; upgrade unheap")
 	}
-	e.report("testing the code as it is")
-	if err := e.checker.start(ctx, e); err != nil {
+	e.Report("testing the code as it is")
+	if doc.Tests, err = e.startVerifier(ctx, e.Options.Options); err != nil {
 		return nil, err
 	}
-	doc.Problems = append(doc.Problems, e.checker.built.Problems...)
-	doc.Tests = &result.TestReport{Passed: e.checker.tests.Passed(), Broken: []result.TestOutcome{}, Failing: e.checker.tests.Failed()}
+	doc.Problems = append(doc.Problems, e.verifier.Old.Problems...)
 	for _, t := range doc.Tests.Failing {
 		doc.Problems = append(doc.Problems, result.Problem{Package: t.Package, Error: t.String() + " already fails, so no change can be verified; repair or skip it first\n" + t.Output})
 	}
@@ -155,7 +151,8 @@ func (e *engine) improve(ctx context.Context) (*version, error) {
 				return nil, err
 			}
 		}
-		culprit, why, err := e.checker.blame(ctx, now)
+		e.verifier.Warnings = nil // those of a patch that was taken back
+		culprit, why, err := e.blame(ctx, now)
 		if err != nil || culprit < 0 {
 			return now, err
 		}
@@ -179,7 +176,13 @@ func (e *engine) measure(ctx context.Context, overlay gotool.Overlay, packages [
 			return packages != nil && !slices.Contains(packages, p.ID)
 		})
 	}
-	opts.Passes = e.passes
+	opts.Passes = func(pkg string) []measure.Pass {
+		// A package that had nothing to run is not linked again.
+		if !slices.ContainsFunc(e.original.Workloads, func(w *result.Workload) bool { return w.Package == pkg }) {
+			return nil
+		}
+		return measure.PassesAt(e.CPU)
+	}
 	m, err := measure.Tests(ctx, e.tool, opts)
 	return &version{overlay, m}, err
 }

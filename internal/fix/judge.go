@@ -56,31 +56,6 @@ func firstLine(text string) string {
 	return ""
 }
 
-// share compares the sum of some sites of a workload, beyond noise. Refills of
-// pools and the runtime's own needs follow the collector, and are left out.
-func share(old, now *result.Workload, owns func(*result.Site) bool) (outcome result.Outcome, before, after result.Rate) {
-	var ledgers [2]*compare.Ledger
-	var rates [2]result.Rate
-	for i, w := range []*result.Workload{old, now} {
-		part := *w
-		part.Sites = nil
-		for _, s := range w.Sites {
-			if owns(s) && counts(w, s) && s.Cause != result.PoolMiss && s.Cause != result.Runtime {
-				site := *s
-				site.Key = s.Function
-				part.Sites = append(part.Sites, &site)
-			}
-		}
-		ledgers[i] = compare.LedgerOf(new(result.Result), &part)
-		for _, entry := range ledgers[i].Entries {
-			rates[i].AllocsPerOp += entry.AllocsPerOp
-			rates[i].BytesPerOp += entry.BytesPerOp
-		}
-	}
-	change, _ := compare.Ledgers(old.ID, ledgers[0], ledgers[1])
-	return change.Outcome, rates[0], rates[1]
-}
-
 // separable reports whether all that changed is in the trials' own functions,
 // so that each can be judged by its own.
 func separable(before, after *result.Result, batch []*trial) bool {
@@ -91,7 +66,7 @@ func separable(before, after *result.Result, batch []*trial) bool {
 		return !slices.ContainsFunc(batch, func(t *trial) bool { return t.owns(s) })
 	}
 	for old, now := range pairs(before, after) {
-		if outcome, _, _ := share(old, now, others); outcome != result.Same {
+		if outcome, _, _ := compare.Functions(old, now, others); outcome != result.Same {
 			return false
 		}
 	}
@@ -115,12 +90,12 @@ func (s step) judge(before, after *result.Result, alone bool) (gains []saving, w
 			rose := risenFunctions(old, now)
 			owns = func(site *result.Site) bool { return s.owns(site) || rose[site.Function] }
 		}
-		outcome, was, is := share(old, now, owns)
+		outcome, was, is := compare.Functions(old, now, owns)
 		saved := result.Rate{AllocsPerOp: was.AllocsPerOp - is.AllocsPerOp, BytesPerOp: was.BytesPerOp - is.BytesPerOp}
 		switch {
 		case outcome == result.More:
 			return nil, fmt.Sprintf("%s then makes %.4g more allocations per op", old.Name, -saved.AllocsPerOp)
-		case wastes(old, was, saved):
+		case raisesBytes(old, was, saved):
 			return nil, fmt.Sprintf("%s then allocates %.0f more bytes per op", old.Name, -saved.BytesPerOp)
 		case outcome != result.Fewer:
 		case !old.Kind.HasOps() && s.adds.variables > 0 && runsOnce(old, s.site):
@@ -130,7 +105,7 @@ func (s step) judge(before, after *result.Result, alone bool) (gains []saving, w
 		}
 	}
 	if len(gains) > 0 {
-		why = s.adds.outweighs(gains)
+		why = s.adds.tooLongFor(gains)
 	}
 	return gains, why
 }
@@ -151,13 +126,13 @@ func risenFunctions(old, now *result.Workload) map[string]bool {
 // runsOnce reports whether anything on a site's line allocated just once.
 func runsOnce(w *result.Workload, site *result.Site) bool {
 	return slices.ContainsFunc(w.Sites, func(s *result.Site) bool {
-		return s.Function == site.Function && s.Line == site.Line && s.Count == 1 && s.Cause != result.PoolMiss && s.Cause != result.Runtime
+		return s.Function == site.Function && s.Line == site.Line && s.Count == 1 && !compare.Jitters(s)
 	})
 }
 
-// wastes reports whether a change clearly raises a workload's bytes. One that
+// raisesBytes reports whether a change clearly raises a workload's bytes. One that
 // saves many allocations is allowed more than one that saves a few.
-func wastes(w *result.Workload, was, saved result.Rate) bool {
+func raisesBytes(w *result.Workload, was, saved result.Rate) bool {
 	const (
 		slack     = 16 // bytes: one size class
 		many      = 10 // allocations per op
@@ -172,13 +147,13 @@ func wastes(w *result.Workload, was, saved result.Rate) bool {
 	return rise > slack && rise > tolerance*w.BytesPerOp || rise > ownGrowth && rise > was.BytesPerOp
 }
 
-// harm says which workload fails or allocates more, if any does.
-func harm(before, after *result.Result) string {
+// regression says which workload fails or allocates more, if any does.
+func regression(before, after *result.Result) string {
 	if why := failure(before, after); why != "" {
 		return why
 	}
 	for old, now := range pairs(before, after) {
-		if outcome, _, _ := share(old, now, everything); outcome == result.More {
+		if outcome, _, _ := compare.Functions(old, now, everything); outcome == result.More {
 			return old.Name + " then allocates more often"
 		}
 	}

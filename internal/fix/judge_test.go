@@ -30,8 +30,8 @@ func TestLinesAreWeighedAgainstTheGain(t *testing.T) {
 		{0, 14, 2, ""},
 		{12, 12, 4, "it would add 24 lines to save 4 allocations"},
 	} {
-		adds := snapshot{"p.go": file(1, 0)}.weigh(nil, gotool.Overlay{"p.go": file(1+tt.lines, tt.helper)})
-		if got := adds.outweighs([]saving{{Rate: result.Rate{AllocsPerOp: tt.saved}}}); got != tt.want {
+		adds := snapshot{"p.go": file(1, 0)}.addedCode(nil, gotool.Overlay{"p.go": file(1+tt.lines, tt.helper)})
+		if got := adds.tooLongFor([]saving{{Rate: result.Rate{AllocsPerOp: tt.saved}}}); got != tt.want {
 			t.Errorf("%+v: got %q", tt, got)
 		}
 	}
@@ -64,7 +64,7 @@ func TestSetUpIsNotCredited(t *testing.T) {
 		}
 	}
 
-	hoisted := step{trial: &trial{functions: []string{"f"}, site: site("f", 0, 0)}, adds: weight{variables: 1}}
+	hoisted := step{trial: &trial{functions: []string{"f"}, site: site("f", 0, 0)}, adds: codeSize{variables: 1}}
 	if _, why := hoisted.judge(test(site("f", 1, 4096), site("f", 40, 640)), test(), true); !strings.Contains(why, "would only move") {
 		t.Errorf("a value that is made once, before and after: got %q", why)
 	}

@@ -1,13 +1,10 @@
 package fix
 
 import (
-	"cmp"
 	"context"
-	"math"
-	"slices"
 
+	"github.com/unheap/unheap/internal/compare"
 	"github.com/unheap/unheap/internal/measure"
-	"github.com/unheap/unheap/internal/record/recorder"
 	"github.com/unheap/unheap/internal/result"
 )
 
@@ -16,11 +13,11 @@ import (
 // its full run if that gives the same figures.
 func (e *engine) chooseOps(ctx context.Context, full *version) (*version, error) {
 	const fewest = 20 // for one op in ten
-	e.ops = map[result.ID]int{}
+	e.Ops = measure.OpsOf(full.Result)
 	cut := 0
-	for _, w := range full.Workloads {
-		if e.ops[w.ID] = w.N; e.Benchtime == "" && w.Kind == result.Benchmark && w.N/10 >= fewest {
-			e.ops[w.ID], cut = w.N/10, cut+1
+	for id, n := range e.Ops {
+		if e.Benchtime == "" && n/10 >= fewest {
+			e.Ops[id], cut = n/10, cut+1
 		}
 	}
 	if cut == 0 {
@@ -32,13 +29,13 @@ func (e *engine) chooseOps(ctx context.Context, full *version) (*version, error)
 	}
 	restored := 0
 	for old, now := range pairs(full.Result, short.Result) {
-		if e.ops[old.ID] < old.N && (now == nil || now.N == 0 || !sameFigures(old, now)) {
-			e.ops[old.ID], restored = old.N, restored+1
+		if old.Kind == result.Benchmark && e.Ops[old.ID] < old.N && (now == nil || now.N == 0 || !sameFigures(old, now)) {
+			e.Ops[old.ID], restored = old.N, restored+1
 		}
 	}
 	switch {
 	case restored == cut || failure(full.Result, short.Result) != "":
-		e.ops = nil
+		e.Ops = measure.OpsOf(full.Result)
 		return full, nil
 	case restored > 0:
 		return e.measure(ctx, nil, nil)
@@ -47,29 +44,6 @@ func (e *engine) chooseOps(ctx context.Context, full *version) (*version, error)
 }
 
 func sameFigures(a, b *result.Workload) bool {
-	outcome, was, is := share(a, b, everything)
-	return outcome == result.Same && math.Abs(was.BytesPerOp-is.BytesPerOp) <= max(1, was.BytesPerOp/50)
-}
-
-// passes runs each workload of a package for the same ops every time, so that
-// counts compare exactly.
-func (e *engine) passes(pkg string) []measure.Pass {
-	var passes []measure.Pass
-	for _, w := range e.original.Workloads {
-		if w.Package != pkg {
-			continue
-		}
-		procs := w.Procs
-		if len(e.CPU) == 0 {
-			procs = 0
-		}
-		i := slices.IndexFunc(passes, func(p measure.Pass) bool { return p.Procs == procs })
-		if i < 0 {
-			i, passes = len(passes), append(passes, measure.Pass{Procs: procs, Plan: recorder.Plan{Ops: map[string]int{}}})
-		}
-		if w.Kind == result.Benchmark {
-			passes[i].Plan.Ops[w.Name] = cmp.Or(e.ops[w.ID], w.N)
-		}
-	}
-	return passes
+	outcome, was, is := compare.Functions(a, b, everything)
+	return outcome == result.Same && compare.SameBytes(was.BytesPerOp, is.BytesPerOp)
 }

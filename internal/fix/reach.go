@@ -2,40 +2,17 @@ package fix
 
 import (
 	"context"
-	"fmt"
 	"go/ast"
 	"go/parser"
 	"go/token"
 	"os"
-	"path/filepath"
 	"slices"
-	"strconv"
 
-	"github.com/unheap/unheap/internal/code/edit"
+	"github.com/unheap/unheap/internal/code/probe"
 	"github.com/unheap/unheap/internal/gotool"
 	"github.com/unheap/unheap/internal/result"
 	"github.com/unheap/unheap/internal/verify"
 )
-
-// probeSource is added to each changed package. Probes stand in for go test
-// -cover, which cannot see through an overlay. It must suit any go line.
-const probeSource = `package %s
-
-import (
-	unheapos "os"
-	unheapatomic "sync/atomic"
-)
-
-var unheapSeen [%d]uint32
-
-func unheapReached(probe int, file string) {
-	if unheapatomic.SwapUint32(&unheapSeen[probe], 1) == 0 {
-		if f, err := unheapos.Create(file); err == nil {
-			f.Close()
-		}
-	}
-}
-`
 
 // reach runs the tests once more, with a probe before each changed statement,
 // and returns how much of each step they ran.
@@ -44,30 +21,30 @@ func (e *engine) reach(ctx context.Context, final gotool.Overlay) ([]result.Reac
 	if err != nil {
 		return nil, err
 	}
-	probed, probes, err := e.addProbes(final, dir)
+	probes, err := e.probes(final)
 	if err != nil {
 		return nil, err
 	}
-	built, err := e.checker.build(ctx, probed)
+	marked, read, err := slices.Concat(probes...).MarkByFiles(final, dir)
+	if err != nil {
+		return nil, err
+	}
+	built, err := e.build(ctx, final.With(marked))
 	if err != nil {
 		return nil, err
 	}
 	// A test that counts allocations may fail here, and has still shown its reach.
-	if _, err := built.Test(ctx, verify.TestOptions{Fresh: true, Timeout: e.checker.timeout}); err != nil {
+	if _, err := e.verifier.Test(ctx, built, verify.TestOptions{Fresh: true}); err != nil {
 		return nil, err
 	}
-	reach := make([]result.Reach, len(e.steps))
-	for i, files := range probes {
-		missed := slices.DeleteFunc(slices.Clone(files), func(file string) bool {
-			_, err := os.Stat(file)
-			return err == nil
-		})
-		switch {
-		case len(files) == 0 || len(built.Problems) > 0:
+	reach, ran := make([]result.Reach, len(e.steps)), read()
+	for i, own := range probes {
+		switch missed := slices.DeleteFunc(slices.Clone(own), func(p probe.Probe) bool { return ran[p] }); {
+		case len(own) == 0 || len(built.Problems) > 0:
 			reach[i] = result.ReachUnknown
 		case len(missed) == 0:
 			reach[i] = result.ReachAll
-		case len(missed) == len(files):
+		case len(missed) == len(own):
 			reach[i] = result.ReachNone
 		default:
 			reach[i] = result.ReachSome
@@ -76,37 +53,23 @@ func (e *engine) reach(ctx context.Context, final gotool.Overlay) ([]result.Reac
 	return reach, nil
 }
 
-// addProbes returns the probed code, and for each step the files in dir that
-// its probes create.
-func (e *engine) addProbes(final gotool.Overlay, dir string) (gotool.Overlay, [][]string, error) {
-	probed, probes := gotool.Overlay{}, make([][]string, len(e.steps))
-	packages := map[string]string{} // names, by folder
-	count := 0
+// probes returns, for each step, the statements of the final code that it changed.
+func (e *engine) probes(final gotool.Overlay) ([]probe.Set, error) {
+	probes := make([]probe.Set, len(e.steps))
 	for path, text := range final {
 		fset := token.NewFileSet()
 		tree, err := parser.ParseFile(fset, path, text, parser.SkipObjectResolution)
 		if err != nil {
-			return nil, nil, err
+			return nil, err
 		}
 		file := fset.File(tree.FileStart)
-		var inserts []edit.Edit
 		for i, s := range e.steps {
 			for _, stmt := range statementsOn(tree, file, e.changedLines(s, path, text)) {
-				mark := filepath.Join(dir, strconv.Itoa(count))
-				inserts = append(inserts, edit.Insert(file.Offset(stmt.Pos()), fmt.Sprintf("unheapReached(%d, %q); ", count, mark)))
-				probes[i] = append(probes[i], mark)
-				count++
+				probes[i] = append(probes[i], probe.At(path, file, stmt))
 			}
 		}
-		if probed[path], err = edit.Apply(text, inserts); err != nil {
-			return nil, nil, err
-		}
-		packages[filepath.Dir(path)] = tree.Name.Name
 	}
-	for folder, name := range packages {
-		probed[filepath.Join(folder, "unheap_reach.go")] = fmt.Appendf(nil, probeSource, name, count+1)
-	}
-	return probed, probes, nil
+	return probes, nil
 }
 
 // changedLines returns the lines of a file's final text that come from a step.

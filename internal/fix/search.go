@@ -2,6 +2,7 @@ package fix
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/unheap/unheap/internal/gotool"
@@ -11,17 +12,17 @@ import (
 // search runs rounds until no trial is left. The version that it returns may
 // lack the packages that had nothing more to gain.
 func (e *engine) search(ctx context.Context, now *version) (*version, error) {
-	for round := 1; ; round++ {
+	for n := 1; ; n++ {
 		batch, packages := e.nextBatch(now)
 		if len(batch) == 0 {
-			if !e.forgive(now) {
+			if !e.retryChanged(now) {
 				return now, nil
 			}
 			continue
 		}
-		e.report("round %d: trying %d more, with %d kept", round, len(batch), len(e.steps))
-		r := attempt{engine: e, base: now, packages: packages}
-		next, err := r.settle(ctx, batch)
+		e.Report(fmt.Sprintf("round %d: trying %d more, with %d kept", n, len(batch), len(e.steps)))
+		r := round{engine: e, base: now, packages: packages}
+		next, err := r.run(ctx, batch)
 		if err != nil {
 			return nil, err
 		}
@@ -29,8 +30,8 @@ func (e *engine) search(ctx context.Context, now *version) (*version, error) {
 	}
 }
 
-// An attempt is one round: some trials, each measured against one version.
-type attempt struct {
+// A round is some trials, each measured against one version.
+type round struct {
 	*engine
 	base     *version
 	packages []string
@@ -42,15 +43,15 @@ type outcome struct {
 	*version
 }
 
-// settle keeps the trials that gain, and returns the version that they lead to.
-func (r attempt) settle(ctx context.Context, batch []*trial) (*version, error) {
-	kept, whole, err := r.sift(ctx, batch)
+// run keeps the trials that gain, and returns the version that they lead to.
+func (r round) run(ctx context.Context, batch []*trial) (*version, error) {
+	kept, whole, err := r.filter(ctx, batch)
 	for err == nil && whole == nil && len(kept) > 0 {
 		// Each is good by itself. They must also be good together.
 		if whole, err = r.try(ctx, kept); err != nil || whole == nil {
 			break
 		}
-		if why := harm(r.base.Result, whole.Result); why != "" {
+		if why := regression(r.base.Result, whole.Result); why != "" {
 			if len(kept) == 1 {
 				r.reject(kept[0], why)
 			}
@@ -64,9 +65,9 @@ func (r attempt) settle(ctx context.Context, batch []*trial) (*version, error) {
 	return whole.version, nil
 }
 
-// sift returns the trials that gain, and drops the rest. If it has measured
+// filter returns the trials that gain, and drops the rest. If it has measured
 // just those together, it returns that too.
-func (r attempt) sift(ctx context.Context, batch []*trial) (kept []*trial, whole *outcome, err error) {
+func (r round) filter(ctx context.Context, batch []*trial) (kept []*trial, whole *outcome, err error) {
 	tried, err := r.try(ctx, batch)
 	if err != nil || tried == nil {
 		return nil, nil, err
@@ -77,7 +78,7 @@ func (r attempt) sift(ctx context.Context, batch []*trial) (kept []*trial, whole
 	}
 	if len(batch) > 1 && !separable(r.base.Result, tried.Result, batch) {
 		for half := range slices.Chunk(batch, (len(batch)+1)/2) {
-			good, _, err := r.sift(ctx, half)
+			good, _, err := r.filter(ctx, half)
 			if err != nil {
 				return nil, nil, err
 			}
@@ -101,7 +102,7 @@ func (r attempt) sift(ctx context.Context, batch []*trial) (kept []*trial, whole
 
 // try makes the trials one on top of the other, and measures the result. A
 // trial that an earlier one spoils is left for a later round.
-func (r attempt) try(ctx context.Context, batch []*trial) (*outcome, error) {
+func (r round) try(ctx context.Context, batch []*trial) (*outcome, error) {
 	draft, overlay := rewrite.NewDraft(r.base.Program), r.base.overlay
 	var steps []step
 	for _, t := range batch {
@@ -117,7 +118,7 @@ func (r attempt) try(ctx context.Context, batch []*trial) (*outcome, error) {
 			continue
 		}
 		s := step{trial: t, summary: summary, before: overlay, after: r.base.overlay.With(files), seenIn: r.base.overlay}
-		s.adds = r.files.weigh(s.before, s.after)
+		s.adds = r.files.addedCode(s.before, s.after)
 		steps, draft, overlay = append(steps, s), next, s.after
 	}
 	if len(steps) == 0 {
@@ -127,6 +128,6 @@ func (r attempt) try(ctx context.Context, batch []*trial) (*outcome, error) {
 	return &outcome{steps, v}, err
 }
 
-func (r attempt) reject(t *trial, why string) {
+func (r round) reject(t *trial, why string) {
 	r.dropped[t.signature] = rejection{reason: why, site: t.site, source: sourceAround(r.base.Program, t.site)}
 }

@@ -63,17 +63,17 @@ type rejection struct {
 	source string
 }
 
-// forgive gives another chance to the trials whose function has changed since.
-func (e *engine) forgive(now *version) bool {
+// retryChanged gives another chance to the trials whose function has changed since.
+func (e *engine) retryChanged(now *version) bool {
 	current := map[string]string{}
 	for _, s := range hotSites(now.Result) {
 		current[s.Function] = sourceAround(now.Program, s.Site)
 	}
 	before := len(e.dropped)
 	for signature, r := range e.dropped {
-		if !r.final && current[r.site.Function] != "" && current[r.site.Function] != r.source && !e.forgiven[signature] {
+		if !r.final && current[r.site.Function] != "" && current[r.site.Function] != r.source && !e.retried[signature] {
 			delete(e.dropped, signature)
-			e.forgiven[signature] = true
+			e.retried[signature] = true
 		}
 	}
 	return len(e.dropped) < before
@@ -97,16 +97,13 @@ type hotSite struct {
 	whole *result.Rate
 }
 
-// counts reports whether a site is part of what a workload always allocates.
-func counts(w *result.Workload, s *result.Site) bool { return s.Steady || !w.Kind.HasOps() }
-
 // hotSites returns each place that counts, once for each reason, the largest first.
 func hotSites(r *result.Result) []hotSite {
 	var all []hotSite
 	for _, w := range r.Workloads {
 		wholes := map[result.Place]*result.Rate{}
 		for _, s := range w.Sites {
-			if w.Status == result.OK && counts(w, s) && s.File != "" && !s.TestCode && s.Cause != result.Runtime {
+			if w.Status == result.OK && w.Recurs(s) && s.File != "" && !s.TestCode && s.Cause != result.Runtime {
 				whole := cmp.Or(wholes[s.Place], new(result.Rate))
 				whole.AllocsPerOp += s.AllocsPerOp
 				whole.BytesPerOp += s.BytesPerOp
@@ -229,7 +226,7 @@ func Annotate(program *source.Program, workloads []*result.Workload) {
 	}
 	for _, w := range workloads {
 		for _, s := range w.Sites {
-			if counts(w, s) {
+			if w.Recurs(s) {
 				s.Rule = rules[[2]result.Place{s.Place, s.Because}]
 			}
 		}

@@ -34,7 +34,8 @@ type Spec struct {
 	Progress func(doing string)
 }
 
-func (s Spec) report(doing string) {
+// Report tells Progress what is being done.
+func (s Spec) Report(doing string) {
 	if s.Progress != nil {
 		s.Progress(doing)
 	}
@@ -74,7 +75,7 @@ func Prepare(ctx context.Context, tool *gotool.Tool, spec Spec, tests bool) (*Bu
 	if err != nil {
 		return nil, err
 	}
-	b.report(Building + " " + subject(listed.Named))
+	b.Report(Building + " " + subject(listed.Named))
 	if !b.Stock {
 		err := b.compileRecorded(ctx, listed, base, tests)
 		var misfit *misfitError
@@ -116,7 +117,7 @@ func (b *Build) compile(ctx context.Context, text, compiled gotool.Overlay, test
 	build := b.build
 	defer time.AfterFunc(time.Second/2, func() {
 		if b.Progress != nil && build.IsFirst(ctx) {
-			b.report(FirstBuild)
+			b.Report(FirstBuild)
 		}
 	}).Stop()
 	if b.Graph, b.log, err = b.build.Compile(ctx, b.Patterns, tests); err != nil {
@@ -137,8 +138,8 @@ func (b *Build) reload(program *source.Program) {
 // Close removes the compiler's output. Program stays usable.
 func (b *Build) Close() { b.log.Close() }
 
-// ErrNoneSelected means that Spec.Select picked no package.
-var ErrNoneSelected = errors.New("none of the packages was selected")
+// errNoneSelected means that Spec.Select picked no package.
+var errNoneSelected = errors.New("none of the packages was selected")
 
 func (b *Build) list(ctx context.Context, tests bool) (*gotool.Graph, error) {
 	listed, err := b.Tool.WithOverlay(b.Overlay).Find(ctx, b.Patterns, tests)
@@ -147,7 +148,7 @@ func (b *Build) list(ctx context.Context, tests bool) (*gotool.Graph, error) {
 	}
 	switch picked := b.Select(listed.Named); {
 	case len(picked) == 0:
-		return nil, ErrNoneSelected
+		return nil, errNoneSelected
 	case len(picked) < len(listed.Named):
 		listed.Named, b.Patterns = picked, gotool.IDs(picked)
 	}
@@ -204,10 +205,14 @@ func problem(pkg *gotool.Package, err error) *result.Problem {
 	return &result.Problem{Package: pkg.ID, Error: recorder.DecodeMessage(err.Error())}
 }
 
+func emptyResult(tool *gotool.Tool, command string) *result.Result {
+	return &result.Result{Header: tool.Header(command), Exact: true, BuildFlags: tool.Flags.All(), Workloads: []*result.Workload{}}
+}
+
 // NewResult returns an empty result for the build.
 func (b *Build) NewResult(command string) *result.Result {
-	r := &result.Result{Header: b.Tool.Header(command), Exact: !b.Stock, BuildFlags: b.Tool.Flags.All(), Workloads: []*result.Workload{}}
-	r.Warnings = slices.Clone(b.Warnings)
+	r := emptyResult(b.Tool, command)
+	r.Exact, r.Warnings = !b.Stock, slices.Clone(b.Warnings)
 	for _, pkg := range b.Graph.Named {
 		module, _ := pkg.Home()
 		explain.AddModule(&r.Code, b.Program, module)

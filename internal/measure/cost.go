@@ -49,28 +49,23 @@ func (b *Build) addCosts(ctx context.Context, opts workload.Options, r *result.R
 }
 
 func (b *Build) addPackageCosts(ctx context.Context, pkg *gotool.Package, opts workload.Options, benchmarks []*result.Workload, r *result.Result) error {
-	b.report(Building + " " + pkg.ID + " without the recorder")
+	b.Report(Building + " " + pkg.ID + " without the recorder")
 	// Encoded columns would make the compiler add padding instructions.
 	overlay, err := b.traceable(b.text)
 	if err != nil {
 		return err
 	}
-	build, err := b.Tool.NewBuild(overlay, true)
-	if err != nil {
-		return err
+	link := b.linkWith(ctx, pkg, overlay)
+	defer link.remove()
+	if link.err != nil {
+		return link.err
 	}
-	path, err := build.LinkTest(ctx, pkg, b.Patterns)
-	if err != nil {
-		return err
-	}
-	bin := workload.Binary{Tool: b.Tool, Package: pkg, Path: path}
-	defer linked{Binary: bin}.remove()
 	explainer := explain.New(b.Program, b.Notes, pkg)
 	for _, w := range benchmarks {
-		b.report("timing " + pkg.ID + " " + w.Name)
-		trace, err := b.trace(ctx, func(file *os.File) error { return workload.TraceBenchmark(ctx, bin, opts, w.ID, file) })
+		b.Report("timing " + pkg.ID + " " + w.Name)
+		trace, err := b.trace(ctx, func(file *os.File) error { return workload.TraceBenchmark(ctx, link.Binary, opts, w.ID, file) })
 		if err == nil && trace.Slowed() {
-			trace.UntracedNsPerOp, err = workload.TimeBenchmark(ctx, bin, opts, w.ID)
+			trace.UntracedNsPerOp, err = workload.TimeBenchmark(ctx, link.Binary, opts, w.ID)
 		}
 		if err == nil {
 			err = trace.Fill(w, r, explainer)

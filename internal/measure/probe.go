@@ -1,37 +1,27 @@
 package measure
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/unheap/unheap/internal/code/edit"
-	"github.com/unheap/unheap/internal/explain"
+	"github.com/unheap/unheap/internal/code/probe"
+	"github.com/unheap/unheap/internal/code/source"
 	"github.com/unheap/unheap/internal/gotool"
 	"github.com/unheap/unheap/internal/record/recorder"
-	"github.com/unheap/unheap/internal/record/sample"
 	"github.com/unheap/unheap/internal/record/workload"
 	"github.com/unheap/unheap/internal/result"
 )
 
-// marker is a statement that always allocates, so the recorder sees it run.
-// It changes what is inlined, which is why it gets a build of its own.
-const marker = "_ = make(chan struct{}); "
-
 // slowestRerun is the longest that a workload may take and still be run again.
 const slowestRerun = 10 * time.Second
 
-// A probeLine is where a marker is seen.
-type probeLine struct {
-	path string
-	line int
-}
-
-// probe finds out which of the branches in the explanations the workloads take.
+// probeBranches finds out which of the branches in the explanations the workloads take.
 // If that fails, the branches stay unknown, which is all that the report says.
-func (b *Build) probe(ctx context.Context, pkg *gotool.Package, opts workload.Options, all []*tallied) {
-	probes := map[probeLine][]explain.Probe{}
+func (b *Build) probeBranches(ctx context.Context, pkg *gotool.Package, opts workload.Options, all []*tallied) {
+	var probes probe.Set
 	plans := map[rerun]recorder.Plan{}
 	embedded := b.Graph.Embedded()
 	for _, t := range all {
@@ -39,9 +29,9 @@ func (b *Build) probe(ctx context.Context, pkg *gotool.Package, opts workload.Op
 			continue
 		}
 		for _, p := range t.tally.Probes() {
-			if at := (probeLine{p.Path, p.Line}); !b.Tool.InModCache(p.Path) && !embedded[p.Path] {
-				if !slices.Contains(probes[at], p) {
-					probes[at] = append(probes[at], p)
+			if !b.Tool.InModCache(p.Path) && !embedded[p.Path] {
+				if !slices.Contains(probes, p) {
+					probes = append(probes, p)
 				}
 				planFor(plans, t, all)
 			}
@@ -50,8 +40,14 @@ func (b *Build) probe(ctx context.Context, pkg *gotool.Package, opts workload.Op
 	if len(probes) == 0 {
 		return
 	}
-	b.report("checking which branches ran in " + pkg.ID)
-	link := b.linkMarked(ctx, pkg, probes)
+	b.Report("checking which branches ran in " + pkg.ID)
+	marked, ran, err := probes.MarkByAllocating(b.text, func(file string) string {
+		return cmp.Or(b.Program.Locate(file), new(source.Location)).Path
+	})
+	if err != nil {
+		return
+	}
+	link := b.linkWith(ctx, pkg, b.compiled.With(marked))
 	defer link.remove()
 	if link.err != nil {
 		return
@@ -67,7 +63,7 @@ func (b *Build) probe(ctx context.Context, pkg *gotool.Package, opts workload.Op
 		runs, _ := workload.Record(ctx, link.Binary, only, pass.procs, plan)
 		for _, run := range runs {
 			if i := slices.IndexFunc(all, func(t *tallied) bool { return t.ID == run.ID }); i >= 0 && run.Status == result.OK && run.Window != nil {
-				all[i].ran = b.markersSeen(run.Window, probes)
+				all[i].ran = ran(run.Window)
 			}
 		}
 	}
@@ -94,49 +90,4 @@ func planFor(plans map[rerun]recorder.Plan, t *tallied, all []*tallied) {
 		plans[pass] = recorder.Plan{Only: true, Ops: map[string]int{}}
 	}
 	plans[pass].Ops[name] = ops
-}
-
-func (b *Build) linkMarked(ctx context.Context, pkg *gotool.Package, probes map[probeLine][]explain.Probe) linked {
-	inserts := edit.Set{}
-	for at, onLine := range probes {
-		// Markers are told apart by line, so two on one would say nothing.
-		if len(onLine) == 1 {
-			inserts[at.path] = append(inserts[at.path], edit.Insert(onLine[0].Offset, marker))
-		}
-	}
-	marked := gotool.Overlay{}
-	for path, list := range inserts {
-		src, err := b.Program.Read(b.Program.LocatePath(path))
-		if err == nil {
-			marked[path], err = edit.Apply(src, list)
-		}
-		if err != nil {
-			return linked{err: err}
-		}
-	}
-	build, err := b.Tool.NewBuild(b.compiled.With(marked), true)
-	if err != nil {
-		return linked{err: err}
-	}
-	path, err := build.LinkTest(ctx, pkg, b.Patterns)
-	return linked{workload.Binary{Tool: b.Tool, Package: pkg, Path: path}, err}
-}
-
-func (b *Build) markersSeen(window *sample.Window, probes map[probeLine][]explain.Probe) map[explain.Probe]bool {
-	seen := map[probeLine]bool{}
-	for _, s := range window.Stacks {
-		i := slices.IndexFunc(s.Frames, func(f *sample.Frame) bool { return f.Function == "runtime.makechan" })
-		if i >= 0 && i+1 < len(s.Frames) {
-			if l := b.Program.Locate(s.Frames[i+1].File); l != nil {
-				seen[probeLine{l.Path, s.Frames[i+1].Line}] = true
-			}
-		}
-	}
-	ran := map[explain.Probe]bool{}
-	for at, onLine := range probes {
-		if len(onLine) == 1 {
-			ran[onLine[0]] = seen[at]
-		}
-	}
-	return ran
 }

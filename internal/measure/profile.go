@@ -38,7 +38,7 @@ func Profiles(ctx context.Context, tool *gotool.Tool, spec Spec, profiles []*hea
 		}
 	}
 
-	b.report("explaining the profile")
+	b.Report("explaining the profile")
 	w := &result.Workload{
 		ID: result.ID{Package: subject.ID, Kind: result.Profile, Name: "allocated"}, Status: result.OK, Sampling: &result.Sampling{InUse: read.InUse},
 	}

@@ -55,7 +55,7 @@ func Program(ctx context.Context, tool *gotool.Tool, opts Options, launch worklo
 		return nil, err
 	}
 	count := func(launch workload.Launch) error {
-		b.report(Running + " " + pkg.ID)
+		b.Report(Running + " " + pkg.ID)
 		run, err := record(workload.Binary{Tool: tool, Package: pkg, Path: path}, launch)
 		if err == nil {
 			m.ExitCode = run.ExitCode

@@ -43,7 +43,7 @@ func Survey(ctx context.Context, tool *gotool.Tool, spec Spec) (*result.Survey, 
 	s.Warnings = b.Warnings
 	explainer := explain.New(b.Program, b.Notes, b.Graph.Named...)
 	for _, pkg := range b.Graph.Named {
-		b.report("explaining " + pkg.ID)
+		b.Report("explaining " + pkg.ID)
 		here := slices.DeleteFunc(slices.Clone(picks), func(p filePick) bool { return !sameFile(filepath.Dir(p.path), pkg.Dir) })
 		if p := b.Problem(pkg); p != nil {
 			s.Problems = append(s.Problems, *p)

@@ -4,12 +4,15 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/unheap/unheap/internal/advice"
+	"github.com/unheap/unheap/internal/code/probe"
 	"github.com/unheap/unheap/internal/code/source"
 	"github.com/unheap/unheap/internal/explain"
 	"github.com/unheap/unheap/internal/gotool"
@@ -27,6 +30,11 @@ type Options struct {
 	// Passes, if not nil, replaces CPU: it says how to run a package's test
 	// binary. A package with no pass is left out.
 	Passes func(pkg string) []Pass
+	// Ops pins the ops of benchmarks, so that counts compare exactly.
+	Ops map[result.ID]int
+	// KeepPools keeps collections from emptying pools. The counts then hold no
+	// refills, and so may be lower than go test's.
+	KeepPools bool
 	// Branches asks whether the branches in explanations were taken, which
 	// costs a second build and run.
 	Branches bool
@@ -35,6 +43,8 @@ type Options struct {
 	// Inspect, if not nil, sees each package's workloads while its source is
 	// at hand.
 	Inspect func(*source.Program, []*result.Workload)
+
+	patience time.Duration // as in recorder.Plan
 }
 
 // A Pass is one run of a test binary.
@@ -98,15 +108,33 @@ func Tests(ctx context.Context, tool *gotool.Tool, opts Options) (*Measurement, 
 	return m, ctx.Err()
 }
 
+// PassesAt returns a pass for each GOMAXPROCS, or one for the default.
+func PassesAt(cpu []int) []Pass {
+	passes := make([]Pass, max(len(cpu), 1))
+	for i, procs := range cpu {
+		passes[i].Procs = procs
+	}
+	return passes
+}
+
 func (opts Options) passes(pkg *gotool.Package) []Pass {
 	if opts.Passes != nil {
 		return opts.Passes(pkg.ID)
 	}
-	passes := make([]Pass, max(len(opts.CPU), 1))
-	for i, procs := range opts.CPU {
-		passes[i].Procs = procs
+	return PassesAt(opts.CPU)
+}
+
+// plan returns a pass's plan, with what the options add to every one.
+func (opts Options) plan(pkg *gotool.Package, pass Pass) recorder.Plan {
+	plan := pass.Plan
+	plan.KeepPools, plan.Patience, plan.Ops = opts.KeepPools, opts.patience, map[string]int{}
+	for id, n := range opts.Ops {
+		if id.Package == pkg.ID && (pass.Procs == 0 || pass.Procs == id.Procs) {
+			plan.Ops[id.Name] = n
+		}
 	}
-	return passes
+	maps.Copy(plan.Ops, pass.Plan.Ops)
+	return plan
 }
 
 // mayHaveWorkloads saves linking a binary that has nothing to run. It reads the
@@ -131,6 +159,20 @@ func (l linked) remove() {
 	}
 }
 
+func (b *Build) link(ctx context.Context, build *gotool.Build, pkg *gotool.Package) linked {
+	path, err := build.LinkTest(ctx, pkg, b.Patterns)
+	return linked{workload.Binary{Tool: b.Tool, Package: pkg, Path: path}, err}
+}
+
+// linkWith links a package's tests from other text than the build's.
+func (b *Build) linkWith(ctx context.Context, pkg *gotool.Package, overlay gotool.Overlay) linked {
+	build, err := b.Tool.NewBuild(overlay, true)
+	if err != nil {
+		return linked{err: err}
+	}
+	return b.link(ctx, build, pkg)
+}
+
 // linkAhead links each binary while the one before it runs. Counts, unlike
 // times, do not mind a busy machine. The caller must drain the channel.
 func (b *Build) linkAhead(ctx context.Context, packages []*gotool.Package) <-chan linked {
@@ -141,8 +183,7 @@ func (b *Build) linkAhead(ctx context.Context, packages []*gotool.Package) <-cha
 			if ctx.Err() != nil {
 				return
 			}
-			path, err := b.build.LinkTest(ctx, pkg, b.Patterns)
-			ready <- linked{workload.Binary{Tool: b.Tool, Package: pkg, Path: path}, err}
+			ready <- b.link(ctx, b.build, pkg)
 		}
 	}()
 	if len(packages) > 0 {
@@ -156,7 +197,7 @@ func (b *Build) linkAhead(ctx context.Context, packages []*gotool.Package) <-cha
 type tallied struct {
 	*workload.Run
 	tally *explain.Tally // nil if nothing was measured
-	ran   map[explain.Probe]bool
+	ran   probe.Ran
 }
 
 func (b *Build) measurePackage(ctx context.Context, bin workload.Binary, opts Options, r *result.Result) (err error) {
@@ -164,11 +205,11 @@ func (b *Build) measurePackage(ctx context.Context, bin workload.Binary, opts Op
 	if b.Stock {
 		record = workload.RecordStock
 	}
-	opts.Started = func(name string) { b.report("running " + bin.Package.ID + " " + name) }
+	opts.Started = func(name string) { b.Report("running " + bin.Package.ID + " " + name) }
 	var runs []*workload.Run
 	for _, pass := range opts.passes(bin.Package) {
 		var more []*workload.Run
-		more, err = record(ctx, bin, opts.Options, pass.Procs, pass.Plan)
+		more, err = record(ctx, bin, opts.Options, pass.Procs, opts.plan(bin.Package, pass))
 		if runs = append(runs, more...); err != nil {
 			break
 		}
@@ -183,7 +224,7 @@ func (b *Build) measurePackage(ctx context.Context, bin workload.Binary, opts Op
 		}
 	}
 	if opts.Branches && !b.Stock && ctx.Err() == nil {
-		b.probe(ctx, bin.Package, opts.Options, all)
+		b.probeBranches(ctx, bin.Package, opts.Options, all)
 	}
 	fill(all, r, b.Program, opts.Inspect)
 	return err
@@ -211,7 +252,7 @@ func inOrder(runs []*workload.Run) []*workload.Run {
 }
 
 func (b *Build) tally(pkg *gotool.Package, runs []*workload.Run) []*tallied {
-	b.report("explaining " + pkg.ID)
+	b.Report("explaining " + pkg.ID)
 	explainer := explain.New(b.Program, b.Notes, pkg)
 	all := make([]*tallied, len(runs))
 	for i, run := range runs {

@@ -12,6 +12,9 @@ const (
 	CheckCommand = "check"
 )
 
+// WorkingTree is the Head of a Diff whose later side is the files on disk.
+const WorkingTree = "the working tree"
+
 // A Diff is the document of unheap diff and unheap check: how a measurement
 // differs from an earlier one, or from the budget.
 type Diff struct {

@@ -116,6 +116,9 @@ type Workload struct {
 	Sites []*Site `json:"sites"`
 }
 
+// Recurs reports whether a site is part of what the workload always allocates.
+func (w *Workload) Recurs(s *Site) bool { return s.Steady || !w.Kind.HasOps() }
+
 // Unaccounted returns the allocations that the runtime counted and no site
 // holds. It is negative if the sites hold more.
 func (w *Workload) Unaccounted() int64 {

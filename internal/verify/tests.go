@@ -6,7 +6,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/unheap/unheap/internal/gotool"
 	"github.com/unheap/unheap/internal/result"
@@ -19,14 +18,8 @@ const keptOutput = 4 << 10
 type TestOptions struct {
 	// Packages holds the import paths to test, if not all that were built.
 	Packages []string
-	// Timeout limits each package's tests. Zero is the go command's default.
-	Timeout time.Duration
 	// Fresh ignores the results that the go command has cached.
 	Fresh bool
-	// Short is go test's -short.
-	Short bool
-	// Exec and Args are as in workload.Options.
-	Exec, Args []string
 }
 
 // Outcomes holds how each test, subtest, example and test binary ended, in
@@ -35,33 +28,42 @@ type Outcomes []result.TestOutcome
 
 type testID struct{ pkg, name string }
 
-// Test runs the tests and examples, but no benchmarks.
-func (b *Built) Test(ctx context.Context, opts TestOptions) (Outcomes, error) {
-	targets := b.targets(opts.Packages)
-	if len(targets) == 0 {
-		return nil, nil
-	}
+// Test runs a version's tests and examples, but no benchmarks.
+func (v *Verifier) Test(ctx context.Context, version *Version, opts TestOptions) (Outcomes, error) {
 	var flags []string
-	if opts.Timeout > 0 {
-		flags = append(flags, "-timeout="+opts.Timeout.String())
+	if v.TestTimeout > 0 {
+		flags = append(flags, "-timeout="+v.TestTimeout.String())
 	}
 	if opts.Fresh {
 		flags = append(flags, "-count=1")
 	}
-	if opts.Short {
+	if v.Short {
 		flags = append(flags, "-short")
 	}
-	if len(opts.Exec) > 0 {
-		flags = append(flags, "-exec="+gotool.JoinCommand(opts.Exec))
+	if len(v.Exec) > 0 {
+		flags = append(flags, "-exec="+gotool.JoinCommand(v.Exec))
 	}
-	if len(opts.Args) > 0 {
-		targets = slices.Concat(targets, []string{"-args"}, opts.Args)
+	// The binary of a package that the user did not name may not know the user's own flags.
+	standard := slices.DeleteFunc(slices.Clone(v.Args), func(arg string) bool {
+		return !strings.HasPrefix(strings.TrimLeft(arg, "-"), "test.") || !strings.Contains(arg, "=")
+	})
+	var named, unnamed []string
+	for _, target := range version.targets(opts.Packages) {
+		if len(standard) < len(v.Args) && slices.Contains(v.Unnamed, target) {
+			unnamed = append(unnamed, target)
+		} else {
+			named = append(named, target)
+		}
 	}
 	log := testLog{tests: map[testID]*result.TestOutcome{}, builds: map[string]string{}}
-	if err := b.build.Test(ctx, targets, flags, log.add); err != nil {
-		return nil, err
+	run := func(targets, args []string) error {
+		if len(targets) == 0 {
+			return nil
+		}
+		return version.build.Test(ctx, slices.Concat(targets, []string{"-args"}, args), flags, log.add)
 	}
-	return log.outcomes(), nil
+	err := cmp.Or(run(named, v.Args), run(unnamed, standard))
+	return log.outcomes(), err
 }
 
 type testLog struct {
@@ -135,6 +137,11 @@ func (o Outcomes) Passed() int {
 		}
 	}
 	return n
+}
+
+// Report sums up a run that has no earlier one to be compared with.
+func (o Outcomes) Report() *result.TestReport {
+	return &result.TestReport{Passed: o.Passed(), Broken: []result.TestOutcome{}, Failing: o.Failed()}
 }
 
 // Failed returns the failures, without a test or binary that failed only

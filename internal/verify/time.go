@@ -3,13 +3,13 @@ package verify
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"math"
 	"slices"
 	"time"
 
 	"golang.org/x/perf/benchmath"
 
+	"github.com/unheap/unheap/internal/record/workload"
 	"github.com/unheap/unheap/internal/result"
 )
 
@@ -34,21 +34,12 @@ const (
 type TimeOptions struct {
 	// Each is the length of one run of one benchmark. Zero picks a short one.
 	Each time.Duration
-	// Timeout limits one run of one benchmark. Zero is ten minutes.
-	Timeout time.Duration
-	// Exec, Args and Short are as in workload.Options.
-	Exec, Args []string
-	Short      bool
 	// Progress, if set, is told how many benchmarks have been timed.
 	Progress func(done, total int)
 }
 
 // Timings holds the comparison of each benchmark that could be timed.
-type Timings struct {
-	ByID map[result.ID]*result.Timing
-	// Warnings say why the others could not.
-	Warnings []string
-}
+type Timings map[result.ID]*result.Timing
 
 // samples holds nanoseconds per op, one figure per run.
 type samples map[result.ID][]float64
@@ -56,26 +47,23 @@ type samples map[result.ID][]float64
 // Time runs the benchmarks among ids in both versions by turns, and compares
 // their times. A difference counts only if a second set of runs shows it too.
 // The only error is ctx's.
-func Time(ctx context.Context, before, after *Built, ids []result.ID, opts TimeOptions) (Timings, error) {
+func (v *Verifier) Time(ctx context.Context, before, after *Version, ids []result.ID, opts TimeOptions) (Timings, error) {
 	ids = slices.DeleteFunc(slices.Clone(ids), func(id result.ID) bool { return id.Kind != result.Benchmark })
 	share := usualTotal / time.Duration(2*rounds*max(len(ids), 1))
-	opts.Each = cmp.Or(opts.Each, min(max(share, shortestRun), longestRun))
-	opts.Timeout = cmp.Or(opts.Timeout, 10*time.Minute)
-	r := race{[2]*Built{before, after}, opts}
-	timings := Timings{ByID: map[result.ID]*result.Timing{}}
+	t := timer{[2]*Version{before, after}, v.Options, cmp.Or(opts.Each, min(max(share, shortestRun), longestRun))}
+	timings := Timings{}
 	done := 0
 	for _, batch := range batches(ids) {
 		if opts.Progress != nil {
 			opts.Progress(done, len(ids))
 		}
-		if err := r.compare(ctx, batch, timings.ByID); ctx.Err() != nil {
+		if err := t.compare(ctx, batch, timings); ctx.Err() != nil {
 			return timings, ctx.Err()
 		} else if err != nil {
-			timings.Warnings = append(timings.Warnings, fmt.Sprintf("could not time every benchmark of %s: %v", batch[0].Package, err))
+			v.Warn("could not time every benchmark of %s: %v", batch[0].Package, err)
 		}
 		done += len(batch)
 	}
-	timings.Warnings = slices.Compact(timings.Warnings)
 	return timings, nil
 }
 
@@ -96,23 +84,24 @@ func batches(ids []result.ID) [][]result.ID {
 	return all
 }
 
-// A race runs two versions by turns.
-type race struct {
-	sides [2]*Built
-	opts  TimeOptions
+// A timer runs the benchmarks of two versions by turns.
+type timer struct {
+	sides [2]*Version
+	opts  workload.Options
+	each  time.Duration
 }
 
-func (r race) compare(ctx context.Context, batch []result.ID, into map[result.ID]*result.Timing) error {
-	first, err := r.run(ctx, batch)
+func (t timer) compare(ctx context.Context, batch []result.ID, into Timings) error {
+	first, err := t.run(ctx, batch)
 	if err != nil {
 		return err
 	}
 	var changed []result.ID
 	for _, id := range batch {
-		switch t := judge(first[0][id], first[1][id]); {
-		case t == nil:
-		case t.Trend == result.Unclear:
-			into[id] = t
+		switch timing := compareTimes(first[0][id], first[1][id]); {
+		case timing == nil:
+		case timing.Trend == result.Unclear:
+			into[id] = timing
 		default:
 			changed = append(changed, id)
 		}
@@ -120,33 +109,33 @@ func (r race) compare(ctx context.Context, batch []result.ID, into map[result.ID
 	if len(changed) == 0 {
 		return nil
 	}
-	second, err := r.run(ctx, changed)
+	second, err := t.run(ctx, changed)
 	if err != nil {
 		return err
 	}
 	for _, id := range changed {
-		t := judge(slices.Concat(first[0][id], second[0][id]), slices.Concat(first[1][id], second[1][id]))
+		timing := compareTimes(slices.Concat(first[0][id], second[0][id]), slices.Concat(first[1][id], second[1][id]))
 		// The second set tests one stated claim, so the usual level will do.
-		if again := judge(second[0][id], second[1][id]); again == nil || again.P > benchmath.DefaultThresholds.CompareAlpha || again.Change()*t.Change() <= 0 {
-			t.Trend = result.Unclear
+		if again := compareTimes(second[0][id], second[1][id]); again == nil || again.P > benchmath.DefaultThresholds.CompareAlpha || again.Change()*timing.Change() <= 0 {
+			timing.Trend = result.Unclear
 		}
-		into[id] = t
+		into[id] = timing
 	}
 	return nil
 }
 
-func (r race) run(ctx context.Context, batch []result.ID) ([2]samples, error) {
+func (t timer) run(ctx context.Context, batch []result.ID) ([2]samples, error) {
 	times := [2]samples{{}, {}}
-	for _, side := range r.sides {
+	for _, side := range t.sides {
 		if _, _, err := side.link(ctx, batch[0].Package); err != nil {
 			return times, err
 		}
 	}
-	limit := max(patience, 8*rounds*r.opts.Each*time.Duration(len(batch)))
+	limit := max(patience, 8*rounds*t.each*time.Duration(len(batch)))
 	for round, start := 0, time.Now(); round < rounds && time.Since(start) < limit; round++ {
 		// The order alternates, so that a drift in speed favours neither.
 		for _, side := range [2]int{round % 2, 1 - round%2} {
-			if err := r.sides[side].bench(ctx, batch, r.opts, times[side]); err != nil {
+			if err := t.bench(ctx, t.sides[side], batch, times[side]); err != nil {
 				return times, err
 			}
 		}
@@ -154,8 +143,8 @@ func (r race) run(ctx context.Context, batch []result.ID) ([2]samples, error) {
 	return times, nil
 }
 
-// judge compares two sets of times. It returns nil if one is empty.
-func judge(before, after []float64) *result.Timing {
+// compareTimes compares two sets of times. It returns nil if one is empty.
+func compareTimes(before, after []float64) *result.Timing {
 	if len(before) == 0 || len(after) == 0 {
 		return nil
 	}

@@ -70,7 +70,7 @@ func BenchmarkWork(b *testing.B) {
 `
 
 // versions returns a function that builds the module with the given m.go.
-func versions(t *testing.T) func(code string) *Built {
+func versions(t *testing.T) func(code string) *Version {
 	dir := t.TempDir()
 	for name, text := range map[string]string{"go.mod": "module m\n\ngo 1.26\n", "m.go": goodCode, "m_test.go": tests} {
 		if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o666); err != nil {
@@ -82,8 +82,8 @@ func versions(t *testing.T) func(code string) *Built {
 		t.Fatal(err)
 	}
 	t.Cleanup(tool.Close)
-	return func(code string) *Built {
-		b, err := Version{tool, gotool.Overlay{filepath.Join(dir, "m.go"): []byte(code)}}.Build(t.Context(), []string{"."})
+	return func(code string) *Version {
+		b, err := Build(t.Context(), tool.WithOverlay(gotool.Overlay{filepath.Join(dir, "m.go"): []byte(code)}), []string{"."})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -110,22 +110,18 @@ func TestVersions(t *testing.T) {
 		}
 	})
 	t.Run("vet", func(t *testing.T) {
-		old, err1 := before.Vet(t.Context())
-		now, err2 := after.Vet(t.Context())
-		if err1 != nil || err2 != nil {
-			t.Fatal(err1, err2)
-		}
-		if fresh := NewVetReports(old, now); len(old) != 1 || len(fresh) != 1 || !strings.Contains(fresh[0].Message, "%s") {
-			t.Errorf("before: %v; new: %v", old, fresh)
+		fresh, err := (&Verifier{Old: before}).GoVet(t.Context(), after)
+		if err != nil || len(fresh) != 1 || !strings.Contains(fresh[0].Message, "%s") {
+			t.Errorf("new: %v, %v", fresh, err)
 		}
 	})
 	t.Run("tests", func(t *testing.T) {
-		var opts TestOptions
+		var v Verifier
 		if _, err := exec.LookPath("env"); err == nil {
-			opts.Exec = []string{"env", "A=it's here", `B=a "word"`, `C='"`}
+			v.Exec = []string{"env", "A=it's here", `B=a "word"`, `C='"`}
 		}
-		old, err1 := before.Test(t.Context(), opts)
-		now, err2 := after.Test(t.Context(), TestOptions{})
+		old, err1 := v.Test(t.Context(), before, TestOptions{})
+		now, err2 := new(Verifier).Test(t.Context(), after, TestOptions{})
 		if err1 != nil || err2 != nil {
 			t.Fatal(err1, err2)
 		}
@@ -142,18 +138,19 @@ func TestVersions(t *testing.T) {
 	})
 	t.Run("time", func(t *testing.T) {
 		id := result.ID{Package: "m", Kind: result.Benchmark, Name: "BenchmarkWork/a_(b|c)/d", Procs: 2}
-		timings, err := Time(t.Context(), before, after, []result.ID{id}, TimeOptions{Each: time.Millisecond})
-		if err != nil || len(timings.Warnings) > 0 {
-			t.Fatal(err, timings.Warnings)
+		var v Verifier
+		timings, err := v.Time(t.Context(), before, after, []result.ID{id}, TimeOptions{Each: time.Millisecond})
+		if err != nil || len(v.Warnings) > 0 {
+			t.Fatal(err, v.Warnings)
 		}
 		// The second version does a thousand times the work.
-		if got := timings.ByID[id]; got == nil || got.Trend != result.Slower || got.Runs != 2*rounds {
+		if got := timings[id]; got == nil || got.Trend != result.Slower || got.Runs != 2*rounds {
 			t.Errorf("timing = %+v", got)
 		}
 	})
 }
 
-func TestJudge(t *testing.T) {
+func TestCompareTimes(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	noisy := func(center, spread float64) []float64 {
 		times := make([]float64, rounds)
@@ -173,7 +170,7 @@ func TestJudge(t *testing.T) {
 		{"faster", noisy(100, 10), noisy(70, 10), result.Faster},
 		{"slower", noisy(100, 10), noisy(130, 10), result.Slower},
 	} {
-		if got := judge(c.before, c.after); got.Trend != c.want {
+		if got := compareTimes(c.before, c.after); got.Trend != c.want {
 			t.Errorf("%s: %+v, want %s", c.name, got, c.want)
 		}
 	}

@@ -1,42 +1,33 @@
-// Package verify judges a change to the code. It builds, vets, tests and
-// times versions of the code as the go command would, without the recorder.
-// Package compare does the same for what two versions allocate.
 package verify
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/unheap/unheap/internal/gotool"
 	"github.com/unheap/unheap/internal/result"
 )
 
-// A Version is one state of the code: the files in the tool's folder, seen
-// through the user's own overlay and then this one, which may be nil.
+// A Version is one state of the code, whose packages and tests have been
+// compiled. Its files go when its tool is closed.
 type Version struct {
-	Tool    *gotool.Tool
-	Overlay gotool.Overlay
-}
-
-// A Built is a version whose packages and tests have been compiled. Its files
-// go when its tool is closed.
-type Built struct {
+	Tool     *gotool.Tool
+	Patterns []string
 	// Problems holds the compiler's message for each package that does not
-	// build, with its tests. The methods leave those packages out.
+	// build, with its tests. A Verifier leaves those packages out.
 	Problems []result.Problem
 
-	tool     *gotool.Tool
 	build    *gotool.Build
 	graph    *gotool.Graph
-	patterns []string
 	good     []*gotool.Package
 	binaries map[string]string // by import path, linked when first needed
 }
 
-// Build compiles the packages that the patterns name, and their tests. Code
-// that does not compile is no error: see Problems.
-func (v Version) Build(ctx context.Context, patterns []string) (*Built, error) {
-	build, err := v.Tool.NewBuild(v.Tool.UserOverlay().With(v.Overlay), false)
+// Build compiles the packages that the patterns name, and their tests, as the
+// tool sees them. Code that does not compile is no error: see Problems.
+func Build(ctx context.Context, tool *gotool.Tool, patterns []string) (*Version, error) {
+	build, err := tool.NewBuild(tool.UserOverlay(), false)
 	if err != nil {
 		return nil, err
 	}
@@ -45,33 +36,26 @@ func (v Version) Build(ctx context.Context, patterns []string) (*Built, error) {
 		return nil, err
 	}
 	log.Close()
-	b := &Built{tool: v.Tool, build: build, graph: graph, patterns: patterns, binaries: map[string]string{}}
+	v := &Version{Tool: tool, Patterns: patterns, build: build, graph: graph, binaries: map[string]string{}}
 	for _, p := range graph.Named {
-		err := graph.Err(p)
-		if main := graph.TestMain(p); err == nil && main != nil {
-			err = graph.Err(main)
+		if err := graph.TestErr(p); err != nil {
+			v.Problems = append(v.Problems, result.Problem{Package: p.ID, Error: err.Error()})
+		} else {
+			v.good = append(v.good, p)
 		}
-		if err != nil {
-			b.Problems = append(b.Problems, result.Problem{Package: p.ID, Error: err.Error()})
-			continue
-		}
-		b.good = append(b.good, p)
 	}
-	return b, nil
+	return v, nil
 }
-
-// Packages returns the packages that were built.
-func (b *Built) Packages() []*gotool.Package { return b.good }
 
 // targets names the built packages for the go command: those in only, or all
 // if it is empty.
-func (b *Built) targets(only []string) []string {
+func (v *Version) targets(only []string) []string {
 	var paths []string
-	for _, p := range b.good {
+	for _, p := range v.good {
 		switch {
 		case len(only) > 0 && !slices.Contains(only, p.ID):
 		case p.ID == gotool.NamedByFiles:
-			return b.patterns
+			return v.Patterns
 		default:
 			paths = append(paths, p.ID)
 		}
@@ -79,31 +63,18 @@ func (b *Built) targets(only []string) []string {
 	return paths
 }
 
-// Vet returns what go vet reports. Many projects do not pass vet, so judge a
-// change with NewVetReports.
-func (b *Built) Vet(ctx context.Context) ([]gotool.VetReport, error) {
-	if len(b.good) == 0 {
-		return nil, nil
+// link returns a package and its plain test binary.
+func (v *Version) link(ctx context.Context, path string) (*gotool.Package, string, error) {
+	p := v.graph.Lookup(path)
+	if !slices.Contains(v.good, p) || v.graph.TestMain(p) == nil {
+		return nil, "", fmt.Errorf("the tests of %s were not built", path)
 	}
-	return b.build.Vet(ctx, b.targets(nil))
-}
-
-// NewVetReports returns the reports in after that before does not have, at
-// whatever line.
-func NewVetReports(before, after []gotool.VetReport) []gotool.VetReport {
-	anywhere := func(r gotool.VetReport) gotool.VetReport {
-		r.Position = ""
-		return r
-	}
-	known := map[gotool.VetReport]int{}
-	for _, r := range before {
-		known[anywhere(r)]++
-	}
-	var fresh []gotool.VetReport
-	for _, r := range after {
-		if known[anywhere(r)]--; known[anywhere(r)] < 0 {
-			fresh = append(fresh, r)
+	if v.binaries[path] == "" {
+		binary, err := v.build.LinkTest(ctx, p, v.Patterns)
+		if err != nil {
+			return nil, "", err
 		}
+		v.binaries[path] = binary
 	}
-	return fresh
+	return p, v.binaries[path], nil
 }

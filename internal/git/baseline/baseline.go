@@ -82,25 +82,25 @@ func below(dir, path string) (string, bool) {
 }
 
 // Build compiles those of the packages that the revision has, if wanted says
-// so, and returns patterns for them. It returns nil if there are none.
-func (b *Baseline) Build(ctx context.Context, patterns []string, wanted func(path string) bool) (*verify.Built, []string, error) {
+// so. It returns nil if there are none.
+func (b *Baseline) Build(ctx context.Context, patterns []string, wanted func(path string) bool) (*verify.Version, error) {
 	patterns, err := b.existing(ctx, patterns, wanted)
 	if err != nil || len(patterns) == 0 {
-		return nil, nil, err
+		return nil, err
 	}
-	built, err := verify.Version{Tool: b.Tool}.Build(ctx, patterns)
+	built, err := verify.Build(ctx, b.Tool, patterns)
 	if err != nil || len(built.Problems) == 0 {
-		return built, patterns, err
+		return built, err
 	}
 	// Generated code and embedded assets are often not committed.
 	if lent, err := b.lendIgnored(ctx); err != nil || !lent {
-		return built, patterns, err
+		return built, err
 	}
-	again, err := verify.Version{Tool: b.Tool}.Build(ctx, patterns)
+	again, err := verify.Build(ctx, b.Tool, patterns)
 	if err == nil && len(again.Problems) < len(built.Problems) {
 		b.Notes = append(b.Notes, "the old code needs files that git ignores, so it was built with the working tree's")
 	}
-	return again, patterns, err
+	return again, err
 }
 
 func (b *Baseline) existing(ctx context.Context, patterns []string, wanted func(string) bool) ([]string, error) {

@@ -97,9 +97,9 @@ func TestLayouts(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			b, _ := open(t, modules+c.committed, c.edited+newLib)
-			built, paths, err := b.Build(t.Context(), []string{"./...", "./fresh", "./fresh/..."}, func(string) bool { return true })
-			if err != nil || !slices.Equal(paths, []string{"app"}) || len(built.Problems) > 0 {
-				t.Fatalf("built %v: %v, %+v", paths, err, built)
+			built, err := b.Build(t.Context(), []string{"./...", "./fresh", "./fresh/..."}, func(string) bool { return true })
+			if err != nil || !slices.Equal(built.Patterns, []string{"app"}) || len(built.Problems) > 0 {
+				t.Fatalf("%v, %+v", err, built)
 			}
 			if noted := len(b.Notes) > 0; noted != (name == "ignored code") {
 				t.Errorf("notes: %q", b.Notes)
@@ -155,11 +155,11 @@ func TestOld(t *testing.T) {
 	if err != nil || overlay == nil {
 		t.Fatalf("BorrowTests = %v, %v", overlay, err)
 	}
-	built, err := verify.Version{Tool: b.Tool, Overlay: overlay}.Build(t.Context(), []string{"app"})
+	built, err := verify.Build(t.Context(), b.Tool.WithOverlay(overlay), []string{"app"})
 	if err != nil {
 		t.Fatal(err)
 	}
-	outcomes, err := built.Test(t.Context(), verify.TestOptions{})
+	outcomes, err := new(verify.Verifier).Test(t.Context(), built, verify.TestOptions{})
 	if err != nil || outcomes.Passed() != 1 || outcomes[len(outcomes)-1].Name != "TestOld" {
 		t.Errorf("want only TestOld, passing; got %v, %v", outcomes, err)
 	}

@@ -62,7 +62,7 @@ func (b *Baseline) BorrowTests(ctx context.Context, p *gotool.Package) (gotool.O
 		return nil, err
 	}
 	for range mostAttempts {
-		built, err := verify.Version{Tool: b.Tool, Overlay: overlay}.Build(ctx, []string{p.ID})
+		built, err := verify.Build(ctx, b.Tool.WithOverlay(overlay), []string{p.ID})
 		if err != nil {
 			return nil, err
 		}

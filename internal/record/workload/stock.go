@@ -134,14 +134,13 @@ func (s *stock) benchmarks(ctx context.Context, top, below string) {
 	}
 }
 
-var benchmarkLine = regexp.MustCompile(`([\d.]+) ns/op.*\s(\d+) B/op\s+(\d+) allocs/op`)
-
 // benchmark takes a run of n ops from one of 2n, which cancels the set-up.
 func (s *stock) benchmark(ctx context.Context, name string) *Run {
-	var line []string
+	var report Report
 	run := func(n int) (*profile.Profile, *Run) {
 		p, output, problem := s.profile(ctx, "-test.run=^$", "-test.benchmem", "-test.bench="+Exactly(name), fmt.Sprintf("-test.benchtime=%dx", n))
-		if line = benchmarkLine.FindStringSubmatch(output); line == nil && problem == nil {
+		var found bool
+		if report, found = lastReport(output); !found && problem == nil {
 			problem = &Run{Status: result.Skipped}
 		}
 		return p, problem
@@ -154,8 +153,7 @@ func (s *stock) benchmark(ctx context.Context, name string) *Run {
 		if _, problem := run(1); problem != nil {
 			return problem
 		}
-		ns, _ := strconv.ParseFloat(line[1], 64)
-		for n = 1000; n > 2 && float64(n)*ns > 2e8; {
+		for n = 1000; n > 2 && float64(n)*report.Ns > 2e8; {
 			n = max(n/10, 2)
 		}
 	}
@@ -174,9 +172,7 @@ func (s *stock) benchmark(ctx context.Context, name string) *Run {
 	if err != nil {
 		return &Run{Status: result.Failed, Error: err.Error()}
 	}
-	bytes, _ := strconv.ParseInt(line[2], 10, 64)
-	allocs, _ := strconv.ParseInt(line[3], 10, 64)
-	counted := &sample.Totals{Allocs: allocs * int64(n), Bytes: bytes * int64(n)}
+	counted := &sample.Totals{Allocs: int64(report.Allocs) * int64(n), Bytes: int64(report.Bytes) * int64(n)}
 	return profiled(difference, &sample.Window{N: n, Counted: counted}, "runtime.main")
 }
 

@@ -6,8 +6,6 @@ import (
 	"errors"
 	"io"
 	"os"
-	"regexp"
-	"strconv"
 
 	"github.com/unheap/unheap/internal/gotool"
 	"github.com/unheap/unheap/internal/record/recorder"
@@ -21,18 +19,13 @@ func TraceBenchmark(ctx context.Context, bin Binary, opts Options, id result.ID,
 	return err
 }
 
-var timePerOp = regexp.MustCompile(`\d\t *([\d.]+) ns/op`)
-
 // TimeBenchmark is TraceBenchmark without the trace. It returns the time per op
 // that the benchmark printed, or 0 if it printed none.
 func TimeBenchmark(ctx context.Context, bin Binary, opts Options, id result.ID) (float64, error) {
 	opts.Verbose = nil
 	output, err := rerun(ctx, bin, opts, id, nil)
-	found := timePerOp.FindAllStringSubmatch(output, -1)
-	if len(found) == 0 {
-		return 0, err
-	}
-	return strconv.ParseFloat(found[len(found)-1][1], 64)
+	report, _ := lastReport(output)
+	return report.Ns, err
 }
 
 func rerun(outer context.Context, bin Binary, opts Options, id result.ID, trace *os.File) (string, error) {

@@ -1,4 +1,4 @@
-package guard
+package check
 
 import (
 	"fmt"
@@ -29,7 +29,7 @@ func TestPasses(t *testing.T) {
 		}},
 	} {
 		var got []string
-		check := &checker{CheckOptions: CheckOptions{Options: measure.Options{CPU: c.cpu}}}
+		check := &checker{Options: Options{Options: measure.Options{CPU: c.cpu}}}
 		for _, pass := range check.passes(runs, 2, []string{"TestElsewhere"}) {
 			got = append(got, fmt.Sprint(pass.Procs, pass.Plan.Only, pass.Plan.Ops))
 		}

@@ -8,14 +8,14 @@ import (
 	"github.com/unheap/unheap/internal/result"
 )
 
-// A Ledger is one side of a comparison: what a workload allocates, by key.
-type Ledger struct {
+// A Summary is one side of a comparison: what a workload allocates, by key.
+type Summary struct {
 	Totals result.Totals
 	// Entries holds the steady figures, or all of them if there are no ops.
 	Entries map[string]*Entry
 
-	once map[string]*Entry // keys with no steady part
-	code *result.Code
+	setUp map[string]*Entry // keys with no steady part
+	code  *result.Code
 }
 
 // An Entry sums the sites that share a key.
@@ -31,18 +31,18 @@ type Entry struct {
 	refills float64
 }
 
-// LedgerOf returns the ledger of a workload of r, or nil if it was not measured
+// Summarize returns the summary of a workload of r, or nil if it was not measured
 // to its end. Repeats are further measurements of the same code: noise only
 // adds to a count, so the lowest figure of each key is kept.
-func LedgerOf(r *result.Result, w *result.Workload, repeats ...*result.Result) *Ledger {
+func Summarize(r *result.Result, w *result.Workload, repeats ...*result.Result) *Summary {
 	if w.Status != result.OK || w.N <= 0 {
 		return nil
 	}
-	l := &Ledger{
+	l := &Summary{
 		Totals: result.Totals{
 			N: w.N, Rate: result.Rate{AllocsPerOp: w.AllocsPerOp, BytesPerOp: w.BytesPerOp},
 		},
-		Entries: map[string]*Entry{}, once: map[string]*Entry{}, code: &r.Code,
+		Entries: map[string]*Entry{}, setUp: map[string]*Entry{}, code: &r.Code,
 	}
 	for _, s := range w.Sites {
 		if !isSchedulers(s) {
@@ -51,9 +51,7 @@ func LedgerOf(r *result.Result, w *result.Workload, repeats ...*result.Result) *
 	}
 	l.allowForRefills(w)
 	for _, again := range repeats {
-		if i := slices.IndexFunc(again.Workloads, func(o *result.Workload) bool { return o.ID == w.ID }); i >= 0 {
-			l.lower(LedgerOf(again, again.Workloads[i]))
-		}
+		l.lower(summaryIn(again, w.ID))
 	}
 	if w.Kind.HasOps() {
 		for _, key := range keys(l.Entries, nil) {
@@ -64,12 +62,20 @@ func LedgerOf(r *result.Result, w *result.Workload, repeats ...*result.Result) *
 	return l
 }
 
-func (l *Ledger) add(s *result.Site, kind result.Kind) {
+// summaryIn is Summarize for a workload that r may lack.
+func summaryIn(r *result.Result, id result.ID, repeats ...*result.Result) *Summary {
+	if i := slices.IndexFunc(r.Workloads, func(w *result.Workload) bool { return w.ID == id }); i >= 0 {
+		return Summarize(r, r.Workloads[i], repeats...)
+	}
+	return nil
+}
+
+func (l *Summary) add(s *result.Site, kind result.Kind) {
 	entries, count, bytes := l.Entries, s.Count, s.Bytes
 	switch {
 	case !kind.HasOps():
 	case !s.Steady || levelsOff(s):
-		entries = l.once
+		entries = l.setUp
 	case s.SteadyCount > 0:
 		count, bytes = s.SteadyCount, s.SteadyBytes
 	}
@@ -82,12 +88,12 @@ func (l *Ledger) add(s *result.Site, kind result.Kind) {
 	e.sites = append(e.sites, s)
 	e.AllocsPerOp += float64(count) / n
 	e.BytesPerOp += float64(bytes) / n
-	if s.Cause == result.PoolMiss || s.Cause == result.Runtime {
+	if Jitters(s) {
 		e.jitter += float64(count) / n
 	}
 }
 
-func (l *Ledger) lower(again *Ledger) {
+func (l *Summary) lower(again *Summary) {
 	if again == nil {
 		return
 	}
@@ -105,21 +111,21 @@ func (l *Ledger) lower(again *Ledger) {
 }
 
 // entry returns the key's entry, or an empty one.
-func (l *Ledger) entry(key string) *Entry {
+func (l *Summary) entry(key string) *Entry {
 	if e := l.Entries[key]; e != nil {
 		return e
 	}
 	return new(Entry)
 }
 
-// Firm returns the entries without what noise alone can account for: the
+// Significant returns the entries without what noise alone can account for: the
 // figures that are worth keeping in a budget.
-func (l *Ledger) Firm() map[string]result.Rate {
-	firm := map[string]result.Rate{}
+func (l *Summary) Significant() map[string]result.Rate {
+	significant := map[string]result.Rate{}
 	for key, e := range l.Entries {
 		if e.AllocsPerOp > noise(new(Entry), e, l.Totals.N) {
-			firm[key] = e.Rate
+			significant[key] = e.Rate
 		}
 	}
-	return firm
+	return significant
 }

@@ -10,9 +10,9 @@ import (
 	"github.com/unheap/unheap/internal/gotool"
 )
 
-// A weight is how much code a file has, or a change adds. Comments, blank lines
+// A codeSize is how much code a file has, or a change adds. Comments, blank lines
 // and imports do not count.
-type weight struct {
+type codeSize struct {
 	// lines are those of the declarations that were there, and of new variables.
 	lines int
 	// helperLines are those of new functions.
@@ -21,9 +21,9 @@ type weight struct {
 	variables int
 }
 
-// weigh returns what a change adds to the files.
-func (s snapshot) weigh(before, after gotool.Overlay) weight {
-	var w weight
+// addedCode returns what a change adds to the files.
+func (s snapshot) addedCode(before, after gotool.Overlay) codeSize {
+	var w codeSize
 	for path, text := range after {
 		if old := s.in(before, path); string(old) != string(text) {
 			was, is := outlineOf(old), outlineOf(text)
@@ -69,10 +69,10 @@ func outlineOf(src []byte) outline {
 	return o
 }
 
-// outweighs says why a change is too long for what it saves, if it is. One
+// tooLongFor says why a change is too long for what it saves, if it is. One
 // allocation is worth five lines, and each doubling two more. A helper is read
 // once and apart, so its lines count for less.
-func (w weight) outweighs(gains []saving) string {
+func (w codeSize) tooLongFor(gains []saving) string {
 	const helperShare = 0.4
 	saved := 0.0
 	for _, g := range gains {

@@ -1,4 +1,4 @@
-package guard
+package check
 
 import (
 	"cmp"
@@ -16,8 +16,9 @@ import (
 
 // job returns a job that runs a module's workloads as its budget says, unless
 // the flags say otherwise.
-func (c *checker) job(m *module) job {
-	j := job{tool: c.tool, opts: c.Options, packages: m.packages, calm: true}
+func (c *checker) job(m *module) measure.Job {
+	j := measure.Job{Tool: c.tool, Options: c.Options.Options, Packages: m.packages}
+	j.KeepPools = true
 	var tests []string
 	if !c.Narrowed {
 		for _, pkg := range m.packages {
@@ -29,9 +30,9 @@ func (c *checker) job(m *module) job {
 		}
 	}
 	if len(tests) > 0 {
-		j.opts.Run = "^(" + strings.Join(tests, "|") + ")$"
+		j.Run = "^(" + strings.Join(tests, "|") + ")$"
 	}
-	j.opts.Passes = func(pkg string) []measure.Pass { return c.passes(m.Runs(pkg), m.Procs(pkg), tests) }
+	j.Passes = func(pkg string) []measure.Pass { return c.passes(m.Runs(pkg), m.Procs(pkg), tests) }
 	return j
 }
 
@@ -84,7 +85,7 @@ func (c *checker) scope(m *module) budget.Scope {
 		}
 		// An update with -cpu moves the budget to those values.
 		atProcs := len(c.CPU) == 0 || c.Update || id.Procs == 0 || id.Kind == result.AllocsPerRun || slices.Contains(c.CPU, id.Procs)
-		return asked && !c.Filtered() && atProcs && (slices.Contains(m.packages, id.Package) || c.Shard.first() && c.vanished(m, id.Package))
+		return asked && !c.Filtered() && atProcs && (slices.Contains(m.packages, id.Package) || c.Shard.First() && c.vanished(m, id.Package))
 	}
 }
 

@@ -1,4 +1,4 @@
-package guard
+package measure
 
 import (
 	"context"
@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/unheap/unheap/internal/gotool"
-	"github.com/unheap/unheap/internal/measure"
 	"github.com/unheap/unheap/internal/result"
 )
 
@@ -30,11 +29,11 @@ func (s *Shard) Set(text string) error {
 
 func (s Shard) String() string { return fmt.Sprintf("%d/%d", s.Index, s.Count) }
 
-// first reports whether this shard speaks for the packages that are gone.
-func (s Shard) first() bool { return s.Index <= 1 }
+// First reports whether this shard speaks for the packages that are gone.
+func (s Shard) First() bool { return s.Index <= 1 }
 
-// pick deals out packages that are in order of import path.
-func (s Shard) pick(named []*gotool.Package) []*gotool.Package {
+// Pick deals out packages that are in order of import path.
+func (s Shard) Pick(named []*gotool.Package) []*gotool.Package {
 	var mine []*gotool.Package
 	for i, p := range named {
 		if s.Count == 0 || i%s.Count == s.Index-1 {
@@ -44,27 +43,28 @@ func (s Shard) pick(named []*gotool.Package) []*gotool.Package {
 	return mine
 }
 
-func (s Shard) label(r *result.Result) {
+// Label records in r that it is this shard.
+func (s Shard) Label(r *result.Result) {
 	if s.Count > 0 {
 		r.Shards = []string{s.String()}
 	}
 }
 
-// Measure is measure.Tests for the shard's packages, which may be none.
-func (s Shard) Measure(ctx context.Context, tool *gotool.Tool, opts measure.Options) (*measure.Measurement, error) {
-	opts.Select = s.pick
-	m, err := measure.Tests(ctx, tool, opts)
-	if errors.Is(err, measure.ErrNoneSelected) {
-		m, err = &measure.Measurement{Result: nothing(tool)}, nil
+// Measure is Tests for the shard's packages, which may be none.
+func (s Shard) Measure(ctx context.Context, tool *gotool.Tool, opts Options) (*Measurement, error) {
+	opts.Select = s.Pick
+	m, err := Tests(ctx, tool, opts)
+	if errors.Is(err, errNoneSelected) {
+		m, err = &Measurement{Result: emptyResult(tool, "measure")}, nil
 	}
 	if m != nil {
-		s.label(m.Result)
+		s.Label(m.Result)
 	}
 	return m, err
 }
 
-// Missing returns a warning if r was merged from some shards of a run, and not all.
-func Missing(r *result.Result) []string {
+// MissingShards returns a warning if r was merged from some shards of a run, and not all.
+func MissingShards(r *result.Result) []string {
 	var s Shard
 	if len(r.Shards) == 0 || s.Set(r.Shards[0]) != nil {
 		return nil

@@ -1,4 +1,6 @@
-package guard
+// Package check does the work of unheap check: it measures workloads as their
+// budget says, and measures again before it raises an alarm.
+package check
 
 import (
 	"context"
@@ -19,10 +21,10 @@ import (
 	"github.com/unheap/unheap/internal/result"
 )
 
-// CheckOptions say what to hold to its budget.
-type CheckOptions struct {
+// Options say what to hold to its budget.
+type Options struct {
 	measure.Options
-	Shard Shard
+	Shard measure.Shard
 	// Narrowed is set if the user picked the workloads. Otherwise the tests
 	// that have a budget run as well as the benchmarks.
 	Narrowed bool
@@ -31,7 +33,7 @@ type CheckOptions struct {
 }
 
 type checker struct {
-	CheckOptions
+	Options
 	tool *gotool.Tool
 }
 
@@ -47,20 +49,16 @@ type module struct {
 
 func (m *module) file() string { return filepath.Join(m.dir, budget.FileName) }
 
-// Check holds packages to the unheap.toml of their modules.
-func Check(ctx context.Context, tool *gotool.Tool, opts CheckOptions) (*result.Diff, error) {
+// Run holds packages to the unheap.toml of their modules.
+func Run(ctx context.Context, tool *gotool.Tool, opts Options) (*result.Diff, error) {
 	c := &checker{opts, tool}
 	modules, err := c.modules(ctx)
 	if err != nil {
 		return nil, err
 	}
-	do := c.check
-	if c.Update {
-		do = c.update
-	}
 	var all *result.Diff
 	for _, m := range modules {
-		d, err := do(ctx, m)
+		d, err := c.check(ctx, m)
 		switch {
 		case err != nil:
 			return nil, err
@@ -72,8 +70,8 @@ func Check(ctx context.Context, tool *gotool.Tool, opts CheckOptions) (*result.D
 			}
 		}
 	}
-	all.Head = workingTree
-	c.Shard.label(all.After)
+	all.Head = result.WorkingTree
+	c.Shard.Label(all.After)
 	compare.Conclude(all)
 	c.suggest(all)
 	return all, nil
@@ -97,7 +95,7 @@ func (c *checker) modules(ctx context.Context) ([]*module, error) {
 	if err != nil {
 		return nil, err
 	}
-	mine := c.Shard.pick(listed.Named)
+	mine := c.Shard.Pick(listed.Named)
 	var modules []*module
 	for _, p := range listed.Named {
 		m := &module{dir: filepath.Dir(c.tool.GoMod)}
@@ -160,24 +158,22 @@ func (c *checker) unknownPackages(ctx context.Context, m *module, named []string
 // answersFor is the scope of a check, in which one shard reports unknown packages.
 func (c *checker) answersFor(m *module) budget.Scope {
 	scope := c.scope(m)
-	return func(id result.ID) bool { return scope(id) || c.Shard.first() && slices.Contains(m.unknown, id.Package) }
+	return func(id result.ID) bool { return scope(id) || c.Shard.First() && slices.Contains(m.unknown, id.Package) }
 }
 
 func (c *checker) check(ctx context.Context, m *module) (*result.Diff, error) {
 	j := c.job(m)
-	r, err := j.measure(ctx)
+	r, err := j.Measure(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return j.confirm(ctx, func(repeats ...*result.Result) *result.Diff { return m.Check(r, c.answersFor(m), repeats...) })
+	if c.Update {
+		return c.update(m, r)
+	}
+	return j.Confirm(ctx, func(repeats ...*result.Result) *result.Diff { return m.Check(r, c.answersFor(m), repeats...) })
 }
 
-func (c *checker) update(ctx context.Context, m *module) (*result.Diff, error) {
-	j := c.job(m)
-	r, err := j.measure(ctx)
-	if err != nil {
-		return nil, err
-	}
+func (c *checker) update(m *module, r *result.Result) (*result.Diff, error) {
 	d := m.Check(r, c.scope(m))
 	d.Updated = true
 	for _, change := range d.Changes {

@@ -1,0 +1,136 @@
+package fix
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/unheap/unheap/internal/gotool"
+	"github.com/unheap/unheap/internal/measure"
+	"github.com/unheap/unheap/internal/result"
+	"github.com/unheap/unheap/internal/verify"
+)
+
+// startVerifier builds and tests the original code, which every version is then held to.
+func (e *engine) startVerifier(ctx context.Context, opts measure.Options) (*result.TestReport, error) {
+	v := &e.verifier
+	v.Options = opts.Options
+	// A change may touch any package of the main modules that allocates.
+	program := e.original.Program
+	named := gotool.IDs(program.Graph.Named)
+	for _, site := range hotSites(e.original.Result) {
+		l := program.LocatePlace(site.Place)
+		if l != nil && l.Owner.InMainModule() && !slices.Contains(named, l.Owner.ImportPath()) && !slices.Contains(v.Unnamed, l.Owner.ImportPath()) {
+			v.Unnamed = append(v.Unnamed, l.Owner.ImportPath())
+		}
+	}
+	var err error
+	if v.Old, err = verify.Build(ctx, e.tool, slices.Concat(e.Patterns, v.Unnamed)); err != nil {
+		return nil, err
+	}
+	began := time.Now()
+	tests, err := v.Test(ctx, v.Old, verify.TestOptions{Fresh: true})
+	// A change that makes a test hang must not cost ten minutes each time.
+	v.TestTimeout = time.Minute + 10*time.Since(began)
+	return tests.Report(), err
+}
+
+func (e *engine) build(ctx context.Context, overlay gotool.Overlay) (*verify.Version, error) {
+	if overlay == nil {
+		return e.verifier.Old, nil
+	}
+	return verify.Build(ctx, e.tool.WithOverlay(overlay), e.verifier.Old.Patterns)
+}
+
+// A check says what is wrong with a version of the code, if anything is.
+type check func(ctx context.Context, overlay gotool.Overlay) (why string, err error)
+
+// blame returns the index of a step that must go, and why, or else -1.
+func (e *engine) blame(ctx context.Context, final *version) (int, string, error) {
+	if why := regression(e.original.Result, final.Result); why != "" {
+		if i, why, err := e.bisect(ctx, e.allocates); i >= 0 || err != nil {
+			return i, why, err
+		}
+	}
+	e.Report("vetting and testing the patch")
+	if i, why, err := e.bisect(ctx, e.works); i >= 0 || err != nil {
+		return i, why, err
+	}
+	e.Report("checking the patch with unheap vet")
+	if i, why, err := e.bisect(ctx, e.addsHazard); i >= 0 || err != nil {
+		return i, why, err
+	}
+	e.Report("timing the patch")
+	return e.blameTime(ctx, final)
+}
+
+// bisect returns the first step after which a check fails, or -1 if the whole
+// patch passes.
+func (e *engine) bisect(ctx context.Context, fails check) (int, string, error) {
+	steps := e.steps
+	good, bad := -1, len(steps)-1
+	why, err := fails(ctx, steps[bad].after)
+	if why == "" || err != nil {
+		return -1, "", err
+	}
+	for bad-good > 1 {
+		e.Report(fmt.Sprintf("looking for the change to blame: %s", why))
+		middle := (good + bad) / 2
+		reason, err := fails(ctx, steps[middle].after)
+		switch {
+		case err != nil:
+			return -1, "", err
+		case reason == "":
+			good = middle
+		default:
+			bad, why = middle, reason
+		}
+	}
+	return bad, why, nil
+}
+
+func (e *engine) allocates(ctx context.Context, overlay gotool.Overlay) (string, error) {
+	v, err := e.measure(ctx, overlay, nil)
+	if err != nil {
+		return "", err
+	}
+	return regression(e.original.Result, v.Result), nil
+}
+
+// works checks that a version compiles, and passes go vet and the tests.
+func (e *engine) works(ctx context.Context, overlay gotool.Overlay) (string, error) {
+	built, err := e.build(ctx, overlay)
+	if err != nil {
+		return "", err
+	}
+	if len(built.Problems) > 0 {
+		return "it does not compile: " + firstLine(built.Problems[0].Error), nil
+	}
+	reports, err := e.verifier.GoVet(ctx, built)
+	if err != nil {
+		return "", err
+	}
+	if len(reports) > 0 {
+		return "go vet then reports: " + reports[0].Message, nil
+	}
+	tests, err := e.verifier.Test(ctx, built, verify.TestOptions{})
+	if failed := tests.Failed(); len(failed) > 0 {
+		return failed[0].String() + " then fails", err
+	}
+	e.passed = tests.Passed()
+	return "", err
+}
+
+// addsHazard is a check of its own, since it is too slow to repeat while
+// looking for a change that fails another.
+func (e *engine) addsHazard(ctx context.Context, overlay gotool.Overlay) (string, error) {
+	found, err := e.verifier.UnheapVet(ctx, e.tool.WithOverlay(overlay), e.verifier.Old.Patterns)
+	if len(found.Findings) > 0 {
+		return "unheap vet then reports: " + found.Findings[0].Message, err
+	}
+	for _, p := range found.Problems {
+		e.verifier.Warn("unheap vet left out %s: %s", p.Package, firstLine(p.Error))
+	}
+	return "", err
+}

@@ -1,0 +1,69 @@
+package measure
+
+import (
+	"context"
+	"slices"
+
+	"github.com/unheap/unheap/internal/compare"
+	"github.com/unheap/unheap/internal/gotool"
+	"github.com/unheap/unheap/internal/record/workload"
+	"github.com/unheap/unheap/internal/result"
+)
+
+// A Job measures one version of the code for a gate, as often as that needs.
+type Job struct {
+	Options
+	Tool *gotool.Tool
+	// Packages holds the import paths to measure, which may be none.
+	Packages []string
+}
+
+// Targets names the job's packages for the go command.
+func (j Job) Targets() []string {
+	if slices.Contains(j.Packages, gotool.NamedByFiles) {
+		return j.Patterns
+	}
+	return j.Packages
+}
+
+// Measure runs the workloads once.
+func (j Job) Measure(ctx context.Context) (*result.Result, error) {
+	if len(j.Packages) == 0 {
+		return emptyResult(j.Tool, "measure"), nil
+	}
+	j.Patterns, j.patience = j.Targets(), workload.GatePatience
+	m, err := Tests(ctx, j.Tool, j.Options)
+	if err != nil {
+		return nil, err
+	}
+	return m.Result, nil
+}
+
+// Confirm judges, and measures the packages that fail again, with all their
+// workloads, since one may warm a cache for the next.
+func (j Job) Confirm(ctx context.Context, judge func(reruns ...*result.Result) *result.Diff) (*result.Diff, error) {
+	var reruns []*result.Result
+	j.KeepPools = true
+	for {
+		d := judge(reruns...)
+		if j.Packages = compare.Unconfirmed(d, len(reruns)); len(j.Packages) == 0 {
+			return d, nil
+		}
+		r, err := j.Measure(ctx)
+		if err != nil {
+			return nil, err
+		}
+		reruns = append(reruns, r)
+	}
+}
+
+// OpsOf returns the ops that each benchmark ran, for Options.Ops.
+func OpsOf(r *result.Result) map[result.ID]int {
+	ops := map[result.ID]int{}
+	for _, w := range r.Workloads {
+		if w.Kind == result.Benchmark && w.Status == result.OK {
+			ops[w.ID] = w.N
+		}
+	}
+	return ops
+}
