@@ -48,7 +48,7 @@ func addPaths(d *diagnosis) {
 		if p == blamedPath(d) {
 			d.Label, labelled[d.Because] = way.Label, p.Blamed.Operand.Exists()
 		} else if !labelled[p.Because] {
-			way.LabelLacksCause = !labelNamesCause(p)
+			way.LabelLacksCause = moves[p.Blamed.Move].names != p.Cause
 			d.OtherWays, labelled[p.Because] = append(d.OtherWays, way), p.Blamed.Operand.Exists()
 		}
 		if d.Cause != result.Boxed {

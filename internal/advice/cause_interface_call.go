@@ -38,13 +38,13 @@ func adviseInterfaceCall(d *diagnosis, p *explain.EscapePath) remedy {
 		return suggest(result.Redesign, "If %[1]s neither keeps the pointer nor calls back into Go, say so in the preamble, with `#cgo noescape %[1]s` "+
 			"and `#cgo nocallback %[1]s`. Or have it return the value, or reuse one %[2]s.", strings.TrimPrefix(target(last), "C."), d.Type)
 	case concrete.Exists() && p.InLibrary() && !inPackage(p.Blamed.Callee, "fmt"):
-		return suggest(result.ConcreteType, "Call %s.%s directly, in place of %s.", strings.TrimPrefix(concrete.Brief(), "&"), methodOf(last), target(p.Blamed))
+		return suggest(result.ConcreteType, "Call %s.%s directly, in place of %s.", strings.TrimPrefix(concrete.Brief(), "&"), explain.BaseName(last.Target), target(p.Blamed))
 	case cheaper.exists():
 		return cheaper
 	case concrete.Exists() && entered != "":
 		return suggest(result.ConcreteType, "If %s only ever gets the type %s, declare its parameter so, and the compiler can see the call.", entered, source.TypeName(concrete.Type()))
 	case last.Receiver:
-		return suggest(result.ConcreteType, "Keep it in a variable of its own type and call %s on that, or make one %s and reuse it.", methodOf(last), d.Type)
+		return suggest(result.ConcreteType, "Keep it in a variable of its own type and call %s on that, or make one %s and reuse it.", explain.BaseName(last.Target), d.Type)
 	case isBuffer(d):
 		return suggest(result.ReuseBuffer, "Use one buffer for every call: %s.", whereToKeep(d))
 	case source.IsInterface(last.Operand.Destination(0)) || p.InLibrary():

@@ -62,7 +62,7 @@ func adviseConcat(d *diagnosis) remedy {
 	case len(d.Paths) == 0:
 		return suggest(result.StackBuffer, "Append the parts to a byte slice with a constant capacity, which stays on the stack, or use them without joining.")
 	case d.Paths[0].Cause == result.Returned:
-		return suggest(result.AppendAPI, "A new string needs one allocation. For callers that only write it out, add a form of %s that appends to their buffer.", functionName(d)).with(appendExample(d))
+		return suggest(result.AppendAPI, "A new string needs one allocation. For callers that only write it out, add a form of %s that appends to their buffer.", explain.BaseName(d.Function)).with(appendExample(d))
 	default:
 		return suggest(result.FastPath, "Keep the parts, and join them only when the whole is asked for.")
 	}

@@ -4,6 +4,7 @@ import (
 	"go/ast"
 
 	"github.com/unheap/unheap/internal/code/source"
+	"github.com/unheap/unheap/internal/explain"
 	"github.com/unheap/unheap/internal/result"
 )
 
@@ -45,7 +46,7 @@ func adviseConversion(d *diagnosis) remedy {
 	case d.Op.Info().Types[arg].Value != nil:
 		return suggest(result.Hoist, "The text is a constant. If nothing writes to the bytes, convert it once, at package level.")
 	case source.IsString(d.Op.Allocates) && len(d.Paths) == 1 && d.Paths[0].Cause == result.Returned && d.MadeInFunction(d.Op.Find(arg)):
-		return suggest(result.AppendAPI, "A new string needs this one copy. For callers that only write it out, add a form of %s that appends to their buffer.", functionName(d)).with(appendExample(d))
+		return suggest(result.AppendAPI, "A new string needs this one copy. For callers that only write it out, add a form of %s that appends to their buffer.", explain.BaseName(d.Function)).with(appendExample(d))
 	case source.IsString(d.Op.Allocates) && len(d.Paths) > 0:
 		return suggest(result.Conversion, "Convert only where a string must be kept: comparing string(b), or looking it up in a map, is free. "+
 			"If the same texts recur, intern them; if they are parts of one input, convert that once and slice it.")

@@ -38,7 +38,7 @@ type Cause struct {
 	// nothing to change.
 	Before, After, Call string
 
-	// applies, if not nil, claims sites from the broader cause in their diagnosis.
+	// applies, if not nil, claims sites from the broader cause that explain gave them.
 	applies func(*diagnosis) bool
 	// external is set if the allocation is no operation of the user's code.
 	// Otherwise advise is called only if the diagnosis has its Op.

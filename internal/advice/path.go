@@ -45,61 +45,59 @@ func describeStep(step flow.Step) result.Step {
 }
 
 // target names where a step takes the value.
-func target(step flow.Step) string {
-	if step.Target != "" {
-		return step.Target
-	}
-	return unnamedTargets[step.Move]
-}
+func target(step flow.Step) string { return cmp.Or(step.Target, unnamedTargets[step.Move]) }
 
 var unnamedTargets = map[flow.Move]string{
 	flow.Return: "a function literal", flow.ReturnInlined: "a function literal", flow.Send: "a channel", flow.StoreIndirect: "an atomic variable",
 }
 
-// participle completes "x is ...".
+// moves holds the words for each move.
+var moves = map[flow.Move]struct {
+	// participle completes "x is", with $ for the target. It is empty for a call.
+	participle string
+	// names is the cause that the move's label tells by itself, if any.
+	names result.Cause
+	// consequence ends the sentence, for a move that ends a path.
+	consequence string
+}{
+	flow.Assign:         {"assigned to $", "", ""},
+	flow.Through:        {"passed to $, which returns it", "", ""},
+	flow.Wrap:           {"put in $", "", ""},
+	flow.Capture:        {"captured by a closure", result.Captured, ""},
+	flow.Bind:           {"bound in the method value $", "", ""},
+	flow.ReturnInlined:  {"returned by $ to its caller", result.Returned, ""},
+	flow.Return:         {"returned by $", result.Returned, ", so it must outlive that function's stack frame."},
+	flow.StoreInResult:  {"stored in what $ returns", result.Returned, ", which is on the heap, since that function is not inlined."},
+	flow.StoreGlobal:    {"stored in $", result.Stored, ", a package-level variable, which outlives every call."},
+	flow.StoreIndirect:  {"stored in $", result.Stored, behindPointer},
+	flow.StoreOuterLoop: {"stored in $", result.Stored, ", which is declared outside the loop, so it outlives the round that made it."},
+	flow.StoreOuterFunc: {"stored in $", result.Stored, ", which is declared outside the closure, so it outlives the call that made it."},
+	flow.StoreMap:       {"stored in the map $", result.Stored, ", and what a map holds always escapes."},
+	flow.Append:         {"stored in the slice $", result.Stored, behindPointer},
+	flow.Send:           {"sent on $", "", ", so another goroutine may use it after this function returns."},
+	flow.Go:             {"handed to a new goroutine", "", ", which may still run after this function returns."},
+	flow.DeferInLoop:    {"kept for a deferred call", "", " in a loop, which runs only when the function returns."},
+	flow.Panic:          {"passed to panic", "", ", whose argument always escapes."},
+	flow.Recurse:        {"", "", ", a recursive call. The compiler treats that as an assignment to the function's own parameter, which outlives this round of the loop or call of the closure."},
+	flow.CallFunc:       {"", "", ", a func value. The compiler cannot see which code runs, so it must assume that the call keeps the pointer."},
+	flow.CallOpaque:     {"", "", ", which has no Go body and no //go:noescape, so the compiler must assume that it keeps the pointer."},
+	flow.CallC:          {"", "", ". C code may call back into Go, which can move the stack, so cgo keeps on the heap whatever a C function is pointed to."},
+	flow.Untraced:       {"", "", ". The compiler says that it escapes there, but unheap could not find how."},
+}
+
+const behindPointer = ". The compiler takes whatever lies behind a pointer or in a slice to be on the heap, and the heap may not point into a stack."
+
 func participle(step flow.Step) string {
-	to := target(step)
-	switch step.Move {
-	case flow.Assign:
-		return "assigned to " + to
-	case flow.Through:
-		return "passed to " + to + ", which returns it"
-	case flow.Wrap:
-		return "put in " + to
-	case flow.Capture:
-		return "captured by a closure"
-	case flow.Bind:
-		return "bound in the method value " + to
-	case flow.ReturnInlined:
-		return "returned by " + to + " to its caller"
-	case flow.Return:
-		return "returned by " + to
-	case flow.StoreGlobal, flow.StoreIndirect, flow.StoreOuterLoop, flow.StoreOuterFunc:
-		return "stored in " + to
-	case flow.StoreInResult:
-		return "stored in what " + to + " returns"
-	case flow.StoreMap:
-		return "stored in the map " + to
-	case flow.Append:
-		return "stored in the slice " + to
-	case flow.Send:
-		return "sent on " + to
-	case flow.Go:
-		return "handed to a new goroutine"
-	case flow.DeferInLoop:
-		return "kept for a deferred call"
-	case flow.Panic:
-		return "passed to panic"
-	}
+	call := "passed to $"
 	if step.Receiver {
-		return "the receiver of " + to
+		call = "the receiver of $"
 	}
-	return "passed to " + to
+	return strings.Replace(cmp.Or(moves[step.Move].participle, call), "$", target(step), 1)
 }
 
 // label is the few words beside the blamed operand.
 func label(step flow.Step) string {
-	if returns(step) {
+	if moves[step.Move].names == result.Returned {
 		return "returned"
 	}
 	if !passesAsInterface(step) {
@@ -110,22 +108,6 @@ func label(step flow.Step) string {
 		return "passed as an " + name
 	}
 	return "passed as a " + name
-}
-
-func returns(step flow.Step) bool {
-	return step.Move == flow.Return || step.Move == flow.ReturnInlined || step.Move == flow.StoreInResult
-}
-
-// labelNamesCause reports whether the blamed step is the move that the path's
-// cause is named after.
-func labelNamesCause(p *explain.EscapePath) bool {
-	switch p.Blamed.Move {
-	case flow.StoreGlobal, flow.StoreIndirect, flow.StoreOuterLoop, flow.StoreOuterFunc, flow.StoreMap, flow.Append:
-		return p.Cause == result.Stored
-	case flow.Capture:
-		return p.Cause == result.Captured
-	}
-	return returns(p.Blamed) && p.Cause == result.Returned
 }
 
 // passesAsInterface reports whether a step converts an argument to an
@@ -144,11 +126,6 @@ func isUnnamed(t types.Type) bool {
 }
 
 func isAny(t types.Type) bool { return t == types.Universe.Lookup("any").Type() }
-
-// methodOf returns the name of the method that a step calls.
-func methodOf(step flow.Step) string {
-	return step.Target[strings.LastIndexByte(step.Target, '.')+1:]
-}
 
 // pathReason says why the last step of a path forces the heap.
 func pathReason(p *explain.EscapePath) string {
@@ -177,47 +154,11 @@ func pathReason(p *explain.EscapePath) string {
 	case last.Indirect || p.Steps.Has(flow.Wrap):
 		subject = last.Operand.Brief() + ", which refers to it,"
 	}
-	return lead + fmt.Sprintf("%s is %s%s", subject, participle(last), consequence(last))
-}
-
-// consequence completes the sentence that participle began.
-func consequence(last flow.Step) string {
-	switch last.Move {
-	case flow.Return:
-		return ", so it must outlive that function's stack frame."
-	case flow.StoreGlobal:
-		return ", a package-level variable, which outlives every call."
-	case flow.StoreIndirect, flow.Append:
-		return ". The compiler takes whatever lies behind a pointer or in a slice to be on the heap, and the heap may not point into a stack."
-	case flow.StoreInResult:
-		return ", which is on the heap, since that function is not inlined."
-	case flow.StoreMap:
-		return ", and what a map holds always escapes."
-	case flow.StoreOuterLoop:
-		return ", which is declared outside the loop, so it outlives the round that made it."
-	case flow.StoreOuterFunc:
-		return ", which is declared outside the closure, so it outlives the call that made it."
-	case flow.Recurse:
-		return ", a recursive call. The compiler treats that as an assignment to the function's own parameter, which outlives this round of the loop or call of the closure."
-	case flow.CallInterface:
-		return fmt.Sprintf(", a method of %s. The compiler cannot see which code runs, so it must assume that %s keeps the pointer.", interfaceName(last), methodOf(last))
-	case flow.CallFunc:
-		return ", a func value. The compiler cannot see which code runs, so it must assume that the call keeps the pointer."
-	case flow.CallOpaque:
-		return ", which has no Go body and no //go:noescape, so the compiler must assume that it keeps the pointer."
-	case flow.CallC:
-		return ". C code may call back into Go, which can move the stack, so cgo keeps on the heap whatever a C function is pointed to."
-	case flow.Send:
-		return ", so another goroutine may use it after this function returns."
-	case flow.Go:
-		return ", which may still run after this function returns."
-	case flow.DeferInLoop:
-		return " in a loop, which runs only when the function returns."
-	case flow.Panic:
-		return ", whose argument always escapes."
-	default:
-		return ". The compiler says that it escapes there, but unheap could not find how."
+	consequence := moves[last.Move].consequence
+	if last.Move == flow.CallInterface {
+		consequence = fmt.Sprintf(", a method of %s. The compiler cannot see which code runs, so it must assume that %s keeps the pointer.", interfaceName(last), explain.BaseName(last.Target))
 	}
+	return lead + subject + " is " + participle(last) + consequence
 }
 
 func interfaceName(step flow.Step) string {
@@ -234,7 +175,7 @@ func isFormatted(step flow.Step) bool {
 
 // libraryPathReason says what a library does with the user's value.
 func libraryPathReason(call, last flow.Step) string {
-	callee, where := target(call), cite(last.Operand.Place())
+	callee, method, where := target(call), explain.BaseName(last.Target), cite(last.Operand.Place())
 	if isFormatted(call) {
 		return fmt.Sprintf("Every operand of %s escapes, whatever the verb, since fmt may keep it or call its methods (%s).", callee, where)
 	}
@@ -246,14 +187,14 @@ func libraryPathReason(call, last flow.Step) string {
 	}
 	switch last.Move {
 	case flow.CallInterface:
-		how := "hands it to " + methodOf(last) + " through " + interfaceName(last)
+		how := "hands it to " + method + " through " + interfaceName(last)
 		if last.Receiver {
-			how = "calls " + methodOf(last) + " through that interface"
+			how = "calls " + method + " through that interface"
 			if !passesAsInterface(call) {
-				how = "may call a method on it, such as " + methodOf(last) + ", through an interface"
+				how = "may call a method on it, such as " + method + ", through an interface"
 			}
 		}
-		return fmt.Sprintf("%s %s (%s), so the compiler must assume that %s keeps the pointer.", callee, how, where, methodOf(last))
+		return fmt.Sprintf("%s %s (%s), so the compiler must assume that %s keeps the pointer.", callee, how, where, method)
 	case flow.CallFunc, flow.CallOpaque, flow.CallC:
 		return fmt.Sprintf("%s hands it to %s (%s), a call that the compiler cannot see into, so it must assume that the pointer is kept.", callee, target(last), where)
 	case flow.StoreInResult:

@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/unheap/unheap/internal/explain"
 	"github.com/unheap/unheap/internal/result"
 )
 
@@ -32,10 +33,6 @@ func measuredSizes(d *diagnosis, lead string) string {
 	return lead + result.Size(d.MinSize) + " to " + result.Size(d.MaxSize)
 }
 
-func functionName(d *diagnosis) string {
-	return d.Function[strings.LastIndexByte(d.Function, '.')+1:]
-}
-
 // localType writes the site's type as code in the site's own package would.
 func localType(d *diagnosis) string {
 	if !d.At.Exists() {
@@ -49,7 +46,7 @@ func appendExample(d *diagnosis) string {
 	if !strings.HasPrefix(element, "[]") {
 		element = "[]byte"
 	}
-	name := functionName(d)
+	name := explain.BaseName(d.Function)
 	return fmt.Sprintf("func Append%s(dst %s, ...) %[2]s {\n\t// Append to dst; never keep it.\n\treturn append(dst, ...)\n}\n\n"+
 		"buf = Append%[1]s(buf[:0], ...) // the caller reuses buf", strings.ToUpper(name[:1])+name[1:], element)
 }

@@ -18,17 +18,14 @@ type Probe = probe.Probe
 
 // A branch is a condition that a step runs under, and the allocation does not.
 type branch struct {
-	place result.Place
-	text  string
-	// guard is set if the step follows an early exit, and is in no block.
-	guard bool
+	result.Branch
 	// probe is zero if the statement cannot be probed.
 	probe Probe
 }
 
 // InBlock reports whether one of the path's steps lies in a conditional block.
 func (p *EscapePath) InBlock() bool {
-	return slices.ContainsFunc(p.branches, func(b branch) bool { return !b.guard })
+	return slices.ContainsFunc(p.branches, func(b branch) bool { return !b.After })
 }
 
 // conditionsOf returns the innermost condition of each step in the user's code.
@@ -45,7 +42,7 @@ func (e *Explainer) conditionsOf(d *Diagnosis, steps flow.Path) []branch {
 			continue
 		}
 		b, ok := conditionOf(step, reached)
-		if ok && !slices.ContainsFunc(branches, func(other branch) bool { return other.place == b.place }) {
+		if ok && !slices.ContainsFunc(branches, func(other branch) bool { return other.Place == b.Place }) {
 			branches = append(branches, b)
 		}
 	}
@@ -71,13 +68,13 @@ func conditionOf(step flow.Step, reached []token.Pos) (branch, bool) {
 			break
 		}
 		if start, end := heading(s); start.IsValid() {
-			b.place, b.text = file.Span(start, end), firstLine(file.Between(start, end))
+			b.Place, b.Text = file.Span(start, end), firstLine(file.Between(start, end))
 			return b, true
 		}
 	}
 	if guard := earlyExit(stmt, reached); guard != nil && step.Move != flow.Return && step.Move != flow.ReturnInlined {
-		b.guard, b.place = true, file.Span(guard.If, guard.Cond.End())
-		b.text = firstLine(file.Between(guard.If, guard.Cond.End()))
+		b.After, b.Place = true, file.Span(guard.If, guard.Cond.End())
+		b.Text = firstLine(file.Between(guard.If, guard.Cond.End()))
 		return b, true
 	}
 	return branch{}, false
@@ -123,16 +120,14 @@ func earlyExit(stmt source.Syntax, reached []token.Pos) *ast.IfStmt {
 func (p *EscapePath) Branch(ran map[Probe]bool) *result.Branch {
 	var found *result.Branch
 	for _, b := range p.branches {
-		taken, tried := ran[b.probe]
-		report := &result.Branch{Place: b.place, Text: b.text, After: b.guard}
-		if tried {
-			report.Taken = &taken
+		if taken, tried := ran[b.probe]; tried {
+			b.Taken = &taken
 		}
-		if report.Cold() {
-			return report
+		if b.Cold() {
+			return &b.Branch
 		}
-		if !b.guard {
-			found = report
+		if !b.After {
+			found = &b.Branch
 		}
 	}
 	return found

@@ -33,6 +33,7 @@ type expectation struct {
 
 var (
 	siteMarks = regexp.MustCompile(`// site (.*?)(?: // @\w+)?$`)
+	sizeRange = regexp.MustCompile(`\d( \w*B)? to \d`)
 	labelMark = regexp.MustCompile(`// @(\w+)$`)
 )
 
@@ -111,6 +112,15 @@ func TestCases(t *testing.T) {
 				wants[i].met = true
 			case s.Steady && s.Cause != result.Runtime && s.Cause != result.PoolMiss:
 				t.Errorf("%s: unexpected site %s | %s | %s, because of %s\n%s\n%s", s.In(s.File), s.Expr, s.Type, causes(s), s.Because.In(s.Because.File), s.Reason, words(s))
+			}
+			// The reports take these flags' word for what the prose says.
+			if s.ReasonHasSizes != sizeRange.MatchString(s.Reason) {
+				t.Errorf("%s: reason_has_sizes is %t for %q", s.In(s.File), s.ReasonHasSizes, s.Reason)
+			}
+			for _, w := range s.OtherWays {
+				if w.LabelLacksCause == strings.HasPrefix(w.Label, string(w.Cause)) {
+					t.Errorf("%s: label_lacks_cause is %t for %q, which is %s", s.In(s.File), w.LabelLacksCause, w.Label, w.Cause)
+				}
 			}
 			if s.Reason == "" || s.Advice == "" || s.TestCode != strings.HasSuffix(s.File, "_test.go") {
 				t.Errorf("%s: the reason is %q, the advice %q, and test_code %v", s.In(s.File), s.Reason, s.Advice, s.TestCode)

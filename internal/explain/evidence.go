@@ -73,7 +73,7 @@ func (d *Diagnosis) receives(callee *types.Func, param int, step flow.Step) bool
 func (d *Diagnosis) KeptByCaller(returned flow.Step) (function string, line int) {
 	s := d.heaviest
 	for i := 0; s != nil && s.user >= 0 && returned.Operand.Edge() == edge.ReturnStmt_Results; {
-		if i = s.physical(i) + 1; i >= len(s.frames) || !s.frames[i].own || s.frames[i].location.IsTest() {
+		if i = s.physical(i) + 1; i >= len(s.frames) || !s.frames[i].Own || s.frames[i].location.IsTest() {
 			break
 		}
 		found := d.explainer.callsAt(s, i)

@@ -32,7 +32,7 @@ func (a *Audit) addOp(e *Explainer, op *operation.Op) {
 		return
 	}
 	found := ""
-	for _, path := range e.trace(op, nil) {
+	for _, path := range e.tracer.Trace(op, nil) {
 		if last := path.Last(); last.Move != flow.Untraced && (found == "" || !path.MayBeDevirtualized()) {
 			found = fmt.Sprint(path[0].Operand.Brief(), " ... ", last.Operand.Brief(), " to ", last.Target, " at ", last.Operand.Place().In(last.Operand.File.Name), " may be devirtualized: ", path.MayBeDevirtualized())
 		}

@@ -5,7 +5,6 @@ import (
 	"go/token"
 	"go/types"
 	"slices"
-	"strings"
 
 	"github.com/unheap/unheap/internal/code/source"
 	"github.com/unheap/unheap/internal/explain/operation"
@@ -21,7 +20,7 @@ func (e *Explainer) Fits(raw *sample.Frame, callee string, size int64) bool {
 	if file == nil || file.Pkg.Err != nil {
 		return true
 	}
-	query := operation.Query{Line: f.Line, Kinds: operation.Any}
+	at, query := lineSyntax(file, f.Line, f.column), operation.Query{Line: f.Line, Kinds: operation.Any}
 	if callee == "" {
 		query.Fits = func(op *operation.Op) bool {
 			if fn := Callee(op.Syntax); op.Kind == operation.Call {
@@ -30,17 +29,15 @@ func (e *Explainer) Fits(raw *sample.Frame, callee string, size int64) bool {
 			}
 			return op.Kind == operation.LoopBody || e.mayAllocate(op) && (size == 0 || fitsClass(op.Size(), size))
 		}
-		return len(e.ops.Match(file, query)) > 0 || runtimeMayAllocate(file, f, size)
+		return len(e.ops.Match(file, query)) > 0 || at.Exists() && e.runtimeMayAllocate(at, f.Line, size)
 	}
 	called := &sample.Frame{Function: callee}
-	name := strings.TrimSuffix(called.Name(), "[...]")
-	name = name[strings.LastIndexByte(name, '.')+1:]
 	query.Fits = func(op *operation.Op) bool {
 		fn := Callee(op.Syntax)
-		return op.Kind&(calls|operation.Go|operation.Defer) != 0 && (fn == nil || fn.Name() == name || e.hasNoBody(fn))
+		return op.Kind&(calls|operation.Go|operation.Defer) != 0 && (fn == nil || fn.Name() == BaseName(called.Name()) || e.hasNoBody(fn))
 	}
 	// Deferred calls run wherever the function ends, and the runtime's come from any line.
-	return len(e.ops.Match(file, query)) > 0 || isRuntime(called.Package()) || endsDeferring(file, f)
+	return len(e.ops.Match(file, query)) > 0 || isRuntime(called.Package()) || at.Exists() && endsDeferring(at, f.Line)
 }
 
 // hasNoBody reports whether a function may be linked to one of another name.
@@ -51,20 +48,17 @@ func (e *Explainer) hasNoBody(fn *types.Func) bool {
 
 // runtimeMayAllocate reports whether a line makes the runtime allocate with no
 // operation to show for it: to wait, to cache a type, or to move a slice.
-func runtimeMayAllocate(file *source.File, f *frame, size int64) bool {
-	at := lineSyntax(file, f.Line, f.column)
-	if !at.Exists() {
-		return false
-	}
+func (e *Explainer) runtimeMayAllocate(at source.Syntax, line int, size int64) bool {
+	file, appends := at.File, len(e.appendsAround(at)) > 0
 	for c := range at.Declaration().Preorder() {
 		n := c.Node()
-		if file.Line(n.Pos()) > f.Line || file.Line(n.End()) < f.Line {
+		if file.Line(n.Pos()) > line || file.Line(n.End()) < line {
 			continue
 		}
 		if value, ok := n.(ast.Expr); ok && isTypeCache(size) && convertsInterface(file, c.Parent().Node(), value) {
 			return true
 		}
-		starts := file.Line(n.Pos()) == f.Line
+		starts := file.Line(n.Pos()) == line
 		switch n := n.(type) {
 		case *ast.SelectStmt, *ast.TypeSwitchStmt, *ast.SendStmt, *ast.TypeAssertExpr, *ast.CommClause:
 			if starts {
@@ -79,11 +73,11 @@ func runtimeMayAllocate(file *source.File, f *frame, size int64) bool {
 				return true
 			}
 		case *ast.Ident:
-			if n.Name == "panic" || source.Is[*types.Slice](file.Pkg.Info.TypeOf(n)) && isReturnedOrAssigned(c.Parent().Node(), n) && usesAppend(at.Declaration()) {
+			if n.Name == "panic" || source.Is[*types.Slice](file.Pkg.Info.TypeOf(n)) && isReturnedOrAssigned(c.Parent().Node(), n) && appends {
 				return true
 			}
 		case *ast.ReturnStmt:
-			if len(n.Results) == 0 && usesAppend(at.Declaration()) {
+			if len(n.Results) == 0 && appends {
 				return true
 			}
 		}
@@ -126,30 +120,17 @@ func isReturnedOrAssigned(parent ast.Node, value ast.Expr) bool {
 	return false
 }
 
-func usesAppend(s source.Syntax) bool {
-	for c := range s.Preorder((*ast.Ident)(nil)) {
-		if c.Node().(*ast.Ident).Name == "append" {
-			return true
-		}
-	}
-	return false
-}
-
-// endsDeferring reports whether deferred calls can run from a frame's line.
-func endsDeferring(file *source.File, f *frame) bool {
-	at := lineSyntax(file, f.Line, f.column)
-	if !at.Exists() {
-		return false
-	}
-	defers, ends := false, false
+// endsDeferring reports whether deferred calls can run from a line.
+func endsDeferring(at source.Syntax, line int) bool {
+	file, defers, ends := at.File, false, false
 	for c := range at.Declaration().Preorder() {
 		switch n := c.Node().(type) {
 		case *ast.DeferStmt:
 			defers = true
 		case *ast.ReturnStmt:
-			ends = ends || file.Line(n.Pos()) <= f.Line && f.Line <= file.Line(n.End())
+			ends = ends || file.Line(n.Pos()) <= line && line <= file.Line(n.End())
 		case *ast.FuncDecl, *ast.FuncLit:
-			ends = ends || file.Line(n.End()) == f.Line
+			ends = ends || file.Line(n.End()) == line
 		}
 	}
 	return defers && ends

@@ -13,11 +13,10 @@ import (
 
 // A frame is a sampled frame with its place in the program.
 type frame struct {
-	result.Frame
+	Resolved
 	column           int
 	inlined, wrapper bool
 	location         *source.Location // nil if the file is not the program's
-	runtime, own     bool
 }
 
 // isRuntime goes by the package that holds the file, since the runtime
@@ -34,18 +33,15 @@ type Resolved struct {
 }
 
 // Resolve places a frame in the program, as Tally does.
-func (e *Explainer) Resolve(raw *sample.Frame) Resolved {
-	f := e.frame(raw)
-	return Resolved{Frame: f.Frame, Own: f.own, Runtime: f.runtime}
-}
+func (e *Explainer) Resolve(raw *sample.Frame) Resolved { return e.frame(raw).Resolved }
 
 func (e *Explainer) frame(raw *sample.Frame) *frame {
 	if f := e.frames[raw]; f != nil {
 		return f
 	}
 	f := &frame{
-		Frame:  result.Frame{Function: raw.Name(), Line: raw.Line},
-		column: raw.Column, inlined: raw.Inlined, wrapper: raw.Wrapper, location: e.program.Locate(raw.File),
+		Resolved: Resolved{Frame: result.Frame{Function: raw.Name(), Line: raw.Line}},
+		column:   raw.Column, inlined: raw.Inlined, wrapper: raw.Wrapper, location: e.program.Locate(raw.File),
 	}
 	pkg := e.program.Listed(raw.Package())
 	if raw.Package() == "main" {
@@ -57,17 +53,17 @@ func (e *Explainer) frame(raw *sample.Frame) *frame {
 	switch {
 	case f.location != nil:
 		f.Module, f.File = f.location.Module, f.location.Name
-		f.runtime, f.own = isRuntime(f.location.Owner.ImportPath()), e.owns(f.location)
+		f.Runtime, f.Own = isRuntime(f.location.Owner.ImportPath()), e.owns(f.location)
 	case pkg != nil && !raw.Wrapper:
 		// Assembly, or a file that the build generated.
 		module, root := pkg.Home()
 		dir, _ := filepath.Rel(root, pkg.Dir)
 		f.Module, f.File = module, path.Join(filepath.ToSlash(dir), path.Base(raw.File))
-		f.runtime = isRuntime(raw.Package())
+		f.Runtime = isRuntime(raw.Package())
 	default:
-		f.File, f.runtime = path.Base(raw.File), isRuntime(raw.Package())
+		f.File, f.Runtime = path.Base(raw.File), isRuntime(raw.Package())
 	}
-	if f.own && strings.Contains(raw.Function, "[") {
+	if f.Own && strings.Contains(raw.Function, "[") {
 		e.loadOwnNotes()
 	}
 	e.frames[raw] = f

@@ -20,7 +20,7 @@ type missingKey struct {
 // its slice literal, the position of the statement that calls it. A variable
 // there may be of just that size, so the compiler must vouch for what is found.
 func (e *Explainer) missingFrames(s *stack) []*frame {
-	if len(s.frames) == 0 || !s.frames[0].own || s.entry.kinds()&operation.Call != 0 {
+	if len(s.frames) == 0 || !s.frames[0].Own || s.entry.kinds()&operation.Call != 0 {
 		return nil
 	}
 	key := missingKey{s.frames[0], s.entry, s.Type}
@@ -67,8 +67,7 @@ func (e *Explainer) inlinedFrame(op *operation.Op) *frame {
 	var named Diagnosis
 	named.name(op.Syntax, "")
 	line, column := op.File.Position(op.Anchor)
-	return &frame{
-		Frame:  result.Frame{Function: named.Function, Module: op.File.Module, File: op.File.Name, Line: line},
-		column: column, inlined: true, location: op.File.Location, own: e.owns(op.File.Location),
-	}
+	f := &frame{column: column, inlined: true, location: op.File.Location}
+	f.Frame, f.Own = result.Frame{Function: named.Function, Module: op.File.Module, File: op.File.Name, Line: line}, e.owns(f.location)
+	return f
 }

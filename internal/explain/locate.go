@@ -79,18 +79,21 @@ func (e *Explainer) appendsMovedAt(file *source.File, f *frame) []*operation.Op 
 	}
 	for c := range stmt.Preorder((*ast.Ident)(nil)) {
 		v := file.Pkg.Info.ObjectOf(c.Node().(*ast.Ident))
-		for _, op := range e.ops.In(stmt.Declaration()) {
-			if call, ok := op.Node().(*ast.CallExpr); ok && op.Kind == operation.Append {
-				if id, ok := call.Args[0].(*ast.Ident); ok && v != nil && op.Info().Uses[id] == v {
-					return []*operation.Op{op}
-				}
+		for _, op := range e.appendsAround(stmt) {
+			if id, ok := op.Node().(*ast.CallExpr).Args[0].(*ast.Ident); ok && v != nil && op.Info().Uses[id] == v {
+				return []*operation.Op{op}
 			}
 		}
 	}
-	if stmt, ok := stmt.Node().(*ast.ReturnStmt); ok && len(stmt.Results) == 0 {
-		return slices.DeleteFunc(slices.Clone(e.ops.In(lineSyntax(file, f.Line, f.column).Declaration())), func(op *operation.Op) bool { return op.Kind != operation.Append })
+	if ret, ok := stmt.Node().(*ast.ReturnStmt); ok && len(ret.Results) == 0 {
+		return e.appendsAround(stmt)
 	}
 	return nil
+}
+
+// appendsAround returns the appends of the declaration that holds s.
+func (e *Explainer) appendsAround(s source.Syntax) []*operation.Op {
+	return slices.DeleteFunc(slices.Clone(e.ops.In(s.Declaration())), func(op *operation.Op) bool { return op.Kind != operation.Append })
 }
 
 // lineSyntax returns the statement at a position, or whatever else is there.
@@ -102,15 +105,12 @@ func lineSyntax(file *source.File, line, column int) source.Syntax {
 	rest := file.Src[file.Token.Offset(start):]
 	start = file.Token.Pos(file.Token.Offset(start) + len(rest) - len(bytes.TrimLeft(rest, " \t")))
 	s := file.Pkg.SyntaxAt(start)
-	if s.Exists() && s.Statement().Exists() && !isBlock(s) {
-		return s.Statement()
+	if s.Exists() && s.Statement().Exists() {
+		if _, isBlock := s.Node().(*ast.BlockStmt); !isBlock {
+			return s.Statement()
+		}
 	}
 	return s
-}
-
-func isBlock(s source.Syntax) bool {
-	_, ok := s.Node().(*ast.BlockStmt)
-	return ok
 }
 
 // linePlace returns the text of a frame's line, without its indentation.
@@ -136,20 +136,20 @@ func (e *Explainer) callsAt(s *stack, i int) []*operation.Op {
 	} else if n := len(s.runtime); n > 0 {
 		called = s.runtime[n-1].Function
 	}
-	return e.callsOf(s.frames[i], called)
-}
-
-func (e *Explainer) callsOf(f *frame, called string) []*operation.Op {
-	file := e.program.File(f.location)
-	if file == nil {
-		return nil
-	}
-	name := strings.TrimSuffix(called, "[...]")
-	name = name[strings.LastIndexByte(name, '.')+1:]
-	return e.ops.Match(file, operation.Query{Line: f.Line, Column: f.column, Kinds: calls, Prefer: []func(*operation.Op) bool{
-		func(op *operation.Op) bool { fn := Callee(op.Syntax); return fn != nil && fn.Name() == name },
+	f := s.frames[i]
+	return e.ops.Match(e.program.File(f.location), operation.Query{Line: f.Line, Column: f.column, Kinds: calls, Prefer: []func(*operation.Op) bool{
+		func(op *operation.Op) bool {
+			fn := Callee(op.Syntax)
+			return fn != nil && fn.Name() == BaseName(called)
+		},
 		func(op *operation.Op) bool { return Callee(op.Syntax) == nil },
 	}})
+}
+
+// BaseName returns a function's name without its package, receiver and type arguments.
+func BaseName(function string) string {
+	function = strings.TrimSuffix(function, "[...]")
+	return function[strings.LastIndexByte(function, '.')+1:]
 }
 
 // Callee returns the function or interface method that a call names, or nil.

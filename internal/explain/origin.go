@@ -252,7 +252,7 @@ func (s *search) onlyWrite(name source.Syntax, all []source.Syntax) Origin {
 // argument goes on in the caller that the stack shows.
 func (s *search) argument(name source.Syntax, v *types.Var) Origin {
 	next := s.frame + 1
-	if s.frame < 0 || next >= len(s.stack.frames) || next > s.stack.user+originReach || !s.stack.frames[next].own {
+	if s.frame < 0 || next >= len(s.stack.frames) || next > s.stack.user+originReach || !s.stack.frames[next].Own {
 		return Origin{}
 	}
 	found, sig := s.callsAt(s.stack, next), name.Function().Signature()

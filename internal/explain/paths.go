@@ -40,7 +40,7 @@ func (e *Explainer) pathsOf(d *Diagnosis) []*EscapePath {
 	if op.Kind != operation.Variable && e.fact(op, escape.Stays) != nil && e.fact(op, escape.Escapes) == nil && !d.mustEscape() {
 		return nil
 	}
-	traced := e.trace(op, d.inlined)
+	traced := e.tracer.Trace(op, d.inlined)
 	if sure := slices.DeleteFunc(slices.Clone(traced), flow.Path.MayBeDevirtualized); len(sure) > 0 {
 		traced = sure
 	}
@@ -87,30 +87,6 @@ func (e *Explainer) rank(d *Diagnosis, traced []flow.Path) []*EscapePath {
 // mustEscape reports whether the measurement proves that the memory escapes.
 func (d *Diagnosis) mustEscape() bool {
 	return d.stack != nil && (d.Op.Kind&operation.Objects&^(operation.Go|operation.Defer) != 0 || d.Op.Kind == operation.MakeSlice && !d.Op.VariableSize())
-}
-
-func (e *Explainer) trace(op *operation.Op, inlined []flow.Inlining) []flow.Path {
-	switch op.Kind {
-	case operation.Variable:
-		if v := op.Variable; v != nil {
-			return e.tracer.Variable(op.Syntax, v, inlined)
-		}
-	case operation.Box:
-		return e.tracer.Box(op.Syntax, op.Nth, inlined)
-	case operation.Variadic:
-		return e.tracer.Arguments(op.Syntax, inlined)
-	case operation.LoopBody, operation.LoopState:
-		return e.tracer.LoopBody(op.Syntax, inlined)
-	case operation.Concat:
-		if _, isStatement := op.Node().(*ast.AssignStmt); isStatement {
-			return e.tracer.Update(op.Syntax, inlined)
-		}
-		return e.tracer.Value(op.Syntax, inlined)
-	case operation.Object, operation.SliceLiteral, operation.MakeSlice, operation.Closure, operation.MethodValue,
-		operation.Instance, operation.MakeMap, operation.Conversion:
-		return e.tracer.Value(op.Syntax, inlined)
-	}
-	return nil
 }
 
 func causeOfPath(op *operation.Op, steps flow.Path) result.Cause {

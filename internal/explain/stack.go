@@ -27,13 +27,13 @@ func (e *Explainer) split(raw *sample.Stack) *stack {
 	for i, f := range raw.Frames {
 		frames[i] = e.frame(f)
 	}
-	top := slices.IndexFunc(frames, func(f *frame) bool { return !f.runtime })
+	top := slices.IndexFunc(frames, func(f *frame) bool { return !f.Runtime })
 	if top < 0 {
 		top = len(frames)
 	}
 	s := &stack{Stack: raw, entry: entryOf(frames[:top]), runtime: frames[:top], frames: frames[top:]}
 	s.frames = slices.Insert(s.frames, 0, e.missingFrames(s)...)
-	s.user = slices.IndexFunc(s.frames, func(f *frame) bool { return f.own })
+	s.user = slices.IndexFunc(s.frames, func(f *frame) bool { return f.Own })
 	s.pool = slices.IndexFunc(s.frames, func(f *frame) bool {
 		return f.Function == "sync.(*Pool).Get" || f.Function == "sync.(*Pool).Put"
 	})
@@ -99,7 +99,7 @@ func (s *stack) poolUpkeep() bool {
 func (s *stack) poolUser() *frame {
 	if s.pool >= 0 {
 		for _, f := range s.frames[s.pool:] {
-			if f.own {
+			if f.Own {
 				return f
 			}
 		}
@@ -156,7 +156,7 @@ func (s *stack) caller() *frame {
 // tells the set-up from the loop.
 func (s *stack) root() result.Frame {
 	for _, f := range slices.Backward(s.frames) {
-		if f.own && !s.Cut {
+		if f.Own && !s.Cut {
 			return f.Frame
 		}
 	}

@@ -128,10 +128,24 @@ func (t *siteStacks) count(tree *result.Stacks) *result.Site {
 		site.Stacks[i].Count += s.Count
 		site.Stacks[i].Bytes += s.Bytes
 	}
+	site.Entries = t.entries()
 	slices.SortStableFunc(site.Callers, func(a, b result.Caller) int {
 		return cmp.Or(cmp.Compare(b.Count, a.Count), cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line))
 	})
 	return &site
+}
+
+// entries returns the starts of the runtime functions that made the site's
+// allocations. Where those were not recorded, the operation tells them.
+func (t *siteStacks) entries() (prefixes []string) {
+	for i, en := range entries {
+		if slices.ContainsFunc(t.stacks, func(s *stack) bool {
+			return s.entry == entry(i) || s.entry == unrecorded && t.Op != nil && en.kinds&t.Op.Kind != 0
+		}) {
+			prefixes = append(prefixes, en.prefixes...)
+		}
+	}
+	return prefixes
 }
 
 // ownCalls returns the user's calls on the way to the site, to which a flame
@@ -140,7 +154,7 @@ func (t *siteStacks) ownCalls() (places []result.Place) {
 	seen := map[*frame]bool{}
 	for _, s := range t.stacks {
 		for _, f := range s.frames {
-			if f.own && !f.wrapper && !seen[f] {
+			if f.Own && !f.wrapper && !seen[f] {
 				seen[f], places = true, append(places, f.Place())
 			}
 		}

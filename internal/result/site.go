@@ -32,6 +32,9 @@ type Site struct {
 	// NeverInlined is set if the compiler says that it cannot inline Function. Only
 	// fix needs it, so it is not saved.
 	NeverInlined bool `json:"-"`
+	// Entries holds the starts of the names of the runtime functions that it calls
+	// to allocate, or is nil if they are not known. Only -cost needs it.
+	Entries []string `json:"-"`
 	// Cost is set by -cost.
 	Cost *SiteCost `json:"cost,omitempty"`
 

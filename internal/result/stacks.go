@@ -22,6 +22,9 @@ const NoStack = -1
 // CutFrame stands for the outer frames of a stack that was too deep to keep.
 var CutFrame = Frame{Function: "(deeper calls cut)"}
 
+// WorkFrames names the frames that end a CPU stack in the allocator or the collector.
+var WorkFrames = []string{"(allocating)", "(collector: other)", "(collector: sweeping)", "(collector: assist)", "(collector: background)"}
+
 // A StackCount is the part of a site that one stack allocated.
 type StackCount struct {
 	Stack int   `json:"stack"`

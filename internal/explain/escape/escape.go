@@ -5,6 +5,8 @@
 // inlined body are placed at the outermost call.
 package escape
 
+import "slices"
+
 // A Pos is a position in a source file.
 type Pos struct {
 	File         string // absolute
@@ -103,23 +105,16 @@ type Table struct {
 	lines map[fileLine][]*Fact
 }
 
-// OnLine returns the facts about a line, in the order they were printed.
-func (t *Table) OnLine(file string, line int) []*Fact { return t.lines[fileLine{file, line}] }
-
 // maxColumn is where the compiler stops counting columns.
 const maxColumn = 255
 
 // At returns the facts of the given kinds at a position.
 func (t *Table) At(pos Pos, kinds ...Kind) []*Fact {
 	var found []*Fact
-	for _, f := range t.OnLine(pos.File, pos.Line) {
-		if f.Column != pos.Column && (pos.Column < maxColumn || f.Column != 0 && f.Column != maxColumn) {
-			continue
-		}
-		for _, kind := range kinds {
-			if f.Kind == kind {
-				found = append(found, f)
-			}
+	for _, f := range t.lines[fileLine{pos.File, pos.Line}] {
+		here := f.Column == pos.Column || pos.Column >= maxColumn && (f.Column == 0 || f.Column == maxColumn)
+		if here && slices.Contains(kinds, f.Kind) {
+			found = append(found, f)
 		}
 	}
 	return found

@@ -105,15 +105,10 @@ func (n *Notes) Has(file *source.File, pos token.Pos, kinds ...Kind) bool {
 	return len(n.At(file, pos, kinds...)) > 0
 }
 
-// OnLine returns every fact about a line of a file.
-func (n *Notes) OnLine(file *source.File, line int) []*Fact {
-	n.Load(file.Owner)
-	return n.table.OnLine(file.Path, line)
-}
-
 // Inlining returns the verdict on inlining a function, or nil.
 func (n *Notes) Inlining(fn *source.Func) *Fact {
-	for _, f := range n.OnLine(fn.File, fn.File.Line(fn.Decl.Pos())) {
+	n.Load(fn.File.Owner)
+	for _, f := range n.table.lines[fileLine{fn.File.Path, fn.File.Line(fn.Decl.Pos())}] {
 		name, _, _ := strings.Cut(f.Subject[strings.LastIndex(f.Subject, ").")+1:], "[")
 		if (f.Kind == CanInline || f.Kind == CannotInline) && strings.HasSuffix("."+name, "."+fn.Decl.Name.Name) {
 			return f

@@ -127,7 +127,7 @@ func (t *Tracer) resolve(start exit) []Path {
 		if passed[p.libraryCall] {
 			continue
 		}
-		for _, e := range panicsLast(t.summary(*p.callee)) {
+		for _, e := range slices.SortedStableFunc(slices.Values(t.summary(*p.callee)), panicsLast) {
 			e, heap := e.toHeap(p.callee.inlined)
 			e.steps = slices.Concat(p.steps, e.steps)
 			switch {
@@ -149,15 +149,8 @@ func (t *Tracer) resolve(start exit) []Path {
 	return paths
 }
 
-// panicsLast puts panics last: a function's purpose explains more than its checks.
-func panicsLast(exits []exit) []exit {
-	exits = slices.Clone(exits)
-	rank := func(e exit) int {
-		if e.steps.Last().Move == Panic {
-			return 1
-		}
-		return 0
-	}
-	slices.SortStableFunc(exits, func(a, b exit) int { return rank(a) - rank(b) })
-	return exits
+// panicsLast orders exits: a function's purpose explains more than its checks.
+func panicsLast(a, b exit) int {
+	rank := map[Move]int{Panic: 1}
+	return rank[a.steps.Last().Move] - rank[b.steps.Last().Move]
 }

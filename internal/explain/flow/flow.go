@@ -14,6 +14,7 @@ import (
 
 	"github.com/unheap/unheap/internal/code/source"
 	"github.com/unheap/unheap/internal/explain/escape"
+	"github.com/unheap/unheap/internal/explain/operation"
 )
 
 // A Move is what happens to a reference in one step.
@@ -116,47 +117,39 @@ func NewTracer(program *source.Program, notes *escape.Notes, own func(*source.Lo
 	}
 }
 
-// Value returns the paths of the memory that an expression makes and refers to.
-// inlined lists the calls that its function was inlined into, innermost first.
-func (t *Tracer) Value(expr source.Syntax, inlined []Inlining) []Path {
-	return t.follow(inlined, func(w *walk) { w.push(ref{at: expr, location: &location{allocated: expr}}) })
+// Trace returns the paths of the memory that an operation makes. inlined lists
+// the calls that its function was inlined into, innermost first.
+func (t *Tracer) Trace(op *operation.Op, inlined []Inlining) []Path {
+	w, r := t.newWalk(inlined), ref{at: op.Syntax, location: &location{allocated: op.Syntax}}
+	switch op.Kind {
+	case operation.Variable:
+		w.variable(ref{at: op.Syntax, derefs: -1}, op.Variable)
+	case operation.Box:
+		r.at, r.nth = op.Outer(), op.Nth
+		w.deliver(r)
+	case operation.Variadic:
+		call := op.Node().(*ast.CallExpr)
+		last := source.Under(op.Info().TypeOf(call.Fun)).(*types.Signature).Params().Len() - 1
+		w.argument(r.moveTo(op.Find(call.Args[last])), op.Syntax, last)
+	case operation.LoopBody, operation.LoopState:
+		w.iterate(r, op.Syntax)
+	case operation.Append, operation.MapInsert, operation.MakeChannel, operation.Go, operation.Defer, operation.Call:
+		// These allocate wherever the value goes.
+	default:
+		if stmt, isUpdate := op.Node().(*ast.AssignStmt); isUpdate {
+			w.assign(r.moveTo(op.Find(stmt.Lhs[0])), op.Find(stmt.Lhs[0]))
+		} else {
+			w.push(r)
+		}
+	}
+	return w.paths()
 }
 
 // Result returns the paths of what a call's nth result refers to.
 func (t *Tracer) Result(call source.Syntax, nth int) []Path {
-	return t.follow(nil, func(w *walk) { w.push(ref{at: call, nth: nth, location: &location{allocated: call}}) })
-}
-
-// Box is Value for the copy that an interface makes of an expression's nth value.
-func (t *Tracer) Box(expr source.Syntax, nth int, inlined []Inlining) []Path {
-	return t.follow(inlined, func(w *walk) { w.deliver(ref{at: expr.Outer(), nth: nth, location: &location{allocated: expr}}) })
-}
-
-// Arguments is Value for the slice that holds a call's trailing arguments.
-func (t *Tracer) Arguments(call source.Syntax, inlined []Inlining) []Path {
-	return t.follow(inlined, func(w *walk) {
-		sig, _ := source.Under(call.Info().TypeOf(call.Node().(*ast.CallExpr).Fun)).(*types.Signature)
-		last := sig.Params().Len() - 1
-		w.argument(ref{at: call.Find(call.Node().(*ast.CallExpr).Args[last]), location: &location{allocated: call}}, call, last)
-	})
-}
-
-// Update is Value for the string that a += statement makes.
-func (t *Tracer) Update(stmt source.Syntax, inlined []Inlining) []Path {
-	return t.follow(inlined, func(w *walk) {
-		place := stmt.Find(stmt.Node().(*ast.AssignStmt).Lhs[0])
-		w.assign(ref{at: place, location: &location{allocated: stmt}}, place)
-	})
-}
-
-// LoopBody is Value for the closure that holds the body of a range over a function.
-func (t *Tracer) LoopBody(loop source.Syntax, inlined []Inlining) []Path {
-	return t.follow(inlined, func(w *walk) { w.iterate(ref{at: loop, location: &location{allocated: loop}}, loop) })
-}
-
-// Variable is Value for the memory of the variable v, which name declares.
-func (t *Tracer) Variable(name source.Syntax, v types.Object, inlined []Inlining) []Path {
-	return t.follow(inlined, func(w *walk) { w.variable(ref{at: name, derefs: -1}, v) })
+	w := t.newWalk(nil)
+	w.push(ref{at: call, nth: nth, location: &location{allocated: call}})
+	return w.paths()
 }
 
 // Parameter returns the paths to the heap of what a function's parameter points
@@ -171,12 +164,9 @@ func (t *Tracer) Parameter(fn *source.Func, param, derefs int) []Path {
 	return paths
 }
 
-func (t *Tracer) follow(inlined []Inlining, start func(*walk)) []Path {
-	w := t.newWalk(inlined)
-	start(w)
-	var paths []Path
+func (w *walk) paths() (paths []Path) {
 	for _, e := range w.finish() {
-		paths = append(paths, t.resolve(e)...)
+		paths = append(paths, w.resolve(e)...)
 	}
 	return paths
 }

@@ -28,7 +28,11 @@ type Query struct {
 }
 
 // Match returns the operations that fit the query. More than one means doubt.
+// A nil file has none.
 func (x *Index) Match(file *source.File, query Query) []*Op {
+	if file == nil {
+		return nil
+	}
 	at := file.Pos(query.Line, query.Column)
 	var near []*Op
 	for _, decl := range x.declarationsOn(file, query.Line) {

@@ -108,7 +108,7 @@ func (p *cpuProfile) add(s *stack, n int64, explainer *explain.Explainer, tree *
 		node = tree.Push(node, f.Frame)
 	}
 	if doing != ownWork {
-		node = tree.Push(node, result.Frame{Function: labels[doing]})
+		node = tree.Push(node, result.Frame{Function: result.WorkFrames[doing-allocating]})
 	}
 	p.nodes[node] += n
 }

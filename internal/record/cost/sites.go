@@ -90,28 +90,9 @@ func (x *siteIndex) add(entry string, frames []explain.Resolved, n int64) {
 	}
 }
 
-// entries holds the starts of the runtime functions that an operation calls.
-var entries = map[result.Cause][]string{
-	result.AppendGrowth:     {"growslice", "moveSlice"},
-	result.Map:              {"map", "makemap"},
-	result.StringConcat:     {"concat"},
-	result.StringConversion: {"slicebytetostring", "stringtoslice", "slicerunetostring", "intstring"},
-	result.Boxed:            {"convT", "newobject", "malloc"},
-}
-
 // enters reports whether a site can have called the runtime function.
 func enters(site *result.Site, function string) bool {
-	prefixes := entries[site.Cause]
-	switch {
-	case prefixes != nil:
-	case site.ElemSize > 0:
-		prefixes = []string{"makeslice", "growslice", "moveSlice"}
-	case len(site.Via) > 0 || site.Cause == result.Unknown:
-		return true
-	default:
-		prefixes = []string{"newobject", "malloc", "makechan", "newproc"}
-	}
-	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(function, "runtime."+prefix) })
+	return site.Entries == nil || slices.ContainsFunc(site.Entries, func(prefix string) bool { return strings.HasPrefix(function, "runtime."+prefix) })
 }
 
 // fill sets the cost of every site, once the workload has its own.

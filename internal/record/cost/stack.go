@@ -65,8 +65,8 @@ func (t *stackTable) intern(raw trace.Stack) *stack {
 type work uint8
 
 const (
-	ownWork work = iota
-	allocating
+	ownWork    work = iota
+	allocating      // from here to marking, in the order of result.WorkFrames
 	otherGC
 	sweeping
 	assisting
@@ -74,12 +74,6 @@ const (
 	measuring // the tracer and the recorder
 	kindsOfWork
 )
-
-// labels name the work in a flame graph.
-var labels = [kindsOfWork]string{
-	allocating: "(allocating)", otherGC: "(collector: other)", sweeping: "(collector: sweeping)",
-	assisting: "(collector: assist)", marking: "(collector: background)",
-}
 
 // workers holds the starts of function names in package runtime. Growing a
 // slice includes the copy, which goes away with the allocation.

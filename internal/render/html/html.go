@@ -35,6 +35,7 @@ type document struct {
 	Comparison *comparison  `json:"comparison,omitempty"`
 	Fix        *patch       `json:"fix,omitempty"`
 	Lessons    []lesson     `json:"lessons"`
+	WorkFrames []string     `json:"work_frames"`
 }
 
 type lesson struct {
@@ -67,6 +68,7 @@ func write(w io.Writer, doc *document) error {
 	for _, l := range advice.Causes {
 		doc.Lessons = append(doc.Lessons, lesson{l.Name, l.Title, l.Text, highlightText(l.Before), highlightText(l.After)})
 	}
+	doc.WorkFrames = result.WorkFrames
 	data, err := pack(doc)
 	style, styleErr := join("page/*.css")
 	script, scriptErr := join("page/*.js")

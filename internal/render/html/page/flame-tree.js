@@ -12,7 +12,7 @@ function labelNumber(key, make) {
 // kindOf picks a frame's colour. CPU stacks name the work of the allocator and
 // the collector in frames of their own.
 function kindOf(m, frame) {
-  if (/^\((allocating|collector)/.test(frame.function)) return "memory";
+  if (doc.work_frames.includes(frame.function)) return "memory";
   if (isOwn(m, frame)) return "own";
   return !frame.file || frame.function.startsWith("runtime.") ? "runtime" : "library";
 }
