@@ -34,7 +34,7 @@ func fieldWord(t types.Type, field int) int {
 	if header.Words(t) == 0 {
 		return noWord
 	}
-	if s := t.Underlying().(*types.Struct); field > 0 && isBasic(s.Field(0).Type(), types.String) {
+	if s := t.Underlying().(*types.Struct); field > 0 && header.IsBasic(s.Field(0).Type(), types.String) {
 		return field + 1
 	}
 	return field
@@ -52,7 +52,7 @@ func isStringHeader(t types.Type) bool {
 	if s, ok := t.(*types.Struct); ok && s.NumFields() == 1 {
 		return isStringHeader(s.Field(0).Type().Underlying())
 	}
-	return isBasic(t, types.String) || header.Words(t) == header.String || allowsString(t)
+	return header.IsBasic(t, types.String) || header.Words(t) == header.String || allowsString(t)
 }
 
 // allowsString reports whether t is a constraint such as ~string.
@@ -67,9 +67,4 @@ func isSliceHeader(t types.Type) bool {
 	return ok || header.Words(t) == header.Slice
 }
 
-func isUnsafePointer(t types.Type) bool { return isBasic(t, types.UnsafePointer) }
-
-func isBasic(t types.Type, kind types.BasicKind) bool {
-	basic, ok := t.Underlying().(*types.Basic)
-	return ok && basic.Kind() == kind
-}
+func isUnsafePointer(t types.Type) bool { return header.IsBasic(t, types.UnsafePointer) }

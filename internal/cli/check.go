@@ -5,6 +5,7 @@ import (
 	"flag"
 
 	"github.com/unheap/unheap/internal/check"
+	"github.com/unheap/unheap/internal/gotool"
 )
 
 var checkCommand = &command{
@@ -29,12 +30,7 @@ func setUpCheck(flags *flag.FlagSet) action {
 	v.declare(flags)
 	update := flags.Bool("update", false, "write what is measured to unheap.toml")
 
-	return func(ctx context.Context, env *env, args arguments) (int, error) {
-		tool, err := v.build.openFor(ctx, v.prepare)
-		if err != nil {
-			return incomplete, err
-		}
-		defer tool.Close()
+	return v.build.withTool(v.prepare, func(ctx context.Context, env *env, tool *gotool.Tool, args arguments) (int, error) {
 		opts := check.Options{
 			Options: v.options(env, tool, args), Shard: v.shard, Update: *update, Narrowed: isGiven(flags, "run") || isGiven(flags, "bench"),
 		}
@@ -43,5 +39,5 @@ func setUpCheck(flags *flag.FlagSet) action {
 			return incomplete, err
 		}
 		return v.finish(env, d, opts.Options)
-	}
+	})
 }

@@ -49,7 +49,7 @@ func setUpDiff(flags *flag.FlagSet) action {
 		if rev == "." || strings.HasPrefix(rev, "./") || strings.HasPrefix(rev, "../") {
 			return incomplete, fmt.Errorf("diff needs a git revision before the packages, as in `unheap diff HEAD %s`", rev)
 		}
-		tool, err := v.build.open(ctx)
+		tool, err := gotool.Open(ctx, v.build.dir, v.build.passed)
 		if err != nil {
 			return incomplete, err
 		}

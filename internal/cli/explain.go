@@ -6,6 +6,7 @@ import (
 	"io"
 	"slices"
 
+	"github.com/unheap/unheap/internal/gotool"
 	"github.com/unheap/unheap/internal/measure"
 	"github.com/unheap/unheap/internal/render/text"
 	"github.com/unheap/unheap/internal/result"
@@ -27,12 +28,7 @@ A line picks the sites on it, or all of a function's if it is the function's fir
 		out.declare(flags, surveyFormats)
 		verbose := flags.Bool("v", false, "show every parameter, each step of a value's way to the heap, and code for the advice")
 
-		return func(ctx context.Context, env *env, args arguments) (int, error) {
-			tool, err := build.openFor(ctx, out.prepare)
-			if err != nil {
-				return incomplete, err
-			}
-			defer tool.Close()
+		return build.withTool(out.prepare, func(ctx context.Context, env *env, tool *gotool.Tool, args arguments) (int, error) {
 			s, err := measure.Survey(ctx, tool, measure.Spec{Patterns: slices.Concat(args.words, args.rest), Progress: env.progress.report})
 			if err != nil {
 				return incomplete, err
@@ -45,6 +41,6 @@ A line picks the sites on it, or all of a function's if it is the function's fir
 				env.errorf("note: there is no function with a body to explain")
 			}
 			return done, err
-		}
+		})
 	},
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/unheap/unheap/internal/fix"
+	"github.com/unheap/unheap/internal/gotool"
 	"github.com/unheap/unheap/internal/render/html"
 	"github.com/unheap/unheap/internal/render/text"
 	"github.com/unheap/unheap/internal/result"
@@ -55,15 +56,10 @@ func setUpFix(flags *flag.FlagSet) action {
 		return err
 	})
 
-	return func(ctx context.Context, env *env, args arguments) (int, error) {
+	return build.withTool(out.prepare, func(ctx context.Context, env *env, tool *gotool.Tool, args arguments) (int, error) {
 		if tests.stock {
 			return incomplete, errors.New("the stock profile is too coarse to verify a change; leave out -recorder")
 		}
-		tool, err := build.openFor(ctx, out.prepare)
-		if err != nil {
-			return incomplete, err
-		}
-		defer tool.Close()
 		opts.Options = tests.options(env, tool, args)
 		doc, err := fix.Run(ctx, tool, opts)
 		if err != nil {
@@ -73,7 +69,7 @@ func setUpFix(flags *flag.FlagSet) action {
 			return incomplete, noWorkloads(opts.Options, doc.Idle)
 		}
 		return showFix(env, &out, doc, *verbose)
-	}
+	})
 }
 
 // showFix prints the patch and the report, and returns the exit status.

@@ -43,22 +43,20 @@ func (b *buildFlags) declare(flags *flag.FlagSet) {
 // passedOn is the usage of a flag that only the go command reads.
 const passedOn = "as for go build"
 
-// open resolves the toolchain. The caller must close it.
-func (b *buildFlags) open(ctx context.Context) (*gotool.Tool, error) {
-	return gotool.Open(ctx, b.dir, b.passed)
-}
-
-// openFor is open for a command that writes files, whose paths prepare checks.
-func (b *buildFlags) openFor(ctx context.Context, prepare func(dir string) error) (*gotool.Tool, error) {
-	tool, err := b.open(ctx)
-	if err != nil {
-		return nil, err
+// withTool returns an action that resolves the toolchain for run. First,
+// prepare checks the paths of the files that the command will write.
+func (b *buildFlags) withTool(prepare func(dir string) error, run func(context.Context, *env, *gotool.Tool, arguments) (int, error)) action {
+	return func(ctx context.Context, env *env, args arguments) (int, error) {
+		tool, err := gotool.Open(ctx, b.dir, b.passed)
+		if err != nil {
+			return incomplete, err
+		}
+		defer tool.Close()
+		if err := prepare(b.dir); err != nil {
+			return incomplete, err
+		}
+		return run(ctx, env, tool, args)
 	}
-	if err := prepare(b.dir); err != nil {
-		tool.Close()
-		return nil, err
-	}
-	return tool, nil
 }
 
 // recordFlags are the flags of every command that runs code.

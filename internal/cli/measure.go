@@ -39,15 +39,10 @@ func setUpMeasure(flags *flag.FlagSet) action {
 	cost := declareCost(flags)
 	branches := flags.Bool("branches", true, "build and run again to see whether a blamed branch is ever taken (default true)")
 
-	return func(ctx context.Context, env *env, args arguments) (int, error) {
+	return build.withTool(report.prepare, func(ctx context.Context, env *env, tool *gotool.Tool, args arguments) (int, error) {
 		if err := report.checkOrder(*cost); err != nil {
 			return incomplete, err
 		}
-		tool, err := build.openFor(ctx, report.prepare)
-		if err != nil {
-			return incomplete, err
-		}
-		defer tool.Close()
 		opts := tests.options(env, tool, args)
 		opts.Cost = *cost
 		if opts.Branches = *branches; report.Verbose {
@@ -63,7 +58,7 @@ func setUpMeasure(flags *flag.FlagSet) action {
 		}
 		status, reportErr := report.show(env, m.Result)
 		return status, errors.Join(err, reportErr)
-	}
+	})
 }
 
 // reportFlags are the flags of every command that reports a measurement.

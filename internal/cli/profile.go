@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/unheap/unheap/internal/gotool"
 	"github.com/unheap/unheap/internal/measure"
 	"github.com/unheap/unheap/internal/record/heapprofile"
 	"github.com/unheap/unheap/internal/result"
@@ -61,7 +62,7 @@ func setUpProfile(flags *flag.FlagSet) action {
 		if err := errors.Join(report.checkOrder(false), report.prepare(build.dir)); err != nil {
 			return incomplete, err
 		}
-		tool, err := build.open(ctx)
+		tool, err := gotool.Open(ctx, build.dir, build.passed)
 		if err != nil {
 			return incomplete, err
 		}

@@ -30,7 +30,7 @@ With -json, the program's standard output goes to standard error. The exit statu
 		cost := declareCost(flags)
 		flags.Func("timeout", "end the program with SIGTERM after this `duration` (default no limit)", duration(&launch.Timeout))
 
-		return func(ctx context.Context, env *env, args arguments) (int, error) {
+		return build.withTool(report.prepare, func(ctx context.Context, env *env, tool *gotool.Tool, args arguments) (int, error) {
 			if len(args.words) > 1 && slices.ContainsFunc(args.words, func(word string) bool { return !strings.HasSuffix(word, ".go") }) {
 				return incomplete, errors.New("run takes one package; put the program's arguments after --, as in `unheap run ./cmd/server -- -port 80`")
 			}
@@ -42,11 +42,6 @@ With -json, the program's standard output goes to standard error. The exit statu
 			if err := report.checkOrder(*cost); err != nil {
 				return incomplete, err
 			}
-			tool, err := build.openFor(ctx, report.prepare)
-			if err != nil {
-				return incomplete, err
-			}
-			defer tool.Close()
 			if launch.Exec, launch.Args = gotool.SplitCommand(record.exec), args.rest; len(launch.Exec) == 0 {
 				launch.Exec = tool.Exec()
 			}
@@ -59,6 +54,6 @@ With -json, the program's standard output goes to standard error. The exit statu
 				return incomplete, err
 			}
 			return report.show(env, m.Result)
-		}
+		})
 	},
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/unheap/unheap/analysis/suite"
+	"github.com/unheap/unheap/internal/gotool"
 	findings "github.com/unheap/unheap/internal/render/finding"
 	"github.com/unheap/unheap/internal/render/markdown"
 	"github.com/unheap/unheap/internal/render/text"
@@ -33,12 +34,7 @@ var vetCommand = &command{
 		build.declare(flags)
 		out.declare(flags, vetFormats)
 
-		return func(ctx context.Context, env *env, args arguments) (int, error) {
-			tool, err := build.openFor(ctx, out.prepare)
-			if err != nil {
-				return incomplete, err
-			}
-			defer tool.Close()
+		return build.withTool(out.prepare, func(ctx context.Context, env *env, tool *gotool.Tool, args arguments) (int, error) {
 			env.progress.report("checking")
 			doc, err := vet.Run(ctx, tool, slices.Concat(args.words, args.rest))
 			if err != nil {
@@ -53,7 +49,7 @@ var vetCommand = &command{
 				return finding, err
 			}
 			return done, err
-		}
+		})
 	},
 }
 

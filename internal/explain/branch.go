@@ -13,14 +13,11 @@ import (
 	"github.com/unheap/unheap/internal/result"
 )
 
-// A Probe is a statement whose running decides whether a branch was taken.
-type Probe = probe.Probe
-
 // A branch is a condition that a step runs under, and the allocation does not.
 type branch struct {
 	result.Branch
 	// probe is zero if the statement cannot be probed.
-	probe Probe
+	probe probe.Probe
 }
 
 // InBlock reports whether one of the path's steps lies in a conditional block.
@@ -58,9 +55,9 @@ func conditionOf(step flow.Step, reached []token.Pos) (branch, bool) {
 		return branch{}, false
 	}
 	file := stmt.File
-	b := branch{probe: Probe{Path: file.Path, Offset: file.Token.Offset(stmt.Node().Pos()), Line: file.Line(stmt.Node().Pos())}}
+	b := branch{probe: probe.At(file.Path, file.Token, stmt.Node())}
 	if _, jumpedTo := stmt.Node().(*ast.LabeledStmt); jumpedTo || file.LineDirectives {
-		b.probe = Probe{} // a marker would be skipped, or seen on another line
+		b.probe = probe.Probe{} // a marker would be skipped, or seen on another line
 	}
 	for c := range stmt.Enclosing() {
 		s := stmt.With(c)
@@ -116,8 +113,7 @@ func earlyExit(stmt source.Syntax, reached []token.Pos) *ast.IfStmt {
 }
 
 // Branch reports the path's condition: one that never held, if there is one.
-// ran says, of the probes that were tried, whether the statement ran.
-func (p *EscapePath) Branch(ran map[Probe]bool) *result.Branch {
+func (p *EscapePath) Branch(ran probe.Ran) *result.Branch {
 	var found *result.Branch
 	for _, b := range p.branches {
 		if taken, tried := ran[b.probe]; tried {

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/unheap/unheap/internal/code/probe"
 	"github.com/unheap/unheap/internal/code/source"
 	"github.com/unheap/unheap/internal/explain/escape"
 	"github.com/unheap/unheap/internal/explain/flow"
@@ -38,7 +39,7 @@ type Diagnosis struct {
 	// in the workload. Both are nil when nothing was run.
 	stack, heaviest *stack
 	// ran says, of the probes that were tried, whether the statement ran.
-	ran map[Probe]bool
+	ran probe.Ran
 }
 
 // identity is equal for the diagnoses that make one site.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/unheap/unheap/internal/code/probe"
 	"github.com/unheap/unheap/internal/record/sample"
 	"github.com/unheap/unheap/internal/result"
 )
@@ -48,8 +49,8 @@ func (e *Explainer) Tally(window *sample.Window) *Tally {
 
 // Probes returns the statements that decide whether the branches in the
 // workload's explanations were taken.
-func (t *Tally) Probes() []Probe {
-	var probes []Probe
+func (t *Tally) Probes() probe.Set {
+	var probes probe.Set
 	for _, site := range t.sites {
 		// A path that is always open makes the others a side issue.
 		if slices.ContainsFunc(site.Paths, func(p *EscapePath) bool { return len(p.branches) == 0 }) {
@@ -57,7 +58,7 @@ func (t *Tally) Probes() []Probe {
 		}
 		for _, path := range site.Paths {
 			for _, b := range path.branches {
-				if b.probe != (Probe{}) && !slices.Contains(probes, b.probe) {
+				if b.probe != (probe.Probe{}) && !slices.Contains(probes, b.probe) {
 					probes = append(probes, b.probe)
 				}
 			}
@@ -69,7 +70,7 @@ func (t *Tally) Probes() []Probe {
 // Fill puts the counts and sites in w, and their stacks and source in r. ran
 // says, of the probes that were tried, whether the statement ran, and describe
 // words a diagnosis.
-func (t *Tally) Fill(w *result.Workload, r *result.Result, ran map[Probe]bool, describe func(Diagnosis) result.Explanation) {
+func (t *Tally) Fill(w *result.Workload, r *result.Result, ran probe.Ran, describe func(Diagnosis) result.Explanation) {
 	n := float64(t.window.N)
 	w.N, w.Exact, w.Sites = t.window.N, t.window.Exact, []*result.Site{}
 	var bytes, steady, steadyBytes int64

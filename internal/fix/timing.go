@@ -28,7 +28,7 @@ func (e *engine) timed() []result.ID {
 	return append(evenlySpaced(known, most), evenlySpaced(others, max(usual-len(known), 4))...)
 }
 
-// evenlySpaced returns at most n of the ids, evenly spaced.
+// evenlySpaced returns at most n of the ids, from all over the list.
 func evenlySpaced(ids []result.ID, n int) []result.ID {
 	picked := make([]result.ID, min(n, len(ids)))
 	for i := range picked {
@@ -62,7 +62,7 @@ func (s step) affects(w *result.Workload) bool {
 }
 
 func (e *engine) slowest(ctx context.Context, w *result.Workload) (int, string, error) {
-	e.Report(fmt.Sprintf("looking for the change that slows %s", w.Name))
+	e.Report("looking for the change that slows " + w.Name)
 	// find halves a run of steps, and follows each half that is slower.
 	var find func(first, last int) (int, string, error)
 	find = func(first, last int) (int, string, error) {

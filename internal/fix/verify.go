@@ -2,7 +2,6 @@ package fix
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"time"
 
@@ -75,7 +74,7 @@ func (e *engine) bisect(ctx context.Context, fails check) (int, string, error) {
 		return -1, "", err
 	}
 	for bad-good > 1 {
-		e.Report(fmt.Sprintf("looking for the change to blame: %s", why))
+		e.Report("looking for the change to blame: " + why)
 		middle := (good + bad) / 2
 		reason, err := fails(ctx, steps[middle].after)
 		switch {

@@ -17,11 +17,7 @@ import (
 
 // bench runs benchmarks of one package and GOMAXPROCS once, and adds the
 // nanoseconds per op of each to times.
-func (t timer) bench(ctx context.Context, version *Version, batch []result.ID, times samples) error {
-	p, binary, err := version.link(ctx, batch[0].Package)
-	if err != nil {
-		return err
-	}
+func (t timer) bench(ctx context.Context, bin workload.Binary, batch []result.ID, times samples) error {
 	byName := map[string]result.ID{}
 	var patterns []string
 	for _, id := range batch {
@@ -31,7 +27,7 @@ func (t timer) bench(ctx context.Context, version *Version, batch []result.ID, t
 	ctx, cancel := context.WithTimeout(ctx, cmp.Or(t.opts.Timeout, 10*time.Minute)*time.Duration(len(batch)))
 	defer cancel()
 	// With -test.v a result stays on one line, whatever the benchmark prints.
-	cmd := workload.Binary{Tool: version.Tool, Package: p, Path: binary}.TestCommand(ctx, t.opts, batch[0].Procs,
+	cmd := bin.TestCommand(ctx, t.opts, batch[0].Procs,
 		"-test.run=^$", "-test.v", "-test.bench="+strings.Join(patterns, "|"), "-test.benchtime="+t.each.String())
 	stdout, err := cmd.StdoutPipe()
 	if err != nil {

@@ -126,8 +126,10 @@ func (t timer) compare(ctx context.Context, batch []result.ID, into Timings) err
 
 func (t timer) run(ctx context.Context, batch []result.ID) ([2]samples, error) {
 	times := [2]samples{{}, {}}
-	for _, side := range t.sides {
-		if _, _, err := side.link(ctx, batch[0].Package); err != nil {
+	var binaries [2]workload.Binary
+	for i, side := range t.sides {
+		var err error
+		if binaries[i], err = side.link(ctx, batch[0].Package); err != nil {
 			return times, err
 		}
 	}
@@ -135,7 +137,7 @@ func (t timer) run(ctx context.Context, batch []result.ID) ([2]samples, error) {
 	for round, start := 0, time.Now(); round < rounds && time.Since(start) < limit; round++ {
 		// The order alternates, so that a drift in speed favours neither.
 		for _, side := range [2]int{round % 2, 1 - round%2} {
-			if err := t.bench(ctx, t.sides[side], batch, times[side]); err != nil {
+			if err := t.bench(ctx, binaries[side], batch, times[side]); err != nil {
 				return times, err
 			}
 		}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/unheap/unheap/internal/gotool"
+	"github.com/unheap/unheap/internal/record/workload"
 	"github.com/unheap/unheap/internal/result"
 )
 
@@ -63,18 +64,14 @@ func (v *Version) targets(only []string) []string {
 	return paths
 }
 
-// link returns a package and its plain test binary.
-func (v *Version) link(ctx context.Context, path string) (*gotool.Package, string, error) {
+// link returns a package's plain test binary.
+func (v *Version) link(ctx context.Context, path string) (bin workload.Binary, err error) {
 	p := v.graph.Lookup(path)
 	if !slices.Contains(v.good, p) || v.graph.TestMain(p) == nil {
-		return nil, "", fmt.Errorf("the tests of %s were not built", path)
+		return bin, fmt.Errorf("the tests of %s were not built", path)
 	}
 	if v.binaries[path] == "" {
-		binary, err := v.build.LinkTest(ctx, p, v.Patterns)
-		if err != nil {
-			return nil, "", err
-		}
-		v.binaries[path] = binary
+		v.binaries[path], err = v.build.LinkTest(ctx, p, v.Patterns)
 	}
-	return p, v.binaries[path], nil
+	return workload.Binary{Tool: v.Tool, Package: p, Path: v.binaries[path]}, err
 }

@@ -17,14 +17,14 @@ func Words(t types.Type) int {
 	n := 0
 	switch t := t.Underlying().(type) {
 	case *types.Array:
-		if isBasic(t.Elem(), types.Uintptr) {
+		if IsBasic(t.Elem(), types.Uintptr) {
 			n = int(min(t.Len(), Slice+1))
 		}
 	case *types.Struct:
 		if t.NumFields() < 2 {
 			return 0
 		}
-		if first := t.Field(0).Type(); isBasic(first, types.String) {
+		if first := t.Field(0).Type(); IsBasic(first, types.String) {
 			n = String
 		} else if isData(first) {
 			n = 1
@@ -44,16 +44,17 @@ func Words(t types.Type) int {
 }
 
 // IsLength reports whether t can stand for a header's length or capacity.
-func IsLength(t types.Type) bool { return isBasic(t, types.Int) || isBasic(t, types.Uintptr) }
+func IsLength(t types.Type) bool { return IsBasic(t, types.Int) || IsBasic(t, types.Uintptr) }
 
 func isData(t types.Type) bool {
 	if p, ok := t.Underlying().(*types.Pointer); ok {
-		return isBasic(p.Elem(), types.Byte)
+		return IsBasic(p.Elem(), types.Byte)
 	}
-	return isBasic(t, types.UnsafePointer) || isBasic(t, types.Uintptr)
+	return IsBasic(t, types.UnsafePointer) || IsBasic(t, types.Uintptr)
 }
 
-func isBasic(t types.Type, kind types.BasicKind) bool {
+// IsBasic reports whether t is a basic type of some kind, by whatever name.
+func IsBasic(t types.Type, kind types.BasicKind) bool {
 	basic, ok := t.Underlying().(*types.Basic)
 	return ok && basic.Kind() == kind
 }

@@ -14,8 +14,8 @@ type controlFlow struct {
 	spent     [][]ssa.Value                         // by block: values that no other block needs
 }
 
-func (u *unit) flowOf(fn *ssa.Function) *controlFlow {
-	if flow := u.flows[fn]; flow != nil {
+func (an *analyzer) flowOf(fn *ssa.Function) *controlFlow {
+	if flow := an.flows[fn]; flow != nil {
 		return flow
 	}
 	flow := &controlFlow{
@@ -58,7 +58,7 @@ func (u *unit) flowOf(fn *ssa.Function) *controlFlow {
 			}
 		}
 	}
-	u.flows[fn] = flow
+	an.flows[fn] = flow
 	return flow
 }
 

@@ -26,10 +26,10 @@ func funcVariables(init *ssa.Function, funcs []*ssa.Function) map[*ssa.Global]*s
 }
 
 // funcIn returns the function that v loads from such a variable, or nil.
-func (u *unit) funcIn(v ssa.Value) *ssa.Function {
+func (an *analyzer) funcIn(v ssa.Value) *ssa.Function {
 	if load, ok := v.(*ssa.UnOp); ok {
 		if variable, ok := load.X.(*ssa.Global); ok {
-			return u.funcVars[variable]
+			return an.funcVars[variable]
 		}
 	}
 	return nil

@@ -31,20 +31,20 @@ func (m *machine) noteBorrowedArguments(c *call, fn *ssa.Function) {
 // reportEdits leaves out the way that parsers edit in place: the package makes
 // strings of its own buffer and passes them, directly or by way of private
 // fields, to a private function that rewrites them.
-func (u *unit) reportEdits(funcs []*ssa.Function) {
-	for _, e := range u.edits {
+func (an *analyzer) reportEdits(funcs []*ssa.Function) {
+	for _, e := range an.edits {
 		private := e.fn.Object() != nil && !e.fn.Object().Exported()
-		if !private || !u.getsBorrowed[e.parameter] && (!u.makesStrings || !u.getsOnlyPrivateFields(e.parameter, funcs)) {
-			u.faults.add(StringWrite, e.pos, e.trail)
+		if !private || !an.getsBorrowed[e.parameter] && (!an.makesStrings || !an.getsOnlyPrivateFields(e.parameter, funcs)) {
+			an.faults.add(StringWrite, e.pos, e.trail)
 		}
 	}
 }
 
-func (u *unit) getsOnlyPrivateFields(p parameter, funcs []*ssa.Function) bool {
+func (an *analyzer) getsOnlyPrivateFields(p parameter, funcs []*ssa.Function) bool {
 	called := false
 	for instr := range instructions(funcs...) {
 		call, ok := instr.(ssa.CallInstruction)
-		if !ok || call.Common().StaticCallee() != p.fn || u.inTestFile(call.Pos()) {
+		if !ok || call.Common().StaticCallee() != p.fn || an.inTestFile(call.Pos()) {
 			continue
 		}
 		load, ok := call.Common().Args[p.index].(*ssa.UnOp)

@@ -18,7 +18,7 @@ const (
 
 // A machine runs one function, along with the closures that it calls.
 type machine struct {
-	*unit
+	*analyzer
 	forest
 	fn     *ssa.Function
 	byPath bool // whether paths are kept apart
@@ -56,9 +56,9 @@ type exit struct {
 }
 
 // analyze reports the faults in fn and summarises it.
-func (u *unit) analyze(fn *ssa.Function) *Summary {
+func (an *analyzer) analyze(fn *ssa.Function) *Summary {
 	m := &machine{
-		unit: u, fn: fn, byPath: u.needsPaths(fn), numbers: make([]*place, len(fn.Params)),
+		analyzer: an, fn: fn, byPath: an.needsPaths(fn), numbers: make([]*place, len(fn.Params)),
 		served: map[holding]bool{},
 		forest: forest{children: map[edge]*place{}, named: map[string]*place{}},
 	}

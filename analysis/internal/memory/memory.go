@@ -36,8 +36,8 @@ var Analyzer = &analysis.Analyzer{
 	FactTypes:  []analysis.Fact{new(Summary)},
 }
 
-// A unit is the analysis of one package.
-type unit struct {
+// An analyzer holds the analysis of one package.
+type analyzer struct {
 	pass      *analysis.Pass
 	faults    *Faults
 	summaries map[*ssa.Function]*Summary // nil while in progress, or if unknown
@@ -72,7 +72,7 @@ func run(pass *analysis.Pass) (any, error) {
 	}
 	code := built.(*buildssa.SSA)
 	funcs := code.SrcFuncs
-	u := &unit{
+	an := &analyzer{
 		pass:      pass,
 		faults:    faults,
 		summaries: map[*ssa.Function]*Summary{},
@@ -87,13 +87,13 @@ func run(pass *analysis.Pass) (any, error) {
 		boundWriters: bindsWriters(funcs),
 	}
 	for _, fn := range funcs {
-		summary := u.summaryOf(fn)
+		summary := an.summaryOf(fn)
 		if obj := fn.Object(); summary != nil && obj != nil && obj.Exported() {
 			pass.ExportObjectFact(obj, summary)
 		}
 	}
-	u.habits.report(faults)
-	u.reportEdits(funcs)
+	an.habits.report(faults)
+	an.reportEdits(funcs)
 	return faults, nil
 }
 
@@ -108,27 +108,27 @@ func isMachinery(path string) bool {
 }
 
 // summaryOf returns what fn does, or nil if that is unknown.
-func (u *unit) summaryOf(fn *ssa.Function) *Summary {
+func (an *analyzer) summaryOf(fn *ssa.Function) *Summary {
 	if origin := fn.Origin(); origin != nil {
 		fn = origin
 	}
-	if summary, ok := u.summaries[fn]; ok {
+	if summary, ok := an.summaries[fn]; ok {
 		return summary
 	}
-	u.summaries[fn] = nil // a recursive call is an unknown one
+	an.summaries[fn] = nil // a recursive call is an unknown one
 	if len(fn.Blocks) > 0 {
-		u.summaries[fn] = u.analyze(fn)
+		an.summaries[fn] = an.analyze(fn)
 	} else if obj, ok := fn.Object().(*types.Func); ok && obj.Pkg() != nil {
-		if summary := new(Summary); u.pass.ImportObjectFact(obj.Origin(), summary) {
-			u.summaries[fn] = summary
+		if summary := new(Summary); an.pass.ImportObjectFact(obj.Origin(), summary) {
+			an.summaries[fn] = summary
 		}
 	}
-	return u.summaries[fn]
+	return an.summaries[fn]
 }
 
 // needsPaths reports whether fn handles pooled or borrowed memory. Only then
 // is it worth keeping its paths apart.
-func (u *unit) needsPaths(fn *ssa.Function) bool {
+func (an *analyzer) needsPaths(fn *ssa.Function) bool {
 	for instr := range instructions(fn) {
 		switch instr := instr.(type) {
 		case *ssa.Convert:
@@ -140,11 +140,11 @@ func (u *unit) needsPaths(fn *ssa.Function) bool {
 				return true
 			}
 		case *ssa.MakeClosure:
-			if u.needsPaths(instr.Fn.(*ssa.Function)) {
+			if an.needsPaths(instr.Fn.(*ssa.Function)) {
 				return true
 			}
 		case ssa.CallInstruction:
-			if u.callNeedsPaths(instr.Common()) {
+			if an.callNeedsPaths(instr.Common()) {
 				return true
 			}
 		}
@@ -172,17 +172,17 @@ func sendsMemory(c *ssa.SelectState) bool {
 	return c.Send != nil && (is[*types.Slice](c.Send.Type()) || accumulates(c.Send.Type()))
 }
 
-func (u *unit) callNeedsPaths(call *ssa.CallCommon) bool {
+func (an *analyzer) callNeedsPaths(call *ssa.CallCommon) bool {
 	if builtin, ok := call.Value.(*ssa.Builtin); ok {
 		return builtin.Name() == "String" || builtin.Name() == "StringData"
 	}
 	if poolMethod(call) != "" {
 		return true
 	}
-	callee := cmp.Or(call.StaticCallee(), u.funcIn(call.Value))
+	callee := cmp.Or(call.StaticCallee(), an.funcIn(call.Value))
 	if callee == nil {
 		return false
 	}
-	summary := u.summaryOf(callee)
+	summary := an.summaryOf(callee)
 	return summary != nil && summary.Delicate
 }

@@ -71,8 +71,8 @@ func (s *state) releaseOf(p *place) *release {
 	return nil
 }
 
-// forgive keeps one mistake from being reported at every later line.
-func (s *state) forgive(rel *release) {
+// suppress keeps one mistake from being reported at every later line.
+func (s *state) suppress(rel *release) {
 	maps.DeleteFunc(s.released, func(_ *place, other *release) bool { return other == rel })
 }
 
@@ -168,7 +168,7 @@ func (m *machine) putAgain(s *state, c *call, v value) {
 					continue
 				}
 				m.blame(first, PutTwice, c.pos, first.after(history(r)).then(c.pos, m.putText(c)+", for the second time"))
-				s.forgive(first)
+				s.suppress(first)
 			}
 		}
 	}
@@ -220,7 +220,7 @@ func (m *machine) useRef(s *state, r ref) {
 		if pos := m.frame.pos; !rel.tested || !m.isExamining() {
 			m.blame(rel, UsedAfterPut, pos, rel.after(history(r)).then(pos, "it is used here, when another goroutine may have it"))
 		}
-		s.forgive(rel)
+		s.suppress(rel)
 	}
 	if r.borrow != nil && r.borrow.tested && m.isExamining() {
 		s.borrows = slices.DeleteFunc(slices.Clone(s.borrows), func(l loan) bool { return l.borrow == r.borrow && l.overwritten != nil })

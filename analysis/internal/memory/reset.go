@@ -76,15 +76,15 @@ func (m *machine) noteMethod(s *state, c *call) {
 // poolMayReset reports whether a call of Get or Put runs code that is not in
 // sight, and that the caller may know to reset. A package cannot know that of an
 // interface which it declares and leaves to others to implement.
-func (u *unit) poolMayReset(call *ssa.CallCommon) bool {
+func (an *analyzer) poolMayReset(call *ssa.CallCommon) bool {
 	if !call.IsInvoke() {
 		return false
 	}
 	pool, ok := types.Unalias(call.Value.Type()).(*types.Named)
-	if !ok || pool.Obj().Pkg() != u.pass.Pkg || !types.IsInterface(pool) {
+	if !ok || pool.Obj().Pkg() != an.pass.Pkg || !types.IsInterface(pool) {
 		return true
 	}
-	scope := u.pass.Pkg.Scope()
+	scope := an.pass.Pkg.Scope()
 	return slices.ContainsFunc(scope.Names(), func(name string) bool {
 		t, ok := scope.Lookup(name).(*types.TypeName)
 		if !ok || types.IsInterface(t.Type()) {

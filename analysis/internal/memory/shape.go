@@ -19,13 +19,13 @@ type leaf struct {
 
 const maxLeaves = 64
 
-func (u *unit) leaves(t types.Type) []leaf {
-	if leaves, ok := u.shapes[t]; ok {
+func (an *analyzer) leaves(t types.Type) []leaf {
+	if leaves, ok := an.shapes[t]; ok {
 		return leaves
 	}
 	var leaves []leaf
 	add := func(step string, part types.Type, field *types.Var) {
-		for _, l := range u.leaves(part) {
+		for _, l := range an.leaves(part) {
 			if l.at == "" && l.field == nil {
 				l.field = field
 			}
@@ -56,7 +56,7 @@ func (u *unit) leaves(t types.Type) []leaf {
 		leaves = []leaf{{typ: t}}
 	}
 	leaves = leaves[:min(len(leaves), maxLeaves)]
-	u.shapes[t] = leaves
+	an.shapes[t] = leaves
 	return leaves
 }
 

@@ -60,7 +60,7 @@ func (m *machine) summarize(exits []exit) *Summary {
 	summary := &Summary{Waits: m.waits}
 	m.intricate = m.steps > simpleSteps
 	for i := range exits {
-		m.settle(&exits[i])
+		m.bindResults(&exits[i])
 	}
 	doubtBorrows(exits)
 	groups := exits
@@ -167,9 +167,9 @@ func (m *machine) group(exits []exit, detail int) []exit {
 	return groups
 }
 
-// settle writes what the path knows into its results, before merging loses
+// bindResults writes what the path knows into its results, before merging loses
 // it. It also cuts references to released memory, which were reported here.
-func (m *machine) settle(e *exit) {
+func (m *machine) bindResults(e *exit) {
 	s := e.state
 	s.env = nil
 	for i, result := range e.results {

@@ -12,21 +12,21 @@ import (
 // A test may break the rules on purpose, to see what its own package's Release
 // has reset, or that its conversion really makes no copy.
 
-func (u *unit) inTestFile(pos token.Pos) bool {
-	file := u.pass.Fset.File(pos)
+func (an *analyzer) inTestFile(pos token.Pos) bool {
+	file := an.pass.Fset.File(pos)
 	return file != nil && strings.HasSuffix(file.Name(), "_test.go")
 }
 
 // isUnderTest reports whether a test file makes a call into the package that it tests.
-func (u *unit) isUnderTest(call ssa.CallInstruction) bool {
+func (an *analyzer) isUnderTest(call ssa.CallInstruction) bool {
 	var callee types.Object
 	if common := call.Common(); common.IsInvoke() {
 		callee = common.Method
 	} else if fn := common.StaticCallee(); fn != nil {
 		callee = fn.Object()
 	}
-	return callee != nil && callee.Pkg() != nil && u.inTestFile(call.Pos()) && !u.inTestFile(callee.Pos()) &&
-		callee.Pkg().Path() == strings.TrimSuffix(u.pass.Pkg.Path(), "_test")
+	return callee != nil && callee.Pkg() != nil && an.inTestFile(call.Pos()) && !an.inTestFile(callee.Pos()) &&
+		callee.Pkg().Path() == strings.TrimSuffix(an.pass.Pkg.Path(), "_test")
 }
 
 func (m *machine) callsUnderTest() bool {
@@ -104,7 +104,7 @@ func (m *machine) noteComparison(s *state, x, y value) {
 	}
 	for _, r := range slices.Concat(x, y) {
 		if rel := s.released[r.to]; rel != nil {
-			s.forgive(rel)
+			s.suppress(rel)
 		}
 	}
 }
