@@ -7,7 +7,9 @@ import (
 	"go/token"
 	"math"
 
+	"github.com/unheap/unheap/internal/code/source"
 	"github.com/unheap/unheap/internal/gotool"
+	"github.com/unheap/unheap/internal/rewrite"
 )
 
 // A codeSize is how much code a file has, or a change adds. Comments, blank lines
@@ -86,4 +88,24 @@ func (w codeSize) tooLongFor(gains []saving) string {
 		allocations = "allocation"
 	}
 	return fmt.Sprintf("it would add %d lines to save %.4g %s", w.lines+w.helperLines, saved, allocations)
+}
+
+// worthwhileRule returns the name of the first rule whose change to a site would
+// be worth its lines if it saved all of the site's allocations, or "".
+func worthwhileRule(program *source.Program, site hotSite) string {
+	for _, rule := range rewrite.Rules() {
+		draft, _, err := rewrite.NewDraft(program).Apply(rule, site.Site)
+		if err != nil {
+			continue
+		}
+		after, err := draft.Files()
+		before := snapshot{}
+		for path := range after {
+			before[path] = program.File(program.LocatePath(path)).Src
+		}
+		if err == nil && before.weigh(nil, after).outweighs([]saving{{Rate: *site.whole}}) == "" {
+			return rule.Name
+		}
+	}
+	return ""
 }

@@ -207,7 +207,7 @@ func (e *engine) nextBatch(now *version) (batch []*trial, packages []string) {
 	return batch, packages
 }
 
-// Annotate names, in each site that counts, a rule that can rewrite it.
+// Annotate names, in each site that counts, a rule that can rewrite it in few enough lines.
 func Annotate(program *source.Program, workloads []*result.Workload) {
 	// A rule that accepts a site has its package checked once more.
 	budget := 32 << 20
@@ -217,7 +217,7 @@ func Annotate(program *source.Program, workloads []*result.Workload) {
 		if location == nil || !location.Owner.InMainModule() || budget < 0 || program.Tool.NewerThanUnheap() {
 			continue
 		}
-		if rule := rewrite.Applicable(program, s.Site); rule != "" {
+		if rule := worthwhileRule(program, s); rule != "" {
 			rules[[2]result.Place{s.Place, s.Because}] = rule
 			for _, f := range program.Package(location.Owner).Files {
 				budget -= len(f.Src)
