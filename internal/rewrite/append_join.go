@@ -41,7 +41,7 @@ func builderForJoin(c *change) error {
 		if !c.alwaysJoined(list) {
 			return declinef("the strings in %s would be copied, even if they are never joined", v.Name())
 		}
-		if c.mayRecurse() {
+		if c.runsAtEachLevel() {
 			return errCopiesAtEachLevel
 		}
 	}
@@ -199,6 +199,9 @@ func builderForField(c *change) error {
 	if len(parts) == 0 || len(parts) > maxWrites || !c.invariantName(v, loop) || !c.blindTo(assign, loop) ||
 		!sure && !slices.ContainsFunc(parts, c.hasText) {
 		return declinef("other code could see %s while the loop runs, or end the loop early", name)
+	}
+	if !c.isCopy(parts) && c.runsAtEachLevel() {
+		return errCopiesAtEachLevel
 	}
 	b := c.fresh("b", "sb", "added")
 	c.insertBefore(loop, "var "+b+" "+c.std("strings", "Builder"))

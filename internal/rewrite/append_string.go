@@ -62,7 +62,7 @@ func (c *change) grownString() (v *types.Var, loop cursor, looped bool, err erro
 		err = declinef("%s is shared with a closure or a pointer", v.Name())
 	}
 	for _, use := range c.uses(v) {
-		if g, ok := c.growthAt(use.Parent(), v); ok && err == nil && c.mayPassThrough(g, v) && c.mayRecurse() {
+		if g, ok := c.growthAt(use.Parent(), v); ok && err == nil && c.mayPassThrough(g, v) && c.runsAtEachLevel() {
 			err = errCopiesAtEachLevel
 		}
 	}
@@ -74,6 +74,8 @@ func (c *change) grownString() (v *types.Var, loop cursor, looped bool, err erro
 // cost one copy of the result, and no more: not one for each level of a recursion,
 // nor one for each call that adds nothing to the string that it is given.
 var errCopiesAtEachLevel = declinef("a string of one piece, which is now passed along, would be copied at each level of a recursion")
+
+func (t target) runsAtEachLevel() bool { return t.mayRecurse() || t.servesRecursion(t.fn) }
 
 // isCopy reports whether the old code pays for every byte of some parts, or they
 // are a constant.

@@ -223,3 +223,38 @@ func (u unit) typeVaries(e ast.Expr) bool {
 	}
 	return false
 }
+
+// sizeVaries reports whether a t may be far larger in another build or instance.
+func (u unit) sizeVaries(t types.Type) bool {
+	if named, ok := types.Unalias(t).(*types.Named); ok && u.declaredPerBuild(named.Obj(), nil) &&
+		(holdsArray(t) || named.Obj().Pkg() == u.pkg.Types && is[*types.Struct](t.Underlying())) {
+		return true
+	}
+	switch under := t.Underlying().(type) {
+	case *types.Array:
+		return u.lengthVaries(under) || u.sizeVaries(under.Elem())
+	case *types.Struct:
+		return slices.ContainsFunc(slices.Collect(under.Fields()), func(f *types.Var) bool { return u.sizeVaries(f.Type()) })
+	}
+	return is[*types.TypeParam](types.Unalias(t))
+}
+
+func holdsArray(t types.Type) bool {
+	fields, ok := t.Underlying().(*types.Struct)
+	return is[*types.Array](t.Underlying()) || ok && slices.ContainsFunc(slices.Collect(fields.Fields()), func(f *types.Var) bool { return holdsArray(f.Type()) })
+}
+
+// lengthVaries reports whether the package spells an array type with a length that
+// may differ in another build.
+func (u unit) lengthVaries(array *types.Array) bool {
+	return u.memo.lengthVaries.get(array, func() bool {
+		for _, f := range u.pkg.Files {
+			for _, spelled := range nodes[*ast.ArrayType](f.Cursor) {
+				if types.Identical(u.under(spelled), array) && !is[*ast.Ellipsis](spelled.Len) && u.constantOf(spelled.Len) == nil {
+					return true
+				}
+			}
+		}
+		return false
+	})
+}

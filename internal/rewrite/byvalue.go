@@ -33,6 +33,8 @@ allocates is small enough to inline:
 That is declined if the constructor calls recover, or any code that could look at
 the stack. Neither is done for a struct of over 256 bytes.`,
 	forms: []form{returnByValue, splitConstructor},
+	// What the struct points to may stay on the stack with it.
+	unescapes: true,
 }
 
 // returnedStruct returns the type that the site makes, and the position among

@@ -7,15 +7,42 @@ import (
 	"strings"
 
 	"golang.org/x/tools/go/types/typeutil"
+
+	"github.com/unheap/unheap/internal/code/source"
 )
 
 // mayRecurse reports whether the site's function may be on the stack twice.
-func (t target) mayRecurse() bool { return t.mayReenter(t.fn.Decl.Body) }
-
-// mayReenter reports whether a part of the site's function may call it again.
-func (t target) mayReenter(n ast.Node) bool {
+func (t target) mayRecurse() bool {
 	s := &callSearch{seen: map[ast.Node]bool{}}
-	return s.leaves(t.unit, n) || s.seen[t.fn.Decl]
+	return s.leaves(t.unit, t.fn.Decl.Body) || s.seen[t.fn.Decl]
+}
+
+// callersOf returns the functions of the package that mention fn, but for tests.
+func (u unit) callersOf(fn *source.Func) []*source.Func {
+	if u.memo.callers == nil {
+		u.memo.callers = map[*ast.FuncDecl][]*source.Func{}
+		for _, f := range u.pkg.Files {
+			for _, caller := range f.Funcs() {
+				for _, id := range nodes[*ast.Ident](caller.Cursor) {
+					if obj, ok := u.info.Uses[id].(*types.Func); ok && !f.IsTest() && obj.Pkg() == u.pkg.Types {
+						if callee := u.pkg.Func(source.FuncName(obj.Origin())); callee != nil {
+							u.memo.callers[callee.Decl] = append(u.memo.callers[callee.Decl], caller)
+						}
+					}
+				}
+			}
+		}
+	}
+	return u.memo.callers[fn.Decl]
+}
+
+// servesRecursion reports whether fn is part of a cycle of the package's
+// functions, or is called from one at some depth.
+func (u unit) servesRecursion(fn *source.Func) bool {
+	return u.memo.servesRecursion.get(fn.Decl, func() bool {
+		u.memo.servesRecursion.get(fn.Decl, func() bool { return true }) // for the search that comes back here
+		return slices.ContainsFunc(u.callersOf(fn), u.servesRecursion)
+	})
 }
 
 // seesCallers reports whether code could tell that it was moved into another

@@ -98,13 +98,7 @@ func (c *change) insertAfter(stmt cursor, lines string) {
 	if !inBlock(stmt) {
 		c.fail(declinef("there is no room for a statement after %s", c.brief(stmt.Node())))
 	}
-	end := stmt.Node().End()
-	f := c.program.FileAt(end)
-	rest, _, _ := strings.Cut(f.Between(end, f.AST.FileEnd), "\n")
-	if strings.HasPrefix(strings.TrimSpace(rest), "//") {
-		end += token.Pos(len(strings.TrimRight(rest, "\r")))
-	}
-	c.insert(end, "\n"+lines)
+	c.insert(c.endWithComment(stmt.Node()), "\n"+lines)
 }
 
 // remove deletes a statement, with its line if nothing else is on it.
@@ -163,6 +157,16 @@ func (u unit) startWithComment(n ast.Node) token.Pos {
 		}
 	}
 	return n.Pos()
+}
+
+// endWithComment returns the end of the line comment that follows n, or of n.
+func (u unit) endWithComment(n ast.Node) token.Pos {
+	f := u.fileOf(n.Pos())
+	rest, _, _ := strings.Cut(f.Between(n.End(), f.AST.FileEnd), "\n")
+	if !strings.HasPrefix(strings.TrimSpace(rest), "//") {
+		return n.End()
+	}
+	return n.End() + token.Pos(len(strings.TrimRight(rest, "\r")))
 }
 
 // finish completes the edits, and puts them in order.

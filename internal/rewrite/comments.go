@@ -2,7 +2,6 @@ package rewrite
 
 import (
 	"go/ast"
-	"go/token"
 	"regexp"
 	"slices"
 	"strings"
@@ -88,11 +87,9 @@ func (c *change) mergeInto(stmt ast.Node, other cursor) {
 // expand replaces a statement with some lines. A comment after it is about them
 // all, so it goes above them.
 func (c *change) expand(stmt ast.Node, lines ...string) {
-	f, code := c.fileOf(stmt.Pos()), strings.Join(lines, "\n")
-	rest, _, _ := strings.Cut(f.Between(stmt.End(), f.AST.FileEnd), "\n")
-	rest = strings.TrimRight(rest, "\r")
-	if comment := strings.TrimSpace(rest); strings.Contains(code, "\n") && strings.HasPrefix(comment, "//") && !directiveCommentRE.MatchString(comment) {
-		stmt, code = span{stmt.Pos(), stmt.End() + token.Pos(len(rest))}, comment+"\n"+code
+	code, end := strings.Join(lines, "\n"), c.endWithComment(stmt)
+	if comment := strings.TrimSpace(c.fileOf(end).Between(stmt.End(), end)); strings.Contains(code, "\n") && comment != "" && !directiveCommentRE.MatchString(comment) {
+		stmt, code = span{stmt.Pos(), end}, comment+"\n"+code
 	}
 	c.replace(stmt, code)
 }

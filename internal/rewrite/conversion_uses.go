@@ -54,6 +54,9 @@ func (c *change) withoutCopy(use cursor, operand ast.Expr, raw string, kind text
 		if kind != stringText || n.Op != token.ADD && n.Op.Precedence() != token.EQL.Precedence() {
 			return nil, false
 		}
+		if types.IsInterface(c.under(n.X)) || types.IsInterface(c.under(n.Y)) {
+			return nil, false // each comparison would make a copy
+		}
 	case *ast.SwitchStmt:
 	case *ast.CallExpr:
 		if role(use) != edge.CallExpr_Args || runsLater(parent) {

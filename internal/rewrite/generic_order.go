@@ -182,6 +182,8 @@ func (o *ordering) threeWay(less ast.Expr, last bool) (string, error) {
 		switch zero, constant := o.literalInt(second); {
 		case constant && zero == 0 && is[*ast.CallExpr](first) && types.Identical(o.info.TypeOf(first), types.Typ[types.Int]):
 			return "return " + spell(first), nil
+		case o.text(first) == "0" && slices.Contains([]string{"strings.Compare", "bytes.Compare", "cmp.Compare", "(time.Time).Compare"}, o.callee(second)):
+			return "return -" + spell(second), nil // which is -1, 0 or 1
 		case isBasic(o.under(first), types.IsInteger|types.IsString):
 			return "return " + o.std("cmp", "Compare") + "(" + spell(first) + ", " + spell(second) + ")", nil
 		}

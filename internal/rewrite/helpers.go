@@ -50,11 +50,7 @@ func (c *change) helper(doc, code string, wishes ...string) string {
 // declareBelow adds a package-level declaration after another.
 func (c *change) declareBelow(decl ast.Decl, doc, code string) {
 	f := c.fileOf(decl.Pos())
-	rest, _, _ := strings.Cut(f.Between(decl.End(), f.AST.FileEnd), "\n")
-	offset := f.Token.Offset(decl.End())
-	if strings.HasPrefix(strings.TrimSpace(rest), "//") {
-		offset += len(strings.TrimRight(rest, "\r"))
-	}
+	offset := f.Token.Offset(c.endWithComment(decl))
 	c.fail(editable(f))
 	c.record(f, edit.Insert(offset, "\n\n"+commentLines(doc)+code))
 }

@@ -37,7 +37,8 @@ never reaches it does no more than before:
 			re = regexp.MustCompile(pattern)
 		}
 
-Only a regexp or a replacer is kept in this way by a loop that may recurse.
+Only a regexp or a replacer is kept in this way by a loop that may wait or
+recurse.
 
 It declines if the value could be changed, kept, returned or compared; if a
 constant pattern does not compile; if a package-level value may be over 64 KiB;
@@ -258,9 +259,10 @@ func (c *change) moveOut(at, loop cursor) error {
 	if _, first := c.movableUp(at); !first || !loopBody(loop).Contains(stmt) {
 		return declinef("%s must wait until it is needed, and is not the first thing that its statement does", c.brief(e))
 	}
-	// The value now lives as long as the loop, and so at every level of a recursion.
-	if !isMatcher(c.info.TypeOf(e)) && c.mayReenter(loop.Node()) {
-		return declinef("the loop may recurse, and each level would keep its %s", c.brief(e))
+	// The value now lives as long as the loop, and so in every goroutine that waits
+	// there, and at every level of a recursion.
+	if n := c.lingers(loop); n != nil && !isMatcher(c.info.TypeOf(e)) {
+		return declinef("%s would stay in memory during %s, which may wait or recurse", c.brief(e), c.brief(n))
 	}
 	// An empty value is stored again in each round, perhaps while a goroutine reads it.
 	if v != nil && slices.ContainsFunc(c.uses(v), func(use cursor) bool { return c.captured(use, v) }) {
@@ -287,11 +289,23 @@ func (u unit) trivial(e ast.Expr) bool {
 		if v := u.variable(operand); v != nil && !isBasic(v.Type(), types.IsNumeric|types.IsBoolean) {
 			return false
 		}
-		if call, ok := n.(*ast.CallExpr); ok && u.callsOwn(call) {
+		if call, ok := n.(*ast.CallExpr); ok && (u.callsOwn(call) || u.padsByOperand(call)) {
 			return false
 		}
 	}
 	return u.effects(e) == 0
+}
+
+// padsByOperand reports whether a number may set the width or the precision of a call's text.
+func (u unit) padsByOperand(call *ast.CallExpr) bool {
+	switch u.callee(call) {
+	case "fmt.Sprintf":
+		format, ok := u.constString(call.Args[0])
+		return !ok || strings.Contains(format, "*")
+	case "strconv.FormatFloat":
+		return len(call.Args) != 4 || u.constantOf(call.Args[2]) == nil
+	}
+	return false
 }
 
 // unsetValue returns the zero value that can mean "not made yet" for e, or "".

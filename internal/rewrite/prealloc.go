@@ -130,13 +130,9 @@ func (k *counter) redeclare(v *types.Var, value string) bool {
 // takeStatement removes a statement with the comment after it, and returns
 // that comment for use at the end of another line.
 func (c *change) takeStatement(stmt ast.Node) string {
-	f := c.fileOf(stmt.Pos())
-	rest, _, _ := strings.Cut(f.Between(stmt.End(), f.AST.FileEnd), "\n")
-	if rest = strings.TrimRight(rest, "\r"); !strings.HasPrefix(strings.TrimSpace(rest), "//") {
-		rest = ""
-	}
-	c.remove(&ast.BadStmt{From: stmt.Pos(), To: stmt.End() + token.Pos(len(rest))})
-	return rest
+	end := c.endWithComment(stmt)
+	c.remove(span{stmt.Pos(), end})
+	return c.fileOf(stmt.Pos()).Between(stmt.End(), end)
 }
 
 // presizeMap handles a map whose keys are those of the one loop that fills it. Any

@@ -156,7 +156,8 @@ func (k *counter) length(e ast.Expr, first bool) (size, bool) {
 	}
 	if array, ok := pointee(k.under(e)).Underlying().(*types.Array); ok {
 		n.value = array.Len()
-		return n, n.value <= unbounded && k.known(e, first)
+		// A constant capacity goes in the frame, so its size must be known.
+		return n, n.value <= unbounded && (k.element == nil || !k.lengthVaries(array)) && k.known(e, first)
 	}
 	if operand, kind := k.textConversion(e); kind == byteText || kind == stringText {
 		return k.length(operand, first)

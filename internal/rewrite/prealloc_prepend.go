@@ -31,8 +31,14 @@ func appendThenReverse(c *change) error {
 		return err
 	}
 	c.needs("go1.21", "slices.Reverse")
-	c.replace(call, "append("+v.Name()+", "+c.elementList(head)+")")
-	after := c.std("slices", "Reverse") + "(" + v.Name() + ")"
+	// A comment on the statement is about the order, which the reversal now makes.
+	whole := span{c.startWithComment(assign), c.endWithComment(assign)}
+	if directiveCommentRE.MatchString(c.text(whole)) {
+		return declinef("a linter's directive would lose its code")
+	}
+	c.replaceRange(whole.start, assign.Pos(), "")
+	c.replaceRange(call.Pos(), whole.end, "append("+v.Name()+", "+c.elementList(head)+")")
+	after := c.file.Between(whole.start, assign.Pos()) + c.std("slices", "Reverse") + "(" + v.Name() + ")" + c.file.Between(assign.End(), whole.end)
 	if v.Kind() == types.ResultVar || slices.ContainsFunc(c.uses(v), func(use cursor) bool {
 		return use.Node().Pos() >= loop.Node().End() && (c.accessAt(use) != loaded || c.showsCapacity(use))
 	}) {

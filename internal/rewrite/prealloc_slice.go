@@ -62,9 +62,9 @@ func presizeSlice(c *change) error {
 	}
 	if n, fixed := counted.total.constant(); fixed {
 		// A constant capacity puts the array in the frame, if it does not escape.
-		bytes, known := sizeOfAll(k.element)
+		bytes, known := c.sizeOfAll(k.element)
 		if most := c.stackAllowance(); !known {
-			return declinef("the size of an element depends on a type parameter")
+			return errElementSize
 		} else if n*bytes > most && n*bytes <= 2*maxImplicitStack { // a 32-bit platform may halve it
 			return tooLargeForStack(n*bytes, most)
 		}

@@ -79,7 +79,7 @@ func (k *counter) affordable(each size, trips tripCount) bool {
 	}
 	bytes, known := int64(1), true
 	if k.element != nil {
-		bytes, known = sizeOfAll(k.element)
+		bytes, known = k.sizeOfAll(k.element)
 	}
 	if count, few := trips.constant(); !fixed || !known || few && count*n <= maxStackBuffer/max(bytes, 1) {
 		return fixed && known
@@ -90,13 +90,13 @@ func (k *counter) affordable(each size, trips tripCount) bool {
 			held = append(held, pointee(t))
 		}
 	}
-	input, _ := sizeOfAll(held)
+	input, _ := k.sizeOfAll(held)
 	return n <= multiple*input/max(bytes, 1)
 }
 
-func sizeOfAll(list []types.Type) (total int64, known bool) {
+func (u unit) sizeOfAll(list []types.Type) (total int64, known bool) {
 	for _, t := range list {
-		bytes, known := sizeOf(t)
+		bytes, known := u.sizeOf(t)
 		if !known {
 			return 0, false
 		}

@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"golang.org/x/tools/go/ast/edge"
+
+	"github.com/unheap/unheap/internal/code/source"
 )
 
 // private reports whether v is a local slice, map, builder or buffer whose
@@ -224,6 +226,9 @@ type memo struct {
 	private, volatile cache[*types.Var, bool]
 	bodies            cache[*types.Func, effect]
 	uses              cache[types.Object, []cursor]
+	lengthVaries      cache[*types.Array, bool]
+	servesRecursion   cache[*ast.FuncDecl, bool]
+	callers           map[*ast.FuncDecl][]*source.Func
 }
 
 type cache[K comparable, V any] map[K]V

@@ -209,7 +209,7 @@ func (r *reusing) slice() error {
 // round needs them.
 func (u unit) isSmall(n ast.Expr, elem types.Type) bool {
 	count, fixed := u.constInt(n)
-	bytes, known := sizeOf(elem)
+	bytes, known := u.sizeOf(elem)
 	return fixed && known && count <= maxStackBuffer/max(bytes, 1)
 }
 

@@ -31,6 +31,8 @@ Cut is not used if an index could be out of range (the panic would be lost), or 
 the separator is not a constant. A lazy loop is declined if it may change the
 bytes that it splits.`,
 	forms: []form{splitInLoop, splitInExpression, splitIntoFields},
+	// No slice on the heap points into the text any more.
+	unescapes: true,
 }
 
 // A splitting is a call of Split, Fields or one of their variants.

@@ -22,10 +22,11 @@ const (
 // widest has the largest sizes of any platform.
 var widest = types.SizesFor("gc", "amd64")
 
-// sizeOf returns the most bytes that a t takes. That is unknown if t holds a
-// value of a type parameter.
-func sizeOf(t types.Type) (bytes int64, known bool) {
-	if holdsTypeParam(t) {
+var errElementSize = declinef("the size of an element depends on a type parameter, or on the build")
+
+// sizeOf returns the most bytes that a t takes, if that is known.
+func (u unit) sizeOf(t types.Type) (bytes int64, known bool) {
+	if u.sizeVaries(t) {
 		return 0, false
 	}
 	bytes = widest.Sizeof(t)
@@ -35,9 +36,9 @@ func sizeOf(t types.Type) (bytes int64, known bool) {
 // stackCapacity returns a capacity for a slice that holds the measured size. It
 // is at least the given one, where the frame allows.
 func (c *change) stackCapacity(slice types.Type, least int64) (string, error) {
-	size, known := sizeOf(slice.Underlying().(*types.Slice).Elem())
+	size, known := c.sizeOf(slice.Underlying().(*types.Slice).Elem())
 	if !known {
-		return "", declinef("the size of an element depends on a type parameter")
+		return "", errElementSize
 	}
 	if size == 0 {
 		return "", ErrNoMatch

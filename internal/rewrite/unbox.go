@@ -104,28 +104,29 @@ func boxConstant(c *change) error {
 }
 
 // wouldFold reports whether a use would become part of a constant expression
-// with other rules: exact floats, untyped shifts, or overflow as an error. A
-// constant size for make would put a slice, however large, on the stack.
+// with other rules: exact floats, untyped shifts, or overflow as an error, perhaps
+// only on 32-bit systems. Other package variables may become constants too. A
+// constant that reaches make would put a slice, however large, on the stack.
 func (u unit) wouldFold(use cursor) bool {
-	for call := range use.Enclosing((*ast.CallExpr)(nil)) {
-		if u.callee(call.Node()) == "make" {
-			return true
+	use = outer(use)
+	switch role(use) {
+	case edge.CallExpr_Args, edge.AssignStmt_Rhs, edge.ValueSpec_Values, edge.ReturnStmt_Results:
+		if isBasic(u.under(exprAt(use)), types.IsInteger) && u.boxedAs(use) == nil {
+			return true // the compiler follows it through variables and inlined calls
 		}
 	}
-	use = outer(use)
 	constant := func(e ast.Expr) bool {
-		return u.info.Types[e].Value != nil || e == use.Node() || u.variable(e) == u.variable(use.Node().(ast.Expr))
+		return u.info.Types[e].Value != nil || u.variable(e) != nil && isGlobal(u.variable(e))
 	}
 	switch parent := use.Parent().Node().(type) {
 	case *ast.BinaryExpr:
 		compares := parent.Op.Precedence() == token.EQL.Precedence()
-		isSmall := isBasic(u.under(parent), types.IsInteger) && (parent.Op == token.ADD || parent.Op == token.SUB || parent.Op == token.QUO)
-		return constant(parent.X) && constant(parent.Y) && !compares && !isSmall
+		return constant(parent.X) && constant(parent.Y) && !compares
 	case *ast.UnaryExpr:
 		return true
 	case *ast.CallExpr:
 		_, converts := u.conversion(parent)
-		return converts && isBasic(u.under(parent), types.IsFloat|types.IsComplex) || slices.Contains([]string{"min", "max", "complex", "real", "imag"}, u.callee(parent)) && !slices.ContainsFunc(parent.Args, func(e ast.Expr) bool { return !constant(e) })
+		return converts && isBasic(u.under(parent), types.IsNumeric) || slices.Contains([]string{"min", "max", "complex", "real", "imag"}, u.callee(parent)) && !slices.ContainsFunc(parent.Args, func(e ast.Expr) bool { return !constant(e) })
 	}
 	return false
 }

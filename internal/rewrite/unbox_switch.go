@@ -102,11 +102,10 @@ func (c *change) typedTwin(fn *source.Func, param *types.Var, clause *ast.CaseCl
 	}
 	defer c.visit(arm)()
 	c.movesCodeOutOf(decl)
-	var lines []string
-	for _, list := range [][]ast.Stmt{clause.Body, tail} {
-		if len(list) > 0 {
-			lines = append(lines, c.text(span{c.startWithComment(list[0]), list[len(list)-1].End()}))
-		}
+	body := span{c.startWithComment(clause.Body[0]), c.endWithComment(clause)}
+	lines := []string{c.text(body)}
+	if len(tail) > 0 {
+		lines = append(lines, c.text(span{c.startWithComment(tail[0]), c.endWithComment(tail[0])}))
 	}
 	if strings.Contains(c.text(decl), "NAME") {
 		return "", ErrNoMatch // helper would take it for the twin's name
@@ -115,7 +114,7 @@ func (c *change) typedTwin(fn *source.Func, param *types.Var, clause *ast.CaseCl
 		c.file.Between(decl.Pos(), decl.Name.Pos())+"NAME"+c.file.Between(decl.Name.End(), field.Pos())+
 			bound.Name()+" "+c.text(clause.List[0])+c.file.Between(field.End(), decl.Body.Pos())+"{\n"+strings.Join(lines, "\n")+"\n}",
 		camel(decl.Name.Name, typeWord(bound.Type())))
-	c.replace(span{c.startWithComment(clause.Body[0]), clause.End()}, forward(name))
+	c.replace(body, forward(name))
 	return name, nil
 }
 

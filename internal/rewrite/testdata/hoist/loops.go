@@ -119,10 +119,10 @@ func Marked(lines []string, mark string) (out []string) {
 }
 
 // Each goroutine must keep a variable of its own.
-func indentAll(lines []string, depth int, out chan<- string) {
+func indentAll(lines []string, indent string, out chan<- string) {
 	for i := range lines {
-		indent := strings.Repeat(" ", depth) // fix `strings.Repeat(…`
-		go func() { out <- indent + lines[i] }()
+		tabs := strings.NewReplacer("\t", indent) // fix `strings.NewReplacer(…`
+		go func() { out <- tabs.Replace(lines[i]) }()
 	}
 }
 
@@ -164,7 +164,7 @@ type tree interface{ print(depth int) }
 
 func printAll(children []tree, depth int, out *strings.Builder) {
 	for _, child := range children {
-		out.WriteString(strings.Repeat(" ", depth)) // refuse `strings.Repeat(…` reason `may recurse`
+		out.WriteString(strings.Repeat(" ", depth)) // refuse `strings.Repeat(…` reason `wait or recurse`
 		child.print(depth + 1)
 	}
 }
