@@ -9,6 +9,7 @@ import (
 
 	"github.com/unheap/unheap/internal/code/source"
 	"github.com/unheap/unheap/internal/gotool"
+	"github.com/unheap/unheap/internal/result"
 	"github.com/unheap/unheap/internal/rewrite"
 )
 
@@ -90,22 +91,39 @@ func (w codeSize) tooLongFor(gains []saving) string {
 	return fmt.Sprintf("it would add %d lines to save %.4g %s", w.lines+w.helperLines, saved, allocations)
 }
 
-// worthwhileRule returns the name of the first rule whose change to a site would
-// be worth its lines if it saved all of the site's allocations, or "".
-func worthwhileRule(program *source.Program, site hotSite) string {
+// A promise is a rule's change that has not been measured. It is taken to save
+// all that is allocated at the sites for which the rule makes just this change.
+type promise struct {
+	rule  string
+	adds  codeSize
+	sites []hotSite
+}
+
+// promiseFor returns the change of the first rule that can rewrite a site, and the
+// signature of its edits, or nil.
+func promiseFor(program *source.Program, site *result.Site) (*promise, string) {
 	for _, rule := range rewrite.Rules() {
-		draft, _, err := rewrite.NewDraft(program).Apply(rule, site.Site)
+		draft, _, err := rewrite.NewDraft(program).Apply(rule, site)
 		if err != nil {
 			continue
 		}
-		after, err := draft.Files()
-		before := snapshot{}
-		for path := range after {
-			before[path] = program.File(program.LocatePath(path)).Src
-		}
-		if err == nil && before.weigh(nil, after).outweighs([]saving{{Rate: *site.whole}}) == "" {
-			return rule.Name
+		if after, err := draft.Files(); err == nil {
+			before := snapshot{}
+			for path := range after {
+				before[path] = program.File(program.LocatePath(path)).Src
+			}
+			return &promise{rule: rule.Name, adds: before.addedCode(nil, after)}, draft.Last().Signature
 		}
 	}
-	return ""
+	return nil, ""
+}
+
+func (p *promise) worthItsLines() bool {
+	saved := map[result.ID]float64{}
+	var gains []saving
+	for _, s := range p.sites {
+		saved[s.workload] += s.AllocsPerOp
+		gains = append(gains, saving{s.workload, result.Rate{AllocsPerOp: saved[s.workload]}})
+	}
+	return p.adds.tooLongFor(gains) == ""
 }

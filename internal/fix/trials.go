@@ -211,16 +211,25 @@ func (e *engine) nextBatch(now *version) (batch []*trial, packages []string) {
 func Annotate(program *source.Program, workloads []*result.Workload) {
 	// A rule that accepts a site has its package checked once more.
 	budget := 32 << 20
-	rules := map[[2]result.Place]string{}
+	promises := map[string]*promise{}
 	for _, s := range hotSites(&result.Result{Workloads: workloads}) {
 		location := program.LocatePlace(s.Place)
 		if location == nil || !location.Owner.InMainModule() || budget < 0 || program.Tool.NewerThanUnheap() {
 			continue
 		}
-		if rule := worthwhileRule(program, s); rule != "" {
-			rules[[2]result.Place{s.Place, s.Because}] = rule
+		if p, signature := promiseFor(program, s.Site); p != nil {
+			p = cmp.Or(promises[signature], p)
+			promises[signature], p.sites = p, append(p.sites, s)
 			for _, f := range program.Package(location.Owner).Files {
 				budget -= len(f.Src)
+			}
+		}
+	}
+	rules := map[[2]result.Place]string{}
+	for _, p := range promises {
+		if p.worthItsLines() {
+			for _, s := range p.sites {
+				rules[[2]result.Place{s.Place, s.Because}] = p.rule
 			}
 		}
 	}
