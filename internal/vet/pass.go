@@ -6,6 +6,7 @@ import (
 	"reflect"
 
 	"golang.org/x/tools/go/analysis"
+	"golang.org/x/tools/go/analysis/passes/inspect"
 
 	"github.com/unheap/unheap/analysis/suite"
 	"github.com/unheap/unheap/internal/code/source"
@@ -48,6 +49,7 @@ func analyze(pkg *source.Package, imports []*packageFacts, root bool) *pass {
 	}
 	if p.err == nil && len(pkg.Files) > 0 {
 		p.see(p.own)
+		p.results[inspect.Analyzer] = pkg.Files[0].Cursor.Inspector() // the loader has made one
 		p.err = p.run(suite.Analyzers())
 	}
 	return p

@@ -200,36 +200,6 @@ func TestProgram(t *testing.T) {
 			wantErr(t, edited(p, "m/ping", "struct{}", "missing"), "m/apart", "undefined: missing")
 			wantErr(t, edited(p, "m/ping", "package ping", `package ping; import _ "m/apart"`), "m/apart", "import cycle")
 		})
-
-		// This means most under -race.
-		t.Run(kind+"/concurrent use", func(t *testing.T) {
-			shared := fresh()
-			var group sync.WaitGroup
-			for i := range paths {
-				group.Go(func() {
-					p := shared
-					if i%2 == 1 {
-						p = edited(p, "m/mid", "var Root", "var Added int\nvar Root")
-					}
-					for j := range paths {
-						pkg := p.Import(paths[(i+j)%len(paths)])
-						wantErr(t, p, pkg.Types.Path(), "")
-						pkg.Func("New")
-						for _, obj := range pkg.Info.Uses {
-							if obj.Pkg() != nil {
-								obj.Pkg().Scope().Names()
-							}
-						}
-						for _, f := range pkg.Files {
-							if at, _ := f.At(f.Place(f.AST.Name)); at.Node() != f.AST.Name {
-								t.Errorf("%s: the package's name is not at its place", f.Name)
-							}
-						}
-					}
-				})
-			}
-			group.Wait()
-		})
 	}
 
 	t.Run("dropped snapshots leave the FileSet", func(t *testing.T) {
@@ -245,4 +215,36 @@ func TestProgram(t *testing.T) {
 			t.Error("the file of a live snapshot is gone")
 		}
 	})
+}
+
+// This means most under -race.
+func TestConcurrentUse(t *testing.T) {
+	program := load(t)
+	for _, shared := range []*source.Program{program, program.Shallow()} {
+		var group sync.WaitGroup
+		for i := range paths {
+			group.Go(func() {
+				p := shared
+				if i%2 == 1 {
+					p = edited(p, "m/mid", "var Root", "var Added int\nvar Root")
+				}
+				for j := range paths {
+					pkg := p.Import(paths[(i+j)%len(paths)])
+					wantErr(t, p, pkg.Types.Path(), "")
+					pkg.Func("New")
+					for _, obj := range pkg.Info.Uses {
+						if obj.Pkg() != nil {
+							obj.Pkg().Scope().Names()
+						}
+					}
+					for _, f := range pkg.Files {
+						if at, _ := f.At(f.Place(f.AST.Name)); at.Node() != f.AST.Name {
+							t.Errorf("%s: the package's name is not at its place", f.Name)
+						}
+					}
+				}
+			})
+		}
+		group.Wait()
+	}
 }
