@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/unheap/unheap/internal/fix"
 	"github.com/unheap/unheap/internal/gotool"
 	"github.com/unheap/unheap/internal/measure"
 	"github.com/unheap/unheap/internal/render/text"
@@ -44,11 +43,10 @@ func setUpMeasure(flags *flag.FlagSet) action {
 			return incomplete, err
 		}
 		opts := tests.options(env, tool, args)
-		opts.Cost = *cost
+		opts.Cost, opts.NameRules = *cost, true
 		if opts.Branches = *branches; report.Verbose {
 			opts.Verbose = env.progress
 		}
-		opts.Inspect = fix.Annotate
 		m, err := shard.Measure(ctx, tool, opts)
 		if m == nil {
 			return incomplete, mistypedCommand(args.words, err)

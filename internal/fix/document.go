@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/unheap/unheap/internal/compare"
+	"github.com/unheap/unheap/internal/fix/candidate"
 	"github.com/unheap/unheap/internal/result"
 	"github.com/unheap/unheap/internal/rewrite"
 )
@@ -113,14 +114,14 @@ func applySavings(totals map[result.ID]result.Rate, savings []saving) []result.G
 // left returns the biggest sites that remain, with every reason for leaving them.
 func (e *engine) left(final *version) []*result.LeftSite {
 	left := []*result.LeftSite{}
-	for _, s := range hotSites(final.Result) {
+	for _, s := range candidate.Sites(final.Result) {
 		if len(left) == maxLeft {
 			break
 		}
 		if slices.ContainsFunc(left, func(l *result.LeftSite) bool { return l.Site.Place == s.Place }) {
 			continue
 		}
-		l := &result.LeftSite{Site: s.Site, Rate: *s.whole, Workload: s.workload, OldLine: s.Line, Declined: e.refusals(final, s.Site)}
+		l := &result.LeftSite{Site: s.Site, Rate: *s.Whole, Workload: s.Workload, OldLine: s.Line, Declined: e.refusals(final, s.Site)}
 		if location := final.Program.LocatePlace(s.Place); location != nil && final.overlay[location.Path] != nil {
 			l.OldLine = mapLines(final.overlay[location.Path], e.files[location.Path]).follow(s.Line)
 		}

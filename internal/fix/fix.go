@@ -13,6 +13,7 @@ import (
 	"slices"
 
 	"github.com/unheap/unheap/internal/compare"
+	"github.com/unheap/unheap/internal/fix/candidate"
 	"github.com/unheap/unheap/internal/gotool"
 	"github.com/unheap/unheap/internal/measure"
 	"github.com/unheap/unheap/internal/result"
@@ -42,7 +43,7 @@ type step struct {
 	before, after gotool.Overlay
 	// seenIn is the code that the site's places refer to.
 	seenIn gotool.Overlay
-	adds   codeSize
+	adds   candidate.Size
 }
 
 type engine struct {

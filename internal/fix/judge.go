@@ -80,6 +80,7 @@ func (s step) judge(before, after *result.Result, alone bool) (gains []saving, w
 		return nil, why
 	}
 	why = "it was measured to save nothing"
+	var most float64
 	for old, now := range pairs(before, after) {
 		owns := s.owns
 		if alone && old.Kind.HasOps() {
@@ -98,14 +99,14 @@ func (s step) judge(before, after *result.Result, alone bool) (gains []saving, w
 		case raisesBytes(old, was, saved):
 			return nil, fmt.Sprintf("%s then allocates %.0f more bytes per op", old.Name, -saved.BytesPerOp)
 		case outcome != result.Fewer:
-		case !old.Kind.HasOps() && s.adds.variables > 0 && runsOnce(old, s.site):
+		case !old.Kind.HasOps() && s.adds.Variables > 0 && runsOnce(old, s.site):
 			why = old.Name + " runs it once, so its allocations would only move to the start of the program"
 		default:
-			gains = append(gains, saving{old.ID, saved})
+			gains, most = append(gains, saving{old.ID, saved}), max(most, saved.AllocsPerOp)
 		}
 	}
 	if len(gains) > 0 {
-		why = s.adds.tooLongFor(gains)
+		why = s.adds.TooLongFor(most)
 	}
 	return gains, why
 }

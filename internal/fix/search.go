@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/unheap/unheap/internal/fix/candidate"
 	"github.com/unheap/unheap/internal/gotool"
 	"github.com/unheap/unheap/internal/rewrite"
 )
@@ -118,7 +119,7 @@ func (r round) try(ctx context.Context, batch []*trial) (*outcome, error) {
 			continue
 		}
 		s := step{trial: t, summary: summary, before: overlay, after: r.base.overlay.With(files), seenIn: r.base.overlay}
-		s.adds = r.files.addedCode(s.before, s.after)
+		s.adds = candidate.Added(func(path string) []byte { return r.files.in(s.before, path) }, s.after)
 		steps, draft, overlay = append(steps, s), next, s.after
 	}
 	if len(steps) == 0 {

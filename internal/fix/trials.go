@@ -1,13 +1,13 @@
 package fix
 
 import (
-	"cmp"
 	"errors"
 	"iter"
 	"slices"
 	"strings"
 
 	"github.com/unheap/unheap/internal/code/source"
+	"github.com/unheap/unheap/internal/fix/candidate"
 	"github.com/unheap/unheap/internal/gotool"
 	"github.com/unheap/unheap/internal/result"
 	"github.com/unheap/unheap/internal/rewrite"
@@ -66,7 +66,7 @@ type rejection struct {
 // retryChanged gives another chance to the trials whose function has changed since.
 func (e *engine) retryChanged(now *version) bool {
 	current := map[string]string{}
-	for _, s := range hotSites(now.Result) {
+	for _, s := range candidate.Sites(now.Result) {
 		current[s.Function] = sourceAround(now.Program, s.Site)
 	}
 	before := len(e.dropped)
@@ -86,48 +86,6 @@ func sourceAround(program *source.Program, site *result.Site) string {
 		}
 	}
 	return ""
-}
-
-// A hotSite is a site of the user's code, in the workload where it allocates most.
-type hotSite struct {
-	*result.Site
-	workload result.ID
-	// whole is what the site's expression allocates in that workload: a call of
-	// a library is often many sites.
-	whole *result.Rate
-}
-
-// hotSites returns each place that counts, once for each reason, the largest first.
-func hotSites(r *result.Result) []hotSite {
-	var all []hotSite
-	for _, w := range r.Workloads {
-		wholes := map[result.Place]*result.Rate{}
-		for _, s := range w.Sites {
-			if w.Status == result.OK && w.Recurs(s) && s.File != "" && !s.TestCode && s.Cause != result.Runtime {
-				whole := cmp.Or(wholes[s.Place], new(result.Rate))
-				whole.AllocsPerOp += s.AllocsPerOp
-				whole.BytesPerOp += s.BytesPerOp
-				all, wholes[s.Place] = append(all, hotSite{s, w.ID, whole}), whole
-			}
-		}
-	}
-	slices.SortStableFunc(all, func(a, b hotSite) int {
-		return cmp.Or(cmp.Compare(b.whole.AllocsPerOp, a.whole.AllocsPerOp), cmp.Compare(b.AllocsPerOp, a.AllocsPerOp))
-	})
-	seen := map[[2]result.Place]*result.Site{}
-	var distinct []hotSite
-	for _, s := range all {
-		key := [2]result.Place{s.Place, s.Because}
-		if first := seen[key]; first != nil {
-			// A rule that picks a size should know them all.
-			first.MinSize, first.MaxSize = min(first.MinSize, s.MinSize), max(first.MaxSize, s.MaxSize)
-			continue
-		}
-		site := *s.Site
-		site.Stacks, seen[key] = nil, &site
-		distinct = append(distinct, hotSite{&site, s.workload, s.whole})
-	}
-	return distinct
 }
 
 // An offer is a trial, or a rule's reason for making none.
@@ -183,7 +141,7 @@ func (e *engine) applyRule(draft *rewrite.Draft, rule *rewrite.Rule, site *resul
 func (e *engine) nextBatch(now *version) (batch []*trial, packages []string) {
 	var busy []string
 	edited := map[string]bool{}
-	for _, site := range hotSites(now.Result) {
+	for _, site := range candidate.Sites(now.Result) {
 		if slices.Contains(busy, site.Function) {
 			continue
 		}
@@ -205,39 +163,4 @@ func (e *engine) nextBatch(now *version) (batch []*trial, packages []string) {
 		}
 	}
 	return batch, packages
-}
-
-// Annotate names, in each site that counts, a rule that can rewrite it in few enough lines.
-func Annotate(program *source.Program, workloads []*result.Workload) {
-	// A rule that accepts a site has its package checked once more.
-	budget := 32 << 20
-	promises := map[string]*promise{}
-	for _, s := range hotSites(&result.Result{Workloads: workloads}) {
-		location := program.LocatePlace(s.Place)
-		if location == nil || !location.Owner.InMainModule() || budget < 0 || program.Tool.NewerThanUnheap() {
-			continue
-		}
-		if p, signature := promiseFor(program, s.Site); p != nil {
-			p = cmp.Or(promises[signature], p)
-			promises[signature], p.sites = p, append(p.sites, s)
-			for _, f := range program.Package(location.Owner).Files {
-				budget -= len(f.Src)
-			}
-		}
-	}
-	rules := map[[2]result.Place]string{}
-	for _, p := range promises {
-		if p.worthItsLines() {
-			for _, s := range p.sites {
-				rules[[2]result.Place{s.Place, s.Because}] = p.rule
-			}
-		}
-	}
-	for _, w := range workloads {
-		for _, s := range w.Sites {
-			if w.Recurs(s) {
-				s.Rule = rules[[2]result.Place{s.Place, s.Because}]
-			}
-		}
-	}
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/unheap/unheap/internal/fix/candidate"
 	"github.com/unheap/unheap/internal/gotool"
 	"github.com/unheap/unheap/internal/measure"
 	"github.com/unheap/unheap/internal/result"
@@ -18,7 +19,7 @@ func (e *engine) startVerifier(ctx context.Context, opts measure.Options) (*resu
 	// A change may touch any package of the main modules that allocates.
 	program := e.original.Program
 	named := gotool.IDs(program.Graph.Named)
-	for _, site := range hotSites(e.original.Result) {
+	for _, site := range candidate.Sites(e.original.Result) {
 		l := program.LocatePlace(site.Place)
 		if l != nil && l.Owner.InMainModule() && !slices.Contains(named, l.Owner.ImportPath()) && !slices.Contains(v.Unnamed, l.Owner.ImportPath()) {
 			v.Unnamed = append(v.Unnamed, l.Owner.ImportPath())

@@ -13,8 +13,8 @@ import (
 // Running starts the progress report on a program, which then has the terminal.
 const Running = "starting"
 
-// Program measures one whole run of a main package. Of the options, only Spec,
-// Cost and Inspect apply. Once the program has started, it alone decides when to end.
+// Program measures one whole run of a main package. Of the options, only Spec
+// and Cost apply. Once the program has started, it alone decides when to end.
 func Program(ctx context.Context, tool *gotool.Tool, opts Options, launch workload.Launch) (*Measurement, error) {
 	b, err := Prepare(ctx, tool, opts.Spec, false)
 	if err != nil {
@@ -59,7 +59,7 @@ func Program(ctx context.Context, tool *gotool.Tool, opts Options, launch worklo
 		run, err := record(workload.Binary{Tool: tool, Package: pkg, Path: path}, launch)
 		if err == nil {
 			m.ExitCode = run.ExitCode
-			fill(b.tally(pkg, []*workload.Run{run}), m.Result, b.Program, opts.Inspect)
+			fill(b.tally(pkg, []*workload.Run{run}), m.Result)
 		}
 		return err
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/unheap/unheap/internal/code/probe"
 	"github.com/unheap/unheap/internal/code/source"
 	"github.com/unheap/unheap/internal/explain"
+	"github.com/unheap/unheap/internal/fix/candidate"
 	"github.com/unheap/unheap/internal/gotool"
 	"github.com/unheap/unheap/internal/record/recorder"
 	"github.com/unheap/unheap/internal/record/workload"
@@ -40,9 +41,8 @@ type Options struct {
 	Branches bool
 	// Cost runs benchmarks and programs again, to see what they spend.
 	Cost bool
-	// Inspect, if not nil, sees each package's workloads while its source is
-	// at hand.
-	Inspect func(*source.Program, []*result.Workload)
+	// NameRules names, in each site, the rule of fix that could rewrite it.
+	NameRules bool
 
 	patience time.Duration // as in recorder.Plan
 }
@@ -226,7 +226,10 @@ func (b *Build) measurePackage(ctx context.Context, bin workload.Binary, opts Op
 	if opts.Branches && !b.Stock && ctx.Err() == nil {
 		b.probeBranches(ctx, bin.Package, opts.Options, all)
 	}
-	fill(all, r, b.Program, opts.Inspect)
+	// This is done package by package, while the source is at hand.
+	if added := fill(all, r); opts.NameRules {
+		candidate.Annotate(b.Program, added)
+	}
 	return err
 }
 
@@ -263,7 +266,8 @@ func (b *Build) tally(pkg *gotool.Package, runs []*workload.Run) []*tallied {
 	return all
 }
 
-func fill(all []*tallied, r *result.Result, program *source.Program, inspect func(*source.Program, []*result.Workload)) {
+// fill adds the workloads to r, and returns them.
+func fill(all []*tallied, r *result.Result) []*result.Workload {
 	before := len(r.Workloads)
 	for _, t := range all {
 		w := &result.Workload{ID: t.ID, Status: t.Status, Error: t.Error, ExitCode: t.ExitCode, Exact: r.Exact, Sites: []*result.Site{}}
@@ -272,7 +276,5 @@ func fill(all []*tallied, r *result.Result, program *source.Program, inspect fun
 		}
 		r.Workloads = append(r.Workloads, w)
 	}
-	if inspect != nil {
-		inspect(program, r.Workloads[before:])
-	}
+	return r.Workloads[before:]
 }
