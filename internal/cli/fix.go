@@ -15,6 +15,7 @@ import (
 	"github.com/unheap/unheap/internal/render/text"
 	"github.com/unheap/unheap/internal/result"
 	"github.com/unheap/unheap/internal/rewrite"
+	"github.com/unheap/unheap/internal/rewrite/rules"
 )
 
 var fixCommand = &command{
@@ -86,7 +87,7 @@ func showFix(env *env, out *output[result.Fix], doc *result.Fix, verbose bool) (
 // pickRules returns the rules that a list names, in their usual order.
 func pickRules(list string) ([]*rewrite.Rule, error) {
 	var names, wanted, unwanted []string
-	for _, rule := range rewrite.Rules() {
+	for _, rule := range rules.All() {
 		names = append(names, rule.Name)
 	}
 	for item := range strings.SplitSeq(list, ",") {
@@ -99,7 +100,7 @@ func pickRules(list string) ([]*rewrite.Rule, error) {
 			wanted = append(wanted, name)
 		}
 	}
-	picked := slices.DeleteFunc(rewrite.Rules(), func(r *rewrite.Rule) bool {
+	picked := slices.DeleteFunc(rules.All(), func(r *rewrite.Rule) bool {
 		return slices.Contains(unwanted, r.Name) || wanted != nil && !slices.Contains(wanted, r.Name)
 	})
 	if len(picked) == 0 {
@@ -110,7 +111,7 @@ func pickRules(list string) ([]*rewrite.Rule, error) {
 
 func ruleTopics() []topic {
 	var all []topic
-	for _, rule := range rewrite.Rules() {
+	for _, rule := range rules.All() {
 		all = append(all, topic{"Rules", rule.Name, rule.Title, rule.Manual})
 	}
 	return all

@@ -12,7 +12,7 @@ import (
 	"github.com/unheap/unheap/internal/compare"
 	"github.com/unheap/unheap/internal/fix/candidate"
 	"github.com/unheap/unheap/internal/result"
-	"github.com/unheap/unheap/internal/rewrite"
+	"github.com/unheap/unheap/internal/rewrite/rules"
 )
 
 // maxLeft is how many of the sites that remain are listed.
@@ -149,7 +149,7 @@ func (e *engine) refusals(final *version, site *result.Site) []result.Refusal {
 	if len(all) > 0 {
 		return all
 	}
-	if rule := rewrite.Applicable(final.Program, site); rule != "" && !slices.Contains(e.Rules, rewrite.Lookup(rule)) {
+	if rule := rules.Applicable(final.Program, site); rule != "" && !slices.Contains(e.Rules, rules.Lookup(rule)) {
 		return []result.Refusal{{Rule: rule, Reason: "-rules leaves this rule out"}}
 	}
 	return []result.Refusal{{Reason: "no rule covers this code"}}

@@ -18,6 +18,7 @@ import (
 	"github.com/unheap/unheap/internal/measure"
 	"github.com/unheap/unheap/internal/result"
 	"github.com/unheap/unheap/internal/rewrite"
+	"github.com/unheap/unheap/internal/rewrite/rules"
 	"github.com/unheap/unheap/internal/verify"
 )
 
@@ -70,7 +71,7 @@ func Run(ctx context.Context, tool *gotool.Tool, opts Options) (*result.Fix, err
 		return nil, fmt.Errorf("this unheap is older than %s, and cannot prove a change safe; reinstall it with `%s`", tool.Version, gotool.Reinstall)
 	}
 	if len(opts.Rules) == 0 {
-		opts.Rules = rewrite.Rules()
+		opts.Rules = rules.All()
 	}
 	opts.Patterns = gotool.OrHere(opts.Patterns)
 	e := &engine{Options: opts, tool: tool, dropped: map[string]rejection{}, retried: map[string]bool{}}

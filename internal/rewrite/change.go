@@ -8,106 +8,109 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/tools/go/ast/edge"
+
 	"github.com/unheap/unheap/internal/code/edit"
 	"github.com/unheap/unheap/internal/code/source"
+	"github.com/unheap/unheap/internal/code/syntax"
 )
 
-// A change collects the edits that one form makes for one site. They may lie
+// A Change collects the edits that one form makes for one site. They may lie
 // in any of the user's packages, and need not be indented: the result is
 // formatted, its imports are mended, and it must pass the type checker.
-type change struct {
-	target
+type Change struct {
+	Target
 	summary string
-	edits   map[*source.File][]edit.Edit
+	Edits   map[*source.File][]edit.Edit
 	imports map[*source.File][]string // paths to add
 	names   []string                  // handed out by fresh
-	// scratchName is the array that scratch handed out.
-	scratchName string
+	// ScratchName is the array that scratch handed out.
+	ScratchName string
 	// carried holds the comment lines that go above the next declaration.
 	carried string
-	// builder is the strings.Builder that takes over from the site, if one does.
-	builder string
+	// Builder is the strings.Builder that takes over from the site, if one does.
+	Builder string
 	// err is the first failure of a helper that returns only text. It
 	// declines the change, so forms need not check after each call.
 	err error
 }
 
-func (c *change) fail(err error) { c.err = cmp.Or(c.err, err) }
+func (c *Change) Fail(err error) { c.err = cmp.Or(c.err, err) }
 
-// describef says what the change does, as in "give names its capacity at once".
-func (c *change) describef(format string, args ...any) { c.summary = fmt.Sprintf(format, args...) }
+// Describef says what the change does, as in "give names its capacity at once".
+func (c *Change) Describef(format string, args ...any) { c.summary = fmt.Sprintf(format, args...) }
 
-// needs declines the change unless the go line allows a feature of a release.
-func (c *change) needs(release, feature string) {
-	if !c.allows(release) {
-		c.fail(declinef("%s needs Go %s, and the module's go line is older", feature, strings.TrimPrefix(release, "go")))
+// Needs declines the change unless the go line allows a feature of a release.
+func (c *Change) Needs(release, feature string) {
+	if !c.Allows(release) {
+		c.Fail(Declinef("%s needs Go %s, and the module's go line is older", feature, strings.TrimPrefix(release, "go")))
 	}
 }
 
-// replaceRange replaces the text from start up to end. Insertions at one
+// ReplaceRange replaces the text from start up to end. Insertions at one
 // position keep their order.
-func (c *change) replaceRange(start, end token.Pos, text string) {
-	f := c.program.FileAt(start)
-	c.fail(editable(f))
+func (c *Change) ReplaceRange(start, end token.Pos, text string) {
+	f := c.Program.FileAt(start)
+	c.Fail(Editable(f))
 	if ignored(f, start, end) {
-		c.fail(errIgnored)
+		c.Fail(errIgnored)
 	}
 	c.record(f, edit.Edit{Start: f.Token.Offset(start), End: f.Token.Offset(end), New: text})
 }
 
-func (c *change) record(f *source.File, e edit.Edit) {
-	if c.edits == nil {
-		c.edits = map[*source.File][]edit.Edit{}
+func (c *Change) record(f *source.File, e edit.Edit) {
+	if c.Edits == nil {
+		c.Edits = map[*source.File][]edit.Edit{}
 	}
-	c.edits[f] = append(c.edits[f], e)
+	c.Edits[f] = append(c.Edits[f], e)
 }
 
-// replace replaces a node. See also replaceExpr.
-func (c *change) replace(n ast.Node, text string) { c.replaceRange(n.Pos(), n.End(), text) }
+// Replace replaces a node. See also ReplaceExpr.
+func (c *Change) Replace(n ast.Node, text string) { c.ReplaceRange(n.Pos(), n.End(), text) }
 
-// replaced reports whether an edit so far covers a node of the site's file.
-func (c *change) replaced(n ast.Node) bool {
-	start, end := c.file.Token.Offset(n.Pos()), c.file.Token.Offset(n.End())
-	return slices.ContainsFunc(c.edits[c.file], func(e edit.Edit) bool { return e.Start <= start && end <= e.End })
+// Replaced reports whether an edit so far covers a node of the site's file.
+func (c *Change) Replaced(n ast.Node) bool {
+	start, end := c.File.Token.Offset(n.Pos()), c.File.Token.Offset(n.End())
+	return slices.ContainsFunc(c.Edits[c.File], func(e edit.Edit) bool { return e.Start <= start && end <= e.End })
 }
 
-// replaceExpr replaces an expression, in parentheses if its context needs them.
-func (c *change) replaceExpr(at cursor, text string) {
-	if precedenceOf(text) < precedenceAround(at) {
+// ReplaceExpr replaces an expression, in parentheses if its context needs them.
+func (c *Change) ReplaceExpr(at syntax.Cursor, text string) {
+	if syntax.PrecedenceOf(text) < PrecedenceAround(at) {
 		text = "(" + text + ")"
 	}
-	c.replace(at.Node(), text)
+	c.Replace(at.Node(), text)
 }
 
-func (c *change) insert(pos token.Pos, text string) { c.replaceRange(pos, pos, text) }
+func (c *Change) Insert(pos token.Pos, text string) { c.ReplaceRange(pos, pos, text) }
 
-// insertBefore puts lines before a statement of a block, and above its comment.
-func (c *change) insertBefore(stmt cursor, lines string) {
-	stmt = labelled(stmt)
-	if is[*ast.LabeledStmt](stmt.Node()) && hasGoto(funcOf(stmt)) {
-		c.fail(declinef("a goto could jump past the new code"))
+// InsertBefore puts lines before a statement of a block, and above its comment.
+func (c *Change) InsertBefore(stmt syntax.Cursor, lines string) {
+	stmt = syntax.Labelled(stmt)
+	if syntax.Is[*ast.LabeledStmt](stmt.Node()) && syntax.HasGoto(syntax.FuncOf(stmt)) {
+		c.Fail(Declinef("a goto could jump past the new code"))
 	}
-	if !inBlock(stmt) {
-		c.fail(declinef("there is no room for a statement before %s", c.brief(stmt.Node())))
+	if !syntax.InBlock(stmt) {
+		c.Fail(Declinef("there is no room for a statement before %s", c.Brief(stmt.Node())))
 	}
-	c.insert(c.startWithComment(stmt.Node()), lines+"\n")
+	c.Insert(c.StartWithComment(stmt.Node()), lines+"\n")
 }
 
-// insertAfter puts lines after a statement of a block, and after its comment.
-func (c *change) insertAfter(stmt cursor, lines string) {
-	if !inBlock(stmt) {
-		c.fail(declinef("there is no room for a statement after %s", c.brief(stmt.Node())))
+// InsertAfter puts lines after a statement of a block, and after its comment.
+func (c *Change) InsertAfter(stmt syntax.Cursor, lines string) {
+	if !syntax.InBlock(stmt) {
+		c.Fail(Declinef("there is no room for a statement after %s", c.Brief(stmt.Node())))
 	}
-	c.insert(c.endWithComment(stmt.Node()), "\n"+lines)
+	c.Insert(c.EndWithComment(stmt.Node()), "\n"+lines)
 }
 
-// remove deletes a statement, with its line if nothing else is on it.
-func (c *change) remove(stmt ast.Node) {
-	f := c.program.FileAt(stmt.Pos())
+// Remove deletes a statement, with its line if nothing else is on it.
+func (c *Change) Remove(stmt ast.Node) {
+	f := c.Program.FileAt(stmt.Pos())
 	if ignored(f, stmt.Pos(), stmt.End()) {
-		c.fail(errIgnored)
+		c.Fail(errIgnored)
 	}
-	c.fail(editable(f))
+	c.Fail(Editable(f))
 	c.record(f, deletion(f, stmt))
 }
 
@@ -121,33 +124,33 @@ func deletion(f *source.File, n ast.Node) edit.Edit {
 	return edit.Edit{Start: start, End: end}
 }
 
-// declare adds a package-level declaration above the site's function.
-func (c *change) declare(decl string) {
-	c.movesCodeOutOf(c.fn.Decl)
-	pos := c.fn.Decl.Pos()
-	if c.fn.Decl.Doc != nil {
-		pos = c.fn.Decl.Doc.Pos()
+// Declare adds a package-level declaration above the site's function.
+func (c *Change) Declare(decl string) {
+	c.MovesCodeOutOf(c.Func.Decl)
+	pos := c.Func.Decl.Pos()
+	if c.Func.Decl.Doc != nil {
+		pos = c.Func.Decl.Doc.Pos()
 	}
-	c.record(c.file, edit.Insert(c.file.Token.Offset(pos), c.carried+decl+"\n\n"))
+	c.record(c.File, edit.Insert(c.File.Token.Offset(pos), c.carried+decl+"\n\n"))
 }
 
-// carry removes a statement that only served what is declared next, and takes
+// Carry removes a statement that only served what is declared next, and takes
 // its comments along.
-func (c *change) carry(stmt ast.Node) {
-	whole := span{c.startWithComment(stmt), stmt.End()}
-	for _, group := range c.file.AST.Comments {
-		if within(group.Pos(), whole) {
-			c.carried += c.text(group) + "\n"
+func (c *Change) Carry(stmt ast.Node) {
+	whole := syntax.Span{From: c.StartWithComment(stmt), To: stmt.End()}
+	for _, group := range c.File.AST.Comments {
+		if syntax.Within(group.Pos(), whole) {
+			c.carried += c.Text(group) + "\n"
 		}
 	}
-	if after := c.takeStatement(whole); after != "" {
+	if after := c.TakeStatement(whole); after != "" {
 		c.carried += strings.TrimSpace(after) + "\n"
 	}
 }
 
-// startWithComment returns the start of the comment lines right above n, or of n.
-func (u unit) startWithComment(n ast.Node) token.Pos {
-	f := u.program.FileAt(n.Pos())
+// StartWithComment returns the start of the comment lines right above n, or of n.
+func (c *Change) StartWithComment(n ast.Node) token.Pos {
+	f := c.Program.FileAt(n.Pos())
 	startsLine := func(pos token.Pos) bool {
 		return strings.TrimSpace(f.Between(f.Token.LineStart(f.Line(pos)), pos)) == ""
 	}
@@ -159,9 +162,9 @@ func (u unit) startWithComment(n ast.Node) token.Pos {
 	return n.Pos()
 }
 
-// endWithComment returns the end of the line comment that follows n, or of n.
-func (u unit) endWithComment(n ast.Node) token.Pos {
-	f := u.fileOf(n.Pos())
+// EndWithComment returns the end of the line comment that follows n, or of n.
+func (c *Change) EndWithComment(n ast.Node) token.Pos {
+	f := c.FileOf(n.Pos())
 	rest, _, _ := strings.Cut(f.Between(n.End(), f.AST.FileEnd), "\n")
 	if !strings.HasPrefix(strings.TrimSpace(rest), "//") {
 		return n.End()
@@ -170,14 +173,14 @@ func (u unit) endWithComment(n ast.Node) token.Pos {
 }
 
 // finish completes the edits, and puts them in order.
-func (c *change) finish() error {
+func (c *Change) finish() error {
 	if c.err != nil {
 		return c.err
 	}
-	if len(c.edits) == 0 {
+	if len(c.Edits) == 0 {
 		return ErrNoMatch
 	}
-	for f := range c.edits {
+	for f := range c.Edits {
 		if err := c.keepsComments(f); err != nil {
 			return err
 		}
@@ -187,11 +190,34 @@ func (c *change) finish() error {
 			c.record(f, e)
 		}
 	}
-	for f, edits := range c.edits {
+	for f, edits := range c.Edits {
 		edit.Sort(edits)
 		if _, err := edit.Apply(f.Src, edits); err != nil {
-			return declinef("the edits would overlap")
+			return Declinef("the edits would overlap")
 		}
 	}
 	return nil
+}
+
+// TakeStatement removes a statement with the comment after it, and returns
+// that comment for use at the end of another line.
+func (c *Change) TakeStatement(stmt ast.Node) string {
+	end := c.EndWithComment(stmt)
+	c.Remove(syntax.Span{From: stmt.Pos(), To: end})
+	return c.FileOf(stmt.Pos()).Between(stmt.End(), end)
+}
+
+// PrecedenceAround returns how tightly an expression at c must bind.
+func PrecedenceAround(c syntax.Cursor) int {
+	switch c.ParentEdgeKind() {
+	case edge.BinaryExpr_X:
+		return c.Parent().Node().(*ast.BinaryExpr).Op.Precedence()
+	case edge.BinaryExpr_Y:
+		return c.Parent().Node().(*ast.BinaryExpr).Op.Precedence() + 1
+	case edge.UnaryExpr_X, edge.StarExpr_X:
+		return token.UnaryPrec
+	case edge.SelectorExpr_X, edge.IndexExpr_X, edge.SliceExpr_X, edge.CallExpr_Fun, edge.TypeAssertExpr_X:
+		return token.HighestPrec
+	}
+	return token.LowestPrec
 }

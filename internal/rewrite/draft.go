@@ -13,7 +13,9 @@ import (
 	"golang.org/x/tools/go/analysis"
 
 	"github.com/unheap/unheap/internal/code/edit"
+	"github.com/unheap/unheap/internal/code/facts"
 	"github.com/unheap/unheap/internal/code/source"
+	"github.com/unheap/unheap/internal/code/syntax"
 	"github.com/unheap/unheap/internal/gotool"
 	"github.com/unheap/unheap/internal/result"
 )
@@ -28,7 +30,7 @@ type Draft struct {
 	last    Footprint
 	// The last change turned the site at replaced into a write to a builder, at
 	// heir. Unless the builder is also grown in advance, it may save nothing.
-	replaced, heir result.Place
+	replaced, successor result.Place
 }
 
 // A Footprint says what one change touched.
@@ -44,19 +46,19 @@ type Footprint struct {
 func (d *Draft) Last() Footprint { return d.last }
 
 // files returns the edited files, in order.
-func (c *change) files() []*source.File {
-	return slices.SortedFunc(maps.Keys(c.edits), func(a, b *source.File) int { return strings.Compare(a.Path, b.Path) })
+func (c *Change) files() []*source.File {
+	return slices.SortedFunc(maps.Keys(c.Edits), func(a, b *source.File) int { return strings.Compare(a.Path, b.Path) })
 }
 
-func (c *change) footprint() Footprint {
+func (c *Change) footprint() Footprint {
 	var fp Footprint
 	for _, f := range c.files() {
 		fp.Paths = append(fp.Paths, f.Path)
-		for _, e := range c.edits[f] {
+		for _, e := range c.Edits[f] {
 			pos := f.Token.Pos(e.Start)
 			name := f.Name
 			for _, fn := range f.Funcs() {
-				if within(pos, fn.Decl) {
+				if syntax.Within(pos, fn.Decl) {
 					name, fp.Funcs = fn.FullName(), append(fp.Funcs, fn)
 				}
 			}
@@ -77,17 +79,6 @@ func NewDraft(program *source.Program) *Draft {
 // ErrReplaced means that an earlier change replaced the site's expression.
 var ErrReplaced = errors.New("another change replaced the expression")
 
-// Applicable returns the name of the first rule that can rewrite a site, or "".
-func Applicable(program *source.Program, site *result.Site) string {
-	draft := NewDraft(program)
-	for _, rule := range rules {
-		if _, _, err := draft.Apply(rule, site); err == nil {
-			return rule.Name
-		}
-	}
-	return ""
-}
-
 // Apply rewrites a site, whose places refer to the program that the draft
 // began with. It returns the new draft and a few words on what was done. The
 // error is ErrNoMatch, ErrReplaced, or the reason why the rule declines.
@@ -95,12 +86,12 @@ func (d *Draft) Apply(rule *Rule, site *result.Site) (next *Draft, summary strin
 	defer func() {
 		// Code that a rule did not foresee must cost one fix, not the report.
 		if r := recover(); r != nil {
-			next, err = nil, declinef("the rule failed, which is a bug in unheap: %v", r)
+			next, err = nil, Declinef("the rule failed, which is a bug in unheap: %v", r)
 		}
 	}()
 	moved := d.follow(site)
-	if d.heir.File != "" && site.Place == d.replaced {
-		moved.Place = d.heir
+	if d.successor.File != "" && site.Place == d.replaced {
+		moved.Place = d.successor
 	}
 	if moved.File == "" && site.File != "" {
 		return nil, "", ErrReplaced
@@ -117,15 +108,15 @@ func (d *Draft) Apply(rule *Rule, site *result.Site) (next *Draft, summary strin
 		return nil, "", err
 	}
 	next.last = c.footprint()
-	if c.builder != "" {
-		next.replaced, next.heir = site.Place, c.firstWrite(next.current.File(c.file.Location))
+	if c.Builder != "" {
+		next.replaced, next.successor = site.Place, c.firstWrite(next.current.File(c.File.Location))
 	}
 	return next, c.summary, nil
 }
 
 // commit makes a change's edits, and checks each package that they could break.
-func (d *Draft) commit(c *change) (*Draft, error) {
-	next, err := d.with(c.edits)
+func (d *Draft) commit(c *Change) (*Draft, error) {
+	next, err := d.with(c.Edits)
 	if err != nil {
 		return nil, err
 	}
@@ -150,10 +141,10 @@ func (d *Draft) commit(c *change) (*Draft, error) {
 		}
 		for _, listed := range affected {
 			if err := next.current.Package(listed).Err; err != nil {
-				return nil, declinef("the result would not compile: %v", err)
+				return nil, Declinef("the result would not compile: %v", err)
 			}
 		}
-		if err := newUnit(d.current, before).keepsInitOrder(newUnit(next.current, after)); err != nil {
+		if err := facts.Of(d.current, before).KeepsInitOrder(facts.Of(next.current, after)); err != nil {
 			return nil, err
 		}
 	}
@@ -161,10 +152,10 @@ func (d *Draft) commit(c *change) (*Draft, error) {
 }
 
 // firstWrite finds a loop's first write to the change's builder in the edited file.
-func (c *change) firstWrite(edited *source.File) result.Place {
-	fn := edited.Funcs()[slices.IndexFunc(c.file.Funcs(), func(fn *source.Func) bool { return fn.Decl == c.fn.Decl })]
-	for at, call := range nodes[*ast.CallExpr](fn.Cursor) {
-		if strings.HasPrefix(edited.Text(call.Fun), c.builder+".Write") && len(loopsAround(at)) > 0 {
+func (c *Change) firstWrite(edited *source.File) result.Place {
+	fn := edited.Funcs()[slices.IndexFunc(c.File.Funcs(), func(fn *source.Func) bool { return fn.Decl == c.Func.Decl })]
+	for at, call := range syntax.Nodes[*ast.CallExpr](fn.Cursor) {
+		if strings.HasPrefix(edited.Text(call.Fun), c.Builder+".Write") && len(syntax.LoopsAround(at)) > 0 {
 			return edited.Place(call)
 		}
 	}
@@ -190,7 +181,7 @@ func (d *Draft) Files() (gotool.Overlay, error) {
 	files := gotool.Overlay{}
 	for path := range d.history {
 		before, after := d.versions(path)
-		text, err := formatLike(before.Src, after.Src)
+		text, err := edit.FormatLike(before.Src, after.Src)
 		if err != nil {
 			return nil, err
 		}

@@ -34,11 +34,11 @@ func Use() *int { return lib.Old() }
 
 // renaming returns a rule that renames Old to Renamed in some packages.
 func renaming(paths ...string) *Rule {
-	return &Rule{forms: []form{func(c *change) error {
+	return &Rule{Forms: []Form{func(c *Change) error {
 		for _, path := range paths {
-			for n := range ast.Preorder(c.program.Import(path).Files[0].AST) {
+			for n := range ast.Preorder(c.Program.Import(path).Files[0].AST) {
 				if id, ok := n.(*ast.Ident); ok && id.Name == "Old" {
-					c.replace(id, "Renamed")
+					c.Replace(id, "Renamed")
 				}
 			}
 		}

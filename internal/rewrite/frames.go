@@ -2,22 +2,25 @@ package rewrite
 
 import (
 	"go/ast"
-	"go/constant"
 	"go/types"
 
+	"golang.org/x/tools/go/ast/edge"
+
+	"github.com/unheap/unheap/internal/code/facts"
 	"github.com/unheap/unheap/internal/code/source"
+	"github.com/unheap/unheap/internal/code/syntax"
 )
 
-// maxUnescaped bounds, in bytes, a value that may move to the stack of a recursion.
-const maxUnescaped = 256
+// MaxUnescaped bounds, in bytes, a value that may move to the stack of a recursion.
+const MaxUnescaped = 256
 
 // keepsFramesSmall declines a change that closes a way to the heap, if a large
 // value could then land in the frames of a recursion. Only the compiler knows
 // which values move, so any counts: in the functions that change, and in the
 // callers that can pass them a reference. Nearly all code may recurse behind some
 // dynamic call, so beyond the direct callers that allows as much as a buffer takes.
-func (c *change) keepsFramesSmall() error {
-	funcs := append(c.footprint().Funcs, c.fn)
+func (c *Change) keepsFramesSmall() error {
+	funcs := append(c.footprint().Funcs, c.Func)
 	distance, searched := map[*ast.FuncDecl]int{}, map[*ast.FuncDecl]bool{}
 	for _, fn := range funcs {
 		distance[fn.Decl] = 0
@@ -25,22 +28,22 @@ func (c *change) keepsFramesSmall() error {
 	for ; len(funcs) > 0; funcs = funcs[1:] {
 		fn, sig := funcs[0], funcs[0].Signature()
 		var large ast.Node
-		if c.servesRecursion(fn) {
-			large = c.largeValueBelow(fn, searched)
-		} else if fn.Decl == c.fn.Decl && c.mayBeInlined() || (target{unit: c.unit, fn: fn}).mayRecurse() {
-			limit := int64(maxUnescaped)
+		if c.ServesRecursion(fn) {
+			large = largeValueBelow(c.Package, fn, searched)
+		} else if fn.Decl == c.Func.Decl && c.MayBeInlined() || c.MayRecurse(fn) {
+			limit := int64(MaxUnescaped)
 			if distance[fn.Decl] > 1 {
-				limit = maxStackBuffer
+				limit = MaxStackBuffer
 			}
-			large = c.largeValueIn(fn, limit)
+			large = largeValueIn(c.Package, fn, limit)
 		}
 		if large != nil {
-			return declinef("%s could move to the stack of %s, which may be recursive, or inlined into a function that is", c.brief(large), fn.Name())
+			return Declinef("%s could move to the stack of %s, which may be recursive, or inlined into a function that is", c.Brief(large), fn.Name())
 		}
-		if !hasReferences(sig.Params()) && (sig.Recv() == nil || !hasReferences(sig.Recv().Type())) {
+		if !syntax.HasReferences(sig.Params()) && (sig.Recv() == nil || !syntax.HasReferences(sig.Recv().Type())) {
 			continue
 		}
-		for _, caller := range c.callersOf(fn) {
+		for _, caller := range c.CallersOf(fn) {
 			if _, queued := distance[caller.Decl]; !queued {
 				funcs, distance[caller.Decl] = append(funcs, caller), distance[fn.Decl]+1
 			}
@@ -51,12 +54,12 @@ func (c *change) keepsFramesSmall() error {
 
 // largeValueBelow is largeValueIn for a function and for those that it gets
 // references from, since they may be inlined into it.
-func (u unit) largeValueBelow(fn *source.Func, seen map[*ast.FuncDecl]bool) ast.Node {
+func largeValueBelow(p facts.Package, fn *source.Func, seen map[*ast.FuncDecl]bool) ast.Node {
 	seen[fn.Decl] = true
-	large := u.largeValueIn(fn, maxUnescaped)
-	for _, call := range nodes[*ast.CallExpr](fn.Cursor) {
-		if callee := u.declarationOf(call); large == nil && callee != nil && !seen[callee.Decl] && hasReferences(callee.Signature().Results()) {
-			large = u.largeValueBelow(callee, seen)
+	large := largeValueIn(p, fn, MaxUnescaped)
+	for _, call := range syntax.Nodes[*ast.CallExpr](fn.Cursor) {
+		if callee := p.DeclarationOf(call); large == nil && callee != nil && !seen[callee.Decl] && syntax.HasReferences(callee.Signature().Results()) {
+			large = largeValueBelow(p, callee, seen)
 		}
 	}
 	return large
@@ -64,51 +67,103 @@ func (u unit) largeValueBelow(fn *source.Func, seen map[*ast.FuncDecl]bool) ast.
 
 // largeValueIn returns a variable whose address is taken, or a new value of a
 // fixed size, that is larger than limit.
-func (u unit) largeValueIn(fn *source.Func, limit int64) ast.Node {
+func largeValueIn(p facts.Package, fn *source.Func, limit int64) ast.Node {
 	for at := range fn.Cursor.Preorder() {
 		var t types.Type
 		count := int64(1)
 		switch n := at.Node(); {
-		case u.local(exprAt(at)) != nil && u.accessAt(at) == addressed:
-			t = u.info.TypeOf(exprAt(at))
-		case u.makesPointer(n):
-			t = pointee(u.info.TypeOf(exprAt(at)))
-		case u.callee(n) == "make" && is[*types.Slice](u.under(exprAt(at))):
+		case p.Local(syntax.ExprAt(at)) != nil && p.AccessAt(at) == facts.Addressed:
+			t = p.Info.TypeOf(syntax.ExprAt(at))
+		case p.MakesPointer(n):
+			t = syntax.Pointee(p.Info.TypeOf(syntax.ExprAt(at)))
+		case p.Callee(n) == "make" && syntax.Is[*types.Slice](p.Under(syntax.ExprAt(at))):
 			args := n.(*ast.CallExpr).Args
 			size := args[len(args)-1]
-			if u.info.Types[size].Value != nil && u.constantOf(size) == nil {
+			if p.Info.Types[size].Value != nil && p.ConstantOf(size) == nil {
 				return n // it may be large in another build
 			}
-			t, count = u.under(exprAt(at)).(*types.Slice).Elem(), u.sizeInThisBuild(size)
-		case is[*ast.CompositeLit](n) && is[*types.Slice](u.under(exprAt(at))):
-			t, count = u.under(exprAt(at)).(*types.Slice).Elem(), 0
+			t, count = p.Under(syntax.ExprAt(at)).(*types.Slice).Elem(), p.SizeInThisBuild(size)
+		case syntax.Is[*ast.CompositeLit](n) && syntax.Is[*types.Slice](p.Under(syntax.ExprAt(at))):
+			t, count = p.Under(syntax.ExprAt(at)).(*types.Slice).Elem(), 0
 			for _, e := range n.(*ast.CompositeLit).Elts {
 				if pair, ok := e.(*ast.KeyValueExpr); ok {
-					count = max(count, u.sizeInThisBuild(pair.Key))
+					count = max(count, p.SizeInThisBuild(pair.Key))
 				}
 				count++
 			}
 		default:
 			continue
 		}
-		if count > 0 && !u.fits(t, limit/count) {
+		if count > 0 && !p.Fits(t, limit/count) {
 			return at.Node()
 		}
 	}
 	return nil
 }
 
-// sizeInThisBuild returns the value of an integer constant, or 0.
-func (u unit) sizeInThisBuild(e ast.Expr) int64 {
-	if value := u.info.Types[e].Value; value != nil {
-		n, _ := constant.Int64Val(constant.ToInt(value))
-		return n
+// A buffer on the stack is part of its function's frame, and is zeroed, whether
+// or not the input needs it. These limits keep that cost small for every input.
+const (
+	// CompilerBuffer is how many bytes the compiler reserves by itself.
+	CompilerBuffer = 32
+	// MaxStackBuffer takes about as long to zero as a small allocation takes.
+	MaxStackBuffer = 1024
+	// maxRecursiveBuffer is the frames of two or three small functions, so a
+	// recursion needs only a small multiple of the stack that it did.
+	maxRecursiveBuffer = 256
+	// MaxImplicitStack is the largest constant make that the compiler puts on the stack.
+	MaxImplicitStack = 64 << 10
+)
+
+var ErrElementSize = Declinef("the size of an element depends on a type parameter, or on the build")
+
+func TooLargeForStack(bytes, most int64) error {
+	if bytes <= MaxStackBuffer && most < MaxStackBuffer {
+		return Declinef("it needs %d bytes, too many for a function that may recurse, or be inlined into one that does", bytes)
 	}
-	return 0
+	return Declinef("it needs %d bytes, too many for a buffer on the stack", bytes)
 }
 
-// fits reports whether a t is known to take at most limit bytes.
-func (u unit) fits(t types.Type, limit int64) bool {
-	bytes, known := u.sizeOf(t)
-	return known && bytes <= limit
+// StackAllowance returns how many bytes one buffer may add to the site's frame.
+// Code that is inlined becomes part of its caller's frame, and any caller may be
+// recursive.
+func (t Target) StackAllowance() int64 {
+	if t.MayBeInlined() || t.MayRecurse(t.Func) {
+		return maxRecursiveBuffer
+	}
+	return MaxStackBuffer
+}
+
+// MayBeInlined reports whether the site's code may be compiled more than once. The
+// compiler's verdict does not cover a function literal, nor every instance of a
+// generic function.
+func (t Target) MayBeInlined() bool {
+	return !t.Site.NeverInlined || facts.IsGeneric(t.Func) || syntax.FuncOf(t.At).Node() != t.Func.Decl
+}
+
+// KeepsCapacity declines if the slices at some places may not lose spare capacity,
+// because the function, or a caller in its package, may reach into it. Go promises
+// none but what was asked for, which the rules never take away; yet code that
+// happens to work should go on working.
+func (c *Change) KeepsCapacity(places ...syntax.Cursor) error {
+	for _, use := range c.Uses(c.Info.Defs[c.Func.Decl.Name]) {
+		if use.ParentEdgeKind() == edge.SelectorExpr_Sel {
+			use = use.Parent()
+		}
+		if use.ParentEdgeKind() == edge.CallExpr_Fun && !c.FileOf(use.Node().Pos()).IsTest() && c.ReturnsSlice(use.Parent()) && len(places) > 0 {
+			places = append(places, use.Parent())
+		}
+	}
+	for _, place := range places {
+		mentions := []syntax.Cursor{place}
+		for _, v := range c.AliasingOf(place).Aliases {
+			mentions = append(mentions, c.Uses(v)...)
+		}
+		for _, at := range mentions {
+			if n := c.ReachesPastLength(at); n != nil {
+				return Declinef("%s depends on the capacity", c.Brief(n))
+			}
+		}
+	}
+	return nil
 }

@@ -12,56 +12,57 @@ import (
 
 	"github.com/unheap/unheap/internal/code/edit"
 	"github.com/unheap/unheap/internal/code/source"
+	"github.com/unheap/unheap/internal/code/syntax"
 )
 
-// std returns how the site's function names a member of a standard package,
+// Std returns how the site's function names a member of a standard package,
 // as in std("encoding/hex", "Encode"), and imports the package if need be.
 // Imports that a change leaves unused are removed for it.
-func (c *change) std(importPath, member string) string {
+func (c *Change) Std(importPath, member string) string {
 	name := path.Base(importPath)
-	if imported := c.importedAs(importPath); imported != "" {
+	if imported := c.ImportedAs(importPath); imported != "" {
 		name = imported
 	} else {
-		if c.lookup(name, c.file.AST.Name.Pos()) != nil || c.declaredOutsideBuild(name) {
-			c.fail(declinef("package %s is needed, but its name has another meaning here", importPath))
+		if c.Lookup(name, c.File.AST.Name.Pos()) != nil || c.DeclaredOutsideBuild(name) {
+			c.Fail(Declinef("package %s is needed, but its name has another meaning here", importPath))
 		}
 		if c.imports == nil {
 			c.imports = map[*source.File][]string{}
 		}
-		if !slices.Contains(c.imports[c.file], importPath) {
-			c.imports[c.file] = append(c.imports[c.file], importPath)
+		if !slices.Contains(c.imports[c.File], importPath) {
+			c.imports[c.File] = append(c.imports[c.File], importPath)
 		}
 	}
-	if c.declaresLocal(name) {
-		c.fail(declinef("package %s is needed, but a local name hides it", importPath))
+	if c.DeclaresLocal(name) {
+		c.Fail(Declinef("package %s is needed, but a local name hides it", importPath))
 	}
 	return name + "." + member
 }
 
-// importedAs returns the name by which the site's file imports a package, or "".
-func (c *change) importedAs(importPath string) string {
-	for _, spec := range c.file.AST.Imports {
-		if name := c.info.PkgNameOf(spec); name != nil && name.Imported().Path() == importPath && name.Name() != "_" && name.Name() != "." {
+// ImportedAs returns the name by which the site's file imports a package, or "".
+func (c *Change) ImportedAs(importPath string) string {
+	for _, spec := range c.File.AST.Imports {
+		if name := c.Info.PkgNameOf(spec); name != nil && name.Imported().Path() == importPath && name.Name() != "_" && name.Name() != "." {
 			return name.Name()
 		}
 	}
 	return ""
 }
 
-// typeText spells a type for use at pos in the site's function. It declines
+// TypeText spells a type for use at pos in the site's function. It declines
 // the change if the type cannot be named there.
-func (c *change) typeText(t types.Type, pos token.Pos) string {
+func (c *Change) TypeText(t types.Type, pos token.Pos) string {
 	text := types.TypeString(t, func(pkg *types.Package) string {
-		if pkg == c.pkg.Types {
+		if pkg == c.Pkg.Types {
 			return ""
 		}
-		return c.importedAs(pkg.Path())
+		return c.ImportedAs(pkg.Path())
 	})
-	if got, err := types.Eval(c.pkg.Fset, c.pkg.Types, pos, text); err != nil || !got.IsType() || !types.Identical(got.Type, t) {
-		c.fail(declinef("the type %s cannot be named here", text))
+	if got, err := types.Eval(c.Pkg.Fset, c.Pkg.Types, pos, text); err != nil || !got.IsType() || !types.Identical(got.Type, t) {
+		c.Fail(Declinef("the type %s cannot be named here", text))
 	}
 	if arrayLengthRE.MatchString(text) && !c.spellsArraysOut(text) {
-		c.fail(declinef("to name the type %s would fix the length of an array", text))
+		c.Fail(Declinef("to name the type %s would fix the length of an array", text))
 	}
 	return text
 }
@@ -70,13 +71,13 @@ var arrayLengthRE = regexp.MustCompile(`\[\d+\]`)
 
 // spellsArraysOut reports whether the site's function has a type in just these
 // words, and names the length of no array. A type does not record that.
-func (c *change) spellsArraysOut(text string) bool {
-	for _, array := range nodes[*ast.ArrayType](c.fn.Cursor) {
-		if array.Len != nil && !is[*ast.BasicLit](array.Len) {
+func (c *Change) spellsArraysOut(text string) bool {
+	for _, array := range syntax.Nodes[*ast.ArrayType](c.Func.Cursor) {
+		if array.Len != nil && !syntax.Is[*ast.BasicLit](array.Len) {
 			return false
 		}
 	}
-	return strings.Contains(c.text(c.fn.Decl), text)
+	return strings.Contains(c.Text(c.Func.Decl), text)
 }
 
 // addImports returns edits that import standard packages, each in its sorted
@@ -149,11 +150,11 @@ func isStandard(f *source.File, spec *ast.ImportSpec) bool {
 // longer uses. Any other package may be imported for what its init does.
 func dropUnusedImports(f *source.File) []edit.Edit {
 	used := map[types.Object]bool{}
-	for _, id := range nodes[*ast.Ident](f.Cursor) {
+	for _, id := range syntax.Nodes[*ast.Ident](f.Cursor) {
 		used[f.Pkg.Info.Uses[id]] = true
 	}
 	var edits []edit.Edit
-	for _, decl := range nodes[*ast.GenDecl](f.Cursor) {
+	for _, decl := range syntax.Nodes[*ast.GenDecl](f.Cursor) {
 		var unused []edit.Edit
 		for _, spec := range decl.Specs {
 			if spec, ok := spec.(*ast.ImportSpec); ok && isStandard(f, spec) {

@@ -2,21 +2,25 @@ package rewrite
 
 import (
 	"go/ast"
-	"go/scanner"
 	"go/token"
 	"go/types"
 	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"golang.org/x/tools/go/ast/edge"
+
+	"github.com/unheap/unheap/internal/code/facts"
+	"github.com/unheap/unheap/internal/code/syntax"
 )
 
-// fresh returns a name for a new local variable of the site's function: the
+// Fresh returns a name for a new local variable of the site's function: the
 // first of the wishes that shadows nothing and that nothing shadows.
-func (c *change) fresh(wishes ...string) string {
+func (c *Change) Fresh(wishes ...string) string {
 	return c.pick(wishes, func(name string) bool {
-		for _, id := range nodes[*ast.Ident](c.fn.Cursor) {
-			if obj := c.info.ObjectOf(id); id.Name == name && (obj == nil || obj.Parent() != nil) {
+		for _, id := range syntax.Nodes[*ast.Ident](c.Func.Cursor) {
+			if obj := c.Info.ObjectOf(id); id.Name == name && (obj == nil || obj.Parent() != nil) {
 				return true
 			}
 		}
@@ -24,103 +28,59 @@ func (c *change) fresh(wishes ...string) string {
 	})
 }
 
-// freshGlobal returns a name for a new package-level declaration that no file
+// FreshGlobal returns a name for a new package-level declaration that no file
 // of the package's folder uses, whatever its build constraints.
-func (c *change) freshGlobal(wishes ...string) string {
+func (c *Change) FreshGlobal(wishes ...string) string {
 	return c.pick(wishes, func(name string) bool {
-		for _, f := range c.pkg.Files {
-			if mentions(f.Src, name) {
+		for _, f := range c.Pkg.Files {
+			if syntax.Mentions(f.Src, name) {
 				return true
 			}
 		}
-		return c.mentionedOutsideBuild(name)
+		return c.MentionedOutsideBuild(name)
 	})
 }
 
 // pick declines the change if every wish is taken. A name with a number tacked
 // on says nothing to a reader.
-func (c *change) pick(wishes []string, taken func(string) bool) string {
+func (c *Change) pick(wishes []string, taken func(string) bool) string {
 	for _, name := range wishes {
-		if token.IsIdentifier(name) && !slices.Contains(c.names, name) && c.lookup(name, c.file.AST.Name.Pos()) == nil && !taken(name) {
+		if token.IsIdentifier(name) && !slices.Contains(c.names, name) && c.Lookup(name, c.File.AST.Name.Pos()) == nil && !taken(name) {
 			c.names = append(c.names, name)
 			return name
 		}
 	}
-	c.fail(declinef("the new code needs a name such as %s, and that is taken", wishes[0]))
+	c.Fail(Declinef("the new code needs a name such as %s, and that is taken", wishes[0]))
 	return wishes[0]
 }
 
-// mentions reports whether src has the identifier, outside comments and strings.
-func mentions(src []byte, name string) bool {
-	if !strings.Contains(string(src), name) {
-		return false
-	}
-	var s scanner.Scanner
-	s.Init(token.NewFileSet().AddFile("", -1, len(src)), src, nil, 0)
-	for {
-		switch _, tok, text := s.Scan(); {
-		case tok == token.EOF:
-			return false
-		case tok == token.IDENT && text == name:
-			return true
-		}
-	}
-}
-
-// lookup returns what a name means at pos.
-func (u unit) lookup(name string, pos token.Pos) types.Object {
-	scope := u.info.Scopes[u.fileOf(pos).AST]
-	if inner := scope.Innermost(pos); inner != nil {
-		scope = inner
-	}
-	_, obj := scope.LookupParent(name, pos)
-	return obj
-}
-
-// builtin returns a predeclared name such as "len" or "string". It declines
+// Builtin returns a predeclared name such as "len" or "string". It declines
 // the change if the package, or the site's function, gives it another meaning.
-func (c *change) builtin(name string) string {
-	if c.redeclared(name) {
-		c.fail(declinef("the name %s has another meaning here", name))
+func (c *Change) Builtin(name string) string {
+	if c.Redeclared(name) {
+		c.Fail(Declinef("the name %s has another meaning here", name))
 	}
 	if name == "min" || name == "max" || name == "clear" {
-		c.needs("go1.21", name)
+		c.Needs("go1.21", name)
 	}
 	return name
 }
 
-func (c *change) redeclared(name string) bool {
-	return c.lookup(name, c.file.AST.Name.Pos()) != types.Universe.Lookup(name) || c.declaresLocal(name) || c.declaredOutsideBuild(name)
+func (c *Change) Redeclared(name string) bool {
+	return c.Lookup(name, c.File.AST.Name.Pos()) != types.Universe.Lookup(name) || c.DeclaresLocal(name) || c.DeclaredOutsideBuild(name)
 }
 
-// declaresLocal reports whether any scope of the site's function has the name.
-func (c *change) declaresLocal(name string) bool {
+// DeclaresLocal reports whether any scope of the site's function has the name.
+func (c *Change) DeclaresLocal(name string) bool {
 	var search func(*types.Scope) bool
 	search = func(s *types.Scope) bool {
 		return s.Lookup(name) != nil || slices.ContainsFunc(slices.Collect(s.Children()), search)
 	}
-	return search(c.info.Scopes[c.fn.Decl.Type])
+	return search(c.Info.Scopes[c.Func.Decl.Type])
 }
 
-// visibleAt reports whether every name in n would mean the same at pos.
-func (u unit) visibleAt(n ast.Node, pos token.Pos) bool {
-	for c, id := range nodes[*ast.Ident](u.cursorOf(n)) {
-		obj := u.info.Uses[id]
-		if sel, ok := c.Parent().Node().(*ast.SelectorExpr); ok && sel.Sel == id {
-			continue
-		}
-		if obj == nil || obj.Parent() == nil || obj.Pkg() == u.pkg.Types && within(obj.Pos(), n) {
-			continue
-		}
-		if u.lookup(id.Name, pos) != obj {
-			return false
-		}
-	}
-	return true
-}
-
-// camel joins words into an unexported name: ("ParseURL", "re") gives parseURLRe.
-func camel(words ...string) string {
+// Camel joins words into an unexported name: ("ParseURL", "re") gives parseURLRe.
+func Camel(words ...string) string {
 	var name strings.Builder
 	for _, word := range words {
 		if word == "" {
@@ -142,4 +102,98 @@ func camel(words ...string) string {
 		name.WriteString(strings.ToLower(word[:end]) + word[end:])
 	}
 	return name.String()
+}
+
+// NamesFor suggests names for a variable that holds e.
+func NamesFor(p facts.Package, e ast.Expr) []string {
+	var names []string
+	switch e := ast.Unparen(e).(type) {
+	case *ast.Ident:
+		names = []string{Camel(e.Name)}
+	case *ast.SelectorExpr:
+		names = []string{Camel(e.Sel.Name)}
+		if x, ok := e.X.(*ast.Ident); ok {
+			names = append(names, Camel(x.Name, e.Sel.Name))
+		}
+	case *ast.StarExpr:
+		return NamesFor(p, e.X)
+	case *ast.SliceExpr:
+		return NamesFor(p, e.X)
+	case *ast.IndexExpr:
+		names = []string{strings.TrimSuffix(NamesFor(p, e.X)[0], "s"), "elem"}
+	case *ast.CallExpr:
+		names = namesForCall(p, e)
+	case *ast.BinaryExpr:
+		if syntax.IsBasic(p.Under(e), types.IsString) {
+			names = []string{"prefix"}
+			if p.CursorOf(e).ParentEdgeKind() != edge.BinaryExpr_X {
+				names = nil
+			}
+		}
+	}
+	switch t := p.Under(e); {
+	case syntax.IsBasic(t, types.IsString):
+		return append(names, "text", "str")
+	case syntax.Is[*types.Slice](t):
+		return append(names, "items", "list")
+	case syntax.Is[*types.Map](t):
+		return append(names, "table")
+	}
+	return append(names, "value", "val")
+}
+
+// nouns name the results of standard functions.
+var nouns = map[string]string{
+	"Itoa": "digits", "FormatInt": "digits", "FormatUint": "digits", "FormatFloat": "digits", "Quote": "quoted",
+	"ToLower": "lower", "ToUpper": "upper", "ToTitle": "title", "Repeat": "repeated", "Join": "joined",
+	"Split": "parts", "SplitN": "parts", "SplitAfter": "parts", "Fields": "fields", "Replace": "replaced", "ReplaceAll": "replaced",
+	"MustCompile": "re", "MustCompilePOSIX": "re", "NewReplacer": "replacer", "Sprintf": "text", "Sprint": "text", "String": "text",
+	"EncodeToString": "encoded", "FindAllString": "matches", "FindAllStringSubmatch": "matches", "Error": "msg",
+	"Len": "length", "Format": "formatted",
+}
+
+func namesForCall(p facts.Package, call *ast.CallExpr) []string {
+	subject := ""
+	if len(call.Args) > 0 && (syntax.Is[*ast.Ident](call.Args[0]) || syntax.Is[*ast.SelectorExpr](call.Args[0])) {
+		subject = NamesFor(p, call.Args[0])[0]
+	}
+	if _, ok := p.Conversion(call); ok {
+		switch t := p.Under(call); {
+		case types.Identical(t, syntax.ByteSlice):
+			return []string{Camel(subject, "bytes"), "data"}
+		case syntax.Is[*types.Slice](t):
+			return []string{Camel(subject, "runes")}
+		}
+		return []string{Camel(subject, "text")}
+	}
+	name := p.Callee(call)
+	name = name[strings.LastIndex(name, ".")+1:]
+	noun, ok := nouns[name]
+	switch {
+	case !ok:
+		return []string{Camel(strings.TrimPrefix(strings.TrimPrefix(name, "Get"), "get")), Camel(name, "result")}
+	case len(subject) < 3:
+		return []string{noun}
+	case strings.HasSuffix(noun, "ed") || noun == "lower" || noun == "upper":
+		return []string{Camel(noun, subject), noun}
+	}
+	return []string{noun, Camel(subject, noun)}
+}
+
+var Ordinals = []string{"first", "second", "third", "fourth"}
+
+// TypeWord returns a word for a type, to build names from: "Uint32" or "Buffer".
+func TypeWord(t types.Type) string {
+	word := "Value"
+	switch t := types.Unalias(syntax.Pointee(t)).(type) {
+	case *types.Named:
+		word = t.Obj().Name()
+	case *types.Basic:
+		word = t.Name()
+	case *types.Slice:
+		word = TypeWord(t.Elem()) + "s"
+	case *types.Array:
+		word = TypeWord(t.Elem()) + "s"
+	}
+	return Camel("x", word)[1:]
 }

@@ -5,68 +5,51 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
-	"go/version"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"golang.org/x/tools/go/ast/inspector"
-
+	"github.com/unheap/unheap/internal/code/facts"
 	"github.com/unheap/unheap/internal/code/source"
 	"github.com/unheap/unheap/internal/code/syntax"
 	"github.com/unheap/unheap/internal/gotool"
 	"github.com/unheap/unheap/internal/result"
 )
 
-type cursor = inspector.Cursor
-
-// A unit is a checked package, with the questions that rules ask about code.
-type unit struct {
-	program *source.Program
-	pkg     *source.Package
-	info    *types.Info
-	memo    *memo
-	depth   int // of the calls that an analysis has followed to get here
-}
-
-func newUnit(program *source.Program, pkg *source.Package) unit {
-	return unit{program: program, pkg: pkg, info: pkg.Info, memo: new(memo)}
-}
-
-// A target is a site, found in the source.
-type target struct {
-	unit
-	// site's places refer to the text as it is now. One that an earlier edit
+// A Target is a site, found in the source.
+type Target struct {
+	facts.Package
+	// Site's places refer to the text as it is now. One that an earlier edit
 	// replaced is empty.
-	site *result.Site
-	file *source.File
-	at   cursor       // the allocating expression
-	fn   *source.Func // the declared function that holds it
+	Site *result.Site
+	File *source.File
+	At   syntax.Cursor // the allocating expression
+	Func *source.Func  // the declared function that holds it
 }
 
-func newTarget(program *source.Program, site *result.Site) (target, error) {
+func newTarget(program *source.Program, site *result.Site) (Target, error) {
 	file := program.File(program.LocatePlace(site.Place))
 	if file == nil {
-		return target{}, ErrNoMatch
+		return Target{}, ErrNoMatch
 	}
-	if err := editable(file); err != nil {
-		return target{}, err
+	if err := Editable(file); err != nil {
+		return Target{}, err
 	}
 	if file.Pkg.Err != nil {
-		return target{}, declinef("its package cannot be type-checked: %v", file.Pkg.Err)
+		return Target{}, Declinef("its package cannot be type-checked: %v", file.Pkg.Err)
 	}
 	at, ok := file.At(site.Place)
 	if !ok || file.FuncAround(at) == nil {
-		return target{}, ErrNoMatch
+		return Target{}, ErrNoMatch
 	}
 	if ignored(file, at.Node().Pos(), at.Node().Pos()) {
-		return target{}, errIgnored
+		return Target{}, errIgnored
 	}
-	t := target{unit: newUnit(program, file.Pkg), site: site, file: file, at: at, fn: file.FuncAround(at)}
+	t := Target{Package: facts.Of(program, file.Pkg), Site: site, File: file, At: at, Func: file.FuncAround(at)}
 	// A mark on the declaration of what grows is about the growth.
 	if site.Cause == result.AppendGrowth || site.Cause == result.Map {
-		if made, ok := t.find(site.Because); ok && ignored(t.fileOf(made.Node().Pos()), made.Node().Pos(), made.Node().Pos()) {
-			return target{}, errIgnored
+		if made, ok := t.Find(site.Because); ok && ignored(t.FileOf(made.Node().Pos()), made.Node().Pos(), made.Node().Pos()) {
+			return Target{}, errIgnored
 		}
 	}
 	return t, nil
@@ -74,19 +57,19 @@ func newTarget(program *source.Program, site *result.Site) (target, error) {
 
 var errIgnored = errors.New("the line is marked " + syntax.IgnoreMark)
 
-// editable says why no rule may touch a file.
-func editable(f *source.File) error {
+// Editable says why no rule may touch a file.
+func Editable(f *source.File) error {
 	switch {
 	case f.IsTest():
-		return declinef("it is in a test file")
+		return Declinef("it is in a test file")
 	case !f.Owner.InMainModule() && f.Owner.ID != gotool.NamedByFiles:
-		return declinef("it is outside the main module")
+		return Declinef("it is outside the main module")
 	case slices.Contains(strings.Split(f.Name, "/"), "vendor"):
-		return declinef("the file is vendored")
+		return Declinef("the file is vendored")
 	case ast.IsGenerated(f.AST):
-		return declinef("the file is generated")
+		return Declinef("the file is generated")
 	case slices.Contains(f.Owner.CgoFiles, filepath.Base(f.Path)):
-		return declinef("the file uses cgo")
+		return Declinef("the file uses cgo")
 	}
 	return nil
 }
@@ -95,43 +78,70 @@ func ignored(f *source.File, start, end token.Pos) bool {
 	return syntax.Ignored(f.Token, f.AST, start, end)
 }
 
-// find returns the node at a place of the site's package, such as site.Because.
-func (t target) find(place result.Place) (cursor, bool) {
-	file := t.program.File(t.program.LocatePlace(place))
-	if file == nil || file.Pkg != t.pkg {
-		return cursor{}, false
+// Find returns the node at a place of the site's package, such as site.Because.
+func (t Target) Find(place result.Place) (syntax.Cursor, bool) {
+	file := t.Program.File(t.Program.LocatePlace(place))
+	if file == nil || file.Pkg != t.Pkg {
+		return syntax.Cursor{}, false
 	}
 	return file.At(place)
 }
 
-// allows reports whether the site's file may use what a Go release, such as
-// "go1.21", added to the language or the library.
-func (t target) allows(release string) bool {
-	v := t.info.FileVersions[t.file.AST]
-	if v == "" && t.pkg.Listed.Module != nil {
-		v = "go1.16" // what a go.mod without a go line means
-	}
-	return v == "" || version.Compare(version.Lang(v), release) >= 0
-}
+// Allows is FileAllows for the site's file.
+func (t Target) Allows(release string) bool { return t.FileAllows(t.File, release) }
 
-// fileOf returns the file of the package that holds pos.
-func (u unit) fileOf(pos token.Pos) *source.File {
-	for _, f := range u.pkg.Files {
-		if f.AST.FileStart <= pos && pos <= f.AST.FileEnd {
-			return f
-		}
+// SiteVariable returns the local variable that the site is, or is assigned to.
+func (t Target) SiteVariable() *types.Var {
+	if id, ok := t.At.Node().(*ast.Ident); ok {
+		return t.Local(id)
+	}
+	if lhs, ok := syntax.AssignedTo(t.At); ok {
+		return t.Local(lhs)
 	}
 	return nil
 }
 
-// cursorOf returns the cursor of a node of the package.
-func (u unit) cursorOf(n ast.Node) cursor {
-	c, _ := u.fileOf(n.Pos()).Cursor.FindNode(n)
-	return c
+// Blamed returns the expressions of this package that the explanation blames.
+// They say where to look, and never that a change is safe.
+func (t Target) Blamed() []syntax.Cursor {
+	var found []syntax.Cursor
+	for _, way := range t.Ways() {
+		if at, ok := t.Find(way.Because); ok && at != t.At && t.FileOf(at.Node().Pos()).FuncAround(at) != nil {
+			found = append(found, at)
+		}
+	}
+	return found
 }
 
-// text returns a node's source.
-func (u unit) text(n ast.Node) string { return u.fileOf(n.Pos()).Text(n) }
+// BlamedVariables returns the site's variable, and those that the hints are about.
+func (t Target) BlamedVariables() []*types.Var {
+	var found []*types.Var
+	add := func(v *types.Var) {
+		if v != nil && !slices.Contains(found, v) {
+			found = append(found, v)
+		}
+	}
+	add(t.SiteVariable())
+	for _, hint := range t.Blamed() {
+		if e, ok := hint.Node().(ast.Expr); ok {
+			add(t.Local(syntax.Sliced(e)))
+		}
+	}
+	return found
+}
 
-// brief returns a node's source, shortened to fit in a sentence.
-func (u unit) brief(n ast.Node) string { return u.fileOf(n.Pos()).Brief(n) }
+func (t Target) Ways() []result.Way { return append([]result.Way{t.Site.Way}, t.Site.OtherWays...) }
+
+// CallsAroundSite returns the call that the site is, and those that get its value
+// or one of the other variables.
+func (c *Change) CallsAroundSite(others ...*types.Var) []syntax.Cursor {
+	var calls []syntax.Cursor
+	if syntax.Is[*ast.CallExpr](c.At.Node()) {
+		calls = append(calls, c.At)
+	}
+	calls = syntax.AppendCalls(calls, append(c.Blamed(), c.At)...)
+	for _, v := range append(c.BlamedVariables(), others...) {
+		calls = syntax.AppendCalls(calls, c.Uses(v)...)
+	}
+	return calls
+}

@@ -10,6 +10,7 @@ import (
 	"github.com/unheap/unheap/internal/code/source"
 	"github.com/unheap/unheap/internal/result"
 	"github.com/unheap/unheap/internal/rewrite"
+	"github.com/unheap/unheap/internal/rewrite/rules"
 )
 
 // A Site is a site of the user's code, in the workload where it allocates most.
@@ -100,7 +101,7 @@ type promise struct {
 // promiseFor returns the change of the first rule that can rewrite a site, and the
 // signature of its edits, or nil.
 func promiseFor(program *source.Program, site *result.Site) (*promise, string) {
-	for _, rule := range rewrite.Rules() {
+	for _, rule := range rules.All() {
 		draft, _, err := rewrite.NewDraft(program).Apply(rule, site)
 		if err != nil {
 			continue

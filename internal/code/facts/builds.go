@@ -1,0 +1,256 @@
+package facts
+
+import (
+	"go/ast"
+	"go/build"
+	"go/build/constraint"
+	"go/constant"
+	"go/parser"
+	"go/token"
+	"go/types"
+	"go/version"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/unheap/unheap/internal/code/source"
+	"github.com/unheap/unheap/internal/code/syntax"
+)
+
+// The type checker sees one build of a package. A change must be right in the
+// others too: for other systems, with other tags, and with or without tests.
+
+// Constrained reports whether some builds may leave a file out.
+func Constrained(f *source.File) bool {
+	for _, group := range f.AST.Comments {
+		for _, comment := range group.List {
+			if comment.Pos() < f.AST.Package && constraint.IsGoBuild(comment.Text) {
+				return true
+			}
+		}
+	}
+	// No system is called "none", so only a name without a system matches.
+	nowhere := build.Context{GOOS: "none", GOARCH: "none", OpenFile: func(string) (io.ReadCloser, error) {
+		return io.NopCloser(strings.NewReader("package p")), nil
+	}}
+	matches, _ := nowhere.MatchFile("", filepath.Base(f.Path))
+	return !matches
+}
+
+// outsideBuild reports whether a file of the package that this build leaves out
+// mentions a name, if one is given, and passes a test. Its syntax is nil if it is not Go.
+func (p Package) outsideBuild(name string, test func(base string, f *ast.File) bool) bool {
+	entries, err := os.ReadDir(p.Pkg.Listed.Dir)
+	if err != nil {
+		return true
+	}
+	built := p.Pkg.Listed.Files()
+	for _, entry := range entries {
+		path := filepath.Join(p.Pkg.Listed.Dir, entry.Name())
+		if ext := filepath.Ext(path); ext != ".go" && ext != ".s" || slices.Contains(built, path) {
+			continue
+		}
+		src, err := os.ReadFile(path)
+		if err != nil {
+			return true
+		}
+		if name != "" && !syntax.Mentions(src, name) {
+			continue
+		}
+		f, err := parser.ParseFile(token.NewFileSet(), "", src, parser.SkipObjectResolution)
+		if err != nil {
+			f = nil
+		}
+		if (f == nil || f.Name.Name == p.Pkg.Types.Name()) && test(entry.Name(), f) {
+			return true
+		}
+	}
+	return false
+}
+
+// MentionedOutsideBuild reports whether a name occurs in a file that this build
+// leaves out. What is true of every use that was checked may be false there.
+func (p Package) MentionedOutsideBuild(name string) bool {
+	return p.outsideBuild(name, func(string, *ast.File) bool { return true })
+}
+
+// DeclaredOutsideBuild reports whether another build has a name at package level.
+func (p Package) DeclaredOutsideBuild(name string) bool {
+	return p.outsideBuild(name, func(_ string, f *ast.File) bool {
+		return f != nil && slices.ContainsFunc(f.Decls, func(decl ast.Decl) bool { return syntax.Declares(decl, name) })
+	})
+}
+
+// HasMethodsOutsideBuild reports whether another build declares a type anew, or
+// gives it other methods.
+func (p Package) HasMethodsOutsideBuild(typ *types.TypeName) bool {
+	return p.outsideBuild(typ.Name(), func(_ string, f *ast.File) bool {
+		return f != nil && slices.ContainsFunc(f.Decls, func(decl ast.Decl) bool {
+			fn, ok := decl.(*ast.FuncDecl)
+			return syntax.Declares(decl, typ.Name()) || ok && fn.Recv != nil && len(fn.Recv.List) > 0 && syntax.Mentions([]byte(types.ExprString(fn.Recv.List[0].Type)), typ.Name())
+		})
+	})
+}
+
+// ConstantOf returns the value of e, if it has the same one in every build. The
+// value may serve a proof. To write it into the code, see LiteralOf.
+func (p Package) ConstantOf(e ast.Expr) constant.Value {
+	value := p.Info.Types[e].Value
+	if value == nil {
+		return nil
+	}
+	for n := range ast.Preorder(e) {
+		switch n := n.(type) {
+		case *ast.Ident:
+			if obj := p.Info.Uses[n]; obj != nil && obj.Pkg() != nil && p.varies(obj, p.FileOf(e.Pos())) {
+				return nil
+			}
+		case *ast.UnaryExpr:
+			if n.Op == token.XOR && syntax.IsBasic(p.Under(n), types.IsUnsigned) {
+				return nil // ^uint(0) is as wide as the machine
+			}
+		}
+	}
+	return value
+}
+
+// LiteralOf returns the value of a constant that names no other, so that nothing
+// is lost if a rule writes the value in its place.
+func (p Package) LiteralOf(e ast.Expr) constant.Value {
+	if value := p.ConstantOf(e); value != nil && !p.NamesConstant(e) {
+		return value
+	}
+	return nil
+}
+
+func (p Package) NamesConstant(e ast.Expr) bool {
+	for _, id := range syntax.Nodes[*ast.Ident](p.CursorOf(e)) {
+		if obj, ok := p.Info.Uses[id].(*types.Const); ok && obj.Pkg() != nil {
+			return true
+		}
+	}
+	return false
+}
+
+// portableConstants begins the paths of the standard packages whose constants
+// are the same on every system.
+var portableConstants = []string{"crypto/", "encoding/", "hash/", "net/http", "time", "unicode"}
+
+// varies reports whether a name in a constant expression may give it another
+// value in another build of a file.
+func (p Package) varies(obj types.Object, in *source.File) bool {
+	switch obj.(type) {
+	case *types.PkgName:
+		return false
+	case *types.TypeName:
+		return !syntax.Is[*types.Basic](obj.Type().Underlying()) || p.declaredPerBuild(obj, in)
+	case *types.Const:
+	default:
+		return true // the length of an array, or the size of a type
+	}
+	if path := obj.Pkg().Path(); obj.Pkg() != p.Pkg.Types {
+		listed := p.Program.Listed(path)
+		return listed == nil || !listed.Standard || !slices.ContainsFunc(portableConstants, func(prefix string) bool { return strings.HasPrefix(path, prefix) })
+	}
+	if p.declaredPerBuild(obj, in) {
+		return true
+	}
+	def := p.Definition(obj)
+	_, i := def.ParentEdge()
+	spec := def.Parent()
+	for spec.Node().(*ast.ValueSpec).Values == nil {
+		spec, _ = spec.PrevSibling() // whose expression it repeats
+	}
+	return p.ConstantOf(spec.Node().(*ast.ValueSpec).Values[i]) == nil
+}
+
+// declaredPerBuild reports whether another build of a file may see another
+// declaration of obj. Of another package, any name may, if any of its files is
+// for some builds only. The standard API is the same everywhere, but for syscall.
+func (p Package) declaredPerBuild(obj types.Object, in *source.File) bool {
+	pkg := obj.Pkg()
+	if pkg == p.Pkg.Types {
+		f := p.FileOf(obj.Pos())
+		return f == nil || f != in && Constrained(f)
+	}
+	if pkg == nil {
+		return false
+	}
+	listed := p.Program.Listed(pkg.Path())
+	if listed == nil || listed.Standard {
+		return listed == nil || pkg.Path() == "syscall"
+	}
+	return slices.ContainsFunc(p.Program.Package(listed).Files, func(f *source.File) bool { return !f.IsTest() && Constrained(f) })
+}
+
+// TypeVaries reports whether e may have another type in another build, because
+// its type, or a number in it, has a declaration that only some builds have.
+func (p Package) TypeVaries(e ast.Expr) bool {
+	if named, ok := p.Info.TypeOf(e).(interface{ Obj() *types.TypeName }); ok && p.declaredPerBuild(named.Obj(), p.FileOf(e.Pos())) {
+		return true
+	}
+	t := p.Under(e)
+	if slice, ok := t.(*types.Slice); ok {
+		t = slice.Elem()
+	}
+	if _, converts := p.Conversion(e); converts || p.Callee(e) == "len" || !syntax.IsBasic(t, types.IsNumeric) || types.Identical(p.Under(e), syntax.ByteSlice) {
+		return false
+	}
+	for _, id := range syntax.Nodes[*ast.Ident](p.CursorOf(e)) {
+		obj := p.Info.Uses[id]
+		if obj != nil && p.declaredPerBuild(obj, p.FileOf(e.Pos())) {
+			return true
+		}
+		if v := p.Local(id); v != nil && p.Initializer(v) != nil && p.TypeVaries(p.Initializer(v)) {
+			return true
+		}
+	}
+	return false
+}
+
+// sizeVaries reports whether a t may be far larger in another build or instance.
+func (p Package) sizeVaries(t types.Type) bool {
+	if named, ok := types.Unalias(t).(*types.Named); ok && p.declaredPerBuild(named.Obj(), nil) &&
+		(holdsArray(t) || named.Obj().Pkg() == p.Pkg.Types && syntax.Is[*types.Struct](t.Underlying())) {
+		return true
+	}
+	switch under := t.Underlying().(type) {
+	case *types.Array:
+		return p.LengthVaries(under) || p.sizeVaries(under.Elem())
+	case *types.Struct:
+		return slices.ContainsFunc(slices.Collect(under.Fields()), func(f *types.Var) bool { return p.sizeVaries(f.Type()) })
+	}
+	return syntax.Is[*types.TypeParam](types.Unalias(t))
+}
+
+func holdsArray(t types.Type) bool {
+	fields, ok := t.Underlying().(*types.Struct)
+	return syntax.Is[*types.Array](t.Underlying()) || ok && slices.ContainsFunc(slices.Collect(fields.Fields()), func(f *types.Var) bool { return holdsArray(f.Type()) })
+}
+
+// LengthVaries reports whether the package spells an array type with a length that
+// may differ in another build.
+func (p Package) LengthVaries(array *types.Array) bool {
+	return p.summaries.lengthVaries.get(array, func() bool {
+		for _, f := range p.Pkg.Files {
+			for _, spelled := range syntax.Nodes[*ast.ArrayType](f.Cursor) {
+				if types.Identical(p.Under(spelled), array) && !syntax.Is[*ast.Ellipsis](spelled.Len) && p.ConstantOf(spelled.Len) == nil {
+					return true
+				}
+			}
+		}
+		return false
+	})
+}
+
+// FileAllows reports whether a file may use what a Go release, such as
+// "go1.21", added to the language or the library.
+func (p Package) FileAllows(f *source.File, release string) bool {
+	v := p.Info.FileVersions[f.AST]
+	if v == "" && p.Pkg.Listed.Module != nil {
+		v = "go1.16" // what a go.mod without a go line means
+	}
+	return v == "" || version.Compare(version.Lang(v), release) >= 0
+}

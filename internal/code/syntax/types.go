@@ -1,0 +1,98 @@
+package syntax
+
+import (
+	"go/types"
+	"slices"
+)
+
+func FitsInt32(t types.Type) bool {
+	basic, ok := t.Underlying().(*types.Basic)
+	return ok && slices.Contains([]types.BasicKind{types.Int8, types.Int16, types.Int32, types.Uint8, types.Uint16}, basic.Kind())
+}
+
+// IsBasic reports whether t's underlying type has any of the properties.
+func IsBasic(t types.Type, info types.BasicInfo) bool {
+	basic, ok := t.Underlying().(*types.Basic)
+	return ok && basic.Info()&info != 0
+}
+
+// IsNamed reports whether t is the type with a full name such as "bytes.Buffer".
+func IsNamed(t types.Type, name string) bool {
+	named, ok := types.Unalias(t).(*types.Named)
+	return ok && named.Obj().Pkg() != nil && named.Obj().Pkg().Path()+"."+named.Obj().Name() == name
+}
+
+// Pointee returns what t points to, or t if it is no pointer.
+func Pointee(t types.Type) types.Type {
+	if pointer, ok := t.Underlying().(*types.Pointer); ok {
+		return pointer.Elem()
+	}
+	return t
+}
+
+var (
+	ByteSlice = types.NewSlice(types.Typ[types.Byte])
+	ErrorType = types.Universe.Lookup("error").Type()
+)
+
+// Contains reports whether a value of type t directly contains one whose
+// underlying type matches.
+func Contains(t types.Type, match func(types.Type) bool) bool {
+	switch t := t.Underlying().(type) {
+	case *types.Array:
+		return Contains(t.Elem(), match)
+	case *types.Struct:
+		for field := range t.Fields() {
+			if Contains(field.Type(), match) {
+				return true
+			}
+		}
+		return false
+	case *types.Tuple:
+		for v := range t.Variables() {
+			if Contains(v.Type(), match) {
+				return true
+			}
+		}
+		return false
+	default:
+		return match(t)
+	}
+}
+
+// HasReferences reports whether a t can refer to memory that can be changed.
+// Numbers, strings, and structs and arrays of them cannot.
+func HasReferences(t types.Type) bool {
+	return Contains(t, func(t types.Type) bool {
+		basic, ok := t.(*types.Basic)
+		return !ok || basic.Kind() == types.UnsafePointer
+	})
+}
+
+// IsNamedInterface tells an interface from a type parameter, or a type with one in it.
+func IsNamedInterface(t types.Type) bool {
+	return types.IsInterface(t) && !Is[*types.TypeParam](types.Unalias(t))
+}
+
+func IsGlobal(obj types.Object) bool { return obj.Pkg() != nil && obj.Parent() == obj.Pkg().Scope() }
+
+// MustNotCopy reports whether a t may stop working when it is copied.
+func MustNotCopy(t types.Type) bool {
+	if named, ok := types.Unalias(t).(*types.Named); ok && named.Obj().Pkg() != nil {
+		path := named.Obj().Pkg().Path()
+		if path == "sync" || path == "sync/atomic" || named.Obj().Name() == "noCopy" || IsNamed(t, "strings.Builder") {
+			return true
+		}
+	}
+	switch under := t.Underlying().(type) {
+	case *types.Array:
+		return MustNotCopy(under.Elem())
+	case *types.Struct:
+		return slices.ContainsFunc(slices.Collect(under.Fields()), func(f *types.Var) bool { return MustNotCopy(f.Type()) })
+	}
+	return Is[*types.TypeParam](types.Unalias(t))
+}
+
+func IsTextBuffer(t types.Type) bool {
+	return IsNamed(t, "strings.Builder") || IsNamed(t, "bytes.Buffer")
+}

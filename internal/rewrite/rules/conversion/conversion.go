@@ -1,0 +1,208 @@
+// Package conversion is a rule of unheap fix: drop a conversion between string, []byte and []rune.
+package conversion
+
+import (
+	"go/ast"
+	"go/types"
+	"strings"
+
+	"github.com/unheap/unheap/internal/code/facts"
+	"github.com/unheap/unheap/internal/code/syntax"
+	"github.com/unheap/unheap/internal/rewrite"
+)
+
+var Rule = &rewrite.Rule{
+	Name:  "conversion",
+	Title: "Drop a conversion between string, []byte and []rune",
+	Manual: `A conversion copies its text. Most functions on text have a twin that takes the
+other type, and the compiler copies nothing for a map look-up or a comparison.
+
+	strings.Contains(string(b), "id=")   →  bytes.Contains(b, []byte("id="))
+	re.Match([]byte(s))                  →  re.MatchString(s)
+	string(bytes.TrimSpace([]byte(s)))   →  strings.Clone(strings.TrimSpace(s))
+	[]byte(fmt.Sprintf("#%d", n))        →  fmt.Appendf(nil, "#%d", n)
+	for _, r := range []rune(s)          →  for _, r := range s
+
+A converted variable moves down to the code that needs the copy:
+
+	key := string(b)
+	if v, ok := cache[key]; ok {         →  if v, ok := cache[string(b)]; ok {
+	    return v                                return v
+	}                                       }
+	cache[key] = load(key)                  key := string(b)
+	                                        cache[key] = load(key)
+
+It is declined if the bytes may change in between. A result that was a copy stays
+one, unless it is only compared or looked up. Write becomes WriteString only on a
+standard type, since another writer may treat the two differently.
+
+EqualFold is used only where it agrees on all input, which it does not for "yes":
+
+	strings.ToLower(s) == "true"         →  strings.EqualFold(s, "true")`,
+	Forms: []rewrite.Form{undoRoundTrip, appendInsteadOfConverting, useTwin, sinkConversion, compareFolded},
+}
+
+// A twin is the function that does the same for the other kind of text.
+type twin struct {
+	name  string
+	texts int // how many of the first arguments change their type
+	// yieldsText is set if the result changes its type too.
+	yieldsText bool
+}
+
+var twins = func() map[string]twin {
+	table := map[string]twin{}
+	add := func(forBytes, forString string, texts int, yieldsText bool) {
+		table[forBytes], table[forString] = twin{forString, texts, yieldsText}, twin{forBytes, texts, yieldsText}
+	}
+	both := func(texts int, yieldsText bool, names string) {
+		for name := range strings.FieldsSeq(names) {
+			add("bytes."+name, "strings."+name, texts, yieldsText)
+		}
+	}
+	both(2, false, "Compare Contains Count EqualFold HasPrefix HasSuffix Index LastIndex")
+	both(1, false, "ContainsAny ContainsRune IndexAny IndexByte IndexRune LastIndexAny LastIndexByte")
+	both(1, true, "ToLower ToUpper Trim TrimLeft TrimRight TrimSpace")
+	both(2, true, "TrimPrefix TrimSuffix")
+	both(3, true, "Replace ReplaceAll")
+	for _, name := range []string{"DecodeRune", "DecodeLastRune", "FullRune", "RuneCount"} {
+		add("unicode/utf8."+name, "unicode/utf8."+name+"InString", 1, false)
+	}
+	add("unicode/utf8.Valid", "unicode/utf8.ValidString", 1, false)
+	const re = "(*regexp.Regexp)."
+	add(re+"Match", re+"MatchString", 1, false)
+	for _, find := range []string{"Find", "FindAll"} {
+		add(re+find+"Index", re+find+"StringIndex", 1, false)
+		add(re+find+"SubmatchIndex", re+find+"StringSubmatchIndex", 1, false)
+	}
+	add(re+"Find", re+"FindString", 1, true)
+	add(re+"ReplaceAll", re+"ReplaceAllString", 2, true)
+	add(re+"ReplaceAllLiteral", re+"ReplaceAllLiteralString", 2, true)
+	for _, writer := range []string{"(*bytes.Buffer).", "(*strings.Builder).", "(*os.File).", "(*hash/maphash.Hash)."} {
+		add(writer+"Write", writer+"WriteString", 1, false)
+	}
+	return table
+}()
+
+// twinCall returns the call with the twin as its callee. The argument arg
+// becomes raw, and the other texts must be conversions or constants: to
+// convert a variable could copy far more than the call reads.
+func twinCall(c *rewrite.Change, call *ast.CallExpr, arg ast.Node, raw string) (func() string, bool) {
+	t, ok := twins[c.Callee(call)]
+	sel, isSelector := call.Fun.(*ast.SelectorExpr)
+	if !ok || !isSelector || len(call.Args) < t.texts || c.Info.Types[sel.X].IsType() {
+		return nil, false
+	}
+	// The outer type of an embedded field may have a method of the twin's name.
+	if method := c.Info.Selections[sel]; method != nil && len(method.Index()) > 1 {
+		return nil, false
+	}
+	args := make([]string, len(call.Args))
+	for i, e := range call.Args {
+		operand, kind := c.TextConversion(e)
+		switch {
+		case e == arg && i < t.texts:
+			args[i] = raw
+		case e == arg || !c.Pure(e):
+			return nil, false
+		case i >= t.texts:
+			args[i] = c.Text(e)
+		case kind != facts.NotText:
+			args[i] = c.Text(operand)
+		case facts.KindOfText(c.Info.TypeOf(e)) == facts.StringText && c.Info.Types[e].Value != nil && !c.Redeclared("byte"):
+			args[i] = "[]byte(" + c.Text(e) + ")"
+		default:
+			return nil, false
+		}
+	}
+	return func() string {
+		dot := strings.LastIndex(t.name, ".")
+		callee := c.Text(sel.X) + t.name[dot:]
+		if t.name[0] != '(' {
+			callee = c.Std(t.name[:dot], t.name[dot+1:])
+		}
+		return callee + "(" + strings.Join(args, ", ") + ")"
+	}, true
+}
+
+// undoRoundTrip handles string(bytes.F([]byte(s))) and its mirror image, from
+// any of the three sites. The twins give the same text, also for invalid UTF-8, but
+// may return a part of their input, so the last conversion's copy is made anew.
+func undoRoundTrip(c *rewrite.Change) error {
+	for at, up := c.At, 0; up < 3 && syntax.Is[*ast.CallExpr](at.Node()); at, up = at.Parent(), up+1 {
+		inner, kind := c.TextConversion(at.Node())
+		call, ok := inner.(*ast.CallExpr)
+		if !ok || !twins[c.Callee(call)].yieldsText || syntax.Is[*types.Named](types.Unalias(c.Info.TypeOf(at.Node().(ast.Expr)))) {
+			continue
+		}
+		original, between := c.TextConversion(call.Args[0])
+		if between == facts.NotText || kind == facts.RuneText {
+			continue
+		}
+		text, ok := twinCall(c, call, call.Args[0], c.Text(original))
+		switch name := c.Callee(call); {
+		case !ok:
+			continue
+		case kind == facts.StringText && strings.HasPrefix(name, "(*regexp.Regexp).Replace"):
+			c.Replace(at.Node(), text()) // which is always new
+		case kind == facts.StringText:
+			c.Replace(at.Node(), cloned(c, at, text()))
+		case strings.HasPrefix(name, "strings.Trim"):
+			// The result is a copy, and never nil.
+			c.Replace(at.Node(), c.Builtin("append")+"([]"+c.Builtin("byte")+"{}, "+text()+"...)")
+		case strings.HasPrefix(name, "strings.To"):
+			c.Needs("go1.21", "slices.Clip")
+			c.Replace(at.Node(), c.Std("slices", "Clip")+"("+text()+")")
+		default:
+			return rewrite.Declinef("the twin of %s may return nil for empty text", name)
+		}
+		c.Describef("work on %s itself", c.Brief(original))
+		return nil
+	}
+	return rewrite.ErrNoMatch
+}
+
+// cloned spells a copy of a string that takes the place of the expression at at,
+// unless nothing there can keep it.
+func cloned(c *rewrite.Change, at syntax.Cursor, text string) string {
+	if onlyLookedAt(c.Package, syntax.Outer(at)) {
+		return text
+	}
+	c.Needs("go1.18", "strings.Clone")
+	return c.Std("strings", "Clone") + "(" + text + ")"
+}
+
+// appendInsteadOfConverting handles []byte(f()), where f builds a string that
+// is never empty, so that the result is never nil either.
+func appendInsteadOfConverting(c *rewrite.Change) error {
+	at := c.At
+	if _, kind := c.TextConversion(at.Node()); kind == facts.NotText {
+		at = at.Parent()
+	}
+	operand, kind := c.TextConversion(at.Node())
+	call, ok := operand.(*ast.CallExpr)
+	if kind != facts.ByteText || !ok || !types.Identical(c.Info.TypeOf(at.Node().(ast.Expr)), syntax.ByteSlice) {
+		return rewrite.ErrNoMatch
+	}
+	c.Describef("format straight into bytes")
+	args := c.File.Between(call.Lparen+1, call.Rparen)
+	switch name := c.Callee(call); name {
+	case "strconv.Itoa":
+		c.Replace(at.Node(), c.Std("strconv", "AppendInt")+"("+c.Builtin("nil")+", "+c.Builtin("int64")+"("+args+"), 10)")
+		return nil
+	case "strconv.FormatInt", "strconv.FormatUint", "strconv.FormatBool":
+		c.Replace(at.Node(), c.Std("strconv", "Append"+strings.TrimPrefix(name, "strconv.Format"))+"("+c.Builtin("nil")+", "+args+")")
+		return nil
+	case "fmt.Sprintf":
+	default:
+		return rewrite.ErrNoMatch
+	}
+	format, _ := c.LiteralString(call.Args[0])
+	literal, _, _ := strings.Cut(format, "%")
+	if literal == "" && !strings.HasSuffix(format, "\n") && (!strings.HasPrefix(format, "%d") || len(call.Args) < 2 || !facts.PrintsPlainly(c.Info.TypeOf(call.Args[1]))) {
+		return rewrite.Declinef("the text may be empty, and fmt.Appendf would then return nil")
+	}
+	c.Needs("go1.19", "fmt.Appendf")
+	c.Replace(at.Node(), c.Std("fmt", "Appendf")+"("+c.Builtin("nil")+", "+args+")")
+	return nil
+}
