@@ -45,8 +45,8 @@ func (p *Program) load(listed *gotool.Package) {
 	defer p.cache.mu.Unlock()
 	l := &loader{Program: p}
 	l.check(listed)
-	for i := 0; i < len(l.deferred); i++ { // it may grow
-		l.deferred[i]()
+	for ; len(l.deferred) > 0; l.deferred = l.deferred[1:] { // a call may add more
+		l.deferred[0]()
 	}
 }
 
