@@ -23,6 +23,9 @@ func (e *Entry) bytesBeyondNoise(old *Entry, n int) float64 {
 	// Rare allocations can be large, so only a handful pass as strays in a long run.
 	const strays = 5
 	bound := noise(old, e, n) - max(0, Resolution(n)-strays/float64(n))
+	if old.AllocsPerOp == 0 && e.BytesPerOp > gateBytes {
+		bound -= min(Resolution(n), strays/float64(n)) - 1/float64(n) // no stray is that large twice
+	}
 	if more := e.AllocsPerOp - old.AllocsPerOp; 0 < more && more <= bound+1e-9 {
 		return e.BytesPerOp * old.AllocsPerOp / e.AllocsPerOp
 	}

@@ -38,7 +38,8 @@ func TestBytes(t *testing.T) {
 		{"pool refills", bench(1000, small()), bench(1000, small(), caused(result.PoolMiss, sized("F b", 30, 1<<20))), "", ""},
 		{"growth across ops", bench(1000, small()), bench(1000, small(), caused(result.AppendGrowth, growing)), "", ""},
 		{"a fresh copy now and then", bench(1000, small()), bench(1000, small(), caused(result.AppendGrowth, sized("F b", 30, 1<<20))), result.BytesDoubled, "F b"},
-		{"strays", bench(1000, small()), bench(1000, small(), sized("F b", 2, 8<<20)), "", ""},
+		{"strays", bench(1000, small()), bench(1000, small(), sized("F b", 4, 64<<10)), "", ""},
+		{"twice, and large", bench(200, sized("F a", 200, 64)), bench(200, sized("F a", 200, 64), sized("F b", 2, 1<<20)), result.BytesDoubled, "F b"},
 		{"a rare site by chance", bench(1000, sized("F a", 7, 1<<20)), bench(1000, sized("F a", 16, 1<<20)), "", ""},
 	} {
 		d := Results(c.before, c.after)

@@ -48,8 +48,8 @@ func isDeterministic(c *result.Change) bool {
 // isSchedulers reports whether a site fills one of the scheduler's caches,
 // which drift between threads however long a workload runs. A new goroutine on
 // every op is no such drift, but a leak.
-func isSchedulers(s *result.Site) bool {
-	return s.Type == "runtime.sudog" || s.Type == "goroutine" && s.AllocsPerOp < 0.9
+func isSchedulers(s *result.Site, kind result.Kind) bool {
+	return s.Type == "runtime.sudog" || s.Type == "goroutine" && (s.AllocsPerOp < 0.9 || !kind.HasOps())
 }
 
 // levelsOff reports whether a site can be one slice or map that doubles now and

@@ -13,6 +13,8 @@ type Run struct {
 	// unless PoolsKept is set.
 	Collections int64
 	PoolsKept   bool
+	// Goroutines bounds how many of those that the ops started were alive at once.
+	Goroutines int64
 }
 
 // A Series is the allocations that one line of a workload made at one site.
@@ -35,7 +37,7 @@ type Classifier struct {
 	procs int64
 	// emptied counts the collections that emptied pools.
 	emptied int64
-	// refills counts the pool misses that collections account for.
+	// refills counts the pool misses that are noise.
 	refills int64
 	bytes   int64 // of the whole run
 }
@@ -58,36 +60,44 @@ func NewClassifier(run Run, all []Series) *Classifier {
 func (c *Classifier) Steady(s Series) bool { return !c.isNoise(s) && c.grows(s) }
 
 // isRefill reports whether pool misses are no more than first use and the
-// collections explain. A value that is never put back misses on every op.
+// collections explain. A value that is never put back misses again and again.
 func (c *Classifier) isRefill(s Series) bool {
-	return !c.run.PoolsKept && s.PoolMiss && s.Count < int64(c.run.N) && s.Count <= c.emptied+4*c.procs
+	// Goroutines need more values whenever more of them overlap than before.
+	allowed := max(c.run.Goroutines, 1)
+	if !c.run.PoolsKept {
+		allowed += c.emptied + 4*c.procs
+	}
+	return s.PoolMiss && (s.Count < int64(c.run.N) && s.Count <= allowed || c.isRare(s) && (c.byCollections(s) || s.Early == 0))
 }
+
+func (c *Classifier) isRare(s Series) bool { return float64(s.Count) < rareRate*float64(c.run.N) }
+
+// byCollections allows for pools that rebuild their tables after each
+// collection, and perhaps a value for each P.
+func (c *Classifier) byCollections(s Series) bool { return s.Count <= 4*c.procs*(c.emptied+1) }
 
 func (c *Classifier) isNoise(s Series) bool {
 	everyOp := s.Count >= int64(c.run.N)
-	// After each collection, pools rebuild their tables, and perhaps a value for each P.
-	byCollections := s.Count <= 4*c.procs*(c.emptied+1)
-	rare := float64(s.Count) < rareRate*float64(c.run.N)
-	refilled := c.emptied > 0 && !everyOp
 	switch {
 	case s.Sudog:
 		return true // these drift between the caches of the Ps
 	case s.Runtime:
 		return !everyOp || c.run.N == 1
 	case s.PoolUpkeep:
-		return byCollections
+		return c.byCollections(s)
 	case s.PoolMiss:
-		// Goroutines also need more values whenever more of them overlap than before.
-		return c.isRefill(s) || c.run.N == 1 || rare && (byCollections || s.Early == 0) || s.Count == 1
-	case refilled && s.Count <= 8*c.refills && s.Growth:
+		return c.isRefill(s) || c.run.N == 1
+	case everyOp:
+		return false
+	case s.Growth && s.Count <= 8*c.refills:
 		return true // a pool's new buffer grows to size again
-	case refilled && rare && s.Count <= 2*c.refills && 2*s.Bytes < c.bytes:
-		// A pool's new value makes its parts. What takes most of the bytes is the
+	case s.Count <= 4*c.refills && (c.emptied == 0 || c.isRare(s) && 2*s.Bytes < c.bytes):
+		// A pool's new value makes its parts. But what takes most of the bytes is the
 		// cause of the collections, and not their effect.
 		return true
 	}
-	// Something may be made once for each P.
-	return rare && s.Early == 0 && s.Count <= 4*c.procs
+	// Something small may be made once for each P.
+	return c.isRare(s) && s.Early == 0 && s.Count <= 4*c.procs && s.Bytes <= gateBytes*int64(c.run.N)
 }
 
 func (c *Classifier) grows(s Series) bool {

@@ -24,3 +24,18 @@ func TestSteady(t *testing.T) {
 		}
 	}
 }
+
+// Where pools are kept, only goroutines that overlap excuse a miss.
+func TestSteadyWithPoolsKept(t *testing.T) {
+	misses, parts := Series{Early: 1, Count: 12, PoolMiss: true}, Series{Early: 3, Count: 36, Bytes: 9 << 20}
+	for goroutines, want := range map[int64]bool{0: true, 16: false} {
+		c := NewClassifier(Run{N: 200, EarlyN: 20, Procs: 2, PoolsKept: true, Goroutines: goroutines}, []Series{misses, parts})
+		if c.Steady(misses) != want || c.Steady(parts) != want {
+			t.Errorf("with %d goroutines, the misses are steady: %v, and the parts: %v", goroutines, c.Steady(misses), c.Steady(parts))
+		}
+	}
+	large := Series{Count: 2, Bytes: 2 << 20}
+	if !NewClassifier(Run{N: 100, EarlyN: 10, Procs: 2}, []Series{large}).Steady(large) {
+		t.Error("1 MiB on one op in 50 is not steady")
+	}
+}

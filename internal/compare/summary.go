@@ -45,7 +45,7 @@ func Summarize(r *result.Result, w *result.Workload, repeats ...*result.Result) 
 		Entries: map[string]*Entry{}, setUp: map[string]*Entry{}, code: &r.Code,
 	}
 	for _, s := range w.Sites {
-		if !isSchedulers(s) {
+		if !isSchedulers(s, w.Kind) {
 			l.add(s, w.Kind)
 		}
 	}

@@ -1,8 +1,10 @@
 package explain
 
 import (
+	"go/ast"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/unheap/unheap/internal/code/source"
@@ -105,19 +107,30 @@ func (e *Explainer) undoDirective(f *frame, raw *sample.Frame, pkg *gotool.Packa
 		}
 		e.directives[pkg] = lines
 	}
-	for i, candidate := range lines[adjustedLine{path.Base(raw.File), raw.Line}] {
-		if i == 0 || strings.Contains(f.Function, "."+candidate.function) {
-			f.location, f.Line = candidate.file.Location, candidate.line
+	// Directives often give several lines one position, as in a grammar's actions.
+	best := -1
+	for _, candidate := range lines[adjustedLine{path.Base(raw.File), raw.Line}] {
+		rank := 0
+		if strings.Contains(f.Function, "."+candidate.function) {
+			rank = 2
+		}
+		if e.notes.Allocates(candidate.file, candidate.line) {
+			rank++
+		}
+		if rank > best {
+			f.location, f.Line, best = candidate.file.Location, candidate.line, rank
 		}
 	}
 }
 
 func indexDirectives(file *source.File, lines map[adjustedLine][]physicalLine) {
 	for _, fn := range file.Funcs() {
-		for line := file.Line(fn.Decl.Pos()); line <= file.Line(fn.Decl.End()); line++ {
-			claimed := file.Token.Position(file.Token.LineStart(line))
-			key := adjustedLine{filepath.Base(claimed.Filename), claimed.Line}
-			lines[key] = append(lines[key], physicalLine{file, line, fn.Name()})
+		for n := range ast.Preorder(fn.Decl) {
+			claimed := file.Token.Position(n.Pos())
+			key, line := adjustedLine{filepath.Base(claimed.Filename), claimed.Line}, physicalLine{file, file.Line(n.Pos()), fn.Name()}
+			if !slices.Contains(lines[key], line) {
+				lines[key] = append(lines[key], line)
+			}
 		}
 	}
 }

@@ -12,7 +12,9 @@ func (t *Tally) classifier(procs int) *compare.Classifier {
 		all = append(all, seriesOf(site.stacks)...)
 	}
 	w := t.window
-	return compare.NewClassifier(compare.Run{N: w.N, EarlyN: w.EarlyN, Procs: procs, Collections: w.Collections, PoolsKept: w.PoolsKept}, all)
+	return compare.NewClassifier(compare.Run{
+		N: w.N, EarlyN: w.EarlyN, Procs: procs, Collections: w.Collections, PoolsKept: w.PoolsKept, Goroutines: w.Goroutines,
+	}, all)
 }
 
 // steadyPart returns the steady allocations of a site.

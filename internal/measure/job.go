@@ -6,7 +6,6 @@ import (
 
 	"github.com/unheap/unheap/internal/compare"
 	"github.com/unheap/unheap/internal/gotool"
-	"github.com/unheap/unheap/internal/record/workload"
 	"github.com/unheap/unheap/internal/result"
 )
 
@@ -31,7 +30,7 @@ func (j Job) Measure(ctx context.Context) (*result.Result, error) {
 	if len(j.Packages) == 0 {
 		return emptyResult(j.Tool, "measure"), nil
 	}
-	j.Patterns, j.patience = j.Targets(), workload.GatePatience
+	j.Patterns, j.gate = j.Targets(), true
 	m, err := Tests(ctx, j.Tool, j.Options)
 	if err != nil {
 		return nil, err
@@ -49,6 +48,7 @@ func (j Job) Confirm(ctx context.Context, judge func(reruns ...*result.Result) *
 		if j.Packages = compare.Unconfirmed(d, len(reruns)); len(j.Packages) == 0 {
 			return d, nil
 		}
+		j.recheck = len(reruns) > 0
 		r, err := j.Measure(ctx)
 		if err != nil {
 			return nil, err

@@ -9,7 +9,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/unheap/unheap/internal/advice"
 	"github.com/unheap/unheap/internal/code/probe"
@@ -44,7 +43,7 @@ type Options struct {
 	// NameRules names, in each site, the rule of fix that could rewrite it.
 	NameRules bool
 
-	patience time.Duration // as in recorder.Plan
+	gate, recheck bool // as in recorder.Plan
 }
 
 // A Pass is one run of a test binary.
@@ -127,7 +126,8 @@ func (opts Options) passes(pkg *gotool.Package) []Pass {
 // plan returns a pass's plan, with what the options add to every one.
 func (opts Options) plan(pkg *gotool.Package, pass Pass) recorder.Plan {
 	plan := pass.Plan
-	plan.KeepPools, plan.Patience, plan.Ops = opts.KeepPools, opts.patience, map[string]int{}
+	plan.Gate, plan.Recheck = opts.gate, opts.recheck
+	plan.KeepPools, plan.Ops = opts.KeepPools, map[string]int{}
 	for id, n := range opts.Ops {
 		if id.Package == pkg.ID && (pass.Procs == 0 || pass.Procs == id.Procs) {
 			plan.Ops[id.Name] = n

@@ -4,6 +4,7 @@ import (
 	"go/token"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/unheap/unheap/internal/code/source"
@@ -103,6 +104,12 @@ func (n *Notes) At(file *source.File, pos token.Pos, kinds ...Kind) []*Fact {
 // Has reports whether there is such a fact.
 func (n *Notes) Has(file *source.File, pos token.Pos, kinds ...Kind) bool {
 	return len(n.At(file, pos, kinds...)) > 0
+}
+
+// Allocates reports whether anything on a line of a file goes to the heap.
+func (n *Notes) Allocates(file *source.File, line int) bool {
+	n.Load(file.Owner)
+	return slices.ContainsFunc(n.table.lines[fileLine{file.Path, line}], func(f *Fact) bool { return f.Kind == Escapes || f.Kind == Moved })
 }
 
 // Inlining returns the verdict on inlining a function, or nil.

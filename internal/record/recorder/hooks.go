@@ -35,7 +35,9 @@ var hooks = []hook{
 
 	{pkg: "sync", function: "(*Pool).Put", anchor: "if l.private == nil", after: true, code: "if runtime.UnheapKeepPools { l.unheapShare() }"},
 
-	// A test's count must not depend on the pattern that picked it.
+	// A test's count must not depend on the pattern that picked it, nor on how names hash.
+	{pkg: "testing", function: "(*T).Run", anchor: "running.Store(", code: "unheapOwner := unheapPause()"},
+	{pkg: "testing", function: "(*T).Run", anchor: "running.Store(", after: true, code: "unheapResume(unheapOwner)"},
 	{pkg: "testing", function: "(*matcher).fullName", anchor: "elem :=", after: true, code: "defer unheapResume(unheapPause())"},
 	{pkg: "testing", function: "(*common).makeTempDir", anchor: "if c.tempDirErr == nil", code: "unheapTempDir(c)"},
 	{pkg: "testing", function: "runExamples", code: "if unheapPlan.active { return false, true }"},
@@ -44,6 +46,7 @@ var hooks = []hook{
 	{pkg: "testing", function: "parseCpuList", code: "if unheapPlan.active { cpuList = nil }"},
 
 	{pkg: "testing", function: "runBenchmarks", code: "unheapInBenchmarks = unheapPlan.active; defer func() { unheapInBenchmarks = false }()"},
+	{pkg: "testing", function: "runBenchmarks", anchor: "main :=", code: "unheapBenchmarks = len(bs)"},
 	{pkg: "testing", function: "(*B).Run", anchor: "if !ok", code: "ok = ok && unheapWantsBenchmark(b, benchName)"},
 	{pkg: "testing", function: "(*B).Run", anchor: "if sub.run1()", code: "unheapBenchmarkBegin(sub)"},
 	{pkg: "testing", function: "(*B).Run", anchor: "if sub.run1()", after: true, code: "unheapBenchmarkEnd(sub)"},

@@ -15,10 +15,12 @@ const Skip = -1
 // A Plan tells a test binary which benchmarks and top-level tests to run.
 type Plan struct {
 	// Short chooses the ops, in place of -test.benchtime, and stays within Limit
-	// if that is not 0. A slow benchmark may take about Patience for the sake of
-	// more ops than go test would run.
-	Short           bool
-	Limit, Patience time.Duration
+	// if that is not 0.
+	Short bool
+	Limit time.Duration
+	// Gate chooses more ops, since diff and check must miss nothing. Recheck lets
+	// a benchmark that seems to be warming up go beyond its Ops.
+	Gate, Recheck bool
 	// Only leaves out the workloads that Ops does not name.
 	Only bool
 	// KeepPools lets a benchmark's pools miss only when all their values are in use.
@@ -38,7 +40,7 @@ func (p Plan) Wants(name string) bool {
 func (p Plan) Save(file string) (string, error) {
 	var text strings.Builder
 	ops := map[string]int{}
-	fmt.Fprintf(&text, "short %v\nonly %v\npools %v\nlimit %v\npatience %v\n", p.Short, p.Only, p.KeepPools, p.Limit, p.Patience)
+	fmt.Fprintf(&text, "short %v\nonly %v\npools %v\nlimit %v\ngate %v\nrecheck %v\n", p.Short, p.Only, p.KeepPools, p.Limit, p.Gate, p.Recheck)
 	if p.Only {
 		// A sub-benchmark runs only if those around it do.
 		for name, n := range p.Ops {

@@ -51,7 +51,7 @@ type Recording struct {
 //	C n {count hash} 0        the counts after n ops; S records before it only describe
 //	F pc {flags func file line} 0
 //	S hash type typeSize count bytes tinyCount tinyBytes min max depth {pc}
-//	W n mallocs bytes GCs     the S records before it were one window
+//	W n mallocs bytes GCs Gs  the S records before it were one window
 //	T folder                  package testing made a temporary folder
 //	D                         the innermost workload was disturbed
 //	E status output           the innermost workload ends
@@ -135,7 +135,7 @@ func (r *Reader) record(letter byte) *Recording {
 	case 'S':
 		r.readStack(rec)
 	case 'W':
-		rec.closeWindow(r.int(), sample.Totals{Allocs: r.count(), Bytes: r.count()}, r.count())
+		rec.closeWindow(r.int(), sample.Totals{Allocs: r.count(), Bytes: r.count()}, r.count(), r.count())
 	case 'E':
 		if status, output := Status(r.text()), r.text(); r.err == nil && status != Running {
 			rec.Status, rec.Output = status, output

@@ -36,6 +36,7 @@ type tally struct {
 	n           int
 	counted     sample.Totals
 	collections int64
+	goroutines  int64
 }
 
 func (t *tally) identify(hash, identity uint64) {
@@ -45,7 +46,7 @@ func (t *tally) identify(hash, identity uint64) {
 	t.identities[hash] = identity
 }
 
-func (t *tally) closeWindow(n int, counted sample.Totals, collections int64) {
+func (t *tally) closeWindow(n int, counted sample.Totals, collections, goroutines int64) {
 	for _, e := range t.pending {
 		sum := t.byIdentity[e.identity]
 		if sum == nil {
@@ -63,6 +64,7 @@ func (t *tally) closeWindow(n int, counted sample.Totals, collections int64) {
 	t.counted.Allocs += counted.Allocs
 	t.counted.Bytes += counted.Bytes
 	t.collections += collections
+	t.goroutines = goroutines
 }
 
 // Window returns what was measured, or nil if no window was completed.
@@ -70,7 +72,7 @@ func (t *tally) Window() *sample.Window {
 	if t.n == 0 {
 		return nil
 	}
-	w := &sample.Window{N: t.n, Exact: true, Counted: &t.counted, Collections: t.collections}
+	w := &sample.Window{N: t.n, Exact: true, Counted: &t.counted, Collections: t.collections, Goroutines: t.goroutines}
 	var early checkpoint
 	for _, point := range t.checkpoints {
 		if point.n <= t.n/2 && point.n > early.n {

@@ -79,6 +79,8 @@ type Window struct {
 	Counted *Totals
 	// Collections is the number of garbage collections.
 	Collections int64
+	// Goroutines bounds how many of those that the ops started were alive at once.
+	Goroutines int64
 	// PoolsKept is set if pools missed only when all their values were in use.
 	PoolsKept bool
 	Stacks    []*Stack

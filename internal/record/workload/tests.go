@@ -20,7 +20,7 @@ import (
 // Record runs the tests and then the benchmarks of a recorded test binary. It
 // returns the runs so far even with an error, which is a failure outside them.
 func Record(ctx context.Context, bin Binary, opts Options, procs int, plan recorder.Plan) ([]*Run, error) {
-	plan.Short, plan.Limit, plan.Patience = opts.Benchtime == "", opts.Timeout, cmp.Or(plan.Patience, usualPatience)
+	plan.Short, plan.Limit = opts.Benchtime == "", opts.Timeout
 	// Each gets its own process, since a failed test would stop the benchmarks.
 	var passes [][]string
 	if opts.Run != "" {

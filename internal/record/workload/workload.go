@@ -19,13 +19,6 @@ import (
 // DefaultTimeout limits a benchmark or test when the user sets no limit.
 const DefaultTimeout = 2 * time.Minute
 
-// Without Benchtime, a slow benchmark may take about this long for the sake of
-// more ops. A gate waits longer than a report, since it must miss nothing.
-const (
-	usualPatience = time.Second
-	GatePatience  = 10 * time.Second
-)
-
 // Options pick the workloads of a test binary and say how to run them.
 type Options struct {
 	// Bench and Run are patterns as for go test. An empty one runs nothing.

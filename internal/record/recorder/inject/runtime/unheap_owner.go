@@ -27,6 +27,8 @@ var unheapOwners struct {
 	current UnheapOwner
 	// disturbed is set when a goroutine of an earlier workload allocates in a window.
 	disturbed atomic.Bool
+	// started counts the user's goroutines since the window was cleared.
+	started atomic.Uint64
 }
 
 // unheapOwnerOf borrows a field that only a build for Valgrind uses. A new one
@@ -59,6 +61,8 @@ func unheapInherit(child, parent *g) {
 		owner = unheapProcess
 	case parent == getg():
 		owner = unheapTimer // the scheduler's stack is the caller
+	default:
+		unheapOwners.started.Add(1)
 	}
 	unheapSetOwner(child, owner)
 }

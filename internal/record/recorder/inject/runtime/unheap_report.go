@@ -186,6 +186,8 @@ func (w *unheapWriter) window(n int, mallocs, bytes uint64) {
 	w.number(mallocs - min(mallocs, unheapLeftOut.mallocs.Load()))
 	w.number(bytes - min(bytes, unheapLeftOut.bytes.Load()))
 	w.number(unheapTotal.collections)
+	// The runtime makes a goroutine only if none that has ended is at hand.
+	w.number(min(unheapOwners.started.Load(), uint64(atomic.Loaduintptr(&allglen))))
 }
 
 func (w *unheapWriter) stack(e *unheapEntry) {

@@ -118,6 +118,7 @@ func unheapFire() {
 		unheapEachTable((*unheapTable).clear)
 		unheapMemory.Store(0)
 		unheapTotal = unheapCounts{}
+		unheapOwners.started.Store(0)
 		unheapLeftOut.mallocs.Store(0)
 		unheapLeftOut.bytes.Store(0)
 	}

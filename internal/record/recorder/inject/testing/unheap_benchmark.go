@@ -16,8 +16,8 @@ type unheapRun struct {
 	outer *unheapRun
 	timed bool // -test.benchtime is a duration, so testing picks the ops
 	// goal is the ops to run. Unless it is pinned, it changes from round to round.
-	goal   int
-	pinned bool
+	goal             int
+	pinned, extended bool
 
 	began, roundBegan time.Time
 	reset             time.Time // when the timer was

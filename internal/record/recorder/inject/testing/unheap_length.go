@@ -13,15 +13,21 @@ import (
 )
 
 const (
-	// A short run is enough for figures that have settled.
-	unheapShortRun    = 40 * time.Millisecond
-	unheapShortRunMin = 10_000
-	unheapShortRunMax = 2_000_000
+	// A short run is enough for figures that have settled. The top-level benchmarks
+	// share unheapShortRuns, and a sub-benchmark is taken for one of many.
+	unheapShortRuns      = 3 * time.Second
+	unheapSubBenchmarks  = 16
+	unheapShortRun       = 25 * time.Millisecond
+	unheapShortRunMinOps = 10_000
+	unheapShortRunMaxOps = 2_000_000
 	// Rounded up, a long run is about as long as that of go test.
-	unheapLongRun    = 800 * time.Millisecond
-	unheapLongRunMax = 100_000_000
-	unheapSlowOp     = 5 * time.Second // a slower op runs only once
+	unheapLongRun       = 800 * time.Millisecond
+	unheapLongRunMaxOps = 100_000_000
+	unheapSlowOp        = 5 * time.Second // a slower op runs only once
 )
+
+// unheapBenchmarks counts the top-level benchmarks that -test.bench matches.
+var unheapBenchmarks int
 
 // An unheapPoint is a benchmark at a checkpoint.
 type unheapPoint struct {
@@ -49,14 +55,18 @@ func (r *unheapRun) next(n int) int {
 	now.mallocs, now.bytes = float64(mallocs), float64(bytes)
 
 	if !r.pinned {
-		goal := r.choose(&before)
-		if n == r.goal && goal < 3*n {
-			return 0 // the next round number would show nothing new
+		// The next round number after the goal would show nothing new.
+		if goal := r.choose(&before); n != r.goal || goal >= 3*n {
+			r.goal = goal
 		}
-		r.goal = goal
 	}
 	if n >= r.goal {
-		return 0
+		// A gate's runs must repeat, so only its last check may go beyond them.
+		mayGoOn := unheapPlan.short && (unheapPlan.recheck || !r.pinned && !unheapPlan.gate)
+		if !mayGoOn || r.extended || !now.warming(&before) {
+			return 0
+		}
+		r.goal, r.pinned, r.extended = unheapNextRound(n), true, true
 	}
 	// Every way to a number of ops leads over the same powers of ten, so that a
 	// benchmark which keeps state from round to round repeats its figures.
@@ -76,22 +86,39 @@ func (r *unheapRun) next(n int) int {
 	return next
 }
 
+// warming reports whether the allocations grow, but ever more slowly, as when a
+// cache is about to be full, and there is time for another round to tell.
+func (p *unheapPoint) warming(before *unheapPoint) bool {
+	rate := p.mallocs / p.n
+	return before.n >= 10 && rate > 0.005 && p.mallocs > 1.2*before.mallocs && rate < 0.8*before.mallocs/before.n &&
+		p.fit(5*time.Second) >= 2*p.n
+}
+
 // choose returns the ops to aim for, going by the last two checkpoints.
 func (r *unheapRun) choose(before *unheapPoint) int {
-	now, patience := &r.now, unheapPlan.patience
+	now := &r.now
 	if now.fit(unheapSlowOp) <= 1 {
 		return 1
 	}
-	// It takes two rounds to tell set-up from the steady state, twenty ops to see
-	// twice what happens on one in ten, and more for what is rarer still.
-	long := max(2, unheapRoundUp(min(now.fit(unheapLongRun), unheapLongRunMax)), unheapRoundDown(min(now.fit(patience), 100)))
+	// It takes two rounds to tell set-up from the steady state, and twice the ops
+	// between two rare events to see that they recur.
+	patience, ample := time.Second, 100.0
+	share := unheapShortRuns / time.Duration(max(unheapBenchmarks, 1))
+	if r.b.level > 1 {
+		share /= unheapSubBenchmarks
+	}
+	if unheapPlan.gate {
+		// A gate must also see what the code may do after a change.
+		patience, ample, share = 10*time.Second, 200, 3*unheapLongRun
+	}
+	if before.n >= 10 && unheapMoved(before.bytes/before.n, now.bytes/now.n, 0.25, 64) {
+		ample = 1000
+	}
+	long := max(2, unheapRoundUp(min(now.fit(unheapLongRun), unheapLongRunMaxOps)), unheapRoundDown(min(now.fit(patience), ample)))
 	if now.fit(4*patience) >= 20 {
 		long = max(long, 20)
 	}
-	if before.n >= 10 && unheapMoved(before.bytes/before.n, now.bytes/now.n, 0.25, 64) {
-		long = max(long, unheapRoundDown(min(now.fit(patience), 1000)))
-	}
-	short := max(unheapShortRunMin, unheapRoundDown(min(now.fit(unheapShortRun), unheapShortRunMax)))
+	short := max(unheapShortRunMinOps, unheapRoundDown(min(now.fit(max(share, unheapShortRun)), unheapShortRunMaxOps)))
 	if short < long && r.settled(before) {
 		return short
 	}
@@ -102,7 +129,7 @@ func (r *unheapRun) choose(before *unheapPoint) int {
 // would give the same figures.
 func (r *unheapRun) settled(before *unheapPoint) bool {
 	now := &r.now
-	if now.n < unheapShortRunMin/10 {
+	if now.n < unheapShortRunMinOps/10 {
 		return false
 	}
 	allocs := now.mallocs / now.n

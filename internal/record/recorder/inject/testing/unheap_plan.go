@@ -17,7 +17,8 @@ import (
 type unheapPlanFile struct {
 	active             bool
 	short, only, pools bool
-	limit, patience    time.Duration
+	gate, recheck      bool
+	limit              time.Duration
 	ops                map[string]int // -1 to skip, 0 for the default
 }
 
@@ -46,8 +47,10 @@ func unheapReadPlan() (plan unheapPlanFile) {
 			plan.pools = value == "true"
 		case "limit":
 			plan.limit, _ = time.ParseDuration(value)
-		case "patience":
-			plan.patience, _ = time.ParseDuration(value)
+		case "gate":
+			plan.gate = value == "true"
+		case "recheck":
+			plan.recheck = value == "true"
 		default:
 			if name, err := strconv.Unquote(value); err == nil {
 				plan.ops[name], _ = strconv.Atoi(key)
