@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/unheap/unheap/internal/code/source"
+	"github.com/unheap/unheap/internal/explain/escape"
 	"github.com/unheap/unheap/internal/explain/operation"
 	"github.com/unheap/unheap/internal/record/sample"
 )
@@ -24,8 +25,9 @@ func (e *Explainer) Fits(raw *sample.Frame, callee string, size int64) bool {
 	if callee == "" {
 		query.Fits = func(op *operation.Op) bool {
 			if fn := Callee(op.Syntax); op.Kind == operation.Call {
-				// A profile leaves out the runtime's frames.
-				return fn != nil && fn.Pkg() != nil && isRuntime(fn.Pkg().Path())
+				// A profile leaves out the runtime's frames, and the compiler gives some
+				// allocations of an inlined function the position of its call.
+				return fn != nil && fn.Pkg() != nil && isRuntime(fn.Pkg().Path()) || e.notes.Has(file, op.Anchor, escape.Inlined)
 			}
 			return op.Kind == operation.LoopBody || e.mayAllocate(op) && (size == 0 || fitsClass(op.Size(), size))
 		}
@@ -73,7 +75,9 @@ func (e *Explainer) runtimeMayAllocate(at source.Syntax, line int, size int64) b
 				return true
 			}
 		case *ast.Ident:
-			if n.Name == "panic" || source.Is[*types.Slice](file.Pkg.Info.TypeOf(n)) && isReturnedOrAssigned(c.Parent().Node(), n) && appends {
+			// A generic function becomes a value in a closure, with its type arguments.
+			_, generic := file.Pkg.Info.Instances[n]
+			if n.Name == "panic" || generic || appends && file.Pkg.Info.Uses[n] != nil && source.Is[*types.Slice](file.Pkg.Info.TypeOf(n)) {
 				return true
 			}
 		case *ast.ReturnStmt:

@@ -241,6 +241,24 @@ func main() {
 	}
 }
 
+// The cases hold every kind of allocation, also those that the compiler makes up.
+func TestUnchangedSourceFits(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it builds the cases twice")
+	}
+	t.Parallel()
+	const cases = "../../explain/testdata/cases"
+	heap := filepath.Join(t.TempDir(), "heap")
+	cmd := exec.CommandContext(t.Context(), "go", "test", "-bench=.", "-benchtime=5x", "-memprofilerate=1", "-memprofile="+heap, "-o="+heap+".test")
+	cmd.Dir = cases
+	if out, err := cmd.CombinedOutput(); err != nil {
+		t.Fatalf("%v:\n%s", err, out)
+	}
+	if e := explain(t, cases, heap); e.warnings != "" {
+		t.Error(e.warnings)
+	}
+}
+
 // testElsewhere renames the files as other builds would, which saves compiling
 // the standard library again for each, and has all the profiles added up.
 func testElsewhere(t *testing.T, data []byte) {
