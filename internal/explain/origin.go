@@ -10,7 +10,6 @@ import (
 	"golang.org/x/tools/go/ast/edge"
 
 	"github.com/unheap/unheap/internal/code/source"
-	"github.com/unheap/unheap/internal/explain/flow"
 	"github.com/unheap/unheap/internal/explain/operation"
 	"github.com/unheap/unheap/internal/result"
 )
@@ -308,11 +307,11 @@ func written(name source.Syntax) source.Syntax {
 		if name.Edge() == edge.AssignStmt_Lhs && len(parent.Rhs) == 1 && name.ParentEdgeIndex() == 0 {
 			return name.Up().Find(parent.Rhs[0])
 		} else if name.Edge() == edge.AssignStmt_Lhs {
-			return flow.InitialValue(name)
+			return name.InitialValue()
 		}
 	case *ast.ValueSpec:
 		if name.Edge() == edge.ValueSpec_Names {
-			return flow.InitialValue(name)
+			return name.InitialValue()
 		}
 	case *ast.KeyValueExpr:
 		if name.Edge() == edge.KeyValueExpr_Key && source.Is[*types.Struct](source.LiteralType(name.Info(), name.Up().Parent().Node().(*ast.CompositeLit))) {

@@ -29,7 +29,7 @@ type Draft struct {
 	history map[string][][]edit.Edit
 	last    Footprint
 	// The last change turned the site at replaced into a write to a builder, at
-	// heir. Unless the builder is also grown in advance, it may save nothing.
+	// successor. Unless the builder is also grown in advance, it may save nothing.
 	replaced, successor result.Place
 }
 

@@ -82,12 +82,12 @@ func largeValueIn(p facts.Package, fn *source.Func, limit int64) ast.Node {
 			if p.Info.Types[size].Value != nil && p.ConstantOf(size) == nil {
 				return n // it may be large in another build
 			}
-			t, count = p.Under(syntax.ExprAt(at)).(*types.Slice).Elem(), p.SizeInThisBuild(size)
+			t, count = p.Under(syntax.ExprAt(at)).(*types.Slice).Elem(), source.ConstantInt(p.Info, size)
 		case syntax.Is[*ast.CompositeLit](n) && syntax.Is[*types.Slice](p.Under(syntax.ExprAt(at))):
 			t, count = p.Under(syntax.ExprAt(at)).(*types.Slice).Elem(), 0
 			for _, e := range n.(*ast.CompositeLit).Elts {
 				if pair, ok := e.(*ast.KeyValueExpr); ok {
-					count = max(count, p.SizeInThisBuild(pair.Key))
+					count = max(count, source.ConstantInt(p.Info, pair.Key))
 				}
 				count++
 			}
@@ -150,7 +150,8 @@ func (c *Change) KeepsCapacity(places ...syntax.Cursor) error {
 		if use.ParentEdgeKind() == edge.SelectorExpr_Sel {
 			use = use.Parent()
 		}
-		if use.ParentEdgeKind() == edge.CallExpr_Fun && !c.FileOf(use.Node().Pos()).IsTest() && c.ReturnsSlice(use.Parent()) && len(places) > 0 {
+		if use.ParentEdgeKind() == edge.CallExpr_Fun && !c.FileOf(use.Node().Pos()).IsTest() && len(places) > 0 &&
+			syntax.Contains(c.Info.TypeOf(syntax.ExprAt(use.Parent())), func(t types.Type) bool { return syntax.Is[*types.Slice](t) }) {
 			places = append(places, use.Parent())
 		}
 	}

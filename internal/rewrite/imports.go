@@ -159,7 +159,11 @@ func dropUnusedImports(f *source.File) []edit.Edit {
 		for _, spec := range decl.Specs {
 			if spec, ok := spec.(*ast.ImportSpec); ok && isStandard(f, spec) {
 				if name := f.Pkg.Info.PkgNameOf(spec); name != nil && !used[name] && name.Name() != "_" && name.Name() != "." {
-					unused = append(unused, deletion(f, withComment{spec}))
+					whole := syntax.Span{From: spec.Pos(), To: spec.End()}
+					if spec.Comment != nil {
+						whole.To = spec.Comment.End()
+					}
+					unused = append(unused, deletion(f, whole))
 				}
 			}
 		}
@@ -169,14 +173,4 @@ func dropUnusedImports(f *source.File) []edit.Edit {
 		edits = append(edits, unused...)
 	}
 	return edits
-}
-
-// withComment spans an import and the comment after it.
-type withComment struct{ *ast.ImportSpec }
-
-func (s withComment) End() token.Pos {
-	if s.Comment != nil {
-		return s.Comment.End()
-	}
-	return s.ImportSpec.End()
 }

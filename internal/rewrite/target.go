@@ -113,7 +113,7 @@ func (t Target) Blamed() []syntax.Cursor {
 	return found
 }
 
-// BlamedVariables returns the site's variable, and those that the hints are about.
+// BlamedVariables returns the site's variable, and those that the blamed expressions are about.
 func (t Target) BlamedVariables() []*types.Var {
 	var found []*types.Var
 	add := func(v *types.Var) {

@@ -9,17 +9,18 @@ import (
 	"golang.org/x/tools/go/ast/edge"
 	"golang.org/x/tools/go/types/typeutil"
 
+	"github.com/unheap/unheap/internal/code/stdlib"
 	"github.com/unheap/unheap/internal/code/syntax"
 )
 
-// A Aliasing is what may happen to the memory that a slice, map or pointer refers
+// An Aliasing is what may happen to the memory that a slice, map or pointer refers
 // to. Each node is the first code found that may do the thing, or nil. Where
 // the analysis loses track, it sets them all.
 type Aliasing struct {
 	// Leaked lets a reference outlive the function, or go where it is not followed.
 	Leaked ast.Node
 	// Returned is a return statement that passes a reference on. It is not
-	// counted in kept; see escapes.
+	// counted in Leaked; see Escapes.
 	Returned ast.Node
 	// Written changes the memory.
 	Written ast.Node
@@ -173,7 +174,7 @@ func (t *tracker) follow(c syntax.Cursor) {
 		case sel.Kind() == types.FieldVal:
 			t.element(parent)
 		case parent.ParentEdgeKind() == edge.CallExpr_Fun && len(sel.Index()) == 1:
-			t.call(parent.Parent(), receiver)
+			t.call(parent.Parent(), stdlib.Receiver)
 		default:
 			t.giveUp(n)
 		}
@@ -254,16 +255,16 @@ func (t *tracker) call(c syntax.Cursor, i int) {
 		t.builtinCall(c, i)
 		return
 	}
-	if i != receiver && syntax.Is[*types.Tuple](t.Info.TypeOf(call.Args[i])) {
+	if i != stdlib.Receiver && syntax.Is[*types.Tuple](t.Info.TypeOf(call.Args[i])) {
 		t.giveUp(call)
 	} else if known, ok := t.ContractOf(call); ok {
-		if slices.Contains(known.writes, i) {
+		if slices.Contains(known.Writes, i) {
 			note(&t.Written, call)
 		}
-		if known.keepsNil {
+		if known.KeepsNil {
 			note(&t.Compared, call)
 		}
-		if slices.Contains(known.shares, i) {
+		if slices.Contains(known.Shares, i) {
 			note(&t.Extended, call)
 			t.followResult(c)
 		}
@@ -311,6 +312,24 @@ func (t *tracker) builtinCall(c syntax.Cursor, i int) {
 	}
 }
 
+// A parameter is the key of a summary. One that is found deeper in the calls may say less.
+type parameter struct {
+	v     *types.Var
+	deep  bool
+	depth int
+}
+
+// summaryOf returns what a function may do with the memory behind a parameter.
+func (p Package) summaryOf(param parameter) Aliasing {
+	return p.summaries.parameters.get(param, func() Aliasing {
+		t := &tracker{Package: p, deep: param.deep, depth: param.depth}
+		if name := param.v.Name(); name != "" && name != "_" {
+			t.addAlias(param.v)
+		}
+		return t.Aliasing
+	})
+}
+
 // enter follows a reference into the body of the function that receives it.
 func (t *tracker) enter(c syntax.Cursor, i int) {
 	call := c.Node().(*ast.CallExpr)
@@ -327,18 +346,15 @@ func (t *tracker) enter(c syntax.Cursor, i int) {
 		return
 	}
 	param := sig.Recv()
-	if i != receiver {
+	if i != stdlib.Receiver {
 		param = sig.Params().At(i)
 	}
 	// Another build may have another body for the function.
-	callee := &tracker{Package: Of(t.Program, fn.File.Pkg), deep: t.deep, depth: t.depth + 1}
 	if types.IsInterface(param.Type()) || Constrained(fn.File) {
 		t.giveUp(call)
 		return
 	}
-	if param.Name() != "" && param.Name() != "_" {
-		callee.addAlias(param)
-	}
+	callee := t.in(fn.File.Pkg).summaryOf(parameter{param, t.deep, t.depth + 1})
 	for slot, found := range map[*ast.Node]ast.Node{&t.Leaked: callee.Leaked, &t.Written: callee.Written, &t.Extended: callee.Extended, &t.Compared: callee.Compared} {
 		if found != nil {
 			note(slot, call)
@@ -378,7 +394,7 @@ func (p Package) PlainlyEscapes(c syntax.Cursor) bool {
 
 // AliasingAt returns what one mention of v does with the memory that v stands for:
 // what it refers to, if indirect, or else its own storage. Other mentions of v
-// are not followed, and v is not among the holders.
+// are not followed, and v is not among the aliases.
 func (p Package) AliasingAt(use syntax.Cursor, v *types.Var, indirect bool) Aliasing {
 	t := &tracker{Package: p, Aliasing: Aliasing{Aliases: []*types.Var{v}}}
 	switch how := p.AccessAt(use); {

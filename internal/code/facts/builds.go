@@ -16,6 +16,7 @@ import (
 	"strings"
 
 	"github.com/unheap/unheap/internal/code/source"
+	"github.com/unheap/unheap/internal/code/stdlib"
 	"github.com/unheap/unheap/internal/code/syntax"
 )
 
@@ -134,10 +135,6 @@ func (p Package) NamesConstant(e ast.Expr) bool {
 	return false
 }
 
-// portableConstants begins the paths of the standard packages whose constants
-// are the same on every system.
-var portableConstants = []string{"crypto/", "encoding/", "hash/", "net/http", "time", "unicode"}
-
 // varies reports whether a name in a constant expression may give it another
 // value in another build of a file.
 func (p Package) varies(obj types.Object, in *source.File) bool {
@@ -152,7 +149,7 @@ func (p Package) varies(obj types.Object, in *source.File) bool {
 	}
 	if path := obj.Pkg().Path(); obj.Pkg() != p.Pkg.Types {
 		listed := p.Program.Listed(path)
-		return listed == nil || !listed.Standard || !slices.ContainsFunc(portableConstants, func(prefix string) bool { return strings.HasPrefix(path, prefix) })
+		return listed == nil || !listed.Standard || !stdlib.HasPortableConstants(path)
 	}
 	if p.declaredPerBuild(obj, in) {
 		return true

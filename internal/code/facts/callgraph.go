@@ -10,6 +10,7 @@ import (
 	"golang.org/x/tools/go/types/typeutil"
 
 	"github.com/unheap/unheap/internal/code/source"
+	"github.com/unheap/unheap/internal/code/stdlib"
 	"github.com/unheap/unheap/internal/code/syntax"
 )
 
@@ -102,16 +103,13 @@ func (s *CallSearch) leavesIn(p Package, obj *types.Func) bool {
 	}
 	listed := p.Program.Listed(obj.Pkg().Path())
 	if listed == nil || !listed.InMainModule() && obj.Pkg() != p.Pkg.Types {
-		return !isClosed(obj.Pkg())
+		return !stdlib.IsClosed(obj.Pkg())
 	}
 	fn := p.Program.Declaration(obj)
 	if fn == nil || fn.Decl.Body == nil || fn.File.Pkg.Err != nil || Constrained(fn.File) {
 		return true
 	}
-	if fn.File.Pkg != p.Pkg {
-		p = Of(p.Program, fn.File.Pkg)
-	}
-	return s.enter(p, fn.Decl, fn.Decl.Body)
+	return s.enter(p.in(fn.File.Pkg), fn.Decl, fn.Decl.Body)
 }
 
 func (s *CallSearch) enter(p Package, fn ast.Node, body *ast.BlockStmt) bool {
@@ -130,7 +128,7 @@ func (s *CallSearch) leavesAt(p Package, call *ast.CallExpr) bool {
 	if fn == nil {
 		return s.unknownFunc(p, call.Fun)
 	}
-	if _, known := p.ContractOf(call); known || !isClosed(fn.Pkg()) {
+	if _, known := p.ContractOf(call); known || !stdlib.IsClosed(fn.Pkg()) {
 		return false // leavesIn judges the function itself
 	}
 	operands := slices.Clone(call.Args)
@@ -158,7 +156,7 @@ func (s *CallSearch) unknownFunc(p Package, e ast.Expr) bool {
 		return !ok || s.enter(p, literal, literal.Body)
 	}
 	if fn := typeutil.StaticCallee(p.Info, &ast.CallExpr{Fun: e}); fn != nil {
-		return fn.Signature().Recv() != nil && isClosed(fn.Pkg()) // its receiver may carry code
+		return fn.Signature().Recv() != nil && stdlib.IsClosed(fn.Pkg()) // its receiver may carry code
 	}
 	return !syntax.Is[*ast.FuncLit](e) && !p.callsClosed(e)
 }
@@ -167,18 +165,7 @@ func (s *CallSearch) unknownFunc(p Package, e ast.Expr) bool {
 // it returns is that package's or one of its operands, which the search sees.
 func (p Package) callsClosed(e ast.Expr) bool {
 	call, ok := e.(*ast.CallExpr)
-	return ok && typeutil.StaticCallee(p.Info, call) != nil && isClosed(typeutil.StaticCallee(p.Info, call).Pkg())
-}
-
-// closedPackages never look at the stack, and keep no registry of hooks, so they
-// run no code of the user's but what their operands carry.
-var closedPackages = strings.Fields(`bufio bytes cmp crypto/md5 crypto/sha1 crypto/sha256 crypto/sha512 crypto/subtle
-	encoding/base32 encoding/base64 encoding/binary encoding/hex errors fmt hash/adler32 hash/crc32 hash/crc64 html io
-	maps math math/big math/bits net/netip net/url path path/filepath regexp slices sort strconv strings sync sync/atomic
-	time unicode unicode/utf16 unicode/utf8`)
-
-func isClosed(pkg *types.Package) bool {
-	return pkg != nil && slices.Contains(closedPackages, pkg.Path())
+	return ok && typeutil.StaticCallee(p.Info, call) != nil && stdlib.IsClosed(typeutil.StaticCallee(p.Info, call).Pkg())
 }
 
 // carriesCode reports whether a library could find a function, or a method from
@@ -188,7 +175,7 @@ func carriesCode(t types.Type, seen map[types.Type]bool) bool {
 		return false
 	}
 	seen[t] = true
-	if named, ok := types.Unalias(t).(*types.Named); ok && !isClosed(named.Obj().Pkg()) && types.NewMethodSet(types.NewPointer(t)).Len() > 0 {
+	if named, ok := types.Unalias(t).(*types.Named); ok && !stdlib.IsClosed(named.Obj().Pkg()) && types.NewMethodSet(types.NewPointer(t)).Len() > 0 {
 		return true
 	}
 	switch t := t.Underlying().(type) {
@@ -232,6 +219,6 @@ var textIteratorRE = regexp.MustCompile(`^(strings|bytes)\.(Lines|(Split|SplitAf
 func (p Package) onlyFormats(n ast.Node) bool {
 	name := p.Callee(n)
 	inMemory := name == "errors.New" || name == "fmt.Errorf" || strings.HasPrefix(name, "fmt.Sprint") || strings.HasPrefix(name, "fmt.Append") ||
-		strings.HasPrefix(name, "fmt.Fprint") && syntax.IsTextBuffer(syntax.Pointee(p.Info.TypeOf(n.(*ast.CallExpr).Args[0])))
+		strings.HasPrefix(name, "fmt.Fprint") && stdlib.IsTextBuffer(syntax.Pointee(p.Info.TypeOf(n.(*ast.CallExpr).Args[0])))
 	return inMemory && !p.runsUnknown(n)
 }

@@ -119,7 +119,7 @@ func (s *writeSearch) writes(n ast.Node) bool {
 // overlaps reports whether a t may contain an elem, or be part of one.
 func (s *writeSearch) overlaps(t types.Type) bool {
 	return syntax.Contains(t, func(part types.Type) bool {
-		return syntax.Is[*types.Interface](part) && !syntax.IsNamedInterface(t) || syntax.Contains(s.elem, func(e types.Type) bool { return types.Identical(e, part) })
+		return syntax.Is[*types.Interface](part) && !source.IsInterface(t) || syntax.Contains(s.elem, func(e types.Type) bool { return types.Identical(e, part) })
 	})
 }
 
@@ -177,7 +177,7 @@ func (p Package) ParameterFor(arg syntax.Cursor) *types.Var {
 		return nil
 	}
 	fn := p.DeclarationOf(arg.Parent().Node().(*ast.CallExpr))
-	if fn == nil || i >= fn.Signature().Params().Len() || !syntax.IsNamedInterface(fn.Signature().Params().At(i).Type()) {
+	if fn == nil || i >= fn.Signature().Params().Len() || !source.IsInterface(fn.Signature().Params().At(i).Type()) {
 		return nil
 	}
 	return fn.Signature().Params().At(i)

@@ -11,10 +11,6 @@ import (
 	"github.com/unheap/unheap/internal/code/syntax"
 )
 
-func (p Package) ReturnsSlice(call syntax.Cursor) bool {
-	return syntax.Contains(p.Info.TypeOf(syntax.ExprAt(call)), func(t types.Type) bool { return syntax.Is[*types.Slice](t) })
-}
-
 // ReachesPastLength returns code that is seen to use the capacity of the slice at
 // c, other than to append to it, or nil.
 func (p Package) ReachesPastLength(c syntax.Cursor) ast.Node {
@@ -48,7 +44,7 @@ func (p Package) GrownBy(e ast.Node) ast.Expr {
 	if !ok || len(call.Args) == 0 {
 		return nil
 	}
-	if known, _ := p.ContractOf(call); p.Callee(call) == "append" || slices.Contains(known.writes, 0) && slices.Contains(known.shares, 0) {
+	if known, _ := p.ContractOf(call); p.Callee(call) == "append" || slices.Contains(known.Writes, 0) && slices.Contains(known.Shares, 0) {
 		return call.Args[0]
 	}
 	return nil

@@ -4,7 +4,12 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"slices"
+	"strings"
 
+	"golang.org/x/tools/go/types/typeutil"
+
+	"github.com/unheap/unheap/internal/code/stdlib"
 	"github.com/unheap/unheap/internal/code/syntax"
 )
 
@@ -35,6 +40,7 @@ func (p Package) Speculatable(e ast.Node) bool { return p.Effects(e)&^Reads == 0
 // local variables do not count, nor do the bodies of function literals.
 func (p Package) Effects(n ast.Node) Effect { return p.EffectsBy(n, p.OwnEffect) }
 
+// EffectsBy is Effects with a caller's own judgement of each node.
 func (p Package) EffectsBy(n ast.Node, own func(syntax.Cursor) Effect) Effect {
 	var all Effect
 	p.CursorOf(n).Inspect(nil, func(c syntax.Cursor) bool {
@@ -238,4 +244,85 @@ func (p Package) Invariant(e ast.Expr, stmt ast.Node) bool {
 		}
 	}
 	return p.VisibleAt(e, stmt.Pos())
+}
+
+// ContractOf returns what is known of the standard function that a call calls.
+func (p Package) ContractOf(call *ast.CallExpr) (stdlib.Contract, bool) {
+	name := p.Callee(call)
+	fn := typeutil.StaticCallee(p.Info, call)
+	if fn == nil || fn.Pkg() == nil {
+		return stdlib.Contract{}, false
+	}
+	if listed := p.Program.Listed(fn.Pkg().Path()); listed == nil || !listed.Standard {
+		return stdlib.Contract{}, false
+	}
+	if sel, ok := ast.Unparen(call.Fun).(*ast.SelectorExpr); ok && p.Info.Types[sel.X].IsType() {
+		return stdlib.Contract{}, false // a method expression numbers its operands differently
+	}
+	// A function argument can do anything, with anything that it is given.
+	if slices.ContainsFunc(call.Args, func(arg ast.Expr) bool { return syntax.Is[*types.Signature](p.Under(arg)) }) {
+		return stdlib.Contract{}, false
+	}
+	if slice, ok := p.Under(call).(*types.Slice); ok && (name == "slices.Clone" || name == "bytes.Clone") && !syntax.HasReferences(slice.Elem()) {
+		return stdlib.Contract{KeepsNil: true}, true
+	}
+	return stdlib.ContractOf(name)
+}
+
+func (p Package) libraryEffect(name string, call *ast.CallExpr) Effect {
+	c, ok := p.ContractOf(call)
+	if _, prints := p.PrintStyle(call, "Sprint"); prints && !slices.ContainsFunc(call.Args, p.printsByMethod) {
+		return 0
+	}
+	if !ok {
+		return p.BodyEffect(typeutil.StaticCallee(p.Info, call))
+	}
+	var does Effect
+	if c.Panics {
+		does |= Panics
+	}
+	if len(c.Writes) > 0 {
+		does |= Stores
+	}
+	if c.ReadsGlobals || strings.HasPrefix(name, "(*") || slices.ContainsFunc(call.Args, func(arg ast.Expr) bool { return syntax.HasReferences(p.Info.TypeOf(arg)) }) {
+		does |= Reads
+	}
+	if name == "strconv.FormatInt" || name == "strconv.FormatUint" {
+		if base, ok := p.ConstInt(call.Args[len(call.Args)-1]); ok && 2 <= base && base <= 36 {
+			does &^= Panics
+		}
+	}
+	if name == "strconv.FormatFloat" {
+		if bits, _ := p.ConstInt(call.Args[len(call.Args)-1]); bits == 32 || bits == 64 {
+			does &^= Panics
+		}
+	}
+	return does
+}
+
+// printsByMethod reports whether printing e may run code or follow a pointer.
+func (p Package) printsByMethod(e ast.Expr) bool {
+	return !syntax.Is[*types.Basic](p.Under(e)) || p.PrintMethod(p.Info.TypeOf(e), "%v") != ""
+}
+
+// PrintStyle returns "f", "ln" or "" for a call of one of fmt's functions with
+// the given stem, such as "Sprint".
+func (p Package) PrintStyle(n ast.Node, stem string) (string, bool) {
+	style, ok := strings.CutPrefix(p.Callee(n), "fmt."+stem)
+	return style, ok && (style == "" || style == "f" || style == "ln")
+}
+
+// PrintMethod returns the method through which fmt would print a t, or "".
+func (p Package) PrintMethod(t types.Type, directive string) string {
+	methods := []string{"Format"}
+	if strings.ContainsAny(directive, "vsqxX") {
+		methods = append(methods, "Error", "String", "GoString")
+	}
+	if i := slices.IndexFunc(methods, func(name string) bool { return types.NewMethodSet(t).Lookup(nil, name) != nil }); i >= 0 {
+		return methods[i]
+	}
+	if named, ok := types.Unalias(t).(*types.Named); ok && named.Obj().Pkg() == p.Pkg.Types && p.HasMethodsOutsideBuild(named.Obj()) {
+		return "String" // which a file for another system may declare
+	}
+	return ""
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/unheap/unheap/internal/code/syntax"
 )
 
-// A Assumption is that a variable, which never changes, has a certain length.
+// An Assumption is that a variable, which never changes, has a certain length.
 // It tells which code the function's own checks then rule out.
 type Assumption struct {
 	Package
@@ -193,6 +193,7 @@ func (p Package) IsLength(e ast.Expr) bool {
 	return syntax.FitsInt32(p.Under(e)) && syntax.IsBasic(p.Under(e), types.IsUnsigned) || p.MeasuredBy(e) != nil
 }
 
+// IsEmptyType reports whether a t takes no memory.
 func IsEmptyType(t types.Type) bool {
 	array, ok := t.Underlying().(*types.Array)
 	return ok && array.Len() == 0 || !syntax.Contains(t, func(types.Type) bool { return true })

@@ -7,6 +7,7 @@ import (
 
 	"golang.org/x/tools/go/ast/edge"
 
+	"github.com/unheap/unheap/internal/code/stdlib"
 	"github.com/unheap/unheap/internal/code/syntax"
 )
 
@@ -121,7 +122,7 @@ func (p Package) onlyNames(fun ast.Node) bool {
 		return true
 	}
 	v := p.Local(sel.X)
-	return v != nil && (syntax.IsTextBuffer(v.Type()) || syntax.IsTextBuffer(syntax.Pointee(v.Type())) && !p.Volatile(v))
+	return v != nil && (stdlib.IsTextBuffer(v.Type()) || stdlib.IsTextBuffer(syntax.Pointee(v.Type())) && !p.Volatile(v))
 }
 
 // ReorderedCall returns a call that could run before e, though it comes later in

@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/tools/go/ast/edge"
 
+	"github.com/unheap/unheap/internal/code/stdlib"
 	"github.com/unheap/unheap/internal/code/syntax"
 )
 
@@ -19,7 +20,7 @@ func (p Package) Unshared(v *types.Var) bool {
 		return false
 	}
 	return p.summaries.unshared.get(v, func() bool {
-		if syntax.IsTextBuffer(syntax.Pointee(v.Type())) {
+		if stdlib.IsTextBuffer(syntax.Pointee(v.Type())) {
 			return p.unsharedBuffer(v)
 		}
 		if t := v.Type().Underlying(); !syntax.Is[*types.Slice](t) && !syntax.Is[*types.Map](t) || !p.StartsFresh(v) {
@@ -50,7 +51,7 @@ func (p Package) StartsFresh(v *types.Var) bool {
 func (p Package) IsNewBuffer(v *types.Var) bool {
 	init := p.Initializer(v)
 	if init == nil {
-		return syntax.IsTextBuffer(v.Type()) && p.StartsFresh(v)
+		return stdlib.IsTextBuffer(v.Type()) && p.StartsFresh(v)
 	}
 	if address, ok := init.(*ast.UnaryExpr); ok && address.Op == token.AND {
 		init = address.X
@@ -136,9 +137,10 @@ func (p Package) SamePath(a, b ast.Expr) bool {
 	return ok && x.Sel.Name == y.Sel.Name && p.SamePath(x.X, y.X)
 }
 
-// outerEffects is effects without what is done to private variables.
+// outerEffects is Effects without what is done to unshared variables.
 func (p Package) outerEffects(n ast.Node) Effect { return p.EffectsBy(n, p.OuterEffect) }
 
+// OuterEffect is OwnEffect without what is done to unshared variables.
 func (p Package) OuterEffect(c syntax.Cursor) Effect {
 	does := p.OwnEffect(c)
 	var subject ast.Expr
@@ -194,7 +196,7 @@ func (p Package) BodyEffect(obj *types.Func) Effect {
 	if listed := p.Program.Listed(obj.Pkg().Path()); listed == nil || !listed.InMainModule() {
 		return anyEffect
 	}
-	return p.summaries.bodies.get(obj, func() Effect {
+	return p.summaries.effects.get(obj, func() Effect {
 		fn := p.Program.Declaration(obj)
 		if fn == nil || fn.Decl.Body == nil || fn.File.Pkg.Err != nil || Constrained(fn.File) {
 			return anyEffect

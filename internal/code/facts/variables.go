@@ -37,29 +37,14 @@ func (p Package) Definition(obj types.Object) syntax.Cursor {
 
 // Uses returns the mentions of an object after its declaration, in source
 // order. For a package-level object, see also MentionedOutsideBuild.
-func (p Package) Uses(obj types.Object) []syntax.Cursor {
-	return slices.Clone(p.summaries.uses.get(obj, func() []syntax.Cursor { return p.findUses(obj) }))
-}
-
-func (p Package) findUses(obj types.Object) []syntax.Cursor {
-	var roots []syntax.Cursor
+func (p Package) Uses(obj types.Object) (found []syntax.Cursor) {
 	if obj.Parent() != nil && !syntax.IsGlobal(obj) && obj.Pkg() == p.Pkg.Types {
 		if fn := p.FileOf(obj.Pos()).FuncAround(p.Definition(obj)); fn != nil {
-			roots = append(roots, fn.Cursor)
+			return slices.Clone(p.summaries.uses.In(fn.Cursor, p.Info, obj))
 		}
 	}
-	if roots == nil {
-		for _, f := range p.Pkg.Files {
-			roots = append(roots, f.Cursor)
-		}
-	}
-	var found []syntax.Cursor
-	for _, root := range roots {
-		for c, id := range syntax.Nodes[*ast.Ident](root) {
-			if p.Info.Uses[id] == obj {
-				found = append(found, c)
-			}
-		}
+	for _, f := range p.Pkg.Files {
+		found = append(found, p.summaries.uses.In(f.Cursor, p.Info, obj)...)
 	}
 	return found
 }
@@ -166,17 +151,8 @@ func (p Package) AssignedIn(v *types.Var, start, end token.Pos) bool {
 
 // Initializer returns the expression that v is declared with, or nil.
 func (p Package) Initializer(v *types.Var) ast.Expr {
-	def := p.Definition(v)
-	kind, i := def.ParentEdge()
-	switch parent := def.Parent().Node().(type) {
-	case *ast.AssignStmt:
-		if kind == edge.AssignStmt_Lhs && len(parent.Lhs) == len(parent.Rhs) {
-			return parent.Rhs[i]
-		}
-	case *ast.ValueSpec:
-		if len(parent.Names) == len(parent.Values) {
-			return parent.Values[i]
-		}
+	if value, ok := syntax.InitialValue(p.Definition(v)); ok {
+		return syntax.ExprAt(value)
 	}
 	return nil
 }
@@ -235,8 +211,14 @@ func (p Package) RootOf(e ast.Expr) (v *types.Var, field string) {
 	return p.Local(sel.X), sel.Sel.Name
 }
 
+// Changes reports whether a statement may assign v, or write to its memory.
 func (p Package) Changes(stmt syntax.Cursor, v *types.Var) bool {
 	return slices.ContainsFunc(p.Uses(v), func(use syntax.Cursor) bool {
 		return stmt.Contains(use) && (p.AccessAt(use) == Assigned || p.AliasingOf(use).Written != nil)
 	})
+}
+
+// StartsZero reports whether a variable starts with the zero value, and no initializer.
+func (p Package) StartsZero(v *types.Var) bool {
+	return p.Initializer(v) == nil && (v.Kind() == types.ResultVar || p.StartsFresh(v))
 }

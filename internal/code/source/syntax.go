@@ -8,6 +8,7 @@ import (
 	"golang.org/x/tools/go/ast/edge"
 	"golang.org/x/tools/go/ast/inspector"
 
+	"github.com/unheap/unheap/internal/code/syntax"
 	"github.com/unheap/unheap/internal/result"
 )
 
@@ -27,23 +28,20 @@ func (s Syntax) With(c inspector.Cursor) Syntax { return Syntax{s.File, c} }
 func (s Syntax) Up() Syntax { return s.With(s.Parent()) }
 
 // Find returns a node that lies within s.
-func (s Syntax) Find(n ast.Node) Syntax {
-	if c, ok := s.FindNode(n); ok {
-		return s.With(c)
+func (s Syntax) Find(n ast.Node) Syntax { return s.found(s.FindNode(n)) }
+
+func (s Syntax) found(c inspector.Cursor, ok bool) Syntax {
+	if !ok {
+		return Syntax{}
 	}
-	return Syntax{}
+	return s.With(c)
 }
 
 // Edge returns the field of its parent that holds the node.
 func (s Syntax) Edge() edge.Kind { return s.ParentEdgeKind() }
 
 // Outer returns the node with the parentheses around it.
-func (s Syntax) Outer() Syntax {
-	for s.Edge() == edge.ParenExpr_X {
-		s = s.Up()
-	}
-	return s
-}
+func (s Syntax) Outer() Syntax { return s.With(syntax.Outer(s.Cursor)) }
 
 // Info returns the types of the node's package.
 func (s Syntax) Info() *types.Info { return s.File.Pkg.Info }
@@ -63,7 +61,7 @@ func (s Syntax) Place() result.Place { return s.File.Place(s.Node()) }
 func (s Syntax) Brief() string { return s.File.Brief(s.Node()) }
 
 // Holds reports whether pos lies within the node.
-func (s Syntax) Holds(pos token.Pos) bool { return s.Node().Pos() <= pos && pos < s.Node().End() }
+func (s Syntax) Holds(pos token.Pos) bool { return syntax.Within(pos, s.Node()) }
 
 // Function returns the innermost declaration or literal of a function that
 // lies around the node.
@@ -94,19 +92,10 @@ func (s Syntax) Declaration() Syntax {
 }
 
 // Statement returns the innermost statement of a block that holds the node.
-func (s Syntax) Statement() Syntax {
-	for c := range s.Enclosing() {
-		switch c.ParentEdgeKind() {
-		case edge.BlockStmt_List, edge.CaseClause_Body, edge.CommClause_Body:
-			switch c.Node().(type) {
-			case *ast.CaseClause, *ast.CommClause:
-			default:
-				return s.With(c)
-			}
-		}
-	}
-	return Syntax{}
-}
+func (s Syntax) Statement() Syntax { return s.found(syntax.StatementOf(s.Cursor)) }
+
+// InitialValue returns the expression that a variable's name is declared with.
+func (s Syntax) InitialValue() Syntax { return s.found(syntax.InitialValue(s.Cursor)) }
 
 // Loops returns the loops of its own function that repeat the node, innermost
 // first.

@@ -1,13 +1,12 @@
+// Package syntax is the toolkit for syntax trees and types. It needs no loaded program.
 package syntax
 
 import (
 	"go/ast"
 	"go/parser"
-	"go/scanner"
 	"go/token"
 	"iter"
 	"slices"
-	"strings"
 
 	"golang.org/x/tools/go/ast/edge"
 	"golang.org/x/tools/go/ast/inspector"
@@ -105,24 +104,6 @@ func HasGoto(root Cursor) bool {
 	return false
 }
 
-// AssignedTo returns the expression that receives the value at c, in an
-// assignment or declaration that pairs its two sides one to one.
-func AssignedTo(c Cursor) (ast.Expr, bool) {
-	c = Outer(c)
-	kind, i := c.ParentEdge()
-	switch parent := c.Parent().Node().(type) {
-	case *ast.AssignStmt:
-		if kind == edge.AssignStmt_Rhs && len(parent.Lhs) == len(parent.Rhs) && (parent.Tok == token.ASSIGN || parent.Tok == token.DEFINE) {
-			return parent.Lhs[i], true
-		}
-	case *ast.ValueSpec:
-		if kind == edge.ValueSpec_Values && len(parent.Names) == len(parent.Values) {
-			return parent.Names[i], true
-		}
-	}
-	return nil, false
-}
-
 func ExprAt(c Cursor) ast.Expr {
 	e, _ := c.Node().(ast.Expr)
 	return e
@@ -161,7 +142,7 @@ func Sliced(e ast.Expr) ast.Expr {
 	return e
 }
 
-// AroundSliced is the inverse of sliced: it returns the x[i:j] or &x around an x.
+// AroundSliced is the inverse of Sliced: it returns the x[i:j] or &x around an x.
 func AroundSliced(c Cursor) Cursor {
 	for c = Outer(c); c.ParentEdgeKind() == edge.SliceExpr_X || c.ParentEdgeKind() == edge.UnaryExpr_X && c.Parent().Node().(*ast.UnaryExpr).Op == token.AND; {
 		c = Outer(c.Parent())
@@ -175,39 +156,6 @@ func RunsLater(c Cursor) bool {
 	return c.ParentEdgeKind() == edge.GoStmt_Call || c.ParentEdgeKind() == edge.DeferStmt_Call
 }
 
-// Mentions reports whether src has the identifier, outside comments and strings.
-func Mentions(src []byte, name string) bool {
-	if !strings.Contains(string(src), name) {
-		return false
-	}
-	var s scanner.Scanner
-	s.Init(token.NewFileSet().AddFile("", -1, len(src)), src, nil, 0)
-	for {
-		switch _, tok, text := s.Scan(); {
-		case tok == token.EOF:
-			return false
-		case tok == token.IDENT && text == name:
-			return true
-		}
-	}
-}
-
-func Declares(decl ast.Decl, name string) bool {
-	switch decl := decl.(type) {
-	case *ast.FuncDecl:
-		return decl.Recv == nil && decl.Name.Name == name
-	case *ast.GenDecl:
-		return slices.ContainsFunc(decl.Specs, func(spec ast.Spec) bool {
-			if values, ok := spec.(*ast.ValueSpec); ok {
-				return slices.ContainsFunc(values.Names, func(id *ast.Ident) bool { return id.Name == name })
-			}
-			typ, ok := spec.(*ast.TypeSpec)
-			return ok && typ.Name.Name == name
-		})
-	}
-	return false
-}
-
 func InBodyOf(c, stmt Cursor) bool {
 	for block := range c.Enclosing((*ast.BlockStmt)(nil)) {
 		if block.Parent() == stmt {
@@ -217,7 +165,8 @@ func InBodyOf(c, stmt Cursor) bool {
 	return false
 }
 
-// Parenthesize is operand for an expression that is not yet in the source.
+// Parenthesize puts parentheses around an expression, unless it binds at least
+// as tightly as precedence.
 func Parenthesize(expr string, precedence int) string {
 	if PrecedenceOf(expr) < precedence {
 		return "(" + expr + ")"

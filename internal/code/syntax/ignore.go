@@ -1,4 +1,3 @@
-// Package syntax answers questions about Go source that need only its syntax.
 package syntax
 
 import (

@@ -16,10 +16,10 @@ func IsBasic(t types.Type, info types.BasicInfo) bool {
 	return ok && basic.Info()&info != 0
 }
 
-// IsNamed reports whether t is the type with a full name such as "bytes.Buffer".
-func IsNamed(t types.Type, name string) bool {
+// IsNamed reports whether t has one of some full names, such as "bytes.Buffer".
+func IsNamed(t types.Type, names ...string) bool {
 	named, ok := types.Unalias(t).(*types.Named)
-	return ok && named.Obj().Pkg() != nil && named.Obj().Pkg().Path()+"."+named.Obj().Name() == name
+	return ok && named.Obj().Pkg() != nil && slices.Contains(names, named.Obj().Pkg().Path()+"."+named.Obj().Name())
 }
 
 // Pointee returns what t points to, or t if it is no pointer.
@@ -67,32 +67,4 @@ func HasReferences(t types.Type) bool {
 		basic, ok := t.(*types.Basic)
 		return !ok || basic.Kind() == types.UnsafePointer
 	})
-}
-
-// IsNamedInterface tells an interface from a type parameter, or a type with one in it.
-func IsNamedInterface(t types.Type) bool {
-	return types.IsInterface(t) && !Is[*types.TypeParam](types.Unalias(t))
-}
-
-func IsGlobal(obj types.Object) bool { return obj.Pkg() != nil && obj.Parent() == obj.Pkg().Scope() }
-
-// MustNotCopy reports whether a t may stop working when it is copied.
-func MustNotCopy(t types.Type) bool {
-	if named, ok := types.Unalias(t).(*types.Named); ok && named.Obj().Pkg() != nil {
-		path := named.Obj().Pkg().Path()
-		if path == "sync" || path == "sync/atomic" || named.Obj().Name() == "noCopy" || IsNamed(t, "strings.Builder") {
-			return true
-		}
-	}
-	switch under := t.Underlying().(type) {
-	case *types.Array:
-		return MustNotCopy(under.Elem())
-	case *types.Struct:
-		return slices.ContainsFunc(slices.Collect(under.Fields()), func(f *types.Var) bool { return MustNotCopy(f.Type()) })
-	}
-	return Is[*types.TypeParam](types.Unalias(t))
-}
-
-func IsTextBuffer(t types.Type) bool {
-	return IsNamed(t, "strings.Builder") || IsNamed(t, "bytes.Buffer")
 }

@@ -13,6 +13,7 @@ import (
 	"slices"
 
 	"github.com/unheap/unheap/internal/code/source"
+	"github.com/unheap/unheap/internal/code/syntax"
 	"github.com/unheap/unheap/internal/explain/escape"
 	"github.com/unheap/unheap/internal/explain/operation"
 )
@@ -105,7 +106,7 @@ type Tracer struct {
 	// is found, but only one through a library.
 	own func(*source.Location) bool
 
-	uses      map[ast.Node]map[types.Object][]source.Syntax
+	uses      syntax.Uses
 	summaries map[calleeParam][]exit
 }
 
@@ -113,7 +114,7 @@ type Tracer struct {
 func NewTracer(program *source.Program, notes *escape.Notes, own func(*source.Location) bool) *Tracer {
 	return &Tracer{
 		program: program, notes: notes, own: own,
-		uses: map[ast.Node]map[types.Object][]source.Syntax{}, summaries: map[calleeParam][]exit{},
+		uses: syntax.Uses{}, summaries: map[calleeParam][]exit{},
 	}
 }
 

@@ -2,31 +2,23 @@ package flow
 
 import (
 	"go/ast"
-	"go/token"
 	"go/types"
 	"slices"
 
 	"golang.org/x/tools/go/ast/edge"
 
 	"github.com/unheap/unheap/internal/code/source"
+	"github.com/unheap/unheap/internal/code/syntax"
 	"github.com/unheap/unheap/internal/explain/escape"
 )
 
 // Uses returns the mentions of a local variable within the top-level
 // declaration that holds s.
-func (t *Tracer) Uses(s source.Syntax, v types.Object) []source.Syntax {
-	decl := s.Declaration()
-	uses := t.uses[decl.Node()]
-	if uses == nil {
-		uses = map[types.Object][]source.Syntax{}
-		for c := range decl.Preorder((*ast.Ident)(nil)) {
-			if v, ok := s.Info().Uses[c.Node().(*ast.Ident)].(*types.Var); ok {
-				uses[v] = append(uses[v], s.With(c))
-			}
-		}
-		t.uses[decl.Node()] = uses
+func (t *Tracer) Uses(s source.Syntax, v types.Object) (uses []source.Syntax) {
+	for _, c := range t.uses.In(s.Declaration().Cursor, s.Info(), v) {
+		uses = append(uses, s.With(c))
 	}
-	return uses[v]
+	return uses
 }
 
 // assign stores r's value in the place that an expression denotes.
@@ -65,7 +57,7 @@ func (w *walk) assign(r ref, place source.Syntax) {
 }
 
 func (w *walk) assignVariable(r ref, place source.Syntax, v *types.Var) {
-	if v.Pkg() != nil && v.Parent() == v.Pkg().Scope() {
+	if syntax.IsGlobal(v) {
 		w.end(r, Step{Move: StoreGlobal, Target: place.Brief()})
 		return
 	}
@@ -206,8 +198,8 @@ func (w *walk) leave(r ref, function source.Syntax, nth int) {
 // callsOf returns the calls of a function literal, and whether it has no other use.
 func (t *Tracer) callsOf(literal source.Syntax) (calls []source.Syntax, only bool) {
 	uses := []source.Syntax{literal}
-	if name := nameOf(literal); name.Exists() {
-		uses = t.Uses(literal, name.Info().Defs[name.Node().(*ast.Ident)])
+	if v := variableOf(literal); v != nil {
+		uses = t.Uses(literal, v)
 	}
 	for _, use := range uses {
 		if use.Outer().Edge() != edge.CallExpr_Fun {
@@ -218,39 +210,13 @@ func (t *Tracer) callsOf(literal source.Syntax) (calls []source.Syntax, only boo
 	return calls, true
 }
 
-// nameOf returns the local variable that is declared with value, if any.
-func nameOf(value source.Syntax) source.Syntax {
-	value = value.Outer()
-	var name source.Syntax
-	switch parent := value.Parent(); n := parent.Node().(type) {
-	case *ast.AssignStmt:
-		if n.Tok == token.DEFINE && len(n.Lhs) == len(n.Rhs) {
-			name = value.With(parent.ChildAt(edge.AssignStmt_Lhs, value.ParentEdgeIndex()))
-		}
-	case *ast.ValueSpec:
-		if len(n.Names) == len(n.Values) && value.Function().Exists() {
-			name = value.With(parent.ChildAt(edge.ValueSpec_Names, value.ParentEdgeIndex()))
-		}
+// variableOf returns the local variable that is declared with value, or nil.
+func variableOf(value source.Syntax) types.Object {
+	lhs, _ := syntax.AssignedTo(value.Cursor)
+	if name, ok := lhs.(*ast.Ident); ok && value.Function().Exists() {
+		return value.Info().Defs[name]
 	}
-	if name.Exists() && name.Info().Defs[name.Node().(*ast.Ident)] == nil {
-		return source.Syntax{}
-	}
-	return name
-}
-
-// InitialValue returns the expression that a local variable is declared with.
-func InitialValue(name source.Syntax) source.Syntax {
-	switch parent := name.Parent(); n := parent.Node().(type) {
-	case *ast.AssignStmt:
-		if len(n.Lhs) == len(n.Rhs) {
-			return name.With(parent.ChildAt(edge.AssignStmt_Rhs, name.ParentEdgeIndex()))
-		}
-	case *ast.ValueSpec:
-		if len(n.Names) == len(n.Values) {
-			return name.With(parent.ChildAt(edge.ValueSpec_Values, name.ParentEdgeIndex()))
-		}
-	}
-	return source.Syntax{}
+	return nil
 }
 
 // StaticValue returns what an expression always stands for: itself, or the
@@ -267,8 +233,8 @@ func (t *Tracer) StaticValue(s source.Syntax) source.Syntax {
 	}) {
 		return s
 	}
-	if name := s.File.Pkg.SyntaxAt(v.Pos()); name.Exists() && InitialValue(name).Exists() {
-		return t.StaticValue(InitialValue(name))
+	if name := s.File.Pkg.SyntaxAt(v.Pos()); name.Exists() && name.InitialValue().Exists() {
+		return t.StaticValue(name.InitialValue())
 	}
 	return s
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/unheap/unheap/internal/code/facts"
+	"github.com/unheap/unheap/internal/code/stdlib"
 	"github.com/unheap/unheap/internal/code/syntax"
 	"github.com/unheap/unheap/internal/rewrite"
 )
@@ -22,8 +23,8 @@ type Part struct {
 	Operand ast.Expr
 	// Code is the operand's source, or a variable that holds its value.
 	Code string
-	// A StrconvPart is strconv.Format<verb>(<as>(operand)<more>). A StringPart
-	// has as set if code is already of that type, whatever the operand's.
+	// A StrconvPart is strconv.Format<Verb>(<As>(Operand)<More>). A StringPart
+	// has As set if Code is already of that type, whatever the operand's.
 	Verb, As, More string
 }
 
@@ -125,9 +126,6 @@ func formatted(p facts.Package, format string, args []ast.Expr) ([]Part, error) 
 	return addLiteral(parts, format[done:]), nil
 }
 
-// totalStringers are the types whose String method never panics.
-var totalStringers = []string{"time.Duration", "time.Time", "time.Month", "time.Weekday"}
-
 // stringMethod is the type of an Error or String method that fmt calls.
 var stringMethod = types.NewSignatureType(nil, nil, nil, nil, types.NewTuple(types.NewParam(token.NoPos, nil, "", types.Typ[types.String])), false)
 
@@ -135,7 +133,7 @@ var stringMethod = types.NewSignatureType(nil, nil, nil, nil, types.NewTuple(typ
 // do nothing else and never to panic.
 func totalMethod(p facts.Package, arg ast.Expr) string {
 	t := p.Info.TypeOf(arg)
-	if slices.ContainsFunc(totalStringers, func(name string) bool { return syntax.IsNamed(t, name) }) {
+	if stdlib.IsTotalStringer(t) {
 		return "String"
 	}
 	// A number or a string is copied, and has no pointer that could be nil.
@@ -305,8 +303,4 @@ func InOrder(pkg facts.Package, parts []Part) error {
 		}
 	}
 	return nil
-}
-
-func (p Part) IsNumber() bool {
-	return p.Kind == HexPart || p.Kind == StrconvPart && p.Verb != "Bool" && p.Verb != "Quote"
 }

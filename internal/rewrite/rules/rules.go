@@ -23,7 +23,7 @@ import (
 	"github.com/unheap/unheap/internal/rewrite/rules/unbox"
 )
 
-// all are tried on a site in this order. Those that remove an allocation
+// The rules are tried on a site in this order. Those that remove an allocation
 // come before those that only make it rarer, and those that leave the site's
 // own text alone come before those that they may be combined with.
 var all = []*rewrite.Rule{

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/unheap/unheap/internal/code/facts"
+	"github.com/unheap/unheap/internal/code/stdlib"
 	"github.com/unheap/unheap/internal/code/syntax"
 	"github.com/unheap/unheap/internal/rewrite"
 	"github.com/unheap/unheap/internal/rewrite/fmtparts"
@@ -63,9 +64,7 @@ type write struct {
 	text ast.Expr // nil for fmt.Fprint and its like
 }
 
-// writeAround returns the write that the site makes text for.
-func writeAround(c *rewrite.Change) (write, bool) { return writeAt(c, c.At) }
-
+// writeAt returns the write whose statement holds at.
 func writeAt(c *rewrite.Change, at syntax.Cursor) (write, bool) {
 	stmt, ok := syntax.StatementOf(at)
 	w := write{stmt: stmt, call: discardedCall(c.Package, stmt.Node())}
@@ -94,7 +93,7 @@ func writeAt(c *rewrite.Change, at syntax.Cursor) (write, bool) {
 	if pointer, ok := t.(*types.Pointer); ok {
 		t = pointer.Elem()
 	}
-	return w, syntax.IsTextBuffer(t)
+	return w, stdlib.IsTextBuffer(t)
 }
 
 // discardedCall returns the call that a statement makes only for its effect.
@@ -132,7 +131,7 @@ func removes(c *rewrite.Change, parts []fmtparts.Part) bool {
 }
 
 func writeInParts(c *rewrite.Change) error {
-	w, ok := writeAround(c)
+	w, ok := writeAt(c, c.At)
 	if !ok || w.text != nil && c.At.Node() == w.call { // the buffer's own growth
 		return rewrite.ErrNoMatch
 	}
@@ -153,7 +152,7 @@ func writeInParts(c *rewrite.Change) error {
 // an io.Writer. That ends only when the last such call is gone.
 func writeAllInParts(c *rewrite.Change) error {
 	v := c.SiteVariable()
-	if v == nil || !syntax.IsTextBuffer(syntax.Pointee(v.Type())) || !c.Unshared(v) {
+	if v == nil || !stdlib.IsTextBuffer(syntax.Pointee(v.Type())) || !c.Unshared(v) {
 		return rewrite.ErrNoMatch
 	}
 	for _, use := range c.Uses(v) {
@@ -245,11 +244,11 @@ func mayAlias(pkg facts.Package, p fmtparts.Part) bool {
 func fixedBuffer(p facts.Package, e ast.Expr) bool {
 	if sel, ok := e.(*ast.SelectorExpr); ok {
 		v := p.Local(sel.X)
-		return syntax.IsTextBuffer(p.Info.TypeOf(e)) && v != nil && len(p.Info.Selections[sel].Index()) == 1 &&
+		return stdlib.IsTextBuffer(p.Info.TypeOf(e)) && v != nil && len(p.Info.Selections[sel].Index()) == 1 &&
 			(!syntax.Is[*types.Pointer](p.Under(sel.X)) || !p.Volatile(v))
 	}
 	v := p.Variable(e)
-	return v != nil && (syntax.IsTextBuffer(v.Type()) || !p.Volatile(v))
+	return v != nil && (stdlib.IsTextBuffer(v.Type()) || !p.Volatile(v))
 }
 
 // disturbs reports whether a part's operand could notice, or leave behind, a
@@ -324,7 +323,7 @@ func printInPlace(c *rewrite.Change) error {
 	var whole ast.Node
 	var dest ast.Expr
 	var name, target string
-	if w, ok := writeAround(c); ok && w.text == call {
+	if w, ok := writeAt(c, c.At); ok && w.text == call {
 		whole, dest, name, target = w.call, w.buffer(), "Fprint", c.Text(w.to)
 		if !syntax.Is[*types.Pointer](c.Under(w.to)) {
 			target = "&" + c.Operand(w.to, token.UnaryPrec)

@@ -78,9 +78,7 @@ func alwaysJoined(p facts.Package, list joinList) bool {
 		if stmt.Contains(join) {
 			return syntax.AlwaysEvaluated(join, stmt)
 		}
-		if slices.ContainsFunc(syntax.ExitsOf(stmt), func(exit syntax.Cursor) bool {
-			return syntax.Is[*ast.ReturnStmt](exit.Node()) || syntax.JumpsPast(exit, stmt)
-		}) {
+		if maySkipRest(stmt) {
 			break
 		}
 	}
@@ -138,16 +136,11 @@ func joinListOf(c *rewrite.Change, v *types.Var) (list joinList, ok bool) {
 // separatorTest returns a condition that holds before every string but the first.
 func separatorTest(c *rewrite.Change, list joinList, b string) (string, error) {
 	init := c.Initializer(list.v)
-	empty := init == nil
-	if lit, ok := init.(*ast.CompositeLit); ok {
-		empty = len(lit.Elts) == 0
-	} else if call, ok := init.(*ast.CallExpr); ok {
-		empty = c.Text(call.Args[1]) == "0"
-	}
+	empty := c.StartsEmpty(init) || c.Callee(init) == "make" && c.Text(init.(*ast.CallExpr).Args[1]) == "0"
 	sep, fixed := c.LiteralString(list.join.Args[1])
 	separated := sep != "" || !fixed
 	if empty && !slices.ContainsFunc(list.fills, func(f fill) bool {
-		return f.index != nil || separated && !slices.ContainsFunc(f.parts, func(p fmtparts.Part) bool { return hasText(c.Package, p) })
+		return f.index != nil || separated && !hasText(c.Package, f.parts)
 	}) {
 		return b + ".Len() > 0", nil
 	}
@@ -197,8 +190,8 @@ func builderForField(c *rewrite.Change) error {
 	parts := fmtparts.PartsOf(c.Package, assign.Rhs[0])
 	// With a nil pointer, the loop panics only if it gets as far as the field.
 	sure := !syntax.Is[*types.Pointer](v.Type().Underlying()) || c.NotNil(v, loop)
-	if len(parts) == 0 || len(parts) > maxWrites || !invariantName(c.Package, v, loop) || !blindTo(c.Package, assign, loop) ||
-		!sure && !slices.ContainsFunc(parts, func(p fmtparts.Part) bool { return hasText(c.Package, p) }) {
+	if len(parts) == 0 || len(parts) > maxWrites || !invariantName(c.Package, v, loop) || !cannotObserve(c.Package, assign, loop) ||
+		!sure && !hasText(c.Package, parts) {
 		return rewrite.Declinef("other code could see %s while the loop runs, or end the loop early", name)
 	}
 	if !isCopy(c.Package, parts) && runsAtEachLevel(c.Target) {
@@ -217,14 +210,12 @@ func invariantName(p facts.Package, v *types.Var, loop syntax.Cursor) bool {
 	return !syntax.Within(v.Pos(), loop.Node()) && (!syntax.Is[*types.Pointer](v.Type().Underlying()) || p.AssignedOnce(v))
 }
 
-// blindTo reports whether a loop always ends normally, does nothing that
+// cannotObserve reports whether a loop always ends normally, does nothing that
 // others can see, and reads no struct or string through a pointer, apart from
 // the left side of one assignment.
-func blindTo(p facts.Package, assign *ast.AssignStmt, loop syntax.Cursor) bool {
+func cannotObserve(p facts.Package, assign *ast.AssignStmt, loop syntax.Cursor) bool {
 	root, _ := p.RootOf(assign.Lhs[0])
-	if !syntax.Is[*ast.RangeStmt](loop.Node()) || slices.ContainsFunc(syntax.ExitsOf(loop), func(exit syntax.Cursor) bool {
-		return syntax.Is[*ast.ReturnStmt](exit.Node()) || syntax.JumpsPast(exit, loop)
-	}) {
+	if !syntax.Is[*ast.RangeStmt](loop.Node()) || maySkipRest(loop) {
 		return false
 	}
 	return p.EffectsBy(loop.Node(), func(c syntax.Cursor) facts.Effect {
@@ -245,4 +236,11 @@ func blindTo(p facts.Package, assign *ast.AssignStmt, loop syntax.Cursor) bool {
 		}
 		return does
 	}) == 0
+}
+
+// maySkipRest reports whether a statement may return, or jump past what follows it.
+func maySkipRest(stmt syntax.Cursor) bool {
+	return slices.ContainsFunc(syntax.ExitsOf(stmt), func(exit syntax.Cursor) bool {
+		return syntax.Is[*ast.ReturnStmt](exit.Node()) || syntax.JumpsPast(exit, stmt)
+	})
 }

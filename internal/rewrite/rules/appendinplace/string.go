@@ -85,11 +85,13 @@ func runsAtEachLevel(t rewrite.Target) bool { return t.MayRecurse(t.Func) || t.S
 // isCopy reports whether the old code pays for every byte of some parts, or they
 // are a constant.
 func isCopy(pkg facts.Package, parts []fmtparts.Part) bool {
-	return slices.ContainsFunc(parts, func(p fmtparts.Part) bool { return hasText(pkg, p) }) || !slices.ContainsFunc(parts, func(p fmtparts.Part) bool { return p.Kind == fmtparts.StringPart && mayBeLong(pkg, p) })
+	return hasText(pkg, parts) || !slices.ContainsFunc(parts, func(p fmtparts.Part) bool { return p.Kind == fmtparts.StringPart && mayBeLong(pkg, p) })
 }
 
-// hasText reports whether a part is never empty, whatever a constant is changed to.
-func hasText(pkg facts.Package, p fmtparts.Part) bool { return p.NeverEmpty() || pkg.IsText(p.Operand) }
+// hasText reports whether some parts are never empty, whatever a constant is changed to.
+func hasText(pkg facts.Package, parts []fmtparts.Part) bool {
+	return slices.ContainsFunc(parts, func(p fmtparts.Part) bool { return p.NeverEmpty() || pkg.IsText(p.Operand) })
+}
 
 func partsAdded(p facts.Package, g growth) (parts []fmtparts.Part) {
 	for _, e := range g.added {
@@ -102,12 +104,12 @@ func partsAdded(p facts.Package, g growth) (parts []fmtparts.Part) {
 func mayPassThrough(p facts.Package, g growth, v *types.Var) bool {
 	for _, step := range []func(syntax.Cursor) (syntax.Cursor, bool){syntax.Cursor.PrevSibling, syntax.Cursor.NextSibling} {
 		if stmt, ok := step(g.stmt); ok && syntax.InBlock(stmt) {
-			if other, ok := growthAt(p, stmt, v); ok && slices.ContainsFunc(partsAdded(p, other), func(part fmtparts.Part) bool { return hasText(p, part) }) {
+			if other, ok := growthAt(p, stmt, v); ok && hasText(p, partsAdded(p, other)) {
 				return false
 			}
 		}
 	}
-	return !isCopy(p, partsAdded(p, g)) && (p.Initializer(v) == nil || !slices.ContainsFunc(fmtparts.PartsOf(p, p.Initializer(v)), func(part fmtparts.Part) bool { return hasText(p, part) }))
+	return !isCopy(p, partsAdded(p, g)) && (p.Initializer(v) == nil || !hasText(p, fmtparts.PartsOf(p, p.Initializer(v))))
 }
 
 func errNeedlessCopy(v *types.Var) error {
@@ -190,7 +192,7 @@ func builderForLoop(c *rewrite.Change) error {
 // startsAsCopy reports whether the function has made, and so paid for, what a string
 // holds when a loop starts.
 func startsAsCopy(p facts.Package, v *types.Var, loop syntax.Cursor) bool {
-	if init := p.Initializer(v); init != nil && !isCopy(p, fmtparts.PartsOf(p, init)) || init == nil && v.Kind() != types.ResultVar && !p.StartsFresh(v) {
+	if init := p.Initializer(v); init != nil && !isCopy(p, fmtparts.PartsOf(p, init)) || init == nil && !p.StartsZero(v) {
 		return false
 	}
 	return !syntax.Repeats(loop, v.Pos()) && !slices.ContainsFunc(p.Uses(v), func(use syntax.Cursor) bool {
@@ -201,14 +203,8 @@ func startsAsCopy(p facts.Package, v *types.Var, loop syntax.Cursor) bool {
 
 // emptyUntil reports whether a string is still "" whenever a loop starts.
 func emptyUntil(p facts.Package, v *types.Var, loop syntax.Cursor) bool {
-	if init := p.Initializer(v); init != nil {
-		if text, ok := p.LiteralString(init); !ok || text != "" {
-			return false
-		}
-	} else if v.Kind() != types.ResultVar && !p.StartsFresh(v) {
-		return false
-	}
-	return !p.AssignedIn(v, v.Pos(), loop.Node().Pos()) && len(syntax.LoopsAround(loop)) == 0
+	text, literal := p.LiteralString(p.Initializer(v))
+	return (literal && text == "" || p.StartsZero(v)) && !p.AssignedIn(v, v.Pos(), loop.Node().Pos()) && len(syntax.LoopsAround(loop)) == 0
 }
 
 // redirect makes every mention of v in root use the builder b. It fails if v

@@ -133,7 +133,7 @@ func appendInParts(c *rewrite.Change) error {
 	c.Describef("append straight to %s", c.Brief(call.Args[0]))
 	// Several appends grow a slice by other steps than one does, and may write
 	// to an array that one would have left.
-	switch unseen := growsUnseen(c.Package, call); {
+	switch unseen := hidesCapacity(c.Package, call); {
 	case len(parts) == 1 && (first.Verb == "Uint" || first.Verb == "Int" && (unseen || c.IsLength(first.Operand))):
 		if c.Effects(call.Args[0]) != 0 && !c.Pure(first.Operand) {
 			return rewrite.Declinef("%s could change %s", c.Brief(first.Operand), dst)
@@ -152,9 +152,9 @@ func appendInParts(c *rewrite.Change) error {
 	return nil
 }
 
-// growsUnseen reports whether a call is all of "v = append(v, ...)", and no code
+// hidesCapacity reports whether a call is all of "v = append(v, ...)", and no code
 // can tell the capacity of v.
-func growsUnseen(p facts.Package, call *ast.CallExpr) bool {
+func hidesCapacity(p facts.Package, call *ast.CallExpr) bool {
 	v, stmt := p.Local(call.Args[0]), p.CursorOf(call).Parent()
 	return p.SelfAppend(stmt.Node()) == call && syntax.InBlock(stmt) && p.Unshared(v) && p.AliasingOf(p.Definition(v)).Returned == nil &&
 		!slices.ContainsFunc(p.Uses(v), func(use syntax.Cursor) bool { return asksCapacity(p, use) }) && !p.RefersTo(call.Args[1], v)
@@ -209,20 +209,14 @@ func asksCapacity(p facts.Package, use syntax.Cursor) bool {
 	return use.ParentEdgeKind() != edge.AssignStmt_Lhs && p.SelfAppend(use.Parent().Parent().Node()) == nil && p.AliasingOf(use).Extended != nil
 }
 
-func countNumbers(parts []fmtparts.Part) (n int) {
-	for _, p := range parts {
-		if p.IsNumber() {
-			n++
-		}
-	}
-	return n
-}
-
 // stackRoom returns an empty slice that is likely to hold the parts.
 func stackRoom(c *rewrite.Change, parts []fmtparts.Part) string {
-	size := 8 * countNumbers(parts)
+	size := 0
 	for _, p := range parts {
 		size += len(p.Literal)
+		if p.Kind == fmtparts.HexPart || p.Kind == fmtparts.StrconvPart && p.Verb != "Bool" && p.Verb != "Quote" {
+			size += 8 // for a number
+		}
 		if p.Operand != nil && c.Info.Types[p.Operand].Value == nil && !syntax.IsBasic(c.Under(p.Operand), types.IsNumeric|types.IsBoolean) {
 			size += 64
 		}

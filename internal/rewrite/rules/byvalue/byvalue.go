@@ -10,6 +10,7 @@ import (
 	"golang.org/x/tools/go/ast/edge"
 
 	"github.com/unheap/unheap/internal/code/facts"
+	"github.com/unheap/unheap/internal/code/stdlib"
 	"github.com/unheap/unheap/internal/code/syntax"
 	"github.com/unheap/unheap/internal/result"
 	"github.com/unheap/unheap/internal/rewrite"
@@ -104,7 +105,7 @@ func returnByValue(c *rewrite.Change) error {
 		return rewrite.Declinef("the results of %s are named", c.Func.Name())
 	case syntax.Defers(c.Func.Cursor):
 		return rewrite.Declinef("%s returns nil if a deferred call recovers", c.Func.Name())
-	case syntax.MustNotCopy(t) || !c.Fits(t, rewrite.MaxUnescaped):
+	case stdlib.MustNotCopy(t) || !c.Fits(t, rewrite.MaxUnescaped):
 		return rewrite.Declinef("the struct is large, or must not be copied")
 	}
 	typeName := c.Text(results[k].Type.(*ast.StarExpr).X)
@@ -169,7 +170,7 @@ func returnValue(c *rewrite.Change, ret *ast.ReturnStmt, k int, converted map[*t
 		if kind, i := syntax.AroundSliced(use).ParentEdge(); kind == edge.ReturnStmt_Results && i == k && !c.Captured(use, v) {
 			continue
 		}
-		if fate := c.AliasingAt(use, v, indirect); fate.Escapes() != nil || len(fate.Aliases) > 0 {
+		if aliasing := c.AliasingAt(use, v, indirect); aliasing.Escapes() != nil || len(aliasing.Aliases) > 0 {
 			return rewrite.Declinef("%s shares %s", c.Brief(syntax.AroundSliced(use).Parent().Node()), v.Name())
 		}
 		plain = plain && use.ParentEdgeKind() == edge.SelectorExpr_X

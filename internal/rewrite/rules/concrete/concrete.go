@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/unheap/unheap/internal/code/facts"
+	"github.com/unheap/unheap/internal/code/stdlib"
 	"github.com/unheap/unheap/internal/code/syntax"
 	"github.com/unheap/unheap/internal/result"
 	"github.com/unheap/unheap/internal/rewrite"
@@ -94,16 +95,9 @@ var directCalls = map[string]func(*rewrite.Change, *ast.CallExpr, narrowed) erro
 	"encoding/binary.Write": directEncode,
 }
 
-// inMemory reports whether t points to one of the standard streams in memory. Their
-// methods keep no argument, run no other code, and all have pointer receivers.
-func inMemory(t types.Type) bool {
-	return syntax.Is[*types.Pointer](types.Unalias(t)) &&
-		slices.ContainsFunc([]string{"bytes.Buffer", "bytes.Reader", "strings.Reader", "strings.Builder"}, func(name string) bool { return syntax.IsNamed(syntax.Pointee(t), name) })
-}
-
 func directReadFull(c *rewrite.Change, call *ast.CallExpr, known narrowed) error {
 	reader := known.typeOf(c.Package, call.Args[0])
-	if !inMemory(reader) {
+	if !stdlib.InMemory(reader) {
 		return rewrite.Declinef("%s is not known to be a reader in memory", c.Brief(call.Args[0]))
 	}
 	c.Replace(call.Fun, readFull(c, reader))
@@ -132,7 +126,7 @@ func readFull(c *rewrite.Change, reader types.Type) string {
 		}`, "readFull", rewrite.Camel("readFull", rewrite.TypeWord(reader)), rewrite.Camel("readFull", pkg, rewrite.TypeWord(reader)))
 }
 
-// streamType spells a type that is inMemory, and imports its package.
+// streamType spells a type that is a stream in memory, and imports its package.
 func streamType(c *rewrite.Change, t types.Type) string {
 	name := types.Unalias(syntax.Pointee(t)).(*types.Named).Obj()
 	return "*" + c.Std(name.Pkg().Path(), name.Name())
@@ -148,7 +142,7 @@ func receiverText(p facts.Package, e ast.Expr) string {
 
 // directWriteString makes the call that io.WriteString would.
 func directWriteString(c *rewrite.Change, call *ast.CallExpr, known narrowed) error {
-	if !inMemory(known.typeOf(c.Package, call.Args[0])) {
+	if !stdlib.InMemory(known.typeOf(c.Package, call.Args[0])) {
 		return rewrite.Declinef("%s is not known to be a writer in memory", c.Brief(call.Args[0]))
 	}
 	// The second argument is left alone, since it may be a site too.
@@ -185,7 +179,7 @@ func wireNumberOf(c *rewrite.Change, call *ast.CallExpr, t types.Type, known nar
 		return n, rewrite.Declinef("%s is not one plain integer, the same in every build", c.Brief(call.Args[2]))
 	}
 	// For any other stream the bytes still go to the heap, and only the number does not.
-	if c.Site.Cause == result.Library && !inMemory(known.typeOf(c.Package, call.Args[0])) {
+	if c.Site.Cause == result.Library && !stdlib.InMemory(known.typeOf(c.Package, call.Args[0])) {
 		return n, rewrite.Declinef("%s is not known to be in memory", c.Brief(call.Args[0]))
 	}
 	n.typ, n.size = basic, c.Pkg.Sizes.Sizeof(t)
@@ -194,7 +188,7 @@ func wireNumberOf(c *rewrite.Change, call *ast.CallExpr, t types.Type, known nar
 
 // stream spells the type of the stream: its own if it is in memory, or else iface.
 func (n wireNumber) stream(known narrowed, iface string) string {
-	if t := known.typeOf(n.Package, n.call.Args[0]); inMemory(t) {
+	if t := known.typeOf(n.Package, n.call.Args[0]); stdlib.InMemory(t) {
 		return streamType(n.Change, t)
 	}
 	return n.Std("io", iface)
@@ -233,7 +227,7 @@ func directDecode(c *rewrite.Change, call *ast.CallExpr, known narrowed) error {
 		return err
 	}
 	read, value := c.Std("io", "ReadFull"), "b[0]"
-	if t := known.typeOf(c.Package, call.Args[0]); inMemory(t) {
+	if t := known.typeOf(c.Package, call.Args[0]); stdlib.InMemory(t) {
 		read = readFull(c, t)
 	}
 	if n.size > 1 {

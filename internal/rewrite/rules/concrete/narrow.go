@@ -14,6 +14,8 @@ import (
 	"golang.org/x/tools/go/types/typeutil"
 
 	"github.com/unheap/unheap/internal/code/facts"
+	"github.com/unheap/unheap/internal/code/source"
+	"github.com/unheap/unheap/internal/code/stdlib"
 	"github.com/unheap/unheap/internal/code/syntax"
 	"github.com/unheap/unheap/internal/rewrite"
 )
@@ -64,7 +66,7 @@ func narrow(c *rewrite.Change, calls []syntax.Cursor) (narrowed, error) {
 func interfacesAt(c *rewrite.Change, calls []syntax.Cursor) []*types.Var {
 	var found []*types.Var
 	add := func(v *types.Var) {
-		if v != nil && syntax.IsNamedInterface(v.Type()) && !slices.Contains(found, v) {
+		if v != nil && source.IsInterface(v.Type()) && !slices.Contains(found, v) {
 			found = append(found, v)
 		}
 	}
@@ -102,7 +104,7 @@ func narrowFrom(c *rewrite.Change, v *types.Var, known narrowed) error {
 		}
 		for _, value := range values {
 			switch t, from := known.typeOf(c.Package, value), c.Local(value); {
-			case from != nil && syntax.IsNamedInterface(t):
+			case from != nil && source.IsInterface(t):
 				if !slices.Contains(group, from) {
 					group = append(group, from)
 				}
@@ -118,7 +120,7 @@ func narrowFrom(c *rewrite.Change, v *types.Var, known narrowed) error {
 	if only == nil {
 		return rewrite.Declinef("nothing is passed as %s", v.Name())
 	}
-	if !inMemory(only) {
+	if !stdlib.InMemory(only) {
 		return rewrite.Declinef("%s is not given a stream in memory", v.Name())
 	}
 	for _, v := range group {

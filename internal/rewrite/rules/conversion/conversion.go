@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/unheap/unheap/internal/code/facts"
+	"github.com/unheap/unheap/internal/code/stdlib"
 	"github.com/unheap/unheap/internal/code/syntax"
 	"github.com/unheap/unheap/internal/rewrite"
 )
@@ -42,55 +43,13 @@ EqualFold is used only where it agrees on all input, which it does not for "yes"
 	Forms: []rewrite.Form{undoRoundTrip, appendInsteadOfConverting, useTwin, sinkConversion, compareFolded},
 }
 
-// A twin is the function that does the same for the other kind of text.
-type twin struct {
-	name  string
-	texts int // how many of the first arguments change their type
-	// yieldsText is set if the result changes its type too.
-	yieldsText bool
-}
-
-var twins = func() map[string]twin {
-	table := map[string]twin{}
-	add := func(forBytes, forString string, texts int, yieldsText bool) {
-		table[forBytes], table[forString] = twin{forString, texts, yieldsText}, twin{forBytes, texts, yieldsText}
-	}
-	both := func(texts int, yieldsText bool, names string) {
-		for name := range strings.FieldsSeq(names) {
-			add("bytes."+name, "strings."+name, texts, yieldsText)
-		}
-	}
-	both(2, false, "Compare Contains Count EqualFold HasPrefix HasSuffix Index LastIndex")
-	both(1, false, "ContainsAny ContainsRune IndexAny IndexByte IndexRune LastIndexAny LastIndexByte")
-	both(1, true, "ToLower ToUpper Trim TrimLeft TrimRight TrimSpace")
-	both(2, true, "TrimPrefix TrimSuffix")
-	both(3, true, "Replace ReplaceAll")
-	for _, name := range []string{"DecodeRune", "DecodeLastRune", "FullRune", "RuneCount"} {
-		add("unicode/utf8."+name, "unicode/utf8."+name+"InString", 1, false)
-	}
-	add("unicode/utf8.Valid", "unicode/utf8.ValidString", 1, false)
-	const re = "(*regexp.Regexp)."
-	add(re+"Match", re+"MatchString", 1, false)
-	for _, find := range []string{"Find", "FindAll"} {
-		add(re+find+"Index", re+find+"StringIndex", 1, false)
-		add(re+find+"SubmatchIndex", re+find+"StringSubmatchIndex", 1, false)
-	}
-	add(re+"Find", re+"FindString", 1, true)
-	add(re+"ReplaceAll", re+"ReplaceAllString", 2, true)
-	add(re+"ReplaceAllLiteral", re+"ReplaceAllLiteralString", 2, true)
-	for _, writer := range []string{"(*bytes.Buffer).", "(*strings.Builder).", "(*os.File).", "(*hash/maphash.Hash)."} {
-		add(writer+"Write", writer+"WriteString", 1, false)
-	}
-	return table
-}()
-
 // twinCall returns the call with the twin as its callee. The argument arg
 // becomes raw, and the other texts must be conversions or constants: to
 // convert a variable could copy far more than the call reads.
 func twinCall(c *rewrite.Change, call *ast.CallExpr, arg ast.Node, raw string) (func() string, bool) {
-	t, ok := twins[c.Callee(call)]
+	t, ok := stdlib.Twins[c.Callee(call)]
 	sel, isSelector := call.Fun.(*ast.SelectorExpr)
-	if !ok || !isSelector || len(call.Args) < t.texts || c.Info.Types[sel.X].IsType() {
+	if !ok || !isSelector || len(call.Args) < t.Texts || c.Info.Types[sel.X].IsType() {
 		return nil, false
 	}
 	// The outer type of an embedded field may have a method of the twin's name.
@@ -101,11 +60,11 @@ func twinCall(c *rewrite.Change, call *ast.CallExpr, arg ast.Node, raw string) (
 	for i, e := range call.Args {
 		operand, kind := c.TextConversion(e)
 		switch {
-		case e == arg && i < t.texts:
+		case e == arg && i < t.Texts:
 			args[i] = raw
 		case e == arg || !c.Pure(e):
 			return nil, false
-		case i >= t.texts:
+		case i >= t.Texts:
 			args[i] = c.Text(e)
 		case kind != facts.NotText:
 			args[i] = c.Text(operand)
@@ -116,10 +75,10 @@ func twinCall(c *rewrite.Change, call *ast.CallExpr, arg ast.Node, raw string) (
 		}
 	}
 	return func() string {
-		dot := strings.LastIndex(t.name, ".")
-		callee := c.Text(sel.X) + t.name[dot:]
-		if t.name[0] != '(' {
-			callee = c.Std(t.name[:dot], t.name[dot+1:])
+		dot := strings.LastIndex(t.Name, ".")
+		callee := c.Text(sel.X) + t.Name[dot:]
+		if t.Name[0] != '(' {
+			callee = c.Std(t.Name[:dot], t.Name[dot+1:])
 		}
 		return callee + "(" + strings.Join(args, ", ") + ")"
 	}, true
@@ -132,7 +91,7 @@ func undoRoundTrip(c *rewrite.Change) error {
 	for at, up := c.At, 0; up < 3 && syntax.Is[*ast.CallExpr](at.Node()); at, up = at.Parent(), up+1 {
 		inner, kind := c.TextConversion(at.Node())
 		call, ok := inner.(*ast.CallExpr)
-		if !ok || !twins[c.Callee(call)].yieldsText || syntax.Is[*types.Named](types.Unalias(c.Info.TypeOf(at.Node().(ast.Expr)))) {
+		if !ok || !stdlib.Twins[c.Callee(call)].YieldsText || syntax.Is[*types.Named](types.Unalias(c.Info.TypeOf(at.Node().(ast.Expr)))) {
 			continue
 		}
 		original, between := c.TextConversion(call.Args[0])

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/tools/go/ast/edge"
 
 	"github.com/unheap/unheap/internal/code/facts"
+	"github.com/unheap/unheap/internal/code/stdlib"
 	"github.com/unheap/unheap/internal/code/syntax"
 	"github.com/unheap/unheap/internal/rewrite"
 )
@@ -107,7 +108,7 @@ func callWithoutCopy(c *rewrite.Change, use syntax.Cursor, operand ast.Expr, raw
 			apply, _ := withoutCopy(c, syntax.Outer(at), operand, text(), kind)
 			return apply
 		}
-	case !twins[name].yieldsText:
+	case !stdlib.Twins[name].YieldsText:
 		if text, ok := twinCall(c, call, use.Node(), raw); ok {
 			return func() { c.Replace(call, text()) }
 		}
@@ -115,14 +116,11 @@ func callWithoutCopy(c *rewrite.Change, use syntax.Cursor, operand ast.Expr, raw
 	return nil
 }
 
-// plainConsumers only read from a reader, and never show it to other code.
-var plainConsumers = []string{"bufio.NewScanner", "encoding/json.NewDecoder", "encoding/csv.NewReader", "io.ReadAll", "io/ioutil.ReadAll"}
-
 // consumedHere reports whether the call at c is a plain consumer that is done with
 // its reader when the function returns, and so needs no copy of the text.
 func consumedHere(p facts.Package, c syntax.Cursor) bool {
 	name := p.Callee(c.Node())
-	if !slices.Contains(plainConsumers, name) || syntax.RunsLater(c) {
+	if !slices.Contains(stdlib.PlainConsumers, name) || syntax.RunsLater(c) {
 		return false
 	}
 	mentions := []syntax.Cursor{c}
@@ -241,8 +239,8 @@ func onlyLookedAt(p facts.Package, c syntax.Cursor) bool {
 	case *ast.IndexExpr:
 		return c.ParentEdgeKind() == edge.IndexExpr_Index && p.AccessAt(c.Parent()) == facts.Loaded
 	case *ast.CallExpr:
-		twin, ok := twins[p.Callee(parent)]
-		return p.Callee(parent) == "len" || ok && !twin.yieldsText && strings.HasPrefix(twin.name, "bytes.")
+		twin, ok := stdlib.Twins[p.Callee(parent)]
+		return p.Callee(parent) == "len" || ok && !twin.YieldsText && strings.HasPrefix(twin.Name, "bytes.")
 	}
 	return c.ParentEdgeKind() == edge.SwitchStmt_Tag
 }

@@ -40,14 +40,6 @@ in the statement could change an argument before it is read.`,
 	Unescapes: true,
 }
 
-// printCall returns the site's call of Errorf, or of Sprint and its like.
-func printCall(c *rewrite.Change) (syntax.Cursor, bool) {
-	return fmtparts.CallAround(c, func(call syntax.Cursor) bool {
-		_, ok := c.PrintStyle(call.Node(), "Sprint")
-		return ok || c.Callee(call.Node()) == "fmt.Errorf"
-	})
-}
-
 // The most that reads as well as a format does.
 const (
 	maxConversions = 3
@@ -63,7 +55,10 @@ const (
 // operand is not empty, in which case it is that operand. So if a part is a string
 // from elsewhere, another must never be empty.
 func concatenate(c *rewrite.Change) error {
-	at, ok := printCall(c)
+	at, ok := fmtparts.CallAround(c, func(call syntax.Cursor) bool {
+		_, ok := c.PrintStyle(call.Node(), "Sprint")
+		return ok || c.Callee(call.Node()) == "fmt.Errorf"
+	})
 	if !ok {
 		return rewrite.ErrNoMatch
 	}

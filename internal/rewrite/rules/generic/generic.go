@@ -107,7 +107,7 @@ func sortByMethods(c *rewrite.Change, at syntax.Cursor, twin string) error {
 		x = operand
 	}
 	// Floats that are equal can still be told apart, so their order must not change.
-	if syntax.IsNamed(t, "sort.IntSlice") || syntax.IsNamed(t, "sort.StringSlice") || syntax.IsNamed(t, "sort.Float64Slice") && twin != "SortStable" && !reversed {
+	if syntax.IsNamed(t, "sort.IntSlice", "sort.StringSlice") || syntax.IsNamed(t, "sort.Float64Slice") && twin != "SortStable" && !reversed {
 		c.Needs("go1.21", "package slices")
 		text := c.Std("slices", strings.TrimSuffix(twin, "Stable")) + "(" + c.Text(x) + ")"
 		if reversed {

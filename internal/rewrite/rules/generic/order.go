@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/unheap/unheap/internal/code/facts"
+	"github.com/unheap/unheap/internal/code/stdlib"
 	"github.com/unheap/unheap/internal/code/syntax"
 	"github.com/unheap/unheap/internal/rewrite"
 )
@@ -38,7 +39,7 @@ func (o *ordering) call(twin, x string, sig *types.Signature) (string, error) {
 		return "", err
 	}
 	// A check for order may read one field while other code writes the next.
-	if syntax.MustNotCopy(elem) || !o.Fits(elem, maxCompared) || twin == "IsSorted" && (syntax.Is[*types.Struct](elem.Underlying()) || syntax.Is[*types.Array](elem.Underlying())) {
+	if stdlib.MustNotCopy(elem) || !o.Fits(elem, maxCompared) || twin == "IsSorted" && (syntax.Is[*types.Struct](elem.Underlying()) || syntax.Is[*types.Array](elem.Underlying())) {
 		return "", rewrite.Declinef("each comparison would copy a whole %s", o.ShortType(elem))
 	}
 	// Operands may also change places, or be evaluated twice.

@@ -115,7 +115,7 @@ func allocatesWithin(p facts.Package, call *ast.CallExpr) bool {
 }
 
 func isMatcher(t types.Type) bool {
-	return syntax.Is[*types.Pointer](types.Unalias(t)) && (syntax.IsNamed(syntax.Pointee(t), "regexp.Regexp") || syntax.IsNamed(syntax.Pointee(t), "strings.Replacer"))
+	return syntax.Is[*types.Pointer](types.Unalias(t)) && syntax.IsNamed(syntax.Pointee(t), "regexp.Regexp", "strings.Replacer")
 }
 
 // shareable declines unless one value can stand for all that at makes.
@@ -172,9 +172,9 @@ func handsOut(p facts.Package, c syntax.Cursor) bool {
 	return f.Escapes() != nil || f.Written != nil
 }
 
-// holder returns the variable that is declared to hold just the value at c,
+// holdingVariable returns the variable that is declared to hold just the value at c,
 // and keeps it, with its declaration.
-func holder(c *rewrite.Change, at syntax.Cursor) (*types.Var, syntax.Cursor) {
+func holdingVariable(c *rewrite.Change, at syntax.Cursor) (*types.Var, syntax.Cursor) {
 	lhs, _ := syntax.AssignedTo(at)
 	stmt, _ := syntax.StatementOf(at)
 	if lhs == nil || c.Local(lhs) == nil {
@@ -203,7 +203,7 @@ func takeDeclaration(c *rewrite.Change, stmt syntax.Cursor) (above, after string
 	return c.File.Between(start, stmt.Node().Pos()), c.TakeStatement(&ast.BadStmt{From: start, To: stmt.Node().End()})
 }
 
-// hoistFromLoop is safe because invariant shows that each round would compute the
+// hoistFromLoop is safe because Invariant shows that each round would compute the
 // same value, with no effect, and shareable that nobody can tell one from many.
 // The first evaluation stays where it was, behind the same conditions, unless it
 // is so trivial that nothing can show that it ran.
@@ -234,7 +234,7 @@ func outermostInvariant(c *rewrite.Change, at syntax.Cursor) (loop syntax.Cursor
 
 func moveOut(c *rewrite.Change, at, loop syntax.Cursor) error {
 	e := at.Node().(ast.Expr)
-	v, stmt := holder(c, at)
+	v, stmt := holdingVariable(c, at)
 	var name, above, after string
 	if v != nil && onlyMeaning(c.Package, v, c.Func.Cursor) && c.Lookup(v.Name(), loop.Node().Pos()) == nil {
 		name = v.Name()

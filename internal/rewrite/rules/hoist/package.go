@@ -44,7 +44,7 @@ func hoistToPackage(c *rewrite.Change) error {
 			declareOnce(c, name, c.Info.TypeOf(e), "return "+standalone(c, e))
 			return nil
 		}
-		v, stmt := holder(c, at)
+		v, stmt := holdingVariable(c, at)
 		name := globalFor(c, v, globalNames(c, e))
 		var above, after string
 		if v == nil {
@@ -73,7 +73,7 @@ func smallEnoughToKeep(c *rewrite.Change, code ...ast.Node) error {
 			call, _ := parent.Node().(*ast.CallExpr)
 			if at.ParentEdgeKind() == edge.RangeStmt_X || parent.ParentEdgeKind() == edge.ForStmt_Cond || parent.Parent().ParentEdgeKind() == edge.ForStmt_Init ||
 				call != nil && (c.Callee(call) == "make" || strings.HasSuffix(c.Callee(call), ".Repeat") || callsOwn(c.Package, call)) {
-				sizes = append(sizes, c.SizeInThisBuild(syntax.ExprAt(at)))
+				sizes = append(sizes, source.ConstantInt(c.Info, syntax.ExprAt(at)))
 			}
 		}
 	}

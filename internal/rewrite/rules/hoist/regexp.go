@@ -155,7 +155,7 @@ func hoistPatternList(c *rewrite.Change) error {
 // from for this one use. In that case it also returns the declaration.
 func literalBehind(c *rewrite.Change, e ast.Expr) (list *ast.CompositeLit, decl syntax.Cursor) {
 	if v := c.Local(e); v != nil && len(c.Uses(v)) == 1 && c.Initializer(v) != nil {
-		if held, stmt := holder(c, c.CursorOf(c.Initializer(v))); held == v {
+		if held, stmt := holdingVariable(c, c.CursorOf(c.Initializer(v))); held == v {
 			e, decl = c.Initializer(v), stmt
 		}
 	}
@@ -167,7 +167,7 @@ func literalBehind(c *rewrite.Change, e ast.Expr) (list *ast.CompositeLit, decl 
 
 // rangeOverRegexps makes the loop's variable stand for a call of MustCompile.
 func rangeOverRegexps(c *rewrite.Change, loop *ast.RangeStmt, call *ast.CallExpr) {
-	v, stmt := holder(c, c.At)
+	v, stmt := holdingVariable(c, c.At)
 	if v != nil && onlyMeaning(c.Package, v, c.CursorOf(loop)) && c.Allows("go1.22") {
 		c.MergeInto(stmt.Node(), c.CursorOf(loop))
 		c.Replace(loop.Value, v.Name())

@@ -6,6 +6,7 @@ import (
 	"go/types"
 
 	"github.com/unheap/unheap/internal/code/facts"
+	"github.com/unheap/unheap/internal/code/stdlib"
 	"github.com/unheap/unheap/internal/code/syntax"
 	"github.com/unheap/unheap/internal/rewrite"
 )
@@ -15,7 +16,7 @@ import (
 // depends on nothing else and touches nothing else, so hoistToPackage's argument holds.
 func hoistFilledTable(c *rewrite.Change) error {
 	v := tableVariable(c)
-	if !c.Unshared(v) || syntax.IsTextBuffer(syntax.Pointee(v.Type())) {
+	if !c.Unshared(v) || stdlib.IsTextBuffer(syntax.Pointee(v.Type())) {
 		return rewrite.ErrNoMatch
 	}
 	decl, ok := c.DeclaringStatement(v)

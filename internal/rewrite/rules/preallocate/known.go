@@ -107,7 +107,7 @@ func (k *counter) otherEffects(code ...syntax.Cursor) facts.Effect {
 // region would panic too, before it does anything that others can see.
 func (k *counter) panicsAnyway(e ast.Expr) bool {
 	stmt, _ := syntax.StatementOf(k.CursorOf(e))
-	if k.each == nil || stmt.Parent().Node() != k.each.Body || !onlyFollows(k.Package, e) || k.CursorOf(k.each).Parent() != k.region[0].Parent() ||
+	if k.each == nil || stmt.Parent().Node() != k.each.Body || !k.onlyFollows(e) || k.CursorOf(k.each).Parent() != k.region[0].Parent() ||
 		k.before != k.region[0] && !k.nothingBetween() {
 		return false
 	}
@@ -115,12 +115,7 @@ func (k *counter) panicsAnyway(e ast.Expr) bool {
 		for range root.Preorder((*ast.BranchStmt)(nil), (*ast.ReturnStmt)(nil), (*ast.ForStmt)(nil)) {
 			return true
 		}
-		return k.EffectsBy(root.Node(), func(c syntax.Cursor) facts.Effect {
-			if k.isOwnWork(c) {
-				return 0
-			}
-			return effectButNil(k.Package, c)
-		})&^facts.Reads != 0
+		return !k.onlyFollows(root.Node())
 	})
 }
 
@@ -141,12 +136,9 @@ func (k *counter) isOwnWork(c syntax.Cursor) bool {
 // nothingBetween reports whether nothing can be noticed from where the size
 // is evaluated up to the region.
 func (k *counter) nothingBetween() bool {
-	for stmt, ok := k.before, true; ok && stmt != k.region[0]; stmt, ok = stmt.NextSibling() {
-		if k.Effects(stmt.Node()) != 0 || len(syntax.ExitsOf(stmt)) > 0 {
-			return false
-		}
-	}
-	return k.before.Parent() == k.region[0].Parent()
+	return k.before.Parent() == k.region[0].Parent() && !slices.ContainsFunc(k.upTo(k.region.Pos()), func(stmt syntax.Cursor) bool {
+		return k.Effects(stmt.Node()) != 0 || len(syntax.ExitsOf(stmt)) > 0
+	})
 }
 
 // length returns the size len(e). That of a named constant or an array is written
@@ -179,7 +171,7 @@ func (k *counter) length(e ast.Expr, first bool) (size, bool) {
 	return lengthSize(n.terms[0]), k.known(e, first)
 }
 
-// A loop that ends early wastes the room for its other rounds. This file finds
+// A loop that ends early wastes the room for its other rounds. What follows finds
 // the ways in which one can, and bounds the waste where one is let through.
 
 // running returns the code that runs after the room is made, up to the statement
@@ -290,15 +282,16 @@ func elementsOf(t types.Type) []types.Type {
 	return nil
 }
 
-// onlyFollows reports whether n does nothing that others can see, and can
-// panic only on a nil pointer.
-func onlyFollows(p facts.Package, n ast.Node) bool {
-	return p.EffectsBy(n, func(c syntax.Cursor) facts.Effect { return effectButNil(p, c) })&^facts.Reads == 0
-}
-
-func effectButNil(p facts.Package, c syntax.Cursor) facts.Effect {
-	if sel, ok := c.Node().(*ast.SelectorExpr); ok && p.Derefs(sel) {
-		return p.OuterEffect(c) &^ facts.Panics
-	}
-	return p.OuterEffect(c)
+// onlyFollows reports whether n, apart from the region's own work, does nothing that
+// others can see, and can panic only on a nil pointer.
+func (k *counter) onlyFollows(n ast.Node) bool {
+	return k.EffectsBy(n, func(c syntax.Cursor) facts.Effect {
+		if k.isOwnWork(c) {
+			return 0
+		}
+		if sel, ok := c.Node().(*ast.SelectorExpr); ok && k.Derefs(sel) {
+			return k.OuterEffect(c) &^ facts.Panics
+		}
+		return k.OuterEffect(c)
+	})&^facts.Reads == 0
 }

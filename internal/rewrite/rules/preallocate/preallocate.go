@@ -11,6 +11,7 @@ import (
 	"golang.org/x/tools/go/ast/edge"
 
 	"github.com/unheap/unheap/internal/code/facts"
+	"github.com/unheap/unheap/internal/code/stdlib"
 	"github.com/unheap/unheap/internal/code/syntax"
 	"github.com/unheap/unheap/internal/rewrite"
 )
@@ -61,9 +62,9 @@ func measured(c *rewrite.Change, k counter) *counter {
 
 // sameSizeAt reports whether counting earlier gives as good a size.
 func sameSizeAt(c *rewrite.Change, k counter, earlier syntax.Cursor) bool {
-	late := measured((&rewrite.Change{Target: c.Target}), k)
+	late := measured(&rewrite.Change{Target: c.Target}, k)
 	k.before = earlier
-	early := measured((&rewrite.Change{Target: c.Target}), k)
+	early := measured(&rewrite.Change{Target: c.Target}, k)
 	return early != nil && (late == nil || late.total.String() == early.total.String() && late.exact == early.exact)
 }
 
@@ -78,7 +79,7 @@ func (k *counter) emit(before syntax.Cursor, lines ...string) {
 func creationOf(p facts.Package, v *types.Var, field string) (creation ast.Expr, ok bool) {
 	init := p.Initializer(v)
 	if init == nil {
-		return nil, (v.Kind() == types.ResultVar || p.StartsFresh(v)) && (field == "" || syntax.Is[*types.Struct](v.Type().Underlying()))
+		return nil, p.StartsZero(v) && (field == "" || syntax.Is[*types.Struct](v.Type().Underlying()))
 	}
 	if field == "" {
 		return init, true
@@ -197,7 +198,7 @@ func presizeBuffer(c *rewrite.Change) error {
 		return rewrite.ErrNoMatch
 	}
 	buffer := call.Fun.(*ast.SelectorExpr).X
-	if !syntax.IsTextBuffer(syntax.Pointee(c.Info.TypeOf(buffer))) {
+	if !stdlib.IsTextBuffer(syntax.Pointee(c.Info.TypeOf(buffer))) {
 		return rewrite.ErrNoMatch
 	}
 	v := c.Local(buffer)
@@ -285,7 +286,7 @@ func appendThenReverse(c *rewrite.Change) error {
 		return rewrite.ErrNoMatch
 	}
 	loop := loops[len(loops)-1]
-	if err := fillsUnseen(c, v, assign, loop); err != nil {
+	if err := checkOnlyPrepends(c, v, assign, loop); err != nil {
 		return err
 	}
 	c.Needs("go1.21", "slices.Reverse")
@@ -308,12 +309,11 @@ func appendThenReverse(c *rewrite.Change) error {
 	return nil
 }
 
-// fillsUnseen declines unless v starts empty, and up to the end of a loop only
+// checkOnlyPrepends declines unless v starts empty, and up to the end of a loop only
 // one assignment has anything to do with its elements.
-func fillsUnseen(c *rewrite.Change, v *types.Var, assign *ast.AssignStmt, loop syntax.Cursor) error {
+func checkOnlyPrepends(c *rewrite.Change, v *types.Var, assign *ast.AssignStmt, loop syntax.Cursor) error {
 	init, fn := c.Initializer(v), syntax.FuncOf(loop)
-	empty := init != nil && c.StartsEmpty(init) || c.Callee(init) == "make" && c.Text(init.(*ast.CallExpr).Args[1]) == "0" ||
-		init == nil && (v.Kind() == types.ResultVar || c.StartsFresh(v))
+	empty := init != nil && c.StartsEmpty(init) || c.Callee(init) == "make" && c.Text(init.(*ast.CallExpr).Args[1]) == "0" || c.StartsZero(v)
 	if !empty || c.Volatile(v) || c.Captured(loop, v) {
 		return rewrite.Declinef("%s may not start empty, or is shared", v.Name())
 	}

@@ -52,7 +52,7 @@ func presizeSlice(c *rewrite.Change) error {
 	if declared && (s.creation != nil || !s.showsNil && alone && s.field == "") && decl.Parent() == s.region[0].Parent() && sameSizeAt(c, k, decl) {
 		k.before = decl
 	}
-	if early := measured((&rewrite.Change{Target: c.Target}), k); early != nil && len(early.total.guards) > 0 {
+	if early := measured(&rewrite.Change{Target: c.Target}, k); early != nil && len(early.total.guards) > 0 {
 		k.before = s.region[0] // where a guarded make must stand
 	}
 	counted := measured(c, k)

@@ -108,9 +108,9 @@ func (r *reusing) confined(f facts.Aliasing) error {
 	if n := f.Escapes(); n != nil {
 		return rewrite.Declinef("%s may outlive the round, through %s", r.v.Name(), r.Brief(n))
 	}
-	for _, holder := range f.Aliases {
-		if !syntax.Within(holder.Pos(), r.round) {
-			return rewrite.Declinef("%s outlives the round in %s", r.v.Name(), holder.Name())
+	for _, alias := range f.Aliases {
+		if !syntax.Within(alias.Pos(), r.round) {
+			return rewrite.Declinef("%s outlives the round in %s", r.v.Name(), alias.Name())
 		}
 	}
 	return nil
@@ -144,12 +144,12 @@ func (r *reusing) slice() error {
 	} else if !r.StartsEmpty(r.init) {
 		return rewrite.ErrNoMatch
 	}
-	fate := r.AliasingOf(r.Definition(r.v))
-	if err := r.confined(fate); err != nil {
+	aliasing := r.AliasingOf(r.Definition(r.v))
+	if err := r.confined(aliasing); err != nil {
 		return err
 	}
-	if fate.Compared != nil {
-		return rewrite.Declinef("%s tells a nil slice from an empty one", r.Brief(fate.Compared))
+	if aliasing.Compared != nil {
+		return rewrite.Declinef("%s tells a nil slice from an empty one", r.Brief(aliasing.Compared))
 	}
 	elem := r.v.Type().Underlying().(*types.Slice).Elem()
 	if syntax.HasReferences(elem) || syntax.Contains(elem, func(t types.Type) bool { return syntax.IsBasic(t, types.IsString) }) {
@@ -237,11 +237,11 @@ func (r *reusing) onlyFills(use syntax.Cursor) error {
 	if name != "Bytes" {
 		return nil
 	}
-	fate := r.AliasingOf(call)
-	if err := r.confined(fate); err != nil {
+	aliasing := r.AliasingOf(call)
+	if err := r.confined(aliasing); err != nil {
 		return err
 	}
-	if fate.Compared != nil || fate.Extended != nil || fate.Written != nil {
+	if aliasing.Compared != nil || aliasing.Extended != nil || aliasing.Written != nil {
 		return rewrite.Declinef("%s is used for more than reading", r.Brief(call.Node()))
 	}
 	return nil

@@ -47,7 +47,7 @@ func splitIntoFields(c *rewrite.Change) error {
 		return err
 	}
 	// Split clips its parts, and Cut does not.
-	if fate := c.DeepAliasingOf(c.Definition(v)); sp.pkg == "bytes" && (fate.Escapes() != nil || fate.Extended != nil || fate.Compared != nil) {
+	if aliasing := c.DeepAliasingOf(c.Definition(v)); sp.pkg == "bytes" && (aliasing.Escapes() != nil || aliasing.Extended != nil || aliasing.Compared != nil) {
 		return rewrite.Declinef("a part of %s would gain capacity", v.Name())
 	}
 	code, ok := f.cutOnce()

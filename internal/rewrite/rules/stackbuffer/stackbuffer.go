@@ -117,18 +117,18 @@ func stackMake(c *rewrite.Change) error {
 	// On the heap, the smallest input would pay for the whole capacity. Where AliasingOf
 	// loses track, the compiler's word that the slice stays is good enough, but only
 	// for the copy of the function that was measured, so that must be the only one.
-	fate := c.AliasingOf(c.Definition(v))
-	switch n := fate.Escapes(); {
+	aliasing := c.AliasingOf(c.Definition(v))
+	switch n := aliasing.Escapes(); {
 	case n == nil:
-	case c.Site.Cause == result.VariableSize && (fate.Returned != nil || c.MayBeInlined()):
+	case c.Site.Cause == result.VariableSize && (aliasing.Returned != nil || c.MayBeInlined()):
 		return rewrite.Declinef("%s may escape through %s in another caller, which would pay for the whole capacity", v.Name(), c.Brief(n))
 	case c.Site.Cause == result.VariableSize:
-	case fate.Returned != nil:
+	case aliasing.Returned != nil:
 		return rewrite.ErrNoMatch
 	default:
 		return rewrite.Declinef("%s may outlive the function, through %s", v.Name(), c.Brief(n))
 	}
-	limit, err := stackCapacity(c, v.Type(), 1)
+	limit, err := stackCapacity(c, v.Type())
 	if err != nil {
 		return err
 	}
@@ -175,17 +175,17 @@ func stackMake(c *rewrite.Change) error {
 // roomFor returns a capacity for the slice v, if no code could notice it. As v
 // does not escape in any caller, the buffer never lands on the heap.
 func roomFor(c *rewrite.Change, v *types.Var) (string, error) {
-	fate := c.AliasingOf(c.Definition(v))
-	if fate.Escapes() != nil {
+	aliasing := c.AliasingOf(c.Definition(v))
+	if aliasing.Escapes() != nil {
 		return "", rewrite.ErrNoMatch
 	}
 	if n := c.CapacityUse(v); n != nil {
 		return "", rewrite.Declinef("%s depends on the capacity of %s", c.Brief(n), v.Name())
 	}
-	if fate.Compared != nil && !syntax.Is[*ast.CompositeLit](c.Initializer(v)) && c.Callee(c.Initializer(v)) != "make" {
-		return "", rewrite.Declinef("%s tells a nil slice from an empty one", c.Brief(fate.Compared))
+	if aliasing.Compared != nil && !syntax.Is[*ast.CompositeLit](c.Initializer(v)) && c.Callee(c.Initializer(v)) != "make" {
+		return "", rewrite.Declinef("%s tells a nil slice from an empty one", c.Brief(aliasing.Compared))
 	}
-	return stackCapacity(c, v.Type(), 1)
+	return stackCapacity(c, v.Type())
 }
 
 // stackGrown handles a slice that starts empty, or as a literal, and grows by append.
@@ -278,7 +278,7 @@ func stackEncoding(c *rewrite.Change) error {
 	if !ok || len(call.Args) != 1 || c.Site.MaxSize <= rewrite.CompilerBuffer || c.Info.Selections[encoder] != nil && len(c.Info.Selections[encoder].Index()) > 1 {
 		return rewrite.ErrNoMatch
 	}
-	limit, err := stackCapacity(c, syntax.ByteSlice, 1)
+	limit, err := stackCapacity(c, syntax.ByteSlice)
 	if err != nil {
 		return err
 	}
@@ -288,9 +288,9 @@ func stackEncoding(c *rewrite.Change) error {
 	return nil
 }
 
-// stackCapacity returns a capacity for a slice that holds the measured size. It
-// is at least the given one, where the frame allows.
-func stackCapacity(c *rewrite.Change, slice types.Type, least int64) (string, error) {
+// stackCapacity returns a capacity for a slice that holds the measured size, where
+// the frame allows.
+func stackCapacity(c *rewrite.Change, slice types.Type) (string, error) {
 	size, known := c.SizeOf(slice.Underlying().(*types.Slice).Elem())
 	if !known {
 		return "", rewrite.ErrElementSize
@@ -299,7 +299,7 @@ func stackCapacity(c *rewrite.Change, slice types.Type, least int64) (string, er
 		return "", rewrite.ErrNoMatch
 	}
 	n, most := int64(1), c.StackAllowance()
-	for (n < least || n*size < max(c.Site.MaxSize, 2*rewrite.CompilerBuffer)) && 2*n*size <= most {
+	for n*size < max(c.Site.MaxSize, 2*rewrite.CompilerBuffer) && 2*n*size <= most {
 		n *= 2
 	}
 	if n*size < c.Site.MinSize || size > most {

@@ -39,55 +39,24 @@ call that could look at the stack.`,
 	Unescapes: true,
 }
 
-// boxedAs returns the interface type that the expression at c is converted to, or nil.
-func boxedAs(p facts.Package, c syntax.Cursor) types.Type {
-	var to types.Type
-	kind, i := c.ParentEdge()
-	switch parent := c.Parent().Node().(type) {
-	case *ast.CallExpr:
-		sig, isCall := p.Under(parent.Fun).(*types.Signature)
-		callee, isFunc := typeutil.Callee(p.Info, parent).(*types.Func)
-		switch {
-		case kind != edge.CallExpr_Args || parent.Ellipsis.IsValid() || isFunc && callee.Origin().Signature().TypeParams().Len() > 0:
-		case !isCall:
-			to = p.Info.TypeOf(parent)
-		case sig.Variadic() && i >= sig.Params().Len()-1:
-			to = sig.Params().At(sig.Params().Len() - 1).Type().Underlying().(*types.Slice).Elem()
-		default:
-			to = sig.Params().At(i).Type()
+// isBoxed reports whether the expression at c is converted to an interface, as an
+// argument, an element, an assigned value or a result of a declared function.
+func isBoxed(p facts.Package, c syntax.Cursor) bool {
+	switch parent := c.Parent().Node(); c.ParentEdgeKind() {
+	case edge.SendStmt_Value, edge.IndexExpr_Index, edge.KeyValueExpr_Key:
+		return false
+	case edge.ReturnStmt_Results:
+		if syntax.Is[*ast.FuncLit](syntax.FuncOf(c).Node()) {
+			return false
 		}
-	case *ast.ReturnStmt:
-		if decl, ok := syntax.FuncOf(c).Node().(*ast.FuncDecl); ok {
-			to = p.Info.Defs[decl.Name].Type().(*types.Signature).Results().At(i).Type()
-		}
-	case *ast.KeyValueExpr:
-		to = elementType(p, c.Parent().Parent().Node().(*ast.CompositeLit))
-		if field, ok := parent.Key.(*ast.Ident); ok && syntax.Is[*types.Struct](p.Under(c.Parent().Parent().Node().(ast.Expr))) {
-			to = p.Info.TypeOf(field)
-		}
-		if kind != edge.KeyValueExpr_Value {
-			to = nil
-		}
-	case *ast.CompositeLit:
-		if to = elementType(p, parent); syntax.Is[*types.Struct](p.Under(parent)) {
-			to = p.Under(parent).(*types.Struct).Field(i).Type()
-		}
-	default:
-		if lhs, ok := syntax.AssignedTo(c); ok {
-			to = p.Info.TypeOf(lhs)
+	case edge.CallExpr_Args:
+		call := parent.(*ast.CallExpr)
+		if callee, ok := typeutil.Callee(p.Info, call).(*types.Func); call.Ellipsis.IsValid() || ok && callee.Origin().Signature().TypeParams().Len() > 0 {
+			return false
 		}
 	}
-	if to == nil || !syntax.IsNamedInterface(to) || types.IsInterface(p.Info.TypeOf(c.Node().(ast.Expr))) {
-		return nil
-	}
-	return to
-}
-
-func elementType(p facts.Package, literal *ast.CompositeLit) types.Type {
-	if container, ok := p.Under(literal).(interface{ Elem() types.Type }); ok {
-		return container.Elem()
-	}
-	return nil
+	at := source.Syntax{File: p.FileOf(c.Node().Pos()), Cursor: c}
+	return source.IsInterface(at.Destination(0)) && !types.IsInterface(at.Type())
 }
 
 // boxConstant handles a package variable that never changes. As a constant of the
@@ -95,7 +64,7 @@ func elementType(p facts.Package, literal *ast.CompositeLit) types.Type {
 // the compiler treats a constant differently.
 func boxConstant(c *rewrite.Change) error {
 	id, ok := c.At.Node().(*ast.Ident)
-	if !ok || c.Variable(id) == nil || !syntax.IsGlobal(c.Variable(id)) || boxedAs(c.Package, c.At) == nil {
+	if !ok || c.Variable(id) == nil || !syntax.IsGlobal(c.Variable(id)) || !isBoxed(c.Package, c.At) {
 		return rewrite.ErrNoMatch
 	}
 	v := c.Variable(id)
@@ -118,7 +87,7 @@ func wouldFold(p facts.Package, use syntax.Cursor) bool {
 	use = syntax.Outer(use)
 	switch use.ParentEdgeKind() {
 	case edge.CallExpr_Args, edge.AssignStmt_Rhs, edge.ValueSpec_Values, edge.ReturnStmt_Results:
-		if syntax.IsBasic(p.Under(syntax.ExprAt(use)), types.IsInteger) && boxedAs(p, use) == nil {
+		if syntax.IsBasic(p.Under(syntax.ExprAt(use)), types.IsInteger) && !isBoxed(p, use) {
 			return true // the compiler follows it through variables and inlined calls
 		}
 	}
@@ -192,7 +161,7 @@ func makeConstant(c *rewrite.Change, at syntax.Cursor) {
 // case calls the twin too, so that its code exists once.
 func callTypedCase(c *rewrite.Change) error {
 	param := c.ParameterFor(c.At)
-	if param == nil || boxedAs(c.Package, c.At) == nil {
+	if param == nil || !isBoxed(c.Package, c.At) {
 		return rewrite.ErrNoMatch
 	}
 	call := c.At.Parent().Node().(*ast.CallExpr)
