@@ -12,6 +12,7 @@ import (
 	"golang.org/x/tools/go/ast/edge"
 
 	"github.com/unheap/unheap/internal/code/facts"
+	"github.com/unheap/unheap/internal/code/source"
 	"github.com/unheap/unheap/internal/code/syntax"
 )
 
@@ -190,10 +191,8 @@ func TypeWord(t types.Type) string {
 		word = t.Obj().Name()
 	case *types.Basic:
 		word = t.Name()
-	case *types.Slice:
-		word = TypeWord(t.Elem()) + "s"
-	case *types.Array:
-		word = TypeWord(t.Elem()) + "s"
+	case *types.Slice, *types.Array:
+		word = TypeWord(source.Elem(t)) + "s"
 	}
 	return Camel("x", word)[1:]
 }

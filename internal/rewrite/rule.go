@@ -7,6 +7,18 @@ package rewrite
 import (
 	"errors"
 	"fmt"
+	"go/ast"
+	"go/token"
+	"go/types"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/unheap/unheap/internal/code/facts"
+	"github.com/unheap/unheap/internal/code/source"
+	"github.com/unheap/unheap/internal/code/syntax"
+	"github.com/unheap/unheap/internal/gotool"
+	"github.com/unheap/unheap/internal/result"
 )
 
 // A Rule is a family of rewrites that share one idea.
@@ -58,4 +70,134 @@ func (r *Rule) propose(t Target) (*Change, error) {
 		}
 	}
 	return nil, reason
+}
+
+// A Target is a site, found in the source.
+type Target struct {
+	facts.Package
+	// Site's places refer to the text as it is now. One that an earlier edit
+	// replaced is empty.
+	Site *result.Site
+	File *source.File
+	At   syntax.Cursor // the allocating expression
+	Func *source.Func  // the declared function that holds it
+}
+
+func newTarget(program *source.Program, site *result.Site) (Target, error) {
+	file := program.File(program.LocatePlace(site.Place))
+	if file == nil {
+		return Target{}, ErrNoMatch
+	}
+	if err := Editable(file); err != nil {
+		return Target{}, err
+	}
+	if file.Pkg.Err != nil {
+		return Target{}, Declinef("its package cannot be type-checked: %v", file.Pkg.Err)
+	}
+	at, ok := file.At(site.Place)
+	if !ok || file.FuncAround(at) == nil {
+		return Target{}, ErrNoMatch
+	}
+	if ignored(file, at.Node().Pos(), at.Node().Pos()) {
+		return Target{}, errIgnored
+	}
+	t := Target{Package: facts.Of(program, file.Pkg), Site: site, File: file, At: at, Func: file.FuncAround(at)}
+	// A mark on the declaration of what grows is about the growth.
+	if site.Cause == result.AppendGrowth || site.Cause == result.Map {
+		if made, ok := t.Find(site.Because); ok && ignored(t.FileOf(made.Node().Pos()), made.Node().Pos(), made.Node().Pos()) {
+			return Target{}, errIgnored
+		}
+	}
+	return t, nil
+}
+
+var errIgnored = errors.New("the line is marked " + syntax.IgnoreMark)
+
+// Editable says why no rule may touch a file.
+func Editable(f *source.File) error {
+	switch {
+	case f.IsTest():
+		return Declinef("it is in a test file")
+	case !f.Owner.InMainModule() && f.Owner.ID != gotool.NamedByFiles:
+		return Declinef("it is outside the main module")
+	case slices.Contains(strings.Split(f.Name, "/"), "vendor"):
+		return Declinef("the file is vendored")
+	case ast.IsGenerated(f.AST):
+		return Declinef("the file is generated")
+	case slices.Contains(f.Owner.CgoFiles, filepath.Base(f.Path)):
+		return Declinef("the file uses cgo")
+	}
+	return nil
+}
+
+func ignored(f *source.File, start, end token.Pos) bool {
+	return syntax.Ignored(f.Token, f.AST, start, end)
+}
+
+// Find returns the node at a place of the site's package, such as site.Because.
+func (t Target) Find(place result.Place) (syntax.Cursor, bool) {
+	file := t.Program.File(t.Program.LocatePlace(place))
+	if file == nil || file.Pkg != t.Pkg {
+		return syntax.Cursor{}, false
+	}
+	return file.At(place)
+}
+
+// Allows is FileAllows for the site's file.
+func (t Target) Allows(release string) bool { return t.FileAllows(t.File, release) }
+
+// SiteVariable returns the local variable that the site is, or is assigned to.
+func (t Target) SiteVariable() *types.Var {
+	if id, ok := t.At.Node().(*ast.Ident); ok {
+		return t.Local(id)
+	}
+	if lhs, ok := syntax.AssignedTo(t.At); ok {
+		return t.Local(lhs)
+	}
+	return nil
+}
+
+// Blamed returns the expressions of this package that the explanation blames.
+// They say where to look, and never that a change is safe.
+func (t Target) Blamed() []syntax.Cursor {
+	var found []syntax.Cursor
+	for _, way := range t.Ways() {
+		if at, ok := t.Find(way.Because); ok && at != t.At && t.FileOf(at.Node().Pos()).FuncAround(at) != nil {
+			found = append(found, at)
+		}
+	}
+	return found
+}
+
+// BlamedVariables returns the site's variable, and those that the blamed expressions are about.
+func (t Target) BlamedVariables() []*types.Var {
+	var found []*types.Var
+	add := func(v *types.Var) {
+		if v != nil && !slices.Contains(found, v) {
+			found = append(found, v)
+		}
+	}
+	add(t.SiteVariable())
+	for _, hint := range t.Blamed() {
+		if e, ok := hint.Node().(ast.Expr); ok {
+			add(t.Local(syntax.Sliced(e)))
+		}
+	}
+	return found
+}
+
+func (t Target) Ways() []result.Way { return append([]result.Way{t.Site.Way}, t.Site.OtherWays...) }
+
+// CallsAroundSite returns the call that the site is, and those that get its value
+// or one of the other variables.
+func (c *Change) CallsAroundSite(others ...*types.Var) []syntax.Cursor {
+	var calls []syntax.Cursor
+	if syntax.Is[*ast.CallExpr](c.At.Node()) {
+		calls = append(calls, c.At)
+	}
+	calls = syntax.AppendCalls(calls, append(c.Blamed(), c.At)...)
+	for _, v := range append(c.BlamedVariables(), others...) {
+		calls = syntax.AppendCalls(calls, c.Uses(v)...)
+	}
+	return calls
 }

@@ -36,7 +36,7 @@ func (m *machine) apply(s *state, c *call, summary *Summary) []outcome {
 // tellsApart reports whether a call's cases could differ in a way that
 // matters. Each one costs a path.
 func (m *machine) tellsApart(s *state, c *call, summary *Summary) bool {
-	if !m.byPath || summary.Delicate {
+	if !m.byPath || summary.PathSensitive {
 		return m.byPath
 	}
 	stores := func(c Case) bool { return len(c.Stores) > 0 || len(c.Shares) > 0 }

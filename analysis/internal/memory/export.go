@@ -10,9 +10,9 @@ import (
 type exporter struct {
 	*machine
 	Case
-	state    *state
-	objects  []*place
-	delicate bool
+	state         *state
+	objects       []*place
+	pathSensitive bool
 }
 
 func (m *machine) export(e exit, summary *Summary) Case {
@@ -51,7 +51,7 @@ func (m *machine) export(e exit, summary *Summary) Case {
 		}
 	}
 	x.shares()
-	summary.Delicate = summary.Delicate || x.delicate || len(x.Releases) > 0 || len(x.Lends) > 0 || m.exposesText(e)
+	summary.PathSensitive = summary.PathSensitive || x.pathSensitive || len(x.Releases) > 0 || len(x.Lends) > 0 || m.exposesText(e)
 	return x.Case
 }
 
@@ -171,7 +171,7 @@ func (x *exporter) targets(v value, cell *place) []Target {
 			t = Target{At: r.at, To: Path{Root: x.stranger(r)}, Flags: r.flags & (scalar | negated)}
 		} else if r.borrow != nil {
 			t.Flags |= borrowed
-			x.delicate = true
+			x.pathSensitive = true
 		}
 		targets = unionOf(targets, []Target{t})
 	}
@@ -239,11 +239,11 @@ func (x *exporter) object(root *place) Object {
 		Pooled: root.origin == pooled, Accumulates: root.accumulates, Pool: x.outside(root.pool), Effect: root.effect,
 	}
 	if root.closure != nil {
-		if effect := x.summaryOf(root.closure); effect != nil && effect.Delicate {
+		if effect := x.summaryOf(root.closure); effect != nil && effect.PathSensitive {
 			o.Effect = effect
 		}
 	}
-	x.delicate = x.delicate || o.Pooled || o.Effect != nil
+	x.pathSensitive = x.delicate || o.Pooled || o.Effect != nil
 	return o
 }
 

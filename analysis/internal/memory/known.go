@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"golang.org/x/tools/go/ssa"
+
+	"github.com/unheap/unheap/internal/code/stdlib"
 )
 
 // poolMethod returns "Get" or "Put" for those methods of a sync.Pool, or of an
@@ -99,8 +101,8 @@ func (m *machine) wellKnown(s *state, c *call) (result value, complete bool) {
 	case "(*strings.Builder).String":
 		// A Builder never writes below its length, and Reset drops its memory.
 		return nil, true
-	case "bytes.Lines", "bytes.SplitSeq", "bytes.SplitAfterSeq", "bytes.FieldsSeq", "bytes.FieldsFuncSeq",
-		"strings.Lines", "strings.SplitSeq", "strings.SplitAfterSeq", "strings.FieldsSeq", "strings.FieldsFuncSeq":
+	}
+	if stdlib.IsTextIterator(name) {
 		return c.args[0].memory().with(sequence), true
 	}
 	return nil, false

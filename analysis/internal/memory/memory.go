@@ -184,5 +184,5 @@ func (an *analyzer) callNeedsPaths(call *ssa.CallCommon) bool {
 		return false
 	}
 	summary := an.summaryOf(callee)
-	return summary != nil && summary.Delicate
+	return summary != nil && summary.PathSensitive
 }

@@ -9,8 +9,8 @@ type Summary struct {
 	Cases  []Case
 	Merged *Case
 
-	Waits    bool // it may wait for another goroutine
-	Delicate bool // it takes from a pool, puts back or borrows
+	Waits         bool // it may wait for another goroutine
+	PathSensitive bool // it takes from a pool, puts back or borrows
 }
 
 // AFact marks Summary as an analysis fact.

@@ -3,7 +3,6 @@ package facts
 import (
 	"go/ast"
 	"go/types"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -158,14 +157,12 @@ func (s *CallSearch) unknownFunc(p Package, e ast.Expr) bool {
 	if fn := typeutil.StaticCallee(p.Info, &ast.CallExpr{Fun: e}); fn != nil {
 		return fn.Signature().Recv() != nil && stdlib.IsClosed(fn.Pkg()) // its receiver may carry code
 	}
-	return !syntax.Is[*ast.FuncLit](e) && !p.callsClosed(e)
-}
-
-// callsClosed reports whether e is a call into a closed package. A function that
-// it returns is that package's or one of its operands, which the search sees.
-func (p Package) callsClosed(e ast.Expr) bool {
-	call, ok := e.(*ast.CallExpr)
-	return ok && typeutil.StaticCallee(p.Info, call) != nil && stdlib.IsClosed(typeutil.StaticCallee(p.Info, call).Pkg())
+	if call, ok := e.(*ast.CallExpr); ok {
+		// What a closed package returns is its own or an operand, which the search sees.
+		fn := typeutil.StaticCallee(p.Info, call)
+		return fn == nil || !stdlib.IsClosed(fn.Pkg())
+	}
+	return !syntax.Is[*ast.FuncLit](e)
 }
 
 // carriesCode reports whether a library could find a function, or a method from
@@ -194,6 +191,10 @@ func carriesCode(t types.Type, seen map[types.Type]bool) bool {
 // MayRunLong returns a part of a loop that may wait, or run the function again, or nil.
 // Many goroutines or levels could each hold their largest array meanwhile.
 func (p Package) MayRunLong(loop syntax.Cursor) (found ast.Node) {
+	// The predicate of FieldsFuncSeq may do anything.
+	walksText := func(n ast.Node) bool {
+		return stdlib.IsTextIterator(p.Callee(n)) && !strings.Contains(p.Callee(n), "Func")
+	}
 	p.EffectsBy(loop.Node(), func(c syntax.Cursor) Effect {
 		n := c.Node()
 		if r, ok := loop.Node().(*ast.RangeStmt); ok && syntax.Within(n.Pos(), r.X) {
@@ -203,17 +204,15 @@ func (p Package) MayRunLong(loop syntax.Cursor) (found ast.Node) {
 			return 0
 		}
 		r, ok := n.(*ast.RangeStmt)
-		if ok && !syntax.Is[*types.Map](p.Under(r.X)) && !textIteratorRE.MatchString(p.Callee(r.X)) {
+		if ok && !syntax.Is[*types.Map](p.Under(r.X)) && !walksText(r.X) {
 			found = r.X
-		} else if !ok && !textIteratorRE.MatchString(p.Callee(n)) {
+		} else if !ok && !walksText(n) {
 			found = n
 		}
 		return 0
 	})
 	return found
 }
-
-var textIteratorRE = regexp.MustCompile(`^(strings|bytes)\.(Lines|(Split|SplitAfter|Fields)Seq)$`)
 
 // onlyFormats reports whether n is a call that formats in memory, and runs no code of the user's.
 func (p Package) onlyFormats(n ast.Node) bool {

@@ -62,12 +62,8 @@ func (p Package) CapacityUse(v *types.Var) ast.Node {
 			return use.Node()
 		}
 		value := syntax.Outer(use)
-		for {
-			if slice, ok := value.Parent().Node().(*ast.SliceExpr); ok && value.ParentEdgeKind() == edge.SliceExpr_X && p.withinLength(slice, v) {
-				value = syntax.Outer(value.Parent())
-				continue
-			}
-			break
+		for value.ParentEdgeKind() == edge.SliceExpr_X && p.withinLength(value.Parent().Node().(*ast.SliceExpr), v) {
+			value = syntax.Outer(value.Parent())
 		}
 		grown := value
 		for p.GrownBy(grown.Parent().Node()) == grown.Node() {

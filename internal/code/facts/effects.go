@@ -227,7 +227,7 @@ func (p Package) NonNegative(e ast.Expr) bool {
 // whether e may panic, nor of the identity of what e allocates.
 func (p Package) Invariant(e ast.Expr, stmt ast.Node) bool {
 	does := p.Effects(e)
-	if does&(Stores|Acts) != 0 || does&Reads != 0 && p.outerEffects(stmt)&(Stores|Acts) != 0 {
+	if does&(Stores|Acts) != 0 || does&Reads != 0 && p.EffectsBy(stmt, p.OuterEffect)&(Stores|Acts) != 0 {
 		return false
 	}
 	for n := range ast.Preorder(e) {
@@ -300,11 +300,6 @@ func (p Package) libraryEffect(name string, call *ast.CallExpr) Effect {
 	return does
 }
 
-// printsByMethod reports whether printing e may run code or follow a pointer.
-func (p Package) printsByMethod(e ast.Expr) bool {
-	return !syntax.Is[*types.Basic](p.Under(e)) || p.PrintMethod(p.Info.TypeOf(e), "%v") != ""
-}
-
 // PrintStyle returns "f", "ln" or "" for a call of one of fmt's functions with
 // the given stem, such as "Sprint".
 func (p Package) PrintStyle(n ast.Node, stem string) (string, bool) {
@@ -325,4 +320,9 @@ func (p Package) PrintMethod(t types.Type, directive string) string {
 		return "String" // which a file for another system may declare
 	}
 	return ""
+}
+
+// printsByMethod reports whether printing e may run code or follow a pointer.
+func (p Package) printsByMethod(e ast.Expr) bool {
+	return !syntax.Is[*types.Basic](p.Under(e)) || p.PrintMethod(p.Info.TypeOf(e), "%v") != ""
 }

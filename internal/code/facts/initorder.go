@@ -47,7 +47,7 @@ func (p Package) KeepsInitOrder(after Package) error {
 			continue // it is cgo's
 		}
 		computes := after.Effects(init.Rhs)&^Panics == 0 || after.Callee(init.Rhs) == "errors.New" && after.Effects(init.Rhs.(*ast.CallExpr).Args[0]) == 0
-		inert[after.label(init)] = computes && !after.dependsOn(init.Rhs, isVariable)
+		inert[after.label(init)] = computes && !after.dependsOn(isVariable, init.Rhs)
 	}
 	isInert := func(label string) bool { return inert[label] }
 	if !slices.Equal(slices.DeleteFunc(was, isInert), slices.DeleteFunc(now, isInert)) {
@@ -70,7 +70,7 @@ func isVariable(obj types.Object) bool { return syntax.Is[*types.Var](obj) }
 func (p Package) readyInTime(v *types.Var, earlier []*types.Initializer) error {
 	// The order of other builds is not known. If v waits for no variable, only
 	// the files that sort before its own can come first.
-	home, waits := filepath.Base(p.FileOf(v.Pos()).Path), p.dependsOn(p.Initializer(v), isVariable)
+	home, waits := filepath.Base(p.FileOf(v.Pos()).Path), p.dependsOn(isVariable, p.Initializer(v))
 	if p.outsideBuild("", func(base string, f *ast.File) bool { return f != nil && (waits || base < home) && callsAtStart(f) }) {
 		return errors.New("another build initialises a variable by a call, which could come before the new variable is ready")
 	}
@@ -82,7 +82,7 @@ func (p Package) readyInTime(v *types.Var, earlier []*types.Initializer) error {
 			}
 		}
 	}
-	if !p.anyDependsOn(methods, func(obj types.Object) bool { return obj == v }) {
+	if !p.dependsOn(func(obj types.Object) bool { return obj == v }, methods...) {
 		return nil
 	}
 	for _, init := range earlier {
@@ -110,14 +110,10 @@ func callsAtStart(f *ast.File) bool {
 	return found
 }
 
-// dependsOn reports whether a chain of mentions leads from n to a function or a
-// package-level variable that matches. It is the dependency by which Go orders
+// dependsOn reports whether a chain of mentions leads from some code to a function
+// or a package-level variable that matches. It is the dependency by which Go orders
 // initialisation, and so, unlike a CallSearch, it does not see dynamic calls.
-func (p Package) dependsOn(n ast.Node, match func(types.Object) bool) bool {
-	return p.anyDependsOn([]ast.Node{n}, match)
-}
-
-func (p Package) anyDependsOn(queue []ast.Node, match func(types.Object) bool) bool {
+func (p Package) dependsOn(match func(types.Object) bool, queue ...ast.Node) bool {
 	seen := map[types.Object]bool{}
 	for ; len(queue) > 0; queue = queue[1:] {
 		for n := range ast.Preorder(queue[0]) {

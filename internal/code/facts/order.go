@@ -4,6 +4,7 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"slices"
 
 	"golang.org/x/tools/go/ast/edge"
 
@@ -58,7 +59,8 @@ func (p Package) NotNil(v *types.Var, at syntax.Cursor) bool {
 		if !ok || !stmt.Parent().Contains(at) || !syntax.AlwaysEvaluated(use, stmt) || p.mayBeSkipped(use.Parent()) {
 			continue
 		}
-		if !stmt.Contains(at) || syntax.InBodyOf(at, stmt) {
+		inBody := func(child syntax.Cursor) bool { return syntax.Is[*ast.BlockStmt](child.Node()) && child.Contains(at) }
+		if !stmt.Contains(at) || slices.ContainsFunc(slices.Collect(stmt.Children()), inBody) {
 			return true
 		}
 	}

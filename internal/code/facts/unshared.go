@@ -137,9 +137,6 @@ func (p Package) SamePath(a, b ast.Expr) bool {
 	return ok && x.Sel.Name == y.Sel.Name && p.SamePath(x.X, y.X)
 }
 
-// outerEffects is Effects without what is done to unshared variables.
-func (p Package) outerEffects(n ast.Node) Effect { return p.EffectsBy(n, p.OuterEffect) }
-
 // OuterEffect is OwnEffect without what is done to unshared variables.
 func (p Package) OuterEffect(c syntax.Cursor) Effect {
 	does := p.OwnEffect(c)
@@ -206,7 +203,7 @@ func (p Package) BodyEffect(obj *types.Func) Effect {
 			callee = Of(p.Program, fn.File.Pkg)
 		}
 		callee.depth = p.depth + 1
-		does := callee.outerEffects(fn.Decl.Body)
+		does := callee.EffectsBy(fn.Decl.Body, callee.OuterEffect)
 		for c := range fn.Cursor.Preorder((*ast.ForStmt)(nil), (*ast.RangeStmt)(nil), (*ast.BranchStmt)(nil)) {
 			switch loop, ok := c.Node().(*ast.RangeStmt); {
 			case !ok || syntax.IsBasic(callee.Under(loop.X), types.IsInteger):

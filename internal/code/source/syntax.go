@@ -66,10 +66,8 @@ func (s Syntax) Holds(pos token.Pos) bool { return syntax.Within(pos, s.Node()) 
 // Function returns the innermost declaration or literal of a function that
 // lies around the node.
 func (s Syntax) Function() Syntax {
-	for c := range s.Parent().Enclosing((*ast.FuncDecl)(nil), (*ast.FuncLit)(nil)) {
-		return s.With(c)
-	}
-	return Syntax{}
+	fn := syntax.FuncOf(s.Cursor)
+	return s.found(fn, fn != s.Cursor)
 }
 
 // Signature returns the type of a function's declaration or literal, or nil.

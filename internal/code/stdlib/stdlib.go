@@ -4,6 +4,7 @@ package stdlib
 
 import (
 	"go/types"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -195,3 +196,8 @@ var Twins = func() map[string]Twin {
 	}
 	return table
 }()
+
+var textIteratorRE = regexp.MustCompile(`^(strings|bytes)\.(Lines|(Split|SplitAfter|Fields|FieldsFunc)Seq)$`)
+
+// IsTextIterator reports whether a function returns a sequence of views of its first argument.
+func IsTextIterator(name string) bool { return textIteratorRE.MatchString(name) }

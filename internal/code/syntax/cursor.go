@@ -156,15 +156,6 @@ func RunsLater(c Cursor) bool {
 	return c.ParentEdgeKind() == edge.GoStmt_Call || c.ParentEdgeKind() == edge.DeferStmt_Call
 }
 
-func InBodyOf(c, stmt Cursor) bool {
-	for block := range c.Enclosing((*ast.BlockStmt)(nil)) {
-		if block.Parent() == stmt {
-			return true
-		}
-	}
-	return false
-}
-
 // Parenthesize puts parentheses around an expression, unless it binds at least
 // as tightly as precedence.
 func Parenthesize(expr string, precedence int) string {

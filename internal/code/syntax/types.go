@@ -38,26 +38,16 @@ var (
 // Contains reports whether a value of type t directly contains one whose
 // underlying type matches.
 func Contains(t types.Type, match func(types.Type) bool) bool {
+	inVariable := func(v *types.Var) bool { return Contains(v.Type(), match) }
 	switch t := t.Underlying().(type) {
 	case *types.Array:
 		return Contains(t.Elem(), match)
 	case *types.Struct:
-		for field := range t.Fields() {
-			if Contains(field.Type(), match) {
-				return true
-			}
-		}
-		return false
+		return slices.ContainsFunc(slices.Collect(t.Fields()), inVariable)
 	case *types.Tuple:
-		for v := range t.Variables() {
-			if Contains(v.Type(), match) {
-				return true
-			}
-		}
-		return false
-	default:
-		return match(t)
+		return slices.ContainsFunc(slices.Collect(t.Variables()), inVariable)
 	}
+	return match(t.Underlying())
 }
 
 // HasReferences reports whether a t can refer to memory that can be changed.

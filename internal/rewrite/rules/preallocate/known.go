@@ -12,6 +12,7 @@ import (
 	"golang.org/x/tools/go/ast/edge"
 
 	"github.com/unheap/unheap/internal/code/facts"
+	"github.com/unheap/unheap/internal/code/source"
 	"github.com/unheap/unheap/internal/code/syntax"
 	"github.com/unheap/unheap/internal/rewrite"
 	"github.com/unheap/unheap/internal/rewrite/fmtparts"
@@ -272,10 +273,8 @@ func elementsOf(t types.Type) []types.Type {
 	switch t := syntax.Pointee(t).Underlying().(type) {
 	case *types.Basic:
 		return []types.Type{syntax.ByteSlice.Elem()}
-	case *types.Array:
-		return []types.Type{t.Elem()}
-	case *types.Slice:
-		return []types.Type{t.Elem()}
+	case *types.Array, *types.Slice:
+		return []types.Type{source.Elem(t)}
 	case *types.Map:
 		return []types.Type{t.Key(), t.Elem()}
 	}

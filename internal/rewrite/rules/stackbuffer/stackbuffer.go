@@ -235,13 +235,7 @@ func stackCopy(c *rewrite.Change) error {
 	if !ok || syntax.Is[*types.Named](types.Unalias(v.Type())) {
 		return rewrite.ErrNoMatch
 	}
-	limit, err := roomFor(c, v)
-	if err != nil {
-		return err
-	}
-	c.Describef("copy %s to the stack if it has up to %s bytes", c.Brief(operand), limit)
-	c.Replace(c.At.Node(), fmt.Sprintf("%s(%s([]%s, 0, %s), %s...)", c.Builtin("append"), c.Builtin("make"), c.Builtin("byte"), limit, c.Text(operand)))
-	return nil
+	return copyToStack(c, v, operand, "[]"+c.Builtin("byte"), "bytes")
 }
 
 // stackClone handles v := slices.Clone(xs) and v := append([]T(nil), xs...).
@@ -255,14 +249,15 @@ func stackClone(c *rewrite.Change) error {
 	case name != "slices.Clone" && name != "bytes.Clone" || c.Info.Types[call.Args[0]].IsNil():
 		return rewrite.ErrNoMatch
 	}
+	return copyToStack(c, v, call.Args[len(call.Args)-1], c.TypeText(v.Type(), call.Pos()), "elements")
+}
+
+// copyToStack replaces the site, which makes v as a copy of original.
+func copyToStack(c *rewrite.Change, v *types.Var, original ast.Expr, typ, units string) error {
 	limit, err := roomFor(c, v)
-	if err != nil {
-		return err
-	}
-	original := call.Args[len(call.Args)-1]
-	c.Replace(call, fmt.Sprintf("%s(%s(%s, 0, %s), %s...)", c.Builtin("append"), c.Builtin("make"), c.TypeText(v.Type(), call.Pos()), limit, c.Text(original)))
-	c.Describef("copy %s to the stack if it has up to %s elements", c.Brief(original), limit)
-	return nil
+	c.Replace(c.At.Node(), fmt.Sprintf("%s(%s(%s, 0, %s), %s...)", c.Builtin("append"), c.Builtin("make"), typ, limit, c.Text(original)))
+	c.Describef("copy %s to the stack if it has up to %s %s", c.Brief(original), limit, units)
+	return err
 }
 
 // stackEncoding handles EncodeToString, which encodes into a slice on the heap
