@@ -7,9 +7,9 @@ import (
 	"testing"
 )
 
-// TestDocs keeps docs/fix.md the same as unheap help.
+// TestDocs keeps docs/rules.md the same as unheap help.
 func TestDocs(t *testing.T) {
-	const path, mark = "../../../docs/fix.md", "-update -->\n"
+	const path, mark = "../../../docs/rules.md", "-update -->\n"
 	data, err := os.ReadFile(path)
 	if err != nil {
 		t.Fatal(err)
@@ -22,11 +22,11 @@ func TestDocs(t *testing.T) {
 		fmt.Fprintf(&want, "| [`%s`](#%[1]s) | %s |\n", rule.Name, rule.Title)
 	}
 	for _, rule := range all {
-		fmt.Fprintf(&want, "\n### %s\n\n%s\n", rule.Name, rule.Manual)
+		fmt.Fprintf(&want, "\n## %s\n\n%s\n", rule.Name, rule.Manual)
 	}
 	if *update {
 		writeFile(t, path, []byte(want.String()))
 	} else if have != want.String() {
-		t.Error("docs/fix.md is out of date; run go test ./internal/rewrite/rules -run Docs -update")
+		t.Error("docs/rules.md is out of date; run go test ./internal/rewrite/rules -run Docs -update")
 	}
 }

@@ -21,9 +21,10 @@ package rules
 //	inlined      `never` sets its NeverInlined
 //
 // A line "// go 1.20" in any file sets the module's go line. All fixes of a
-// folder are applied in order, and x.go must become x.go.golden. Then each
-// exported function is run before and after on generated input: see
-// testdata/_compare. Flags: -update writes the golden files, -cases picks folders.
+// folder are applied in order, and x.go must become x.go.golden. Then, except
+// with -short, each exported function or method, and each changed method or generic
+// function, is run before and after on generated input: see testdata/_compare.
+// Flags: -update writes the golden files, -cases picks folders.
 
 import (
 	"flag"

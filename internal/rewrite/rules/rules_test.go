@@ -1,83 +1,104 @@
 package rules
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
-	"maps"
+	"go/types"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/diff"
 
 	"github.com/unheap/unheap/internal/code/source"
+	"github.com/unheap/unheap/internal/code/syntax"
 	"github.com/unheap/unheap/internal/rewrite"
 )
 
 // TestRules checks the cases in testdata, as harness_test.go describes.
 func TestRules(t *testing.T) {
-	program, folders := loadCases(t)
-	changed := map[string][]string{}
+	t.Parallel()
+	program, dirs := loadCases(t)
+	var mu sync.Mutex
+	var changed []string
 	fixed, refused := map[string]bool{}, map[string]bool{}
-	for _, dir := range folders {
-		folder := filepath.Base(dir)
-		t.Run(folder, func(t *testing.T) {
-			pkg := program.Import("cases.test/" + folder)
-			if pkg.Err != nil {
-				t.Fatal(pkg.Err)
-			}
-			draft := rewrite.NewDraft(program)
-			for _, f := range pkg.Files {
-				for _, m := range markersOf(t, f, folder) {
+	// The group ends when all of its parallel tests have.
+	t.Run("golden", func(t *testing.T) {
+		for _, dir := range dirs {
+			folder := filepath.Base(dir)
+			t.Run(folder, func(t *testing.T) {
+				t.Parallel()
+				pkg := program.Import("cases.test/" + folder)
+				if pkg.Err != nil {
+					t.Fatal(pkg.Err)
+				}
+				var markers []marker
+				for _, f := range pkg.Files {
+					markers = append(markers, markersOf(t, f, folder)...)
+				}
+				draft := rewrite.NewDraft(program)
+				for _, m := range markers {
 					draft = applyMarker(t, draft, m)
+				}
+				differs := checkGolden(t, draft, pkg, dir)
+				mu.Lock()
+				defer mu.Unlock()
+				if differs {
+					changed = append(changed, folder)
+				}
+				for _, m := range markers {
 					for _, rule := range m.rules {
-						fixed[rule] = fixed[rule] || m.fix
-						refused[rule] = refused[rule] || m.reason != ""
+						fixed[rule], refused[rule] = fixed[rule] || m.fix, refused[rule] || m.reason != ""
 					}
 				}
-			}
-			changed[folder] = checkGolden(t, draft, pkg, dir)
-		})
-	}
-	t.Run("same behaviour", func(t *testing.T) { compare(t, program, changed, "run", ".") })
-	t.Run("concurrent callers", func(t *testing.T) {
-		// Only hoist makes calls share memory that they could race on.
-		hoisted := map[string][]string{"hoist": changed["hoist"]}
-		if cgo, _ := exec.CommandContext(t.Context(), "go", "env", "CGO_ENABLED").Output(); testing.Short() || hoisted["hoist"] == nil || !strings.HasPrefix(string(cgo), "1") {
-			t.Skip("needs the cases of hoist, and a build with -race")
+			})
 		}
-		compare(t, program, hoisted, "run", "-race", ".", "concurrent")
 	})
 	for _, rule := range all {
 		if *onlyCases == "" && (!fixed[rule.Name] || !refused[rule.Name]) {
 			t.Errorf("rule %s needs a case that it fixes and one that it refuses", rule.Name)
 		}
 	}
+	if testing.Short() {
+		return
+	}
+	slices.Sort(changed)
+	t.Run("same behaviour", func(t *testing.T) { compare(t, program, changed, "run", ".") })
+	t.Run("concurrent callers", func(t *testing.T) {
+		// Only hoist makes calls share memory that they could race on.
+		if cgo, _ := exec.CommandContext(t.Context(), "go", "env", "CGO_ENABLED").Output(); !slices.Contains(changed, "hoist") || !strings.HasPrefix(string(cgo), "1") {
+			t.Skip("needs the cases of hoist, and a build with -race")
+		}
+		compare(t, program, []string{"hoist"}, "run", "-race", ".", "concurrent")
+	})
 }
 
-// compare runs testdata/_compare on some functions of each folder.
-func compare(t *testing.T, program *source.Program, funcs map[string][]string, goArgs ...string) {
+// compare runs testdata/_compare on some folders, as one program.
+func compare(t *testing.T, program *source.Program, folders []string, goArgs ...string) {
+	t.Parallel()
 	var imports, pairs strings.Builder
-	for i, folder := range slices.Sorted(maps.Keys(funcs)) {
-		if len(funcs[folder]) > 0 {
-			fmt.Fprintf(&imports, "import before%d %q\nimport after%[1]d %[3]q\n", i, "cases.test/"+folder, "cases.test/"+folder+"/after")
-		}
-		for _, name := range funcs[folder] {
-			fmt.Fprintf(&pairs, "{%q, before%d.%s, after%[2]d.%[3]s},\n", folder+"."+name, i, name)
-		}
+	for i, folder := range folders {
+		fmt.Fprintf(&imports, "import before%d %q\nimport after%[1]d %[3]q\n", i, "cases.test/"+folder, "cases.test/"+folder+"/after")
+		fmt.Fprintf(&pairs, "pairUp(%q, before%d.Compared(), after%[2]d.Compared())\n", folder, i)
 	}
-	dir := filepath.Join(program.Tool.Dir, "compare")
-	if err := os.CopyFS(dir, os.DirFS(filepath.Join("testdata", "_compare"))); err != nil && !errors.Is(err, os.ErrExist) {
+	dir, err := os.MkdirTemp(filepath.Join(program.Tool.Dir, "compare"), "main")
+	if err == nil {
+		err = os.CopyFS(dir, os.DirFS(filepath.Join("testdata", "_compare")))
+	}
+	if err != nil {
 		t.Fatal(err)
 	}
-	writeFile(t, filepath.Join(dir, "pairs.go"), fmt.Appendf(nil, "package main\n%s\nvar pairs = []pair{\n%s}\n", &imports, &pairs))
+	writeFile(t, filepath.Join(dir, "pairs.go"), fmt.Appendf(nil, "package main\n%s\nfunc init() {\n%s}\n", &imports, &pairs))
 	cmd := exec.CommandContext(t.Context(), "go", goArgs...)
 	cmd.Dir = dir
-	if out, err := cmd.CombinedOutput(); err != nil {
-		t.Errorf("%v\n%s", err, out)
+	out, err := cmd.CombinedOutput()
+	if t.Logf("%s", out); err != nil {
+		t.Error(err)
 	}
 }
 
@@ -106,13 +127,13 @@ func applyMarker(t *testing.T, draft *rewrite.Draft, m marker) *rewrite.Draft {
 }
 
 // checkGolden compares the draft with the golden files, and writes it as the
-// package "after". It returns the functions to compare, if anything changed.
-func checkGolden(t *testing.T, draft *rewrite.Draft, pkg *source.Package, dir string) []string {
+// package "after". It reports whether anything changed.
+func checkGolden(t *testing.T, draft *rewrite.Draft, pkg *source.Package, dir string) bool {
 	files, err := draft.Files()
 	if err != nil {
 		t.Fatal(err)
 	}
-	var names []string
+	var funcs strings.Builder
 	for _, f := range pkg.Files {
 		got, changed := files[f.Path]
 		golden := filepath.Join(dir, f.Name+".golden")
@@ -131,10 +152,53 @@ func checkGolden(t *testing.T, draft *rewrite.Draft, pkg *source.Package, dir st
 		}
 		writeFile(t, filepath.Join(pkg.Listed.Dir, "after", f.Name), got)
 		for _, fn := range f.Funcs() {
-			if len(files) > 0 && fn.Decl.Recv == nil && fn.Decl.Name.IsExported() && fn.Decl.Type.TypeParams == nil {
-				names = append(names, fn.Name())
+			if value := comparedValue(t, fn, got); value != "" {
+				fmt.Fprintf(&funcs, "%q: %s,\n", value, value)
 			}
 		}
 	}
-	return names
+	if len(files) > 0 && funcs.Len() == 0 {
+		t.Error("no function can be compared before and after; export one that reaches the changes")
+	}
+	// The list lies inside the package, where unexported types can be named.
+	list := fmt.Appendf(nil, "package %s\nfunc Compared() map[string]interface{} { return map[string]interface{}{\n%s} }\n", pkg.Types.Name(), &funcs)
+	writeFile(t, filepath.Join(pkg.Listed.Dir, "compared.go"), list)
+	writeFile(t, filepath.Join(pkg.Listed.Dir, "after", "compared.go"), list)
+	return len(files) > 0
+}
+
+// comparedValue spells a function as a value if it is to be compared: if it is
+// exported, or is a method or a generic function that has changed.
+func comparedValue(t *testing.T, fn *source.Func, after []byte) string {
+	decl, sig := fn.Decl, fn.Signature()
+	changed := !bytes.Contains(after, []byte(fn.File.Text(decl)))
+	if !decl.Name.IsExported() && (!changed || decl.Recv == nil && sig.TypeParams().Len() == 0) {
+		return ""
+	}
+	if !bytes.Contains(after, []byte(fn.File.Between(decl.Pos(), decl.Type.End()))) {
+		t.Logf("%s is gone or has another signature, so only its callers are compared", fn.Name())
+		return ""
+	}
+	if decl.Recv == nil {
+		return decl.Name.Name + typeArguments(t, fn, sig.TypeParams())
+	}
+	recv, _, _ := strings.Cut(fn.File.Text(decl.Recv.List[0].Type), "[")
+	return "(" + recv + typeArguments(t, fn, sig.RecvTypeParams()) + ")." + decl.Name.Name
+}
+
+// typeArguments spells a plain type for each type parameter.
+func typeArguments(t *testing.T, fn *source.Func, params *types.TypeParamList) string {
+	plain := []types.Type{types.Typ[types.String], types.Typ[types.Int], syntax.ByteSlice}
+	var args []string
+	for param := range params.TypeParams() {
+		i := slices.IndexFunc(plain, func(arg types.Type) bool { return types.Satisfies(arg, param.Underlying().(*types.Interface)) })
+		if i < 0 {
+			t.Fatalf("%s cannot be compared, since its %s is none of %v", fn.Name(), param, plain)
+		}
+		args = append(args, plain[i].String())
+	}
+	if args == nil {
+		return ""
+	}
+	return "[" + strings.Join(args, ", ") + "]"
 }

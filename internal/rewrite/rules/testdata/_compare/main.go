@@ -12,6 +12,7 @@ package main
 
 import (
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"os"
 	"reflect"
@@ -28,9 +29,21 @@ type pair struct {
 	before, after any
 }
 
+var pairs []pair
+
+// pairUp adds the two versions of a package's functions.
+func pairUp(folder string, before, after map[string]any) {
+	for _, name := range slices.Sorted(maps.Keys(before)) {
+		pairs = append(pairs, pair{folder + "." + name, before[name], after[name]})
+	}
+}
+
 const rounds = 400
 
 func main() {
+	if fmt.Println(len(pairs), "pairs"); len(pairs) == 0 {
+		os.Exit(1)
+	}
 	if len(os.Args) > 1 {
 		callTogether()
 		return
