@@ -243,7 +243,7 @@ func (x *exporter) object(root *place) Object {
 			o.Effect = effect
 		}
 	}
-	x.pathSensitive = x.delicate || o.Pooled || o.Effect != nil
+	x.pathSensitive = x.pathSensitive || o.Pooled || o.Effect != nil
 	return o
 }
 
