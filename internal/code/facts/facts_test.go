@@ -173,5 +173,11 @@ func TestPaths(t *testing.T) {
 		{"_ = n; if len(b) > 0 || n > 0 { mark(n) }", "same"},
 		{"_ = n; switch len(b) { case 0: n++; default: mark(n) }", "unreached same"},
 		{"_ = n; switch len(b) { case 0: n++; fallthrough; default: mark(n) }", ""},
+		{"_ = n; switch { case n > 0, len(b) > 0: mark(n) }", "same"},
+		{"_ = n; switch len(b) { case 1, 2: mark(n) }", "unreached same"},
+		{"_ = n; if len(b) == 0 { goto end }; mark(n); end: _ = n", "unreached same"},
+		{"_ = n; if len(b) == 0 { goto end }; return nil; end: mark(n)", "same"},
+		{"_ = n; switch { case n > 0: if len(b) == 0 { break }; return nil }; mark(n)", "same"},
+		{"_ = n; if len(b) > 0 { call = func() { mark(n) } }", "unreached same"},
 	})
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"golang.org/x/tools/go/ast/edge"
+	"golang.org/x/tools/go/cfg"
 
 	"github.com/unheap/unheap/internal/code/syntax"
 )
@@ -56,70 +57,51 @@ func (s Assumption) Decides(cond ast.Expr, want bool) bool {
 	return false
 }
 
-// matches reports whether a case of a switch must, or must not, match.
-func (s Assumption) matches(tag ast.Expr, clause *ast.CaseClause, want bool) bool {
-	count := 0
-	for _, e := range clause.List {
-		if tag != nil {
-			e = &ast.BinaryExpr{X: tag, Op: token.EQL, Y: e}
-		}
-		if s.Decides(e, want) {
-			count++
-		}
-	}
-	return count > 0 && (want || count == len(clause.List))
-}
-
-// skips reports whether a switch cannot choose one of its cases.
-func (s Assumption) skips(choice *ast.SwitchStmt, clause *ast.CaseClause) bool {
-	for _, other := range choice.Body.List {
-		if syntax.FallsThrough(other) {
-			return false
-		}
-	}
-	return s.matches(choice.Tag, clause, false) || slices.ContainsFunc(choice.Body.List, func(other ast.Stmt) bool {
-		return (clause.List == nil || other.Pos() < clause.Pos()) && s.matches(choice.Tag, other.(*ast.CaseClause), true)
-	})
-}
-
-// stops reports whether control cannot get past a statement.
-func (s Assumption) stops(n ast.Node) bool {
-	guard, ok := n.(*ast.IfStmt)
-	if !ok {
-		return s.EndsPath(n)
-	}
-	return (s.Decides(guard.Cond, false) || s.EndsPath(guard.Body)) && (s.Decides(guard.Cond, true) || guard.Else != nil && s.stops(guard.Else))
-}
-
 // RulesOut reports whether the code at c cannot run.
 func (s Assumption) RulesOut(c syntax.Cursor) bool {
-	if syntax.HasGoto(s.FileOf(c.Node().Pos()).FuncAround(c).Cursor) {
-		return false
-	}
-	for c := range c.Enclosing() {
-		if syntax.Is[*ast.FuncDecl](c.Node()) {
-			break
-		}
-		kind, i := c.ParentEdge()
-		switch parent := c.Parent().Node().(type) {
-		case *ast.BinaryExpr:
-			if kind == edge.BinaryExpr_Y && (parent.Op == token.LAND || parent.Op == token.LOR) && s.Decides(parent.X, parent.Op == token.LOR) {
+	for at := range c.Enclosing() {
+		switch at.ParentEdgeKind() {
+		case edge.BinaryExpr_Y: // the graph has no edges for && and ||
+			if e := at.Parent().Node().(*ast.BinaryExpr); (e.Op == token.LAND || e.Op == token.LOR) && s.Decides(e.X, e.Op == token.LOR) {
 				return true
 			}
-		case *ast.IfStmt:
-			if (kind == edge.IfStmt_Body || kind == edge.IfStmt_Else) && s.Decides(parent.Cond, kind == edge.IfStmt_Else) {
+		case edge.FuncLit_Body, edge.FuncDecl_Body:
+			graph := cfg.New(at.Node().(*ast.BlockStmt), func(call *ast.CallExpr) bool { return s.Callee(call) != "panic" })
+			reached := map[*cfg.Block]bool{}
+			s.reach(graph.Blocks[0], reached)
+			if slices.ContainsFunc(graph.Blocks, func(b *cfg.Block) bool {
+				return !reached[b] && slices.ContainsFunc(b.Nodes, func(n ast.Node) bool { return syntax.Within(c.Node().Pos(), n) })
+			}) {
 				return true
 			}
-		case *ast.CaseClause:
-			if choice, ok := c.Parent().Parent().Parent().Node().(*ast.SwitchStmt); ok && kind == edge.CaseClause_Body && s.skips(choice, parent) {
-				return true
-			}
-		}
-		if syntax.InBlock(c) && slices.ContainsFunc(syntax.StatementsOf(c.Parent().Node())[:i], func(stmt ast.Stmt) bool { return s.stops(stmt) }) {
-			return true
 		}
 	}
 	return false
+}
+
+// reach marks the blocks that control can get to from b.
+func (s Assumption) reach(b *cfg.Block, reached map[*cfg.Block]bool) {
+	reached[b] = true
+	var cond ast.Expr
+	if len(b.Succs) == 2 && len(b.Nodes) > 0 {
+		last, _ := b.Nodes[len(b.Nodes)-1].(ast.Expr)
+		switch taken := b.Succs[0].Stmt.(type) {
+		case *ast.IfStmt:
+			cond = taken.Cond
+		case *ast.CaseClause:
+			if choice, ok := s.CursorOf(taken).Parent().Parent().Node().(*ast.SwitchStmt); ok && choice.Tag != nil {
+				cond = &ast.BinaryExpr{X: choice.Tag, Op: token.EQL, Y: last}
+			} else if ok {
+				cond = last
+			}
+		}
+	}
+	for i, next := range b.Succs {
+		// The first successor is for a true condition.
+		if !reached[next] && !s.Decides(cond, i == 1) {
+			s.reach(next, reached)
+		}
+	}
 }
 
 // StepOf returns what a statement adds to i, or 0.

@@ -276,7 +276,7 @@ func (f *fieldSplit) adoptable(stmt syntax.Cursor, mayChange bool) bool {
 		if !sole || v == nil || v.Pos() != lhs.Pos() || !mayChange && f.Reassigned(v) {
 			return false
 		}
-		for _, id := range syntax.Nodes[*ast.Ident](f.Change.Func.Cursor) {
+		for _, id := range syntax.Nodes[*ast.Ident](f.Func.Cursor) {
 			if obj := f.Info.ObjectOf(id); id.Name == v.Name() && obj != v && (obj == nil || obj.Parent() != nil) {
 				return false
 			}
