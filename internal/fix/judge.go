@@ -95,7 +95,7 @@ func (s step) judge(before, after *result.Result, alone bool) (gains []saving, w
 		saved := result.Rate{AllocsPerOp: was.AllocsPerOp - is.AllocsPerOp, BytesPerOp: was.BytesPerOp - is.BytesPerOp}
 		switch {
 		case outcome == result.More:
-			return nil, fmt.Sprintf("%s then makes %.4g more allocations per op", old.Name, -saved.AllocsPerOp)
+			return nil, fmt.Sprintf("the allocations of %s then rise by %.4g per op", old.Name, -saved.AllocsPerOp)
 		case raisesBytes(old, was, saved):
 			return nil, fmt.Sprintf("%s then allocates %.0f more bytes per op", old.Name, -saved.BytesPerOp)
 		case outcome != result.Fewer:

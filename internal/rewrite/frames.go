@@ -8,6 +8,7 @@ import (
 
 	"github.com/unheap/unheap/internal/code/facts"
 	"github.com/unheap/unheap/internal/code/source"
+	"github.com/unheap/unheap/internal/code/stdlib"
 	"github.com/unheap/unheap/internal/code/syntax"
 )
 
@@ -29,7 +30,7 @@ func (c *Change) keepsFramesSmall() error {
 		fn, sig := funcs[0], funcs[0].Signature()
 		var large ast.Node
 		if c.ServesRecursion(fn) {
-			large = largeValueBelow(c.Package, fn, searched)
+			large = largeValueBelow(c.Package, fn, MaxUnescaped, searched)
 		} else if fn.Decl == c.Func.Decl && c.MayBeInlined() || c.MayRecurse(fn) {
 			limit := int64(MaxUnescaped)
 			if distance[fn.Decl] > 1 {
@@ -52,14 +53,42 @@ func (c *Change) keepsFramesSmall() error {
 	return nil
 }
 
+// KeepsOffHeap declines a change that opens a way to the heap for the slice or buffer
+// e, if that may be part of a large value on a stack. A caller that was not measured
+// would then allocate all of the value each time.
+func (c *Change) KeepsOffHeap(e ast.Expr) error {
+	if v := c.Variable(e); v != nil && (syntax.IsGlobal(v) || stdlib.IsTextBuffer(syntax.Pointee(v.Type())) && c.IsNewBuffer(v)) {
+		return nil
+	}
+	queued, searched := map[*ast.FuncDecl]bool{}, map[*ast.FuncDecl]bool{}
+	for funcs := []*source.Func{c.Func}; len(funcs) > 0; funcs = funcs[1:] {
+		fn, sig := funcs[0], funcs[0].Signature()
+		if large := largeValueBelow(c.Package, fn, MaxStackBuffer, searched); large != nil {
+			return Declinef("%s could move to the heap in %s", c.Brief(large), fn.Name())
+		}
+		if !syntax.HasReferences(sig.Params()) && (sig.Recv() == nil || !syntax.HasReferences(sig.Recv().Type())) {
+			continue
+		}
+		if fn.Decl.Name.IsExported() {
+			return Declinef("%s would escape, and may be part of a large value on the stack of a caller of %s", c.Brief(e), fn.Name())
+		}
+		for _, caller := range c.CallersOf(fn) {
+			if !queued[caller.Decl] {
+				funcs, queued[caller.Decl] = append(funcs, caller), true
+			}
+		}
+	}
+	return nil
+}
+
 // largeValueBelow is largeValueIn for a function and for those that it gets
 // references from, since they may be inlined into it.
-func largeValueBelow(p facts.Package, fn *source.Func, seen map[*ast.FuncDecl]bool) ast.Node {
+func largeValueBelow(p facts.Package, fn *source.Func, limit int64, seen map[*ast.FuncDecl]bool) ast.Node {
 	seen[fn.Decl] = true
-	large := largeValueIn(p, fn, MaxUnescaped)
+	large := largeValueIn(p, fn, limit)
 	for _, call := range syntax.Nodes[*ast.CallExpr](fn.Cursor) {
 		if callee := p.DeclarationOf(call); large == nil && callee != nil && !seen[callee.Decl] && syntax.HasReferences(callee.Signature().Results()) {
-			large = largeValueBelow(p, callee, seen)
+			large = largeValueBelow(p, callee, limit, seen)
 		}
 	}
 	return large

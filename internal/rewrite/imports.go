@@ -67,6 +67,21 @@ func (c *Change) TypeText(t types.Type, pos token.Pos) string {
 	return text
 }
 
+// TypeTextOf is TypeText for the type of an expression, which must be the same in
+// every build.
+func (c *Change) TypeTextOf(e ast.Expr, pos token.Pos) string {
+	c.Fail(c.KeepsType(e))
+	return c.TypeText(c.Info.TypeOf(e), pos)
+}
+
+// KeepsType declines if new code cannot rely on the type that e has in this build.
+func (c *Change) KeepsType(e ast.Expr) error {
+	if c.TypeVaries(e) {
+		return Declinef("%s may have another type in another build", c.Brief(e))
+	}
+	return nil
+}
+
 var arrayLengthRE = regexp.MustCompile(`\[\d+\]`)
 
 // spellsArraysOut reports whether the site's function has a type in just these

@@ -87,6 +87,13 @@ func (p Package) DeclaredOutsideBuild(name string) bool {
 // HasMethodsOutsideBuild reports whether another build declares a type anew, or
 // gives it other methods.
 func (p Package) HasMethodsOutsideBuild(typ *types.TypeName) bool {
+	if typ.Pkg() != p.Pkg.Types {
+		listed := p.Program.Listed(typ.Pkg().Path())
+		if listed == nil || listed.Standard {
+			return listed == nil
+		}
+		p = p.in(p.Program.Package(listed))
+	}
 	return p.outsideBuild(typ.Name(), func(_ string, f *ast.File) bool {
 		return f != nil && slices.ContainsFunc(f.Decls, func(decl ast.Decl) bool {
 			fn, ok := decl.(*ast.FuncDecl)
@@ -182,29 +189,75 @@ func (p Package) declaredPerBuild(obj types.Object, in *source.File) bool {
 	return slices.ContainsFunc(p.Program.Package(listed).Files, func(f *source.File) bool { return !f.IsTest() && Constrained(f) })
 }
 
-// TypeVaries reports whether e may have another type in another build, because
-// its type, or a number in it, has a declaration that only some builds have.
+// TypeVaries reports whether e may have another type in another build. That is so
+// if only some builds have the declaration of its type, or of a name that it takes
+// its type from.
 func (p Package) TypeVaries(e ast.Expr) bool {
-	if named, ok := p.Info.TypeOf(e).(interface{ Obj() *types.TypeName }); ok && p.declaredPerBuild(named.Obj(), p.FileOf(e.Pos())) {
+	t := p.Info.TypeOf(e)
+	if named, ok := t.(interface{ Obj() *types.TypeName }); ok && p.nameVaries(named.Obj(), e.Pos()) {
 		return true
 	}
-	t := p.Under(e)
-	if slice, ok := t.(*types.Slice); ok {
-		t = slice.Elem()
+	_, converts := p.Conversion(e)
+	return t != nil && !converts && p.Callee(e) != "len" && p.takenFromBuild(t, e)
+}
+
+// isNumberOrStream also holds for pointers to them and collections of them, but for bytes.
+func isNumberOrStream(t types.Type) bool {
+	for seen := map[types.Type]bool{}; !seen[t]; {
+		seen[t] = true
+		if outer, ok := t.Underlying().(interface{ Elem() types.Type }); ok && !types.Identical(t.Underlying(), syntax.ByteSlice) {
+			t = outer.Elem()
+		}
 	}
-	if _, converts := p.Conversion(e); converts || p.Callee(e) == "len" || !syntax.IsBasic(t, types.IsNumeric) || types.Identical(p.Under(e), syntax.ByteSlice) {
-		return false
-	}
+	named, ok := types.Unalias(t).(*types.Named)
+	return syntax.IsBasic(t, types.IsNumeric) ||
+		ok && named.Obj().Pkg() != nil && slices.Contains([]string{"bufio", "bytes", "strings"}, named.Obj().Pkg().Path())
+}
+
+// takenFromBuild reports whether a t that comes from e may differ by build. Systems
+// differ in their numbers and streams. Text counts only if it is from the package's
+// own functions and variables, which no API holds to a string or to bytes.
+func (p Package) takenFromBuild(t types.Type, e ast.Expr) bool {
+	anyName, text := isNumberOrStream(t), KindOfText(t) != NotText
 	for _, id := range syntax.Nodes[*ast.Ident](p.CursorOf(e)) {
 		obj := p.Info.Uses[id]
-		if obj != nil && p.declaredPerBuild(obj, p.FileOf(e.Pos())) {
-			return true
-		}
-		if v := p.Local(id); v != nil && p.Initializer(v) != nil && p.TypeVaries(p.Initializer(v)) {
+		if obj != nil && (anyName || text && obj.Pkg() == p.Pkg.Types && !syntax.Is[*types.Const](obj)) && p.nameVaries(obj, e.Pos()) {
 			return true
 		}
 	}
 	return false
+}
+
+func (p Package) nameVaries(obj types.Object, use token.Pos) bool {
+	return p.declaredPerBuild(obj, p.FileOf(use)) || p.summaries.originVaries.get(obj, func() bool { return p.originVaries(obj) })
+}
+
+// originVaries follows a variable, or a basic type, back to where its type comes from.
+func (p Package) originVaries(obj types.Object) bool {
+	v, isVar := obj.(*types.Var)
+	if obj.Pkg() != p.Pkg.Types || !isVar && !syntax.Is[*types.TypeName](obj) {
+		return false
+	}
+	switch decl := p.Definition(obj).Parent().Node().(type) {
+	case *ast.TypeSpec:
+		return syntax.Is[*types.Basic](obj.Type().Underlying()) && p.takenFromBuild(obj.Type(), decl.Type)
+	case *ast.RangeStmt:
+		return p.takenFromBuild(v.Type(), decl.X)
+	case *ast.AssignStmt:
+		return p.valueVaries(v, decl.Rhs[0])
+	case *ast.ValueSpec:
+		return decl.Type == nil && p.valueVaries(v, decl.Values[0])
+	}
+	return false
+}
+
+// valueVaries is TypeVaries for what v is declared with, which may be one of the
+// results of first.
+func (p Package) valueVaries(v *types.Var, first ast.Expr) bool {
+	if init := p.Initializer(v); init != nil {
+		return p.TypeVaries(init)
+	}
+	return p.takenFromBuild(v.Type(), first)
 }
 
 // sizeVaries reports whether a t may be far larger in another build or instance.

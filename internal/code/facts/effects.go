@@ -316,7 +316,7 @@ func (p Package) PrintMethod(t types.Type, directive string) string {
 	if i := slices.IndexFunc(methods, func(name string) bool { return types.NewMethodSet(t).Lookup(nil, name) != nil }); i >= 0 {
 		return methods[i]
 	}
-	if named, ok := types.Unalias(t).(*types.Named); ok && named.Obj().Pkg() == p.Pkg.Types && p.HasMethodsOutsideBuild(named.Obj()) {
+	if named, ok := types.Unalias(t).(*types.Named); ok && named.Obj().Pkg() != nil && p.HasMethodsOutsideBuild(named.Obj()) {
 		return "String" // which a file for another system may declare
 	}
 	return ""

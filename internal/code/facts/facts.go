@@ -47,6 +47,7 @@ type summaries struct {
 
 	unshared, volatile cache[*types.Var, bool]
 	uses               syntax.Uses
+	originVaries       cache[types.Object, bool]
 	lengthVaries       cache[*types.Array, bool]
 	servesRecursion    cache[*ast.FuncDecl, bool]
 	imported           cache[*source.Package, Package]
@@ -211,7 +212,7 @@ func KindOfText(t types.Type) TextKind {
 func (p Package) TextConversion(n ast.Node) (ast.Expr, TextKind) {
 	if operand, ok := p.Conversion(n); ok {
 		from, to := KindOfText(p.Info.TypeOf(operand)), KindOfText(p.Info.TypeOf(n.(ast.Expr)))
-		if from == ByteText && to == StringText || from == StringText && to > StringText {
+		if (from == ByteText && to == StringText || from == StringText && to > StringText) && !p.TypeVaries(operand) {
 			return operand, to
 		}
 	}

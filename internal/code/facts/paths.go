@@ -90,7 +90,15 @@ func (p Package) SameAt(e ast.Expr, from, to syntax.Cursor) bool {
 	}
 	code := append(p.Between(from, to), from.Node())
 	for _, id := range syntax.Nodes[*ast.Ident](p.CursorOf(e)) {
-		if v := p.Local(id); v != nil && slices.ContainsFunc(code, func(n ast.Node) bool { return p.AssignedIn(v, n.Pos(), n.End()) }) {
+		v := p.Local(id)
+		if v == nil {
+			continue
+		}
+		if slices.ContainsFunc(code, func(n ast.Node) bool { return p.AssignedIn(v, n.Pos(), n.End()) }) {
+			return false
+		}
+		// Before Go 1.22, a closure sees what later rounds put in a range loop's variables.
+		if p.Captured(to, v) && syntax.Is[*ast.RangeStmt](p.Definition(v).Parent().Node()) && !p.FileAllows(p.FileOf(v.Pos()), "go1.22") {
 			return false
 		}
 	}

@@ -254,7 +254,7 @@ func PartsOf(pkg facts.Package, e ast.Expr) []Part {
 
 // callPart describes a call or conversion that makes a string.
 func callPart(pkg facts.Package, call *ast.CallExpr) (Part, bool) {
-	if operand, ok := pkg.Conversion(call); ok {
+	if operand, ok := pkg.Conversion(call); ok && !pkg.TypeVaries(operand) {
 		if types.Identical(pkg.Under(operand), syntax.ByteSlice) {
 			return NewPart(pkg, BytesPart, operand), true
 		}

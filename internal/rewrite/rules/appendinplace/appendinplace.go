@@ -93,7 +93,7 @@ func writeAt(c *rewrite.Change, at syntax.Cursor) (write, bool) {
 	if pointer, ok := t.(*types.Pointer); ok {
 		t = pointer.Elem()
 	}
-	return w, stdlib.IsTextBuffer(t)
+	return w, stdlib.IsTextBuffer(t) && !c.TypeVaries(w.to)
 }
 
 // discardedCall returns the call that a statement makes only for its effect.
@@ -328,6 +328,7 @@ func printInPlace(c *rewrite.Change) error {
 		if !syntax.Is[*types.Pointer](c.Under(w.to)) {
 			target = "&" + c.Operand(w.to, token.UnaryPrec)
 		}
+		c.Fail(c.KeepsOffHeap(dest)) // fmt takes it as an io.Writer
 		if fixedBuffer(c.Package, dest) {
 			dest = nil
 		}
@@ -356,7 +357,7 @@ func printToBufio(c *rewrite.Change) error {
 	}
 	call := at.Node().(*ast.CallExpr)
 	w := call.Args[0]
-	if t := types.Unalias(c.Info.TypeOf(w)); !syntax.Is[*types.Pointer](t) || !syntax.IsNamed(syntax.Pointee(t), "bufio.Writer") {
+	if t := types.Unalias(c.Info.TypeOf(w)); !syntax.Is[*types.Pointer](t) || !syntax.IsNamed(syntax.Pointee(t), "bufio.Writer") || c.TypeVaries(w) {
 		return rewrite.ErrNoMatch
 	}
 	style, _ := c.PrintStyle(call, "Fprint")

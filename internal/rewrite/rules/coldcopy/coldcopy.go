@@ -36,7 +36,7 @@ copy to the branch that needs one, so that the other paths allocate nothing.
 
 Strings and slices are copied only on a path that fails, or that the workload
 never took, and only where the copy costs no more than the code did already: if
-they are printed, or for a string that the function has just made. A variable is
+they are sure to be printed, or the function has just made them. A variable is
 declined if it holds a lock, or if the code after the branch can still see it.`,
 	Forms:     []rewrite.Form{copyVariable, copyOperands},
 	Unescapes: true,
@@ -263,7 +263,8 @@ func copyOf(c *rewrite.Change, value syntax.Cursor, v *types.Var) (string, error
 	switch {
 	case !printed && !syntax.IsBasic(t, types.IsString):
 		return "", rewrite.Declinef("%s could tell a copy of %s from the original", c.Brief(value.Parent().Node()), v.Name())
-	case !printed && (!makesString(c.Package, c.OnlyValue(v)) || syntax.Repeats(value, v.Pos())):
+	case !printed && (!makesString(c.Package, c.OnlyValue(v)) || syntax.Repeats(value, v.Pos())),
+		printed && mayDiscard(c.Callee(value.Parent().Node())) && (!madeHere(c.Package, v) || syntax.Repeats(value, v.Pos())):
 		return "", rewrite.Declinef("a copy of %s could cost far more than the code does now", v.Name())
 	case types.Identical(t, types.Typ[types.String]):
 		c.Needs("go1.18", "strings.Clone")
@@ -275,6 +276,17 @@ func copyOf(c *rewrite.Change, value syntax.Cursor, v *types.Var) (string, error
 	}
 	c.Needs("go1.21", "slices.Clone")
 	return c.Std("slices", "Clone") + "(" + text + ")", nil
+}
+
+// mayDiscard reports whether a function is one of package log's, which format
+// nothing if the output is io.Discard.
+func mayDiscard(callee string) bool {
+	return strings.HasPrefix(callee, "log.Print") || strings.HasPrefix(callee, "(*log.Logger).Print")
+}
+
+// madeHere reports whether the function has paid for the memory of v.
+func madeHere(p facts.Package, v *types.Var) bool {
+	return syntax.Is[*types.Array](v.Type().Underlying()) || makesString(p, p.OnlyValue(v)) || syntax.Is[*types.Slice](v.Type().Underlying()) && p.OwnsArray(v)
 }
 
 // makesString reports whether e copies every byte of the string that it yields.

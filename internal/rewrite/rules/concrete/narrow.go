@@ -27,6 +27,9 @@ func (n narrowed) typeOf(p facts.Package, e ast.Expr) types.Type {
 	if t := n[p.Local(e)]; t != nil {
 		return t
 	}
+	if p.TypeVaries(e) {
+		return types.Universe.Lookup("any").Type() // it is no better known than an interface's
+	}
 	return p.Info.TypeOf(e)
 }
 

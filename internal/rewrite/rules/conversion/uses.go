@@ -110,7 +110,13 @@ func callWithoutCopy(c *rewrite.Change, use syntax.Cursor, operand ast.Expr, raw
 		}
 	case !stdlib.Twins[name].YieldsText:
 		if text, ok := twinCall(c, call, use.Node(), raw); ok {
-			return func() { c.Replace(call, text()) }
+			return func() {
+				// A regexp keeps its input in a pooled machine, and on some systems a write escapes too.
+				if kind == facts.StringText && (strings.HasPrefix(name, "(*regexp.") || strings.HasPrefix(name, "(*os.")) {
+					c.Fail(c.KeepsOffHeap(operand))
+				}
+				c.Replace(call, text())
+			}
 		}
 	}
 	return nil

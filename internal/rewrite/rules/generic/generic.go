@@ -88,8 +88,8 @@ func sortByClosure(c *rewrite.Change, call *ast.CallExpr, twin string) error {
 	if !ok || !syntax.Is[*types.Slice](c.Under(x)) || !c.Pure(x) {
 		return rewrite.Declinef("%s is not given a slice and a function literal", c.Brief(call.Fun))
 	}
-	if c.TypeVaries(x) {
-		return rewrite.Declinef("%s may have another type in another build", c.Brief(x))
+	if err := c.KeepsType(x); err != nil {
+		return err
 	}
 	o := &ordering{Change: c, at: call, slice: c.Info.TypeOf(x), less: c.CursorOf(less), isSlice: func(e ast.Expr) bool {
 		return c.Text(e) == c.Text(x) && c.VisibleAt(x, e.Pos())

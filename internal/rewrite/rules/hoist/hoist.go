@@ -268,7 +268,7 @@ func moveOut(c *rewrite.Change, at, loop syntax.Cursor) error {
 	if v != nil && slices.ContainsFunc(c.Uses(v), func(use syntax.Cursor) bool { return c.Captured(use, v) }) {
 		name, v = c.Fresh(rewrite.NamesFor(c.Package, e)...), nil
 	}
-	c.InsertBefore(loop, "var "+name+" "+c.TypeText(c.Info.TypeOf(e), loop.Node().Pos()))
+	c.InsertBefore(loop, "var "+name+" "+c.TypeTextOf(e, loop.Node().Pos()))
 	once := "if " + name + " == " + unset + " {\n" + name + " = "
 	if v != nil {
 		c.ReplaceRange(stmt.Node().Pos(), e.Pos(), once)

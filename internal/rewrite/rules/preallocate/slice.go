@@ -235,7 +235,7 @@ func (s *grownSlice) typeOf(k *counter) string {
 	if spec, ok := s.Definition(s.v).Parent().Node().(*ast.ValueSpec); ok && s.field == "" && spec.Type != nil && s.VisibleAt(spec.Type, k.before.Node().Pos()) {
 		return s.Text(spec.Type)
 	}
-	return s.TypeText(s.Info.TypeOf(s.expr), k.before.Node().Pos())
+	return s.TypeTextOf(s.expr, k.before.Node().Pos())
 }
 
 // allocate makes the slice. A size above zero means that something is appended, so
@@ -263,6 +263,7 @@ func (s *grownSlice) allocate(k *counter, decl syntax.Cursor) error {
 		// the array of a make in the caller's frame, however large.
 		s.Needs("go1.21", "slices.Grow")
 		k.emit(s.region[0], total.guarded(name+" = "+s.Std("slices", "Grow")+"("+name+", "+total.String()+")"))
+		return nil
 	case plain && k.before == decl && s.creation != nil:
 		k.emit(decl)
 		s.Replace(s.creation, made)
@@ -273,7 +274,24 @@ func (s *grownSlice) allocate(k *counter, decl syntax.Cursor) error {
 	default:
 		k.emit(s.region[0], total.guarded(name+" = "+made))
 	}
+	if k.exact {
+		s.dropClip()
+	}
 	return nil
+}
+
+// dropClip removes what appendThenReverse added to hide spare capacity, of which a
+// slice of an exact size has none.
+func (s *grownSlice) dropClip() {
+	reverse, ok := s.region[len(s.region)-1].NextSibling()
+	if !ok {
+		return
+	}
+	name := s.Text(s.expr)
+	if clip, ok := reverse.NextSibling(); ok && s.Text(reverse.Node()) == "slices.Reverse("+name+")" && s.Text(clip.Node()) == name+" = slices.Clip("+name+")" &&
+		s.Callee(clip.Node().(*ast.AssignStmt).Rhs[0]) == "slices.Clip" && s.StartWithComment(clip.Node()) == clip.Node().Pos() && s.EndWithComment(clip.Node()) == clip.Node().End() {
+		s.Remove(clip.Node())
+	}
 }
 
 // hasExplicitCapacity reports whether a slice is made with a capacity of its author's.

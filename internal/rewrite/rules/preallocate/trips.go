@@ -121,7 +121,7 @@ func (k *counter) span(from, to ast.Expr, extra int64, first bool) (tripCount, b
 	if high == nil && low == nil {
 		return tripCount{size: literalSize(max(offset, 0))}, true
 	}
-	if high == nil || low != nil || !k.known(high, first) {
+	if high == nil || low != nil || k.Info.Types[high].Value == nil && k.TypeVaries(high) || !k.known(high, first) {
 		return tripCount{}, false
 	}
 	n := tripCount{size: size{terms: []string{asInt(k.Change, high)}, literal: offset, weight: facts.Unbounded}}

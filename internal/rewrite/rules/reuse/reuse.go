@@ -191,8 +191,8 @@ func (r *reusing) sized(sizes []ast.Expr) error {
 	if len(sizes) > 1 {
 		return rewrite.ErrNoMatch
 	}
-	if !types.Identical(r.Info.TypeOf(size), types.Typ[types.Int]) {
-		return rewrite.Declinef("the size %s is not an int", r.Brief(size))
+	if !types.Identical(r.Info.TypeOf(size), types.Typ[types.Int]) || r.TypeVaries(size) {
+		return rewrite.Declinef("the size %s is not an int in every build", r.Brief(size))
 	}
 	array, n, code := r.Fresh(r.v.Name()+"Space", r.v.Name()+"Array", "scratch"), r.Text(size), ""
 	if r.Effects(size) != 0 || len(n) > 12 {

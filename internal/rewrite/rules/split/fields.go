@@ -50,6 +50,13 @@ func splitIntoFields(c *rewrite.Change) error {
 	if aliasing := c.DeepAliasingOf(c.Definition(v)); sp.pkg == "bytes" && (aliasing.Escapes() != nil || aliasing.Extended != nil || aliasing.Compared != nil) {
 		return rewrite.Declinef("a part of %s would gain capacity", v.Name())
 	}
+	c.Describef("cut out the fields of %s", c.Brief(sp.s))
+	if f.onlyLastIsRead() {
+		stmt, _ := def.NextSibling()
+		c.MergeInto(def.Node(), stmt)
+		c.Replace(f.lasts[0].Node(), f.lastOf(c.Text(sp.s)))
+		return nil
+	}
 	code, ok := f.cutOnce()
 	if !ok && f.limit > 0 && len(f.lengths) > 0 {
 		return rewrite.Declinef("to count the parts would scan all of %s, where SplitN stops early", c.Brief(sp.s))
@@ -60,8 +67,20 @@ func splitIntoFields(c *rewrite.Change) error {
 		return rewrite.Declinef("there is no room for several statements at %s", c.Brief(def.Node()))
 	}
 	c.Replace(def.Node(), strings.Join(code, "\n"))
-	c.Describef("cut out the fields of %s", c.Brief(sp.s))
 	return nil
+}
+
+// onlyLastIsRead reports whether the one use is of the last part, in the next
+// statement, so that the part needs no name.
+func (f *fieldSplit) onlyLastIsRead() bool {
+	next, ok := f.def.NextSibling()
+	return len(f.lasts) == 1 && len(f.fields)+len(f.lengths) == 0 && ok && syntax.InBlock(f.def) && next.Contains(f.lasts[0]) && f.pkg == "strings" &&
+		syntax.Is[*ast.Ident](f.s) && !syntax.Repeats(f.lasts[0], f.parts.Pos()) && f.SameAt(f.s, f.def, f.lasts[0])
+}
+
+// lastOf spells the last part of s, for a separator of one byte.
+func (f *fieldSplit) lastOf(s string) string {
+	return fmt.Sprintf("%s[%s(%s, %s)+1:]", syntax.Parenthesize(s, token.HighestPrec), f.Std(f.pkg, "LastIndex"), s, f.Text(f.sep))
 }
 
 func (f *fieldSplit) suppose(length int64) facts.Assumption {
@@ -209,7 +228,7 @@ func (f *fieldSplit) cutRepeatedly() []string {
 	}
 	if len(f.lasts) > 0 {
 		last := f.nameField(f.lasts, "last", map[ast.Node]bool{})
-		code = append(code, fmt.Sprintf("%s := %s[%s(%s, %s)+1:]", last, syntax.Parenthesize(s, token.HighestPrec), f.Std(f.pkg, "LastIndex"), s, f.Text(f.sep)))
+		code = append(code, last+" := "+f.lastOf(s))
 	}
 	names := f.nameFields(rewrite.Ordinals, true)
 	for k := 0; k < len(names); k++ {

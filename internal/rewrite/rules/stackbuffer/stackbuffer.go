@@ -249,7 +249,7 @@ func stackClone(c *rewrite.Change) error {
 	case name != "slices.Clone" && name != "bytes.Clone" || c.Info.Types[call.Args[0]].IsNil():
 		return rewrite.ErrNoMatch
 	}
-	return copyToStack(c, v, call.Args[len(call.Args)-1], c.TypeText(v.Type(), call.Pos()), "elements")
+	return copyToStack(c, v, call.Args[len(call.Args)-1], c.TypeTextOf(call, call.Pos()), "elements")
 }
 
 // copyToStack replaces the site, which makes v as a copy of original.

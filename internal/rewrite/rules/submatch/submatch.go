@@ -161,6 +161,13 @@ func (m *matching) readMatch(use syntax.Cursor) error {
 		return nil
 	}
 	if length, ok := m.LengthCall(use); ok {
+		// There are two indexes for each group.
+		if test, ok := length.Parent().Node().(*ast.BinaryExpr); ok && test.Op.Precedence() == token.EQL.Precedence() {
+			if n, ok := m.LiteralInt(test.Y); ok {
+				m.Replace(test.Y, fmt.Sprint(2*n))
+				return nil
+			}
+		}
 		if rewrite.PrecedenceAround(length) > token.QUO.Precedence() {
 			m.Insert(length.Node().Pos(), "(")
 			defer m.Insert(length.Node().End(), ")")

@@ -121,7 +121,7 @@ func Spaced(numbers []int) string {
 
 // What reads well stays as it is.
 
-func Template(b *strings.Builder, name string, n int) {
+func template(b *strings.Builder, name string, n int) {
 	b.WriteString(fmt.Sprintf( // fix `fmt.Sprintf(…`
 		`<li>
 	<a href="/%d">%s</a>

@@ -1,0 +1,26 @@
+package cases
+
+import (
+	"fmt"
+	"strings"
+)
+
+type screen struct {
+	status strings.Builder
+	cells  [200][80]rune
+}
+
+// Fprintf lets the builder escape, and with it the whole screen.
+func (s *screen) Status(line int) {
+	s.status.WriteString(fmt.Sprintf("%5d", line)) // refuse `fmt.Sprintf(…` reason `on the stack of a caller`
+}
+
+func lineNumber(b *strings.Builder, line int) {
+	b.WriteString(fmt.Sprintf("%5d", line)) // refuse `fmt.Sprintf(…` reason `could move to the heap in draw`
+}
+
+func draw(line int) int {
+	var s screen
+	lineNumber(&s.status, line)
+	return s.status.Len()
+}

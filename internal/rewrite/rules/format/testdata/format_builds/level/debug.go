@@ -1,0 +1,5 @@
+//go:build debug
+
+package level
+
+func (Level) String() string { return "warn" }
