@@ -2,11 +2,7 @@
 // on after it was put back.
 package poolescape
 
-import (
-	"golang.org/x/tools/go/analysis"
-
-	"github.com/unheap/unheap/analysis/internal/memory"
-)
+import "github.com/unheap/unheap/analysis/internal/memory"
 
 const doc = `find pooled memory that is used after Put
 
@@ -23,10 +19,5 @@ stored, sent or given to a goroutine although it is put back. It follows the
 memory through slices, fields, casts, closures and calls, across packages.`
 
 // Analyzer reports pooled memory that is used after Put or outlives it.
-var Analyzer = &analysis.Analyzer{
-	Name:     "poolescape",
-	Doc:      doc,
-	Requires: []*analysis.Analyzer{memory.Analyzer},
-	Run: memory.Reporter(memory.UsedAfterPut, memory.PutTwice,
-		memory.Returned, memory.Stored, memory.Sent, memory.Captured),
-}
+var Analyzer = memory.Reporter("poolescape", doc,
+	memory.UsedAfterPut, memory.PutTwice, memory.Returned, memory.Stored, memory.Sent, memory.Captured)

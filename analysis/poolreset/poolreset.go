@@ -2,11 +2,7 @@
 // that are never reset.
 package poolreset
 
-import (
-	"golang.org/x/tools/go/analysis"
-
-	"github.com/unheap/unheap/analysis/internal/memory"
-)
+import "github.com/unheap/unheap/analysis/internal/memory"
 
 const doc = `find pooled buffers and hashes that are never reset
 
@@ -22,9 +18,4 @@ Reset(io.Writer) method, and slices that are appended to, whether they are
 pooled themselves or are fields of a pooled struct.`
 
 // Analyzer reports pooled values that are reset neither after Get nor before Put.
-var Analyzer = &analysis.Analyzer{
-	Name:     "poolreset",
-	Doc:      doc,
-	Requires: []*analysis.Analyzer{memory.Analyzer},
-	Run:      memory.Reporter(memory.NotReset),
-}
+var Analyzer = memory.Reporter("poolreset", doc, memory.NotReset)

@@ -12,7 +12,8 @@ import (
 	"golang.org/x/tools/go/ssa"
 
 	"github.com/unheap/unheap/analysis/internal/header"
-	"github.com/unheap/unheap/analysis/internal/report"
+	"github.com/unheap/unheap/internal/code/syntax"
+	"github.com/unheap/unheap/internal/vet/report"
 )
 
 const doc = `find string headers that are cast to slice headers
@@ -28,50 +29,49 @@ slice that gets a string's data and length, and no capacity, is reported too.`
 
 // Analyzer reports casts that take a slice's capacity from beyond a string.
 var Analyzer = &analysis.Analyzer{
-	Name:     "stringheader",
-	Doc:      doc,
-	Requires: []*analysis.Analyzer{buildssa.Analyzer},
-	Run:      run,
+	Name:       "stringheader",
+	Doc:        doc,
+	Requires:   []*analysis.Analyzer{buildssa.Analyzer},
+	Run:        run,
+	ResultType: report.ResultType,
 }
 
-const (
-	category = "garbage-capacity"
-	advice   = "use []byte(s), or unsafe.Slice(unsafe.StringData(s), len(s)) for bytes that are only read"
-	message  = "a string header is cast to a slice header, so the capacity is whatever follows it in memory; " + advice
-)
+func finding(pos token.Pos, fault string, steps []analysis.RelatedInformation) []report.Finding {
+	return []report.Finding{{
+		Diagnostic: analysis.Diagnostic{Pos: pos, Category: "garbage-capacity", Message: fault, Related: steps},
+		Advice:     "use []byte(s), or unsafe.Slice(unsafe.StringData(s), len(s)) for bytes that are only read",
+	}}
+}
 
 func run(pass *analysis.Pass) (any, error) {
+	var found []report.Finding
 	code := pass.ResultOf[buildssa.Analyzer].(*buildssa.SSA)
 	for _, fn := range append([]*ssa.Function{code.Pkg.Func("init")}, code.SrcFuncs...) {
 		for _, block := range fn.Blocks {
 			for _, instr := range block.Instrs {
 				switch instr := instr.(type) {
 				case *ssa.Convert:
-					if isUnsafePointer(instr.X.Type()) && isSliceHeader(pointee(instr.Type())) {
-						checkCast(pass, instr)
-					}
+					found = append(found, checkCast(instr)...)
 				case *ssa.Alloc:
-					if isSliceHeader(pointee(instr.Type())) {
-						checkUnset(pass, instr)
-					}
+					found = append(found, checkUnset(instr)...)
 				}
 			}
 		}
 	}
-	return nil, nil
+	return report.All(pass, found), nil
 }
 
-func checkCast(pass *analysis.Pass, cast *ssa.Convert) {
+func checkCast(cast *ssa.Convert) []report.Finding {
+	if !header.IsBasic(cast.X.Type(), types.UnsafePointer) || !isSliceHeader(pointee(cast.Type())) {
+		return nil
+	}
 	source := stringSource(cast.X, 0)
 	if source == nil || !readsCapacity(cast) {
-		return
+		return nil
 	}
-	report.Diagnostic(pass, analysis.Diagnostic{
-		Pos: cast.Pos(), Category: category, Message: message,
-		Related: []analysis.RelatedInformation{
-			{Pos: source.Pos(), Message: "this points to two words: a string's data and length"},
-			{Pos: cast.Pos(), Message: "this reads three: data, length and capacity"},
-		},
+	return finding(cast.Pos(), "a string header is cast to a slice header, so the capacity is whatever follows it in memory", []analysis.RelatedInformation{
+		{Pos: source.Pos(), Message: "this points to two words: a string's data and length"},
+		{Pos: cast.Pos(), Message: "this reads three: data, length and capacity"},
 	})
 }
 
@@ -153,10 +153,7 @@ func setsCapacity(pointer ssa.Value) bool {
 		case *ssa.Convert:
 			return setsCapacity(user)
 		case *ssa.FieldAddr, *ssa.IndexAddr:
-			return wordOf(user) == capacityWord && slices.ContainsFunc(*user.(ssa.Value).Referrers(), func(i ssa.Instruction) bool {
-				_, ok := i.(*ssa.Store)
-				return ok
-			})
+			return wordOf(user) == capacityWord && slices.ContainsFunc(*user.(ssa.Value).Referrers(), func(i ssa.Instruction) bool { return syntax.Is[*ssa.Store](i) })
 		}
 		return false
 	})

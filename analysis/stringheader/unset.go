@@ -6,10 +6,8 @@ import (
 	"golang.org/x/tools/go/analysis"
 	"golang.org/x/tools/go/ssa"
 
-	"github.com/unheap/unheap/analysis/internal/report"
+	"github.com/unheap/unheap/internal/vet/report"
 )
-
-const unsetMessage = "a string header is copied into a slice header, and the capacity is left below the length; " + advice
 
 // An assembly is what a function does to a variable that holds a slice header.
 type assembly struct {
@@ -19,18 +17,18 @@ type assembly struct {
 	asSlice  bool       // it is read as a slice, in a way that needs the capacity
 }
 
-// checkUnset reports a slice that is put together from a string's two words alone.
-func checkUnset(pass *analysis.Pass, variable *ssa.Alloc) {
+// checkUnset finds a slice that is put together from a string's two words alone.
+func checkUnset(variable *ssa.Alloc) []report.Finding {
+	if !isSliceHeader(pointee(variable.Type())) {
+		return nil
+	}
 	var a assembly
 	if a.follow(variable); a.text == nil || a.capacity || !a.asSlice {
-		return
+		return nil
 	}
-	report.Diagnostic(pass, analysis.Diagnostic{
-		Pos: a.text.Pos(), Category: category, Message: unsetMessage,
-		Related: []analysis.RelatedInformation{
-			{Pos: variable.Pos(), Message: "this starts with a capacity of 0"},
-			{Pos: a.text.Pos(), Message: "it gets a string's bytes, and nothing sets its capacity"},
-		},
+	return finding(a.text.Pos(), "a string header is copied into a slice header, and the capacity is left below the length", []analysis.RelatedInformation{
+		{Pos: variable.Pos(), Message: "this starts with a capacity of 0"},
+		{Pos: a.text.Pos(), Message: "it gets a string's bytes, and nothing sets its capacity"},
 	})
 }
 

@@ -66,5 +66,3 @@ func isSliceHeader(t types.Type) bool {
 	_, ok := t.(*types.Slice)
 	return ok || header.Words(t) == header.Slice
 }
-
-func isUnsafePointer(t types.Type) bool { return header.IsBasic(t, types.UnsafePointer) }

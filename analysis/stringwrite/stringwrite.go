@@ -2,11 +2,7 @@
 // string shares.
 package stringwrite
 
-import (
-	"golang.org/x/tools/go/analysis"
-
-	"github.com/unheap/unheap/analysis/internal/memory"
-)
+import "github.com/unheap/unheap/analysis/internal/memory"
 
 const doc = `find writes to bytes that a string shares
 
@@ -24,9 +20,4 @@ The analyzer follows both conversions through helpers, and through the older
 forms with pointer casts and reflect's headers.`
 
 // Analyzer reports writes to bytes borrowed from a string or lent to one.
-var Analyzer = &analysis.Analyzer{
-	Name:     "stringwrite",
-	Doc:      doc,
-	Requires: []*analysis.Analyzer{memory.Analyzer},
-	Run:      memory.Reporter(memory.StringWrite, memory.StringChange),
-}
+var Analyzer = memory.Reporter("stringwrite", doc, memory.StringWrite, memory.StringChange)

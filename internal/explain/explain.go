@@ -15,6 +15,7 @@ import (
 	"github.com/unheap/unheap/internal/explain/operation"
 	"github.com/unheap/unheap/internal/gotool"
 	"github.com/unheap/unheap/internal/record/sample"
+	"github.com/unheap/unheap/internal/result"
 )
 
 // An Explainer explains the allocations of one binary. It is not safe for
@@ -68,4 +69,19 @@ func (e *Explainer) owns(l *source.Location) bool { return l != nil && IsUsers(l
 
 func (e *Explainer) ownsFunc(fn *types.Func) bool {
 	return fn.Pkg() != nil && IsUsers(e.program.Listed(fn.Pkg().Path()), e.named)
+}
+
+// Quote adds the source at some places to code, with their modules: one line of
+// a library, and of the user's code as much of the function as a reader would want.
+func (e *Explainer) Quote(code *result.Code, places []result.Place) {
+	const reach = 40
+	e.program.Quote(code, places, func(p result.Place) (first, last int) {
+		if location := e.program.LocatePlace(p); e.owns(location) && e.program.File(location) != nil {
+			if s := lineSyntax(e.program.File(location), p.Line, p.Column); s.Exists() {
+				around := s.Declaration().Place()
+				return min(p.Line, max(around.Line, p.Line-reach)), max(p.Line, min(around.EndLine, p.Line+reach))
+			}
+		}
+		return p.Line, p.Line
+	})
 }

@@ -89,10 +89,10 @@ func (t *Tally) Fill(w *result.Workload, r *result.Result, ran probe.Ran, descri
 		places = append(append(places, site.Place), site.Places()...)
 		places = append(places, group.ownCalls()...)
 		for _, f := range site.Via {
-			AddModule(&r.Code, t.explainer.program, f.Module)
+			t.explainer.program.AddModule(&r.Code, f.Module)
 		}
 		for _, c := range site.Callers {
-			AddModule(&r.Code, t.explainer.program, c.Module)
+			t.explainer.program.AddModule(&r.Code, c.Module)
 		}
 		w.Sites = append(w.Sites, site)
 		w.Attributed += site.Count

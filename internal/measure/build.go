@@ -215,7 +215,7 @@ func (b *Build) NewResult(command string) *result.Result {
 	r.Exact, r.Warnings = !b.Stock, slices.Clone(b.Warnings)
 	for _, pkg := range b.Graph.Named {
 		module, _ := pkg.Home()
-		explain.AddModule(&r.Code, b.Program, module)
+		b.Program.AddModule(&r.Code, module)
 	}
 	return r
 }

@@ -2,6 +2,7 @@ package vet
 
 import (
 	"fmt"
+	"go/token"
 	"go/types"
 	"reflect"
 
@@ -10,6 +11,8 @@ import (
 
 	"github.com/unheap/unheap/analysis/suite"
 	"github.com/unheap/unheap/internal/code/source"
+	"github.com/unheap/unheap/internal/result"
+	"github.com/unheap/unheap/internal/vet/report"
 )
 
 // packageFacts is what the importers of a package need of its analysis.
@@ -29,28 +32,21 @@ type pass struct {
 	*source.Package
 	own     *packageFacts
 	visible map[*types.Package]*packageFacts // its own and all below it
-	root    bool
 
-	results     map[*analysis.Analyzer]any
-	diagnostics []diagnostic
-	err         error // of the package or an analyzer
-}
-
-type diagnostic struct {
-	analysis.Diagnostic
-	check string
+	results map[*analysis.Analyzer]any
+	err     error // of the package or an analyzer
 }
 
 func analyze(pkg *source.Package, imports []*packageFacts, root bool) *pass {
 	p := &pass{
-		Package: pkg, root: root, err: pkg.Err,
+		Package: pkg, err: pkg.Err,
 		own:     &packageFacts{of: pkg.Types, facts: map[factKey]analysis.Fact{}, imports: imports},
 		visible: map[*types.Package]*packageFacts{}, results: map[*analysis.Analyzer]any{},
 	}
 	if p.err == nil && len(pkg.Files) > 0 {
 		p.see(p.own)
 		p.results[inspect.Analyzer] = pkg.Files[0].Cursor.Inspector() // the loader has made one
-		p.err = p.run(suite.Analyzers())
+		p.err = p.run(suite.Analyzers(), root)
 	}
 	return p
 }
@@ -64,23 +60,24 @@ func (p *pass) see(facts *packageFacts) {
 	}
 }
 
-// run runs each analyzer once, after those that it requires. Of a dependency
-// only the facts are wanted.
-func (p *pass) run(analyzers []*analysis.Analyzer) error {
+// run runs each analyzer once, after those that it requires. If their results
+// are not wanted, as of a dependency, it does only what the facts need.
+func (p *pass) run(analyzers []*analysis.Analyzer, wanted bool) error {
 	for _, a := range analyzers {
 		if _, ran := p.results[a]; ran {
 			continue
 		}
-		if err := p.run(a.Requires); err != nil {
+		needed := wanted || len(a.FactTypes) > 0
+		if err := p.run(a.Requires, needed); err != nil {
 			return err
 		}
-		if !p.root && len(a.FactTypes) == 0 && a.ResultType == nil {
+		if !needed {
 			continue
 		}
 		result, err := a.Run(&analysis.Pass{
 			Analyzer: a, Fset: p.Fset, Files: p.Trees(), Pkg: p.Types, TypesInfo: p.Info, TypesSizes: p.Sizes,
 			ResultOf:         p.results,
-			Report:           func(d analysis.Diagnostic) { p.diagnostics = append(p.diagnostics, diagnostic{d, a.Name}) },
+			Report:           func(analysis.Diagnostic) {}, // the results hold the same, with the advice apart
 			ImportObjectFact: p.importFact,
 			ExportObjectFact: func(of types.Object, fact analysis.Fact) { p.own.facts[factKey{of, reflect.TypeOf(fact)}] = fact },
 		})
@@ -102,4 +99,47 @@ func (p *pass) importFact(of types.Object, into analysis.Fact) bool {
 		reflect.ValueOf(into).Elem().Set(reflect.ValueOf(fact).Elem())
 	}
 	return ok
+}
+
+// hazards returns the package's findings in a form that needs no syntax.
+func (p *pass) hazards(program *source.Program) []result.Hazard {
+	var hazards []result.Hazard
+	for _, a := range suite.Analyzers() {
+		findings, _ := p.results[a].([]report.Finding) // none if the package has errors
+		for _, f := range findings {
+			h := result.Hazard{
+				Check: a.Name, Kind: f.Category, Place: p.place(program, f.Pos, f.End),
+				Function: p.functionAt(f.Pos), Message: f.Message, Advice: f.Advice, Path: []result.Step{},
+			}
+			for _, step := range f.Related {
+				h.Path = append(h.Path, result.Step{Place: p.place(program, step.Pos, step.End), Text: step.Message})
+			}
+			hazards = append(hazards, h)
+		}
+	}
+	return hazards
+}
+
+func (p *pass) place(program *source.Program, pos, end token.Pos) result.Place {
+	// A line directive leads out of a file that cgo made, but elsewhere it
+	// leads away from the code that has to change.
+	adjusted := program.LocatePath(p.Fset.PositionFor(pos, false).Filename) == nil
+	from, to := p.Fset.PositionFor(pos, adjusted), p.Fset.PositionFor(end, adjusted)
+	place := result.Place{File: from.Filename, Line: from.Line, Column: from.Column, EndLine: to.Line, EndColumn: to.Column}
+	if location := program.LocatePath(from.Filename); location != nil {
+		place.Module, place.File = location.Module, location.Name
+	}
+	return place
+}
+
+// functionAt names the declared function around pos as the runtime would.
+func (p *pass) functionAt(pos token.Pos) string {
+	for _, file := range p.Files {
+		for _, fn := range file.Funcs() {
+			if fn.Decl.Pos() <= pos && pos < fn.Decl.End() {
+				return fn.FullName()
+			}
+		}
+	}
+	return p.Listed.ImportPath() + ".init"
 }

@@ -36,8 +36,9 @@ func Run(ctx context.Context, tool *gotool.Tool, patterns []string) (*result.Vet
 	outcomes := map[*gotool.Package]outcome{}
 	program := source.New(tool, graph, tool.UserOverlay())
 	err = source.Walk(ctx, program, roots, func(pkg *source.Package, imports []*packageFacts) *packageFacts {
-		p := analyze(pkg, imports, slices.Contains(roots, pkg.Listed))
-		if p.root {
+		root := slices.Contains(roots, pkg.Listed)
+		p := analyze(pkg, imports, root)
+		if root {
 			mu.Lock()
 			defer mu.Unlock()
 			outcomes[pkg.Listed] = outcome{p.hazards(program), p.err}
@@ -62,7 +63,14 @@ func Run(ctx context.Context, tool *gotool.Tool, patterns []string) (*result.Vet
 		doc.Packages, doc.Findings = append(doc.Packages, named.ID), append(doc.Findings, found...)
 	}
 	order(doc.Findings)
-	quote(doc, program)
+	var places []result.Place
+	for _, h := range doc.Findings {
+		places = append(places, h.Place)
+		for _, step := range h.Path {
+			places = append(places, step.Place)
+		}
+	}
+	program.Quote(&doc.Code, places, func(p result.Place) (first, last int) { return p.Line, p.Line })
 	return doc, nil
 }
 

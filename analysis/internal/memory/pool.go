@@ -50,12 +50,8 @@ func (m *machine) take(c *call, pool *place, tag string) *place {
 
 // history returns the trail of r, from the Get if there was one.
 func history(r ref) *note {
-	var steps []*note
-	for n := r.trail; n != nil; n = n.prev {
-		steps = append(steps, n)
-	}
 	trail := r.to.root.taken
-	for _, n := range slices.Backward(steps) {
+	for _, n := range r.trail.steps() {
 		trail = trail.then(n.pos, n.text)
 	}
 	return trail
