@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/unheap/unheap/internal/code/source"
+	"github.com/unheap/unheap/internal/code/syntax"
 	"github.com/unheap/unheap/internal/explain"
 	"github.com/unheap/unheap/internal/explain/flow"
 	"github.com/unheap/unheap/internal/result"
@@ -120,10 +121,7 @@ func passesAsInterface(step flow.Step) bool {
 	return source.IsInterface(to) && !source.IsInterface(step.Operand.Type()) && !isUnnamed(to) && !isAny(to)
 }
 
-func isUnnamed(t types.Type) bool {
-	_, literal := t.(*types.Interface)
-	return literal
-}
+func isUnnamed(t types.Type) bool { return syntax.Is[*types.Interface](t) }
 
 func isAny(t types.Type) bool { return t == types.Universe.Lookup("any").Type() }
 

@@ -16,7 +16,7 @@ import (
 // inlined, and which parameters leak. line is as for [explain.Explainer.Survey].
 func Survey(s *result.Survey, e *explain.Explainer, file *source.File, line int) {
 	var places []result.Place
-	for _, fn := range e.Survey(file, line) {
+	for _, fn := range e.Survey(file, line, makesResult) {
 		f := &result.Function{Name: fn.FullName(), Place: file.Place(fn.Decl.Name), Inlining: inlining(fn.Inlining), Params: []result.Param{}, Sites: []*result.PossibleSite{}}
 		places = append(places, f.Place)
 		for _, d := range fn.Sites {

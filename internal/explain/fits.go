@@ -107,16 +107,8 @@ func convertsInterface(file *source.File, parent ast.Node, value ast.Expr) bool 
 	if !typed.IsValue() || !source.Is[*types.Interface](typed.Type) {
 		return false
 	}
-	switch parent.(type) {
-	case *ast.CallExpr, *ast.CompositeLit, *ast.KeyValueExpr, *ast.ValueSpec, *ast.BinaryExpr, *ast.IndexExpr:
-		return true
-	}
-	return isReturnedOrAssigned(parent, value)
-}
-
-func isReturnedOrAssigned(parent ast.Node, value ast.Expr) bool {
 	switch parent := parent.(type) {
-	case *ast.ReturnStmt:
+	case *ast.ReturnStmt, *ast.CallExpr, *ast.CompositeLit, *ast.KeyValueExpr, *ast.ValueSpec, *ast.BinaryExpr, *ast.IndexExpr:
 		return true
 	case *ast.AssignStmt:
 		return slices.Contains(parent.Rhs, value)

@@ -35,7 +35,8 @@ type Param struct {
 
 // Survey diagnoses a file's functions without a run. If line is not 0, it takes
 // only the function that holds it, with the sites on that line unless it is the first.
-func (e *Explainer) Survey(file *source.File, line int) []Function {
+// makesResult tells the library functions whose first result is known to be new.
+func (e *Explainer) Survey(file *source.File, line int, makesResult func(*types.Func) bool) []Function {
 	e.loadOwnNotes()
 	var functions []Function
 	for _, fn := range file.Funcs() {
@@ -43,7 +44,7 @@ func (e *Explainer) Survey(file *source.File, line int) []Function {
 		if fn.Decl.Body == nil || line != 0 && (line < span.Line || line > span.EndLine) {
 			continue
 		}
-		f := Function{Func: fn, Params: e.params(fn), Sites: e.possibleSites(fn), Inlining: e.notes.Inlining(fn)}
+		f := Function{Func: fn, Params: e.params(fn), Sites: e.possibleSites(fn, makesResult), Inlining: e.notes.Inlining(fn)}
 		if line != 0 && line != span.Line {
 			f.Sites = slices.DeleteFunc(f.Sites, func(d *Diagnosis) bool {
 				return (line < d.Line || line > d.EndLine) && !d.Because.SameLine(result.Place{Module: d.Module, File: d.File, Line: line})
@@ -103,11 +104,11 @@ func (e *Explainer) param(fn *source.Func, v *types.Var, index int) (Param, bool
 	return p, len(facts) > 0 || fn.Signature().TypeParams().Len()+fn.Signature().RecvTypeParams().Len() > 0
 }
 
-func (e *Explainer) possibleSites(fn *source.Func) []*Diagnosis {
+func (e *Explainer) possibleSites(fn *source.Func, makesResult func(*types.Func) bool) []*Diagnosis {
 	var sites []*Diagnosis
 	for _, op := range e.ops.In(fn.Syntax()) {
 		if op.Kind == operation.Call {
-			sites = append(sites, e.possibleCall(op)...)
+			sites = append(sites, e.possibleCall(op, makesResult)...)
 		} else if e.mayAllocate(op) && !e.neverCopies(op) {
 			sites = append(sites, e.diagnoseOp(&Diagnosis{explainer: e}, op, nil))
 		}
@@ -140,7 +141,7 @@ func (e *Explainer) neverCopies(op *operation.Op) bool {
 
 // possibleCall finds what a call allocates: the objects of an inlined callee
 // that escape here, or what a well-known library function makes.
-func (e *Explainer) possibleCall(call *operation.Op) []*Diagnosis {
+func (e *Explainer) possibleCall(call *operation.Op, makesResult func(*types.Func) bool) []*Diagnosis {
 	var found []*Diagnosis
 	var descend func(site source.Syntax, outer []flow.Inlining)
 	inlinedHere := e.notes.At(call.File, call.Anchor, escape.Inlined)
@@ -166,19 +167,11 @@ func (e *Explainer) possibleCall(call *operation.Op) []*Diagnosis {
 	if e.notes.Has(call.File, call.Anchor, escape.Escapes, escape.Moved) {
 		descend(call.Syntax, nil)
 	}
-	if callee := Callee(call.Syntax); len(found) == 0 && callee != nil && callee.Signature().Results().Len() > 0 {
-		if _, twin := Twin(callee.FullName()); twin != "" && makesResult(callee) {
-			d := &Diagnosis{explainer: e}
-			d.place(call)
-			d.Cause, d.Because, d.Type = result.Library, d.Place, source.TypeName(callee.Signature().Results().At(0).Type())
-			found = append(found, d)
-		}
+	if callee := Callee(call.Syntax); len(found) == 0 && callee != nil && makesResult(callee) {
+		d := &Diagnosis{explainer: e}
+		d.place(call)
+		d.Cause, d.Because, d.Type = result.Library, d.Place, source.TypeName(callee.Signature().Results().At(0).Type())
+		found = append(found, d)
 	}
 	return found
-}
-
-// makesResult reports whether a library function returns new text or a new slice.
-func makesResult(fn *types.Func) bool {
-	t := fn.Signature().Results().At(0).Type()
-	return (source.IsString(t) || source.Is[*types.Slice](t) || fn.Name() == "Errorf" || strings.Contains(fn.Name(), "Compile")) && !strings.HasPrefix(fn.Name(), "Append")
 }
