@@ -98,10 +98,8 @@ func (m *machine) reportReturn(e exit, r ref, rel *release) {
 
 // isDetached reports whether a pointer on the way to p was overwritten.
 func (s *state) isDetached(p *place) bool {
-	for ; p != nil; p = p.parent {
-		if now, ok := s.heap[p.parent]; ok && p.step == deref && !slices.ContainsFunc(now, func(r ref) bool { return r.to == p }) {
-			return true
-		}
-	}
-	return false
+	return p.leadsBackTo(func(a *place) bool {
+		now, ok := s.heap[a.parent]
+		return ok && a.step == deref && !slices.ContainsFunc(now, func(r ref) bool { return r.to == a })
+	})
 }

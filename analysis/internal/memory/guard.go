@@ -2,10 +2,13 @@ package memory
 
 import (
 	"go/token"
+	"go/types"
 	"iter"
 	"strings"
 
 	"golang.org/x/tools/go/ssa"
+
+	"github.com/unheap/unheap/internal/code/syntax"
 )
 
 // isCounted reports whether a reference count, an atomic flag or a numbered
@@ -37,17 +40,16 @@ func isCount(v ssa.Value, depth int) bool {
 	case *ssa.BinOp:
 		return isCount(v.X, depth+1) || isCount(v.Y, depth+1)
 	case *ssa.UnOp:
-		if _, field := fieldOf(v.X); field != nil {
-			return isStepped(v.Parent(), v.X)
+		if field := loadedField(v); field != nil {
+			return isStepped(v.Parent(), field)
 		}
 		return isCount(v.X, depth+1)
 	}
 	return false
 }
 
-// isStepped reports whether fn adds to or subtracts from the field that addr selects.
-func isStepped(fn *ssa.Function, addr ssa.Value) bool {
-	_, field := fieldOf(addr)
+// isStepped reports whether fn adds to or subtracts from a field.
+func isStepped(fn *ssa.Function, field *types.Var) bool {
 	for instr := range instructions(fn) {
 		if store, ok := instr.(*ssa.Store); ok {
 			_, other := fieldOf(store.Addr)
@@ -110,7 +112,7 @@ func flagsFor(block, other *ssa.BasicBlock) iter.Seq[*ssa.FieldAddr] {
 func isState(v ssa.Value) bool {
 	switch v := v.(type) {
 	case *ssa.UnOp:
-		return isField(v.X) && isNumber(v.Type())
+		return syntax.Is[*ssa.FieldAddr](v.X) && isNumber(v.Type())
 	case *ssa.BinOp:
 		return v.Op == token.AND && isState(v.X)
 	case *ssa.Call:
@@ -136,8 +138,7 @@ func identifies(v ssa.Value) bool {
 		name := calleeName(&call.Call)
 		return name == "cap" || name == "SliceData"
 	}
-	_, ok := v.(*ssa.IndexAddr)
-	return ok
+	return syntax.Is[*ssa.IndexAddr](v)
 }
 
 // inOneRound reports whether block runs only where a loop's counter has one

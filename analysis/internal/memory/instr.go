@@ -8,6 +8,8 @@ import (
 	"slices"
 
 	"golang.org/x/tools/go/ssa"
+
+	"github.com/unheap/unheap/internal/code/syntax"
 )
 
 func (m *machine) eval(s *state, v ssa.Value) value {
@@ -159,11 +161,7 @@ func (m *machine) compute(s *state, instr ssa.Value) value {
 // isVariable reports whether addr is a plain variable. Numbers are followed
 // only there, since summaries say nothing about them.
 func isVariable(addr ssa.Value) bool {
-	switch addr.(type) {
-	case *ssa.Alloc, *ssa.FreeVar:
-		return true
-	}
-	return false
+	return syntax.Is[*ssa.Alloc](addr) || syntax.Is[*ssa.FreeVar](addr)
 }
 
 func (m *machine) assign(s *state, instr *ssa.Store) {
@@ -172,7 +170,7 @@ func (m *machine) assign(s *state, instr *ssa.Store) {
 	}
 	s.retractAbout(instr.Addr)
 	addr, v, t := m.eval(s, instr.Addr), m.eval(s, instr.Val), instr.Val.Type()
-	if _, ok := instr.Addr.(*ssa.IndexAddr); ok || len(m.leaves(t)) == 0 && !isField(instr.Addr) {
+	if _, ok := instr.Addr.(*ssa.IndexAddr); ok || len(m.leaves(t)) == 0 && !syntax.Is[*ssa.FieldAddr](instr.Addr) {
 		m.write(s, addr, "")
 	} else {
 		m.use(s, addr)
@@ -201,11 +199,6 @@ func (m *machine) complete(v value, t types.Type) value {
 		}
 	}
 	return v
-}
-
-func isField(addr ssa.Value) bool {
-	_, ok := addr.(*ssa.FieldAddr)
-	return ok
 }
 
 func (m *machine) unary(s *state, instr *ssa.UnOp) value {

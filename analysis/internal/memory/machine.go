@@ -65,7 +65,7 @@ func (an *analyzer) analyze(fn *ssa.Function) *Summary {
 	if m.budget = summaryBudget; m.byPath {
 		m.budget = pathBudget
 	}
-	s := newState()
+	s := &state{env: map[ssa.Value]value{}, heap: map[*place]value{}}
 	for i, p := range fn.Params {
 		root := m.newParam(i)
 		root.name = typeName(p.Type())

@@ -2,6 +2,7 @@ package memory
 
 import (
 	"go/constant"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -94,9 +95,6 @@ func (f *forest) namedRoot(o origin, name string) *place {
 func (f *forest) nilPlace() *place { return f.namedRoot(literal, "nil") }
 
 func (f *forest) literal(v constant.Value) *place {
-	if v == nil {
-		return f.nilPlace()
-	}
 	p := f.namedRoot(literal, v.ExactString())
 	p.value, p.text = v, v.Kind() == constant.String
 	return p
@@ -159,14 +157,14 @@ func (p *place) object() *place {
 	return p
 }
 
+// leadsBackTo reports whether p, or a place that it was reached from, passes a test.
+func (p *place) leadsBackTo(test func(*place) bool) bool {
+	return p != nil && (test(p) || p.parent.leadsBackTo(test))
+}
+
 // under reports whether p is q or was reached from q.
 func (p *place) under(q *place) bool {
-	for ; p != nil; p = p.parent {
-		if p == q {
-			return true
-		}
-	}
-	return false
+	return p.leadsBackTo(func(a *place) bool { return a == q })
 }
 
 // parts visits p and the fields and elements within it.
@@ -188,13 +186,6 @@ func (p *place) stepsFrom(ancestor *place) string {
 }
 
 // sortedPlaces returns a map's keys in an order that is the same in every run.
-func sortedPlaces[V any](m map[*place]V) []*place {
-	places := make([]*place, 0, len(m))
-	for p := range m {
-		places = append(places, p)
-	}
-	slices.SortFunc(places, byID)
-	return places
-}
+func sortedPlaces[V any](m map[*place]V) []*place { return slices.SortedFunc(maps.Keys(m), byID) }
 
 func byID(a, b *place) int { return a.id - b.id }

@@ -226,10 +226,5 @@ func (m *machine) useRef(s *state, r ref) {
 
 // isInPool reports whether p was reached through released memory.
 func (s *state) isInPool(p *place) bool {
-	for ; p != nil; p = p.parent {
-		if s.released[p] != nil {
-			return true
-		}
-	}
-	return false
+	return p.leadsBackTo(func(a *place) bool { return s.released[a] != nil })
 }

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"golang.org/x/tools/go/ssa"
+
+	"github.com/unheap/unheap/internal/code/syntax"
 )
 
 // A fill is what one path has done to a buffer or hash.
@@ -119,8 +121,7 @@ func isNowhere(writer ssa.Value) bool {
 	if load, ok := writer.(*ssa.UnOp); ok {
 		return load.X.Name() == "Discard"
 	}
-	_, ok := writer.(*ssa.Const)
-	return ok
+	return syntax.Is[*ssa.Const](writer)
 }
 
 // refill notes that writing to a bytes.Buffer after Reset reuses its bytes.
@@ -150,11 +151,8 @@ func (m *machine) noteConversion(s *state, from ssa.Value, to types.Type) {
 
 func (m *machine) touch(s *state, v value, text string, offered bool) {
 	for _, r := range v.memory() {
-		f, seen := s.fills[r.to]
-		for p := r.to.parent; p != nil && !seen; p = p.parent {
-			_, seen = s.fills[p]
-		}
-		if !seen {
+		f := s.fills[r.to]
+		if !s.isFollowed(r.to) {
 			f.stale, f.offered = &note{pos: m.frame.pos, text: text}, true
 		}
 		f.offered = f.offered && offered
@@ -226,7 +224,7 @@ func (m *machine) checkLength(s *state, put ref, rel *release) {
 			return
 		}
 		for _, r := range v.memory() {
-			if root := r.to.root; r.has(grown) && root.origin == pooled && !s.wasReset(r.to) {
+			if root := r.to.root; r.has(grown) && root.origin == pooled && !s.isFollowed(r.to) {
 				m.faults.add(NotReset, root.taken.pos, history(r).then(rel.pos, rel.text+", longer than it came"))
 			}
 		}
@@ -235,14 +233,12 @@ func (m *machine) checkLength(s *state, put ref, rel *release) {
 	put.to.parts(func(cell *place) { check(s.heap[cell]) })
 }
 
-// wasReset reports whether p is part of something that is followed by name.
-func (s *state) wasReset(p *place) bool {
-	for ; p != nil; p = p.parent {
-		if _, ok := s.fills[p]; ok {
-			return true
-		}
-	}
-	return false
+// isFollowed reports whether p is part of a buffer or hash that is followed by name.
+func (s *state) isFollowed(p *place) bool {
+	return p.leadsBackTo(func(a *place) bool {
+		_, ok := s.fills[a]
+		return ok
+	})
 }
 
 // noteKeptUnreset records buffers that go from Get straight into a field.

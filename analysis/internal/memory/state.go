@@ -24,10 +24,6 @@ type state struct {
 	premises []premise
 }
 
-func newState() *state {
-	return &state{env: map[ssa.Value]value{}, heap: map[*place]value{}}
-}
-
 func (s *state) clone() *state {
 	c := *s
 	c.env, c.heap, c.known = maps.Clone(s.env), maps.Clone(s.heap), maps.Clone(s.known)

@@ -222,12 +222,8 @@ func (m *machine) doubt(s, o *state) {
 func (m *machine) exportedReleases(s *state) []*place {
 	return slices.DeleteFunc(sortedPlaces(s.released), func(p *place) bool {
 		rel := s.released[p]
-		for q := p.parent; q != nil; q = q.parent {
-			if s.released[q] == rel {
-				return true
-			}
-		}
-		return !p.isNameable() || rel.counted || s.isUnlinked(p.parent.object())
+		wentAlong := p.parent.leadsBackTo(func(a *place) bool { return s.released[a] == rel })
+		return wentAlong || !p.isNameable() || rel.counted || s.isUnlinked(p.parent.object())
 	})
 }
 

@@ -7,6 +7,9 @@ import (
 	"golang.org/x/tools/go/ssa"
 )
 
+// What a whole package does with its fields and variables is found before any
+// function is run.
+
 // reusedFields returns the struct fields whose memory the package empties in
 // order to fill it again. Such memory goes into a pool along with its struct.
 // Any other field may point to something shared, such as the caller's input.
@@ -88,4 +91,31 @@ func emptied(instr ssa.Instruction) ssa.Value {
 func isZero(v ssa.Value) bool {
 	c, ok := v.(*ssa.Const)
 	return ok && c.Value != nil && c.Value.ExactString() == "0"
+}
+
+// funcVariables returns the package-level variables that start as a function,
+// and that the package never assigns to again.
+func funcVariables(init *ssa.Function, funcs []*ssa.Function) map[*ssa.Global]*ssa.Function {
+	vars := map[*ssa.Global]*ssa.Function{}
+	for instr := range instructions(append([]*ssa.Function{init}, funcs...)...) {
+		if store, ok := instr.(*ssa.Store); ok {
+			variable, _ := store.Addr.(*ssa.Global)
+			if code, ok := store.Val.(*ssa.Function); ok && variable != nil && store.Parent() == init {
+				vars[variable] = code
+			} else {
+				delete(vars, variable)
+			}
+		}
+	}
+	return vars
+}
+
+// funcIn returns the function that v loads from such a variable, or nil.
+func (an *analyzer) funcIn(v ssa.Value) *ssa.Function {
+	if load, ok := v.(*ssa.UnOp); ok {
+		if variable, ok := load.X.(*ssa.Global); ok {
+			return an.funcVars[variable]
+		}
+	}
+	return nil
 }
