@@ -85,12 +85,8 @@ func adviseCaptured(d *diagnosis) remedy {
 }
 
 func andList(names []string) string {
-	const most = 4
-	switch n := len(names); {
-	case n > most:
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:most-1], ", "), n-most+1)
-	case n > 1:
+	if n := len(names); 1 < n && n <= 4 {
 		return strings.Join(names[:n-1], ", ") + " and " + names[n-1]
 	}
-	return strings.Join(names, "")
+	return result.Some(names)
 }

@@ -60,10 +60,8 @@ func entryOf(frames []*frame) entry {
 	if len(frames) == 0 {
 		return unrecorded
 	}
-	for _, f := range frames {
-		if runtimeInternals[f.Function] {
-			return runtimeInternal
-		}
+	if slices.ContainsFunc(frames, func(f *frame) bool { return runtimeInternals[f.Function] }) {
+		return runtimeInternal
 	}
 	name, inRuntime := strings.CutPrefix(frames[len(frames)-1].Function, "runtime.")
 	if !inRuntime || runtimeAPIName.MatchString(name) {

@@ -217,15 +217,13 @@ func (b *binding) fill() {
 	}
 	for _, f := range b.Fills {
 		v, text := b.resolve(f.Of), b.call.name+" uses it with what the last user left"
-		if f.Stale {
-			m.touch(s, v, text, false)
-		} else {
-			m.reset(s, v)
-		}
-		if f.Dirty {
-			m.touch(s, v, text, false)
-		} else {
-			m.reset(s, v)
+		// The callee's first touch and its last each use the value or reset it.
+		for _, uses := range []bool{f.Stale, f.Dirty} {
+			if uses {
+				m.touch(s, v, text, false)
+			} else {
+				m.reset(s, v)
+			}
 		}
 	}
 }

@@ -74,7 +74,7 @@ const appendText = "append reuses it while it has room"
 func (m *machine) derive(v value, flags Flags, tag string) value {
 	var derived value
 	for _, r := range v {
-		noRoom := r.has(full) || r.to.text && !r.has(short)
+		noRoom := r.has(full) || isWholeText(r)
 		if flags&(grown|scalar) == grown && (r.to == m.nilPlace() || noRoom && flags&cut == 0) {
 			r = ref{at: r.at, to: m.fresh(local, "grown"+tag)}
 		}

@@ -68,7 +68,7 @@ func (m *machine) checkExit(e exit) {
 // outlasts reports whether what cell holds is surely left there for later code.
 func (m *machine) outlasts(s *state, cell *place) bool {
 	root := cell.root
-	if root.origin != param && root.origin != global || s.isInPool(cell) || s.isDetached(cell) || m.hasServed(s, cell) {
+	if !cell.isOutside() || s.isInPool(cell) || s.isDetached(cell) || m.hasServed(s, cell) {
 		return false
 	}
 	captured := root.origin == param && root.index == len(m.fn.Params)

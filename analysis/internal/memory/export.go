@@ -67,7 +67,7 @@ func (x *exporter) shares() {
 	}
 	for _, sh := range x.state.shares {
 		x.reach(x.state, value{sh.ref}, func(r ref) {
-			if r.to.root.origin == param && r.to.depth == 1 && !r.has(doubtful) {
+			if r.to.root.origin == param && r.to.depth == 1 {
 				x.Shares = unionOf(x.Shares, []Share{{x.path(r.to), sh.kind}})
 			}
 		})
@@ -110,7 +110,7 @@ func (x *exporter) stores() {
 
 // weigh marks the doubtful alternatives of a result, or of what a cell holds.
 func (x *exporter) weigh(v value, cell *place) value {
-	inCaller := cell != nil && (cell.root.origin == param || cell.root.origin == global)
+	inCaller := cell != nil && cell.isOutside()
 	return v.each(func(r *ref) {
 		rivals := func(o ref) bool {
 			if o.at != r.at || o.to == r.to || !o.isMemory() || o.has(doubtful) {
@@ -207,7 +207,7 @@ func (x *exporter) isAnonymous(r ref) bool {
 
 // outside returns the path of a place that the caller could name, if p is one.
 func (x *exporter) outside(p *place) Path {
-	if p == nil || p.root.origin != param && p.root.origin != global {
+	if p == nil || !p.isOutside() {
 		return Path{}
 	}
 	return x.path(p)

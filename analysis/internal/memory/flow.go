@@ -4,6 +4,8 @@ import (
 	"slices"
 
 	"golang.org/x/tools/go/ssa"
+
+	"github.com/unheap/unheap/internal/code/syntax"
 )
 
 // A controlFlow is the order in which to run a function's blocks.
@@ -43,18 +45,14 @@ func (an *analyzer) flowOf(fn *ssa.Function) *controlFlow {
 				return b == block || !body[b]
 			})
 		}
+		elsewhere := func(user ssa.Instruction) bool { return user.Block() != block }
 		for _, instr := range block.Instrs {
 			if element := replacedElement(instr); element != nil {
 				header := element.Index.(ssa.Instruction).Block()
 				flow.rewritten[header] = append(flow.rewritten[header], element.X)
 			}
-		}
-		elsewhere := func(user ssa.Instruction) bool { return user.Block() != block }
-		for _, instr := range block.Instrs {
-			if v, ok := instr.(ssa.Value); ok && !slices.ContainsFunc(*v.Referrers(), elsewhere) {
-				if _, isPhi := v.(*ssa.Phi); !isPhi {
-					flow.spent[block.Index] = append(flow.spent[block.Index], v)
-				}
+			if v, ok := instr.(ssa.Value); ok && !syntax.Is[*ssa.Phi](v) && !slices.ContainsFunc(*v.Referrers(), elsewhere) {
+				flow.spent[block.Index] = append(flow.spent[block.Index], v)
 			}
 		}
 	}

@@ -200,7 +200,7 @@ func (m *machine) reach(s *state, v value, visit func(ref)) {
 				continue
 			}
 			visit(r)
-			if origin := r.to.root.origin; origin == param || origin == global || len(r.to.kids) == 0 && s.heap[r.to] == nil ||
+			if r.to.isOutside() || len(r.to.kids) == 0 && s.heap[r.to] == nil ||
 				len(seen) == maxReach || s.releaseOf(r.to) != nil || slices.Contains(seen, r.to) {
 				continue
 			}

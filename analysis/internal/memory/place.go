@@ -141,6 +141,9 @@ func (p *place) isElement() bool { return strings.HasPrefix(p.step, "[") }
 
 func (p *place) isLiteral() bool { return p.root.origin == literal }
 
+// isOutside reports whether p was there before the call, so that the caller can reach it.
+func (p *place) isOutside() bool { return p.root.origin == param || p.root.origin == global }
+
 // outer returns the struct or array that p is part of, or nil.
 func (p *place) outer() *place {
 	if p.step == deref {

@@ -186,7 +186,7 @@ func (m *machine) bindResults(e *exit) {
 		})
 	}
 	for cell, v := range s.heap {
-		if origin := cell.root.origin; len(s.released) > 0 && (origin == param || origin == global) {
+		if len(s.released) > 0 && cell.isOutside() {
 			s.heap[cell] = v.each(func(r *ref) {
 				if r.isMemory() && !r.to.under(cell) && s.releaseOf(r.to) != nil {
 					r.to = m.namedRoot(opaque, "spent")
@@ -206,7 +206,7 @@ func (m *machine) mergeExits(e *exit, o exit) {
 // doubt marks what s has stored and o has not.
 func (m *machine) doubt(s, o *state) {
 	for cell, v := range s.heap {
-		if origin := cell.root.origin; origin == param || origin == global {
+		if cell.isOutside() {
 			s.heap[cell] = v.each(func(r *ref) {
 				if r.isMemory() && !r.to.under(cell) && !slices.ContainsFunc(o.heap[cell], r.same) {
 					r.flags |= doubtful

@@ -7,6 +7,7 @@ import (
 	"go/types"
 
 	"golang.org/x/tools/go/ast/edge"
+	"golang.org/x/tools/go/types/typeutil"
 )
 
 // Under returns the underlying type, or for a type parameter that of its first
@@ -144,14 +145,8 @@ func ConstantInt(info *types.Info, e ast.Expr) int64 {
 // Builtin returns the name of the built-in function that a call calls, or "".
 // Those of package unsafe count too.
 func Builtin(info *types.Info, call *ast.CallExpr) string {
-	fun := ast.Unparen(call.Fun)
-	if sel, ok := fun.(*ast.SelectorExpr); ok {
-		fun = sel.Sel
-	}
-	if id, ok := fun.(*ast.Ident); ok {
-		if b, ok := info.Uses[id].(*types.Builtin); ok {
-			return b.Name()
-		}
+	if b, ok := typeutil.Callee(info, call).(*types.Builtin); ok {
+		return b.Name()
 	}
 	return ""
 }

@@ -9,6 +9,7 @@ import (
 	"golang.org/x/tools/go/ast/edge"
 
 	"github.com/unheap/unheap/internal/code/source"
+	"github.com/unheap/unheap/internal/code/syntax"
 )
 
 // An Index finds and remembers the operations of declarations.
@@ -106,12 +107,7 @@ func (f finder) iterate(s source.Syntax, loop *ast.RangeStmt) {
 
 // returns reports whether a statement can return from its function.
 func returns(s source.Syntax) bool {
-	for c := range s.Preorder((*ast.ReturnStmt)(nil)) {
-		if s.With(c).Function() == s.Function() {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(syntax.ExitsOf(s.Cursor), func(exit syntax.Cursor) bool { return syntax.Is[*ast.ReturnStmt](exit.Node()) })
 }
 
 // concat adds a sum of strings. The compiler joins all the parts at once, even
