@@ -42,6 +42,9 @@ func (b *Budget) Check(r *result.Result, scope Scope, repeats ...*result.Result)
 			d.Changes = append(d.Changes, compare.Unpaired(w, l))
 		case e.limited() || e.Allocs != nil && w.Kind.HasOps():
 			d.Changes = append(d.Changes, judge(w, e, l))
+			if w.N < e.Ops {
+				d.Warnings = append(d.Warnings, fmt.Sprintf("%s ran %d of its budget's %d ops, so it can miss a rare allocation; check -benchtime, or raise -timeout", w.Name, w.N, e.Ops))
+			}
 		case w.Kind.HasOps():
 			d.Changes = append(d.Changes, compare.Unpaired(w, l))
 		case !holders[workloadName{w.Package, w.Name}]:

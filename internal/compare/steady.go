@@ -21,6 +21,8 @@ type Run struct {
 type Series struct {
 	// Early is Count as it was after Run.EarlyN ops.
 	Early, Count, Bytes int64
+	// ByClock is the part of Count that a background goroutine made while only timers woke it.
+	ByClock int64
 	// Sudog is set for the scheduler's record of a waiting goroutine, and Runtime
 	// for a new goroutine or the runtime's own work.
 	Sudog, Runtime bool
@@ -89,6 +91,8 @@ func (c *Classifier) isNoise(s Series) bool {
 		return c.isRefill(s) || c.run.N == 1
 	case everyOp:
 		return false
+	case 2*s.ByClock > s.Count:
+		return true // it grows with the time, and so with how busy the machine is
 	case s.Growth && s.Count <= 8*c.refills:
 		return true // a pool's new buffer grows to size again
 	case s.Count <= 4*c.refills && (c.emptied == 0 || c.isRare(s) && 2*s.Bytes < c.bytes):

@@ -12,6 +12,7 @@ func TestSteady(t *testing.T) {
 	}{
 		"on every op":              {other, true},
 		"on one op in ten":         {Series{Early: 10, Count: 100}, true},
+		"a ticker's work":          {Series{Early: 10, Count: 100, ByClock: 97}, false},
 		"set-up":                   {Series{Early: 500, Count: 500}, false},
 		"a pool's refills":         {refill, false},
 		"a value never put back":   {Series{Early: 100, Count: 1000, PoolMiss: true}, true},

@@ -43,6 +43,7 @@ func seriesOf(stacks []*stack) (all []compare.Series) {
 		}
 		all[i].Early += s.Early
 		all[i].Count += s.Count
+		all[i].ByClock += s.ByClock
 		all[i].Bytes += s.Bytes
 	}
 	return all

@@ -29,6 +29,7 @@ var hooks = []hook{
 	{pkg: "runtime", function: "dieFromSignal", code: "unheapExit()", unixOnly: true},
 	{pkg: "runtime", function: "fatalsignal", code: "unheapExit()", unixOnly: true},
 	{pkg: "runtime", function: "newproc1", anchor: "newg.startpc =", after: true, code: "unheapInherit(newg, callergp)"},
+	{pkg: "runtime", function: "ready", code: "unheapWake(gp)"},
 	{pkg: "runtime", function: "clearpools", code: "if UnheapKeepPools { return }"},
 	{pkg: "runtime", function: "funcline1", anchor: "file = funcfile(", code: "line = unheapPlainLine(line)"},
 	{pkg: "runtime", function: "runtime_FrameStartLine", code: "f.startLine = int(unheapPlainLine(int32(f.startLine)))"},

@@ -50,7 +50,7 @@ type Recording struct {
 //	B kind name procs         a workload begins, inside any that is open
 //	C n {count hash} 0        the counts after n ops; S records before it only describe
 //	F pc {flags func file line} 0
-//	S hash type typeSize count bytes tinyCount tinyBytes min max depth {pc}
+//	S hash type typeSize count bytes tinyCount tinyBytes min max byClock depth {pc}
 //	W n mallocs bytes GCs Gs  the S records before it were one window
 //	T folder                  package testing made a temporary folder
 //	D                         the innermost workload was disturbed
@@ -173,7 +173,7 @@ func (r *Reader) readStack(rec *Recording) {
 	hash := r.number()
 	e.Type, e.TypeSize = r.text(), r.count()
 	e.Count, e.Bytes, e.tinyCount, e.tinyBytes = r.count(), r.count(), r.count(), r.count()
-	e.MinSize, e.MaxSize = r.count(), r.count()
+	e.MinSize, e.MaxSize, e.ByClock = r.count(), r.count(), r.count()
 	r.stack, r.key = r.stack[:0], append(r.key[:0], e.Type...)
 	outside := false
 	for depth := r.int(); depth > 0 && r.err == nil; depth-- {
@@ -182,6 +182,10 @@ func (r *Reader) readStack(rec *Recording) {
 			r.stack, r.key = append(r.stack, frames...), binary.LittleEndian.AppendUint64(r.key, pc)
 			outside = frames[len(frames)-1].Function == benchmarkRoot
 		}
+	}
+	// An op that sleeps is still an op.
+	if slices.ContainsFunc(r.stack, func(f *sample.Frame) bool { return strings.HasPrefix(f.Function, "testing.") }) {
+		e.ByClock = 0
 	}
 	e.Frames, e.identity = slices.Clone(r.stack), maphash.Bytes(r.seed, r.key)
 	rec.identify(hash, e.identity)

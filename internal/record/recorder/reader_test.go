@@ -9,7 +9,7 @@ import (
 
 // report has one benchmark of 10 ops, whose one stack made 10 objects of 48 bytes.
 const report = "H\x02go" + "B\x09benchmark\x01X\x02" + "C\x01\x01\x07\x00" + "F\x09\x01\x01f\x04f.go\x03\x00" +
-	"S\x07\x01T\x30\x0a\xe0\x03\x00\x00\x30\x30\x01\x09" + "W\x0a\x0a\xe0\x03\x00\x00" + "E\x02ok\x00" + "X"
+	"S\x07\x01T\x30\x0a\xe0\x03\x00\x00\x30\x30\x00\x01\x09" + "W\x0a\x0a\xe0\x03\x00\x00" + "E\x02ok\x00" + "X"
 
 func readAll(data []byte) (ended []*Recording, err error) {
 	for r := NewReader(bytes.NewReader(data)); ; {

@@ -55,6 +55,7 @@ func (t *tally) closeWindow(n int, counted sample.Totals, collections, goroutine
 			continue
 		}
 		sum.Count += e.Count
+		sum.ByClock += e.ByClock
 		sum.Bytes += e.Bytes
 		sum.tinyCount += e.tinyCount
 		sum.tinyBytes += e.tinyBytes

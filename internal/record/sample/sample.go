@@ -66,6 +66,8 @@ type Stack struct {
 	Rounded bool
 	// Early is Count as it was after Window.EarlyN ops.
 	Early int64
+	// ByClock is the part of Count that a background goroutine made while only timers woke it.
+	ByClock int64
 }
 
 // A Window is everything that was allocated during N ops.

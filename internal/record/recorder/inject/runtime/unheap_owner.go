@@ -33,17 +33,34 @@ var unheapOwners struct {
 
 // unheapOwnerOf borrows a field that only a build for Valgrind uses. A new one
 // could change the size class of goroutines, and so the bytes that are counted.
+// Below the owner, it counts how often in a row a timer has woken the goroutine.
 func unheapOwnerOf(gp *g) UnheapOwner {
 	if valgrindenabled || gp == nil {
 		return unheapProcess
 	}
-	return UnheapOwner(gp.valgrindStackID)
+	return UnheapOwner(gp.valgrindStackID / (unheapPeriodic + 1))
 }
 
 func unheapSetOwner(gp *g, owner UnheapOwner) {
 	if !valgrindenabled {
-		gp.valgrindStackID = uintptr(owner)
+		gp.valgrindStackID = uintptr(owner) * (unheapPeriodic + 1)
 	}
+}
+
+const unheapPeriodic = 3
+
+// unheapWake hears of a goroutine that is about to be woken. Timers run outside any.
+func unheapWake(gp *g) {
+	if getg().m.curg != nil {
+		unheapSetOwner(gp, unheapOwnerOf(gp))
+	} else if !valgrindenabled && !unheapByClock(gp) {
+		gp.valgrindStackID++
+	}
+}
+
+// unheapByClock reports whether timers alone drive a goroutine.
+func unheapByClock(gp *g) bool {
+	return !valgrindenabled && gp != nil && (gp.valgrindStackID&unheapPeriodic == unheapPeriodic || unheapOwnerOf(gp) == unheapTimer)
 }
 
 // UnheapWorkFor sets this goroutine's owner, and returns the one that it had.

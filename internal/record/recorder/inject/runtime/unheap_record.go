@@ -33,6 +33,7 @@ type unheapEntry struct {
 	tinyCount uint64
 	tinyBytes uint64 // as requested, since tiny objects share blocks
 	min, max  uint64
+	byClock   uint64 // the part of count on goroutines that timers drive
 	typ       uintptr
 	depth     uintptr
 	next      uintptr // the entry that last came after this one
@@ -121,7 +122,9 @@ func unheapRecord(size uintptr, typ *_type) {
 	}
 	t.recent = uintptr(unsafe.Pointer(e))
 
-	e.count++
+	if e.count++; unheapByClock(mp.curg) {
+		e.byClock++
+	}
 	e.min = min(e.min, uint64(size))
 	e.max = max(e.max, uint64(size))
 	if tiny {

@@ -207,7 +207,7 @@ func (w *unheapWriter) stack(e *unheapEntry) {
 		w.text(toRType(typ).string())
 		w.number(uint64(typ.Size_))
 	}
-	for _, n := range [...]uint64{e.count, e.bytes, e.tinyCount, e.tinyBytes, e.min, e.max, uint64(e.depth)} {
+	for _, n := range [...]uint64{e.count, e.bytes, e.tinyCount, e.tinyBytes, e.min, e.max, e.byClock, uint64(e.depth)} {
 		w.number(n)
 	}
 	for _, pc := range e.pcs() {

@@ -78,9 +78,13 @@ func (r *unheapRun) next(n int) int {
 		next = r.goal
 	}
 	// Unless the user gave the number, fewer ops are better than a timeout.
-	expected := round + time.Duration(now.perOp*float64(next-n))
-	if limit := unheapPlan.limit; unheapPlan.short && limit > 0 && n > 1 && time.Since(r.began)+expected > limit/4*3 {
-		return 0
+	if limit := unheapPlan.limit; unheapPlan.short && limit > 0 && n > 1 {
+		if most := now.n + now.fit(limit/4*3-time.Since(r.began)-round); float64(next) > most {
+			if next = unheapRoundDown(most); next < 2*n {
+				return 0
+			}
+			r.goal, r.pinned, r.extended = next, true, true
+		}
 	}
 	r.roundBegan = time.Now()
 	return next
