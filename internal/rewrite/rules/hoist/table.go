@@ -15,7 +15,10 @@ import (
 // declaration fill from constants, and that is then only read. The filling
 // depends on nothing else and touches nothing else, so hoistToPackage's argument holds.
 func hoistFilledTable(c *rewrite.Change) error {
-	v := tableVariable(c)
+	v := c.SiteVariable()
+	if index, ok := c.At.Node().(*ast.IndexExpr); ok {
+		v = c.Local(index.X) // the site adds to it
+	}
 	if !c.Unshared(v) || stdlib.IsTextBuffer(syntax.Pointee(v.Type())) {
 		return rewrite.ErrNoMatch
 	}
@@ -56,14 +59,6 @@ func hoistFilledTable(c *rewrite.Change) error {
 	code += c.TakeStatement(&ast.BadStmt{From: decl.Node().Pos(), To: last.Node().End()})
 	c.Declare("var " + name + " = func() " + c.GlobalType(v.Type()) + " {\n" + code + "\nreturn " + v.Name() + "\n}()")
 	return nil
-}
-
-// tableVariable returns the variable that the site makes or adds to.
-func tableVariable(c *rewrite.Change) *types.Var {
-	if index, ok := c.At.Node().(*ast.IndexExpr); ok {
-		return c.Local(index.X)
-	}
-	return c.SiteVariable()
 }
 
 // fillEffects is 0 if a statement is quick and depends on nothing but constants
