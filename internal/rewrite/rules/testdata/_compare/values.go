@@ -9,6 +9,7 @@ import (
 	"math/rand/v2"
 	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 	"unsafe"
@@ -158,6 +159,10 @@ func (d *dumper) dump(v reflect.Value, depth int) string {
 		for i := range v.NumField() {
 			parts = append(parts, d.dump(v.Field(i), depth+1))
 		}
+	case v.CanInt(): // much quicker than fmt
+		return strconv.FormatInt(v.Int(), 10)
+	case v.CanUint():
+		return strconv.FormatUint(v.Uint(), 10)
 	case kind < reflect.Array:
 		return fmt.Sprintf("%#v", v)
 	case kind != reflect.Array && v.IsNil():
@@ -173,7 +178,7 @@ func (d *dumper) dump(v reflect.Value, depth int) string {
 		slices.Sort(parts)
 	case kind == reflect.Slice || kind == reflect.Array:
 		d.capacities = append(d.capacities, v.Cap())
-		if kind == reflect.Slice && v.Type().Elem().Kind() == reflect.Uint8 {
+		if (kind == reflect.Slice || v.CanAddr()) && v.Type().Elem().Kind() == reflect.Uint8 {
 			return fmt.Sprintf("%q", v.Bytes())
 		}
 		for i := range v.Len() {
