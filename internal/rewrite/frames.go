@@ -3,6 +3,7 @@ package rewrite
 import (
 	"go/ast"
 	"go/types"
+	"slices"
 
 	"golang.org/x/tools/go/ast/edge"
 
@@ -69,7 +70,8 @@ func (c *Change) KeepsOffHeap(e ast.Expr) error {
 		if !syntax.HasReferences(sig.Params()) && (sig.Recv() == nil || !syntax.HasReferences(sig.Recv().Type())) {
 			continue
 		}
-		if fn.Decl.Name.IsExported() {
+		calls, err := c.CallsOf(fn)
+		if err != nil || slices.ContainsFunc(calls, func(call syntax.Cursor) bool { return c.FileOf(call.Node().Pos()).FuncAround(call) == nil }) {
 			return Declinef("%s would escape, and may be part of a large value on the stack of a caller of %s", c.Brief(e), fn.Name())
 		}
 		for _, caller := range c.CallersOf(fn) {

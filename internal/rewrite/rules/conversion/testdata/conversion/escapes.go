@@ -23,3 +23,13 @@ func LowerTwice(s string) bool {
 	b := append([]byte(s), s...)
 	return lowerRE.MatchString(string(b)) // fix `string(b)`
 }
+
+func lowerByValue(b []byte) bool {
+	return lowerRE.MatchString(string(b)) // refuse `string(b)` reason `a caller of lowerByValue`
+}
+
+func lowerInLiteral(b []byte) bool {
+	return lowerRE.MatchString(string(b)) // refuse `string(b)` reason `a caller of lowerInLiteral`
+}
+
+var lowerChecks = []func([]byte) bool{lowerByValue, func(b []byte) bool { return lowerInLiteral(b) }}
