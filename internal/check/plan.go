@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/unheap/unheap/internal/budget"
+	"github.com/unheap/unheap/internal/gotool"
 	"github.com/unheap/unheap/internal/measure"
 	"github.com/unheap/unheap/internal/record/recorder"
 	"github.com/unheap/unheap/internal/result"
@@ -105,7 +106,7 @@ func (c *checker) vanished(m *module, pkg string) bool {
 		if !filepath.IsAbs(base) {
 			base = filepath.Join(c.tool.Dir, base)
 		}
-		rel, err := filepath.Rel(base, dir)
-		return wild && err == nil && filepath.IsLocal(rel)
+		_, inside := gotool.Below(base, dir)
+		return wild && inside
 	})
 }

@@ -79,10 +79,8 @@ func (r *Repo) exportSubmodules(ctx context.Context, entries, dir string) ([]str
 func (r *Repo) Ignored(ctx context.Context) ([]string, error) {
 	out, err := run(ctx, r.Root, "ls-files", "--others", "--ignored", "--exclude-standard", "--directory", "-z")
 	var paths []string
-	for path := range strings.SplitSeq(out, "\x00") {
-		if path != "" {
-			paths = append(paths, filepath.Clean(filepath.FromSlash(path)))
-		}
+	for path := range strings.FieldsFuncSeq(out, func(c rune) bool { return c == 0 }) {
+		paths = append(paths, filepath.Clean(filepath.FromSlash(path)))
 	}
 	return paths, err
 }

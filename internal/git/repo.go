@@ -3,7 +3,7 @@
 package git
 
 import (
-	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -68,10 +68,7 @@ func (r *Repo) Resolve(ctx context.Context, rev string) (string, error) {
 func (r *Repo) mergeBase(ctx context.Context, rev, a, b string) (string, error) {
 	args := []string{"merge-base"}
 	for _, end := range []string{a, b} {
-		if end == "" {
-			end = "HEAD"
-		}
-		commit, err := r.Resolve(ctx, end)
+		commit, err := r.Resolve(ctx, cmp.Or(end, "HEAD"))
 		if err != nil {
 			return "", err
 		}
@@ -120,14 +117,12 @@ func run(ctx context.Context, dir string, args ...string) (string, error) {
 }
 
 func output(ctx context.Context, cmd *gotool.Cmd) (string, error) {
-	var stderr bytes.Buffer
-	cmd.Stderr = &stderr
-	out, err := cmd.Output()
+	out, stderr, err := cmd.Output()
 	switch {
 	case ctx.Err() != nil:
 		return "", ctx.Err()
 	case err != nil:
-		return "", fmt.Errorf("git %s: %w: %s", strings.Join(cmd.Args[1+len(noMaintenance):], " "), err, bytes.TrimSpace(stderr.Bytes()))
+		return "", fmt.Errorf("git %s: %w: %s", strings.Join(cmd.Args[1+len(noMaintenance):], " "), err, strings.TrimSpace(stderr))
 	}
 	return strings.TrimSuffix(string(out), "\n"), nil
 }

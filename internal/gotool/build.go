@@ -8,7 +8,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 )
 
 // A Build is a way to compile: the user's flags, an overlay, and perhaps a
@@ -39,39 +38,14 @@ func (t *Tool) NewBuild(overlay Overlay, notes bool) (*Build, error) {
 	return &Build{tool: t, dir: dir, overlay: stored, flags: flags}, nil
 }
 
-// List loads the packages that the patterns name, without compiling them.
-// Errors in a package are left in the graph.
-func (b *Build) List(ctx context.Context, patterns []string, tests bool) (*Graph, error) {
-	return b.listOnly(ctx, patterns, tests, "-json="+listFields)
-}
-
-// ListCompiled is List with tests, and also runs cgo, whose output a type
-// checker needs. It leaves out the variants that only differ in a profile.
-func (b *Build) ListCompiled(ctx context.Context, patterns []string) (*Graph, error) {
-	return b.listOnly(ctx, patterns, true, "-json="+listFields+",CompiledGoFiles", "-compiled", "-pgo=off")
-}
-
-func (b *Build) listOnly(ctx context.Context, patterns []string, tests bool, flags ...string) (*Graph, error) {
-	var stderr bytes.Buffer
-	g, err := b.list(ctx, patterns, tests, &stderr, flags...)
-	if err != nil {
-		return nil, failure(ctx, "go list", err, stderr.String())
-	}
-	for _, pattern := range patterns {
-		if strings.Contains(stderr.String(), fmt.Sprintf("%q matched no packages", pattern)) {
-			g.Unmatched = append(g.Unmatched, pattern)
-		}
-	}
-	return g, nil
-}
-
-// Compile is List, but also compiles every package and keeps what the
+// Compile is Tool.List, but also compiles every package and keeps what the
 // compiler printed. The caller must close the log.
 func (b *Build) Compile(ctx context.Context, patterns []string, tests bool) (*Graph, *Log, error) {
-	log, err := newLog(b.dir)
+	file, err := os.CreateTemp(b.dir, "log-")
 	if err != nil {
 		return nil, nil, err
 	}
+	log := &Log{file: file}
 	var ending Tail
 	g, err := b.list(ctx, patterns, tests, io.MultiWriter(log, &ending), "-json="+listFields+",Export,CompiledGoFiles", "-export", "-compiled")
 	switch {
@@ -92,7 +66,7 @@ func (b *Build) Compile(ctx context.Context, patterns []string, tests bool) (*Gr
 // IsFirst reports whether the build cache lacks even the runtime, as this build
 // compiles it.
 func (b *Build) IsFirst(ctx context.Context) bool {
-	out, err := b.tool.command(ctx, slices.Concat([]string{"list", "-f={{.Stale}}"}, b.flags, []string{"runtime"})...).Output()
+	out, _, err := b.tool.command(ctx, slices.Concat([]string{"list", "-f={{.Stale}}"}, b.flags, []string{"runtime"})...).Output()
 	return err == nil && string(bytes.TrimSpace(out)) == "true"
 }
 
@@ -100,7 +74,7 @@ func (b *Build) list(ctx context.Context, patterns []string, tests bool, stderr 
 	args := []string{"list", "-e", "-deps", fmt.Sprint("-test=", tests)}
 	cmd := b.tool.command(ctx, slices.Concat(args, b.flags, flags, []string{"--"}, patterns)...)
 	cmd.Stderr = stderr
-	out, err := cmd.Output()
+	out, _, err := cmd.Output()
 	if err != nil {
 		return nil, err
 	}

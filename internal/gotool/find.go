@@ -1,6 +1,7 @@
 package gotool
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -19,13 +20,34 @@ func OrHere(patterns []string) []string {
 	return patterns
 }
 
-// List is Build.List for the user's files and overlay.
+// List loads the packages that the patterns name, without compiling them.
+// Errors in a package are left in the graph.
 func (t *Tool) List(ctx context.Context, patterns []string, tests bool) (*Graph, error) {
+	return t.list(ctx, patterns, tests, "-json="+listFields)
+}
+
+// ListCompiled is List with tests, and also runs cgo, whose output a type
+// checker needs. It leaves out the variants that only differ in a profile.
+func (t *Tool) ListCompiled(ctx context.Context, patterns []string) (*Graph, error) {
+	return t.list(ctx, patterns, true, "-json="+listFields+",CompiledGoFiles", "-compiled", "-pgo=off")
+}
+
+func (t *Tool) list(ctx context.Context, patterns []string, tests bool, flags ...string) (*Graph, error) {
 	build, err := t.NewBuild(t.overlay, false)
 	if err != nil {
 		return nil, err
 	}
-	return build.List(ctx, patterns, tests)
+	var stderr bytes.Buffer
+	g, err := build.list(ctx, patterns, tests, &stderr, flags...)
+	if err != nil {
+		return nil, failure(ctx, "go list", err, stderr.String())
+	}
+	for _, pattern := range patterns {
+		if strings.Contains(stderr.String(), fmt.Sprintf("%q matched no packages", pattern)) {
+			g.Unmatched = append(g.Unmatched, pattern)
+		}
+	}
+	return g, nil
 }
 
 // Find is List, but a pattern that names nothing is an error with a next step.

@@ -81,7 +81,7 @@ func (f Flags) Unoptimized() bool {
 		if !strings.HasPrefix(value, "-") {
 			_, value, _ = strings.Cut(value, "=")
 		}
-		args := splitQuoted(value)
+		args := SplitCommand(value)
 		if slices.Contains(args, "-N") || slices.Contains(args, "-l") {
 			return true
 		}
@@ -100,9 +100,9 @@ func (f Flags) extend(name, args string) []string {
 	return flags
 }
 
-// splitQuoted splits at spaces, as the go command does: a field may be
-// enclosed in single or double quotes, and nothing is escaped.
-func splitQuoted(s string) []string {
+// SplitCommand splits the value of a flag such as -exec at spaces, as the go
+// command does: a field may be in single or double quotes, and nothing is escaped.
+func SplitCommand(s string) []string {
 	var fields []string
 	for {
 		s = strings.TrimLeft(s, " \t\r\n")
@@ -121,9 +121,6 @@ func splitQuoted(s string) []string {
 		s = s[end+1:]
 	}
 }
-
-// SplitCommand splits the value of a flag such as -exec into its words.
-func SplitCommand(s string) []string { return splitQuoted(s) }
 
 // JoinCommand undoes SplitCommand. The go command knows no escapes, so a
 // word takes the quotes that it lacks. One with both kinds was written bare.
@@ -145,6 +142,12 @@ func Within(dir, path string) string {
 		return filepath.Clean(path)
 	}
 	return filepath.Join(dir, path)
+}
+
+// Below returns a path from dir, and reports whether it stays inside dir.
+func Below(dir, path string) (string, bool) {
+	rel, err := filepath.Rel(dir, path)
+	return rel, err == nil && filepath.IsLocal(rel)
 }
 
 // NamesFile reports whether the go command, in dir, takes a pattern for a Go

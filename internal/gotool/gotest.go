@@ -68,12 +68,9 @@ func (r VetReport) String() string { return r.Position + ": " + r.Message }
 
 // Vet runs go vet on packages that compile, and returns its reports in order.
 func (b *Build) Vet(ctx context.Context, patterns []string) ([]VetReport, error) {
-	cmd := b.tool.command(ctx, slices.Concat([]string{"vet", "-json"}, b.flags, patterns)...)
-	var stderr bytes.Buffer
-	cmd.Stderr = &stderr
-	out, err := cmd.Output()
+	out, stderr, err := b.tool.command(ctx, slices.Concat([]string{"vet", "-json"}, b.flags, patterns)...).Output()
 	if err != nil {
-		return nil, failure(ctx, "go vet", err, stderr.String())
+		return nil, failure(ctx, "go vet", err, stderr)
 	}
 	var reports []VetReport
 	for dec := json.NewDecoder(bytes.NewReader(out)); dec.More(); {

@@ -20,14 +20,6 @@ type Log struct {
 
 type section struct{ start, end int64 }
 
-func newLog(dir string) (*Log, error) {
-	file, err := os.CreateTemp(dir, "log-")
-	if err != nil {
-		return nil, err
-	}
-	return &Log{file: file}, nil
-}
-
 // Write takes all that it is given, so that the command can finish.
 func (l *Log) Write(p []byte) (int, error) {
 	if l.err == nil {

@@ -12,7 +12,7 @@ import (
 
 // MainModules returns the main modules, or none outside a module.
 func (t *Tool) MainModules(ctx context.Context) []Module {
-	out, err := t.command(ctx, "list", "-m", "-json=Path,Dir").Output()
+	out, _, err := t.command(ctx, "list", "-m", "-json=Path,Dir").Output()
 	if err != nil {
 		return nil
 	}

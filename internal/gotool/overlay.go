@@ -53,8 +53,7 @@ type overlayFile struct {
 }
 
 func readOverlay(dir, file string) (Overlay, error) {
-	abs := func(path string) string { return Within(dir, path) }
-	data, err := os.ReadFile(abs(file))
+	data, err := os.ReadFile(Within(dir, file))
 	if err != nil {
 		return nil, fmt.Errorf("reading the -overlay file: %w", err)
 	}
@@ -66,11 +65,11 @@ func readOverlay(dir, file string) (Overlay, error) {
 	for path, replacement := range parsed.Replace {
 		var content []byte
 		if replacement != "" {
-			if content, err = os.ReadFile(abs(replacement)); err != nil {
+			if content, err = os.ReadFile(Within(dir, replacement)); err != nil {
 				return nil, fmt.Errorf("reading a file named in the -overlay file %s: %w", file, err)
 			}
 		}
-		overlay[abs(path)] = content
+		overlay[Within(dir, path)] = content
 	}
 	return overlay, nil
 }
@@ -111,7 +110,7 @@ func (s *storedOverlay) restore(message, dir string) string {
 	standIn := regexp.MustCompile(`(?:` + regexp.QuoteMeta(s.dir) + `|[^\s\[]*` + regexp.QuoteMeta(filepath.Base(s.dir)) + `)[/\\](\d+_[^:\n]+)`)
 	return standIn.ReplaceAllStringFunc(message, func(printed string) string {
 		path := cmp.Or(s.standsFor[standIn.FindStringSubmatch(printed)[1]], printed)
-		if rel, err := filepath.Rel(dir, path); err == nil && filepath.IsLocal(rel) {
+		if rel, ok := Below(dir, path); ok {
 			return "." + string(filepath.Separator) + rel
 		}
 		return path

@@ -35,7 +35,7 @@ type Package struct {
 
 	// Only Build.Compile sets Export.
 	Export string
-	// Only Build.Compile and Build.ListCompiled set CompiledGoFiles.
+	// Only Build.Compile and Tool.ListCompiled set CompiledGoFiles.
 	CompiledGoFiles []string
 }
 
@@ -77,9 +77,7 @@ func (p *Package) CompiledFiles() []string { return p.absolute(slices.Clone(p.Co
 
 func (p *Package) absolute(files []string) []string {
 	for i, name := range files {
-		if !filepath.IsAbs(name) {
-			files[i] = filepath.Join(p.Dir, name)
-		}
+		files[i] = Within(p.Dir, name)
 	}
 	return files
 }

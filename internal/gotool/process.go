@@ -2,7 +2,9 @@ package gotool
 
 import (
 	"bytes"
+	"cmp"
 	"context"
+	"io"
 	"os/exec"
 	"time"
 )
@@ -52,10 +54,11 @@ func (c *Cmd) Run() error {
 	return c.Wait()
 }
 
-// Output runs the command and returns its standard output.
-func (c *Cmd) Output() ([]byte, error) {
-	var out bytes.Buffer
-	c.Stdout = &out
-	err := c.Run()
-	return out.Bytes(), err
+// Output runs the command and returns what it wrote. stderr is empty if the
+// caller has set Stderr.
+func (c *Cmd) Output() (stdout []byte, stderr string, err error) {
+	var out, complaints bytes.Buffer
+	c.Stdout, c.Stderr = &out, cmp.Or[io.Writer](c.Stderr, &complaints)
+	err = c.Run()
+	return out.Bytes(), complaints.String(), err
 }

@@ -4,7 +4,6 @@
 package gotool
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"crypto/sha256"
@@ -39,6 +38,7 @@ type Tool struct {
 	GOROOT   string // the installation, as the user knows it
 	ModCache string
 	GoMod    string // the go.mod that governs Dir, or ""
+	GoWork   string // the go.work in force, or ""
 	Flags    Flags
 
 	// Scratch is a temporary folder that Close removes.
@@ -66,10 +66,13 @@ func Open(ctx context.Context, dir string, buildFlags []string) (*Tool, error) {
 	t := &Tool{
 		Dir: dir, Version: env.GOVERSION, GOOS: env.GOOS, GOARCH: env.GOARCH,
 		GOROOT: env.GOROOT, ModCache: env.GOMODCACHE, root: env.GOROOT,
-		Flags: Flags{fromEnv: splitQuoted(env.GOFLAGS), given: buildFlags},
+		Flags: Flags{fromEnv: SplitCommand(env.GOFLAGS), given: buildFlags},
 	}
 	if env.GOMOD != os.DevNull {
 		t.GoMod = env.GOMOD
+	}
+	if env.GOWORK != "off" {
+		t.GoWork = env.GOWORK
 	}
 	if err := checkVersion(t.Version); err != nil {
 		return nil, err
@@ -87,6 +90,24 @@ func Open(ctx context.Context, dir string, buildFlags []string) (*Tool, error) {
 		return nil, err
 	}
 	return t, nil
+}
+
+// ForCopy returns a tool with t's toolchain and flags, for a copy of the code
+// with the given go.work, or none. inCopy turns a path into the copy's. The
+// new tool's files go when t is closed.
+func (t *Tool) ForCopy(inCopy func(path string) string, workspace string) (*Tool, error) {
+	c := *t
+	c.Dir, c.env, c.overlay = inCopy(t.Dir), []string{"GOWORK=" + cmp.Or(workspace, "off")}, Overlay{}
+	c.GoWork = workspace
+	if t.GoMod != "" {
+		c.GoMod = inCopy(t.GoMod)
+	}
+	for path, content := range t.overlay {
+		c.overlay[inCopy(path)] = content
+	}
+	var err error
+	c.Scratch, err = os.MkdirTemp(t.Scratch, "c")
+	return &c, err
 }
 
 func checkVersion(v string) error {
@@ -127,7 +148,7 @@ func (t *Tool) StdDir(importPath string) string {
 }
 
 type goEnv struct {
-	GOVERSION, GOROOT, GOOS, GOARCH, GOMODCACHE, GOMOD, GOFLAGS string
+	GOVERSION, GOROOT, GOOS, GOARCH, GOMODCACHE, GOMOD, GOWORK, GOFLAGS string
 }
 
 func readEnv(ctx context.Context, dir string) (goEnv, error) {
@@ -135,13 +156,11 @@ func readEnv(ctx context.Context, dir string) (goEnv, error) {
 	if _, err := exec.LookPath("go"); err != nil {
 		return env, errors.New("there is no go command on PATH; install Go from https://go.dev/dl, or add its bin folder to PATH")
 	}
-	cmd := Command(ctx, "go", "env", "-json", "GOVERSION", "GOROOT", "GOOS", "GOARCH", "GOMODCACHE", "GOMOD", "GOFLAGS")
+	cmd := Command(ctx, "go", "env", "-json", "GOVERSION", "GOROOT", "GOOS", "GOARCH", "GOMODCACHE", "GOMOD", "GOWORK", "GOFLAGS")
 	cmd.Dir = dir
-	var stderr bytes.Buffer
-	cmd.Stderr = &stderr
-	out, err := cmd.Output()
+	out, stderr, err := cmd.Output()
 	if err != nil {
-		return env, failure(ctx, "go env", err, stderr.String())
+		return env, failure(ctx, "go env", err, stderr)
 	}
 	if err := json.Unmarshal(out, &env); err != nil {
 		return env, fmt.Errorf("cannot read the output of go env; check that PATH has a real go command: %w", err)
@@ -179,8 +198,8 @@ func (t *Tool) linkRoot() error {
 // InModCache reports whether path is in the module cache, where no file can
 // be overlaid.
 func (t *Tool) InModCache(path string) bool {
-	rel, err := filepath.Rel(t.ModCache, path)
-	return t.ModCache != "" && err == nil && filepath.IsLocal(rel)
+	_, inside := Below(t.ModCache, path)
+	return t.ModCache != "" && inside
 }
 
 func (t *Tool) command(ctx context.Context, args ...string) *Cmd {
@@ -203,7 +222,7 @@ func (t *Tool) testCommand(ctx context.Context, args ...string) *Cmd {
 // Exec returns the command that go test and go run start binaries with, if any.
 func (t *Tool) Exec() []string {
 	if value := t.Flags.Value("exec"); value != "" {
-		return splitQuoted(value)
+		return SplitCommand(value)
 	}
 	if path, err := exec.LookPath("go_" + t.GOOS + "_" + t.GOARCH + "_exec"); err == nil && (t.GOOS != runtime.GOOS || t.GOARCH != runtime.GOARCH) {
 		return []string{path}

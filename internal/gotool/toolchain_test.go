@@ -17,7 +17,7 @@ func TestCheckVersion(t *testing.T) {
 }
 
 func TestExtendKeepsTheUsersFlags(t *testing.T) {
-	flags := Flags{fromEnv: splitQuoted(`-race '-gcflags=all=-N -l'`), given: []string{"-gcflags=-B"}}
+	flags := Flags{fromEnv: SplitCommand(`-race '-gcflags=all=-N -l'`), given: []string{"-gcflags=-B"}}
 	want := []string{"-gcflags=all=-m=2", "-gcflags=all=-N -l -m=2", "-gcflags=-B -m=2"}
 	if got := flags.extend("gcflags", "-m=2"); !slices.Equal(got, want) || !flags.Unoptimized() || !flags.IsSet("race") {
 		t.Errorf("got %q", got)

@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"github.com/unheap/unheap/internal/advice"
-	"github.com/unheap/unheap/internal/code/source"
 	"github.com/unheap/unheap/internal/explain"
 	"github.com/unheap/unheap/internal/gotool"
 	"github.com/unheap/unheap/internal/result"
@@ -60,8 +59,8 @@ func Survey(ctx context.Context, tool *gotool.Tool, spec Spec) (*result.Survey, 
 
 func (b *Build) surveyFiles(explainer *explain.Explainer, s *result.Survey, pkg *gotool.Package, picks []filePick) error {
 	for _, pick := range picks {
-		var file *source.File
-		if file = b.Program.File(b.Program.LocatePath(filepath.Join(pkg.Dir, filepath.Base(pick.path)))); file == nil {
+		file := b.Program.File(b.Program.LocatePath(filepath.Join(pkg.Dir, filepath.Base(pick.path))))
+		if file == nil {
 			return fmt.Errorf("%s is not part of the build for %s/%s; check its build constraints, and -tags", pick.typed, b.Tool.GOOS, b.Tool.GOARCH)
 		}
 		before := len(s.Functions)
@@ -80,10 +79,7 @@ func pickFiles(tool *gotool.Tool, args []string) (picks []filePick, patterns []s
 			patterns = append(patterns, arg)
 			continue
 		}
-		pick := filePick{typed: arg, path: m[1]}
-		if !filepath.IsAbs(pick.path) {
-			pick.path = filepath.Join(tool.Dir, pick.path)
-		}
+		pick := filePick{typed: arg, path: gotool.Within(tool.Dir, m[1])}
 		if pick.line, err = strconv.Atoi("0" + m[2]); err != nil || m[2] != "" && pick.line == 0 {
 			return nil, nil, fmt.Errorf("%s has no such line; lines count from 1", arg)
 		}

@@ -81,11 +81,7 @@ type outcome struct {
 }
 
 func list(ctx context.Context, tool *gotool.Tool, patterns []string) (*gotool.Graph, error) {
-	build, err := tool.NewBuild(tool.UserOverlay(), false)
-	if err != nil {
-		return nil, err
-	}
-	graph, err := build.ListCompiled(ctx, patterns)
+	graph, err := tool.ListCompiled(ctx, patterns)
 	if ctx.Err() != nil {
 		return nil, ctx.Err()
 	}

@@ -45,10 +45,7 @@ func Open(ctx context.Context, tool *gotool.Tool, rev string) (*Baseline, error)
 	if b.Warnings, err = repo.Export(ctx, commit, b.root); err != nil {
 		return nil, err
 	}
-	workspace, err := tool.Workspace(ctx)
-	if err == nil && workspace != "" {
-		workspace, err = b.copyWorkspace(workspace)
-	}
+	workspace, err := b.copyWorkspace(tool.GoWork)
 	if err != nil {
 		return nil, err
 	}
@@ -64,21 +61,16 @@ func Open(ctx context.Context, tool *gotool.Tool, rev string) (*Baseline, error)
 // inCopy returns where a path of the working tree lies in the copy. Any other
 // path stays as it is.
 func (b *Baseline) inCopy(path string) string {
-	if rel, ok := below(b.repo.Root, path); ok {
+	if rel, ok := gotool.Below(b.repo.Root, path); ok {
 		return filepath.Join(b.root, rel)
 	}
 	// The path may reach the tree by another name, through a link.
 	root, rootErr := filepath.EvalSymlinks(b.repo.Root)
 	resolved, err := filepath.EvalSymlinks(path)
-	if rel, ok := below(root, resolved); ok && err == nil && rootErr == nil {
+	if rel, ok := gotool.Below(root, resolved); ok && err == nil && rootErr == nil {
 		return filepath.Join(b.root, rel)
 	}
 	return path
-}
-
-func below(dir, path string) (string, bool) {
-	rel, err := filepath.Rel(dir, path)
-	return rel, err == nil && filepath.IsLocal(rel)
 }
 
 // Build compiles those of the packages that the revision has, if wanted says

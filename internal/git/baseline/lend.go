@@ -7,6 +7,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"github.com/unheap/unheap/internal/gotool"
 )
 
 // These bound what is copied from one folder of the working tree, which may be
@@ -55,7 +57,7 @@ func (b *Baseline) lend(top string) error {
 	}
 	defer func() { _ = root.Close() }() // it holds nothing to flush
 	for _, path := range files {
-		rel, ok := below(b.root, b.inCopy(path))
+		rel, ok := gotool.Below(b.root, b.inCopy(path))
 		if !ok || root.MkdirAll(filepath.Dir(rel), 0o777) != nil {
 			continue
 		}

@@ -17,15 +17,11 @@ import (
 // is the old one, and any other is where it always was.
 func (b *Baseline) redirect(home, path string) string { return b.inCopy(gotool.Within(home, path)) }
 
-// A replacer is a go.mod or a go.work.
-type replacer interface {
-	AddReplace(oldPath, oldVersion, newPath, newVersion string) error
-}
-
-func (b *Baseline) redirectReplaces(file replacer, home string, replaces []*modfile.Replace) error {
+// redirectReplaces calls the AddReplace of a go.mod or a go.work.
+func (b *Baseline) redirectReplaces(add func(oldPath, oldVersion, newPath, newVersion string) error, home string, replaces []*modfile.Replace) error {
 	for _, r := range slices.Clone(replaces) {
 		if modfile.IsDirectoryPath(r.New.Path) {
-			if err := file.AddReplace(r.Old.Path, r.Old.Version, b.redirect(home, r.New.Path), ""); err != nil {
+			if err := add(r.Old.Path, r.Old.Version, b.redirect(home, r.New.Path), ""); err != nil {
 				return err
 			}
 		}
@@ -49,7 +45,7 @@ func (b *Baseline) redirectModules() error {
 		if err != nil {
 			return err
 		}
-		rel, _ := below(b.root, dir)
+		rel, _ := gotool.Below(b.root, dir)
 		home := filepath.Join(b.repo.Root, rel)
 		// If a build needs a go.mod that does not parse, the go command says so.
 		file, _ := modfile.Parse(path, data, nil)
@@ -62,7 +58,7 @@ func (b *Baseline) redirectModules() error {
 		if len(astray) == 0 {
 			return nil
 		}
-		if err := b.redirectReplaces(file, home, astray); err != nil {
+		if err := b.redirectReplaces(file.AddReplace, home, astray); err != nil {
 			return err
 		}
 		file.Cleanup()
@@ -73,6 +69,9 @@ func (b *Baseline) redirectModules() error {
 // copyWorkspace returns a go.work for the copy: the revision's own, or else the
 // one in force, which is often untracked or above the repository.
 func (b *Baseline) copyWorkspace(current string) (string, error) {
+	if current == "" {
+		return "", nil
+	}
 	source := b.inCopy(current)
 	if !exists(source) {
 		source = current
@@ -95,7 +94,7 @@ func (b *Baseline) copyWorkspace(current string) (string, error) {
 		}
 	}
 	file.SetUse(uses)
-	if err := b.redirectReplaces(file, home, file.Replace); err != nil {
+	if err := b.redirectReplaces(file.AddReplace, home, file.Replace); err != nil {
 		return "", err
 	}
 	file.Cleanup()
