@@ -61,11 +61,16 @@ func (b *Build) addPackageCosts(ctx context.Context, pkg *gotool.Package, opts w
 		return link.err
 	}
 	explainer := explain.New(b.Program, b.Notes, pkg)
+	quiet := opts
+	quiet.Verbose = nil
 	for _, w := range benchmarks {
 		b.Report("timing " + pkg.ID + " " + w.Name)
-		trace, err := b.trace(ctx, func(file *os.File) error { return workload.TraceBenchmark(ctx, link.Binary, opts, w.ID, file) })
+		trace, err := b.trace(ctx, func(file *os.File) error {
+			_, err := workload.TimeBenchmark(ctx, link.Binary, opts, w.ID, file)
+			return err
+		})
 		if err == nil && trace.Slowed() {
-			trace.UntracedNsPerOp, err = workload.TimeBenchmark(ctx, link.Binary, opts, w.ID)
+			trace.UntracedNsPerOp, err = workload.TimeBenchmark(ctx, link.Binary, quiet, w.ID, nil)
 		}
 		if err == nil {
 			err = trace.Fill(w, r, explainer)

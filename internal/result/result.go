@@ -78,6 +78,9 @@ const (
 	Skipped  Status = "skipped"
 )
 
+// IsFailure reports whether the workload failed or ran out of time.
+func (s Status) IsFailure() bool { return s == Failed || s == TimedOut }
+
 // An ID identifies a workload.
 type ID struct {
 	Package string `json:"package"`

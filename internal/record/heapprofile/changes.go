@@ -19,9 +19,9 @@ import (
 // source shows which functions have moved, and between which of them lines were
 // added or removed.
 
-// A unit is a declaration of today's source, with what a profile has of it: the
+// A declaration is in today's source, with what a profile has of it: the
 // function, or closures in it.
-type unit struct {
+type declaration struct {
 	name        string
 	first, last int
 	functions   []*profile.Function
@@ -51,7 +51,7 @@ func isInitializer(name string) bool { return name == "init" || strings.HasPrefi
 
 // An outline is where a file's functions are.
 type outline struct {
-	units []*unit
+	decls []*declaration
 	// closures holds the lines on which the compiler can start one.
 	closures map[int]bool
 }
@@ -66,11 +66,11 @@ func outlineOf(src []byte) *outline {
 	line := fset.File(tree.FileStart).Line
 	o := &outline{closures: map[int]bool{}}
 	for _, decl := range tree.Decls {
-		u := &unit{name: "init", first: line(decl.Pos()), last: line(decl.End())}
+		d := &declaration{name: "init", first: line(decl.Pos()), last: line(decl.End())}
 		if fn, ok := decl.(*ast.FuncDecl); ok {
-			u.name = (&source.Func{Decl: fn}).Name()
+			d.name = (&source.Func{Decl: fn}).Name()
 		}
-		o.units = append(o.units, u)
+		o.decls = append(o.decls, d)
 	}
 	for n := range ast.Preorder(tree) {
 		switch n := n.(type) {
@@ -83,8 +83,8 @@ func outlineOf(src []byte) *outline {
 	return o
 }
 
-// compare returns the units that hold a profile's functions of this file.
-func (o *outline) compare(functions []*profile.Function) []*unit {
+// compare returns the declarations that hold a profile's functions of this file.
+func (o *outline) compare(functions []*profile.Function) []*declaration {
 	var declared, closures []*profile.Function
 	for _, fn := range functions {
 		if isClosure(localName(fn)) {
@@ -93,17 +93,17 @@ func (o *outline) compare(functions []*profile.Function) []*unit {
 			declared = append(declared, fn)
 		}
 	}
-	var units []*unit
-	add := func(u *unit, fn *profile.Function) {
-		if u == nil {
-			u = &unit{name: localName(fn), changed: true}
+	var decls []*declaration
+	add := func(d *declaration, fn *profile.Function) {
+		if d == nil {
+			d = &declaration{name: localName(fn), changed: true}
 		}
-		if u.functions = append(u.functions, fn); len(u.functions) == 1 {
-			units = append(units, u)
+		if d.functions = append(d.functions, fn); len(d.functions) == 1 {
+			decls = append(decls, d)
 		}
 	}
 	for _, fn := range declared {
-		add(o.declaration(fn), fn)
+		add(o.named(fn), fn)
 	}
 	for _, fn := range closures {
 		add(o.around(fn), fn)
@@ -111,54 +111,54 @@ func (o *outline) compare(functions []*profile.Function) []*unit {
 
 	// If the next function has moved by another distance, lines were added or
 	// removed after this one's start, and perhaps inside it.
-	anchored := slices.DeleteFunc(slices.Clone(units), func(u *unit) bool { return !u.anchored })
-	slices.SortFunc(anchored, func(a, b *unit) int { return cmp.Compare(a.first-a.shift, b.first-b.shift) })
+	anchored := slices.DeleteFunc(slices.Clone(decls), func(d *declaration) bool { return !d.anchored })
+	slices.SortFunc(anchored, func(a, b *declaration) int { return cmp.Compare(a.first-a.shift, b.first-b.shift) })
 	for i := 1; i < len(anchored); i++ {
 		if anchored[i].shift != anchored[i-1].shift {
 			anchored[i-1].changed = true
 		}
 	}
-	return units
+	return decls
 }
 
-func (o *outline) declaration(fn *profile.Function) *unit {
+func (o *outline) named(fn *profile.Function) *declaration {
 	name, start := localName(fn), int(fn.StartLine)
-	i := slices.IndexFunc(o.units, func(u *unit) bool {
+	i := slices.IndexFunc(o.decls, func(d *declaration) bool {
 		if initName.MatchString(name) { // a file may have many
-			return u.name == "init" && (u.first == start || start == 0)
+			return d.name == "init" && (d.first == start || start == 0)
 		}
-		return u.name == name
+		return d.name == name
 	})
 	if i < 0 {
 		return nil
 	}
-	u := o.units[i]
+	d := o.decls[i]
 	if start > 0 {
 		// Two builds may have been merged into one profile.
-		u.changed = u.changed || u.anchored && u.shift != u.first-start
-		u.shift, u.anchored = u.first-start, true
+		d.changed = d.changed || d.anchored && d.shift != d.first-start
+		d.shift, d.anchored = d.first-start, true
 	}
-	return u
+	return d
 }
 
-// around returns the unit that holds a closure, whose name lists the functions
+// around returns the declaration that holds a closure, whose name lists the functions
 // that it was written in and inlined into.
-func (o *outline) around(fn *profile.Function) *unit {
+func (o *outline) around(fn *profile.Function) *declaration {
 	name, start := "."+strings.ReplaceAll(localName(fn), "-range", ".range"), int(fn.StartLine)
-	var named []*unit
-	for _, u := range o.units {
-		if !strings.Contains(name, "."+u.name+".") {
+	var candidates []*declaration
+	for _, d := range o.decls {
+		if !strings.Contains(name, "."+d.name+".") {
 			continue
 		}
-		if at := start + u.shift; start == 0 || u.first <= at && at <= u.last && o.closures[at] {
-			u.anchored = u.anchored || start > 0
-			return u
+		if at := start + d.shift; start == 0 || d.first <= at && at <= d.last && o.closures[at] {
+			d.anchored = d.anchored || start > 0
+			return d
 		}
-		named = append(named, u)
+		candidates = append(candidates, d)
 	}
-	if len(named) != 1 {
+	if len(candidates) != 1 {
 		return nil
 	}
-	named[0].changed = true
-	return named[0]
+	candidates[0].changed = true
+	return candidates[0]
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/google/pprof/profile"
 
+	"github.com/unheap/unheap/internal/record/sample"
 	"github.com/unheap/unheap/internal/result"
 )
 
@@ -19,13 +20,10 @@ var otherKinds = map[string]string{
 	"cpu": "a CPU profile", "goroutine": "a goroutine profile", "contentions": "a mutex or block profile", "threadcreate": "a thread profile",
 }
 
-func column(p *profile.Profile, name string) int {
-	return slices.IndexFunc(p.SampleType, func(t *profile.ValueType) bool { return t.Type == name })
-}
-
 // records reports whether p has a column for "alloc" or "inuse".
 func records(p *profile.Profile, measure string) bool {
-	return column(p, measure+"_objects") >= 0 || column(p, measure+"_space") >= 0
+	objects, space := sample.Columns(p, measure)
+	return objects >= 0 || space >= 0
 }
 
 func checkKind(p *profile.Profile) error {
@@ -69,7 +67,7 @@ func complete(profiles []*Profile, opts *Options) error {
 // addColumn works a missing column out from the size that Go gives each sample.
 // Without sizes it holds zeros, and is named in Lacks.
 func (p *Profile) addColumn(measure string) {
-	objects, space := column(p.Profile, measure+"_objects"), column(p.Profile, measure+"_space")
+	objects, space := sample.Columns(p.Profile, measure)
 	if objects >= 0 && space >= 0 {
 		return
 	}
@@ -77,13 +75,7 @@ func (p *Profile) addColumn(measure string) {
 	if space < 0 {
 		known, missing, added = objects, result.Bytes, &profile.ValueType{Type: measure + "_space", Unit: "bytes"}
 	}
-	size := func(s *profile.Sample) int64 {
-		if sizes := s.NumLabel["bytes"]; len(sizes) > 0 {
-			return sizes[0]
-		}
-		return 0
-	}
-	if slices.ContainsFunc(p.Sample, func(s *profile.Sample) bool { return s.Value[known] > 0 && size(s) <= 0 }) {
+	if slices.ContainsFunc(p.Sample, func(s *profile.Sample) bool { return s.Value[known] > 0 && sample.Size(s) <= 0 }) {
 		p.Lacks = missing
 	}
 	p.SampleType = append(p.SampleType, added)
@@ -92,9 +84,9 @@ func (p *Profile) addColumn(measure string) {
 		switch {
 		case p.Lacks != "" || s.Value[known] <= 0:
 		case missing == result.Bytes:
-			value = s.Value[known] * size(s)
+			value = s.Value[known] * sample.Size(s)
 		default:
-			value = max(1, int64(math.Round(float64(s.Value[known])/float64(size(s)))))
+			value = max(1, int64(math.Round(float64(s.Value[known])/float64(sample.Size(s)))))
 		}
 		s.Value = append(s.Value, value)
 	}

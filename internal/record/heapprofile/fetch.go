@@ -9,7 +9,6 @@ import (
 	"net/url"
 	"os"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -150,10 +149,10 @@ func (a *address) refusal(response *http.Response) error {
 		line, _, _ := strings.Cut(a.scrub(string(body)), "\n")
 		text += fmt.Sprintf(" (%.200s)", line)
 	}
-	switch {
-	case response.StatusCode == http.StatusNotFound:
+	switch response.StatusCode {
+	case http.StatusNotFound:
 		return errors.New(text + "; check the path, and that the service serves net/http/pprof on this port")
-	case slices.Contains([]int{http.StatusUnauthorized, http.StatusForbidden}, response.StatusCode):
+	case http.StatusUnauthorized, http.StatusForbidden:
 		return errors.New(text + "; check the credentials in the URL, or download the profile and name the file")
 	}
 	return errors.New(text + "; see the service's log, or download the profile and name the file")

@@ -45,10 +45,7 @@ type use struct {
 func usesIn(p *profile.Profile) map[*profile.Function]map[use]bool {
 	uses := map[*profile.Function]map[use]bool{}
 	for _, s := range p.Sample {
-		var u use
-		if sizes := s.NumLabel["bytes"]; len(sizes) > 0 {
-			u.size = sizes[0]
-		}
+		u := use{size: sample.Size(s)}
 		for _, location := range s.Location {
 			for _, line := range location.Line {
 				if line.Function == nil {
@@ -83,20 +80,20 @@ func (f *Fitter) Fit(p *profile.Profile) {
 			byFile[location] = append(byFile[location], fn)
 		}
 	}
-	units := map[*profile.Function]*unit{}
+	decls := map[*profile.Function]*declaration{}
 	for location, functions := range byFile {
-		for _, u := range f.judgeFile(location, functions, uses) {
-			for _, fn := range u.functions {
-				units[fn] = u
+		for _, d := range f.judgeFile(location, functions, uses) {
+			for _, fn := range d.functions {
+				decls[fn] = d
 			}
 		}
 	}
 	for _, location := range p.Location {
 		for i, line := range location.Line {
-			switch u := units[line.Function]; {
-			case u != nil && !u.changed:
-				location.Line[i].Line += int64(u.shift)
-			case u != nil, locations[line.Function] != nil && !f.initializerFits(line, uses[line.Function]):
+			switch d := decls[line.Function]; {
+			case d != nil && !d.changed:
+				location.Line[i].Line += int64(d.shift)
+			case d != nil, locations[line.Function] != nil && !f.initializerFits(line, uses[line.Function]):
 				location.Line[i].Line = 0
 			}
 		}
@@ -116,7 +113,7 @@ func frameOf(fn *profile.Function, line int) *sample.Frame {
 	return &sample.Frame{Function: fn.Name, File: fn.Filename, Line: line}
 }
 
-func (f *Fitter) judgeFile(location *source.Location, functions []*profile.Function, uses map[*profile.Function]map[use]bool) []*unit {
+func (f *Fitter) judgeFile(location *source.Location, functions []*profile.Function, uses map[*profile.Function]map[use]bool) []*declaration {
 	place := f.explainer.Resolve(frameOf(functions[0], 0))
 	f.sawUsers = f.sawUsers || place.Own
 	src, err := f.program.Read(location)
@@ -127,29 +124,29 @@ func (f *Fitter) judgeFile(location *source.Location, functions []*profile.Funct
 	if o == nil {
 		return nil
 	}
-	units := o.compare(functions)
+	decls := o.compare(functions)
 	// Reading a library's types takes time, so that needs a suspicion.
-	closely := place.Own || slices.ContainsFunc(units, func(u *unit) bool { return u.changed || u.shift != 0 })
-	for _, u := range units {
-		u.changed = u.changed || closely && !f.fits(u, uses)
-		switch name := location.Owner.Name + "." + u.name; {
-		case !u.changed && u.shift == 0:
+	closely := place.Own || slices.ContainsFunc(decls, func(d *declaration) bool { return d.changed || d.shift != 0 })
+	for _, d := range decls {
+		d.changed = d.changed || closely && !f.fits(d, uses)
+		switch name := location.Owner.Name + "." + d.name; {
+		case !d.changed && d.shift == 0:
 		case !place.Own:
 			f.libraries[location.Module] = true
-		case u.changed:
+		case d.changed:
 			f.changed[name] = true
 		default:
 			f.moved[name] = true
 		}
 	}
-	return units
+	return decls
 }
 
-// fits reports whether each of a unit's lines can do what the profile says.
-func (f *Fitter) fits(u *unit, uses map[*profile.Function]map[use]bool) bool {
-	for _, fn := range u.functions {
+// fits reports whether each of a declaration's lines can do what the profile says.
+func (f *Fitter) fits(d *declaration, uses map[*profile.Function]map[use]bool) bool {
+	for _, fn := range d.functions {
 		for use := range uses[fn] {
-			if line := use.line + u.shift; use.line > 0 && (line < u.first || line > u.last || !f.explainer.Fits(frameOf(fn, line), use.callee, use.size)) {
+			if line := use.line + d.shift; use.line > 0 && (line < d.first || line > d.last || !f.explainer.Fits(frameOf(fn, line), use.callee, use.size)) {
 				return false
 			}
 		}

@@ -100,9 +100,6 @@ func relocate(p *profile.Profile, program *source.Program) map[*profile.Function
 			if _, base := splitFile(fn); pkg != nil {
 				found[fn] = program.LocatePath(filepath.Join(pkg.Dir, base))
 			}
-			if found[fn] == nil {
-				delete(found, fn)
-			}
 		}
 	}
 	return found

@@ -12,29 +12,25 @@ import (
 	"strings"
 
 	"github.com/unheap/unheap/internal/record/sample"
+	"github.com/unheap/unheap/internal/result"
 )
 
 // ErrSilent means that a binary ended without a word from the recorder.
 var ErrSilent = errors.New("the recorder never reported")
 
-// A Status is how package testing says that a workload ended.
-type Status string
-
-// The values of Status.
+// The statuses that only a report has.
 const (
-	Running Status = ""
-	OK      Status = "ok"
-	Failed  Status = "failed"
-	Skipped Status = "skipped"
+	Running result.Status = ""
 	// Group is a benchmark that only runs sub-benchmarks.
-	Group Status = "group"
+	Group result.Status = "group"
 )
 
 // A Recording is one workload in a report.
 type Recording struct {
-	Kind, Name string
-	Procs      int
-	Status     Status
+	Kind   result.Kind
+	Name   string
+	Procs  int
+	Status result.Status
 	// Output is what a workload that failed or was skipped logged.
 	Output string
 	// Disturbed is set if a goroutine that an earlier workload left has allocated.
@@ -114,7 +110,7 @@ func (r *Reader) record(letter byte) *Recording {
 		}
 		return nil
 	case letter == 'B':
-		rec := &Recording{Kind: r.text(), Name: r.text(), Procs: r.int()}
+		rec := &Recording{Kind: result.Kind(r.text()), Name: r.text(), Procs: r.int()}
 		r.open = append(r.open, rec)
 		return &Recording{Kind: rec.Kind, Name: rec.Name, Procs: rec.Procs}
 	case len(r.open) == 0:
@@ -137,7 +133,7 @@ func (r *Reader) record(letter byte) *Recording {
 	case 'W':
 		rec.closeWindow(r.int(), sample.Totals{Allocs: r.count(), Bytes: r.count()}, r.count(), r.count())
 	case 'E':
-		if status, output := Status(r.text()), r.text(); r.err == nil && status != Running {
+		if status, output := result.Status(r.text()), r.text(); r.err == nil && status != Running {
 			rec.Status, rec.Output = status, output
 			r.open = r.open[:len(r.open)-1]
 			return rec

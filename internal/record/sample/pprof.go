@@ -10,10 +10,7 @@ import (
 // FromProfile returns the stacks of a heap profile. The measure is "alloc" for
 // all that was allocated, or "inuse" for what is still live.
 func FromProfile(p *profile.Profile, measure string) ([]*Stack, error) {
-	column := func(name string) int {
-		return slices.IndexFunc(p.SampleType, func(t *profile.ValueType) bool { return t.Type == name })
-	}
-	objects, space := column(measure+"_objects"), column(measure+"_space")
+	objects, space := Columns(p, measure)
 	if objects < 0 || space < 0 {
 		return nil, fmt.Errorf("the profile has no %s_objects and %[1]s_space samples", measure)
 	}
@@ -23,10 +20,7 @@ func FromProfile(p *profile.Profile, measure string) ([]*Stack, error) {
 		if s.Value[objects] < 0 || s.Value[objects] == 0 && s.Value[space] <= 0 {
 			continue
 		}
-		stack := &Stack{Count: s.Value[objects], Bytes: max(s.Value[space], 0), Rounded: true}
-		if sizes := s.NumLabel["bytes"]; len(sizes) > 0 {
-			stack.MinSize, stack.MaxSize = sizes[0], sizes[0]
-		}
+		stack := &Stack{Count: s.Value[objects], Bytes: max(s.Value[space], 0), MinSize: Size(s), MaxSize: Size(s), Rounded: true}
 		for _, location := range s.Location {
 			if frames[location] == nil {
 				frames[location] = locationFrames(location)
@@ -36,6 +30,22 @@ func FromProfile(p *profile.Profile, measure string) ([]*Stack, error) {
 		stacks = append(stacks, stack)
 	}
 	return stacks, nil
+}
+
+// Columns returns where a profile's samples hold a measure's counts and bytes, or -1.
+func Columns(p *profile.Profile, measure string) (objects, space int) {
+	column := func(name string) int {
+		return slices.IndexFunc(p.SampleType, func(t *profile.ValueType) bool { return t.Type == name })
+	}
+	return column(measure + "_objects"), column(measure + "_space")
+}
+
+// Size returns the size class of a sample's objects, or 0 if it is not known.
+func Size(s *profile.Sample) int64 {
+	if sizes := s.NumLabel["bytes"]; len(sizes) > 0 {
+		return sizes[0]
+	}
+	return 0
 }
 
 func locationFrames(location *profile.Location) []*Frame {

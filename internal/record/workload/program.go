@@ -88,7 +88,7 @@ func (l Launch) supervise(bin Binary, cmd *gotool.Cmd) (*Run, error) {
 			if run.Status == result.TimedOut || cmd.Signal(syscall.SIGTERM) != nil {
 				_ = cmd.Kill()
 			}
-			run.Status, run.Error = result.TimedOut, timeoutText(l.Timeout)
+			run.Status, run.Error = result.TimedOut, timeoutError(l.Timeout).Error()
 			deadline = time.After(5 * time.Second)
 		case <-done:
 			code := gotool.ExitCode(cmd.ProcessState)

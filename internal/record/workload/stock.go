@@ -14,7 +14,6 @@ import (
 
 	"github.com/google/pprof/profile"
 
-	"github.com/unheap/unheap/internal/gotool"
 	"github.com/unheap/unheap/internal/record/recorder"
 	"github.com/unheap/unheap/internal/record/sample"
 	"github.com/unheap/unheap/internal/result"
@@ -33,17 +32,17 @@ func RecordStock(ctx context.Context, bin Binary, opts Options, procs int, plan 
 			continue
 		}
 		top, below, _ := strings.Cut(kind.pattern, "/")
-		list, problem := s.execute(ctx, "-test.list="+cmp.Or(top, "."))
-		if problem != nil {
-			return s.runs, cmp.Or(ctx.Err(), errors.New(problem.Error))
+		list, err := s.execute(ctx, "-test.list="+cmp.Or(top, "."))
+		if err != nil {
+			return s.runs, cmp.Or(ctx.Err(), err)
 		}
 		names := slices.DeleteFunc(strings.Fields(list), func(name string) bool { return !strings.HasPrefix(name, kind.prefix) })
 		for i, name := range names {
 			switch {
 			case ctx.Err() != nil, slices.Contains(names[:i], name):
 			case slices.Contains(names[i+1:], name):
-				s.measure(kind.kind, name, func() *Run {
-					return &Run{Status: result.Failed, Error: "two functions have this name, and the stock recorder cannot tell them apart; rename one"}
+				s.measure(kind.kind, name, func() (*sample.Window, error) {
+					return nil, errors.New("two functions have this name, and the stock recorder cannot tell them apart; rename one")
 				})
 			default:
 				kind.measure(ctx, name, below)
@@ -61,58 +60,63 @@ type stock struct {
 	runs  []*Run
 }
 
-// execute runs the binary, and returns its output or a run that says why not.
-func (s *stock) execute(ctx context.Context, flags ...string) (string, *Run) {
+// execute runs the binary, and returns its output, even if it failed.
+func (s *stock) execute(ctx context.Context, flags ...string) (string, error) {
 	limit := cmp.Or(s.opts.Timeout, 1<<62)
 	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 	cmd := s.bin.TestCommand(ctx, s.opts, s.procs, flags...)
-	var output gotool.Tail
-	cmd.Stdout, cmd.Stderr = &output, &output
-	if err := s.bin.run(cmd); err != nil {
-		return "", &Run{Status: result.Failed, Error: err.Error()}
-	}
-	switch {
+	output := keepOutput(cmd, nil)
+	switch err := s.bin.run(cmd); {
+	case err != nil:
+		return "", err
 	case ctx.Err() != nil:
-		return output.String(), &Run{Status: result.TimedOut, Error: timeoutText(limit)}
-	case unknownFlag(&output) != nil:
-		return "", &Run{Status: result.Failed, Error: unknownFlag(&output).Error()}
+		return output.String(), timeoutError(limit)
+	case unknownFlag(output) != nil:
+		return "", unknownFlag(output)
 	case !cmd.ProcessState.Success():
-		return output.String(), &Run{Status: result.Failed, Error: crash(&output, cmd.ProcessState)}
+		return output.String(), errors.New(crash(output, cmd.ProcessState))
 	}
 	return output.String(), nil
 }
 
-func (s *stock) profile(ctx context.Context, flags ...string) (*profile.Profile, string, *Run) {
+func (s *stock) profile(ctx context.Context, flags ...string) (*profile.Profile, string, error) {
 	file := s.bin.scratchFile("heap.pb.gz")
-	output, problem := s.execute(ctx, append(flags, "-test.memprofilerate=1", "-test.memprofile="+file)...)
-	if problem != nil {
-		return nil, "", problem
+	output, err := s.execute(ctx, append(flags, "-test.memprofilerate=1", "-test.memprofile="+file)...)
+	if err != nil {
+		return nil, "", err
 	}
 	p, err := readProfile(file)
-	if err != nil {
-		return nil, "", &Run{Status: result.Failed, Error: err.Error()}
-	}
-	return p, output, nil
+	return p, output, err
 }
 
-func (s *stock) measure(kind result.Kind, name string, measure func() *Run) {
+var errSkipped = errors.New("the benchmark printed no result")
+
+func (s *stock) measure(kind result.Kind, name string, measure func() (*sample.Window, error)) {
 	if !s.plan.Wants(name) {
 		return
 	}
 	if s.opts.Started != nil {
 		s.opts.Started(name)
 	}
-	run := measure()
-	run.ID = result.ID{Package: s.bin.Package.ID, Kind: kind, Name: name, Procs: s.procs}
+	window, err := measure()
+	run := &Run{ID: result.ID{Package: s.bin.Package.ID, Kind: kind, Name: name, Procs: s.procs}, Status: result.OK, Window: window}
+	switch {
+	case errors.Is(err, errSkipped):
+		run.Status = result.Skipped
+	case errors.As(err, new(timeoutError)):
+		run.Status, run.Error = result.TimedOut, err.Error()
+	case err != nil:
+		run.Status, run.Error = result.Failed, err.Error()
+	}
 	s.runs = append(s.runs, run)
 }
 
 func (s *stock) test(ctx context.Context, name, below string) {
-	s.measure(result.Test, name, func() *Run {
-		p, _, problem := s.profile(ctx, "-test.run="+Exactly(name)+"/"+below)
-		if problem != nil {
-			return problem
+	s.measure(result.Test, name, func() (*sample.Window, error) {
+		p, _, err := s.profile(ctx, "-test.run="+Exactly(name)+"/"+below)
+		if err != nil {
+			return nil, err
 		}
 		return profiled(p, &sample.Window{N: 1}, "runtime.main")
 	})
@@ -129,29 +133,29 @@ func (s *stock) benchmarks(ctx context.Context, top, below string) {
 	}
 	for i, name := range names {
 		if i+1 == len(names) || !strings.HasPrefix(names[i+1], name+"/") {
-			s.measure(result.Benchmark, name, func() *Run { return s.benchmark(ctx, name) })
+			s.measure(result.Benchmark, name, func() (*sample.Window, error) { return s.benchmark(ctx, name) })
 		}
 	}
 }
 
 // benchmark takes a run of n ops from one of 2n, which cancels the set-up.
-func (s *stock) benchmark(ctx context.Context, name string) *Run {
+func (s *stock) benchmark(ctx context.Context, name string) (*sample.Window, error) {
 	var report Report
-	run := func(n int) (*profile.Profile, *Run) {
-		p, output, problem := s.profile(ctx, "-test.run=^$", "-test.benchmem", "-test.bench="+Exactly(name), fmt.Sprintf("-test.benchtime=%dx", n))
+	run := func(n int) (*profile.Profile, error) {
+		p, output, err := s.profile(ctx, "-test.run=^$", "-test.benchmem", "-test.bench="+Exactly(name), fmt.Sprintf("-test.benchtime=%dx", n))
 		var found bool
-		if report, found = lastReport(output); !found && problem == nil {
-			problem = &Run{Status: result.Skipped}
+		if report, found = lastReport(output); !found && err == nil {
+			err = errSkipped
 		}
-		return p, problem
+		return p, err
 	}
 	n := s.plan.Ops[name]
 	if count, isCount := strings.CutSuffix(s.opts.Benchtime, "x"); n == 0 && isCount {
 		n, _ = strconv.Atoi(count) // the flag was checked
 	}
 	if n == 0 {
-		if _, problem := run(1); problem != nil {
-			return problem
+		if _, err := run(1); err != nil {
+			return nil, err
 		}
 		for n = 1000; n > 2 && float64(n)*report.Ns > 2e8; {
 			n = max(n/10, 2)
@@ -159,18 +163,18 @@ func (s *stock) benchmark(ctx context.Context, name string) *Run {
 	}
 	// With 1x a benchmark function is called once, and otherwise twice.
 	base := max(n, 2)
-	short, problem := run(base)
-	if problem != nil {
-		return problem
+	short, err := run(base)
+	if err != nil {
+		return nil, err
 	}
-	long, problem := run(base + n)
-	if problem != nil {
-		return problem
+	long, err := run(base + n)
+	if err != nil {
+		return nil, err
 	}
 	short.Scale(-1)
 	difference, err := profile.Merge([]*profile.Profile{long, short})
 	if err != nil {
-		return &Run{Status: result.Failed, Error: err.Error()}
+		return nil, err
 	}
 	counted := &sample.Totals{Allocs: int64(report.Allocs) * int64(n), Bytes: int64(report.Bytes) * int64(n)}
 	return profiled(difference, &sample.Window{N: n, Counted: counted}, "runtime.main")
@@ -186,15 +190,15 @@ func Exactly(name string) string {
 }
 
 // profiled fills the window with the stacks that do not pass through harness.
-func profiled(p *profile.Profile, w *sample.Window, harness string) *Run {
+func profiled(p *profile.Profile, w *sample.Window, harness string) (*sample.Window, error) {
 	stacks, err := sample.FromProfile(p, "alloc")
 	if err != nil {
-		return &Run{Status: result.Failed, Error: err.Error()}
+		return nil, err
 	}
 	w.Stacks = slices.DeleteFunc(stacks, func(s *sample.Stack) bool {
 		return slices.ContainsFunc(s.Frames, func(f *sample.Frame) bool { return f.Function == harness })
 	})
-	return &Run{Status: result.OK, Window: w}
+	return w, nil
 }
 
 func readProfile(file string) (*profile.Profile, error) {
@@ -219,7 +223,7 @@ func RecordStockProgram(bin Binary, launch Launch) (*Run, error) {
 		return nil, err
 	}
 	if p, err := readProfile(file); err == nil {
-		run.Window = profiled(p, &sample.Window{N: 1}, recorder.ProfileWriter).Window
+		run.Window, _ = profiled(p, &sample.Window{N: 1}, recorder.ProfileWriter) // Go's own profile has both columns
 	} else if run.Status == result.OK {
 		run.Status, run.Error = result.Failed, "the stock recorder reports only when main returns or panics, and this program ended in another way"
 	}

@@ -95,8 +95,6 @@ func (s *series) repeatDisturbed(ctx context.Context, plan recorder.Plan) error 
 	return nil
 }
 
-var errTimeout = errors.New("timeout")
-
 func (s *series) process(outer context.Context) (again bool, err error) {
 	ctx, cancel := context.WithCancelCause(outer)
 	defer cancel(nil)
@@ -110,14 +108,10 @@ func (s *series) process(outer context.Context) (again bool, err error) {
 		return false, err
 	}
 	cmd.Env = append(cmd.Env, setting)
-	var output gotool.Tail
-	if cmd.Stdout = &output; s.opts.Verbose != nil {
-		cmd.Stdout = io.MultiWriter(&output, s.opts.Verbose)
-	}
-	cmd.Stderr = cmd.Stdout
+	output := keepOutput(cmd, s.opts.Verbose)
 
 	limit := cmp.Or(s.opts.Timeout, 1<<62)
-	clock := time.AfterFunc(limit, func() { cancel(errTimeout) })
+	clock := time.AfterFunc(limit, func() { cancel(timeoutError(limit)) })
 	defer clock.Stop()
 	before := len(s.runs)
 	var reader *recorder.Reader
@@ -134,9 +128,9 @@ func (s *series) process(outer context.Context) (again bool, err error) {
 		}
 	}
 
-	status, why := result.Failed, crash(&output, cmd.ProcessState)
-	if errors.Is(context.Cause(ctx), errTimeout) {
-		status, why = result.TimedOut, timeoutText(limit)
+	status, why := result.Failed, crash(output, cmd.ProcessState)
+	if timeout, ok := errors.AsType[timeoutError](context.Cause(ctx)); ok {
+		status, why = result.TimedOut, timeout.Error()
 	}
 	switch {
 	case outer.Err() != nil:
@@ -149,12 +143,12 @@ func (s *series) process(outer context.Context) (again bool, err error) {
 	case !errors.Is(readErr, io.EOF):
 		return false, readErr
 	case status == result.TimedOut, !cmd.ProcessState.Success() && !slices.ContainsFunc(s.runs[before:], failed):
-		return false, cmp.Or(unknownFlag(&output), fmt.Errorf("the test binary failed outside any workload (in init or TestMain?): %s", why))
+		return false, cmp.Or(unknownFlag(output), fmt.Errorf("the test binary failed outside any workload (in init or TestMain?): %s", why))
 	}
 	return false, nil
 }
 
-func failed(r *Run) bool { return r.Status == result.Failed || r.Status == result.TimedOut }
+func failed(r *Run) bool { return r.Status.IsFailure() }
 
 // run fails only if the binary does not start. How it ended is in ProcessState.
 func (b Binary) run(cmd *gotool.Cmd) error {
@@ -184,7 +178,7 @@ func (s *series) read(reader *recorder.Reader, restartClock func()) error {
 		if err != nil {
 			return err
 		}
-		if result.Kind(rec.Kind) != result.AllocsPerRun {
+		if rec.Kind != result.AllocsPerRun {
 			restartClock()
 		}
 		if rec.Status != recorder.Running {
@@ -198,7 +192,7 @@ func (s *series) read(reader *recorder.Reader, restartClock func()) error {
 func (s *series) ended(rec *recorder.Recording) {
 	s.plan.Ops[rec.Name] = recorder.Skip
 	run := &Run{
-		ID: s.id(rec), Status: result.Status(rec.Status), Error: logged(rec.Output),
+		ID: s.id(rec), Status: rec.Status, Error: logged(rec.Output),
 		Window: rec.Window(), Elapsed: time.Since(s.began[rec.Name]), Disturbed: rec.Disturbed,
 	}
 	if s.plan.KeepPools && run.Kind == result.Benchmark && run.Window != nil {
@@ -208,11 +202,11 @@ func (s *series) ended(rec *recorder.Recording) {
 	case recorder.Group:
 		s.shareSetUp(run)
 		return
-	case recorder.OK:
+	case result.OK:
 		s.crashes = 0
-	case recorder.Skipped:
+	case result.Skipped:
 		run.Window = nil
-	case recorder.Failed:
+	case result.Failed:
 		inside := func(r *Run) bool { return failed(r) && strings.HasPrefix(r.Name, rec.Name+"/") }
 		if run.Kind == result.Benchmark && run.Error == "" && slices.ContainsFunc(s.runs, inside) {
 			return // the sub-benchmark that failed speaks for itself
@@ -240,7 +234,7 @@ func (s *series) crashed(open []*recorder.Recording, status result.Status, why s
 	guilty := open[len(open)-1]
 	// Sub-benchmarks with new names on each run would never be skipped.
 	const patience = 20
-	if s.crashes++; result.Kind(guilty.Kind) == result.AllocsPerRun || s.crashes > patience {
+	if s.crashes++; guilty.Kind == result.AllocsPerRun || s.crashes > patience {
 		guilty = open[0]
 	}
 	s.plan.Ops[guilty.Name] = recorder.Skip
@@ -248,5 +242,5 @@ func (s *series) crashed(open []*recorder.Recording, status result.Status, why s
 }
 
 func (s *series) id(rec *recorder.Recording) result.ID {
-	return result.ID{Package: s.bin.Package.ID, Kind: result.Kind(rec.Kind), Name: rec.Name, Procs: rec.Procs}
+	return result.ID{Package: s.bin.Package.ID, Kind: rec.Kind, Name: rec.Name, Procs: rec.Procs}
 }

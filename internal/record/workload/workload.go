@@ -79,9 +79,23 @@ func (b Binary) TestCommand(ctx context.Context, opts Options, procs int, flags 
 	return cmd
 }
 
+// keepOutput keeps the end of what a command prints, and copies all of it to
+// verbose, if that is not nil.
+func keepOutput(cmd *gotool.Cmd, verbose io.Writer) *gotool.Tail {
+	output := new(gotool.Tail)
+	if cmd.Stdout = output; verbose != nil {
+		cmd.Stdout = io.MultiWriter(output, verbose)
+	}
+	cmd.Stderr = cmd.Stdout
+	return output
+}
+
 // scratchFile names a file beside the binary.
 func (b Binary) scratchFile(name string) string { return filepath.Join(filepath.Dir(b.Path), name) }
 
-func timeoutText(limit time.Duration) string {
-	return fmt.Sprintf("it did not finish within %v; raise -timeout if it needs longer", limit)
+// A timeoutError is the limit that a workload ran into.
+type timeoutError time.Duration
+
+func (limit timeoutError) Error() string {
+	return fmt.Sprintf("it did not finish within %v; raise -timeout if it needs longer", time.Duration(limit))
 }
