@@ -54,8 +54,7 @@ func read(file string) ([]byte, error) {
 
 func parseFile(file string, data []byte) (*Budget, error) {
 	b, err := parse(data)
-	var at *lineError
-	if errors.As(err, &at) {
+	if at, ok := errors.AsType[*lineError](err); ok {
 		return nil, fmt.Errorf("%s:%d: %s", file, at.line, at.text)
 	} else if err != nil {
 		return nil, fmt.Errorf("%s: %w", file, err)
@@ -98,9 +97,7 @@ func parse(data []byte) (*Budget, error) {
 
 // explain puts the decoder's errors in the file's terms, not Go's.
 func explain(err error, data []byte) error {
-	var unknown *toml.StrictMissingError
-	var bad *toml.DecodeError
-	if errors.As(err, &unknown) {
+	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
 		line, _ := unknown.Errors[0].Position()
 		key := unknown.Errors[0].Key()
 		known := "format, go, platform, build_flags, tolerance and [[workload]]"
@@ -109,7 +106,8 @@ func explain(err error, data []byte) error {
 		}
 		return &lineError{line, fmt.Sprintf("unknown key %q; the keys here are %s", key[len(key)-1], known)}
 	}
-	if !errors.As(err, &bad) {
+	bad, ok := errors.AsType[*toml.DecodeError](err)
+	if !ok {
 		return err
 	}
 	line, _ := bad.Position()

@@ -3,6 +3,7 @@
 package check
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -59,15 +60,13 @@ func Run(ctx context.Context, tool *gotool.Tool, opts Options) (*result.Diff, er
 	var all *result.Diff
 	for _, m := range modules {
 		d, err := c.check(ctx, m)
-		switch {
-		case err != nil:
+		if err != nil {
 			return nil, err
-		case all == nil:
+		}
+		if all == nil {
 			all = d
-		default:
-			if err := all.Merge(d); err != nil {
-				return nil, err
-			}
+		} else if err := all.Merge(d); err != nil {
+			return nil, err
 		}
 	}
 	all.Head = result.WorkingTree
@@ -155,12 +154,6 @@ func (c *checker) unknownPackages(ctx context.Context, m *module, named []string
 	}), nil
 }
 
-// answersFor is the scope of a check, in which one shard reports unknown packages.
-func (c *checker) answersFor(m *module) budget.Scope {
-	scope := c.scope(m)
-	return func(id result.ID) bool { return scope(id) || c.Shard.First() && slices.Contains(m.unknown, id.Package) }
-}
-
 func (c *checker) check(ctx context.Context, m *module) (*result.Diff, error) {
 	j := c.job(m)
 	r, err := j.Measure(ctx)
@@ -170,7 +163,11 @@ func (c *checker) check(ctx context.Context, m *module) (*result.Diff, error) {
 	if c.Update {
 		return c.update(m, r)
 	}
-	return j.Confirm(ctx, func(repeats ...*result.Result) *result.Diff { return m.Check(r, c.answersFor(m), repeats...) })
+	// One shard reports the unknown packages.
+	scope := func(id result.ID) bool {
+		return c.scope(m)(id) || c.Shard.First() && slices.Contains(m.unknown, id.Package)
+	}
+	return j.Confirm(ctx, func(repeats ...*result.Result) *result.Diff { return m.Check(r, scope, repeats...) })
 }
 
 func (c *checker) update(m *module, r *result.Result) (*result.Diff, error) {
@@ -197,16 +194,10 @@ func (c *checker) update(m *module, r *result.Result) (*result.Diff, error) {
 		}
 	}
 	if !m.missing || len(saved.Entries) > 0 {
-		d.Notes = append(d.Notes, "wrote "+c.nearby(m.file()))
+		rel, _ := filepath.Rel(c.tool.Dir, m.file()) // empty on another drive
+		d.Notes = append(d.Notes, "wrote "+cmp.Or(rel, m.file()))
 	}
 	return d, nil
-}
-
-func (c *checker) nearby(path string) string {
-	if rel, err := filepath.Rel(c.tool.Dir, path); err == nil {
-		return rel
-	}
-	return path
 }
 
 func (c *checker) suggest(d *result.Diff) {

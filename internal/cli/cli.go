@@ -22,6 +22,17 @@ const (
 	incomplete = 2
 )
 
+// exitStatus returns the status that a report calls for.
+func exitStatus(complete, failed bool) int {
+	switch {
+	case !complete:
+		return incomplete
+	case failed:
+		return finding
+	}
+	return done
+}
+
 // A command is one thing that unheap does.
 type command struct {
 	name string
@@ -53,10 +64,16 @@ func commands() []*command {
 	}
 }
 
+func commandNames() (names []string) {
+	for _, cmd := range commands() {
+		names = append(names, cmd.name)
+	}
+	return names
+}
+
 func lookUp(name string) *command {
-	all := commands()
-	if i := slices.IndexFunc(all, func(c *command) bool { return c.name == name }); i >= 0 {
-		return all[i]
+	if i := slices.Index(commandNames(), name); i >= 0 {
+		return commands()[i]
 	}
 	return nil
 }
@@ -78,7 +95,7 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 		debug.SetMemoryLimit(800 << 20)
 	}
 
-	env := newEnv(stdin, stdout, stderr)
+	env := &env{stdin, stdout, stderr, &progress{w: stderr, width: terminalWidth(stderr)}}
 	status, err := dispatch(ctx, env, args)
 	env.progress.stop()
 	switch {
@@ -94,8 +111,7 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 
 func dispatch(ctx context.Context, env *env, args []string) (int, error) {
 	cmd, args := pickCommand(args)
-	flags := newFlagSet()
-	run := cmd.setup(flags)
+	flags, run := cmd.flags()
 	parsed, err := parse(cmd, flags, args)
 	if errors.Is(err, flag.ErrHelp) {
 		if cmd == measureCommand {
@@ -120,8 +136,7 @@ func pickCommand(args []string) (*command, []string) {
 		if cmd == nil {
 			continue
 		}
-		flags := newFlagSet()
-		cmd.setup(flags)
+		flags, _ := cmd.flags()
 		if before, err := parse(cmd, flags, args[:i]); err == nil && len(before.words) == 0 && !before.dashed {
 			return cmd, slices.Delete(slices.Clone(args), i, i+1)
 		}

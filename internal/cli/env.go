@@ -4,10 +4,12 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 
 	"golang.org/x/term"
 
+	"github.com/unheap/unheap/internal/measure"
 	"github.com/unheap/unheap/internal/render/text"
 	"github.com/unheap/unheap/internal/result"
 )
@@ -18,10 +20,6 @@ type env struct {
 	stdin          io.Reader
 	stdout, stderr io.Writer
 	progress       *progress
-}
-
-func newEnv(stdin io.Reader, stdout, stderr io.Writer) *env {
-	return &env{stdin: stdin, stdout: stdout, stderr: stderr, progress: newProgress(stderr)}
 }
 
 // terminalWidth returns the columns of w, or 0 if it is no terminal.
@@ -87,7 +85,19 @@ func (e *env) failures(r *result.Result) {
 			e.errorf("%s failed in %s: %s", w.Name, w.Package, reason)
 		case result.TimedOut:
 			e.errorf("%s timed out in %s: %s", w.Name, w.Package, reason)
-		default:
 		}
+	}
+}
+
+// missingShards warns if r was merged from some shards of a run, and not all. The
+// warning stays out of the document, which may yet be merged with the rest.
+func (e *env) missingShards(r *result.Result) {
+	var s measure.Shard
+	if len(r.Shards) == 0 || s.Set(r.Shards[0]) != nil {
+		return
+	}
+	held := slices.DeleteFunc(slices.Clone(r.Shards), func(other string) bool { return !strings.HasSuffix(other, fmt.Sprint("/", s.Count)) })
+	if len(held) != s.Count {
+		e.errorf("warning: this holds only %d of %d shards (%s)", len(held), s.Count, strings.Join(held, ", "))
 	}
 }

@@ -34,13 +34,10 @@ A line picks the sites on it, or all of a function's if it is the function's fir
 				return incomplete, err
 			}
 			err = out.emit(env, s, func(w io.Writer) error { return text.Survey(w, s, terminal(w), *verbose) })
-			if env.messages(&s.Messages); len(s.Problems) > 0 {
-				return incomplete, err
-			}
-			if len(s.Functions) == 0 {
+			if env.messages(&s.Messages); s.Complete() && len(s.Functions) == 0 {
 				env.errorf("note: there is no function with a body to explain")
 			}
-			return done, err
+			return exitStatus(s.Complete(), false), err
 		})
 	},
 }

@@ -78,10 +78,8 @@ func showFix(env *env, out *output[result.Fix], doc *result.Fix, verbose bool) (
 	err := out.emit(env, doc, func(w io.Writer) error {
 		return errors.Join(writePatch(w, doc), text.Fix(env.stderr, doc, terminal(env.stderr), verbose))
 	})
-	if env.messages(&doc.Messages); !doc.Complete() {
-		return incomplete, err
-	}
-	return done, err
+	env.messages(&doc.Messages)
+	return exitStatus(doc.Complete(), false), err
 }
 
 // pickRules returns the rules that a list names, in their usual order.
@@ -107,12 +105,4 @@ func pickRules(list string) ([]*rewrite.Rule, error) {
 		return nil, errors.New("that leaves no rule")
 	}
 	return picked, nil
-}
-
-func ruleTopics() []topic {
-	var all []topic
-	for _, rule := range rules.All() {
-		all = append(all, topic{"Rules", rule.Name, rule.Title, rule.Manual})
-	}
-	return all
 }

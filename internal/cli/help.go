@@ -8,6 +8,7 @@ import (
 
 	"github.com/unheap/unheap/internal/advice"
 	"github.com/unheap/unheap/internal/render/text"
+	"github.com/unheap/unheap/internal/rewrite/rules"
 )
 
 // A topic is something other than a command that help explains.
@@ -23,7 +24,10 @@ func topics() []topic {
 	for _, lesson := range advice.Causes {
 		all = append(all, topic{"Causes", string(lesson.Name), lesson.Title, lesson.Page()})
 	}
-	return append(all, ruleTopics()...)
+	for _, rule := range rules.All() {
+		all = append(all, topic{"Rules", rule.Name, rule.Title, rule.Manual})
+	}
+	return all
 }
 
 func helpCommand() *command {
@@ -60,10 +64,7 @@ func writeTopic(env *env, name string) error {
 	if listing.Heading != "" {
 		return text.Page(env.stdout, terminal(env.stdout), "unheap help NAME says more about each.", "", listing)
 	}
-	for _, cmd := range commands() {
-		names = append(names, cmd.name)
-	}
-	if near := nearest(name, names); near != "" {
+	if near := nearest(name, append(names, commandNames()...)); near != "" {
 		return fmt.Errorf("there is no help on %s; did you mean `unheap help %s`?", name, near)
 	}
 	return fmt.Errorf("there is no help on %s; `unheap help` lists the topics", name)
@@ -101,8 +102,7 @@ func writeCommandHelp(env *env, cmd *command) error {
 }
 
 func flagList(cmd *command) text.List {
-	flags := newFlagSet()
-	cmd.setup(flags)
+	flags, _ := cmd.flags()
 	list := text.List{Heading: "Flags"}
 	var passed []string
 	flags.VisitAll(func(f *flag.Flag) {

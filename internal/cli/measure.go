@@ -6,7 +6,6 @@ import (
 	"flag"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 
 	"github.com/unheap/unheap/internal/gotool"
@@ -79,10 +78,7 @@ func (r *reportFlags) show(env *env, res *result.Result) (int, error) {
 	err := r.emit(env, res, func(w io.Writer) error { return text.Result(w, res, terminal(w), r.View) })
 	env.messages(&res.Messages)
 	env.failures(res)
-	if !res.Complete() {
-		return incomplete, err
-	}
-	return done, err
+	return exitStatus(res.Complete(), false), err
 }
 
 func noWorkloads(opts measure.Options, packages []string) error {
@@ -102,18 +98,27 @@ func noWorkloads(opts measure.Options, packages []string) error {
 // mistypedCommand improves the error for a first word that is neither a
 // package nor a command.
 func mistypedCommand(words []string, err error) error {
-	if len(words) == 0 || strings.ContainsAny(words[0], `./\`) || errors.Is(err, context.Canceled) {
+	if len(words) == 0 || strings.ContainsAny(words[0], `./\`) || !errors.Is(err, gotool.ErrNoPackages) || lookUp(words[0]) != nil {
 		return err
 	}
-	var names []string
-	for _, cmd := range commands() {
-		names = append(names, cmd.name)
-	}
-	switch near := nearest(words[0], names); {
-	case !errors.Is(err, gotool.ErrNoPackages) || slices.Contains(names, words[0]):
-		return err
-	case near != "":
+	if near := nearest(words[0], commandNames()); near != "" {
 		return fmt.Errorf("%s is neither a command nor a package; did you mean `unheap %s`?", words[0], near)
 	}
 	return fmt.Errorf("%s is neither a command nor a package; see `unheap help`, or write ./%[1]s for a folder", words[0])
+}
+
+const costManual = `
+
+With -cost it also takes a CPU profile and an execution trace, to show the time per op, the CPU spent allocating and collecting, the hottest lines, and the collector's cycles and pauses. For that a benchmark runs again, without the recorder. A program runs only once.`
+
+func declareCost(flags *flag.FlagSet) *bool {
+	return flags.Bool("cost", false, "show what the allocations cost in CPU and garbage collection")
+}
+
+// checkOrder refuses an order that there will be no figures for.
+func (v *viewFlags) checkOrder(cost bool) error {
+	if v.Order.Name == text.CPUOrder && !cost {
+		return errors.New("-sort cpu needs a measurement made with -cost; add that, or sort by allocs or bytes")
+	}
+	return nil
 }

@@ -15,10 +15,11 @@ type arguments struct {
 	dashed bool
 }
 
-func newFlagSet() *flag.FlagSet {
+// flags returns the command's flags, and what runs once they are parsed.
+func (c *command) flags() (*flag.FlagSet, action) {
 	flags := flag.NewFlagSet("unheap", flag.ContinueOnError)
 	flags.SetOutput(io.Discard)
-	return flags
+	return flags, c.setup(flags)
 }
 
 // parse takes flags from anywhere before "--", as go test does.

@@ -31,10 +31,6 @@ type progress struct {
 	apologised    bool
 }
 
-func newProgress(w io.Writer) *progress {
-	return &progress{w: w, width: terminalWidth(w), shown: time.Now()}
-}
-
 // report sets what is being done.
 func (p *progress) report(doing string) {
 	if strings.HasPrefix(doing, measure.Running) {

@@ -9,7 +9,6 @@ import (
 
 	"github.com/unheap/unheap/internal/compare"
 	"github.com/unheap/unheap/internal/gotool"
-	"github.com/unheap/unheap/internal/measure"
 	"github.com/unheap/unheap/internal/result"
 )
 
@@ -47,8 +46,9 @@ Several results are merged. They must come from one toolchain and platform, and 
 			if err != nil {
 				return incomplete, err
 			}
-			warnOfMissingShards(env, merged)
-			if err := report.checkOrder(hasCost(merged)); err != nil {
+			env.missingShards(merged)
+			hasCost := slices.ContainsFunc(merged.Workloads, func(w *result.Workload) bool { return w.Cost != nil })
+			if err := report.checkOrder(hasCost); err != nil {
 				return incomplete, err
 			}
 			findSource(ctx, *dir, merged.Go, &merged.Code)
@@ -69,7 +69,7 @@ func showDiffs(ctx context.Context, env *env, dir string, first *result.Saved, f
 		return incomplete, err
 	}
 	compare.Conclude(merged)
-	warnOfMissingShards(env, merged.After)
+	env.missingShards(merged.After)
 	findSources(ctx, dir, merged)
 	return report.show(env, merged)
 }
@@ -131,12 +131,6 @@ func outputAs[Document any](flags *reportFlags, formats []format[Document], what
 		}
 	}
 	return out, nil
-}
-
-// warnOfMissingShards keeps the warning out of the document, which may yet be
-// merged with the rest.
-func warnOfMissingShards(env *env, r *result.Result) {
-	env.messages(&result.Messages{Warnings: measure.MissingShards(r)})
 }
 
 // findSource finds a saved document's modules on this machine, where it can, so

@@ -3,6 +3,7 @@ package cli
 import (
 	"flag"
 	"io"
+	"slices"
 
 	"github.com/unheap/unheap/internal/compare"
 	"github.com/unheap/unheap/internal/gotool"
@@ -63,12 +64,7 @@ func (v *verdictFlags) finish(env *env, d *result.Diff, opts measure.Options) (i
 
 // allSkipped reports whether the budget itself left nothing to measure.
 func allSkipped(d *result.Diff) bool {
-	for _, c := range d.Changes {
-		if c.Outcome != result.NotCompared {
-			return false
-		}
-	}
-	return len(d.Changes) > 0
+	return len(d.Changes) > 0 && !slices.ContainsFunc(d.Changes, func(c *result.Change) bool { return c.Outcome != result.NotCompared })
 }
 
 // A verdictReport says how to report a diff or a check.
@@ -83,11 +79,5 @@ func (v *verdictReport) show(env *env, d *result.Diff) (int, error) {
 	env.messages(&d.Messages)
 	v.announce(env, d, findings.OfDiff(d))
 	err := v.emit(env, d, func(w io.Writer) error { return text.Diff(w, d, terminal(w), v.view.View) })
-	switch {
-	case !d.Complete():
-		return incomplete, err
-	case d.Failed:
-		return finding, err
-	}
-	return done, err
+	return exitStatus(d.Complete(), d.Failed), err
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/unheap/unheap/analysis/suite"
+
 	"github.com/unheap/unheap/internal/gotool"
 	findings "github.com/unheap/unheap/internal/render/finding"
 	"github.com/unheap/unheap/internal/render/markdown"
@@ -18,7 +19,7 @@ import (
 
 var vetFormats = []format[result.Vet]{
 	{".json", result.WriteJSON[result.Vet]},
-	{".md", func(w io.Writer, d *result.Vet) error { return markdown.Findings(w, findings.OfVet(d)) }},
+	{".md", markdown.Vet},
 	sarifOf(findings.OfVet),
 }
 
@@ -42,13 +43,8 @@ var vetCommand = &command{
 			}
 			out.announce(env, doc, findings.OfVet(doc))
 			err = out.emit(env, doc, func(w io.Writer) error { return text.Vet(w, doc, terminal(env.stdout)) })
-			switch env.messages(&doc.Messages); {
-			case len(doc.Problems) > 0:
-				return incomplete, err
-			case len(doc.Findings) > 0:
-				return finding, err
-			}
-			return done, err
+			env.messages(&doc.Messages)
+			return exitStatus(doc.Complete(), len(doc.Findings) > 0), err
 		})
 	},
 }

@@ -207,7 +207,7 @@ func Absent(d *result.Diff, id result.ID) *result.Change {
 func ReportFailure(d *result.Diff, w *result.Workload) { reportFailure(d, w, "") }
 
 func reportFailure(d *result.Diff, w *result.Workload, lead string) {
-	if w.Status == result.Failed || w.Status == result.TimedOut {
+	if w.Status.IsFailure() {
 		text := strings.TrimSpace(lead + w.Name + " " + ending(w) + "\n" + w.Error)
 		d.Problems = append(d.Problems, result.Problem{Package: w.Package, Error: text})
 	}

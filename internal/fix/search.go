@@ -23,11 +23,10 @@ func (e *engine) search(ctx context.Context, now *version) (*version, error) {
 		}
 		e.Report(fmt.Sprintf("round %d: trying %d more, with %d kept", n, len(batch), len(e.steps)))
 		r := round{engine: e, base: now, packages: packages}
-		next, err := r.run(ctx, batch)
-		if err != nil {
+		var err error
+		if now, err = r.run(ctx, batch); err != nil {
 			return nil, err
 		}
-		now = next
 	}
 }
 

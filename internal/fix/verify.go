@@ -48,7 +48,7 @@ type check func(ctx context.Context, overlay gotool.Overlay) (why string, err er
 
 // blame returns the index of a step that must go, and why, or else -1.
 func (e *engine) blame(ctx context.Context, final *version) (int, string, error) {
-	if why := regression(e.original.Result, final.Result); why != "" {
+	if regression(e.original.Result, final.Result) != "" {
 		if i, why, err := e.bisect(ctx, e.allocates); i >= 0 || err != nil {
 			return i, why, err
 		}
@@ -68,16 +68,15 @@ func (e *engine) blame(ctx context.Context, final *version) (int, string, error)
 // bisect returns the first step after which a check fails, or -1 if the whole
 // patch passes.
 func (e *engine) bisect(ctx context.Context, fails check) (int, string, error) {
-	steps := e.steps
-	good, bad := -1, len(steps)-1
-	why, err := fails(ctx, steps[bad].after)
+	good, bad := -1, len(e.steps)-1
+	why, err := fails(ctx, e.steps[bad].after)
 	if why == "" || err != nil {
 		return -1, "", err
 	}
 	for bad-good > 1 {
 		e.Report("looking for the change to blame: " + why)
 		middle := (good + bad) / 2
-		reason, err := fails(ctx, steps[middle].after)
+		reason, err := fails(ctx, e.steps[middle].after)
 		switch {
 		case err != nil:
 			return -1, "", err

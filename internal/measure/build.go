@@ -66,7 +66,7 @@ type Build struct {
 }
 
 // Prepare compiles the packages, and with tests their tests too. An error in
-// one package is left for Problem. The caller must close the build.
+// one package is left in the graph. The caller must close the build.
 func Prepare(ctx context.Context, tool *gotool.Tool, spec Spec, tests bool) (*Build, error) {
 	b := &Build{Spec: spec, Tool: tool, Warnings: warnings(tool)}
 	b.Patterns = gotool.OrHere(b.Patterns)
@@ -78,8 +78,8 @@ func Prepare(ctx context.Context, tool *gotool.Tool, spec Spec, tests bool) (*Bu
 	b.Report(Building + " " + subject(listed.Named))
 	if !b.Stock {
 		err := b.compileRecorded(ctx, listed, base, tests)
-		var misfit *misfitError
-		if !errors.As(err, &misfit) {
+		misfit, ok := errors.AsType[*misfitError](err)
+		if !ok {
 			return b, err
 		}
 		b.Stock = true
@@ -192,17 +192,10 @@ func (b *Build) profileGuided(listed *gotool.Graph) bool {
 	})
 }
 
-// Problem returns why a package, or the main package of its tests, cannot be
-// built, or nil.
-func (b *Build) Problem(pkg *gotool.Package) *result.Problem {
-	return problem(pkg, b.Graph.TestErr(pkg))
-}
-
-func problem(pkg *gotool.Package, err error) *result.Problem {
-	if err == nil {
-		return nil
+func addProblem(m *result.Messages, pkg *gotool.Package, err error) {
+	if err != nil {
+		m.Problems = append(m.Problems, result.Problem{Package: pkg.ID, Error: recorder.DecodeMessage(err.Error())})
 	}
-	return &result.Problem{Package: pkg.ID, Error: recorder.DecodeMessage(err.Error())}
 }
 
 func emptyResult(tool *gotool.Tool, command string) *result.Result {

@@ -42,8 +42,8 @@ func (b *Build) addCosts(ctx context.Context, opts workload.Options, r *result.R
 		if len(passed) == 0 || ctx.Err() != nil {
 			continue
 		}
-		if p := problem(pkg, b.addPackageCosts(ctx, pkg, opts, passed, r)); p != nil && ctx.Err() == nil {
-			r.Problems = append(r.Problems, *p)
+		if err := b.addPackageCosts(ctx, pkg, opts, passed, r); ctx.Err() == nil {
+			addProblem(&r.Messages, pkg, err)
 		}
 	}
 }

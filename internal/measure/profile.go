@@ -30,9 +30,7 @@ func Profiles(ctx context.Context, tool *gotool.Tool, spec Spec, profiles []*hea
 	m.Exact = false
 	subject := b.Graph.Named[0]
 	for _, pkg := range b.Graph.Named {
-		if p := b.Problem(pkg); p != nil {
-			m.Problems = append(m.Problems, *p)
-		}
+		addProblem(&m.Messages, pkg, b.Graph.TestErr(pkg))
 		if pkg.Name == "main" && subject.Name != "main" {
 			subject = pkg
 		}

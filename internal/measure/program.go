@@ -23,8 +23,8 @@ func Program(ctx context.Context, tool *gotool.Tool, opts Options, launch worklo
 	defer b.Close()
 	m := &Measurement{Result: b.NewResult("run"), Program: b.Program}
 	pkg := b.Graph.Named[0]
-	if p := b.Problem(pkg); p != nil && len(b.Graph.Named) == 1 {
-		m.Problems = append(m.Problems, *p)
+	if err := b.Graph.TestErr(pkg); err != nil && len(b.Graph.Named) == 1 {
+		addProblem(&m.Messages, pkg, err)
 		return m, nil
 	}
 	if len(b.Graph.Named) > 1 || pkg.Name != "main" {

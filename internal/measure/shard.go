@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -61,17 +60,4 @@ func (s Shard) Measure(ctx context.Context, tool *gotool.Tool, opts Options) (*M
 		s.Label(m.Result)
 	}
 	return m, err
-}
-
-// MissingShards returns a warning if r was merged from some shards of a run, and not all.
-func MissingShards(r *result.Result) []string {
-	var s Shard
-	if len(r.Shards) == 0 || s.Set(r.Shards[0]) != nil {
-		return nil
-	}
-	held := slices.DeleteFunc(slices.Clone(r.Shards), func(other string) bool { return !strings.HasSuffix(other, "/"+strconv.Itoa(s.Count)) })
-	if len(held) == s.Count {
-		return nil
-	}
-	return []string{fmt.Sprintf("this holds only %d of %d shards (%s)", len(held), s.Count, strings.Join(held, ", "))}
 }

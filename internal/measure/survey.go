@@ -44,8 +44,8 @@ func Survey(ctx context.Context, tool *gotool.Tool, spec Spec) (*result.Survey, 
 	for _, pkg := range b.Graph.Named {
 		b.Report("explaining " + pkg.ID)
 		here := slices.DeleteFunc(slices.Clone(picks), func(p filePick) bool { return !sameFile(filepath.Dir(p.path), pkg.Dir) })
-		if p := b.Problem(pkg); p != nil {
-			s.Problems = append(s.Problems, *p)
+		if err := b.Graph.TestErr(pkg); err != nil {
+			addProblem(&s.Messages, pkg, err)
 		} else if len(here) == 0 {
 			for _, file := range b.Program.Package(pkg).Files {
 				advice.Survey(s, explainer, file, 0)

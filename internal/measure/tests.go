@@ -75,12 +75,15 @@ func Tests(ctx context.Context, tool *gotool.Tool, opts Options) (*Measurement, 
 	if b.Stock {
 		m.Warnings = append(m.Warnings, stockWarning)
 	}
+	if opts.Passes == nil {
+		opts.Passes = func(string) []Pass { return PassesAt(opts.CPU) }
+	}
 	var wanted []*gotool.Package
 	for _, pkg := range b.Graph.Named {
-		switch p := b.Problem(pkg); {
-		case p != nil:
-			m.Problems = append(m.Problems, *p)
-		case len(opts.passes(pkg)) == 0:
+		switch err := b.Graph.TestErr(pkg); {
+		case err != nil:
+			addProblem(&m.Messages, pkg, err)
+		case len(opts.Passes(pkg.ID)) == 0:
 		case b.mayHaveWorkloads(pkg, opts.Options):
 			wanted = append(wanted, pkg)
 		default:
@@ -92,8 +95,8 @@ func Tests(ctx context.Context, tool *gotool.Tool, opts Options) (*Measurement, 
 			link.err = b.measurePackage(ctx, link.Binary, opts, m.Result)
 		}
 		link.remove()
-		if p := problem(link.Package, link.err); p != nil && ctx.Err() == nil {
-			m.Problems = append(m.Problems, *p)
+		if ctx.Err() == nil {
+			addProblem(&m.Messages, link.Package, link.err)
 		}
 		// Syntax and types take about a hundred times the size of their source.
 		if b.Program.Loaded() > 4<<20 {
@@ -114,13 +117,6 @@ func PassesAt(cpu []int) []Pass {
 		passes[i].Procs = procs
 	}
 	return passes
-}
-
-func (opts Options) passes(pkg *gotool.Package) []Pass {
-	if opts.Passes != nil {
-		return opts.Passes(pkg.ID)
-	}
-	return PassesAt(opts.CPU)
 }
 
 // plan returns a pass's plan, with what the options add to every one.
@@ -207,7 +203,7 @@ func (b *Build) measurePackage(ctx context.Context, bin workload.Binary, opts Op
 	}
 	opts.Started = func(name string) { b.Report("running " + bin.Package.ID + " " + name) }
 	var runs []*workload.Run
-	for _, pass := range opts.passes(bin.Package) {
+	for _, pass := range opts.Passes(bin.Package.ID) {
 		var more []*workload.Run
 		more, err = record(ctx, bin, opts.Options, pass.Procs, opts.plan(bin.Package, pass))
 		if runs = append(runs, more...); err != nil {

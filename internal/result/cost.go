@@ -120,14 +120,6 @@ func (c *SiteCost) CPUShare() float64 {
 	return c.AllocCPUShare + c.GCCPUShareEstimate
 }
 
-func (c *Cost) renumberStacks(nodes []int) {
-	if c != nil {
-		for i, node := range c.Stacks.Stack {
-			c.Stacks.Stack[i] = nodes[node]
-		}
-	}
-}
-
 func (c *Cost) validate(workload string, nodes int) error {
 	if c == nil {
 		return nil

@@ -159,9 +159,6 @@ func (d *Diff) CodeOf(s *SiteChange) *Code {
 	return &d.After.Code
 }
 
-// Complete reports whether the whole job was done.
-func (d *Diff) Complete() bool { return len(d.Problems) == 0 }
-
 // Diff decodes a diff or a check.
 func (s *Saved) Diff() (*Diff, error) {
 	if s.Command != DiffCommand && s.Command != CheckCommand {
@@ -170,11 +167,13 @@ func (s *Saved) Diff() (*Diff, error) {
 	return decode(s, (*Diff).validate)
 }
 
+func hasNull(c *Change) bool { return c == nil || slices.Contains(c.Sites, nil) }
+
 func (d *Diff) validate() error {
 	if d.After == nil || d.Changes == nil {
 		return errors.New(`it lacks the "after" or "workloads" field`)
 	}
-	if slices.ContainsFunc(d.Changes, func(c *Change) bool { return c == nil || slices.Contains(c.Sites, nil) }) {
+	if slices.ContainsFunc(d.Changes, hasNull) {
 		return errors.New("a workload or site is null")
 	}
 	if d.Before != nil {

@@ -105,9 +105,6 @@ type Refusal struct {
 	Reason string `json:"reason"`
 }
 
-// Complete reports whether the whole job was done.
-func (f *Fix) Complete() bool { return len(f.Problems) == 0 }
-
 // Fix decodes a fix.
 func (s *Saved) Fix() (*Fix, error) { return decode(s, (*Fix).validate) }
 
@@ -115,8 +112,7 @@ func (f *Fix) validate() error {
 	if f.Before == nil || f.After == nil {
 		return errors.New(`it lacks the "before" or "after" field`)
 	}
-	if slices.Contains(f.Rewrites, nil) ||
-		slices.ContainsFunc(f.Workloads, func(c *Change) bool { return c == nil || slices.Contains(c.Sites, nil) }) ||
+	if slices.Contains(f.Rewrites, nil) || slices.ContainsFunc(f.Workloads, hasNull) ||
 		slices.ContainsFunc(f.Left, func(l *LeftSite) bool { return l == nil || l.Site == nil }) {
 		return errors.New("a change, workload or site is null")
 	}

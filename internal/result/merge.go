@@ -50,7 +50,11 @@ func (m *Messages) addMessages(other Messages) {
 }
 
 func (w *Workload) renumberStacks(nodes []int) {
-	w.Cost.renumberStacks(nodes)
+	if w.Cost != nil {
+		for i, node := range w.Cost.Stacks.Stack {
+			w.Cost.Stacks.Stack[i] = nodes[node]
+		}
+	}
 	for _, s := range w.Sites {
 		for i := range s.Stacks {
 			s.Stacks[i].Stack = nodes[s.Stacks[i].Stack]

@@ -6,6 +6,7 @@ package result
 import (
 	"fmt"
 	"path/filepath"
+	"slices"
 )
 
 // Format is the version of the JSON documents that this unheap writes.
@@ -45,6 +46,9 @@ type Messages struct {
 	// Idle lists the packages that have no workload.
 	Idle []string `json:"packages_without_workloads,omitempty"`
 }
+
+// Complete reports whether the whole job was done.
+func (m *Messages) Complete() bool { return len(m.Problems) == 0 }
 
 // A Problem is a failure outside any workload, such as a build error.
 type Problem struct {
@@ -145,12 +149,7 @@ func (w *Workload) Stray() (count, bytes int64) {
 // Complete reports whether the whole job was done: every package was built,
 // and no workload failed or ran out of time.
 func (r *Result) Complete() bool {
-	for _, w := range r.Workloads {
-		if w.Status == Failed || w.Status == TimedOut {
-			return false
-		}
-	}
-	return len(r.Problems) == 0
+	return r.Messages.Complete() && !slices.ContainsFunc(r.Workloads, func(w *Workload) bool { return w.Status.IsFailure() })
 }
 
 // A Module is a module that places refer to.

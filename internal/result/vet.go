@@ -1,7 +1,5 @@
 package result
 
-import "slices"
-
 // A Vet is what unheap vet found.
 type Vet struct {
 	Header
@@ -12,9 +10,18 @@ type Vet struct {
 	Code
 }
 
-// Since returns the findings of v that before did not have.
-func (v *Vet) Since(before *Vet) []Hazard {
-	return slices.DeleteFunc(slices.Clone(v.Findings), func(h Hazard) bool {
-		return slices.ContainsFunc(before.Findings, func(old Hazard) bool { return old.Key == h.Key })
-	})
+// A Hazard is one unsafe use of pooled or borrowed memory, as unheap vet finds it.
+type Hazard struct {
+	// Key identifies the finding while lines shift: function, kind and occurrence.
+	Key string `json:"key"`
+	// Check names the analyzer, and Kind the fault.
+	Check string `json:"check"`
+	Kind  string `json:"kind"`
+	Place
+	Function string `json:"function"`
+	Message  string `json:"message"`
+	// Advice gives the safe form.
+	Advice string `json:"advice"`
+	// Path is what happens to the memory, in order.
+	Path []Step `json:"path"`
 }

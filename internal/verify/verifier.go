@@ -75,7 +75,9 @@ func (v *Verifier) UnheapVet(ctx context.Context, tool *gotool.Tool, patterns []
 		v.Warn("unheap vet was left out: %v", err)
 		return new(result.Vet), ctx.Err()
 	}
-	now.Findings = now.Since(cmp.Or(v.oldHazards, new(result.Vet)))
+	for _, old := range cmp.Or(v.oldHazards, new(result.Vet)).Findings {
+		now.Findings = slices.DeleteFunc(now.Findings, func(h result.Hazard) bool { return h.Key == old.Key })
+	}
 	return now, nil
 }
 

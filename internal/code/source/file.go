@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"go/ast"
 	"go/token"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -39,8 +38,6 @@ func (f *File) findByPos(start, end token.Pos) (inspector.Cursor, bool) {
 	}
 	return f.Cursor.FindByPos(start, end)
 }
-
-func slashed(path string) string { return filepath.ToSlash(path) }
 
 // HasLineDirective reports whether src may set its own positions.
 func HasLineDirective(src []byte) bool {

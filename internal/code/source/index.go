@@ -83,7 +83,7 @@ func (x *index) add(tool *gotool.Tool, pkg *gotool.Package) {
 func (x *index) Locate(name string) *Location { return x.files[name] }
 
 // LocatePath returns the file with the given absolute path, or nil.
-func (x *index) LocatePath(path string) *Location { return x.files[slashed(path)] }
+func (x *index) LocatePath(path string) *Location { return x.files[filepath.ToSlash(path)] }
 
 // LocatePlace returns the file that a place is in, or nil.
 func (x *index) LocatePlace(place result.Place) *Location {

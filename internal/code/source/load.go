@@ -29,10 +29,6 @@ type cache struct {
 	imported map[string]*types.Package
 }
 
-func newCache() *cache {
-	return &cache{fset: token.NewFileSet(), imported: map[string]*types.Package{}}
-}
-
 // A loader fills the slots of one package and of what it imports from source.
 // No other goroutine sees them until all are finished.
 type loader struct {

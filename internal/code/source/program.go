@@ -6,6 +6,7 @@ package source
 import (
 	"go/parser"
 	"go/token"
+	"go/types"
 	"maps"
 	"slices"
 	"strconv"
@@ -79,7 +80,8 @@ func (p *Program) Shallow() *Program { return p.fresh(nil) }
 
 func (p *Program) fresh(fromSource []*gotool.Package) *Program {
 	next := *p
-	next.fromSource, next.slots, next.cache = map[*gotool.Package]bool{}, map[string]*slot{}, newCache()
+	next.fromSource, next.slots = map[*gotool.Package]bool{}, map[string]*slot{}
+	next.cache = &cache{fset: token.NewFileSet(), imported: map[string]*types.Package{}}
 	for _, pkg := range p.Graph.All {
 		next.slots[pkg.ID] = new(slot)
 	}

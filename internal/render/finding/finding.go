@@ -122,12 +122,12 @@ func OfResult(r *result.Result) *Report {
 	}
 	var uses []*use
 	for _, w := range r.Workloads {
-		if w.Status == result.Failed || w.Status == result.TimedOut {
+		if w.Status.IsFailure() {
 			c.Problems = append(slices.Clip(c.Problems), result.Problem{Package: w.Package, Error: w.Name + ": " + w.Error})
 		}
 		bySite := map[siteID]*use{}
 		for _, s := range w.Sites {
-			if s.File == "" || !s.Steady && w.Kind.HasOps() {
+			if s.File == "" || !w.Recurs(s) {
 				continue
 			}
 			id := siteID{s.Key, s.Cause}
@@ -199,4 +199,22 @@ func title(c *result.Change, s *result.SiteChange) string {
 		return "Top site of a workload with more bytes"
 	}
 	return "Over the limit"
+}
+
+// ofHazard returns one of vet's findings as an entry of a report.
+func ofHazard(h *result.Hazard, level Level) *Finding {
+	return &Finding{
+		Rule: h.Kind, About: fmt.Sprintf("An unsafe allocation trick that the %s check finds; see `unheap help vet`.", h.Check),
+		Level: level, Title: phrase.Capital(h.Message), Text: phrase.Capital(h.Advice) + ".",
+		Place: h.Place, Related: h.Path, Key: h.Key,
+	}
+}
+
+// OfVet returns the report of unheap vet.
+func OfVet(v *result.Vet) *Report {
+	report := &Report{Command: v.Command, Messages: v.Messages, Code: &v.Code}
+	for i := range v.Findings {
+		report.Findings = append(report.Findings, ofHazard(&v.Findings[i], Error))
+	}
+	return report
 }

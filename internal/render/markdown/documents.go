@@ -122,9 +122,9 @@ func siteTable(d *result.Diff, changes []*result.Change) string {
 	return table([]string{"Site", "Outcome", "Allocations", "Workload"}, rows)
 }
 
-// Findings writes a report that has nothing but findings, such as vet's.
-func Findings(w io.Writer, report *finding.Report) error {
-	p := new(page)
+// Vet writes the findings of unheap vet.
+func Vet(w io.Writer, v *result.Vet) error {
+	p, report := new(page), finding.OfVet(v)
 	p.add("### unheap " + plain(report.Command) + ": " + phrase.Count(len(report.Findings), "finding"))
 	p.messages(report.Messages)
 	p.findings(report)

@@ -23,14 +23,7 @@ func Diff(w io.Writer, d *result.Diff, term Terminal, view View) error {
 		printer: newPrinter(w, term, &d.After.Code), View: view, names: phrase.ChangeNames(d.Changes), explained: map[explainedKey]string{},
 	}, d}
 	r.line(r.paint(dim, d.Base+" → "+d.Head))
-	for rest := d.Changes; len(rest) > 0; {
-		n := slices.IndexFunc(rest, func(c *result.Change) bool { return c.Package != rest[0].Package })
-		if n < 0 {
-			n = len(rest)
-		}
-		r.changes(rest[:n])
-		rest = rest[n:]
-	}
+	byPackage(r.printer, d.Changes, func(c *result.Change) string { return c.Package }, r.changes)
 	if d.Tests != nil {
 		r.tests(red, "BROKEN", d.Tests.Broken)
 		r.tests(yellow, "FAILING", d.Tests.Failing)
@@ -87,8 +80,6 @@ func (r *diffReport) aligned(rows [][]string, styles func(row, column int) style
 
 // changes writes the workloads of one package.
 func (r *diffReport) changes(changes []*result.Change) {
-	r.space()
-	r.line(r.paint(dim, "# "+changes[0].Package))
 	rows := make([][]string, len(changes))
 	for i, c := range changes {
 		rows[i] = []string{r.names[c.ID], phrase.Status(c), "", "", phrase.Time(c.Time)}
@@ -102,13 +93,10 @@ func (r *diffReport) changes(changes []*result.Change) {
 	for i, c := range changes {
 		r.line(lines[i])
 		r.prose("  ", plain, "", outcomeStyle(result.Same, c.ByteRise != "", c.Failed()), phrase.Why(c))
-		sites := c.Sites
 		// A check that passes is only a gate; a diff is asked what changed.
-		if r.d.Command == result.CheckCommand && c.Outcome == result.Same && !c.Failed() && c.ByteRise == "" && !r.Verbose {
-			sites = nil
-		}
-		if len(sites) > 0 {
-			r.sites(c, sites)
+		quiet := r.d.Command == result.CheckCommand && c.Outcome == result.Same && !c.Failed() && c.ByteRise == "" && !r.Verbose
+		if len(c.Sites) > 0 && !quiet {
+			r.sites(c, c.Sites)
 			r.space()
 		}
 	}

@@ -57,12 +57,8 @@ func (r fixReport) rewrites() {
 }
 
 func (r fixReport) rates(kind result.Kind, before, after result.Rate) string {
-	unit := " B"
-	if kind.HasOps() {
-		unit += "/op"
-	}
 	return r.paint(bold, phrase.Arrow(phrase.Number(before.AllocsPerOp), phrase.Number(after.AllocsPerOp))+" "+phrase.Unit(kind)) + "  " +
-		r.paint(plain, phrase.Arrow(phrase.Bytes(before.BytesPerOp), phrase.Bytes(after.BytesPerOp))+unit)
+		r.paint(plain, phrase.Arrow(phrase.Bytes(before.BytesPerOp), phrase.Bytes(after.BytesPerOp))+" "+phrase.ByteUnit(kind))
 }
 
 func (r fixReport) wholePatch() {

@@ -38,20 +38,25 @@ type explainedKey struct {
 // Result writes a measurement.
 func Result(w io.Writer, r *result.Result, term Terminal, view View) error {
 	rep := &report{printer: newPrinter(w, term, &r.Code), View: view, names: phrase.Names(r.Workloads), explained: map[explainedKey]string{}}
-	for rest := r.Workloads; len(rest) > 0; {
-		n := slices.IndexFunc(rest, func(w *result.Workload) bool { return w.Package != rest[0].Package })
-		if n < 0 {
-			n = len(rest)
-		}
-		rep.pkg(rest[:n])
-		rest = rest[n:]
-	}
+	byPackage(rep.printer, r.Workloads, func(w *result.Workload) string { return w.Package }, rep.workloads)
 	return rep.flush()
 }
 
-func (r *report) pkg(workloads []*result.Workload) {
-	r.space()
-	r.line(r.paint(dim, "# "+workloads[0].Package))
+// byPackage has write show each run of items of one package, under a heading.
+func byPackage[T any](p *printer, items []T, packageOf func(T) string, write func([]T)) {
+	for len(items) > 0 {
+		n := 1
+		for n < len(items) && packageOf(items[n]) == packageOf(items[0]) {
+			n++
+		}
+		p.space()
+		p.line(p.paint(dim, "# "+packageOf(items[0])))
+		write(items[:n])
+		items = items[n:]
+	}
+}
+
+func (r *report) workloads(workloads []*result.Workload) {
 	nameWidth := 0
 	for _, w := range workloads {
 		if r.isBrief(w) {
@@ -153,13 +158,12 @@ func allocs(w *result.Workload, n float64) string {
 }
 
 func size(w *result.Workload, bytes float64) string {
-	if w.Lacks(result.Bytes) {
+	switch {
+	case w.Lacks(result.Bytes):
 		return "? B"
-	}
-	if bytes > 0 && bytes < 0.01 {
+	case bytes > 0 && bytes < 0.01:
 		return "<0.01 B"
-	}
-	if bytes > 0 && bytes < 1 {
+	case bytes > 0 && bytes < 1:
 		return phrase.Number(bytes) + " B"
 	}
 	return result.Size(int64(math.Round(bytes)))
@@ -172,7 +176,7 @@ func (r *report) workload(w *result.Workload) {
 	r.cost(w)
 	var steady, other []*result.Site
 	for _, s := range w.Sites {
-		if s.Steady || !w.Kind.HasOps() {
+		if w.Recurs(s) {
 			steady = append(steady, s)
 		} else {
 			other = append(other, s)
