@@ -8,7 +8,10 @@ import (
 	"os"
 	"slices"
 
+	"golang.org/x/tools/go/ast/inspector"
+
 	"github.com/unheap/unheap/internal/code/probe"
+	"github.com/unheap/unheap/internal/code/syntax"
 	"github.com/unheap/unheap/internal/gotool"
 	"github.com/unheap/unheap/internal/result"
 	"github.com/unheap/unheap/internal/verify"
@@ -90,24 +93,11 @@ func (e *engine) changedLines(s step, path string, final []byte) []int {
 // that span one and hold no block.
 func statementsOn(tree *ast.File, file *token.File, lines []int) []ast.Stmt {
 	var found []ast.Stmt
-	for n := range ast.Preorder(tree) {
-		var list []ast.Stmt
-		switch n := n.(type) {
-		case *ast.BlockStmt:
-			list = n.List
-		case *ast.CaseClause:
-			list = n.Body
-		case *ast.CommClause:
-			list = n.Body
-		}
-		for _, stmt := range list {
+	for c := range inspector.New([]*ast.File{tree}).Root().Preorder() {
+		if stmt, ok := c.Node().(ast.Stmt); ok && syntax.InBlock(c) {
 			first, last := file.PositionFor(stmt.Pos(), false).Line, file.PositionFor(headEnd(stmt), false).Line
-			switch stmt.(type) {
-			case *ast.CaseClause, *ast.CommClause:
-			default:
-				if slices.ContainsFunc(lines, func(line int) bool { return first <= line && line <= last }) {
-					found = append(found, stmt)
-				}
+			if slices.ContainsFunc(lines, func(line int) bool { return first <= line && line <= last }) {
+				found = append(found, stmt)
 			}
 		}
 	}

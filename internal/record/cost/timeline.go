@@ -65,8 +65,6 @@ func (t *timeline) pass(ns int64, state heapState) {
 	}
 }
 
-func (t *timeline) cycle(state heapState) { t.current(state).cycles++ }
-
 // result returns the timeline, and the heap's peak.
 func (t *timeline) result() (out result.Timeline, peak int64) {
 	out.StepNs = t.stepNs

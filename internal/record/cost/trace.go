@@ -178,7 +178,7 @@ func (r *reader) span(event *trace.Event) {
 	case span.Name == "GC concurrent mark phase":
 		if r.state.collecting = on; begins && r.open {
 			r.cycles++
-			r.timeline.cycle(r.state)
+			r.timeline.current(r.state).cycles++
 		}
 	case strings.HasPrefix(span.Name, "stop-the-world"):
 		if r.state.stopped = on; begins && r.open {

@@ -111,6 +111,7 @@ func (r *Reader) record(letter byte) *Recording {
 		return nil
 	case letter == 'B':
 		rec := &Recording{Kind: result.Kind(r.text()), Name: r.text(), Procs: r.int()}
+		rec.identities, rec.byIdentity = map[uint64]uint64{}, map[uint64]*entry{}
 		r.open = append(r.open, rec)
 		return &Recording{Kind: rec.Kind, Name: rec.Name, Procs: rec.Procs}
 	case len(r.open) == 0:
@@ -184,7 +185,7 @@ func (r *Reader) readStack(rec *Recording) {
 		e.ByClock = 0
 	}
 	e.Frames, e.identity = slices.Clone(r.stack), maphash.Bytes(r.seed, r.key)
-	rec.identify(hash, e.identity)
+	rec.identities[hash] = e.identity
 	// The first frames are the recorder's own.
 	for len(e.Frames) > 0 && (strings.HasPrefix(e.Frames[0].Function, "runtime.unheap") || e.Frames[0].Function == "runtime.preMallocgcDebug") {
 		e.Frames = e.Frames[1:]

@@ -39,13 +39,6 @@ type tally struct {
 	goroutines  int64
 }
 
-func (t *tally) identify(hash, identity uint64) {
-	if t.identities == nil {
-		t.identities, t.byIdentity = map[uint64]uint64{}, map[uint64]*entry{}
-	}
-	t.identities[hash] = identity
-}
-
 func (t *tally) closeWindow(n int, counted sample.Totals, collections, goroutines int64) {
 	for _, e := range t.pending {
 		sum := t.byIdentity[e.identity]
