@@ -55,6 +55,8 @@ var hooks = []hook{
 	{pkg: "testing", function: "(*B).StopTimer", anchor: readStats, code: "unheapTimer(b, runtime.UnheapStop)"},
 	{pkg: "testing", function: "(*B).ResetTimer", anchor: "if b.timerOn", code: "unheapResetTimer(b)"},
 	{pkg: "testing", function: "(*B).runN", code: "unheapBeforeRun(b)"},
+	{pkg: "testing", function: "(*B).runN", anchor: "b.benchFunc(b)", code: "unheapInside(b, true)"},
+	{pkg: "testing", function: "(*B).runN", anchor: "b.benchFunc(b)", after: true, code: "unheapInside(b, false)"},
 	{pkg: "testing", function: "(*B).launch", anchor: "if b.loop.n == 0", code: "unheapLaunch(b)"},
 	{pkg: "testing", function: "(*B).stopOrScaleBLoop", code: "if more, decided := unheapLoop(b); decided { return more }"},
 

@@ -19,6 +19,8 @@ type unheapRun struct {
 	goal             int
 	pinned, extended bool
 
+	inside bool // its function has been called, and has not returned
+
 	began, roundBegan time.Time
 	reset             time.Time // when the timer was
 	now               unheapPoint
@@ -65,6 +67,11 @@ func unheapBenchmarkEnd(b *B) {
 	if r == nil {
 		return
 	}
+	// A panic lets testing go on for a moment, which must not pass this benchmark
+	// and blame the next. Only a bare Goexit outlasts the wait.
+	if r.inside && !b.Failed() && !b.Skipped() {
+		time.Sleep(10 * time.Second)
+	}
 	unheapBench = r.outer
 	runtime.UnheapSwitch(runtime.UnheapStop)
 	status := unheapStatus(&b.common)
@@ -82,6 +89,12 @@ func unheapMeasuring(b *B) *unheapRun {
 		return r
 	}
 	return nil
+}
+
+func unheapInside(b *B, inside bool) {
+	if r := unheapMeasuring(b); r != nil {
+		r.inside = inside
+	}
 }
 
 // unheapTimer arms the ReadMemStats call that the timer is about to make.
