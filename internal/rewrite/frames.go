@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"golang.org/x/tools/go/ast/edge"
+	"golang.org/x/tools/go/types/typeutil"
 
 	"github.com/unheap/unheap/internal/code/facts"
 	"github.com/unheap/unheap/internal/code/source"
@@ -20,30 +21,36 @@ const MaxUnescaped = 256
 // value could then land in the frames of a recursion. Only the compiler knows
 // which values move, so any counts: in the functions that change, and in the
 // callers that can pass them a reference. Nearly all code may recurse behind some
-// dynamic call, so beyond the direct callers that allows as much as a buffer takes.
+// dynamic call, so beyond the direct callers' own code that allows as much as a buffer takes.
 func (c *Change) keepsFramesSmall() error {
 	funcs := append(c.footprint().Funcs, c.Func)
-	distance, searched := map[*ast.FuncDecl]int{}, map[*ast.FuncDecl]bool{}
+	distance, searched := map[*ast.FuncDecl]int{}, map[frame]bool{}
 	for _, fn := range funcs {
 		distance[fn.Decl] = 0
 	}
 	for ; len(funcs) > 0; funcs = funcs[1:] {
 		fn, sig := funcs[0], funcs[0].Signature()
 		var large ast.Node
+		own := fn.Decl == c.Func.Decl
+		mayRecurse := own && c.MayBeInlined() || c.MayRecurse(fn)
 		if c.ServesRecursion(fn) {
-			large = largeValueBelow(c.Package, fn, MaxUnescaped, searched)
-		} else if fn.Decl == c.Func.Decl && c.MayBeInlined() || c.MayRecurse(fn) {
-			limit := int64(MaxUnescaped)
-			if distance[fn.Decl] > 1 {
-				limit = MaxStackBuffer
-			}
-			large = largeValueIn(c.Package, fn, limit)
+			large = largeValueBelow(c.Package, frame{fn.Decl, MaxUnescaped, 0}, searched)
+		} else if mayRecurse && distance[fn.Decl] <= 1 {
+			large = largeValueIn(c.Package, frame{fn.Decl, MaxUnescaped, 0})
+		}
+		if large == nil && (mayRecurse || !own && c.callerMayRecurse(fn, map[*ast.FuncDecl]bool{})) {
+			large = largeValueBelow(c.Package, frame{fn.Decl, MaxStackBuffer, 0}, searched)
 		}
 		if large != nil {
 			return Declinef("%s could move to the stack of %s, which may be recursive, or inlined into a function that is", c.Brief(large), fn.Name())
 		}
 		if !syntax.HasReferences(sig.Params()) && (sig.Recv() == nil || !syntax.HasReferences(sig.Recv().Type())) {
 			continue
+		}
+		for _, literal := range c.literalsCalling(fn) {
+			if large := largeValueBelow(c.Package, frame{literal, MaxUnescaped, 0}, searched); large != nil {
+				return Declinef("%s could move to the stack of a function literal, which may be recursive", c.Brief(large))
+			}
 		}
 		for _, caller := range c.CallersOf(fn) {
 			if _, queued := distance[caller.Decl]; !queued {
@@ -54,6 +61,27 @@ func (c *Change) keepsFramesSmall() error {
 	return nil
 }
 
+// callerMayRecurse reports whether fn may be inlined, at some depth, into a recursion.
+func (c *Change) callerMayRecurse(fn *source.Func, seen map[*ast.FuncDecl]bool) bool {
+	seen[fn.Decl] = true
+	return len(c.literalsCalling(fn)) > 0 || slices.ContainsFunc(c.CallersOf(fn), func(caller *source.Func) bool {
+		return !seen[caller.Decl] && (c.MayRecurse(caller) || c.callerMayRecurse(caller, seen))
+	})
+}
+
+// literalsCalling returns the callers that CallersOf leaves out: function literals
+// in the values of package-level variables.
+func (c *Change) literalsCalling(fn *source.Func) (literals []ast.Node) {
+	for _, use := range c.Uses(c.Info.Defs[fn.Decl.Name]) {
+		if f := c.FileOf(use.Node().Pos()); !f.IsTest() && f.FuncAround(use) == nil {
+			for literal := range use.Enclosing((*ast.FuncLit)(nil)) {
+				literals = append(literals, literal.Node())
+			}
+		}
+	}
+	return literals
+}
+
 // KeepsOffHeap declines a change that opens a way to the heap for the slice or buffer
 // e, if that may be part of a large value on a stack. A caller that was not measured
 // would then allocate all of the value each time.
@@ -61,10 +89,10 @@ func (c *Change) KeepsOffHeap(e ast.Expr) error {
 	if v := c.Variable(e); v != nil && (syntax.IsGlobal(v) || stdlib.IsTextBuffer(syntax.Pointee(v.Type())) && c.IsNewBuffer(v)) {
 		return nil
 	}
-	queued, searched := map[*ast.FuncDecl]bool{}, map[*ast.FuncDecl]bool{}
+	queued, searched := map[*ast.FuncDecl]bool{}, map[frame]bool{}
 	for funcs := []*source.Func{c.Func}; len(funcs) > 0; funcs = funcs[1:] {
 		fn, sig := funcs[0], funcs[0].Signature()
-		if large := largeValueBelow(c.Package, fn, MaxStackBuffer, searched); large != nil {
+		if large := largeValueBelow(c.Package, frame{fn.Decl, MaxStackBuffer, 0}, searched); large != nil {
 			return Declinef("%s could move to the heap in %s", c.Brief(large), fn.Name())
 		}
 		if !syntax.HasReferences(sig.Params()) && (sig.Recv() == nil || !syntax.HasReferences(sig.Recv().Type())) {
@@ -83,23 +111,69 @@ func (c *Change) KeepsOffHeap(e ast.Expr) error {
 	return nil
 }
 
-// largeValueBelow is largeValueIn for a function and for those that it gets
-// references from, since they may be inlined into it.
-func largeValueBelow(p facts.Package, fn *source.Func, limit int64, seen map[*ast.FuncDecl]bool) ast.Node {
-	seen[fn.Decl] = true
-	large := largeValueIn(p, fn, limit)
-	for _, call := range syntax.Nodes[*ast.CallExpr](fn.Cursor) {
-		if callee := p.DeclarationOf(call); large == nil && callee != nil && !seen[callee.Decl] && syntax.HasReferences(callee.Signature().Results()) {
-			large = largeValueBelow(p, callee, limit, seen)
+// A frame is a function that is searched for a value of over limit bytes.
+type frame struct {
+	fn    ast.Node // a declaration or a literal
+	limit int64
+	// argument is the largest number that inlining may put in a parameter.
+	argument int64
+}
+
+// largeValueBelow is largeValueIn for a function and for those of the main modules
+// that it gets references from, since they may be inlined into it.
+func largeValueBelow(p facts.Package, f frame, seen map[frame]bool) ast.Node {
+	seen[f] = true
+	if large := largeValueIn(p, f); large != nil {
+		return large
+	}
+	for _, call := range syntax.Nodes[*ast.CallExpr](p.CursorOf(f.fn)) {
+		obj := typeutil.StaticCallee(p.Info, call)
+		if obj == nil || obj.Pkg() == nil || !syntax.HasReferences(obj.Signature().Results()) {
+			continue
+		}
+		in, callee := p, p.DeclarationOf(call)
+		if listed := p.Program.Listed(obj.Pkg().Path()); callee == nil && listed != nil && listed.InMainModule() {
+			if callee = p.Program.Declaration(obj); callee != nil {
+				in = facts.Of(p.Program, callee.File.Pkg)
+			}
+		}
+		if callee == nil || callee.File.Pkg.Err != nil {
+			continue
+		}
+		below := frame{fn: callee.Decl, limit: f.limit}
+		for _, arg := range call.Args {
+			below.argument = max(below.argument, f.staticSize(p, arg))
+		}
+		if !seen[below] && largeValueBelow(in, below, seen) != nil {
+			return call
 		}
 	}
-	return large
+	return nil
+}
+
+// staticSize returns the number that the compiler may find for e, or -1. It follows
+// constants through variables that are never assigned, and into inlined calls.
+func (f frame) staticSize(p facts.Package, e ast.Expr) int64 {
+	if p.Info.Types[e].Value != nil {
+		return source.ConstantInt(p.Info, e)
+	}
+	if operand, ok := p.Conversion(e); ok {
+		return f.staticSize(p, operand)
+	}
+	switch v := p.Local(e); {
+	case v == nil:
+	case v.Kind() == types.ParamVar:
+		return f.argument
+	case p.OnlyValue(v) != nil:
+		return f.staticSize(p, p.OnlyValue(v))
+	}
+	return -1
 }
 
 // largeValueIn returns a variable whose address is taken, or a new value of a
-// fixed size, that is larger than limit.
-func largeValueIn(p facts.Package, fn *source.Func, limit int64) ast.Node {
-	for at := range fn.Cursor.Preorder() {
+// fixed size, that is larger than the limit.
+func largeValueIn(p facts.Package, f frame) ast.Node {
+	for at := range p.CursorOf(f.fn).Preorder() {
 		var t types.Type
 		count := int64(1)
 		switch n := at.Node(); {
@@ -113,7 +187,7 @@ func largeValueIn(p facts.Package, fn *source.Func, limit int64) ast.Node {
 			if p.Info.Types[size].Value != nil && p.ConstantOf(size) == nil {
 				return n // it may be large in another build
 			}
-			t, count = p.Under(syntax.ExprAt(at)).(*types.Slice).Elem(), source.ConstantInt(p.Info, size)
+			t, count = p.Under(syntax.ExprAt(at)).(*types.Slice).Elem(), f.staticSize(p, size)
 		case syntax.Is[*ast.CompositeLit](n) && syntax.Is[*types.Slice](p.Under(syntax.ExprAt(at))):
 			t, count = p.Under(syntax.ExprAt(at)).(*types.Slice).Elem(), 0
 			for _, e := range n.(*ast.CompositeLit).Elts {
@@ -125,7 +199,7 @@ func largeValueIn(p facts.Package, fn *source.Func, limit int64) ast.Node {
 		default:
 			continue
 		}
-		if count > 0 && !p.Fits(t, limit/count) {
+		if count > 0 && !p.Fits(t, f.limit/count) {
 			return at.Node()
 		}
 	}

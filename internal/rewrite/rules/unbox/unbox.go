@@ -34,7 +34,7 @@ moves to a function of its own. Callers that know the type call that:
 	e.put(n)                             →  e.putInt(n)
 
 It is declined if the case uses the interface, lists several types, or makes a
-call that could look at the stack.`,
+call that could look at the stack, and for a value of over 256 bytes.`,
 	Forms:     []rewrite.Form{boxConstant, callTypedCase},
 	Unescapes: true,
 }
@@ -179,6 +179,9 @@ func callTypedCase(c *rewrite.Change) error {
 	clause := caseFor(c.Package, choice, t)
 	if clause == nil || c.TypeVaries(syntax.ExprAt(c.At)) {
 		return rewrite.Declinef("no case of %s is for %s alone", fn.Name(), c.ShortType(t))
+	}
+	if !c.Fits(t, rewrite.MaxUnescaped) {
+		return rewrite.Declinef("a %s may be too large for the stack of a caller that recurses", c.ShortType(t))
 	}
 	name, err := typedTwin(c, fn, param, clause)
 	if err != nil {

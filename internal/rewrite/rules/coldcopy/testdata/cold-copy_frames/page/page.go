@@ -1,0 +1,3 @@
+package page
+
+func New() []byte { return make([]byte, 16<<10) }
