@@ -31,15 +31,15 @@ func (c *Change) keepsFramesSmall() error {
 	for ; len(funcs) > 0; funcs = funcs[1:] {
 		fn, sig := funcs[0], funcs[0].Signature()
 		var large ast.Node
-		own := fn.Decl == c.Func.Decl
+		own, argument := fn.Decl == c.Func.Decl, c.largestArgument(fn)
 		mayRecurse := own && c.MayBeInlined() || c.MayRecurse(fn)
 		if c.ServesRecursion(fn) {
-			large = largeValueBelow(c.Package, frame{fn.Decl, MaxUnescaped, 0}, searched)
+			large = largeValueBelow(c.Package, frame{fn.Decl, MaxUnescaped, argument}, searched)
 		} else if mayRecurse && distance[fn.Decl] <= 1 {
-			large = largeValueIn(c.Package, frame{fn.Decl, MaxUnescaped, 0})
+			large = largeValueIn(c.Package, frame{fn.Decl, MaxUnescaped, argument})
 		}
 		if large == nil && (mayRecurse || !own && c.callerMayRecurse(fn, map[*ast.FuncDecl]bool{})) {
-			large = largeValueBelow(c.Package, frame{fn.Decl, MaxStackBuffer, 0}, searched)
+			large = largeValueBelow(c.Package, frame{fn.Decl, MaxStackBuffer, argument}, searched)
 		}
 		if large != nil {
 			return Declinef("%s could move to the stack of %s, which may be recursive, or inlined into a function that is", c.Brief(large), fn.Name())
@@ -59,6 +59,19 @@ func (c *Change) keepsFramesSmall() error {
 		}
 	}
 	return nil
+}
+
+// largestArgument returns the largest fixed number that the package passes to fn.
+func (c *Change) largestArgument(fn *source.Func) (n int64) {
+	for _, use := range c.Uses(c.Info.Defs[fn.Decl.Name]) {
+		if use.ParentEdgeKind() == edge.SelectorExpr_Sel {
+			use = use.Parent()
+		}
+		if use.ParentEdgeKind() == edge.CallExpr_Fun && !c.FileOf(use.Node().Pos()).IsTest() {
+			n = max(n, frame{}.largestIn(c.Package, use.Parent().Node().(*ast.CallExpr)))
+		}
+	}
+	return n
 }
 
 // callerMayRecurse reports whether fn may be inlined, at some depth, into a recursion.
@@ -140,15 +153,18 @@ func largeValueBelow(p facts.Package, f frame, seen map[frame]bool) ast.Node {
 		if callee == nil || callee.File.Pkg.Err != nil {
 			continue
 		}
-		below := frame{fn: callee.Decl, limit: f.limit}
-		for _, arg := range call.Args {
-			below.argument = max(below.argument, f.staticSize(p, arg))
-		}
-		if !seen[below] && largeValueBelow(in, below, seen) != nil {
+		if below := (frame{callee.Decl, f.limit, f.largestIn(p, call)}); !seen[below] && largeValueBelow(in, below, seen) != nil {
 			return call
 		}
 	}
 	return nil
+}
+
+func (f frame) largestIn(p facts.Package, call *ast.CallExpr) (n int64) {
+	for _, arg := range call.Args {
+		n = max(n, f.staticSize(p, arg))
+	}
+	return n
 }
 
 // staticSize returns the number that the compiler may find for e, or -1. It follows
@@ -170,14 +186,14 @@ func (f frame) staticSize(p facts.Package, e ast.Expr) int64 {
 	return -1
 }
 
-// largeValueIn returns a variable whose address is taken, or a new value of a
-// fixed size, that is larger than the limit.
+// largeValueIn returns a variable that is captured or whose address is taken, or a new
+// value of a fixed size, that is larger than the limit.
 func largeValueIn(p facts.Package, f frame) ast.Node {
 	for at := range p.CursorOf(f.fn).Preorder() {
 		var t types.Type
 		count := int64(1)
 		switch n := at.Node(); {
-		case p.Local(syntax.ExprAt(at)) != nil && p.AccessAt(at) == facts.Addressed:
+		case p.Local(syntax.ExprAt(at)) != nil && (p.AccessAt(at) == facts.Addressed || p.Captured(at, p.Local(syntax.ExprAt(at)))):
 			t = p.Info.TypeOf(syntax.ExprAt(at))
 		case p.MakesPointer(n):
 			t = syntax.Pointee(p.Info.TypeOf(syntax.ExprAt(at)))

@@ -82,3 +82,16 @@ func inlined() error {
 }
 
 func inlines(next node) bool { return inlined() == nil && next.valid() }
+
+func checkPad(pad []byte) error {
+	if pad[0] == '#' { // refuse `pad` because `fmt.Errorf(…@pad` inlined `never` reason `stack of padded`
+		return fmt.Errorf("bad %q", pad)
+	}
+	return nil
+}
+
+func padded(n int) error { return checkPad(make([]byte, n)) }
+
+func sizeFromCaller(depth int) bool {
+	return depth == 0 || padded(16<<10) == nil && sizeFromCaller(depth-1)
+}

@@ -1,0 +1,19 @@
+package cases
+
+// The struct keeps a large variable on the heap, and so out of the frames of a recursion.
+
+type notifier struct{ notify func(int) }
+
+func newNotifier(notify func(int)) *notifier {
+	return &notifier{notify} // refuse `&notifier{notify}` reason `stack of countLevels`
+}
+
+func countLevels(depth int) int {
+	if depth <= 0 {
+		return 0
+	}
+	var counts [2048]int
+	n := newNotifier(func(i int) { counts[i%len(counts)]++ })
+	n.notify(depth)
+	return counts[0] + countLevels(depth-1)
+}
