@@ -15,8 +15,9 @@ func conclude(w *result.Workload) {
 	c := w.Cost
 	c.TooFewSamples = c.Samples < enoughSamples
 	share := c.AllocCPUShare + c.GCCPUShare
+	stray, _ := w.Stray() // in a long run the runtime makes a few for itself
 	switch {
-	case w.Exact && w.AllocsPerOp == 0 && c.GCCycles == 0 && c.AllocCPUShare == 0:
+	case w.Exact && (w.AllocsPerOp == 0 || stray > 0 && stray == w.Attributed) && c.GCCycles == 0 && c.AllocCPUShare == 0:
 		c.Conclusion = "It does not allocate, so there is nothing to gain here."
 	case c.TooFewSamples && w.Kind == result.Benchmark:
 		c.Conclusion = fmt.Sprintf("Too few samples of the CPU (%d) to say what allocating costs; raise -benchtime.", c.Samples)
