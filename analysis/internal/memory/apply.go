@@ -99,7 +99,7 @@ func (b *binding) run() value {
 			v = v.each(func(r *ref) {
 				// A reference that stays where it was has not been stored anew.
 				if !slices.ContainsFunc(cells[i], func(cell ref) bool { return b.holds(cell.to, r.to) }) {
-					r.trail = r.trail.then(c.pos, "in "+c.name+", "+storedText)
+					r.trail = &note{r.trail, c.pos, "in " + c.name + ", a reference to it is stored", storedByCallee}
 				}
 			})
 		}

@@ -33,7 +33,7 @@ func (m *machine) asString(s *state, v value, how string) value {
 			r.borrow = &borrow{of: r.to, partial: r.has(short | offset), inside: r.has(offset), end: r.end}
 			r.borrow.tested = m.callsUnderTest()
 			m.makesStrings = true
-			r.trail = m.note(r.trail, how)
+			r.trail = r.trail.then(m.frame.pos, how)
 			s.borrows = appended(s.borrows, loan{borrow: r.borrow})
 		}
 	})

@@ -31,8 +31,8 @@ func (m *machine) builtin(s *state, c *call) value {
 			if isBlank(c.operands[1]) {
 				r.flags |= cut // padding sets a length, and adds no data
 			}
-			if r.trail != nil && r.trail.text != appendText {
-				r.trail = m.note(r.trail, appendText)
+			if m.byPath && r.trail != nil && r.trail.kind != appendedTo {
+				r.trail = &note{r.trail, m.frame.pos, "append reuses it while it has room", appendedTo}
 			}
 		})
 	case "copy":
@@ -66,8 +66,6 @@ func isBlank(v ssa.Value) bool {
 	_, ok := v.(*ssa.MakeSlice)
 	return ok && len(*v.Referrers()) == 1
 }
-
-const appendText = "append reuses it while it has room"
 
 // derive returns v after the changes in flags. Appending to nil, or to a slice
 // with no room, gives new memory.

@@ -1,6 +1,7 @@
 package memory
 
 import (
+	"cmp"
 	"go/token"
 	"go/types"
 	"slices"
@@ -42,12 +43,12 @@ func calleeName(c *ssa.CallCommon) string {
 	if builtin, ok := c.Value.(*ssa.Builtin); ok {
 		return builtin.Name()
 	}
-	return "the call"
+	return ""
 }
 
 func (m *machine) prepare(s *state, instr ssa.CallInstruction) *call {
 	common := instr.Common()
-	c := &call{instr: instr, pos: m.frame.pos, name: calleeName(common), operands: arguments(common)}
+	c := &call{instr: instr, pos: m.frame.pos, name: cmp.Or(calleeName(common), "the call"), operands: arguments(common)}
 	c.args = m.evalAll(s, c.operands)
 	if _, static := common.Value.(*ssa.Function); !static && !common.IsInvoke() {
 		c.callee = m.eval(s, common.Value)

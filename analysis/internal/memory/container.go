@@ -26,8 +26,8 @@ func (m *machine) slice(s *state, instr *ssa.Slice) value {
 	if isZero(instr.High) || isPop(instr) {
 		m.dropElements(s, x)
 	}
-	if is[*types.Pointer](instr.X.Type()) {
-		x = x.each(func(r *ref) { r.trail = m.note(r.trail, "slicing it makes no copy") })
+	if m.byPath && is[*types.Pointer](instr.X.Type()) {
+		x = x.each(func(r *ref) { r.trail = r.trail.then(m.frame.pos, "slicing it makes no copy") })
 	}
 	return x.with(flags).each(func(r *ref) {
 		if instr.High != nil {

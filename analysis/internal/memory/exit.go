@@ -3,12 +3,11 @@ package memory
 import (
 	"go/types"
 	"slices"
-	"strings"
 )
 
 // lastStore returns the step at which r was put where it is now, or nil.
 func lastStore(r ref) *note {
-	if r.trail != nil && strings.HasSuffix(r.trail.text, storedText) {
+	if r.trail != nil && (r.trail.kind == storedHere || r.trail.kind == storedByCallee) {
 		return r.trail
 	}
 	return nil
@@ -53,7 +52,7 @@ func (m *machine) checkExit(e exit) {
 			m.reach(s, value{stored}, func(r ref) {
 				// Objects that other code builds often point back at what they were used with.
 				incidental := r.to != stored.to && stored.to.closure == nil &&
-					(r.trail == nil || r.to.origin == pooled && r.trail.text != storedText)
+					(r.trail == nil || r.to.origin == pooled && r.trail.kind != storedHere)
 				// A closure that a test leaves in a mock is for that one call.
 				if rel := dangling(r); rel != nil && !incidental && (!rel.tested || stored.to.closure == nil) {
 					m.blame(rel, Stored, at.pos, rel.after(history(r)))

@@ -77,11 +77,19 @@ type note struct {
 	prev *note
 	pos  token.Pos
 	text string
+	kind noteKind
 }
 
-func (n *note) then(pos token.Pos, text string) *note {
-	return &note{prev: n, pos: pos, text: text}
-}
+// A noteKind marks the steps that the analysis asks about later.
+type noteKind uint8
+
+const (
+	storedHere noteKind = iota + 1
+	storedByCallee
+	appendedTo
+)
+
+func (n *note) then(pos token.Pos, text string) *note { return &note{prev: n, pos: pos, text: text} }
 
 // steps returns the history that ends with n, oldest first.
 func (n *note) steps() []*note {

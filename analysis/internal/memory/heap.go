@@ -97,12 +97,10 @@ func (m *machine) describe(target *place, l leaf, from ssa.Value) {
 // store is set for an assignment that a finding may have to point at.
 func (m *machine) store(s *state, addr, v value) {
 	if m.byPath && slices.ContainsFunc(addr, func(r ref) bool { return r.to.parent != nil || r.to.origin != local }) {
-		v = v.each(func(r *ref) { r.trail = m.note(r.trail, storedText) })
+		v = v.each(func(r *ref) { r.trail = &note{r.trail, m.frame.pos, "a reference to it is stored", storedHere} })
 	}
 	m.set(s, addr, v)
 }
-
-const storedText = "a reference to it is stored"
 
 // set writes v through addr. If addr may point to several places, each of
 // them may also keep what it held.

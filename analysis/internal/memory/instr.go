@@ -336,11 +336,3 @@ func (m *machine) unbox(s *state, instr *ssa.TypeAssert) value {
 		}
 	}).nest(resultStep(0))
 }
-
-// note extends a trail, where a finding could ever show it.
-func (m *machine) note(trail *note, text string) *note {
-	if !m.byPath {
-		return trail
-	}
-	return trail.then(m.frame.pos, text)
-}

@@ -1,10 +1,10 @@
 package memory
 
 import (
+	"cmp"
 	"go/token"
 	"maps"
 	"slices"
-	"strings"
 
 	"golang.org/x/tools/go/ssa"
 )
@@ -123,7 +123,7 @@ func (s *state) dropAlternatives(p *place) {
 
 func (m *machine) putText(c *call) string {
 	if c.deferred || m.deferring {
-		return "the deferred " + strings.TrimPrefix(c.name, "the ") + " puts it back when the function returns"
+		return "the deferred " + cmp.Or(calleeName(c.instr.Common()), "call") + " puts it back when the function returns"
 	}
 	return c.name + " puts it back"
 }

@@ -51,16 +51,19 @@ func Arrow(before, after string) string {
 	return before + " → " + after
 }
 
-// Unit returns the unit of a workload's count of allocations.
-func Unit(kind result.Kind) string {
+// PerOp returns what ends the unit of a workload's figures.
+func PerOp(kind result.Kind) string {
 	if kind.HasOps() {
-		return "allocs/op"
+		return "/op"
 	}
-	return "allocs"
+	return ""
 }
 
+// Unit returns the unit of a workload's count of allocations.
+func Unit(kind result.Kind) string { return "allocs" + PerOp(kind) }
+
 // ByteUnit returns the unit of a workload's bytes.
-func ByteUnit(kind result.Kind) string { return "B" + strings.TrimPrefix(Unit(kind), "allocs") }
+func ByteUnit(kind result.Kind) string { return "B" + PerOp(kind) }
 
 // Totals returns a workload's allocations and bytes, before and after. A check
 // shows the steady figures, since a budget holds no others.

@@ -163,7 +163,7 @@ func (r *report) siteCost(w *result.Workload, g *group) {
 	}
 	text := "no sample caught it allocating"
 	if sum.AllocCPUShare > 0 {
-		text = fmt.Sprintf("%s allocating (%s%s)", share(sum.AllocCPUShare), phrase.Duration(sum.AllocNsPerOp), perOp(w))
+		text = fmt.Sprintf("%s allocating (%s%s)", share(sum.AllocCPUShare), phrase.Duration(sum.AllocNsPerOp), phrase.PerOp(w.Kind))
 	}
 	if sum.GCCPUShareEstimate > 0 {
 		text += "; an estimated " + share(sum.GCCPUShareEstimate) + " collecting, going by its bytes"

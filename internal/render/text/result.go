@@ -89,9 +89,9 @@ func (r *report) heading(w *result.Workload, nameWidth int) {
 	if w.N > 0 {
 		stray, strayBytes := w.Stray()
 		n := float64(w.N)
-		parts = append(parts, r.paint(bold, allocs(w, max(w.AllocsPerOp-float64(stray)/n, 0))), size(w, max(w.BytesPerOp-float64(strayBytes)/n, 0))+perOp(w))
+		parts = append(parts, r.paint(bold, allocs(w, max(w.AllocsPerOp-float64(stray)/n, 0))), size(w, max(w.BytesPerOp-float64(strayBytes)/n, 0))+phrase.PerOp(w.Kind))
 		if w.Cost != nil {
-			parts = append(parts, phrase.Duration(w.Cost.NsPerOp)+perOp(w))
+			parts = append(parts, phrase.Duration(w.Cost.NsPerOp)+phrase.PerOp(w.Kind))
 		}
 		if note := r.accounting(w); note != "" {
 			parts = append(parts, note)
@@ -138,13 +138,6 @@ func (r *report) accounting(w *result.Workload) string {
 	return r.paint(green, "all accounted for")
 }
 
-func perOp(w *result.Workload) string {
-	if w.Kind.HasOps() {
-		return "/op"
-	}
-	return ""
-}
-
 func allocs(w *result.Workload, n float64) string {
 	number := phrase.Known(w, result.Counts, phrase.Number(n))
 	noun := " alloc"
@@ -154,7 +147,7 @@ func allocs(w *result.Workload, n float64) string {
 	if number != "1" {
 		noun += "s"
 	}
-	return number + noun + perOp(w)
+	return number + noun + phrase.PerOp(w.Kind)
 }
 
 func size(w *result.Workload, bytes float64) string {
