@@ -43,12 +43,12 @@ func Edit(path string, read func(path string) ([]byte, error), edit func([]byte)
 // lock makes a lock file as git does, which works on every file system and
 // between containers.
 func lock(path string) (unlock func(), err error) {
-	const patience = 10 * time.Second
+	const timeout = 10 * time.Second
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		path = target
 	}
 	name := path + ".lock"
-	for start := time.Now(); time.Since(start) < patience; time.Sleep(10 * time.Millisecond) {
+	for start := time.Now(); time.Since(start) < timeout; time.Sleep(10 * time.Millisecond) {
 		f, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 		if err == nil {
 			_ = f.Close()                              // it is empty

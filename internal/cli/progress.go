@@ -28,7 +28,7 @@ type progress struct {
 	since, shown  time.Time
 	timer         *time.Timer
 	onScreen      bool
-	apologised    bool
+	warnedSlow    bool
 }
 
 // report sets what is being done.
@@ -44,10 +44,10 @@ func (p *progress) report(doing string) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if doing == measure.FirstBuild {
-		if !p.apologised {
+		if !p.warnedSlow {
 			p.erase()
 			p.print("unheap: " + p.doing + ": " + doing + "\n")
-			p.apologised, p.logged = true, p.doing
+			p.warnedSlow, p.logged = true, p.doing
 		}
 		return
 	}

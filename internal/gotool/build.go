@@ -52,7 +52,7 @@ func (b *Build) Compile(ctx context.Context, patterns []string, tests bool) (*Gr
 	case log.err != nil:
 		err = fmt.Errorf("keeping the compiler's notes; check the free space in %s, or set TMPDIR: %w", os.TempDir(), log.err)
 	case err != nil:
-		err = failure(ctx, "go list", err, ending.complaint())
+		err = failure(ctx, "go list", err, ending.lastError())
 	default:
 		err = log.index()
 	}
@@ -121,7 +121,7 @@ func (b *Build) link(ctx context.Context, p *Package, patterns []string, name st
 	cmd := b.tool.command(ctx, args...)
 	cmd.Stdout, cmd.Stderr = &ending, &ending
 	if err := cmd.Run(); err != nil {
-		return "", failure(ctx, "go "+verb[0], err, b.overlay.restore(ending.complaint(), b.tool.Dir))
+		return "", failure(ctx, "go "+verb[0], err, b.overlay.restore(ending.lastError(), b.tool.Dir))
 	}
 	return binary, nil
 }

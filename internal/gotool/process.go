@@ -18,8 +18,8 @@ type Cmd struct {
 	// KillOrphans makes Wait end the processes that it leaves behind.
 	KillOrphans bool
 
-	family *family
-	// started is closed once family is complete, which Cancel may not wait for.
+	processGroup *processGroup
+	// started is closed once processGroup is complete, which Cancel may not wait for.
 	started chan struct{}
 }
 
@@ -36,13 +36,13 @@ func Command(ctx context.Context, name string, args ...string) *Cmd {
 // Start starts the command, which the caller must wait for.
 func (c *Cmd) Start() (err error) {
 	defer close(c.started)
-	c.family, err = startFamily(c.Cmd, c.Foreground)
+	c.processGroup, err = startGroup(c.Cmd, c.Foreground)
 	return err
 }
 
 // Wait waits for a started command.
 func (c *Cmd) Wait() error {
-	defer c.family.release(c.KillOrphans)
+	defer c.processGroup.release(c.KillOrphans)
 	return c.Cmd.Wait()
 }
 
@@ -57,8 +57,8 @@ func (c *Cmd) Run() error {
 // Output runs the command and returns what it wrote. stderr is empty if the
 // caller has set Stderr.
 func (c *Cmd) Output() (stdout []byte, stderr string, err error) {
-	var out, complaints bytes.Buffer
-	c.Stdout, c.Stderr = &out, cmp.Or[io.Writer](c.Stderr, &complaints)
+	var out, errOut bytes.Buffer
+	c.Stdout, c.Stderr = &out, cmp.Or[io.Writer](c.Stderr, &errOut)
 	err = c.Run()
-	return out.Bytes(), complaints.String(), err
+	return out.Bytes(), errOut.String(), err
 }

@@ -11,9 +11,9 @@ import (
 	"syscall"
 )
 
-// A family is a command and all that it starts. They join the process group of
+// A processGroup is a command and all that it starts. They join the process group of
 // a watchdog, which kills them when its input closes, as it does when unheap dies.
-type family struct {
+type processGroup struct {
 	watchdog *exec.Cmd
 	input    io.WriteCloser
 }
@@ -24,8 +24,8 @@ end() { for child in $(pgrep -P "$1"); do end "$child"; done; kill -KILL "$1"; }
 read -r pid && { read -r _; end "$pid"; }
 kill -KILL 0`
 
-func startFamily(cmd *exec.Cmd, foreground bool) (f *family, err error) {
-	f = &family{watchdog: exec.Command("/bin/sh", "-c", watchdogScript)}
+func startGroup(cmd *exec.Cmd, foreground bool) (f *processGroup, err error) {
+	f = &processGroup{watchdog: exec.Command("/bin/sh", "-c", watchdogScript)}
 	f.watchdog.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	if f.input, err = f.watchdog.StdinPipe(); err != nil {
 		return nil, err
@@ -43,7 +43,7 @@ func startFamily(cmd *exec.Cmd, foreground bool) (f *family, err error) {
 }
 
 // release ends the watchdog, which never ends well.
-func (f *family) release(killAll bool) {
+func (f *processGroup) release(killAll bool) {
 	pid := f.watchdog.Process.Pid
 	if killAll {
 		pid = -pid
@@ -59,7 +59,7 @@ func (c *Cmd) Kill() error { return c.Signal(syscall.SIGKILL) }
 // all that it started.
 func (c *Cmd) Signal(sig os.Signal) error {
 	<-c.started
-	group := c.family.watchdog.Process.Pid
+	group := c.processGroup.watchdog.Process.Pid
 	own, err := syscall.Getpgid(c.Process.Pid)
 	if err != nil || own != group {
 		err = c.Process.Signal(sig)

@@ -9,16 +9,16 @@ import (
 	"golang.org/x/sys/windows"
 )
 
-// A family is a command and all that it starts. They belong to a job, which
+// A processGroup is a command and all that it starts. They belong to a job, which
 // Windows ends when its handle closes, as it does when unheap dies.
-type family struct{ job windows.Handle }
+type processGroup struct{ job windows.Handle }
 
-func startFamily(cmd *exec.Cmd, _ bool) (*family, error) {
+func startGroup(cmd *exec.Cmd, _ bool) (*processGroup, error) {
 	job, err := windows.CreateJobObject(nil, nil)
 	if err != nil {
 		return nil, err
 	}
-	f := &family{job}
+	f := &processGroup{job}
 	f.limit(windows.JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE)
 	if err := cmd.Start(); err != nil {
 		f.release(false)
@@ -29,14 +29,14 @@ func startFamily(cmd *exec.Cmd, _ bool) (*family, error) {
 	return f, nil
 }
 
-func (f *family) limit(flags uint32) {
+func (f *processGroup) limit(flags uint32) {
 	var limits windows.JOBOBJECT_EXTENDED_LIMIT_INFORMATION
 	limits.BasicLimitInformation.LimitFlags = flags
 	// The job is our own, and the limits are valid.
 	_, _ = windows.SetInformationJobObject(f.job, windows.JobObjectExtendedLimitInformation, uintptr(unsafe.Pointer(&limits)), uint32(unsafe.Sizeof(limits)))
 }
 
-func (f *family) release(killAll bool) {
+func (f *processGroup) release(killAll bool) {
 	if !killAll {
 		f.limit(0)
 	}
@@ -46,7 +46,7 @@ func (f *family) release(killAll bool) {
 // Kill ends a running command and all that it started.
 func (c *Cmd) Kill() error {
 	<-c.started
-	if windows.TerminateJobObject(c.family.job, 1) != nil {
+	if windows.TerminateJobObject(c.processGroup.job, 1) != nil {
 		return c.Process.Kill()
 	}
 	return nil

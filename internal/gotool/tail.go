@@ -16,8 +16,8 @@ func (t *Tail) Write(p []byte) (int, error) {
 
 func (t *Tail) String() string { return string(t.text) }
 
-// complaint returns the go command's last lines that are not the compiler's notes.
-func (t *Tail) complaint() string {
+// lastError returns the go command's last lines that are not the compiler's notes.
+func (t *Tail) lastError() string {
 	text := string(t.text[max(len(t.text)-4<<10, 0):])
 	for _, start := range []string{"\n# ", "\ngo: "} {
 		if i := strings.LastIndex(text, start); i >= 0 {

@@ -21,8 +21,8 @@ const (
 	shortestRun = 10 * time.Millisecond
 	longestRun  = 50 * time.Millisecond
 	usualTotal  = 20 * time.Second
-	// patience ends the rounds of a batch whose ops take seconds.
-	patience = 30 * time.Second
+	// batchTimeout ends the rounds of a batch whose ops take seconds.
+	batchTimeout = 30 * time.Second
 
 	// Many benchmarks are compared at once, so the usual 0.05 would cry wolf.
 	alpha = 0.01
@@ -133,7 +133,7 @@ func (t timer) run(ctx context.Context, batch []result.ID) ([2]samples, error) {
 			return times, err
 		}
 	}
-	limit := max(patience, 8*rounds*t.each*time.Duration(len(batch)))
+	limit := max(batchTimeout, 8*rounds*t.each*time.Duration(len(batch)))
 	for round, start := 0, time.Now(); round < rounds && time.Since(start) < limit; round++ {
 		// The order alternates, so that a drift in speed favours neither.
 		for _, side := range [2]int{round % 2, 1 - round%2} {

@@ -10,7 +10,7 @@ import (
 )
 
 // apply runs a call by its summary.
-func (m *machine) apply(s *state, c *call, summary *Summary) []outcome {
+func (m *interpreter) apply(s *state, c *call, summary *Summary) []outcome {
 	if summary.Waits {
 		m.wait(s)
 	}
@@ -35,7 +35,7 @@ func (m *machine) apply(s *state, c *call, summary *Summary) []outcome {
 
 // tellsApart reports whether a call's cases could differ in a way that
 // matters. Each one costs a path.
-func (m *machine) tellsApart(s *state, c *call, summary *Summary) bool {
+func (m *interpreter) tellsApart(s *state, c *call, summary *Summary) bool {
 	if !m.byPath || summary.PathSensitive {
 		return m.byPath
 	}
@@ -46,7 +46,7 @@ func (m *machine) tellsApart(s *state, c *call, summary *Summary) bool {
 // A binding ties one Case to one call.
 type binding struct {
 	*Case
-	m      *machine
+	m      *interpreter
 	state  *state
 	call   *call
 	others []Case
@@ -55,7 +55,7 @@ type binding struct {
 	element string // tags the element that an unknown index stands for
 }
 
-func (m *machine) bind(s *state, c *call, cs *Case, index int) *binding {
+func (m *interpreter) bind(s *state, c *call, cs *Case, index int) *binding {
 	return &binding{Case: cs, m: m, state: s, call: c, tag: strconv.Itoa(int(c.pos)) + "." + strconv.Itoa(index) + "."}
 }
 

@@ -23,7 +23,7 @@ type loan struct {
 }
 
 // asString marks the mutable memory in a string value as borrowed.
-func (m *machine) asString(s *state, v value, how string) value {
+func (m *interpreter) asString(s *state, v value, how string) value {
 	mutable := func(r ref) bool { return r.isMemory() && r.to.typedMutable() && r.borrow == nil }
 	if !m.byPath || !slices.ContainsFunc(v, mutable) {
 		return v
@@ -47,7 +47,7 @@ func (p *place) typedMutable() bool {
 
 // write checks a change to the elements that v points to. by names the
 // function that makes it, if there is one.
-func (m *machine) write(s *state, v value, by string) {
+func (m *interpreter) write(s *state, v value, by string) {
 	m.use(s, v)
 	m.recordAccess(s, v, writes)
 	m.shuffle(s, v)
@@ -64,7 +64,7 @@ func (m *machine) write(s *state, v value, by string) {
 	m.overwrite(s, v, by)
 }
 
-func (m *machine) writeString(r ref, by string) {
+func (m *interpreter) writeString(r ref, by string) {
 	pos, root := m.frame.pos, r.to.root
 	trail := r.trail.then(pos, writeText(by))
 	switch {
@@ -77,7 +77,7 @@ func (m *machine) writeString(r ref, by string) {
 }
 
 // extend checks an append, which overwrites only if the slice was shortened.
-func (m *machine) extend(s *state, v value, by string) {
+func (m *interpreter) extend(s *state, v value, by string) {
 	m.use(s, v)
 	for _, r := range v {
 		switch {
@@ -106,7 +106,7 @@ func (b *borrow) overlaps(r ref) bool {
 }
 
 // overwrite marks the strings that share v's bytes as changed.
-func (m *machine) overwrite(s *state, v value, by string) {
+func (m *interpreter) overwrite(s *state, v value, by string) {
 	for i, l := range s.borrows {
 		hits := func(r ref) bool {
 			return r.isMemory() && !r.has(doubtful) && r.to == l.borrow.of && l.borrow.overlaps(r)
@@ -119,7 +119,7 @@ func (m *machine) overwrite(s *state, v value, by string) {
 	}
 }
 
-func (m *machine) checkBorrow(s *state, r ref, pos token.Pos, text string) {
+func (m *interpreter) checkBorrow(s *state, r ref, pos token.Pos, text string) {
 	if r.borrow == nil || r.has(doubtful) {
 		return
 	}
@@ -143,7 +143,7 @@ type edit struct {
 }
 
 // noteBorrowedArguments records which parameters get a string that is really a slice.
-func (m *machine) noteBorrowedArguments(c *call, fn *ssa.Function) {
+func (m *interpreter) noteBorrowedArguments(c *call, fn *ssa.Function) {
 	for i, arg := range c.args {
 		if slices.ContainsFunc(arg, func(r ref) bool { return r.borrow != nil }) && !m.inTestFile(c.pos) {
 			m.getsBorrowed[parameter{fn, i}] = true

@@ -7,7 +7,7 @@ import (
 )
 
 // builtin runs a call of a built-in function, those of unsafe included.
-func (m *machine) builtin(s *state, c *call) value {
+func (m *interpreter) builtin(s *state, c *call) value {
 	if len(c.args) == 0 {
 		return nil
 	}
@@ -69,7 +69,7 @@ func isBlank(v ssa.Value) bool {
 
 // derive returns v after the changes in flags. Appending to nil, or to a slice
 // with no room, gives new memory.
-func (m *machine) derive(v value, flags Flags, tag string) value {
+func (m *interpreter) derive(v value, flags Flags, tag string) value {
 	var derived value
 	for _, r := range v {
 		noRoom := r.has(full) || isWholeText(r)
@@ -82,7 +82,7 @@ func (m *machine) derive(v value, flags Flags, tag string) value {
 	return derived
 }
 
-func (m *machine) copyElements(s *state, dst, src value, slice types.Type) {
+func (m *interpreter) copyElements(s *state, dst, src value, slice types.Type) {
 	if p := dst.only(); p != nil && p == src.only() {
 		m.shuffle(s, dst)
 		return

@@ -46,7 +46,7 @@ func calleeName(c *ssa.CallCommon) string {
 	return ""
 }
 
-func (m *machine) prepare(s *state, instr ssa.CallInstruction) *call {
+func (m *interpreter) prepare(s *state, instr ssa.CallInstruction) *call {
 	common := instr.Common()
 	c := &call{instr: instr, pos: m.frame.pos, name: cmp.Or(calleeName(common), "the call"), operands: arguments(common)}
 	c.args = m.evalAll(s, c.operands)
@@ -56,7 +56,7 @@ func (m *machine) prepare(s *state, instr ssa.CallInstruction) *call {
 	return c
 }
 
-func (m *machine) runDefers(s *state) []*state {
+func (m *interpreter) runDefers(s *state) []*state {
 	pos, states := m.frame.pos, []*state{s}
 	defers := s.defers
 	s.defers = nil
@@ -68,13 +68,13 @@ func (m *machine) runDefers(s *state) []*state {
 				next = append(next, out.state)
 			}
 		}
-		states = m.thin(next, m.frame.instr.Block())
+		states = m.limitStates(next, m.frame.instr.Block())
 	}
 	m.frame.pos = pos
 	return states
 }
 
-func (m *machine) invoke(s *state, c *call) []outcome {
+func (m *interpreter) invoke(s *state, c *call) []outcome {
 	common := c.instr.Common()
 	if _, ok := common.Value.(*ssa.Builtin); ok {
 		return []outcome{{s, m.builtin(s, c)}}
@@ -145,7 +145,7 @@ func concreteMethod(c *call) *ssa.Function {
 
 // handOver treats the arguments of a call as used. What is passed as an
 // interface or a func is beyond any summary, so all that it holds counts too.
-func (m *machine) handOver(s *state, c *call) {
+func (m *interpreter) handOver(s *state, c *call) {
 	if isSetter(c) {
 		m.repoint(s, c.args[0])
 	}
@@ -169,7 +169,7 @@ func (m *machine) handOver(s *state, c *call) {
 
 const maxInlining = 3
 
-func (m *machine) canInline(fn *ssa.Function) bool {
+func (m *interpreter) canInline(fn *ssa.Function) bool {
 	if fn == nil || len(fn.Blocks) == 0 || fn.Parent() == nil || !m.byPath {
 		return false
 	}
@@ -184,7 +184,7 @@ func (m *machine) canInline(fn *ssa.Function) bool {
 
 // inline runs a closure in place. Unlike a summary, that keeps the link
 // between what it does and the variables that it tests.
-func (m *machine) inline(s *state, closure *place, args []value, deferred bool) []outcome {
+func (m *interpreter) inline(s *state, closure *place, args []value, deferred bool) []outcome {
 	fn := closure.closure
 	for i, p := range fn.Params {
 		if delete(s.env, p); i < len(args) && len(args[i]) > 0 {
@@ -230,7 +230,7 @@ func rangeBody(c *call) *place {
 }
 
 // iterate runs the body of a loop over an iterator up to twice.
-func (m *machine) iterate(s *state, c *call, body *place) []outcome {
+func (m *interpreter) iterate(s *state, c *call, body *place) []outcome {
 	m.useAll(s, c.callee)
 	var pieces value
 	for _, r := range c.callee {
@@ -253,7 +253,7 @@ func (m *machine) iterate(s *state, c *call, body *place) []outcome {
 				}
 			}
 		}
-		running = m.thin(next, m.frame.instr.Block())
+		running = m.limitStates(next, m.frame.instr.Block())
 	}
 	for _, s := range running {
 		done = append(done, outcome{state: s})

@@ -17,7 +17,7 @@ type Bound struct {
 }
 
 // comparison returns the identity of the truth of a op b.
-func (m *machine) comparison(a *place, op token.Token, b *place) *place {
+func (m *interpreter) comparison(a *place, op token.Token, b *place) *place {
 	p := m.namedRoot(opaque, fmt.Sprint(a.id, op, b.id))
 	if i := slices.Index(m.numbers, a); i >= 0 && b.value != nil && b.value.Kind() == constant.Int {
 		if limit, exact := constant.Int64Val(b.value); exact {

@@ -8,7 +8,7 @@ import (
 	"golang.org/x/tools/go/ssa"
 )
 
-func (m *machine) slice(s *state, instr *ssa.Slice) value {
+func (m *interpreter) slice(s *state, instr *ssa.Slice) value {
 	if isZero(instr.Max) {
 		return pointTo(m.fresh(local, "")) // x[:0:0] can reach nothing of x
 	}
@@ -45,7 +45,7 @@ func isPop(instr *ssa.Slice) bool {
 	return ok && high.Op == token.SUB
 }
 
-func (m *machine) index(s *state, instr *ssa.IndexAddr) value {
+func (m *interpreter) index(s *state, instr *ssa.IndexAddr) value {
 	x := m.eval(s, instr.X)
 	if is[*types.Pointer](instr.X.Type()) && isHeaderArray(elem(instr.X.Type())) && isZero(instr.Index) {
 		return x // the data word, as in fieldStep
@@ -84,7 +84,7 @@ func countsFromZero(v ssa.Value) bool {
 	return ok && isZero(phi.Edges[0])
 }
 
-func (m *machine) lookup(s *state, instr *ssa.Lookup) value {
+func (m *interpreter) lookup(s *state, instr *ssa.Lookup) value {
 	x, key := m.eval(s, instr.X), m.eval(s, instr.Index)
 	m.use(s, x)
 	if isString(instr.Index.Type()) {
@@ -101,7 +101,7 @@ func (m *machine) lookup(s *state, instr *ssa.Lookup) value {
 	return v
 }
 
-func (m *machine) next(s *state, instr *ssa.Next) value {
+func (m *interpreter) next(s *state, instr *ssa.Next) value {
 	x := m.eval(s, instr.Iter)
 	m.use(s, x)
 	table, ok := core(instr.Iter.(*ssa.Range).X.Type()).(*types.Map)

@@ -14,11 +14,11 @@ func lastStore(r ref) *note {
 }
 
 // checkExit looks for memory that the caller can still reach, but should not.
-func (m *machine) checkExit(e exit) {
+func (m *interpreter) checkExit(e exit) {
 	s := e.state
 	// A field that Put was called on is spent, and its owner knows.
 	dangling := func(r ref) *release {
-		if rel := s.releaseOf(r.to); rel != nil && s.leadsSomewhere(r) && !rel.trail.includes(lastStore(r)) {
+		if rel := s.releaseOf(r.to); rel != nil && s.isReadable(r) && !rel.trail.includes(lastStore(r)) {
 			return rel
 		}
 		return nil
@@ -28,7 +28,7 @@ func (m *machine) checkExit(e exit) {
 			continue
 		}
 		for _, r := range result.memory() {
-			if rel := s.releaseOf(r.to); rel != nil && r.at == "" && s.leadsSomewhere(r) {
+			if rel := s.releaseOf(r.to); rel != nil && r.at == "" && s.isReadable(r) {
 				m.reportReturn(e, r, rel)
 			}
 		}
@@ -46,7 +46,7 @@ func (m *machine) checkExit(e exit) {
 		for _, stored := range s.heap[cell].memory() {
 			// What only moves within its holder is not stored anew.
 			at := lastStore(stored)
-			if at == nil || !s.leadsSomewhere(stored) || stored.to.under(cell.object()) && stored.borrow == nil {
+			if at == nil || !s.isReadable(stored) || stored.to.under(cell.object()) && stored.borrow == nil {
 				continue
 			}
 			m.reach(s, value{stored}, func(r ref) {
@@ -65,7 +65,7 @@ func (m *machine) checkExit(e exit) {
 }
 
 // outlasts reports whether what cell holds is surely left there for later code.
-func (m *machine) outlasts(s *state, cell *place) bool {
+func (m *interpreter) outlasts(s *state, cell *place) bool {
 	root := cell.root
 	if !cell.isOutside() || s.isInPool(cell) || s.isDetached(cell) || m.hasServed(s, cell) {
 		return false
@@ -75,15 +75,15 @@ func (m *machine) outlasts(s *state, cell *place) bool {
 	return !mayBeCleared && (!captured || !runsInPlace(m.fn))
 }
 
-// leadsSomewhere reports whether whoever gets r can read anything through it.
-func (s *state) leadsSomewhere(r ref) bool {
+// isReadable reports whether whoever gets r can read anything through it.
+func (s *state) isReadable(r ref) bool {
 	nonNil, known := s.known[r.to]
 	return !r.has(doubtful|empty) && (nonNil || !known || r.has(grown))
 }
 
 // isLeftover reports whether a named result merely still holds the pooled
 // pointer, beside an error that tells the caller to leave it alone.
-func (m *machine) isLeftover(e exit, i int) bool {
+func (m *interpreter) isLeftover(e exit, i int) bool {
 	results := m.fn.Signature.Results()
 	last := results.Len() - 1
 	failed, known := e.state.truth(e.results[last])
@@ -91,7 +91,7 @@ func (m *machine) isLeftover(e exit, i int) bool {
 		slices.ContainsFunc(e.results[i], func(r ref) bool { return e.state.released[r.to] != nil })
 }
 
-func (m *machine) reportReturn(e exit, r ref, rel *release) {
+func (m *interpreter) reportReturn(e exit, r ref, rel *release) {
 	m.blame(rel, Returned, e.pos, rel.after(history(r)).then(e.pos, "the caller gets it, and the pool's next user will overwrite it"))
 }
 

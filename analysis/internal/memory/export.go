@@ -8,15 +8,15 @@ import (
 
 // An exporter turns one exit into a Case.
 type exporter struct {
-	*machine
+	*interpreter
 	Case
 	state         *state
 	objects       []*place
 	pathSensitive bool
 }
 
-func (m *machine) export(e exit, summary *Summary) Case {
-	x := &exporter{machine: m, state: e.state}
+func (m *interpreter) export(e exit, summary *Summary) Case {
+	x := &exporter{interpreter: m, state: e.state}
 	s := e.state
 	x.Result = x.targets(tuple(e.results), nil)
 	for _, p := range m.exportedReleases(s) {
@@ -26,19 +26,19 @@ func (m *machine) export(e exit, summary *Summary) Case {
 		x.Releases = append(x.Releases, Release{What: Path{Root: ParamRoot, Index: len(m.fn.Params) - 1, Steps: "/" + deref}, Each: true})
 	}
 	x.Lends, x.Bounds = m.takenBack(e), s.bounds()
-	if x.stores(); len(x.Stores) == maxStores || x.intricate && len(e.results) > 0 {
+	if x.stores(); len(x.Stores) == maxStores || x.imprecise && len(e.results) > 0 {
 		// The store that replaces a released field may have been lost.
 		x.Releases = slices.DeleteFunc(x.Releases, func(r Release) bool { return strings.Count(r.What.Steps, deref) > 1 })
 	}
 	for _, a := range s.accesses {
-		if changes := a.kind == writes || a.kind == appends; changes && a.of.depth > 1 && (x.intricate || !a.of.isNameable()) {
+		if changes := a.kind == writes || a.kind == appends; changes && a.of.depth > 1 && (x.imprecise || !a.of.isNameable()) {
 			a.kind = reads
 		}
 		x.Accesses = append(x.Accesses, Access{x.path(a.of), a.kind, a.flags})
 	}
 	for _, r := range tuple(e.results) {
 		// The string that the last call returned is overwritten by this one's.
-		if origin := r.to.root.origin; r.borrow != nil && r.to.refilled && !x.intricate && (origin == global || r.to.isNameable()) {
+		if origin := r.to.root.origin; r.borrow != nil && r.to.refilled && !x.imprecise && (origin == global || r.to.isNameable()) {
 			x.Accesses = unionOf(x.Accesses, []Access{{Of: x.path(r.to), Kind: writes}})
 		}
 	}
@@ -47,7 +47,7 @@ func (m *machine) export(e exit, summary *Summary) Case {
 	}
 	for _, p := range sortedPlaces(s.fills) {
 		if f := s.fills[p]; p.depth <= maxDepth && p.root.origin == param || p.root.origin == pooled && slices.Contains(x.objects, p.root) {
-			x.Fills = append(x.Fills, Fill{x.path(p), f.stale != nil && !x.intricate, f.dirty && !x.intricate})
+			x.Fills = append(x.Fills, Fill{x.path(p), f.stale != nil && !x.imprecise, f.dirty && !x.imprecise})
 		}
 	}
 	x.shares()
@@ -56,7 +56,7 @@ func (m *machine) export(e exit, summary *Summary) Case {
 }
 
 // exposesText reports whether e returns a string parameter's bytes as a slice.
-func (m *machine) exposesText(e exit) bool {
+func (m *interpreter) exposesText(e exit) bool {
 	return len(e.results) == 1 && is[*types.Slice](m.fn.Signature.Results().At(0).Type()) &&
 		slices.ContainsFunc(e.results[0], func(r ref) bool { return r.to.text && r.to.root.origin == param && r.to.depth == 1 })
 }
@@ -108,11 +108,11 @@ func (x *exporter) stores() {
 	}
 }
 
-// weigh marks the doubtful alternatives of a result, or of what a cell holds.
-func (x *exporter) weigh(v value, cell *place) value {
+// markDoubtful marks the doubtful alternatives of a result, or of what a cell holds.
+func (x *exporter) markDoubtful(v value, cell *place) value {
 	inCaller := cell != nil && cell.isOutside()
 	return v.each(func(r *ref) {
-		rivals := func(o ref) bool {
+		conflicts := func(o ref) bool {
 			if o.at != r.at || o.to == r.to || !o.isMemory() || o.has(doubtful) {
 				return false
 			}
@@ -122,12 +122,12 @@ func (x *exporter) weigh(v value, cell *place) value {
 		switch {
 		case r.has(scalar):
 		case cell != nil && r.to.parent == cell:
-			if x.intricate || slices.ContainsFunc(v, func(o ref) bool { return o.to == r.to && !o.has(grown) }) {
+			if x.imprecise || slices.ContainsFunc(v, func(o ref) bool { return o.to == r.to && !o.has(grown) }) {
 				r.flags &^= grown // it does not always grow
 			}
 		case x.state.mayBeDetached(r.to):
 			r.flags |= doubtful // probably handed over just where the field lets go of it
-		case x.intricate && (slices.ContainsFunc(v, rivals) || inCaller && (r.borrow != nil || cell.depth > 1)):
+		case x.imprecise && (slices.ContainsFunc(v, conflicts) || inCaller && (r.borrow != nil || cell.depth > 1)):
 			r.flags |= doubtful
 		}
 	})
@@ -153,7 +153,7 @@ func (x *exporter) matters(v value) bool {
 
 func (x *exporter) targets(v value, cell *place) []Target {
 	var targets []Target
-	for _, r := range x.weigh(v, cell) {
+	for _, r := range x.markDoubtful(v, cell) {
 		t := Target{At: r.at, Flags: r.flags}
 		switch p := r.to; {
 		case p == x.nilPlace():
@@ -168,7 +168,7 @@ func (x *exporter) targets(v value, cell *place) []Target {
 			t.To = x.path(p)
 		}
 		if t.To.Root == NoRoot {
-			t = Target{At: r.at, To: Path{Root: x.stranger(r)}, Flags: r.flags & (scalar | negated)}
+			t = Target{At: r.at, To: Path{Root: x.anonymousRoot(r)}, Flags: r.flags & (scalar | negated)}
 		} else if r.borrow != nil {
 			t.Flags |= borrowed
 			x.pathSensitive = true
@@ -178,8 +178,8 @@ func (x *exporter) targets(v value, cell *place) []Target {
 	return targets
 }
 
-// stranger describes memory with no story, of which all is alike.
-func (x *exporter) stranger(r ref) RootKind {
+// anonymousRoot describes memory that is not followed, of which all is alike.
+func (x *exporter) anonymousRoot(r ref) RootKind {
 	if r.to.text {
 		return TextRoot
 	}

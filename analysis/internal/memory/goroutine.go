@@ -20,7 +20,7 @@ type share struct {
 
 const maxShares = 16
 
-func (m *machine) share(s *state, v value, kind Kind, pos token.Pos, text string) {
+func (m *interpreter) share(s *state, v value, kind Kind, pos token.Pos, text string) {
 	m.useAll(s, v)
 	m.forgetConstants(s, v)
 	for _, r := range v.memory() {
@@ -31,13 +31,13 @@ func (m *machine) share(s *state, v value, kind Kind, pos token.Pos, text string
 }
 
 // checkSharedBorrows looks for changed strings in the hands of other goroutines.
-func (m *machine) checkSharedBorrows(s *state) {
+func (m *interpreter) checkSharedBorrows(s *state) {
 	for _, sh := range s.shares {
 		m.reach(s, value{sh.ref}, func(r ref) { m.checkBorrow(s, r, sh.pos, "another goroutine may still have the string") })
 	}
 }
 
-func (m *machine) checkShares(s *state, rel *release) {
+func (m *interpreter) checkShares(s *state, rel *release) {
 	for _, sh := range s.shares {
 		m.reach(s, value{sh.ref}, func(r ref) {
 			if s.releaseOf(r.to) == rel {
@@ -49,11 +49,11 @@ func (m *machine) checkShares(s *state, rel *release) {
 
 // wait takes any waiting as proof that other goroutines are done with what
 // they were given. Which goroutine was waited for cannot be told.
-func (m *machine) wait(s *state) {
+func (m *interpreter) wait(s *state) {
 	m.waits, s.shares = true, nil
 }
 
-func (m *machine) receive(s *state, channel ssa.Value) {
+func (m *interpreter) receive(s *state, channel ssa.Value) {
 	if !isDeadline(channel) {
 		m.wait(s)
 	}
@@ -70,7 +70,7 @@ func isDeadline(channel ssa.Value) bool {
 }
 
 // choose returns a state for each case of a select statement.
-func (m *machine) choose(s *state, instr *ssa.Select) []*state {
+func (m *interpreter) choose(s *state, instr *ssa.Select) []*state {
 	if !m.byPath {
 		for _, c := range instr.States {
 			if c.Dir == types.RecvOnly {
@@ -101,7 +101,7 @@ func (m *machine) choose(s *state, instr *ssa.Select) []*state {
 
 // start runs a go statement. Of what the goroutine does, only two things are
 // certain enough to follow: a write to a string, and a Put that nothing delays.
-func (m *machine) start(s *state, c *call) {
+func (m *interpreter) start(s *state, c *call) {
 	for _, v := range append(c.args, c.callee) {
 		m.share(s, v, Captured, c.pos, "a new goroutine gets it")
 	}
@@ -138,7 +138,7 @@ func (b *binding) releaseRemotely() {
 		for _, r := range b.state.releasable(slices.Concat(b.released(put)...)) {
 			if r.to.origin == pooled && !put.Guarded && b.state.released[r.to] == nil {
 				rel := &release{pos: b.call.pos, text: "the new goroutine puts it back", trail: r.trail, remote: true}
-				b.m.giveAway(b.state, r.to, r.to, rel)
+				b.m.markReleased(b.state, r.to, r.to, rel)
 			}
 		}
 	}

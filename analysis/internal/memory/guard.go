@@ -80,12 +80,12 @@ func guards(block *ssa.BasicBlock) iter.Seq2[*ssa.BinOp, bool] {
 	}
 }
 
-// areRivals reports whether two blocks each run only if a flag of their own is
+// areExclusive reports whether two blocks each run only if a flag of their own is
 // set in the same object. Such flags often tell its kind, and exclude each other.
-func areRivals(a, b *ssa.BasicBlock) bool {
+func areExclusive(a, b *ssa.BasicBlock) bool {
 	for x := range flagsFor(a, b) {
 		for y := range flagsFor(b, a) {
-			if x.Field != y.Field && spell(x.X, 0) == spell(y.X, 0) {
+			if x.Field != y.Field && exprKey(x.X, 0) == exprKey(y.X, 0) {
 				return true
 			}
 		}

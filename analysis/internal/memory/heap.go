@@ -8,14 +8,14 @@ import (
 )
 
 // field returns the address of a part of what addr points to.
-func (m *machine) field(addr value, steps string) value {
+func (m *interpreter) field(addr value, steps string) value {
 	return addr.memory().each(func(r *ref) { r.to = m.walk(r.to, steps) })
 }
 
 // element returns the address of an element of a slice, array or map. An
 // unknown index is taken to differ from all others, so that a loop over a list
 // does not seem to handle one element twice.
-func (m *machine) element(container, index value) value {
+func (m *interpreter) element(container, index value) value {
 	return container.memory().each(func(r *ref) {
 		key := index.only()
 		if key == nil || r.has(offset) || len(index) > 1 || index[0].flags&^scalar != 0 {
@@ -29,7 +29,7 @@ func (m *machine) element(container, index value) value {
 const maxSiblings = 24
 
 // content returns what a cell holds.
-func (m *machine) content(s *state, cell ref) value {
+func (m *interpreter) content(s *state, cell ref) value {
 	m.steps++
 	if v, ok := s.heap[cell.to]; ok {
 		if m.relaying {
@@ -58,7 +58,7 @@ func (m *machine) content(s *state, cell ref) value {
 }
 
 // load reads a value of type t. from is the address in the code, if it has one.
-func (m *machine) load(s *state, addr value, t types.Type, from ssa.Value) value {
+func (m *interpreter) load(s *state, addr value, t types.Type, from ssa.Value) value {
 	var v value
 	for _, l := range m.leaves(t) {
 		var part value
@@ -81,7 +81,7 @@ func (m *machine) load(s *state, addr value, t types.Type, from ssa.Value) value
 }
 
 // describe records what the type of a pointer tells about its target.
-func (m *machine) describe(target *place, l leaf, from ssa.Value) {
+func (m *interpreter) describe(target *place, l leaf, from ssa.Value) {
 	if !target.typed {
 		target.typed, target.text = true, isString(l.typ)
 	}
@@ -95,7 +95,7 @@ func (m *machine) describe(target *place, l leaf, from ssa.Value) {
 }
 
 // store is set for an assignment that a finding may have to point at.
-func (m *machine) store(s *state, addr, v value) {
+func (m *interpreter) store(s *state, addr, v value) {
 	if m.byPath && slices.ContainsFunc(addr, func(r ref) bool { return r.to.parent != nil || r.to.origin != local }) {
 		v = v.each(func(r *ref) { r.trail = &note{r.trail, m.frame.pos, "a reference to it is stored", storedHere} })
 	}
@@ -104,7 +104,7 @@ func (m *machine) store(s *state, addr, v value) {
 
 // set writes v through addr. If addr may point to several places, each of
 // them may also keep what it held.
-func (m *machine) set(s *state, addr, v value) {
+func (m *interpreter) set(s *state, addr, v value) {
 	addr = addr.memory()
 	certain := addr.only()
 	allVague := !slices.ContainsFunc(addr, func(r ref) bool { return !r.has(vague) })
@@ -158,7 +158,7 @@ func (s *state) unspent(v value) value {
 
 // shuffle notes that the elements of a slice may have moved, so that the index
 // of one that was put back now means another.
-func (m *machine) shuffle(s *state, container value) {
+func (m *interpreter) shuffle(s *state, container value) {
 	if len(s.released) == 0 {
 		return
 	}
@@ -172,7 +172,7 @@ func (m *machine) shuffle(s *state, container value) {
 }
 
 // dropElements forgets what was stored in a slice, array or map.
-func (m *machine) dropElements(s *state, container value) {
+func (m *interpreter) dropElements(s *state, container value) {
 	for _, r := range container.memory() {
 		for _, kid := range r.to.kids {
 			if kid.isElement() {
@@ -189,7 +189,7 @@ const maxReach = 24
 // reach visits the refs of v, and those held in the objects that it leads to.
 // It enters only objects made during this call: an older one, such as the
 // receiver, holds much that its user never looks at.
-func (m *machine) reach(s *state, v value, visit func(ref)) {
+func (m *interpreter) reach(s *state, v value, visit func(ref)) {
 	var seen []*place
 	var follow func(value)
 	follow = func(v value) {
@@ -213,7 +213,7 @@ func (m *machine) reach(s *state, v value, visit func(ref)) {
 }
 
 // forgetConstants is for variables that other code is about to get hold of.
-func (m *machine) forgetConstants(s *state, v value) {
+func (m *interpreter) forgetConstants(s *state, v value) {
 	for _, r := range v.memory() {
 		if r.to.closure != nil {
 			r.to.parts(func(cell *place) {

@@ -18,7 +18,7 @@ type holding struct{ cell, target *place }
 // noteServed records that a callee reads what this function left in a field of
 // an argument. The field was then a way to pass it down. What goes into a list
 // or map is meant to stay.
-func (m *machine) noteServed(s *state, cell *place) {
+func (m *interpreter) noteServed(s *state, cell *place) {
 	if v := s.heap[cell]; len(v) > 0 && cell.isNameable() {
 		for _, r := range v.memory() {
 			m.served[holding{cell, r.to}] = r.to.parent != cell
@@ -26,12 +26,12 @@ func (m *machine) noteServed(s *state, cell *place) {
 	}
 }
 
-func (m *machine) hasServed(s *state, cell *place) bool {
+func (m *interpreter) hasServed(s *state, cell *place) bool {
 	return slices.ContainsFunc(s.heap[cell], func(r ref) bool { return m.served[holding{cell, r.to}] })
 }
 
 // serveAll is for a holder that is given to code which is not in sight.
-func (m *machine) serveAll(s *state, holder value) {
+func (m *interpreter) serveAll(s *state, holder value) {
 	for _, r := range holder.memory() {
 		if r.to.root.origin == param {
 			r.to.parts(func(cell *place) { m.noteServed(s, cell) })
@@ -42,11 +42,11 @@ func (m *machine) serveAll(s *state, holder value) {
 // isSetter reports whether c calls a method of an interface that, by its name,
 // replaces what the receiver holds.
 func isSetter(c *call) bool {
-	return c.instr.Common().IsInvoke() && (soundsLikeReset(c.name) || strings.HasPrefix(strings.ToLower(c.name), "set"))
+	return c.instr.Common().IsInvoke() && (isResetName(c.name) || strings.HasPrefix(strings.ToLower(c.name), "set"))
 }
 
 // repoint makes a holder let go of pooled memory that is not its own.
-func (m *machine) repoint(s *state, holder value) {
+func (m *interpreter) repoint(s *state, holder value) {
 	for _, h := range holder.memory() {
 		foreign := func(r ref) bool { return r.to.root.origin == pooled && r.to.root != h.to.root }
 		h.to.parts(func(cell *place) {
@@ -68,7 +68,7 @@ func isSpent(r ref, rel *release) bool {
 
 // inReach returns the cells of an object that its user can get at. Of a struct
 // variable, a closure gets at only the fields that its code names.
-func (m *machine) inReach(s *state, object *place) []*place {
+func (m *interpreter) inReach(s *state, object *place) []*place {
 	var cells []*place
 	add := func(cell *place) { cells = append(cells, cell) }
 	if object.closure == nil {

@@ -12,7 +12,7 @@ import (
 	"github.com/unheap/unheap/internal/code/syntax"
 )
 
-func (m *machine) eval(s *state, v ssa.Value) value {
+func (m *interpreter) eval(s *state, v ssa.Value) value {
 	switch v := v.(type) {
 	case nil:
 		return nil
@@ -28,7 +28,7 @@ func (m *machine) eval(s *state, v ssa.Value) value {
 	return s.env[v]
 }
 
-func (m *machine) evalAll(s *state, names []ssa.Value) []value {
+func (m *interpreter) evalAll(s *state, names []ssa.Value) []value {
 	values := make([]value, len(names))
 	for i, name := range names {
 		values[i] = m.eval(s, name)
@@ -36,7 +36,7 @@ func (m *machine) evalAll(s *state, names []ssa.Value) []value {
 	return values
 }
 
-func (m *machine) constant(c *ssa.Const) value {
+func (m *interpreter) constant(c *ssa.Const) value {
 	switch t := c.Type(); {
 	case c.Value == nil:
 		return m.zero(t)
@@ -48,7 +48,7 @@ func (m *machine) constant(c *ssa.Const) value {
 	return nil
 }
 
-func (m *machine) zero(t types.Type) value {
+func (m *interpreter) zero(t types.Type) value {
 	var v value
 	for _, l := range m.leaves(t) {
 		if isBool(l.typ) {
@@ -60,12 +60,12 @@ func (m *machine) zero(t types.Type) value {
 	return v
 }
 
-func (m *machine) boolean(b bool) value {
+func (m *interpreter) boolean(b bool) value {
 	return value{{to: m.literal(constant.MakeBool(b)), flags: scalar}}
 }
 
 // execute runs an instruction that has exactly one outcome.
-func (m *machine) execute(s *state, instr ssa.Instruction) {
+func (m *interpreter) execute(s *state, instr ssa.Instruction) {
 	switch instr := instr.(type) {
 	case *ssa.Phi: // set by jump
 	case *ssa.Store:
@@ -91,7 +91,7 @@ func (m *machine) execute(s *state, instr ssa.Instruction) {
 }
 
 // compute returns the value of an instruction, or nil if nothing is known.
-func (m *machine) compute(s *state, instr ssa.Value) value {
+func (m *interpreter) compute(s *state, instr ssa.Value) value {
 	switch instr := instr.(type) {
 	case *ssa.Alloc:
 		p := m.fresh(local, "")
@@ -164,7 +164,7 @@ func isVariable(addr ssa.Value) bool {
 	return syntax.Is[*ssa.Alloc](addr) || syntax.Is[*ssa.FreeVar](addr)
 }
 
-func (m *machine) assign(s *state, instr *ssa.Store) {
+func (m *interpreter) assign(s *state, instr *ssa.Store) {
 	if isOnlyNamed(instr.Addr) {
 		return
 	}
@@ -189,7 +189,7 @@ func (m *machine) assign(s *state, instr *ssa.Store) {
 
 // complete adds the parts of a struct or array that v says nothing of, as when it
 // comes from generic code. An assignment replaces those too.
-func (m *machine) complete(v value, t types.Type) value {
+func (m *interpreter) complete(v value, t types.Type) value {
 	if !m.byPath {
 		return v
 	}
@@ -201,7 +201,7 @@ func (m *machine) complete(v value, t types.Type) value {
 	return v
 }
 
-func (m *machine) unary(s *state, instr *ssa.UnOp) value {
+func (m *interpreter) unary(s *state, instr *ssa.UnOp) value {
 	x := m.eval(s, instr.X)
 	switch instr.Op {
 	case token.NOT:
@@ -228,7 +228,7 @@ func (m *machine) unary(s *state, instr *ssa.UnOp) value {
 	return nil
 }
 
-func (m *machine) binary(s *state, instr *ssa.BinOp) value {
+func (m *interpreter) binary(s *state, instr *ssa.BinOp) value {
 	x, y := m.eval(s, instr.X), m.eval(s, instr.Y)
 	if isString(instr.X.Type()) {
 		m.use(s, x)
@@ -277,7 +277,7 @@ func (m *machine) binary(s *state, instr *ssa.BinOp) value {
 	return value{{to: m.comparison(a, op, b), flags: sense}}
 }
 
-func (m *machine) convert(s *state, from ssa.Value, to types.Type) value {
+func (m *interpreter) convert(s *state, from ssa.Value, to types.Type) value {
 	x := m.eval(s, from)
 	if !isAddress(to) && !isAddress(from.Type()) {
 		m.use(s, x) // a conversion to or from a string, which copies
@@ -293,7 +293,7 @@ func (m *machine) convert(s *state, from ssa.Value, to types.Type) value {
 }
 
 // box stores a value in an interface. Only a struct or array needs new memory.
-func (m *machine) box(s *state, instr *ssa.MakeInterface) value {
+func (m *interpreter) box(s *state, instr *ssa.MakeInterface) value {
 	// An implicit conversion has no position, but the call that it is for does.
 	if users := *instr.Referrers(); len(users) == 1 && users[0].Pos().IsValid() && accumulates(instr.X.Type()) {
 		m.frame.pos = users[0].Pos()
@@ -313,7 +313,7 @@ func (m *machine) box(s *state, instr *ssa.MakeInterface) value {
 	return box
 }
 
-func (m *machine) unbox(s *state, instr *ssa.TypeAssert) value {
+func (m *interpreter) unbox(s *state, instr *ssa.TypeAssert) value {
 	v := m.eval(s, instr.X)
 	if p := v.only(); p != nil && p.origin == pooled && accumulates(instr.AssertedType) {
 		p.accumulates = true

@@ -54,7 +54,7 @@ var refills = map[string]string{
 // wellKnown handles what a function's code does not show, because it lies in
 // the runtime, behind unsafe or in a contract. It reports whether the result
 // is complete, so that the function's summary is not needed.
-func (m *machine) wellKnown(s *state, c *call) (result value, complete bool) {
+func (m *interpreter) wellKnown(s *state, c *call) (result value, complete bool) {
 	m.noteMethod(s, c)
 	if c.name == "Wait" {
 		m.wait(s)
@@ -142,7 +142,7 @@ func isWholeText(r ref) bool { return r.to.text && !r.has(short) }
 
 // outgrow runs a write to a bytes.Buffer as the append that it is, if the cell
 // holds a string's bytes or an argument that may be some. It reports whether it did.
-func (m *machine) outgrow(s *state, cell value, by string) bool {
+func (m *interpreter) outgrow(s *state, cell value, by string) bool {
 	v := m.held(s, cell)
 	if !slices.ContainsFunc(v, func(r ref) bool {
 		return isWholeText(r) || r.to.root.origin == param && r.to.depth == 1 && !r.has(short)
@@ -156,7 +156,7 @@ func (m *machine) outgrow(s *state, cell value, by string) bool {
 
 // outgrowArgument gives new memory to a function that by convention lengthens
 // its first slice, if that has no room.
-func (m *machine) outgrowArgument(c *call) {
+func (m *interpreter) outgrowArgument(c *call) {
 	i := slices.IndexFunc(c.operands, func(v ssa.Value) bool { return is[*types.Slice](v.Type()) })
 	results := c.instr.Common().Signature().Results()
 	if i >= 0 && results.Len() > 0 && is[*types.Slice](results.At(0).Type()) && slices.ContainsFunc(c.args[i], isWholeText) {
@@ -167,7 +167,7 @@ func (m *machine) outgrowArgument(c *call) {
 
 // unresolved handles a call whose code is unknown, by the conventions of the
 // standard interfaces.
-func (m *machine) unresolved(s *state, c *call) value {
+func (m *interpreter) unresolved(s *state, c *call) value {
 	common := c.instr.Common()
 	results := common.Signature().Results()
 	if !common.IsInvoke() {
@@ -199,7 +199,7 @@ func (m *machine) unresolved(s *state, c *call) value {
 }
 
 // held returns what the cells at addr hold.
-func (m *machine) held(s *state, addr value) value {
+func (m *interpreter) held(s *state, addr value) value {
 	var v value
 	for _, cell := range addr.memory() {
 		v = v.union(m.content(s, cell))
@@ -208,7 +208,7 @@ func (m *machine) held(s *state, addr value) value {
 }
 
 // viewFrom notes that a call returned memory that it was given.
-func (m *machine) viewFrom(c *call, v value) value {
+func (m *interpreter) viewFrom(c *call, v value) value {
 	if slices.ContainsFunc(v, isWholeText) && m.isUnderTest(c.instr) {
 		m.probed[c.pos] = true
 	}

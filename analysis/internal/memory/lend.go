@@ -14,7 +14,7 @@ type lending struct {
 }
 
 // noteCallback records what a call of a func parameter lends, and returns its result.
-func (m *machine) noteCallback(s *state, c *call) value {
+func (m *interpreter) noteCallback(s *state, c *call) value {
 	fn := c.callee.only()
 	if fn == nil || fn.root.origin != param || fn.parent != fn.root {
 		return nil
@@ -38,7 +38,7 @@ func (m *machine) noteCallback(s *state, c *call) value {
 }
 
 // takenBack returns what was lent and, on the way to e, put back afterwards.
-func (m *machine) takenBack(e exit) []Callback {
+func (m *interpreter) takenBack(e exit) []Callback {
 	var callbacks []Callback
 	for _, l := range m.lent {
 		if e.state.releaseOf(l.memory) != nil {
@@ -51,7 +51,7 @@ func (m *machine) takenBack(e exit) []Callback {
 
 // lend runs the first callback that a helper lends pooled memory to, and then
 // puts the memory back as the helper does.
-func (m *machine) lend(after outcome, c *call, lends []Callback) []outcome {
+func (m *interpreter) lend(after outcome, c *call, lends []Callback) []outcome {
 	var fn *place
 	if len(lends) > 0 && lends[0].Param < len(c.args) {
 		fn = c.args[lends[0].Param].only()

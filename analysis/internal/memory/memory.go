@@ -46,7 +46,7 @@ type analyzer struct {
 	reused    map[*types.Var]bool
 	arenas    map[*types.Var]bool
 	funcVars  map[*ssa.Global]*ssa.Function
-	habits    poolHabits
+	poolUses  poolUses
 
 	boundWriters bool // whether a pool's New makes writers with a destination
 	makesStrings bool // whether any string is made without a copy
@@ -60,7 +60,7 @@ var running = make(chan struct{}, runtime.GOMAXPROCS(0))
 
 func run(pass *analysis.Pass) (any, error) {
 	faults := new(Faults)
-	if isMachinery(pass.Pkg.Path()) {
+	if implementsMemoryModel(pass.Pkg.Path()) {
 		return faults, nil
 	}
 	running <- struct{}{}
@@ -92,14 +92,14 @@ func run(pass *analysis.Pass) (any, error) {
 			pass.ExportObjectFact(obj, summary)
 		}
 	}
-	an.habits.report(faults)
+	an.poolUses.report(faults)
 	an.reportEdits(funcs)
 	return faults, nil
 }
 
-// isMachinery reports whether a package implements the memory model, and so
+// implementsMemoryModel reports whether a package implements the memory model, and so
 // cannot be understood in its terms.
-func isMachinery(path string) bool {
+func implementsMemoryModel(path string) bool {
 	switch path {
 	case "runtime", "reflect", "internal/reflectlite", "internal/abi", "sync/atomic":
 		return true

@@ -25,15 +25,15 @@ type release struct {
 
 func (r *release) after(trail *note) *note { return trail.then(r.pos, r.text) }
 
-// leadsHome reports whether field links an object to its own pool. That is the
+// pointsToPool reports whether field links an object to its own pool. That is the
 // same for every user of the object.
-func (r *release) leadsHome(field *place) bool {
+func (r *release) pointsToPool(field *place) bool {
 	return field.outer() != nil && r.pool.under(field)
 }
 
 // blame reports a fault that follows from rel.
-func (m *machine) blame(rel *release, kind Kind, pos token.Pos, path *note) {
-	if m.frame != nil && areRivals(rel.block, m.frame.instr.Block()) {
+func (m *interpreter) blame(rel *release, kind Kind, pos token.Pos, path *note) {
+	if m.frame != nil && areExclusive(rel.block, m.frame.instr.Block()) {
 		return
 	}
 	if !rel.unsure && (!rel.remote || kind == UsedAfterPut || kind == PutTwice) {
@@ -42,7 +42,7 @@ func (m *machine) blame(rel *release, kind Kind, pos token.Pos, path *note) {
 }
 
 // take returns the memory that a call gets from a pool.
-func (m *machine) take(c *call, pool *place, tag string) *place {
+func (m *interpreter) take(c *call, pool *place, tag string) *place {
 	p := m.fresh(pooled, tag)
 	p.pool, p.taken = pool, &note{pos: c.pos, text: c.name + " takes the memory from a pool"}
 	return p
@@ -75,7 +75,7 @@ func (s *state) suppress(rel *release) {
 // releasable returns the refs of v that Put is sure enough to be given.
 func (s *state) releasable(v value) value {
 	v = v.memory()
-	// New memory is no rival: it is what a pool falls back on.
+	// New memory does not count: it is what a pool falls back on.
 	certain := slices.DeleteFunc(slices.Clone(v), func(r ref) bool { return r.to.root.origin == local || r.to.root.origin == opaque }).only()
 	if certain == nil {
 		certain = v.only()
@@ -90,7 +90,7 @@ func (s *state) releasable(v value) value {
 	})
 }
 
-func (m *machine) release(s *state, c *call, v value, pool *place) {
+func (m *interpreter) release(s *state, c *call, v value, pool *place) {
 	if _, last := inOneRound(c.instr.Block()); last || isOutgrown(c.instr.Block()) {
 		return
 	}
@@ -102,7 +102,7 @@ func (m *machine) release(s *state, c *call, v value, pool *place) {
 		rel := &release{pos: c.pos, text: m.putText(c), trail: r.trail, pool: pool, block: c.instr.Block(), counted: isCounted(c.instr.Block()), guarded: r.has(doubtful)}
 		rel.unsure, rel.tested = rel.guarded && r.to.root.origin != pooled, m.isUnderTest(c.instr)
 		m.checkReset(s, r, rel)
-		m.giveAway(s, r.to, r.to, rel)
+		m.markReleased(s, r.to, r.to, rel)
 		m.checkShares(s, rel)
 		s.dropAlternatives(r.to)
 	}
@@ -121,16 +121,16 @@ func (s *state) dropAlternatives(p *place) {
 	}
 }
 
-func (m *machine) putText(c *call) string {
+func (m *interpreter) putText(c *call) string {
 	if c.deferred || m.deferring {
 		return "the deferred " + cmp.Or(calleeName(c.instr.Common()), "call") + " puts it back when the function returns"
 	}
 	return c.name + " puts it back"
 }
 
-// giveAway marks p as released, with the memory that it keeps for its next
+// markReleased marks p as released, with the memory that it keeps for its next
 // user. What was detached from it first stays with the caller.
-func (m *machine) giveAway(s *state, p, top *place, rel *release) {
+func (m *interpreter) markReleased(s *state, p, top *place, rel *release) {
 	put(&s.released, p, rel)
 	p.parts(func(cell *place) {
 		held, ok := s.heap[cell]
@@ -145,14 +145,14 @@ func (m *machine) giveAway(s *state, p, top *place, rel *release) {
 			reused := target.owned || target.written && target.root.origin == pooled
 			// The first case is a pointer to a slice.
 			if cell == top && r.to == target || reused && (target.under(top) || top.root.origin == local) {
-				m.giveAway(s, target, top, rel)
+				m.markReleased(s, target, top, rel)
 			}
 		}
 	})
 }
 
 // putAgain reports the part of v that is in the pool already.
-func (m *machine) putAgain(s *state, c *call, v value) {
+func (m *interpreter) putAgain(s *state, c *call, v value) {
 	for _, r := range s.releasable(v) {
 		again := value{r}
 		if r.to.origin == local {
@@ -172,7 +172,7 @@ func (m *machine) putAgain(s *state, c *call, v value) {
 
 // checkPutTwice runs before a helper's arguments count as used, so that the
 // fault gets its proper name.
-func (m *machine) checkPutTwice(s *state, c *call, summary *Summary) {
+func (m *interpreter) checkPutTwice(s *state, c *call, summary *Summary) {
 	if summary == nil || len(s.released) == 0 {
 		return
 	}
@@ -190,7 +190,7 @@ func (m *machine) checkPutTwice(s *state, c *call, summary *Summary) {
 }
 
 // use checks a read or write of the memory that v points to.
-func (m *machine) use(s *state, v value) {
+func (m *interpreter) use(s *state, v value) {
 	m.recordAccess(s, v, reads)
 	for _, r := range v {
 		m.useRef(s, r)
@@ -198,7 +198,7 @@ func (m *machine) use(s *state, v value) {
 }
 
 // useAll is use for v and all that it holds.
-func (m *machine) useAll(s *state, v value) {
+func (m *interpreter) useAll(s *state, v value) {
 	m.reach(s, v, func(r ref) {
 		m.recordAccess(s, value{r}, readsAll)
 		if rel := s.releaseOf(r.to); rel == nil || !isSpent(r, rel) {
@@ -208,11 +208,11 @@ func (m *machine) useAll(s *state, v value) {
 	m.use(s, v)
 }
 
-func (m *machine) useRef(s *state, r ref) {
+func (m *interpreter) useRef(s *state, r ref) {
 	if !r.isMemory() || r.has(doubtful) {
 		return
 	}
-	if rel := s.releaseOf(r.to); rel != nil && !rel.leadsHome(r.to) {
+	if rel := s.releaseOf(r.to); rel != nil && !rel.pointsToPool(r.to) {
 		if pos := m.frame.pos; !rel.tested || !m.isExamining() {
 			m.blame(rel, UsedAfterPut, pos, rel.after(history(r)).then(pos, "it is used here, when another goroutine may have it"))
 		}

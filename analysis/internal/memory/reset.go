@@ -44,20 +44,20 @@ func accumulates(t types.Type) bool {
 }
 
 // noteMethod follows the methods of buffers and hashes by name.
-func (m *machine) noteMethod(s *state, c *call) {
+func (m *interpreter) noteMethod(s *state, c *call) {
 	common := c.instr.Common()
 	if common.Signature().Recv() == nil || len(c.args) == 0 {
 		return
 	}
 	recv, name := c.args[0], c.name
 	if !accumulates(c.operands[0].Type()) {
-		if common.IsInvoke() && soundsLikeReset(name) {
+		if common.IsInvoke() && isResetName(name) {
 			m.reset(s, slices.Concat(c.args...))
 		}
 		return
 	}
 	switch {
-	case soundsLikeReset(name):
+	case isResetName(name):
 		m.reset(s, recv)
 	case name == "Len":
 		for _, r := range recv.memory() {
@@ -97,7 +97,7 @@ func (an *analyzer) poolMayReset(call *ssa.CallCommon) bool {
 	})
 }
 
-func soundsLikeReset(name string) bool {
+func isResetName(name string) bool {
 	name = strings.ToLower(name)
 	return slices.ContainsFunc([]string{"reset", "clear", "truncate", "init"}, func(verb string) bool { return strings.HasPrefix(name, verb) })
 }
@@ -109,15 +109,15 @@ func bindsWriters(funcs []*ssa.Function) bool {
 		return fn.Signature.Params().Len() > 0 || fn.Signature.Results().Len() != 1
 	})
 	for instr := range instructions(makers...) {
-		if call, ok := instr.(*ssa.Call); ok && strings.HasPrefix(calleeName(&call.Call), "NewWriter") && len(call.Call.Args) > 0 && !isNowhere(call.Call.Args[0]) {
+		if call, ok := instr.(*ssa.Call); ok && strings.HasPrefix(calleeName(&call.Call), "NewWriter") && len(call.Call.Args) > 0 && !discards(call.Call.Args[0]) {
 			return true
 		}
 	}
 	return false
 }
 
-// isNowhere reports whether a writer is nil or io.Discard.
-func isNowhere(writer ssa.Value) bool {
+// discards reports whether a writer is nil or io.Discard.
+func discards(writer ssa.Value) bool {
 	if load, ok := writer.(*ssa.UnOp); ok {
 		return load.X.Name() == "Discard"
 	}
@@ -125,7 +125,7 @@ func isNowhere(writer ssa.Value) bool {
 }
 
 // refill notes that writing to a bytes.Buffer after Reset reuses its bytes.
-func (m *machine) refill(s *state, buffer value, by string) {
+func (m *interpreter) refill(s *state, buffer value, by string) {
 	for _, r := range buffer.memory() {
 		if f, ok := s.fills[r.to]; ok && !f.dirty && len(s.borrows) > 0 {
 			bytes := m.held(s, m.field(value{r}, "/.buf"))
@@ -135,7 +135,7 @@ func (m *machine) refill(s *state, buffer value, by string) {
 }
 
 // noteConversion follows a buffer or hash into an io.Reader or io.Writer.
-func (m *machine) noteConversion(s *state, from ssa.Value, to types.Type) {
+func (m *interpreter) noteConversion(s *state, from ssa.Value, to types.Type) {
 	if t := to.Underlying().(*types.Interface); t.NumMethods() == 0 || !accumulates(from.Type()) {
 		return
 	}
@@ -149,7 +149,7 @@ func (m *machine) noteConversion(s *state, from ssa.Value, to types.Type) {
 	}
 }
 
-func (m *machine) touch(s *state, v value, text string, offered bool) {
+func (m *interpreter) touch(s *state, v value, text string, offered bool) {
 	for _, r := range v.memory() {
 		f := s.fills[r.to]
 		if !s.isFollowed(r.to) {
@@ -162,7 +162,7 @@ func (m *machine) touch(s *state, v value, text string, offered bool) {
 	}
 }
 
-func (m *machine) drain(s *state, v value) {
+func (m *interpreter) drain(s *state, v value) {
 	for _, r := range v.memory() {
 		f := s.fills[r.to]
 		f.dirty = false
@@ -170,12 +170,12 @@ func (m *machine) drain(s *state, v value) {
 	}
 }
 
-func (m *machine) reset(s *state, v value) {
+func (m *interpreter) reset(s *state, v value) {
 	for _, r := range v.memory() {
 		if r.to.root.origin == local && r.to.parent == nil && len(s.borrows) == 0 && len(s.fills) == 0 {
 			continue // most assignments to struct variables
 		}
-		m.habits.noteReset(r.to)
+		m.poolUses.noteReset(r.to)
 		m.drain(s, value{r})
 		for p, f := range s.fills {
 			if p.under(r.to) {
@@ -189,7 +189,7 @@ func (m *machine) reset(s *state, v value) {
 }
 
 // checkReset runs as r is put back.
-func (m *machine) checkReset(s *state, r ref, rel *release) {
+func (m *interpreter) checkReset(s *state, r ref, rel *release) {
 	root, isReset := r.to.root, false
 	for _, p := range sortedPlaces(s.fills) {
 		f := s.fills[p]
@@ -199,7 +199,7 @@ func (m *machine) checkReset(s *state, r ref, rel *release) {
 		}
 		key := poolKey(rel.pool, p.stepsFrom(r.to))
 		if f.dirty {
-			m.habits.dirty = append(m.habits.dirty, habit{pool: key, pos: rel.pos})
+			m.poolUses.dirtyPuts = append(m.poolUses.dirtyPuts, poolUse{pool: key, pos: rel.pos})
 		}
 		if f.stale == nil || root.origin != pooled {
 			continue
@@ -208,17 +208,17 @@ func (m *machine) checkReset(s *state, r ref, rel *release) {
 		if f.dirty {
 			m.faults.add(NotReset, root.taken.pos, trail.then(rel.pos, rel.text+", still full"))
 		} else {
-			m.habits.trusting = append(m.habits.trusting, habit{pool: key, pos: root.taken.pos, trail: trail})
+			m.poolUses.unresetGets = append(m.poolUses.unresetGets, poolUse{pool: key, pos: root.taken.pos, trail: trail})
 		}
 	}
 	if field := fieldName(r.to); field != "" && !isReset && root.origin == param {
-		m.habits.dirty = append(m.habits.dirty, habit{pool: poolKey(rel.pool, ""), field: field, pos: rel.pos})
+		m.poolUses.dirtyPuts = append(m.poolUses.dirtyPuts, poolUse{pool: poolKey(rel.pool, ""), field: field, pos: rel.pos})
 	}
 	m.checkLength(s, r, rel)
 }
 
 // checkLength reports a slice that only ever grows between Get and Put.
-func (m *machine) checkLength(s *state, put ref, rel *release) {
+func (m *interpreter) checkLength(s *state, put ref, rel *release) {
 	check := func(v value) {
 		if slices.ContainsFunc(v, func(r ref) bool { return r.has(cut) }) {
 			return
@@ -242,12 +242,12 @@ func (s *state) isFollowed(p *place) bool {
 }
 
 // noteKeptUnreset records buffers that go from Get straight into a field.
-func (m *machine) noteKeptUnreset(e exit) {
+func (m *interpreter) noteKeptUnreset(e exit) {
 	for _, cell := range sortedPlaces(e.state.heap) {
 		for _, r := range e.state.heap[cell].memory() {
 			f, used := e.state.fills[r.to]
 			if r.to.origin == pooled && r.to.accumulates && strings.HasPrefix(cell.step, ".") && (!used || f.stale != nil) && !e.state.isInPool(r.to) {
-				m.habits.trusting = append(m.habits.trusting, habit{
+				m.poolUses.unresetGets = append(m.poolUses.unresetGets, poolUse{
 					pool: poolKey(r.to.pool, ""), field: cell.step, pos: r.to.taken.pos, trail: history(r),
 				})
 			}
@@ -272,29 +272,29 @@ func poolKey(pool *place, part string) string {
 	return pool.root.name + pool.stepsFrom(pool.root) + " " + part
 }
 
-// poolHabits finds the functions that count on a reset before Put, where
+// poolUses finds the functions that count on a reset before Put, where
 // another function in the package puts values back without one.
-type poolHabits struct {
-	trusting, dirty []habit
-	resetFields     []string
+type poolUses struct {
+	unresetGets, dirtyPuts []poolUse
+	resetFields            []string
 }
 
-type habit struct {
+type poolUse struct {
 	pool  string
 	field string // the field that holds the value between calls, if one does
 	pos   token.Pos
 	trail *note
 }
 
-func (h *poolHabits) noteReset(p *place) {
+func (h *poolUses) noteReset(p *place) {
 	if field := fieldName(p); field != "" && !slices.Contains(h.resetFields, field) {
 		h.resetFields = append(h.resetFields, field)
 	}
 }
 
-func (h *poolHabits) report(faults *Faults) {
-	for _, get := range h.trusting {
-		for _, put := range h.dirty {
+func (h *poolUses) report(faults *Faults) {
+	for _, get := range h.unresetGets {
+		for _, put := range h.dirtyPuts {
 			if get.pool != "" && get.pool == put.pool && get.field == put.field && !slices.Contains(h.resetFields, get.field) {
 				faults.add(NotReset, get.pos, get.trail.then(put.pos, "this puts a value into the same pool with no reset"))
 			}

@@ -12,16 +12,16 @@ import (
 // A state is what is known at one point of one path, or of several merged.
 // Its slices are shared with other states, so they are only ever replaced.
 type state struct {
-	env      map[ssa.Value]value
-	heap     map[*place]value // only the places that were stored to
-	known    map[*place]bool  // the outcome of tests: true, or not nil
-	released map[*place]*release
-	fills    map[*place]fill
-	borrows  []loan
-	shares   []share
-	accesses []access
-	defers   []*call
-	premises []premise
+	env         map[ssa.Value]value
+	heap        map[*place]value // only the places that were stored to
+	known       map[*place]bool  // the outcome of tests: true, or not nil
+	released    map[*place]*release
+	fills       map[*place]fill
+	borrows     []loan
+	shares      []share
+	accesses    []access
+	defers      []*call
+	constraints []constraint
 }
 
 func (s *state) clone() *state {
@@ -89,7 +89,7 @@ func (s *state) assume(v value, outcome bool) bool {
 }
 
 // merge makes s stand for the paths of o as well.
-func (m *machine) merge(s, o *state) {
+func (m *interpreter) merge(s, o *state) {
 	m.steps += (len(s.env) + len(s.heap)) / 2
 	for name, v := range s.env {
 		if w, ok := o.env[name]; ok {
@@ -98,22 +98,22 @@ func (m *machine) merge(s, o *state) {
 			delete(s.env, name) // not defined on every path, so not used again
 		}
 	}
-	var lopsided []*place
+	var oneSided []*place
 	for cell, v := range s.heap {
 		if w, ok := o.heap[cell]; ok {
 			s.heap[cell] = v.union(w)
 		} else {
-			lopsided = append(lopsided, cell)
+			oneSided = append(oneSided, cell)
 		}
 	}
 	for cell, w := range o.heap {
 		if _, ok := s.heap[cell]; !ok {
 			s.heap[cell] = w
-			lopsided = append(lopsided, cell)
+			oneSided = append(oneSided, cell)
 		}
 	}
-	slices.SortFunc(lopsided, byID)
-	for _, cell := range lopsided {
+	slices.SortFunc(oneSided, byID)
+	for _, cell := range oneSided {
 		// A new variable is set as it is made, so the other path never had it.
 		if v := s.heap[cell]; cell.parent != nil || cell.origin != local {
 			s.heap[cell] = v.union(value{{to: m.child(cell, deref), flags: v[0].flags & scalar}})
@@ -130,7 +130,7 @@ func (m *machine) merge(s, o *state) {
 		}
 		put(&s.fills, p, f)
 	}
-	s.retract(func(p premise) bool { return !slices.Contains(o.premises, p) })
+	s.retract(func(p constraint) bool { return !slices.Contains(o.constraints, p) })
 	s.borrows = unionOf(s.borrows, o.borrows)
 	s.shares = unionOf(s.shares, o.shares)
 	if len(s.accesses) < maxAccesses {
@@ -149,8 +149,8 @@ const (
 	manyPaths = 48
 )
 
-// thin limits the number of states that enter a block.
-func (m *machine) thin(states []*state, block *ssa.BasicBlock) []*state {
+// limitStates limits the number of states that enter a block.
+func (m *interpreter) limitStates(states []*state, block *ssa.BasicBlock) []*state {
 	if len(states) <= 1 || m.byPath && len(states) <= fewPaths {
 		return states
 	}

@@ -17,8 +17,8 @@ const (
 )
 
 // simpleSteps is the work that a simple function takes. There, a reference that
-// may point to several things stands for a branch that callers do take. In an
-// intricate one it is more often an effect of merging paths.
+// may point to several things stands for a branch that callers do take. In a
+// larger one it is more often an effect of merging paths.
 const simpleSteps = 300
 
 // An access is a touch of the caller's memory.
@@ -28,7 +28,7 @@ type access struct {
 	flags Flags
 }
 
-func (m *machine) recordAccess(s *state, v value, kind AccessKind) {
+func (m *interpreter) recordAccess(s *state, v value, kind AccessKind) {
 	for _, r := range v {
 		a := access{of: r.to.object(), kind: kind}
 		if kind == writes {
@@ -53,12 +53,12 @@ func (m *machine) recordAccess(s *state, v value, kind AccessKind) {
 	}
 }
 
-func (m *machine) summarize(exits []exit) *Summary {
+func (m *interpreter) summarize(exits []exit) *Summary {
 	if len(exits) == 0 {
 		return nil
 	}
 	summary := &Summary{Waits: m.waits}
-	m.intricate = m.steps > simpleSteps
+	m.imprecise = m.steps > simpleSteps
 	for i := range exits {
 		m.bindResults(&exits[i])
 	}
@@ -131,7 +131,7 @@ const (
 )
 
 // group merges the exits that are alike at some level of detail.
-func (m *machine) group(exits []exit, detail int) []exit {
+func (m *interpreter) group(exits []exit, detail int) []exit {
 	var groups []exit
 	var keys []string
 	for _, e := range exits {
@@ -169,7 +169,7 @@ func (m *machine) group(exits []exit, detail int) []exit {
 
 // bindResults writes what the path knows into its results, before merging loses
 // it. It also cuts references to released memory, which were reported here.
-func (m *machine) bindResults(e *exit) {
+func (m *interpreter) bindResults(e *exit) {
 	s := e.state
 	s.env = nil
 	for i, result := range e.results {
@@ -196,7 +196,7 @@ func (m *machine) bindResults(e *exit) {
 	}
 }
 
-func (m *machine) mergeExits(e *exit, o exit) {
+func (m *interpreter) mergeExits(e *exit, o exit) {
 	m.merge(e.state, o.state)
 	for i := range e.results {
 		e.results[i] = e.results[i].union(o.results[i])
@@ -204,7 +204,7 @@ func (m *machine) mergeExits(e *exit, o exit) {
 }
 
 // doubt marks what s has stored and o has not.
-func (m *machine) doubt(s, o *state) {
+func (m *interpreter) doubt(s, o *state) {
 	for cell, v := range s.heap {
 		if cell.isOutside() {
 			s.heap[cell] = v.each(func(r *ref) {
@@ -219,11 +219,11 @@ func (m *machine) doubt(s, o *state) {
 
 // exportedReleases returns the caller's memory that s has put back, without
 // the parts that went along with it.
-func (m *machine) exportedReleases(s *state) []*place {
+func (m *interpreter) exportedReleases(s *state) []*place {
 	return slices.DeleteFunc(sortedPlaces(s.released), func(p *place) bool {
 		rel := s.released[p]
-		wentAlong := p.parent.leadsBackTo(func(a *place) bool { return s.released[a] == rel })
-		return wentAlong || !p.isNameable() || rel.counted || s.isUnlinked(p.parent.object())
+		withParent := p.parent.leadsBackTo(func(a *place) bool { return s.released[a] == rel })
+		return withParent || !p.isNameable() || rel.counted || s.isUnlinked(p.parent.object())
 	})
 }
 
@@ -236,7 +236,7 @@ func (s *state) isUnlinked(object *place) bool {
 
 // releasesEach reports whether s has put back an element of the function's
 // variadic parameter, and so presumably all of them.
-func (m *machine) releasesEach(s *state) bool {
+func (m *interpreter) releasesEach(s *state) bool {
 	if !m.fn.Signature.Variadic() {
 		return false
 	}

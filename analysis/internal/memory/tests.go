@@ -29,14 +29,14 @@ func (an *analyzer) isUnderTest(call ssa.CallInstruction) bool {
 		callee.Pkg().Path() == strings.TrimSuffix(an.pass.Pkg.Path(), "_test")
 }
 
-func (m *machine) callsUnderTest() bool {
+func (m *interpreter) callsUnderTest() bool {
 	call, ok := m.frame.instr.(*ssa.Call)
 	return ok && m.isUnderTest(call)
 }
 
 // isExamining reports whether the current instruction is there for a test to
 // judge its outcome: a value that is checked, an effect that is asserted, or a panic.
-func (m *machine) isExamining() bool {
+func (m *interpreter) isExamining() bool {
 	return recovers(m.frame.fn) || isChecked(m.frame.instr, map[ssa.Instruction]bool{}) ||
 		m.callsUnderTest() && precedesAssertion(m.frame.instr)
 }
@@ -98,7 +98,7 @@ func wholeOf(addr ssa.Value) ssa.Value {
 
 // noteComparison is for a test that asks whether the pool handed the same
 // memory back. It knows that it holds a pointer to what it put there.
-func (m *machine) noteComparison(s *state, x, y value) {
+func (m *interpreter) noteComparison(s *state, x, y value) {
 	if len(s.released) == 0 || len(x.memory()) == 0 || len(y.memory()) == 0 || !m.inTestFile(m.frame.pos) {
 		return
 	}

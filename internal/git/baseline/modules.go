@@ -52,13 +52,13 @@ func (b *Baseline) redirectModules() error {
 		if file == nil {
 			return nil
 		}
-		astray := slices.DeleteFunc(slices.Clone(file.Replace), func(r *modfile.Replace) bool {
+		stale := slices.DeleteFunc(slices.Clone(file.Replace), func(r *modfile.Replace) bool {
 			return !modfile.IsDirectoryPath(r.New.Path) || gotool.Within(dir, r.New.Path) == b.redirect(home, r.New.Path)
 		})
-		if len(astray) == 0 {
+		if len(stale) == 0 {
 			return nil
 		}
-		if err := b.redirectReplaces(file.AddReplace, home, astray); err != nil {
+		if err := b.redirectReplaces(file.AddReplace, home, stale); err != nil {
 			return err
 		}
 		file.Cleanup()

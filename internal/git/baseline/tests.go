@@ -110,13 +110,13 @@ func blankDeclaration(src []byte, line int) []byte {
 	holds := func(n ast.Node) bool {
 		return fset.PositionFor(n.Pos(), false).Line <= line && line <= fset.PositionFor(n.End(), false).Line
 	}
-	var doomed ast.Node
+	var blanked ast.Node
 	for _, decl := range file.Decls {
 		if holds(decl) {
-			doomed = decl
+			blanked = decl
 		}
 	}
-	switch decl := doomed.(type) {
+	switch decl := blanked.(type) {
 	case nil:
 		return src
 	case *ast.FuncDecl:
@@ -127,12 +127,12 @@ func blankDeclaration(src []byte, line int) []byte {
 	case *ast.GenDecl:
 		for _, spec := range decl.Specs {
 			if holds(spec) && decl.Lparen.IsValid() && decl.Tok != token.CONST {
-				doomed = spec
+				blanked = spec
 			}
 		}
 	}
 	src = bytes.Clone(src)
-	for i := doomed.Pos() - file.FileStart; i < doomed.End()-file.FileStart; i++ {
+	for i := blanked.Pos() - file.FileStart; i < blanked.End()-file.FileStart; i++ {
 		if src[i] != '\n' {
 			src[i] = ' '
 		}

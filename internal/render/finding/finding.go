@@ -62,10 +62,10 @@ func Path(code *result.Code, p result.Place) (string, bool) {
 type collector struct {
 	*Report
 	bySite map[siteID]*Finding
-	seen   map[sighting]bool
+	seen   map[occurrence]bool
 }
 
-type sighting struct {
+type occurrence struct {
 	*Finding
 	figures string
 }
@@ -76,7 +76,7 @@ type siteID struct {
 }
 
 func newCollector(command string, messages result.Messages, code *result.Code) *collector {
-	return &collector{&Report{Command: command, Messages: messages, Code: code}, map[siteID]*Finding{}, map[sighting]bool{}}
+	return &collector{&Report{Command: command, Messages: messages, Code: code}, map[siteID]*Finding{}, map[occurrence]bool{}}
 }
 
 func (c *collector) site(s *result.Site, level Level, title, seen string) {
@@ -95,7 +95,7 @@ func (c *collector) site(s *result.Site, level Level, title, seen string) {
 	if f.Level == "" || level == Error && f.Level != Error {
 		f.Level, f.Title = level, fmt.Sprintf("%s: %s (%s)", title, cmp.Or(s.Type, s.Expr), s.Cause)
 	}
-	if at := (sighting{f, seen}); !c.seen[at] {
+	if at := (occurrence{f, seen}); !c.seen[at] {
 		c.seen[at], f.Seen = true, append(f.Seen, seen)
 	}
 }

@@ -34,10 +34,10 @@ type siteChange struct {
 	result.SiteChange
 	Status         string `json:"status"`
 	HasBytesBefore bool   `json:"has_bytes_before"`
-	// Story is in the earlier measurement if Earlier is set. It is nil for a
+	// Diagnosis is in the earlier measurement if Earlier is set. It is nil for a
 	// site that only a budget knows.
-	Story   *int `json:"story,omitempty"`
-	Earlier bool `json:"earlier,omitempty"`
+	Diagnosis *int `json:"diagnosis,omitempty"`
+	Earlier   bool `json:"earlier,omitempty"`
 }
 
 func compared(d *result.Diff) *document {
@@ -63,7 +63,7 @@ func compared(d *result.Diff) *document {
 				side = doc.Before
 			}
 			if s.Site != nil {
-				site.Site, site.Story = nil, new(side.story(s.Site))
+				site.Site, site.Diagnosis = nil, new(side.diagnosis(s.Site))
 			}
 			shown.Sites[i] = site
 		}
@@ -94,9 +94,9 @@ type diffLine struct {
 }
 
 type leftSite struct {
-	Story    int              `json:"story"`
-	Workload result.ID        `json:"workload"`
-	Declined []result.Refusal `json:"declined,omitempty"`
+	Diagnosis int              `json:"diagnosis"`
+	Workload  result.ID        `json:"workload"`
+	Declined  []result.Refusal `json:"declined,omitempty"`
 	result.Rate
 }
 
@@ -106,7 +106,7 @@ func newPatch(f *result.Fix, after *measurement) *patch {
 		p.Rewrites = append(p.Rewrites, rewrite{r, phrase.Capital(r.Summary), r.Reach.Text(), diffLines(r.Diff)})
 	}
 	for _, l := range f.Left {
-		p.Left = append(p.Left, leftSite{after.story(l.Site), l.Workload, l.Declined, l.Rate})
+		p.Left = append(p.Left, leftSite{after.diagnosis(l.Site), l.Workload, l.Declined, l.Rate})
 	}
 	return p
 }

@@ -13,7 +13,7 @@ type measurement struct {
 	Exact      bool             `json:"exact"`
 	BuildFlags []string         `json:"build_flags,omitempty"`
 	Workloads  []workload       `json:"workloads"`
-	Stories    []story          `json:"stories"`
+	Diagnoses  []diagnosis      `json:"diagnoses"`
 	Modules    []*result.Module `json:"modules"`
 	Excerpts   []excerpt        `json:"excerpts"`
 	Frames     []result.Frame   `json:"frames"`
@@ -22,9 +22,9 @@ type measurement struct {
 	StackFrame []int `json:"stack_frame"`
 	StackUp    []int `json:"stack_up"`
 
-	storyNumbers map[string]int
-	groupNumbers map[result.SiteGroup]int
-	frameNumbers map[result.Frame]int
+	diagnosisNumbers map[string]int
+	groupNumbers     map[result.SiteGroup]int
+	frameNumbers     map[result.Frame]int
 }
 
 type workload struct {
@@ -33,8 +33,8 @@ type workload struct {
 	Sites []site `json:"sites"`
 }
 
-// A story is what a site is and why it allocates, whatever the workload.
-type story struct {
+// A diagnosis is what a site is and why it allocates, whatever the workload.
+type diagnosis struct {
 	// Group is the same for the sites that are shown as one.
 	Group int `json:"group"`
 	result.Place
@@ -48,17 +48,17 @@ type story struct {
 	Via     []result.Frame `json:"via,omitempty"`
 }
 
-// A site is a story's figures in one workload.
+// A site is a diagnosis's figures in one workload.
 type site struct {
-	Story   int                 `json:"story"`
-	Count   int64               `json:"count"`
-	Bytes   int64               `json:"bytes"`
-	Steady  bool                `json:"steady"`
-	MinSize int64               `json:"min_size"`
-	MaxSize int64               `json:"max_size"`
-	Cost    *result.SiteCost    `json:"cost,omitempty"`
-	Callers []caller            `json:"callers"`
-	Stacks  []result.StackCount `json:"stacks"`
+	Diagnosis int                 `json:"diagnosis"`
+	Count     int64               `json:"count"`
+	Bytes     int64               `json:"bytes"`
+	Steady    bool                `json:"steady"`
+	MinSize   int64               `json:"min_size"`
+	MaxSize   int64               `json:"max_size"`
+	Cost      *result.SiteCost    `json:"cost,omitempty"`
+	Callers   []caller            `json:"callers"`
+	Stacks    []result.StackCount `json:"stacks"`
 }
 
 type caller struct {
@@ -74,9 +74,9 @@ type excerpt struct {
 // newMeasurement makes no nil list, so that the scripts meet no null.
 func newMeasurement(r *result.Result) *measurement {
 	m := &measurement{
-		Exact: r.Exact, BuildFlags: r.BuildFlags, Workloads: []workload{}, Stories: []story{}, Excerpts: []excerpt{},
+		Exact: r.Exact, BuildFlags: r.BuildFlags, Workloads: []workload{}, Diagnoses: []diagnosis{}, Excerpts: []excerpt{},
 		Modules: list(r.Modules), Frames: list(r.Frames), StackFrame: list(r.Tree.Frame), StackUp: list(r.Tree.Parent),
-		storyNumbers: map[string]int{}, groupNumbers: map[result.SiteGroup]int{}, frameNumbers: map[result.Frame]int{},
+		diagnosisNumbers: map[string]int{}, groupNumbers: map[result.SiteGroup]int{}, frameNumbers: map[result.Frame]int{},
 	}
 	for i, parent := range r.Tree.Parent {
 		m.StackUp[i] = i - parent
@@ -108,22 +108,22 @@ func (m *measurement) site(s *result.Site) site {
 		callers[i] = caller{frame, c.Count}
 	}
 	return site{
-		Story: m.story(s), Count: s.Count, Bytes: s.Bytes, Steady: s.Steady, MinSize: s.MinSize, MaxSize: s.MaxSize,
+		Diagnosis: m.diagnosis(s), Count: s.Count, Bytes: s.Bytes, Steady: s.Steady, MinSize: s.MinSize, MaxSize: s.MaxSize,
 		Cost: s.Cost, Callers: callers, Stacks: list(s.Stacks),
 	}
 }
 
-// story returns the number of s's story, adding it if it is new.
-func (m *measurement) story(s *result.Site) int {
-	told := story{
+// diagnosis returns the number of s's diagnosis, adding it if it is new.
+func (m *measurement) diagnosis(s *result.Site) int {
+	d := diagnosis{
 		Group: numberOf(m.groupNumbers, s.Group(), len(m.groupNumbers)),
 		Place: s.Place, Function: s.Function, Expr: s.Expr, Type: s.Type, TestCode: s.TestCode,
 		Explanation: s.Explanation, Example: highlightText(s.Example), Via: s.Via,
 	}
-	key, _ := json.Marshal(told) // strings and integers cannot fail
-	n := numberOf(m.storyNumbers, string(key), len(m.Stories))
-	if n == len(m.Stories) {
-		m.Stories = append(m.Stories, told)
+	key, _ := json.Marshal(d) // strings and integers cannot fail
+	n := numberOf(m.diagnosisNumbers, string(key), len(m.Diagnoses))
+	if n == len(m.Diagnoses) {
+		m.Diagnoses = append(m.Diagnoses, d)
 	}
 	return n
 }

@@ -78,7 +78,7 @@ function causeTag(cause) {
 
 // causeShares returns each cause's allocations, the largest first.
 function causeShares(sites) {
-  const shares = groupBy(sites, (site) => site.story.cause).map((same) => ({ cause: same[0].story.cause, ...totalOf(same) }));
+  const shares = groupBy(sites, (site) => site.diagnosis.cause).map((same) => ({ cause: same[0].diagnosis.cause, ...totalOf(same) }));
   return largestFirst(shares, (share) => share.allocs);
 }
 

@@ -16,11 +16,11 @@ function link(m, side) {
   m.side = side;
   m.files = new Map(groupBy(m.excerpts, fileKey).map((excerpts) => [fileKey(excerpts[0]), excerpts]));
   m.mainModules = new Set(m.modules.filter((module) => module.main).map((module) => module.path));
-  m.siteFolders = new Set(m.stories.filter((story) => story.file).map(folderKey));
+  m.siteFolders = new Set(m.diagnoses.filter((diagnosis) => diagnosis.file).map(folderKey));
   for (const w of m.workloads) {
     w.id = workloadID(w);
     for (const site of w.sites) {
-      site.story = m.stories[site.story];
+      site.diagnosis = m.diagnoses[site.diagnosis];
       site.workload = w;
     }
   }

@@ -41,7 +41,7 @@ function sampleOf(m, stack, value, folded, site) {
     frames.push(all[i]);
   }
   if (site) {
-    const { type, cause } = site.story;
+    const { type, cause } = site.diagnosis;
     path.push(labelNumber(`t ${cause} ${type}`, () => ({ name: `${type} (${cause})`, text: type || "(unknown type)", kind: "type", cause })));
   }
   return { m, frames, path, value, site };
@@ -84,7 +84,7 @@ function childrenOf(box) {
 
 // placeOf returns the line that a sample was on in a box.
 function placeOf(sample, box) {
-  return sample.m.frames[sample.frames[indexIn(sample, box.depth, box.inverted)]] ?? sample.site?.story;
+  return sample.m.frames[sample.frames[indexIn(sample, box.depth, box.inverted)]] ?? sample.site?.diagnosis;
 }
 
 // searchFlame returns the labels that match, and the share of the samples that

@@ -73,7 +73,7 @@ function listing(scope, excerpts, { marked = [], current, pick, below } = {}) {
     const at = { module: excerpt.module, file: excerpt.file, line: excerpt.line + i };
     const own = figures.get(lineKey(at));
     const rows = largestFirst(own?.rows ?? [], (r) => r.allocs);
-    const sites = rows.map((r) => ({ place: r.story, tone: "allocates", onclick: () => pick(r) })).reverse();
+    const sites = rows.map((r) => ({ place: r.diagnosis, tone: "allocates", onclick: () => pick(r) })).reverse();
     const cells = margins.map((margin, column) => {
       const value = own ? margin.value(own) : 0;
       const text = value > 0 && margin.format(value);
@@ -101,7 +101,7 @@ function listing(scope, excerpts, { marked = [], current, pick, below } = {}) {
 function sourceNear(scope, place, marked) {
   const excerpt = excerptAt(scope.m, place);
   if (!excerpt) return empty(place.file ? `The source of ${where(scope.m, place)} is not in this report.` : "There is no source to show.");
-  const pick = (row) => (location.hash = siteLink(scope.m, row.story));
+  const pick = (row) => (location.hash = siteLink(scope.m, row.diagnosis));
   const box = h(".scroll.source", { tabindex: 0 }, listing(scope, around([excerpt], place, 40), { marked, current: place.line, pick }));
   requestAnimationFrame(() => reveal(box.querySelector(".current"), true));
   return box;

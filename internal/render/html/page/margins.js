@@ -13,8 +13,8 @@ function linesOf(scope) {
   const ofFrame = m.frames.map((frame) => isOwn(m, frame) && entry(frame));
 
   let visit = 0; // counts a recursive stack once for each line
-  for (const row of scope.rows.filter((row) => row.story.file)) {
-    const own = entry(row.story);
+  for (const row of scope.rows.filter((row) => row.diagnosis.file)) {
+    const own = entry(row.diagnosis);
     own.rows.push(row);
     own.allocs += row.allocs;
     own.bytes += row.bytes;

@@ -16,7 +16,7 @@ function scopeOf(m, id) {
   return cached(scopes, `${m.side} ${id || ""}`, () => {
     const workloads = m.workloads.filter((w) => !id || w.id === id);
     const sites = workloads.flatMap((w) => w.sites);
-    const rows = groupBy(sites, (site) => site.story.group).map(siteRow);
+    const rows = groupBy(sites, (site) => site.diagnosis.group).map(siteRow);
     return {
       m, workloads, sites, rows, ...totalOf(sites),
       per: workloads.every(hasOps) ? "/op" : "",
@@ -44,11 +44,11 @@ function totalOf(sites) {
   };
 }
 
-// siteRow adds up sites that are shown as one. The largest tells the story.
+// siteRow adds up sites that are shown as one. The largest gives the diagnosis.
 function siteRow(sites) {
   sites = largestFirst(sites, (site) => perOp(site.workload, site.count));
   return {
-    sites, story: sites[0].story, ...totalOf(sites),
+    sites, diagnosis: sites[0].diagnosis, ...totalOf(sites),
     unsteady: sites.every((site) => !site.steady && hasOps(site.workload)),
   };
 }

@@ -1,39 +1,39 @@
 // Shows all that is known of one site.
 
-function siteName(story) {
-  return oneLine(story.expr) || shortName(story.function) || story.type;
+function siteName(diagnosis) {
+  return oneLine(diagnosis.expr) || shortName(diagnosis.function) || diagnosis.type;
 }
 
-function siteText(m, story) {
-  return [story.expr, story.type, story.cause, story.function, where(m, story)].join(" ");
+function siteText(m, diagnosis) {
+  return [diagnosis.expr, diagnosis.type, diagnosis.cause, diagnosis.function, where(m, diagnosis)].join(" ");
 }
 
-function siteCell(story, ...more) {
-  return twoLines(h("code", siteName(story)), causeTag(story.cause), more, story.test_code && tag("test code"), h("span", briefWhere(story)));
+function siteCell(diagnosis, ...more) {
+  return twoLines(h("code", siteName(diagnosis)), causeTag(diagnosis.cause), more, diagnosis.test_code && tag("test code"), h("span", briefWhere(diagnosis)));
 }
 
 function typesOf(row) {
-  const types = [...new Set(row.sites.map((site) => site.story.type))];
+  const types = [...new Set(row.sites.map((site) => site.diagnosis.type))];
   return types.length > 2 ? `${types[0]}, ${types[1]}, …` : types.join(", ");
 }
 
 // siteDetail shows the figures of row, which is null if the scope lacks the site.
-function siteDetail(scope, story, row, ...lead) {
+function siteDetail(scope, diagnosis, row, ...lead) {
   const { m } = scope;
   const source = h("div");
-  const show = (place, steps) => fill(source, sourceNear(scope, place, marksOf(story, steps)));
-  show(story, stepsOf(story, story));
+  const show = (place, steps) => fill(source, sourceNear(scope, place, marksOf(diagnosis, steps)));
+  show(diagnosis, stepsOf(diagnosis, diagnosis));
   return [
     h("header",
-      h("h2", h("code", siteName(story))),
-      h("p.facts", causeTag(story.cause), (story.also ?? []).map((cause) => [note("also"), causeTag(cause)]),
-        row?.unsteady && tag("not steady"), placeLink(m, story), story.file && note(`in ${shortName(story.function)}`))),
+      h("h2", h("code", siteName(diagnosis))),
+      h("p.facts", causeTag(diagnosis.cause), (diagnosis.also ?? []).map((cause) => [note("also"), causeTag(cause)]),
+        row?.unsteady && tag("not steady"), placeLink(m, diagnosis), diagnosis.file && note(`in ${shortName(diagnosis.function)}`))),
     lead,
     row && siteTiles(scope, row),
-    reasonOf(story),
-    adviceOf(story),
-    story.file && source,
-    waysOf(m, story, (step, steps) => isOwn(m, step.place) && show(step.place, steps)),
+    reasonOf(diagnosis),
+    adviceOf(diagnosis),
+    diagnosis.file && source,
+    waysOf(m, diagnosis, (step, steps) => isOwn(m, step.place) && show(step.place, steps)),
     row && breakdowns(scope, row),
   ];
 }
@@ -56,11 +56,11 @@ function siteTiles(scope, row) {
 function breakdowns(scope, row) {
   const { m } = scope;
   const shares = (title, parts) => parts.length > 0 && row.allocs > 0 && section(title, shareList(parts, row.allocs));
-  const inside = groupBy(row.sites.filter((site) => site.story.via?.length), ({ story }) => `${story.type} ${lineKey(story.via.at(-1))}`);
+  const inside = groupBy(row.sites.filter((site) => site.diagnosis.via?.length), ({ diagnosis }) => `${diagnosis.type} ${lineKey(diagnosis.via.at(-1))}`);
   const calls = row.sites.flatMap((site) => site.callers.map((call) => ({ frame: call.frame, allocs: perOp(site.workload, call.count) })));
   return [
     shares("Inside the call", inside.map((sites) => {
-      const { type, via } = sites[0].story;
+      const { type, via } = sites[0].diagnosis;
       const chain = via.map((frame) => shortName(frame.function)).join(" → ");
       return { ...totalOf(sites), label: [h("code", type), " in ", h("code", { title: chain }, shortName(via.at(-1).function)), " ", placeLink(m, via.at(-1))] };
     })),
@@ -70,7 +70,7 @@ function breakdowns(scope, row) {
     })),
     scope.workloads.length > 1 && shares("Workloads", groupBy(row.sites, (site) => site.workload).map((sites) => {
       const { id, label } = sites[0].workload;
-      return { ...totalOf(sites), label: h("a", { href: siteLink(m, row.story, { workload: id }) }, label) };
+      return { ...totalOf(sites), label: h("a", { href: siteLink(m, row.diagnosis, { workload: id }) }, label) };
     })),
   ];
 }

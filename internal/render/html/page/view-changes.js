@@ -82,7 +82,7 @@ function changedSitesView() {
   const rows = shown
     .flatMap((change) => change.sites.map((site) => {
       const m = site.earlier ? doc.before : doc.after;
-      return { ...site, change, m, story: m.stories[site.story] };
+      return { ...site, change, m, diagnosis: m.diagnoses[site.diagnosis] };
     }));
   // A budget records a site's count, and not its bytes.
   const delta = (row, figure) => (figure === "bytes_per_op" && !row.has_bytes_before ? null : roundOff(row.after[figure] - row.before[figure]));
@@ -101,7 +101,7 @@ function changedSitesView() {
       row.earlier && h("p.note", "This site is gone. What follows is the code before the change."),
       row.old_key && h("p.note", "It was ", h("code", row.old_key), "."),
     ];
-    fill(pane, row.story ? siteDetail(scopeOf(row.m, workloadID(row.change)), row.story, null, lead) : [h("h2", h("code", row.key)), lead]);
+    fill(pane, row.diagnosis ? siteDetail(scopeOf(row.m, workloadID(row.change)), row.diagnosis, null, lead) : [h("h2", h("code", row.key)), lead]);
   }
 
   const sites = table({
@@ -110,13 +110,13 @@ function changedSitesView() {
     columns: [
       {
         title: "Site", wide: true, value: (row) => row.key,
-        cell: (row) => [row.story ? siteCell(row.story, status(row)) : twoLines(h("code", row.key), status(row)), !state.workload && h(".second", h("span", row.change.label))],
+        cell: (row) => [row.diagnosis ? siteCell(row.diagnosis, status(row)) : twoLines(h("code", row.key), status(row)), !state.workload && h(".second", h("span", row.change.label))],
       },
       figureColumn("Allocs", (row) => delta(row, "allocs_per_op"), (x) => deltaCell(x, number)),
       figureColumn("Bytes", (row) => delta(row, "bytes_per_op"), (x) => deltaCell(x, size)),
     ],
     sortBy: "Allocs",
-    text: (row) => [row.story ? siteText(row.m, row.story) : row.key, row.status, row.change.label].join(" "),
+    text: (row) => [row.diagnosis ? siteText(row.m, row.diagnosis) : row.key, row.status, row.change.label].join(" "),
     choose: draw,
     open: () => showPane(pane),
     nothing: shown.some((change) => change.before && change.after) ? "No site changed." : "Nothing was compared here; see Changes for the reason.",

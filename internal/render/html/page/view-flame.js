@@ -74,11 +74,11 @@ function boxDetail(box, format) {
   const scope = scopeOf(m, state.workload);
   const samples = box.samples.filter((sample) => sample.m === m);
 
-  const sites = heaviest(samples.filter((sample) => sample.site), (sample) => sample.site.story.group);
+  const sites = heaviest(samples.filter((sample) => sample.site), (sample) => sample.site.diagnosis.group);
   const lines = heaviest(samples, (sample) => ownPlaceOf(sample, box)).filter((group) => ownPlaceOf(group.samples[0], box));
   const entry = (group, href, cell) => h("li", h("a", { href }, h("span.share", { style: { "--bar": group.value / box[m.side] } }, format(group.value)), h("span", cell)));
   const entries = sites.length
-    ? sites.slice(0, 30).map((group) => entry(group, siteLink(m, group.samples[0].site.story), siteCell(group.samples[0].site.story)))
+    ? sites.slice(0, 30).map((group) => entry(group, siteLink(m, group.samples[0].site.diagnosis), siteCell(group.samples[0].site.diagnosis)))
     : lines.slice(0, 30).map((group) => {
       const place = ownPlaceOf(group.samples[0], box);
       const href = linkTo("source", { file: fileKey(place), line: place.line });

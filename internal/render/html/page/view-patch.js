@@ -34,13 +34,13 @@ function rewriteCard(rewrite) {
 }
 
 function leftCard(left) {
-  const story = doc.after.stories[left.story];
+  const diagnosis = doc.after.diagnoses[left.diagnosis];
   return h("article.card.pane.left",
-    h("h2", h("a", { href: siteLink(doc.after, story, { workload: workloadID(left.workload) }) }, h("code", siteName(story)))),
-    h("p.facts", causeTag(story.cause), placeLink(doc.after, story),
+    h("h2", h("a", { href: siteLink(doc.after, diagnosis, { workload: workloadID(left.workload) }) }, h("code", siteName(diagnosis)))),
+    h("p.facts", causeTag(diagnosis.cause), placeLink(doc.after, diagnosis),
       note(`${plural(left.allocs_per_op, "alloc")}${hasOps(left.workload) ? "/op" : ""} in ${labelOfWorkload(left.workload)}`)),
     (left.declined ?? []).map(({ rule, reason }) => h("p", h("b", rule ? `Declined (${rule}): ` : "Declined: "), prose(reason + "."))),
-    adviceOf({ ...story, rule: "" }));
+    adviceOf({ ...diagnosis, rule: "" }));
 }
 
 function patchView() {

@@ -4,23 +4,23 @@ function sitesView() {
   const scope = currentScope();
   const pane = h("article.card.pane.scroll", { tabindex: -1, "aria-label": "The chosen site" });
   const draw = (row) => {
-    fill(pane, row ? siteDetail(scope, row.story, row) : empty("Choose a site to see why it allocates."));
+    fill(pane, row ? siteDetail(scope, row.diagnosis, row) : empty("Choose a site to see why it allocates."));
     pane.scrollTop = 0;
   };
   const sites = table({
     name: "sites",
     rows: scope.rows,
     columns: [
-      { title: "Site", wide: true, value: (row) => where(scope.m, row.story), cell: (row) => siteCell(row.story, row.unsteady && tag("not steady")) },
+      { title: "Site", wide: true, value: (row) => where(scope.m, row.diagnosis), cell: (row) => siteCell(row.diagnosis, row.unsteady && tag("not steady")) },
       scope.lacks !== "counts" && figureColumn(scope.words.column, (row) => row.allocs, columnNumber),
       scope.lacks !== "bytes" && figureColumn("Bytes", (row) => row.bytes, columnSize),
       scope.hasCPU && figureColumn("CPU", (row) => (isSampled(row) ? siteCostOf(row).own : null), cpuShare(scope), { hint: "Share of the CPU in the allocator" }),
     ],
     sortBy: scope.lacks === "counts" ? "Bytes" : scope.words.column,
-    text: (row) => siteText(scope.m, row.story) + " " + row.sites.map((site) => site.story.type).join(" "),
-    chosen: scope.rows.find((row) => String(row.story.group) === state.site),
+    text: (row) => siteText(scope.m, row.diagnosis) + " " + row.sites.map((site) => site.diagnosis.type).join(" "),
+    chosen: scope.rows.find((row) => String(row.diagnosis.group) === state.site),
     choose(row) {
-      remember({ site: row.story.group });
+      remember({ site: row.diagnosis.group });
       draw(row);
     },
     open: () => showPane(pane),

@@ -12,7 +12,7 @@ function sourceView() {
   function draw(place, row, reach = 150) {
     const excerpts = place && m.files.get(fileKey(place));
     if (!excerpts) return fill(pane, empty(place ? `The source of ${pathOf(m, place)} is not in this report.` : "Choose a line to see its file."));
-    const marked = row ? marksOf(row.story, stepsOf(row.story, row.story)) : [];
+    const marked = row ? marksOf(row.diagnosis, stepsOf(row.diagnosis, row.diagnosis)) : [];
     const near = around(excerpts, place, reach);
     const cut = sum(excerpts, (e) => e.lines.length) - sum(near, (e) => e.lines.length);
     fill(pane, listing(scope, near, { marked, current: place.line, pick, below: (line) => row && line === place.line && inset(row) }),
@@ -21,8 +21,8 @@ function sourceView() {
   }
 
   function pick(row) {
-    remember({ file: fileKey(row.story), line: row.story.line });
-    draw(row.story, row);
+    remember({ file: fileKey(row.diagnosis), line: row.diagnosis.line });
+    draw(row.diagnosis, row);
     pane.querySelector(".inset .why")?.focus({ preventScroll: true });
   }
 
@@ -35,16 +35,16 @@ function sourceView() {
   }
 
   function inset(row) {
-    const { story } = row;
-    const others = linesOf(scope).get(lineKey(story)).rows.filter((other) => other !== row);
+    const { diagnosis } = row;
+    const others = linesOf(scope).get(lineKey(diagnosis)).rows.filter((other) => other !== row);
     return h(".why", { tabindex: -1 },
-      h("p.facts", causeTag(story.cause), h("code", typesOf(row)), note(`${known(scope, "counts", plural(row.allocs, scope.words.noun))}${scope.per}, ${known(scope, "bytes", size(row.bytes))}${scope.per}`),
-        h("a", { href: siteLink(m, story) }, "Callers and more"), h("button.close", { onclick: () => draw(story) }, "Close")),
-      reasonOf(story),
-      adviceOf(story),
-      waysOf(m, story, visit),
+      h("p.facts", causeTag(diagnosis.cause), h("code", typesOf(row)), note(`${known(scope, "counts", plural(row.allocs, scope.words.noun))}${scope.per}, ${known(scope, "bytes", size(row.bytes))}${scope.per}`),
+        h("a", { href: siteLink(m, diagnosis) }, "Callers and more"), h("button.close", { onclick: () => draw(diagnosis) }, "Close")),
+      reasonOf(diagnosis),
+      adviceOf(diagnosis),
+      waysOf(m, diagnosis, visit),
       others.length > 0 && section("Also on this line", h(".chips", others.map((other) =>
-        h("button.chip", { "data-cause": other.story.cause, onclick: () => pick(other) }, h("code", siteName(other.story)), note(short(other.allocs)))))));
+        h("button.chip", { "data-cause": other.diagnosis.cause, onclick: () => pick(other) }, h("code", siteName(other.diagnosis)), note(short(other.allocs)))))));
   }
 
   function choose(place) {

@@ -66,7 +66,7 @@ function workloadsView() {
   return [
     h(".tiles.card",
       tile("Workloads", number(workloads.length), failed.length ? `${failed.length} failed` : `in ${plural(packages.size, "package")}`),
-      tile("Allocation sites", number(scope.rows.length), `in ${plural(new Set(scope.rows.filter((row) => row.story.file).map((row) => fileKey(row.story))).size, "file")}`),
+      tile("Allocation sites", number(scope.rows.length), `in ${plural(new Set(scope.rows.filter((row) => row.diagnosis.file).map((row) => fileKey(row.diagnosis))).size, "file")}`),
       workloads.some(hasOps) && tile("No steady allocation", number(workloads.filter((w) => hasOps(w) && w.n > 0 && w.steady_allocs_per_op === 0).length),
         `of ${plural(workloads.filter(hasOps).length, "workload")} with ops`),
       tile("Counts", doc.after.exact ? "Exact" : "Estimated", doc.after.exact ? "recorded, not sampled" : "from samples")),

@@ -1,7 +1,7 @@
 // Explains a site: why it allocates, what to do, and its way to the heap.
 
-function siteLink(m, story, fields) {
-  return linkTo("sites", { side: doc.before && m.side, site: story.group, ...fields });
+function siteLink(m, diagnosis, fields) {
+  return linkTo("sites", { side: doc.before && m.side, site: diagnosis.group, ...fields });
 }
 
 function placeLink(m, place) {
@@ -21,13 +21,13 @@ function reasonOf(way) {
   return h("p.reason", prose(way.reason + branchWords(way.branch)));
 }
 
-function adviceOf(story) {
+function adviceOf(diagnosis) {
   return [
-    (story.notes ?? []).map((text) => h("p.note", prose(text))),
-    story.advice && h(".advice",
-      h("b", story.fix_kind ? `Fix: ${story.fix_kind}` : "Advice"),
-      h("p", prose(story.advice + (story.rule ? " `unheap fix` can do this." : ""))),
-      story.example && h("details", h("summary", "Example"), codeBlock(story.example))),
+    (diagnosis.notes ?? []).map((text) => h("p.note", prose(text))),
+    diagnosis.advice && h(".advice",
+      h("b", diagnosis.fix_kind ? `Fix: ${diagnosis.fix_kind}` : "Advice"),
+      h("p", prose(diagnosis.advice + (diagnosis.rule ? " `unheap fix` can do this." : ""))),
+      diagnosis.example && h("details", h("summary", "Example"), codeBlock(diagnosis.example))),
   ];
 }
 
@@ -37,17 +37,17 @@ function samePlace(a, b) {
 
 // stepsOf numbers a way's steps, and finds the one to change. Where that is no
 // step, such as the line that made a slice, it comes last.
-function stepsOf(story, way) {
+function stepsOf(diagnosis, way) {
   const steps = (way.flow ?? []).map((step) => ({ place: step, text: step.text }));
   let blamed = steps.findLast((step) => samePlace(step.place, way.because));
-  if (!blamed && way.because.file && !samePlace(way.because, story)) {
+  if (!blamed && way.because.file && !samePlace(way.because, diagnosis)) {
     steps.push((blamed = { place: way.because, text: way.because_label || "The cause is here" }));
   }
   return steps.map((step, i) => ({ ...step, badge: String(i + 1), tone: step === blamed ? "blamed" : "step" }));
 }
 
-function marksOf(story, steps) {
-  return [...steps.filter((step) => step.tone === "step"), { place: story, tone: "chosen" }, ...steps.filter((step) => step.tone === "blamed")];
+function marksOf(diagnosis, steps) {
+  return [...steps.filter((step) => step.tone === "step"), { place: diagnosis, tone: "chosen" }, ...steps.filter((step) => step.tone === "blamed")];
 }
 
 // stepList calls visit(step) when one is chosen.
@@ -67,16 +67,16 @@ function stepList(m, steps, visit) {
 }
 
 // waysOf lists a site's ways, and calls visit(step, steps) when a step is chosen.
-function waysOf(m, story, visit) {
+function waysOf(m, diagnosis, visit) {
   const list = (way) => {
-    const steps = stepsOf(story, way);
+    const steps = stepsOf(diagnosis, way);
     return steps.length > 0 && stepList(m, steps, (step) => visit(step, steps));
   };
-  const [main, others] = [list(story), story.other_ways ?? []];
+  const [main, others] = [list(diagnosis), diagnosis.other_ways ?? []];
   // An operation such as a conversion is its own cause, and these are its only ways.
-  const operation = samePlace(story.because, story) && !story.because_label;
+  const operation = samePlace(diagnosis.because, diagnosis) && !diagnosis.because_label;
   return [
-    main && section(story.flow?.length ? "Its way to the heap" : "Where it begins", main),
+    main && section(diagnosis.flow?.length ? "Its way to the heap" : "Where it begins", main),
     others.length > 0 && section(operation ? "It escapes here" : "It also escapes here, so closing one way saves nothing",
       others.map((way) => h("details.way", { open: !main && others.length === 1 && "" },
         h("summary", causeTag(way.cause), " ", way.because_label, " ", h("span.place", briefWhere(way.because))),

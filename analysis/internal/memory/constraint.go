@@ -11,12 +11,12 @@ import (
 	"golang.org/x/tools/go/ssa"
 )
 
-// A premise is the outcome that a path took at a test which could not be decided.
+// A constraint is the outcome that a path took at a test which could not be decided.
 //
 // Code often asks one question twice, once to hand memory on and once to put it
 // back. A path that answers in both ways would show a fault that never happens.
 // So an expression is taken to keep its value until the function assigns to it.
-type premise struct {
+type constraint struct {
 	subject string // the expression, spelled alike wherever it recurs
 	op      token.Token
 	limit   constant.Value
@@ -24,8 +24,8 @@ type premise struct {
 }
 
 const (
-	maxPremises = 24
-	maxSpelling = 6 // levels of an expression
+	maxConstraints = 24
+	maxKeyDepth    = 6 // levels of an expression
 )
 
 var (
@@ -38,16 +38,16 @@ var (
 	}
 )
 
-// premiseOf states an outcome of cond as a comparison with a constant.
-func premiseOf(cond ssa.Value, outcome bool) premise {
-	p := premise{op: token.NEQ, limit: zero}
+// constraintOf states an outcome of cond as a comparison with a constant.
+func constraintOf(cond ssa.Value, outcome bool) constraint {
+	p := constraint{op: token.NEQ, limit: zero}
 	if not, ok := cond.(*ssa.UnOp); ok && not.Op == token.NOT {
-		return premiseOf(not.X, !outcome)
+		return constraintOf(not.X, !outcome)
 	} else if test, ok := cond.(*ssa.BinOp); !ok {
-		p.subject = spell(cond, 0)
+		p.subject = exprKey(cond, 0)
 	} else if c, ok := test.Y.(*ssa.Const); !ok {
-		p.subject, p.op = spell(test.X, 0)+"-"+spell(test.Y, 0), test.Op
-	} else if p.subject, p.op = spell(test.X, 0), test.Op; c.Value != nil {
+		p.subject, p.op = exprKey(test.X, 0)+"-"+exprKey(test.Y, 0), test.Op
+	} else if p.subject, p.op = exprKey(test.X, 0), test.Op; c.Value != nil {
 		p.limit = c.Value
 	}
 	if !outcome {
@@ -56,11 +56,11 @@ func premiseOf(cond ssa.Value, outcome bool) premise {
 	return p
 }
 
-// spell names a value by how it is computed. A call with no arguments but a
+// exprKey names a value by how it is computed. A call with no arguments but a
 // receiver counts as a getter.
-func spell(v ssa.Value, depth int) string {
-	of := func(operand ssa.Value) string { return spell(operand, depth+1) }
-	if depth < maxSpelling {
+func exprKey(v ssa.Value, depth int) string {
+	of := func(operand ssa.Value) string { return exprKey(operand, depth+1) }
+	if depth < maxKeyDepth {
 		switch v := v.(type) {
 		case *ssa.Const, *ssa.Global:
 			return "(" + v.String() + ")"
@@ -94,8 +94,8 @@ func spell(v ssa.Value, depth int) string {
 	return fmt.Sprintf("(%p)", v)
 }
 
-// contradicts reports whether no value of the subject satisfies both premises.
-func (p premise) contradicts(q premise) bool {
+// contradicts reports whether no value of the subject satisfies both constraints.
+func (p constraint) contradicts(q constraint) bool {
 	if p.limit.Kind() != q.limit.Kind() {
 		return false
 	}
@@ -116,11 +116,11 @@ func (p premise) contradicts(q premise) bool {
 	return true
 }
 
-// suppose records an outcome of a test, and reports whether it agrees with the earlier ones.
-func (s *state) suppose(test *ssa.If, outcome bool) bool {
-	p := premiseOf(test.Cond, outcome)
+// constrain records an outcome of a test, and reports whether it agrees with the earlier ones.
+func (s *state) constrain(test *ssa.If, outcome bool) bool {
+	p := constraintOf(test.Cond, outcome)
 	p.block = test.Block()
-	kept := slices.Clone(s.premises[max(0, len(s.premises)-maxPremises):])
+	kept := slices.Clone(s.constraints[max(0, len(s.constraints)-maxConstraints):])
 	for i, q := range kept {
 		if q.subject == p.subject {
 			if p.contradicts(q) {
@@ -129,24 +129,24 @@ func (s *state) suppose(test *ssa.If, outcome bool) bool {
 			kept[i].block = p.block
 		}
 	}
-	s.premises = append(kept, p)
+	s.constraints = append(kept, p)
 	return true
 }
 
 // lacksRoom reports whether the path has found some size to exceed the capacity of a slice.
 func (s *state) lacksRoom(slice ssa.Value) bool {
-	if len(s.premises) == 0 {
+	if len(s.constraints) == 0 {
 		return false
 	}
-	capacity := "cap(" + spell(slice, 0) + ")"
-	return slices.ContainsFunc(s.premises, func(p premise) bool {
+	capacity := "cap(" + exprKey(slice, 0) + ")"
+	return slices.ContainsFunc(s.constraints, func(p constraint) bool {
 		return p.op == token.GTR && strings.HasSuffix(p.subject, "-"+capacity) ||
 			p.op == token.LSS && strings.HasPrefix(strings.TrimPrefix(p.subject, "("), capacity+"-")
 	})
 }
 
 // noteEmpty marks a slice or string if an outcome of cond leaves it no elements.
-func (m *machine) noteEmpty(s *state, cond ssa.Value, outcome bool) {
+func (m *interpreter) noteEmpty(s *state, cond ssa.Value, outcome bool) {
 	x := foundEmpty(cond, outcome)
 	if x == nil {
 		return
@@ -176,21 +176,21 @@ func foundEmpty(cond ssa.Value, outcome bool) ssa.Value {
 	return nil
 }
 
-func (s *state) retract(outdated func(premise) bool) {
-	if slices.ContainsFunc(s.premises, outdated) {
-		s.premises = slices.DeleteFunc(slices.Clone(s.premises), outdated)
+func (s *state) retract(outdated func(constraint) bool) {
+	if slices.ContainsFunc(s.constraints, outdated) {
+		s.constraints = slices.DeleteFunc(slices.Clone(s.constraints), outdated)
 	}
 }
 
 // retractAbout is for an assignment through addr.
 func (s *state) retractAbout(addr ssa.Value) {
-	if len(s.premises) > 0 {
-		name := spell(addr, 0)
-		s.retract(func(p premise) bool { return strings.Contains(p.subject, name) })
+	if len(s.constraints) > 0 {
+		name := exprKey(addr, 0)
+		s.retract(func(p constraint) bool { return strings.Contains(p.subject, name) })
 	}
 }
 
 // retractWithin lets the tests that a loop or closure makes come out differently in its next run.
 func (s *state) retractWithin(start *ssa.BasicBlock) {
-	s.retract(func(p premise) bool { return p.block.Parent() == start.Parent() && start.Dominates(p.block) })
+	s.retract(func(p constraint) bool { return p.block.Parent() == start.Parent() && start.Dominates(p.block) })
 }

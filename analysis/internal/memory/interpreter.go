@@ -16,8 +16,8 @@ const (
 	pathBudget    = 2_000_000
 )
 
-// A machine runs one function, along with the closures that it calls.
-type machine struct {
+// An interpreter runs one function, along with the closures that it calls.
+type interpreter struct {
 	*analyzer
 	forest
 	fn     *ssa.Function
@@ -31,7 +31,7 @@ type machine struct {
 	numbers []*place         // by parameter: its identity, if it is a number
 	served  map[holding]bool // what callees have read from the fields that it set
 
-	intricate bool // whether it took more than simpleSteps
+	imprecise bool // whether it took more than simpleSteps
 	relaying  bool // whether it is applying the accesses of a summary
 	deferring bool // whether it is inside a deferred closure
 }
@@ -57,7 +57,7 @@ type exit struct {
 
 // analyze reports the faults in fn and summarises it.
 func (an *analyzer) analyze(fn *ssa.Function) *Summary {
-	m := &machine{
+	m := &interpreter{
 		analyzer: an, fn: fn, byPath: an.needsPaths(fn), numbers: make([]*place, len(fn.Params)),
 		served: map[holding]bool{},
 		forest: forest{children: map[edge]*place{}, named: map[string]*place{}},
@@ -91,7 +91,7 @@ func (an *analyzer) analyze(fn *ssa.Function) *Summary {
 	return m.summarize(exits)
 }
 
-func (m *machine) newParam(index int) *place {
+func (m *interpreter) newParam(index int) *place {
 	root := m.newRoot(param)
 	root.index = index
 	return root
@@ -100,7 +100,7 @@ func (m *machine) newParam(index int) *place {
 func captureStep(i int) string { return "/." + strconv.Itoa(i) }
 
 // run follows s through fn to its returns. A path that panics is dropped.
-func (m *machine) run(fn *ssa.Function, s *state) []exit {
+func (m *interpreter) run(fn *ssa.Function, s *state) []exit {
 	f := &frame{
 		caller: m.frame, fn: fn, flow: m.flowOf(fn),
 		waiting: make([][]*state, len(fn.Blocks)), made: map[string]*place{},
@@ -113,7 +113,7 @@ func (m *machine) run(fn *ssa.Function, s *state) []exit {
 	return f.exits
 }
 
-func (m *machine) runBlocks(blocks []*ssa.BasicBlock, nesting int) {
+func (m *interpreter) runBlocks(blocks []*ssa.BasicBlock, nesting int) {
 	for _, block := range blocks {
 		body, isLoop := m.frame.flow.loops[block]
 		if !isLoop {
@@ -130,7 +130,7 @@ func (m *machine) runBlocks(blocks []*ssa.BasicBlock, nesting int) {
 				m.dropElements(s, m.eval(s, list))
 			}
 		}
-		for round := 0; m.goesOn(block, round, rounds); round++ {
+		for round := 0; m.runsRound(block, round, rounds); round++ {
 			m.runBlock(block)
 			m.runBlocks(body, nesting+1)
 		}
@@ -142,17 +142,17 @@ func (m *machine) runBlocks(blocks []*ssa.BasicBlock, nesting int) {
 	}
 }
 
-// goesOn reports whether to run a round of a loop. A counter that starts as a
+// runsRound reports whether to run a round of a loop. A counter that starts as a
 // constant may keep the first round from a Put, so one in the second earns a third.
-func (m *machine) goesOn(header *ssa.BasicBlock, round, rounds int) bool {
+func (m *interpreter) runsRound(header *ssa.BasicBlock, round, rounds int) bool {
 	return slices.ContainsFunc(m.frame.waiting[header.Index], func(s *state) bool {
 		return round < rounds || round == 2 && len(s.released) > 0
 	})
 }
 
-func (m *machine) runBlock(block *ssa.BasicBlock) {
+func (m *interpreter) runBlock(block *ssa.BasicBlock) {
 	f := m.frame
-	states := m.thin(f.waiting[block.Index], block)
+	states := m.limitStates(f.waiting[block.Index], block)
 	f.waiting[block.Index] = nil
 	var spare []*state
 	for _, instr := range block.Instrs {
@@ -169,14 +169,14 @@ func (m *machine) runBlock(block *ssa.BasicBlock) {
 			next = m.step(next, s, instr)
 		}
 		if len(next) > len(states) {
-			next = m.thin(next, block)
+			next = m.limitStates(next, block)
 		}
 		states, spare = next, states
 	}
 }
 
 // step runs one instruction, and appends the states that follow it to next.
-func (m *machine) step(next []*state, s *state, instr ssa.Instruction) []*state {
+func (m *interpreter) step(next []*state, s *state, instr ssa.Instruction) []*state {
 	switch instr := instr.(type) {
 	case *ssa.Jump:
 		m.jump(s, instr.Block(), 0)
@@ -202,7 +202,7 @@ func (m *machine) step(next []*state, s *state, instr ssa.Instruction) []*state 
 	return next
 }
 
-func (m *machine) branch(s *state, instr *ssa.If) {
+func (m *interpreter) branch(s *state, instr *ssa.If) {
 	cond := m.eval(s, instr.Cond)
 	if truth, ok := s.truth(cond); ok {
 		if truth {
@@ -213,14 +213,14 @@ func (m *machine) branch(s *state, instr *ssa.If) {
 		return
 	}
 	for i, s := range []*state{s.clone(), s} {
-		if s.assume(cond, i == 0) && (!m.byPath || s.suppose(instr, i == 0)) {
+		if s.assume(cond, i == 0) && (!m.byPath || s.constrain(instr, i == 0)) {
 			m.noteEmpty(s, instr.Cond, i == 0)
 			m.jump(s, instr.Block(), i)
 		}
 	}
 }
 
-func (m *machine) jump(s *state, from *ssa.BasicBlock, succ int) {
+func (m *interpreter) jump(s *state, from *ssa.BasicBlock, succ int) {
 	to := from.Succs[succ]
 	pred := slices.Index(to.Preds, from)
 	if to.Dominates(from) {
@@ -263,7 +263,7 @@ func isIndex(v ssa.Value) bool {
 
 // fresh returns a new root. All paths through one run of an instruction get
 // the same root for the same tag, so that they can be merged later.
-func (m *machine) fresh(o origin, tag string) *place {
+func (m *interpreter) fresh(o origin, tag string) *place {
 	tag = string(rune('a'+o)) + tag
 	p := m.frame.made[tag]
 	if p == nil {
@@ -274,7 +274,7 @@ func (m *machine) fresh(o origin, tag string) *place {
 }
 
 // unknown returns a value of type t that shares memory with nothing else.
-func (m *machine) unknown(t types.Type, tag string) value {
+func (m *interpreter) unknown(t types.Type, tag string) value {
 	if isNumber(t) && m.byPath {
 		return value{{to: m.fresh(opaque, tag), flags: scalar}}
 	}
@@ -291,7 +291,7 @@ func (m *machine) unknown(t types.Type, tag string) value {
 }
 
 // define gives an instruction its value, or an unknown one if v is empty.
-func (m *machine) define(s *state, name ssa.Value, v value) {
+func (m *interpreter) define(s *state, name ssa.Value, v value) {
 	if len(v) == 0 {
 		v = m.unknown(name.Type(), "")
 	}
