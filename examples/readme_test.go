@@ -29,7 +29,9 @@ func TestLessons(t *testing.T) {
 		t.Skip("it measures every example")
 	}
 	t.Chdir("..")
-	measured, err := result.Decode(unheap(t, "-json", "./examples/..."))
+	saved := filepath.Join(t.TempDir(), "examples.json")
+	unheap(t, "-o", saved, "./examples/...")
+	measured, err := result.Load(saved)
 	if err != nil {
 		t.Fatal(err)
 	}

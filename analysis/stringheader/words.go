@@ -6,6 +6,7 @@ import (
 	"golang.org/x/tools/go/ssa"
 
 	"github.com/unheap/unheap/analysis/internal/header"
+	"github.com/unheap/unheap/internal/code/syntax"
 )
 
 // The words of a header.
@@ -63,6 +64,5 @@ func allowsString(t types.Type) bool {
 }
 
 func isSliceHeader(t types.Type) bool {
-	_, ok := t.(*types.Slice)
-	return ok || header.Words(t) == header.Slice
+	return syntax.Is[*types.Slice](t) || header.Words(t) == header.Slice
 }

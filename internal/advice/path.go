@@ -118,10 +118,8 @@ func passesAsInterface(step flow.Step) bool {
 		return false
 	}
 	to := step.Operand.Destination(0)
-	return source.IsInterface(to) && !source.IsInterface(step.Operand.Type()) && !isUnnamed(to) && !isAny(to)
+	return source.IsInterface(to) && !source.IsInterface(step.Operand.Type()) && !syntax.Is[*types.Interface](to) && !isAny(to)
 }
-
-func isUnnamed(t types.Type) bool { return syntax.Is[*types.Interface](t) }
 
 func isAny(t types.Type) bool { return t == types.Universe.Lookup("any").Type() }
 
@@ -160,7 +158,7 @@ func pathReason(p *explain.EscapePath) string {
 }
 
 func interfaceName(step flow.Step) string {
-	if isUnnamed(step.Interface) {
+	if syntax.Is[*types.Interface](step.Interface) {
 		return "an unnamed interface"
 	}
 	return "the interface " + source.TypeName(step.Interface)

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/unheap/unheap/internal/code/source"
+	"github.com/unheap/unheap/internal/code/syntax"
 	"github.com/unheap/unheap/internal/explain"
 	"github.com/unheap/unheap/internal/result"
 )
@@ -46,11 +47,6 @@ func adviseSibling(d *diagnosis) remedy {
 	if fn == nil || fn.Pkg() == nil {
 		return remedy{}
 	}
-	method := func(t types.Type, name string) *types.Func {
-		found, _, _ := types.LookupFieldOrMethod(t, true, fn.Pkg(), name)
-		m, _ := found.(*types.Func)
-		return m
-	}
 	name, stem := fn.Name(), fn.Name()
 	for _, verb := range []string{"Marshal", "Format", "To"} {
 		stem = strings.TrimPrefix(stem, verb)
@@ -58,13 +54,13 @@ func adviseSibling(d *diagnosis) remedy {
 	for _, candidate := range []string{"Append" + stem, "Append" + strings.TrimSuffix(strings.TrimSuffix(name, "String"), "To"), name + "Append", name + "To", name + "Into"} {
 		sibling, _ := fn.Pkg().Scope().Lookup(candidate).(*types.Func)
 		if recv := fn.Signature().Recv(); recv != nil {
-			sibling = method(recv.Type(), candidate)
+			sibling = syntax.Method(recv.Type(), fn.Pkg(), candidate)
 		}
 		if sibling != nil && sibling != fn && takesSlice(sibling) {
 			return suggest(result.CheaperCall, "%s, beside it, takes a buffer from the caller. Use that with one that you reuse.", candidate)
 		}
 	}
-	if results := fn.Signature().Results(); strings.HasPrefix(name, "New") && results.Len() > 0 && method(results.At(0).Type(), "Reset") != nil {
+	if results := fn.Signature().Results(); strings.HasPrefix(name, "New") && results.Len() > 0 && syntax.Method(results.At(0).Type(), nil, "Reset") != nil {
 		return suggest(result.ReuseBuffer, "Keep one %s, and call its Reset method for each new use.", source.TypeName(results.At(0).Type()))
 	}
 	return remedy{}

@@ -4,6 +4,7 @@ package atomicfile
 
 import (
 	"bufio"
+	"cmp"
 	"crypto/rand"
 	"errors"
 	"io"
@@ -50,8 +51,5 @@ func fill(path string, flag int, write func(io.Writer) error) error {
 	if err = write(buffered); err == nil {
 		err = buffered.Flush()
 	}
-	if closeErr := f.Close(); err == nil {
-		err = closeErr
-	}
-	return err
+	return cmp.Or(err, f.Close())
 }

@@ -3,7 +3,6 @@ package budget
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"math"
 	"path"
 	"slices"
@@ -120,7 +119,7 @@ func (e *Entry) summary(now *compare.Summary) *compare.Summary {
 func judge(w *result.Workload, e *Entry, l *compare.Summary) *result.Change {
 	recorded := e.summary(l)
 	c, rise := compare.Summaries(w.ID, recorded, l)
-	now, resolution := total(l), compare.Resolution(w.N)
+	now, resolution := l.Significant(), compare.Resolution(w.N)
 	switch {
 	case e.Allocs == nil || !w.Kind.HasOps():
 		c.Outcome, c.Before, c.Sites = result.Same, nil, []*result.SiteChange{}
@@ -174,16 +173,6 @@ func judge(w *result.Workload, e *Entry, l *compare.Summary) *result.Change {
 		compare.AddLargest(c, recorded, l, !overCount)
 	}
 	return c
-}
-
-// total returns what a workload allocates, apart from set-up and noise.
-func total(l *compare.Summary) result.Rate {
-	t := result.Rate{BytesPerOp: l.SignificantBytes()}
-	significant := l.Significant()
-	for _, key := range slices.Sorted(maps.Keys(significant)) {
-		t.AllocsPerOp += significant[key].AllocsPerOp
-	}
-	return t
 }
 
 func sum(sites map[string]float64) float64 {

@@ -70,7 +70,7 @@ func (e *Entry) record(w *result.Workload, l *compare.Summary) {
 		e.Allocs, e.Bytes = nil, nil
 		return
 	}
-	if bytes := l.SignificantBytes(); e.Bytes == nil || !compare.SameBytes(*e.Bytes, bytes) {
+	if bytes := l.Significant().BytesPerOp; e.Bytes == nil || !compare.SameBytes(*e.Bytes, bytes) {
 		e.Bytes = new(math.Round(bytes))
 	}
 	if e.Ops != w.N {

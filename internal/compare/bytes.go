@@ -32,14 +32,6 @@ func (e *Entry) bytesBeyondNoise(old *Entry, n int) float64 {
 	return e.BytesPerOp
 }
 
-// SignificantBytes returns the bytes per op without what noise alone can account for.
-func (l *Summary) SignificantBytes() (bytes float64) {
-	for _, key := range keys(l.Entries, nil) {
-		bytes += l.Entries[key].bytesBeyondNoise(new(Entry), l.Totals.N)
-	}
-	return bytes
-}
-
 // spread returns how far the sizes of one site's allocations differ at most.
 func (e *Entry) spread() (bytes float64) {
 	for _, s := range e.sites {

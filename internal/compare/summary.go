@@ -118,14 +118,15 @@ func (l *Summary) entry(key string) *Entry {
 	return new(Entry)
 }
 
-// Significant returns the entries without what noise alone can account for: the
-// figures that are worth keeping in a budget.
-func (l *Summary) Significant() map[string]result.Rate {
-	significant := map[string]result.Rate{}
-	for key, e := range l.Entries {
+// Significant returns what the workload allocates, without what noise alone can
+// account for: the figures that are worth keeping in a budget.
+func (l *Summary) Significant() (total result.Rate) {
+	for _, key := range keys(l.Entries, nil) {
+		e := l.Entries[key]
 		if e.AllocsPerOp > noise(new(Entry), e, l.Totals.N) {
-			significant[key] = e.Rate
+			total.AllocsPerOp += e.AllocsPerOp
 		}
+		total.BytesPerOp += e.bytesBeyondNoise(new(Entry), l.Totals.N)
 	}
-	return significant
+	return total
 }

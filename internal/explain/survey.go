@@ -57,12 +57,8 @@ func (e *Explainer) Survey(file *source.File, line int, makesResult func(*types.
 
 func (e *Explainer) params(fn *source.Func) []Param {
 	var params []Param
-	sig := fn.Signature()
-	for i := -1; sig != nil && i < sig.Params().Len(); i++ {
-		v := sig.Recv()
-		if i >= 0 {
-			v = sig.Params().At(i)
-		}
+	for i := -1; fn.Signature() != nil && i < fn.Signature().Params().Len(); i++ {
+		v := flow.Param(fn, i)
 		if v == nil || v.Name() == "" || v.Name() == "_" || !source.HasPointers(v.Type()) {
 			continue
 		}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/unheap/unheap/internal/code/probe"
+	"github.com/unheap/unheap/internal/intern"
 	"github.com/unheap/unheap/internal/record/sample"
 	"github.com/unheap/unheap/internal/result"
 )
@@ -24,7 +25,7 @@ type siteStacks struct {
 // Tally sorts a window's stacks into sites.
 func (e *Explainer) Tally(window *sample.Window) *Tally {
 	t := &Tally{explainer: e, window: window}
-	byDiagnosis, byIdentity := map[*Diagnosis]*siteStacks{}, map[string]*siteStacks{}
+	byDiagnosis, byIdentity := map[*Diagnosis]int{}, map[string]int{}
 	for _, raw := range window.Stacks {
 		s := e.split(raw)
 		key := e.keyOf(s)
@@ -33,16 +34,12 @@ func (e *Explainer) Tally(window *sample.Window) *Tally {
 			d = e.diagnose(s)
 			e.diagnoses[key] = d
 		}
-		site := byDiagnosis[d]
-		if site == nil {
-			identity := d.identity()
-			if site = byIdentity[identity]; site == nil {
-				site = &siteStacks{Diagnosis: d}
-				byIdentity[identity], t.sites = site, append(t.sites, site)
-			}
-			byDiagnosis[d] = site
+		i, known := byDiagnosis[d]
+		if !known {
+			i = intern.Index(byIdentity, d.identity(), &t.sites, &siteStacks{Diagnosis: d})
+			byDiagnosis[d] = i
 		}
-		site.stacks = append(site.stacks, s)
+		t.sites[i].stacks = append(t.sites[i].stacks, s)
 	}
 	return t
 }
@@ -121,11 +118,11 @@ func (t *siteStacks) count(tree *result.Stacks) *result.Site {
 		site.Bytes += s.Bytes
 		site.MinSize, site.MaxSize = min(site.MinSize, s.MinSize), max(site.MaxSize, s.MaxSize)
 		if caller := s.caller(); caller != nil {
-			i := slot(callers, caller.Frame, &site.Callers, result.Caller{Frame: caller.Frame})
+			i := intern.Index(callers, caller.Frame, &site.Callers, result.Caller{Frame: caller.Frame})
 			site.Callers[i].Count += s.Count
 		}
 		node := s.addTo(tree)
-		i := slot(nodes, node, &site.Stacks, result.StackCount{Stack: node})
+		i := intern.Index(nodes, node, &site.Stacks, result.StackCount{Stack: node})
 		site.Stacks[i].Count += s.Count
 		site.Stacks[i].Bytes += s.Bytes
 	}
@@ -161,16 +158,6 @@ func (t *siteStacks) ownCalls() (places []result.Place) {
 		}
 	}
 	return places
-}
-
-// slot returns the index of key's item in a list, appending fresh if it has none.
-func slot[K comparable, V any](index map[K]int, key K, list *[]V, fresh V) int {
-	i, ok := index[key]
-	if !ok {
-		i, *list = len(*list), append(*list, fresh)
-		index[key] = i
-	}
-	return i
 }
 
 // addTo leaves out the allocator's frames, unless the stack has no others.

@@ -20,11 +20,8 @@ import (
 	"github.com/unheap/unheap/internal/result"
 )
 
-// The Go releases that unheap is tested with.
-const (
-	OldestGo = "go1.26"
-	NewestGo = "go1.27"
-)
+// OldestGo is the first release that unheap supports.
+const OldestGo = "go1.26"
 
 // Reinstall is the command that builds unheap with the Go in use.
 const Reinstall = "go install github.com/unheap/unheap@latest"

@@ -79,15 +79,6 @@ func (s *Saved) Result() (*Result, error) {
 	return decode(s, (*Result).Validate)
 }
 
-// Decode parses a result, and checks that it is safe to read.
-func Decode(data []byte) (*Result, error) {
-	r := new(Result)
-	if err := json.Unmarshal(data, r); err != nil {
-		return nil, err
-	}
-	return r, r.Validate()
-}
-
 // Validate checks what readers rely on, and puts the tables in order.
 func (r *Result) Validate() error {
 	if r.Workloads == nil {

@@ -1,5 +1,7 @@
 package result
 
+import "github.com/unheap/unheap/internal/intern"
+
 // Stacks holds every call stack of a result, as one tree.
 type Stacks struct {
 	Frames []Frame   `json:"frames,omitempty"`
@@ -37,18 +39,10 @@ func (s *Stacks) Push(parent int, f Frame) int {
 	if s.frameIndex == nil {
 		s.index()
 	}
-	frame, ok := s.frameIndex[f]
-	if !ok {
-		frame = len(s.Frames)
-		s.Frames = append(s.Frames, f)
-		s.frameIndex[f] = frame
-	}
-	node, ok := s.nodeIndex[[2]int{parent, frame}]
-	if !ok {
-		node = len(s.Tree.Frame)
-		s.Tree.Frame = append(s.Tree.Frame, frame)
+	frame := intern.Index(s.frameIndex, f, &s.Frames, f)
+	node := intern.Index(s.nodeIndex, [2]int{parent, frame}, &s.Tree.Frame, frame)
+	if node == len(s.Tree.Parent) {
 		s.Tree.Parent = append(s.Tree.Parent, parent)
-		s.nodeIndex[[2]int{parent, frame}] = node
 	}
 	return node
 }

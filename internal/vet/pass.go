@@ -134,12 +134,8 @@ func (p *pass) place(program *source.Program, pos, end token.Pos) result.Place {
 
 // functionAt names the declared function around pos as the runtime would.
 func (p *pass) functionAt(pos token.Pos) string {
-	for _, file := range p.Files {
-		for _, fn := range file.Funcs() {
-			if fn.Decl.Pos() <= pos && pos < fn.Decl.End() {
-				return fn.FullName()
-			}
-		}
+	if at := p.SyntaxAt(pos); at.Exists() && at.File.FuncAround(at.Cursor) != nil {
+		return at.File.FuncAround(at.Cursor).FullName()
 	}
 	return p.Listed.ImportPath() + ".init"
 }

@@ -4,6 +4,8 @@ import (
 	"go/types"
 
 	"golang.org/x/tools/go/ssa"
+
+	"github.com/unheap/unheap/internal/code/syntax"
 )
 
 // builtin runs a call of a built-in function, those of unsafe included.
@@ -62,10 +64,7 @@ func (m *interpreter) builtin(s *state, c *call) value {
 }
 
 // isBlank reports whether v comes straight from make.
-func isBlank(v ssa.Value) bool {
-	_, ok := v.(*ssa.MakeSlice)
-	return ok && len(*v.Referrers()) == 1
-}
+func isBlank(v ssa.Value) bool { return syntax.Is[*ssa.MakeSlice](v) && len(*v.Referrers()) == 1 }
 
 // derive returns v after the changes in flags. Appending to nil, or to a slice
 // with no room, gives new memory.

@@ -3,6 +3,8 @@ package memory
 import (
 	"go/types"
 	"slices"
+
+	"github.com/unheap/unheap/internal/code/syntax"
 )
 
 // lastStore returns the step at which r was put where it is now, or nil.
@@ -87,7 +89,7 @@ func (m *interpreter) isLeftover(e exit, i int) bool {
 	results := m.fn.Signature.Results()
 	last := results.Len() - 1
 	failed, known := e.state.truth(e.results[last])
-	return failed && known && isError(results.At(last).Type()) && results.At(i).Name() != "" && is[*types.Pointer](results.At(i).Type()) &&
+	return failed && known && results.At(last).Type() == syntax.ErrorType && results.At(i).Name() != "" && is[*types.Pointer](results.At(i).Type()) &&
 		slices.ContainsFunc(e.results[i], func(r ref) bool { return e.state.released[r.to] != nil })
 }
 

@@ -41,14 +41,12 @@ var messages = map[Kind]struct{ fault, advice string }{
 }
 
 // Faults holds what was found in one package.
-type Faults struct {
-	found []report.Finding
-}
+type Faults []report.Finding
 
 // Reporter returns an analyzer that reports the faults of the given kinds, in source order.
 func Reporter(name, doc string, kinds ...Kind) *analysis.Analyzer {
 	run := func(pass *analysis.Pass) (any, error) {
-		found := slices.Clone(pass.ResultOf[Analyzer].(*Faults).found)
+		found := slices.Clone(*pass.ResultOf[Analyzer].(*Faults))
 		found = slices.DeleteFunc(found, func(f report.Finding) bool { return !slices.Contains(kinds, Kind(f.Category)) })
 		slices.SortStableFunc(found, func(a, b report.Finding) int { return cmp.Compare(a.Pos, b.Pos) })
 		return report.All(pass, found), nil
@@ -59,7 +57,7 @@ func Reporter(name, doc string, kinds ...Kind) *analysis.Analyzer {
 // add records a fault once, however many paths lead to it.
 func (f *Faults) add(kind Kind, pos token.Pos, path *note) {
 	same := func(d report.Finding) bool { return d.Pos == pos && d.Category == string(kind) }
-	if !pos.IsValid() || slices.ContainsFunc(f.found, same) {
+	if !pos.IsValid() || slices.ContainsFunc(*f, same) {
 		return
 	}
 	var steps []analysis.RelatedInformation
@@ -69,7 +67,7 @@ func (f *Faults) add(kind Kind, pos token.Pos, path *note) {
 		}
 	}
 	d := analysis.Diagnostic{Pos: pos, Category: string(kind), Message: messages[kind].fault, Related: slices.Compact(steps)}
-	f.found = append(f.found, report.Finding{Diagnostic: d, Advice: messages[kind].advice})
+	*f = append(*f, report.Finding{Diagnostic: d, Advice: messages[kind].advice})
 }
 
 // A note is the latest step in the history of a reference.

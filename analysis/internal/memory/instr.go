@@ -220,7 +220,7 @@ func (m *interpreter) unary(s *state, instr *ssa.UnOp) value {
 			return s.heap[p]
 		}
 		v := m.load(s, x, instr.Type(), instr.X)
-		if _, ok := instr.X.(*ssa.Global); ok && isError(instr.Type()) && len(v) == 1 && v[0].to.root.origin == global {
+		if _, ok := instr.X.(*ssa.Global); ok && instr.Type() == syntax.ErrorType && len(v) == 1 && v[0].to.root.origin == global {
 			v[0].to.nonNil = true // a sentinel such as io.EOF
 		}
 		return v

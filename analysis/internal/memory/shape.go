@@ -7,6 +7,7 @@ import (
 	"golang.org/x/tools/go/ssa"
 
 	"github.com/unheap/unheap/analysis/internal/header"
+	"github.com/unheap/unheap/internal/code/syntax"
 )
 
 // A leaf is a part of a type that is worth following: a pointer of any sort,
@@ -131,20 +132,11 @@ func fieldOf(addr ssa.Value) (*types.Struct, *types.Var) {
 	return nil, nil
 }
 
-func is[T types.Type](t types.Type) bool {
-	_, ok := core(t).(T)
-	return ok
-}
+func is[T types.Type](t types.Type) bool { return syntax.Is[T](core(t)) }
 
-func hasInfo(t types.Type, info types.BasicInfo) bool {
-	basic, ok := core(t).(*types.Basic)
-	return ok && basic.Info()&info != 0
-}
+func hasInfo(t types.Type, info types.BasicInfo) bool { return syntax.IsBasic(core(t), info) }
 
-func isKind(t types.Type, kind types.BasicKind) bool {
-	basic, ok := core(t).(*types.Basic)
-	return ok && basic.Kind() == kind
-}
+func isKind(t types.Type, kind types.BasicKind) bool { return header.IsBasic(core(t), kind) }
 
 func isString(t types.Type) bool { return hasInfo(t, types.IsString) }
 func isBool(t types.Type) bool   { return hasInfo(t, types.IsBoolean) }
@@ -155,8 +147,6 @@ func isAddress(t types.Type) bool {
 }
 
 func isAggregate(t types.Type) bool { return is[*types.Struct](t) || is[*types.Array](t) }
-
-func isError(t types.Type) bool { return t == types.Universe.Lookup("error").Type() }
 
 // typeName returns "path.Name" for a named type or a pointer to one, or "".
 func typeName(t types.Type) string {
@@ -171,8 +161,7 @@ func typeName(t types.Type) string {
 
 // method returns the signature of t's exported method, or nil.
 func method(t types.Type, name string) *types.Signature {
-	obj, _, _ := types.LookupFieldOrMethod(t, true, nil, name)
-	if fn, ok := obj.(*types.Func); ok {
+	if fn := syntax.Method(t, nil, name); fn != nil {
 		return fn.Signature()
 	}
 	return nil

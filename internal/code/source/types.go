@@ -5,9 +5,12 @@ import (
 	"go/constant"
 	"go/token"
 	"go/types"
+	"slices"
 
 	"golang.org/x/tools/go/ast/edge"
 	"golang.org/x/tools/go/types/typeutil"
+
+	"github.com/unheap/unheap/internal/code/syntax"
 )
 
 // Under returns the underlying type, or for a type parameter that of its first
@@ -40,21 +43,14 @@ func firstTerm(t types.Type) types.Type {
 }
 
 // Is reports whether t's underlying type is of the kind T.
-func Is[T types.Type](t types.Type) bool {
-	_, ok := Under(t).(T)
-	return ok
-}
+func Is[T types.Type](t types.Type) bool { return syntax.Is[T](Under(t)) }
 
 // IsString reports whether t is a string type.
-func IsString(t types.Type) bool {
-	basic, ok := Under(t).(*types.Basic)
-	return ok && basic.Info()&types.IsString != 0
-}
+func IsString(t types.Type) bool { return t != nil && syntax.IsBasic(Under(t), types.IsString) }
 
 // IsInterface reports whether t is an interface, and not a type parameter.
 func IsInterface(t types.Type) bool {
-	_, isParam := types.Unalias(t).(*types.TypeParam)
-	return t != nil && !isParam && types.IsInterface(t)
+	return t != nil && !syntax.Is[*types.TypeParam](types.Unalias(t)) && types.IsInterface(t)
 }
 
 // Elem returns what a pointer, slice, array, map or channel holds, or nil.
@@ -73,12 +69,7 @@ func HasPointers(t types.Type) bool {
 	case *types.Array:
 		return t.Len() > 0 && HasPointers(t.Elem())
 	case *types.Struct:
-		for field := range t.Fields() {
-			if HasPointers(field.Type()) {
-				return true
-			}
-		}
-		return false
+		return slices.ContainsFunc(slices.Collect(t.Fields()), func(field *types.Var) bool { return HasPointers(field.Type()) })
 	}
 	return true
 }

@@ -22,6 +22,13 @@ func IsNamed(t types.Type, names ...string) bool {
 	return ok && named.Obj().Pkg() != nil && slices.Contains(names, named.Obj().Pkg().Path()+"."+named.Obj().Name())
 }
 
+// Method returns the method of an addressable t that code in pkg knows by a name, or nil.
+func Method(t types.Type, pkg *types.Package, name string) *types.Func {
+	obj, _, _ := types.LookupFieldOrMethod(t, true, pkg, name)
+	fn, _ := obj.(*types.Func)
+	return fn
+}
+
 // Pointee returns what t points to, or t if it is no pointer.
 func Pointee(t types.Type) types.Type {
 	if pointer, ok := t.Underlying().(*types.Pointer); ok {

@@ -101,17 +101,15 @@ type fileLine struct {
 }
 
 // A Table holds facts by position.
-type Table struct {
-	lines map[fileLine][]*Fact
-}
+type Table map[fileLine][]*Fact
 
 // maxColumn is where the compiler stops counting columns.
 const maxColumn = 255
 
 // At returns the facts of the given kinds at a position.
-func (t *Table) At(pos Pos, kinds ...Kind) []*Fact {
+func (t Table) At(pos Pos, kinds ...Kind) []*Fact {
 	var found []*Fact
-	for _, f := range t.lines[fileLine{pos.File, pos.Line}] {
+	for _, f := range t[fileLine{pos.File, pos.Line}] {
 		here := f.Column == pos.Column || pos.Column >= maxColumn && (f.Column == 0 || f.Column == maxColumn)
 		if here && slices.Contains(kinds, f.Kind) {
 			found = append(found, f)

@@ -26,7 +26,7 @@ type Notes struct {
 // NewNotes reads the log of the build that made the program. decode turns the
 // positions that the compiler saw into those of the program's text.
 func NewNotes(program *source.Program, log *gotool.Log, decode func(line, column int) (int, int)) *Notes {
-	n := &Notes{program: program, log: log, decode: decode, loaded: map[string]bool{}, byBase: map[string][]string{}}
+	n := &Notes{program: program, log: log, decode: decode, table: Table{}, loaded: map[string]bool{}, byBase: map[string][]string{}}
 	for _, pkg := range program.Graph.All {
 		if program.Listed(pkg.ImportPath()) == pkg {
 			for _, file := range pkg.Files() {
@@ -109,13 +109,13 @@ func (n *Notes) Has(file *source.File, pos token.Pos, kinds ...Kind) bool {
 // Allocates reports whether anything on a line of a file goes to the heap.
 func (n *Notes) Allocates(file *source.File, line int) bool {
 	n.Load(file.Owner)
-	return slices.ContainsFunc(n.table.lines[fileLine{file.Path, line}], func(f *Fact) bool { return f.Kind == Escapes || f.Kind == Moved })
+	return slices.ContainsFunc(n.table[fileLine{file.Path, line}], func(f *Fact) bool { return f.Kind == Escapes || f.Kind == Moved })
 }
 
 // Inlining returns the verdict on inlining a function, or nil.
 func (n *Notes) Inlining(fn *source.Func) *Fact {
 	n.Load(fn.File.Owner)
-	for _, f := range n.table.lines[fileLine{fn.File.Path, fn.File.Line(fn.Decl.Pos())}] {
+	for _, f := range n.table[fileLine{fn.File.Path, fn.File.Line(fn.Decl.Pos())}] {
 		name, _, _ := strings.Cut(f.Subject[strings.LastIndex(f.Subject, ").")+1:], "[")
 		if (f.Kind == CanInline || f.Kind == CannotInline) && strings.HasSuffix("."+name, "."+fn.Decl.Name.Name) {
 			return f

@@ -23,10 +23,8 @@ type Resolver func(Printed) (Pos, bool)
 
 // Parse adds the facts in the compiler's output. It skips lines that it does
 // not understand, since each release words a few of them differently.
-func (t *Table) Parse(output io.Reader, resolve Resolver) {
-	if t.lines == nil {
-		t.lines = map[fileLine][]*Fact{}
-	}
+func (t Table) Parse(output io.Reader, resolve Resolver) {
+
 	// Most lines are the steps of a flow, and only its last is parsed.
 	var flow *Fact
 	var lastStep []byte
@@ -63,7 +61,7 @@ func (t *Table) Parse(output io.Reader, resolve Resolver) {
 		// Do not keep the whole line alive.
 		fact.Column, fact.Subject, fact.Target = pos.Column, strings.Clone(fact.Subject), strings.Clone(fact.Target)
 		key := fileLine{pos.File, pos.Line}
-		t.lines[key] = append(t.lines[key], fact)
+		t[key] = append(t[key], fact)
 		if fact.Kind == Flows {
 			flow = fact
 		}

@@ -22,7 +22,7 @@ parser.y:40[./p.go:9:2]: moved to heap: t
 func asPrinted(p Printed) (Pos, bool) { return cmp.Or(p.Actual, p.Pos), true }
 
 func TestParse(t *testing.T) {
-	var table Table
+	table := Table{}
 	table.Parse(strings.NewReader(notes), asPrinted)
 	const sum = `"a does not escape" + s`
 	want := map[fileLine][]*Fact{
@@ -35,8 +35,8 @@ func TestParse(t *testing.T) {
 		{"./p.go", 8}:      {{Kind: CannotInline, Column: 6, Subject: "F", Target: "DEFER", Obstacle: HasStatement}},
 		{"./p.go", 9}:      {{Kind: Moved, Column: 2, Subject: "t"}},
 	}
-	if !reflect.DeepEqual(table.lines, want) {
-		for at, facts := range table.lines {
+	if !reflect.DeepEqual(table, want) {
+		for at, facts := range table {
 			for _, f := range facts {
 				t.Errorf("%v: %+v", at, f)
 			}
@@ -47,9 +47,9 @@ func TestParse(t *testing.T) {
 func FuzzParse(f *testing.F) {
 	f.Add(notes)
 	f.Fuzz(func(t *testing.T, output string) {
-		var table Table
+		table := Table{}
 		table.Parse(strings.NewReader(output), asPrinted)
-		for at, facts := range table.lines {
+		for at, facts := range table {
 			if at.line < 1 || facts[0].Kind == 0 || facts[0].Column < 0 {
 				t.Errorf("%v: %+v", at, facts[0])
 			}

@@ -19,8 +19,8 @@ type calleeParam struct {
 // A resultFlow says that a function's nth result leads to the reference.
 type resultFlow struct{ nth, derefs int }
 
-// parameter returns a function's parameter, or nil. The receiver is -1.
-func parameter(fn *source.Func, param int) *types.Var {
+// Param returns a function's parameter, or nil. The receiver is -1.
+func Param(fn *source.Func, param int) *types.Var {
 	if fn == nil || fn.Signature() == nil || param >= fn.Signature().Params().Len() {
 		return nil
 	}
@@ -34,7 +34,7 @@ func parameter(fn *source.Func, param int) *types.Var {
 func (t *Tracer) summary(in calleeParam) []exit {
 	in.inlined = false
 	exits, known := t.summaries[in]
-	if v := parameter(in.fn, in.param); !known && v != nil {
+	if v := Param(in.fn, in.param); !known && v != nil {
 		t.summaries[in] = nil
 		w := t.newWalk(nil)
 		w.variable(ref{at: in.fn.Syntax(), derefs: in.derefs}, v)
@@ -48,7 +48,7 @@ func (t *Tracer) summary(in calleeParam) []exit {
 // results lead to it. The compiler's word is taken where it gives one, but that
 // is about a real call: inlined, the callee may leak less.
 func (t *Tracer) effect(in calleeParam) (heap bool, results []resultFlow) {
-	v := parameter(in.fn, in.param)
+	v := Param(in.fn, in.param)
 	facts := t.notes.At(in.fn.File, v.Pos(), escape.Leaks, escape.Stays)
 	leaks := slices.ContainsFunc(facts, func(f *escape.Fact) bool { return f.Kind == escape.Leaks && f.Target == "" })
 	if len(facts) == 0 || leaks && in.inlined {

@@ -9,6 +9,7 @@ import (
 	"golang.org/x/tools/go/types/typeutil"
 
 	"github.com/unheap/unheap/internal/code/source"
+	"github.com/unheap/unheap/internal/code/syntax"
 	"github.com/unheap/unheap/internal/explain/escape"
 )
 
@@ -193,8 +194,7 @@ func (w *walk) concreteMethod(call source.Syntax, method *types.Func) *types.Fun
 	}
 	for _, pkg := range packages {
 		if t := pkg.Types.Scope().Lookup(name); t != nil {
-			found, _, _ := types.LookupFieldOrMethod(t.Type(), true, pkg.Types, method.Name())
-			if fn, ok := found.(*types.Func); ok {
+			if fn := syntax.Method(t.Type(), pkg.Types, method.Name()); fn != nil {
 				return fn
 			}
 		}
@@ -204,7 +204,7 @@ func (w *walk) concreteMethod(call source.Syntax, method *types.Func) *types.Fun
 
 func (w *walk) enterCallee(r ref, call source.Syntax, step Step, param int) {
 	fn := w.program.Declaration(step.Callee)
-	v := parameter(fn, param)
+	v := Param(fn, param)
 	if v == nil {
 		return
 	}

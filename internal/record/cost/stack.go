@@ -7,6 +7,7 @@ import (
 
 	"golang.org/x/exp/trace"
 
+	"github.com/unheap/unheap/internal/intern"
 	"github.com/unheap/unheap/internal/record/sample"
 )
 
@@ -27,12 +28,12 @@ func (s *stack) cut() bool {
 type stackTable struct {
 	recent   map[trace.Stack]*stack
 	byFrames map[string]*stack
-	numbers  map[sample.Frame]uint32
+	numbers  map[sample.Frame]int
 	frames   []*sample.Frame
 }
 
 func newStackTable() stackTable {
-	return stackTable{recent: map[trace.Stack]*stack{}, byFrames: map[string]*stack{}, numbers: map[sample.Frame]uint32{}}
+	return stackTable{recent: map[trace.Stack]*stack{}, byFrames: map[string]*stack{}, numbers: map[sample.Frame]int{}}
 }
 
 // nextGeneration lets go of the tables that a trace.Stack points into.
@@ -46,12 +47,8 @@ func (t *stackTable) intern(raw trace.Stack) *stack {
 	var key []byte
 	for f := range raw.Frames() {
 		frame := sample.Frame{Function: f.Func, File: f.File, Line: int(f.Line)}
-		n, ok := t.numbers[frame]
-		if !ok {
-			n, t.frames = uint32(len(t.frames)), append(t.frames, &frame)
-			t.numbers[frame] = n
-		}
-		s.frames, key = append(s.frames, t.frames[n]), binary.LittleEndian.AppendUint32(key, n)
+		n := intern.Index(t.numbers, frame, &t.frames, &frame)
+		s.frames, key = append(s.frames, t.frames[n]), binary.LittleEndian.AppendUint32(key, uint32(n))
 	}
 	if known := t.byFrames[string(key)]; known != nil {
 		s = known

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/unheap/unheap/internal/intern"
 	"github.com/unheap/unheap/internal/render/phrase"
 	"github.com/unheap/unheap/internal/result"
 )
@@ -125,17 +126,12 @@ func OfResult(r *result.Result) *Report {
 		if w.Status.IsFailure() {
 			c.Problems = append(slices.Clip(c.Problems), result.Problem{Package: w.Package, Error: w.Name + ": " + w.Error})
 		}
-		bySite := map[siteID]*use{}
+		bySite := map[siteID]int{}
 		for _, s := range w.Sites {
-			if s.File == "" || !w.Recurs(s) {
-				continue
+			if s.File != "" && w.Recurs(s) {
+				i := intern.Index(bySite, siteID{s.Key, s.Cause}, &uses, &use{w: w, s: s})
+				uses[i].allocs += s.AllocsPerOp
 			}
-			id := siteID{s.Key, s.Cause}
-			if bySite[id] == nil {
-				bySite[id] = &use{w: w, s: s}
-				uses = append(uses, bySite[id])
-			}
-			bySite[id].allocs += s.AllocsPerOp
 		}
 	}
 	slices.SortStableFunc(uses, func(a, b *use) int { return cmp.Compare(b.allocs, a.allocs) })

@@ -3,6 +3,7 @@ package html
 import (
 	"encoding/json"
 
+	"github.com/unheap/unheap/internal/intern"
 	"github.com/unheap/unheap/internal/render/phrase"
 	"github.com/unheap/unheap/internal/result"
 )
@@ -25,6 +26,7 @@ type measurement struct {
 	diagnosisNumbers map[string]int
 	groupNumbers     map[result.SiteGroup]int
 	frameNumbers     map[result.Frame]int
+	groups           []result.SiteGroup
 }
 
 type workload struct {
@@ -101,11 +103,7 @@ func newMeasurement(r *result.Result) *measurement {
 func (m *measurement) site(s *result.Site) site {
 	callers := make([]caller, len(s.Callers))
 	for i, c := range s.Callers {
-		frame := numberOf(m.frameNumbers, c.Frame, len(m.Frames))
-		if frame == len(m.Frames) {
-			m.Frames = append(m.Frames, c.Frame)
-		}
-		callers[i] = caller{frame, c.Count}
+		callers[i] = caller{intern.Index(m.frameNumbers, c.Frame, &m.Frames, c.Frame), c.Count}
 	}
 	return site{
 		Diagnosis: m.diagnosis(s), Count: s.Count, Bytes: s.Bytes, Steady: s.Steady, MinSize: s.MinSize, MaxSize: s.MaxSize,
@@ -116,24 +114,12 @@ func (m *measurement) site(s *result.Site) site {
 // diagnosis returns the number of s's diagnosis, adding it if it is new.
 func (m *measurement) diagnosis(s *result.Site) int {
 	d := diagnosis{
-		Group: numberOf(m.groupNumbers, s.Group(), len(m.groupNumbers)),
+		Group: intern.Index(m.groupNumbers, s.Group(), &m.groups, s.Group()),
 		Place: s.Place, Function: s.Function, Expr: s.Expr, Type: s.Type, TestCode: s.TestCode,
 		Explanation: s.Explanation, Example: highlightText(s.Example), Via: s.Via,
 	}
 	key, _ := json.Marshal(d) // strings and integers cannot fail
-	n := numberOf(m.diagnosisNumbers, string(key), len(m.Diagnoses))
-	if n == len(m.Diagnoses) {
-		m.Diagnoses = append(m.Diagnoses, d)
-	}
-	return n
-}
-
-// numberOf returns key's number, which is next if it had none.
-func numberOf[K comparable](numbers map[K]int, key K, next int) int {
-	if _, ok := numbers[key]; !ok {
-		numbers[key] = next
-	}
-	return numbers[key]
+	return intern.Index(m.diagnosisNumbers, string(key), &m.Diagnoses, d)
 }
 
 // list returns a copy that is not nil.

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"unicode/utf16"
 
+	"github.com/unheap/unheap/internal/intern"
 	"github.com/unheap/unheap/internal/render/finding"
 	"github.com/unheap/unheap/internal/result"
 )
@@ -21,12 +22,9 @@ var plain = strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`, "{", "{{", "}",
 func Write(w io.Writer, report *finding.Report) error {
 	r := run{ColumnKind: "utf16CodeUnits", Results: []entry{}, Invocations: []invocation{invocationOf(report)}}
 	r.Tool.Driver = driver{Name: "unheap", InformationURI: "https://github.com/unheap/unheap", Rules: []rule{}}
+	rules := map[string]int{}
 	for _, f := range report.Findings {
-		rules := &r.Tool.Driver.Rules
-		index := slices.IndexFunc(*rules, func(r rule) bool { return r.ID == f.Rule })
-		if index < 0 {
-			index, *rules = len(*rules), append(*rules, rule{ID: f.Rule, ShortDescription: message{f.About}})
-		}
+		index := intern.Index(rules, f.Rule, &r.Tool.Driver.Rules, rule{ID: f.Rule, ShortDescription: message{f.About}})
 		e := entry{
 			RuleID: f.Rule, RuleIndex: index, Level: f.Level, Message: message{plain.Replace(f.Title + ".\n" + f.Text)},
 			Locations:    []location{locate(report.Code, anchored(report.Code, f.Place))},

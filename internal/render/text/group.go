@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/unheap/unheap/internal/intern"
 	"github.com/unheap/unheap/internal/result"
 )
 
@@ -76,13 +77,10 @@ func groupSites(sites []*result.Site, by Grouping, order Order) []*group {
 	sites = slices.Clone(sites)
 	slices.SortStableFunc(sites, func(a, b *result.Site) int { return cmp.Compare(order.weight(b), order.weight(a)) })
 	var groups []*group
-	byKey := map[groupKey]*group{}
+	byKey := map[groupKey]int{}
 	for _, s := range sites {
-		g := byKey[by.key(s)]
-		if g == nil {
-			g = &group{key: by.key(s)}
-			byKey[g.key], groups = g, append(groups, g)
-		}
+		i := intern.Index(byKey, by.key(s), &groups, &group{key: by.key(s)})
+		g := groups[i]
 		g.sites = append(g.sites, s)
 		g.count, g.bytes, g.weight = g.count+s.Count, g.bytes+s.Bytes, g.weight+order.weight(s)
 	}
@@ -96,11 +94,8 @@ func (g *group) callers() []result.Caller {
 	index := map[result.Frame]int{}
 	for _, s := range g.sites {
 		for _, c := range s.Callers {
-			if i, known := index[c.Frame]; known {
-				all[i].Count += c.Count
-			} else {
-				index[c.Frame], all = len(all), append(all, c)
-			}
+			i := intern.Index(index, c.Frame, &all, result.Caller{Frame: c.Frame})
+			all[i].Count += c.Count
 		}
 	}
 	slices.SortStableFunc(all, func(a, b result.Caller) int { return cmp.Compare(b.Count, a.Count) })

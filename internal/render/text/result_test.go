@@ -2,6 +2,7 @@ package text
 
 import (
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -24,8 +25,17 @@ func sample(t testing.TB) []byte {
 	return data
 }
 
+// load reads a result as unheap show would.
+func load(t *testing.T, data []byte) (*result.Result, error) {
+	file := filepath.Join(t.TempDir(), "result.json")
+	if err := os.WriteFile(file, data, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return result.Load(file)
+}
+
 func TestColorAndDifferenceInCounts(t *testing.T) {
-	r, err := result.Decode(sample(t))
+	r, err := load(t, sample(t))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -74,7 +84,7 @@ func FuzzSavedResult(f *testing.F) {
 	f.Add(sample(f))
 	f.Add([]byte(strings.ReplaceAll(string(sample(f)), "Window", `\u001b[2J`)))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		r, err := result.Decode(data)
+		r, err := load(t, data)
 		if err != nil {
 			return
 		}
