@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/unheap/unheap/internal/result"
-	rt "github.com/unheap/unheap/internal/result/resulttest"
+	rt "github.com/unheap/unheap/internal/result/testdata/resulttest"
 )
 
 func thisPackage(id result.ID) bool { return id.Package == rt.Module }

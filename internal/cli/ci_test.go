@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/unheap/unheap/internal/render/markdown"
-	rt "github.com/unheap/unheap/internal/result/resulttest"
+	rt "github.com/unheap/unheap/internal/result/testdata/resulttest"
 )
 
 // TestDocumentedWorkflow holds the workflow to the two files of unheap's that it reads.

@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/unheap/unheap/internal/result"
-	rt "github.com/unheap/unheap/internal/result/resulttest"
+	rt "github.com/unheap/unheap/internal/result/testdata/resulttest"
 )
 
 func expectReplaceable[Document any](t *testing.T, formats []format[Document], doc *Document) {

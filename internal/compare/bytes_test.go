@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/unheap/unheap/internal/result"
-	rt "github.com/unheap/unheap/internal/result/resulttest"
+	rt "github.com/unheap/unheap/internal/result/testdata/resulttest"
 )
 
 // sized returns a site that makes count allocations of one size.

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/unheap/unheap/internal/result"
-	rt "github.com/unheap/unheap/internal/result/resulttest"
+	rt "github.com/unheap/unheap/internal/result/testdata/resulttest"
 )
 
 func bench(n int, sites ...*result.Site) *result.Result {

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/unheap/unheap/internal/result"
-	rt "github.com/unheap/unheap/internal/result/resulttest"
+	rt "github.com/unheap/unheap/internal/result/testdata/resulttest"
 )
 
 // A library call is one expression, and a site for each place inside it.

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/unheap/unheap/internal/render/finding"
-	rt "github.com/unheap/unheap/internal/result/resulttest"
+	rt "github.com/unheap/unheap/internal/result/testdata/resulttest"
 )
 
 func TestAnnotate(t *testing.T) {

@@ -3,7 +3,7 @@ package html_test
 import (
 	"github.com/unheap/unheap/internal/compare"
 	"github.com/unheap/unheap/internal/result"
-	"github.com/unheap/unheap/internal/result/resulttest"
+	"github.com/unheap/unheap/internal/result/testdata/resulttest"
 )
 
 func frame(function string, line int) result.Frame {

@@ -8,7 +8,7 @@ import (
 
 	"github.com/unheap/unheap/internal/render/html"
 	"github.com/unheap/unheap/internal/result"
-	"github.com/unheap/unheap/internal/result/resulttest"
+	"github.com/unheap/unheap/internal/result/testdata/resulttest"
 )
 
 const markup = `</script></template><!-- <img src=x> &amp; "quoted" #a=b&c %41 {{.}}`

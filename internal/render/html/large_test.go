@@ -9,7 +9,7 @@ import (
 
 	"github.com/unheap/unheap/internal/render/html"
 	"github.com/unheap/unheap/internal/result"
-	"github.com/unheap/unheap/internal/result/resulttest"
+	"github.com/unheap/unheap/internal/result/testdata/resulttest"
 )
 
 // large returns workloads of 20 sites and 100 stacks each. The stacks are 20 to

@@ -14,7 +14,7 @@ import (
 	"github.com/unheap/unheap/internal/cli"
 	"github.com/unheap/unheap/internal/render/html"
 	"github.com/unheap/unheap/internal/result"
-	"github.com/unheap/unheap/internal/result/resulttest"
+	"github.com/unheap/unheap/internal/result/testdata/resulttest"
 )
 
 const (

@@ -14,7 +14,7 @@ import (
 	"github.com/yuin/goldmark/renderer/html"
 
 	"github.com/unheap/unheap/internal/result"
-	rt "github.com/unheap/unheap/internal/result/resulttest"
+	rt "github.com/unheap/unheap/internal/result/testdata/resulttest"
 )
 
 func both(t *testing.T, d *result.Diff) []byte {

@@ -10,7 +10,7 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
 	"github.com/unheap/unheap/internal/render/finding"
-	rt "github.com/unheap/unheap/internal/result/resulttest"
+	rt "github.com/unheap/unheap/internal/result/testdata/resulttest"
 )
 
 // schema loads OASIS's schema from a module that carries a copy.
