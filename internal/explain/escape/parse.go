@@ -24,7 +24,6 @@ type Resolver func(Printed) (Pos, bool)
 // Parse adds the facts in the compiler's output. It skips lines that it does
 // not understand, since each release words a few of them differently.
 func (t Table) Parse(output io.Reader, resolve Resolver) {
-
 	// Most lines are the steps of a flow, and only its last is parsed.
 	var flow *Fact
 	var lastStep []byte

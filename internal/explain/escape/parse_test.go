@@ -25,7 +25,7 @@ func TestParse(t *testing.T) {
 	table := Table{}
 	table.Parse(strings.NewReader(notes), asPrinted)
 	const sum = `"a does not escape" + s`
-	want := map[fileLine][]*Fact{
+	want := Table{
 		{"./p.go", 3}: {{Kind: CannotInline, Column: 6, Subject: "(*T).Big", Target: "function too complex: cost 95 exceeds budget 80", Cost: 95, Budget: 80, Obstacle: OverBudget}},
 		{"./p.go", 4}: {
 			{Kind: Flows, Column: 9, Subject: sum, Last: &Step{"return f(x) (y)", Returned, Pos{"./p.go", 5, 2}}},
