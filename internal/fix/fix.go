@@ -1,6 +1,7 @@
 // Package fix is the engine of unheap fix. It offers each measured site to the
 // rules of package rewrite, measures what they propose through overlays, and
-// keeps what gains and passes go vet, unheap vet, the tests and a timing.
+// keeps what gains and passes a look at the compiler's frames and escapes, go vet,
+// unheap vet, the tests and a timing.
 //
 // It works in rounds, since one change uncovers the next. A round changes each
 // function at most once, so one measurement tells what each change did.

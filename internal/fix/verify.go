@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/unheap/unheap/internal/fix/candidate"
+	"github.com/unheap/unheap/internal/fix/placement"
 	"github.com/unheap/unheap/internal/gotool"
 	"github.com/unheap/unheap/internal/measure"
 	"github.com/unheap/unheap/internal/result"
@@ -53,6 +54,10 @@ func (e *engine) blame(ctx context.Context, final *version) (int, string, error)
 			return i, why, err
 		}
 	}
+	e.Report("comparing frames and escapes")
+	if i, why, err := e.bisect(ctx, e.misplaces); i >= 0 || err != nil {
+		return i, why, err
+	}
 	e.Report("vetting and testing the patch")
 	if i, why, err := e.bisect(ctx, e.works); i >= 0 || err != nil {
 		return i, why, err
@@ -95,6 +100,15 @@ func (e *engine) allocates(ctx context.Context, overlay gotool.Overlay) (string,
 		return "", err
 	}
 	return regression(e.original.Result, v.Result), nil
+}
+
+// misplaces checks that a version makes no frame large, and sends nothing new to the heap.
+func (e *engine) misplaces(ctx context.Context, overlay gotool.Overlay) (string, error) {
+	harms, err := placement.Harms(ctx, e.tool, e.Patterns, overlay)
+	if len(harms) == 0 {
+		return "", err
+	}
+	return harms[0], err
 }
 
 // works checks that a version compiles, and passes go vet and the tests.

@@ -122,6 +122,8 @@ func deletion(f *source.File, n ast.Node) edit.Edit {
 	after := strings.TrimLeft(string(f.Src[end:]), " \t\r")
 	if strings.HasSuffix(before, "\n") && strings.HasPrefix(after, "\n") {
 		start, end = len(before), len(f.Src)-len(after)+1
+	} else if strings.HasPrefix(after, ";") {
+		end = len(f.Src) - len(strings.TrimLeft(after[1:], " \t"))
 	}
 	return edit.Edit{Start: start, End: end}
 }

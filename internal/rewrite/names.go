@@ -80,6 +80,16 @@ func (c *Change) DeclaresLocal(name string) bool {
 	return search(c.Info.Scopes[c.Func.Decl.Type])
 }
 
+// OnlyMeaning reports whether v's name means nothing else below root.
+func (c *Change) OnlyMeaning(v *types.Var, root syntax.Cursor) bool {
+	for at, id := range syntax.Nodes[*ast.Ident](root) {
+		if id.Name == v.Name() && at.ParentEdgeKind() != edge.SelectorExpr_Sel && c.Info.ObjectOf(id) != v {
+			return false
+		}
+	}
+	return true
+}
+
 // Camel joins words into an unexported name: ("ParseURL", "re") gives parseURLRe.
 func Camel(words ...string) string {
 	var name strings.Builder

@@ -33,9 +33,6 @@ type Rule struct {
 
 	// Forms are tried in order, and the first to succeed is the proposal.
 	Forms []Form
-	// Unescapes is set if the rule may let values other than its own new ones move
-	// from the heap to the stack.
-	Unescapes bool
 }
 
 // A Form is one shape of code that a rule handles. It records its edits in c
@@ -58,9 +55,6 @@ func (r *Rule) propose(t Target) (*Change, error) {
 		err := try(c)
 		if err == nil {
 			err = c.finish()
-		}
-		if err == nil && r.Unescapes {
-			err = c.keepsFramesSmall()
 		}
 		if err == nil {
 			return c, nil

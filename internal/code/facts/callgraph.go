@@ -19,34 +19,6 @@ func (p Package) MayRecurse(fn *source.Func) bool {
 	return s.Leaves(p, fn.Decl.Body) || s.Seen[fn.Decl]
 }
 
-// CallersOf returns the functions of the package that mention fn, but for tests.
-func (p Package) CallersOf(fn *source.Func) []*source.Func {
-	if p.summaries.callers == nil {
-		p.summaries.callers = map[*ast.FuncDecl][]*source.Func{}
-		for _, f := range p.Pkg.Files {
-			for _, caller := range f.Funcs() {
-				for _, id := range syntax.Nodes[*ast.Ident](caller.Cursor) {
-					if obj, ok := p.Info.Uses[id].(*types.Func); ok && !f.IsTest() && obj.Pkg() == p.Pkg.Types {
-						if callee := p.Pkg.Func(source.FuncName(obj.Origin())); callee != nil {
-							p.summaries.callers[callee.Decl] = append(p.summaries.callers[callee.Decl], caller)
-						}
-					}
-				}
-			}
-		}
-	}
-	return p.summaries.callers[fn.Decl]
-}
-
-// ServesRecursion reports whether fn is part of a cycle of the package's
-// functions, or is called from one at some depth.
-func (p Package) ServesRecursion(fn *source.Func) bool {
-	return p.summaries.servesRecursion.get(fn.Decl, func() bool {
-		p.summaries.servesRecursion.get(fn.Decl, func() bool { return true }) // for the search that comes back here
-		return slices.ContainsFunc(p.CallersOf(fn), p.ServesRecursion)
-	})
-}
-
 // SeesCallers reports whether code could tell that it was moved into another
 // function, because it calls recover or may, at some depth, look at the stack.
 // The packages that can look, such as runtime and log, are all unknown code.

@@ -153,22 +153,6 @@ func PrintsPlainly(t types.Type) bool {
 	return syntax.Is[*types.Basic](t.Underlying()) && types.NewMethodSet(t).Len() == 0
 }
 
-// Forwarding returns how a function passes on its receiver, with a dot, and its parameters.
-func (p Package) Forwarding(decl *ast.FuncDecl) (receiver string, args []string, ok bool) {
-	sig := p.Info.Defs[decl.Name].Type().(*types.Signature)
-	for v := range sig.Params().Variables() {
-		args = append(args, v.Name())
-	}
-	ok = !slices.Contains(args, "") && !slices.Contains(args, "_")
-	if sig.Variadic() {
-		args[len(args)-1] += "..."
-	}
-	if recv := sig.Recv(); recv != nil {
-		receiver, ok = recv.Name()+".", ok && recv.Name() != "" && recv.Name() != "_"
-	}
-	return receiver, args, ok
-}
-
 // ParameterFor returns the interface parameter, of a function of this package,
 // that the argument at arg is passed as.
 func (p Package) ParameterFor(arg syntax.Cursor) *types.Var {

@@ -49,9 +49,7 @@ type summaries struct {
 	uses               syntax.Uses
 	originVaries       cache[types.Object, bool]
 	lengthVaries       cache[*types.Array, bool]
-	servesRecursion    cache[*ast.FuncDecl, bool]
 	imported           cache[*source.Package, Package]
-	callers            map[*ast.FuncDecl][]*source.Func
 }
 
 type cache[K comparable, V any] map[K]V

@@ -11,7 +11,8 @@ package rules
 // The text may end in "…" to match only its start. The keys are:
 //
 //	fix, refuse  the site; the rule must rewrite it, or must not
-//	reason       part of the reason for refusing; without it the rule must not match at all
+//	drop         the site; the rule must rewrite it, and package placement must find that harmful
+//	reason       part of the reason for refusing or dropping; without it the rule must not match at all
 //	rule         the rules to apply in turn, if not the folder's
 //	cause        the site's Cause
 //	because      its Because: the first such expression from this line on, or else in the
@@ -47,7 +48,7 @@ var (
 	update    = flag.Bool("update", false, "write the golden files")
 	onlyCases = flag.String("cases", "", "run only the folders of testdata that match this `regexp`")
 
-	markerRE = regexp.MustCompile("^// (fix|refuse) `")
+	markerRE = regexp.MustCompile("^// (fix|refuse|drop) `")
 	pairRE   = regexp.MustCompile("(\\w+) `([^`]*)`")
 	goLineRE = regexp.MustCompile(`(?m)^// go (1\.\d+)\r?$`)
 )
@@ -56,6 +57,7 @@ var (
 type marker struct {
 	site   result.Site
 	fix    bool
+	drop   bool
 	reason string
 	rules  []string
 }
@@ -143,12 +145,13 @@ func parseMarker(t *testing.T, f *source.File, comment *ast.Comment, folder stri
 	var ways []result.Way
 	for _, pair := range pairRE.FindAllStringSubmatch(comment.Text, -1) {
 		switch key, value := pair[1], pair[2]; key {
-		case "fix", "refuse":
+		case "fix", "refuse", "drop":
 			at, ok := findText(f, f.Cursor, value, line)
 			if !ok || f.Line(at.Node().Pos()) != line {
 				t.Fatalf("%s:%d: no expression %s starts on this line", f.Name, line, value)
 			}
-			m.fix, m.site.Place, m.site.Expr = key == "fix", f.Place(at.Node()), f.Text(at.Node())
+			m.fix, m.drop = key != "refuse", key == "drop"
+			m.site.Place, m.site.Expr = f.Place(at.Node()), f.Text(at.Node())
 		case "reason":
 			m.reason = value
 		case "rule":

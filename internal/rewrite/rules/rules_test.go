@@ -17,6 +17,7 @@ import (
 
 	"github.com/unheap/unheap/internal/code/source"
 	"github.com/unheap/unheap/internal/code/syntax"
+	"github.com/unheap/unheap/internal/fix/placement"
 	"github.com/unheap/unheap/internal/rewrite"
 )
 
@@ -41,6 +42,8 @@ func TestRules(t *testing.T) {
 				for _, f := range pkg.Files {
 					markers = append(markers, markersOf(t, f, folder)...)
 				}
+				checkDropped(t, program, slices.DeleteFunc(slices.Clone(markers), func(m marker) bool { return !m.drop }))
+				markers = slices.DeleteFunc(markers, func(m marker) bool { return m.drop })
 				draft := rewrite.NewDraft(program)
 				for _, m := range markers {
 					draft = applyMarker(t, draft, m)
@@ -124,6 +127,30 @@ func applyMarker(t *testing.T, draft *rewrite.Draft, m marker) *rewrite.Draft {
 		}
 	}
 	return draft
+}
+
+// checkDropped makes some harmful changes together, and looks for the harm of each.
+func checkDropped(t *testing.T, program *source.Program, markers []marker) {
+	if len(markers) == 0 {
+		return
+	}
+	draft := rewrite.NewDraft(program)
+	for _, m := range markers {
+		draft = applyMarker(t, draft, m)
+	}
+	patch, err := draft.Files()
+	if err != nil {
+		t.Fatal(err)
+	}
+	harms, err := placement.Harms(t.Context(), program.Tool, []string{"work"}, patch)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, m := range markers {
+		if all := strings.Join(harms, "\n"); !strings.Contains(all, m.reason) {
+			t.Errorf("%s: want %q among the harms:\n%s", m.site.In(m.site.File), m.reason, all)
+		}
+	}
 }
 
 // checkGolden compares the draft with the golden files, and writes it as the

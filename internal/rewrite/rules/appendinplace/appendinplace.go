@@ -28,8 +28,7 @@ strings.Builder:
 	return s                     }
 	                             return s.String()
 
-So do strings that are made only to be joined with strings.Join, and a loop's
-additions to a field that nothing else in the loop can see.
+So do strings that are made only to be joined with strings.Join.
 
 Text that is built only to be copied into a strings.Builder, a bytes.Buffer or
 a byte slice is written there directly:
@@ -41,19 +40,16 @@ a byte slice is written there directly:
 	append(p, strconv.Itoa(len(s))...)   →  strconv.AppendInt(p, int64(len(s)), 10)
 
 One append to a slice that others can see stays one append, so that the slice
-ends with the same capacity: its text is built on the stack first. Likewise, a
-bufio.Writer still gets one write, of numbers that are put in its AvailableBuffer.
+ends with the same capacity: its text is built on the stack first.
 
 If others can see the buffer, operands that could panic or use it are evaluated
 before the first write, as they were. It declines other writers, which can tell
 one write from several; bytes that may be a view of the buffer itself; and a
 string that a closure, a pointer or a deferred call can see. It declines to copy a
-string that was only passed along, such as a parameter that the loop may add
-nothing to. One statement becomes six writes at most, and a template of several
-lines stays whole.`,
-	Forms: []rewrite.Form{builderForString, builderForLoop, builderForField, builderForJoin, writeInParts, writeAllInParts, appendInParts, printInPlace, printToBufio},
-	// What fmt was given may now stay on the stack.
-	Unescapes: true,
+string that may only have been passed along: s += w copies nothing while s is
+empty, so some part must be a literal, or short. One statement becomes six writes
+at most, and a template of several lines stays whole.`,
+	Forms: []rewrite.Form{builderForString, builderForLoop, builderForJoin, writeInParts, writeAllInParts, appendInParts, printInPlace},
 }
 
 // A write is a statement that only writes text to a builder or buffer.
@@ -328,7 +324,6 @@ func printInPlace(c *rewrite.Change) error {
 		if !syntax.Is[*types.Pointer](c.Under(w.to)) {
 			target = "&" + c.Operand(w.to, token.UnaryPrec)
 		}
-		c.Fail(c.KeepsOffHeap(dest)) // fmt takes it as an io.Writer
 		if fixedBuffer(c.Package, dest) {
 			dest = nil
 		}
@@ -345,36 +340,5 @@ func printInPlace(c *rewrite.Change) error {
 	c.ReplaceRange(whole.Pos(), call.Lparen+1, c.Std("fmt", name+style)+"("+target+", ")
 	c.ReplaceRange(call.End(), whole.End(), "")
 	c.Describef("format straight into %s", strings.TrimPrefix(target, "&"))
-	return nil
-}
-
-// printToBufio builds the text in the free space of a bufio.Writer. The one call
-// of Write stays, so the writer below it sees no difference.
-func printToBufio(c *rewrite.Change) error {
-	at, ok := fmtparts.CallAround(c, func(call syntax.Cursor) bool { return strings.HasPrefix(c.Callee(call.Node()), "fmt.Fprint") })
-	if !ok || at == c.At || syntax.RunsLater(at) {
-		return rewrite.ErrNoMatch
-	}
-	call := at.Node().(*ast.CallExpr)
-	w := call.Args[0]
-	if t := types.Unalias(c.Info.TypeOf(w)); !syntax.Is[*types.Pointer](t) || !syntax.IsNamed(syntax.Pointee(t), "bufio.Writer") || c.TypeVaries(w) {
-		return rewrite.ErrNoMatch
-	}
-	style, _ := c.PrintStyle(call, "Fprint")
-	parts, err := fmtparts.Printed(c.Package, call, style, 1)
-	if err != nil {
-		return err
-	}
-	if slices.ContainsFunc(parts, func(p fmtparts.Part) bool { return mayBeLong(c.Package, p) }) {
-		return errUnpooled
-	}
-	stmt, ok := c.MovableUp(at)
-	if !ok || len(parts) > maxWrites || slices.ContainsFunc(call.Args, func(arg ast.Expr) bool { return !c.Pure(arg) }) {
-		return rewrite.Declinef("the text for %s cannot be built before the statement", c.Brief(w))
-	}
-	c.Needs("go1.18", "AvailableBuffer")
-	writer := c.Operand(w, token.HighestPrec)
-	c.Replace(call, writer+".Write("+buildBefore(c, stmt, writer+".AvailableBuffer()", parts)+")")
-	c.Describef("format straight into the buffer of %s", c.Brief(w))
 	return nil
 }

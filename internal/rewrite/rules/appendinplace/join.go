@@ -43,12 +43,7 @@ func builderForJoin(c *rewrite.Change) error {
 		return rewrite.ErrNoMatch
 	}
 	if slices.ContainsFunc(list.fills, func(f fill) bool { return !isCopy(c.Package, f.parts) }) {
-		if !alwaysJoined(c.Package, list) {
-			return rewrite.Declinef("the strings in %s would be copied, even if they are never joined", v.Name())
-		}
-		if runsAtEachLevel(c.Target) {
-			return errCopiesAtEachLevel
-		}
+		return errPassedAlong(v)
 	}
 	b := c.Fresh("b", "sb", "joined")
 	separate, err := separatorTest(c, list, b)
@@ -69,20 +64,6 @@ func builderForJoin(c *rewrite.Change) error {
 	c.Replace(list.join, b+".String()")
 	c.Describef("write the parts to a strings.Builder, without the slice %s", v.Name())
 	return nil
-}
-
-// alwaysJoined reports whether no branch or jump lies between a list and its Join.
-func alwaysJoined(p facts.Package, list joinList) bool {
-	join := p.CursorOf(list.join)
-	for stmt, ok := list.decl, true; ok; stmt, ok = stmt.NextSibling() {
-		if stmt.Contains(join) {
-			return syntax.AlwaysEvaluated(join, stmt)
-		}
-		if maySkipRest(stmt) {
-			break
-		}
-	}
-	return false
 }
 
 // fillAt matches "v = append(v, s)" and "v[i] = s".
@@ -171,76 +152,4 @@ func separatorTest(c *rewrite.Change, list joinList, b string) (string, error) {
 		c.Replace(loop.Key, key)
 	}
 	return key + " > 0", nil
-}
-
-// builderForField gathers what a loop adds to a field, and adds it at once.
-// Nothing in the loop may be able to see the field, or to end it early.
-func builderForField(c *rewrite.Change) error {
-	stmt, _ := syntax.StatementOf(c.At)
-	assign, ok := stmt.Node().(*ast.AssignStmt)
-	loops := syntax.LoopsAround(stmt)
-	if !ok || assign.Tok != token.ADD_ASSIGN || !types.Identical(c.Info.TypeOf(assign.Lhs[0]), types.Typ[types.String]) || len(loops) == 0 {
-		return rewrite.ErrNoMatch
-	}
-	v, field := c.RootOf(assign.Lhs[0])
-	if v == nil || field == "" {
-		return rewrite.ErrNoMatch
-	}
-	loop, name := loops[0], c.Text(assign.Lhs[0])
-	parts := fmtparts.PartsOf(c.Package, assign.Rhs[0])
-	// With a nil pointer, the loop panics only if it gets as far as the field.
-	sure := !syntax.Is[*types.Pointer](v.Type().Underlying()) || c.NotNil(v, loop)
-	if len(parts) == 0 || len(parts) > maxWrites || !invariantName(c.Package, v, loop) || !cannotObserve(c.Package, assign, loop) ||
-		!sure && !hasText(c.Package, parts) {
-		return rewrite.Declinef("other code could see %s while the loop runs, or end the loop early", name)
-	}
-	if !isCopy(c.Package, parts) && runsAtEachLevel(c.Target) {
-		return errCopiesAtEachLevel
-	}
-	b := c.Fresh("b", "sb", "added")
-	c.InsertBefore(loop, "var "+b+" "+c.Std("strings", "Builder"))
-	c.Expand(assign, writes(c, b, parts, stmt)...)
-	c.InsertAfter(syntax.Labelled(loop), "if "+b+".Len() > 0 {\n"+name+" += "+b+".String()\n}")
-	c.Describef("gather the additions to %s in a strings.Builder", name)
-	return nil
-}
-
-// invariantName reports whether v is one variable, never assigned, throughout a loop.
-func invariantName(p facts.Package, v *types.Var, loop syntax.Cursor) bool {
-	return !syntax.Within(v.Pos(), loop.Node()) && (!syntax.Is[*types.Pointer](v.Type().Underlying()) || p.AssignedOnce(v))
-}
-
-// cannotObserve reports whether a loop always ends normally, does nothing that
-// others can see, and reads no struct or string through a pointer, apart from
-// the left side of one assignment.
-func cannotObserve(p facts.Package, assign *ast.AssignStmt, loop syntax.Cursor) bool {
-	root, _ := p.RootOf(assign.Lhs[0])
-	if !syntax.Is[*ast.RangeStmt](loop.Node()) || maySkipRest(loop) {
-		return false
-	}
-	return p.EffectsBy(loop.Node(), func(c syntax.Cursor) facts.Effect {
-		does := p.OuterEffect(c)
-		switch n := c.Node().(type) {
-		case *ast.RangeStmt:
-			// The elements are not structs, so the field is not among them.
-			if slice, ok := p.Under(n.X).(*types.Slice); ok && syntax.Is[*types.Basic](slice.Elem().Underlying()) {
-				return 0
-			}
-		case ast.Expr:
-			if syntax.Within(n.Pos(), assign.Lhs[0]) {
-				return 0
-			}
-			if p.Variable(n) == root {
-				return facts.Reads
-			}
-		}
-		return does
-	}) == 0
-}
-
-// maySkipRest reports whether a statement may return, or jump past what follows it.
-func maySkipRest(stmt syntax.Cursor) bool {
-	return slices.ContainsFunc(syntax.ExitsOf(stmt), func(exit syntax.Cursor) bool {
-		return syntax.Is[*ast.ReturnStmt](exit.Node()) || syntax.JumpsPast(exit, stmt)
-	})
 }

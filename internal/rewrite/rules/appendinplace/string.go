@@ -5,6 +5,7 @@ import (
 	"go/token"
 	"go/types"
 	"slices"
+	"strings"
 
 	"golang.org/x/tools/go/ast/edge"
 
@@ -67,25 +68,26 @@ func grownString(c *rewrite.Change) (v *types.Var, loop syntax.Cursor, looped bo
 		err = rewrite.Declinef("%s is shared with a closure or a pointer", v.Name())
 	}
 	for _, use := range c.Uses(v) {
-		if g, ok := growthAt(c.Package, use.Parent(), v); ok && err == nil && mayPassThrough(c.Package, g, v) && runsAtEachLevel(c.Target) {
-			err = errCopiesAtEachLevel
+		if g, ok := growthAt(c.Package, use.Parent(), v); ok && err == nil && mayPassThrough(c.Package, g, v) {
+			err = errPassedAlong(v)
 		}
 	}
 	return v, loop, looped, err
 }
 
 // A builder copies each piece once, where concatenation copied all earlier ones
-// again. But to add a string to an empty one copies nothing. The rule lets that
-// cost one copy of the result, and no more: not one for each level of a recursion,
-// nor one for each call that adds nothing to the string that it is given.
-var errCopiesAtEachLevel = rewrite.Declinef("a string of one piece, which is now passed along, would be copied at each level of a recursion")
-
-func runsAtEachLevel(t rewrite.Target) bool { return t.MayRecurse(t.Func) || t.ServesRecursion(t.Func) }
+// again. But to add a string to an empty one, or to join a list of one, copies nothing,
+// however long the string is.
+func errPassedAlong(v *types.Var) error {
+	return rewrite.Declinef("a long string that is all of %s is now passed along, and would be copied", v.Name())
+}
 
 // isCopy reports whether the old code pays for every byte of some parts, or they
 // are a constant.
 func isCopy(pkg facts.Package, parts []fmtparts.Part) bool {
-	return hasText(pkg, parts) || !slices.ContainsFunc(parts, func(p fmtparts.Part) bool { return p.Kind == fmtparts.StringPart && mayBeLong(pkg, p) })
+	return hasText(pkg, parts) || !slices.ContainsFunc(parts, func(p fmtparts.Part) bool {
+		return p.Kind == fmtparts.StringPart && mayBeLong(pkg, p) && !strings.HasPrefix(pkg.Callee(p.Operand), "fmt.Sprint")
+	})
 }
 
 // hasText reports whether some parts are never empty, whatever a constant is changed to.
@@ -109,7 +111,11 @@ func mayPassThrough(p facts.Package, g growth, v *types.Var) bool {
 			}
 		}
 	}
-	return !isCopy(p, partsAdded(p, g)) && (p.Initializer(v) == nil || !hasText(p, fmtparts.PartsOf(p, p.Initializer(v))))
+	restarts := slices.ContainsFunc(p.Uses(v), func(use syntax.Cursor) bool {
+		_, grows := growthAt(p, use.Parent(), v)
+		return p.AccessAt(use) == facts.Assigned && !grows
+	})
+	return !isCopy(p, partsAdded(p, g)) && (restarts || p.Initializer(v) == nil || !hasText(p, fmtparts.PartsOf(p, p.Initializer(v))))
 }
 
 func errNeedlessCopy(v *types.Var) error {

@@ -5,7 +5,6 @@ import (
 	"go/ast"
 	"go/types"
 	"slices"
-	"strings"
 
 	"golang.org/x/tools/go/ast/edge"
 
@@ -25,22 +24,13 @@ unexported one returns the struct itself, and its callers take the address:
 	func newLexer(s string) *lexer       →  func newLexer(s string) lexer
 	l := newLexer(s); run(l)             →  l := newLexer(s); run(&l)
 
-That is declined if the struct holds a lock, if the constructor shares the
-pointer, or if a caller could see a nil result.
-
-Any other constructor keeps its signature and is split, so that the part that
-allocates is small enough to inline:
-
-	func NewLexer(s string) *Lexer {
-	    return initLexer(new(Lexer), s)
-	}
-
-That is declined if the constructor calls recover, or any code that could look at
-the stack. Neither is done for a struct of over 256 bytes.`,
-	Forms: []rewrite.Form{returnByValue, splitConstructor},
-	// What the struct points to may stay on the stack with it.
-	Unescapes: true,
+That is declined if the struct holds a lock or is over 256 bytes, if the
+constructor shares the pointer, or if a caller could see a nil result.`,
+	Forms: []rewrite.Form{returnByValue},
 }
+
+// maxStruct bounds, in bytes, what is copied at each return.
+const maxStruct = 256
 
 // returnedStruct returns the type that the site makes, and the position among
 // the function's results at which a pointer to it is returned.
@@ -105,7 +95,7 @@ func returnByValue(c *rewrite.Change) error {
 		return rewrite.Declinef("the results of %s are named", c.Func.Name())
 	case syntax.Defers(c.Func.Cursor):
 		return rewrite.Declinef("%s returns nil if a deferred call recovers", c.Func.Name())
-	case stdlib.MustNotCopy(t) || !c.Fits(t, rewrite.MaxUnescaped):
+	case stdlib.MustNotCopy(t) || !c.Fits(t, maxStruct):
 		return rewrite.Declinef("the struct is large, or must not be copied")
 	}
 	typeName := c.Text(results[k].Type.(*ast.StarExpr).X)
@@ -227,96 +217,4 @@ func receiveValue(c *rewrite.Change, call syntax.Cursor, k int, mayFail bool) er
 		}
 	}
 	return nil
-}
-
-// splitConstructor moves the body to a function that fills in a struct. That
-// is safe because the site runs at most once in a call, so one zeroed struct can be
-// made in advance, and nothing in the body can see the extra frame. The struct is
-// small, since it may land in any caller's frame, or be made for a call that fails.
-func splitConstructor(c *rewrite.Change) error {
-	t, k, ok := returnedStruct(c)
-	e, _ := c.At.Node().(ast.Expr)
-	decl := c.Func.Decl
-	if !ok || !c.MakesPointer(e) || callersLetItGo(c) || slices.ContainsFunc(c.Ways(), func(way result.Way) bool { return way.Cause != result.Returned }) {
-		return rewrite.ErrNoMatch
-	}
-	switch {
-	case facts.IsGeneric(c.Func) || decl.Doc != nil && strings.Contains(c.Text(decl.Doc), "//go:"):
-		return rewrite.Declinef("%s is generic, or has a compiler directive", c.Func.Name())
-	case !c.Fits(t, rewrite.MaxUnescaped):
-		return rewrite.Declinef("the struct is too large for every caller's stack")
-	case c.SeesCallers(decl.Body):
-		return rewrite.Declinef("%s may depend on its place on the stack", c.Func.Name())
-	case syntax.Repeats(c.At, decl.Body.Pos()) || syntax.HasGoto(c.Func.Cursor):
-		return rewrite.Declinef("%s may run more than once in a call", c.Brief(e))
-	}
-	for at, ret := range syntax.Nodes[*ast.ReturnStmt](c.Func.Cursor) {
-		if syntax.FuncOf(at) != c.Func.Cursor || len(ret.Results) == 0 {
-			continue
-		}
-		if other := ret.Results[min(k, len(ret.Results)-1)]; other != e && !c.Info.Types[other].IsNil() && (c.Local(other) == nil || c.Local(other) != c.SiteVariable()) {
-			return rewrite.Declinef("%s would pay for a struct that it does not use", c.Brief(ret))
-		}
-	}
-	receiver, forwarded, ok := c.Forwarding(decl)
-	if !ok {
-		return rewrite.Declinef("a parameter of %s has no name", c.Func.Name())
-	}
-	name, err := fillInPlace(c, e, t)
-	if err != nil {
-		return err
-	}
-	typeName := c.GlobalType(t)
-	params := strings.TrimSpace(c.File.Between(decl.Type.Params.Opening+1, decl.Type.Params.Closing))
-	wishes := []string{rewrite.Camel("init", rewrite.TypeWord(t)), rewrite.Camel(decl.Name.Name, "into")}
-	if !strings.HasPrefix(rewrite.Camel(decl.Name.Name), "new") {
-		wishes = wishes[1:]
-	} else if made := decl.Name.Name[len("new"):]; strings.EqualFold(made, rewrite.TypeWord(t)) {
-		wishes[0] = "init" + made // as in initJSONEncoder
-	}
-	c.MovesCodeOutOf(decl)
-	inner := c.FreshGlobal(wishes...)
-	c.Insert(decl.Body.Lbrace+1, "\nreturn "+receiver+inner+"("+strings.Join(append([]string{c.Builtin("new") + "(" + typeName + ")"}, forwarded...), ", ")+")\n}\n\n"+
-		rewrite.CommentLines(inner+" does the work of "+decl.Name.Name+", which is kept small enough to inline so that the "+typeName+" can stay on its caller's stack.")+
-		c.File.Between(decl.Pos(), decl.Name.Pos())+inner+"("+name+" *"+typeName+", "+params+") "+c.Text(decl.Type.Results)+" {")
-	c.Describef("split %s so that it inlines", c.Func.Name())
-	return nil
-}
-
-// fillInPlace makes the site fill a zeroed struct, and returns the pointer's name.
-func fillInPlace(c *rewrite.Change, e ast.Expr, t types.Type) (string, error) {
-	value := pointedValue(c, e)
-	if v, def, ok := c.SoleDeclaration(c.At); ok && def.Parent().Node() == c.Func.Decl.Body {
-		if hidden := c.Lookup(v.Name(), def.Node().Pos()); hidden != nil && c.RefersTo(c.Func.Decl, hidden) {
-			return "", rewrite.Declinef("%s cannot become a parameter", v.Name())
-		}
-		if strings.HasSuffix(value, "{}") && !commented(c, def.Node()) {
-			c.Remove(def.Node())
-		} else {
-			c.Replace(def.Node(), "*"+v.Name()+" = "+value)
-		}
-		return v.Name(), nil
-	}
-	alone := false
-	switch stmt := c.At.Parent().Node().(type) {
-	case *ast.ReturnStmt:
-		alone = !slices.ContainsFunc(stmt.Results, func(other ast.Expr) bool { return other != e && c.Effects(other) != 0 })
-	case *ast.AssignStmt:
-		alone = len(stmt.Lhs) == 1 && syntax.Is[*ast.Ident](stmt.Lhs[0])
-	}
-	if !alone {
-		return "", rewrite.Declinef("%s cannot move to a statement of its own", c.Brief(e))
-	}
-	name := c.Fresh(rewrite.Camel(rewrite.TypeWord(t))[:1], rewrite.Camel(rewrite.TypeWord(t)), "dst")
-	c.InsertBefore(c.At.Parent(), "*"+name+" = "+value)
-	c.Replace(e, name)
-	return name, nil
-}
-
-// commented reports whether a statement has a comment above it, or after it.
-func commented(c *rewrite.Change, stmt ast.Node) bool {
-	f := c.FileOf(stmt.Pos())
-	return c.StartWithComment(stmt) != stmt.Pos() || slices.ContainsFunc(f.AST.Comments, func(group *ast.CommentGroup) bool {
-		return f.Line(group.Pos()) == f.Line(stmt.End())
-	})
 }

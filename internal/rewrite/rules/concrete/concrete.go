@@ -38,8 +38,7 @@ A parameter changes its type only if that is an interface of package io, and the
 function is unexported, is never used as a value, and gets that one type from
 every caller, tests included. It is declined if the function compares the
 parameter, assigns it or asserts its type.`,
-	Forms:     []rewrite.Form{callConcrete},
-	Unescapes: true,
+	Forms: []rewrite.Form{callConcrete},
 }
 
 // callConcrete narrows the interfaces around the site, and then replaces the

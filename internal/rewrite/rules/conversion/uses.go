@@ -93,53 +93,22 @@ func callWithoutCopy(c *rewrite.Change, use syntax.Cursor, operand ast.Expr, raw
 		return func() { c.Replace(use.Node(), raw) }
 	case back == facts.StringText && types.Identical(c.Info.TypeOf(call), types.Typ[types.String]) && types.Identical(c.Info.TypeOf(call), c.Info.TypeOf(operand)) && syntax.Is[*ast.Ident](use.Node()):
 		return func() { c.ReplaceExpr(at, cloned(c, at, raw)) }
-	case name == "bytes.NewReader" || name == "bytes.NewBuffer":
-		// The reader is used later, and would see a change to a variable's bytes.
-		if v := c.Local(syntax.ExprAt(use)); consumedHere(c.Package, at.Parent()) && (v == nil || len(c.Uses(v)) == 1) {
-			return func() { c.Replace(call, c.Std("strings", "NewReader")+"("+raw+")") }
-		}
 	case name == "(*bytes.Buffer).WriteString" && !neverRead(c.Package, call.Fun) && (c.Local(syntax.Sliced(operand)) == nil || !c.OwnsArray(c.Local(syntax.Sliced(operand)))):
 		// Growing may slide the unread bytes over those that were read, and
 		// the operand could be some of them.
 	case strings.HasPrefix(name, "strings.Trim") || strings.HasPrefix(name, "bytes.Trim"):
 		// The twin gives a part of its operand, which the next call may take as it is.
 		// The part is no copy, so it must be read before other code can run.
-		if text, ok := twinCall(c, call, use.Node(), raw); ok && c.LaterAction(at) == nil && !strings.HasPrefix(c.Callee(syntax.Outer(at).Parent().Node()), "bytes.New") {
+		if text, ok := twinCall(c, call, use.Node(), raw); ok && c.LaterAction(at) == nil {
 			apply, _ := withoutCopy(c, syntax.Outer(at), operand, text(), kind)
 			return apply
 		}
 	case !stdlib.Twins[name].YieldsText:
 		if text, ok := twinCall(c, call, use.Node(), raw); ok {
-			return func() {
-				// A regexp keeps its input in a pooled machine, and on some systems a write escapes too.
-				if kind == facts.StringText && (strings.HasPrefix(name, "(*regexp.") || strings.HasPrefix(name, "(*os.")) {
-					c.Fail(c.KeepsOffHeap(operand))
-				}
-				c.Replace(call, text())
-			}
+			return func() { c.Replace(call, text()) }
 		}
 	}
 	return nil
-}
-
-// consumedHere reports whether the call at c is a plain consumer that is done with
-// its reader when the function returns, and so needs no copy of the text.
-func consumedHere(p facts.Package, c syntax.Cursor) bool {
-	name := p.Callee(c.Node())
-	if !slices.Contains(stdlib.PlainConsumers, name) || syntax.RunsLater(c) {
-		return false
-	}
-	mentions := []syntax.Cursor{c}
-	if v, _, ok := p.SoleDeclaration(c); ok {
-		mentions = p.Uses(v)
-	}
-	return strings.HasSuffix(name, ".ReadAll") || !slices.ContainsFunc(mentions, func(use syntax.Cursor) bool {
-		if use.ParentEdgeKind() != edge.SelectorExpr_X || syntax.FuncOf(use) != syntax.FuncOf(c) {
-			return true
-		}
-		called := use.Parent().ParentEdgeKind() == edge.CallExpr_Fun && !syntax.RunsLater(use.Parent().Parent())
-		return !called && (!p.SelectsField(use) || p.AccessAt(use.Parent()) == facts.Addressed)
-	})
 }
 
 // neverRead reports whether a method's receiver is a local buffer that only

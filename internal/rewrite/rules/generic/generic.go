@@ -37,8 +37,7 @@ replaced only if the call is its one use, so that it can go.
 It is declined if the comparison uses the indexes for anything but the two
 elements, may change them, or ends in anything but one < or >; and if an element
 is large or holds a lock. It needs Go 1.21.`,
-	Forms:     []rewrite.Form{callGenericTwin},
-	Unescapes: true,
+	Forms: []rewrite.Form{callGenericTwin},
 }
 
 var sortTwins = map[string]string{

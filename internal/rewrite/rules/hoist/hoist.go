@@ -20,15 +20,14 @@ var Rule = &rewrite.Rule{
 	Name:  "hoist",
 	Title: "Make what never changes only once",
 	Manual: `A value that is made from constants moves to package level: regexps,
-replacers, pure calls, and tables that are only read, even if a loop fills them.
+replacers, pure calls of the standard library, and tables that are only read.
 
 	re := regexp.MustCompile("^a+$")      →  var validRe = regexp.MustCompile("^a+$")
 	ok, _ := regexp.MatchString("^a", s)  →  ok := validRe.MatchString(s)
 	names := map[int]string{1: "one"}     →  var names = map[int]string{1: "one"}
 
-A list of patterns that a loop compiles becomes a list of regexps. If making the
-value could panic, as for a pattern that is put together, sync.OnceValue makes it
-when it is first needed.
+A list of patterns that a loop compiles becomes a list of regexps. A pattern that
+is put together could panic, so sync.OnceValue compiles it when it is first needed.
 
 A pure expression whose operands a loop does not change moves out of the loop.
 Pure means concatenation, conversions, most of strings, bytes, strconv and
@@ -49,7 +48,7 @@ It declines if the value could be changed, kept, returned or compared; if a
 constant pattern does not compile; if a package-level value may be over 64 KiB;
 and if another package-level variable could use the function before the new one
 is ready, or be initialised in another order.`,
-	Forms: []rewrite.Form{hoistPatternList, hoistRegexpCall, hoistToPackage, hoistFilledTable, hoistFromLoop},
+	Forms: []rewrite.Form{hoistPatternList, hoistRegexpCall, hoistToPackage, hoistFromLoop},
 }
 
 // hoistable returns the expressions that could be made once to be rid of the
@@ -236,7 +235,7 @@ func moveOut(c *rewrite.Change, at, loop syntax.Cursor) error {
 	e := at.Node().(ast.Expr)
 	v, stmt := holdingVariable(c, at)
 	var name, above, after string
-	if v != nil && onlyMeaning(c.Package, v, c.Func.Cursor) && c.Lookup(v.Name(), loop.Node().Pos()) == nil {
+	if v != nil && c.OnlyMeaning(v, c.Func.Cursor) && c.Lookup(v.Name(), loop.Node().Pos()) == nil {
 		name = v.Name()
 	} else {
 		name, v = c.Fresh(rewrite.NamesFor(c.Package, e)...), nil
@@ -317,14 +316,4 @@ func unsetValue(p facts.Package, e ast.Expr) string {
 		return "nil"
 	}
 	return ""
-}
-
-// onlyMeaning reports whether v's name means nothing else below root.
-func onlyMeaning(p facts.Package, v *types.Var, root syntax.Cursor) bool {
-	for at, id := range syntax.Nodes[*ast.Ident](root) {
-		if id.Name == v.Name() && at.ParentEdgeKind() != edge.SelectorExpr_Sel && p.Info.ObjectOf(id) != v {
-			return false
-		}
-	}
-	return true
 }

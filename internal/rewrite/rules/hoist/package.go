@@ -41,7 +41,9 @@ func hoistToPackage(c *rewrite.Change) error {
 			name := c.FreshGlobal(globalNames(c, e)...)
 			c.Replace(e, name+"()")
 			c.Describef("make %s once, when it is first needed", c.Brief(e))
-			declareOnce(c, name, c.Info.TypeOf(e), "return "+standalone(c, e))
+			code := standalone(c, e)
+			// If it panics, every call does, and not the start of the program.
+			c.Declare("var " + name + " = " + c.Std("sync", "OnceValue") + "(func() " + c.GlobalType(c.Info.TypeOf(e)) + " {\nreturn " + code + "\n})")
 			return nil
 		}
 		v, stmt := holdingVariable(c, at)
@@ -62,43 +64,32 @@ func hoistToPackage(c *rewrite.Change) error {
 // maxKept bounds the bytes, and the elements, of a value that is kept for good.
 const maxKept = 1 << 16
 
-// smallEnoughToKeep declines if fixed code may build a large value. It builds the
-// same one for any input, so the measured size counts. That is the size of one
-// allocation, and so the two largest sizes in the code count too, as for a grid.
-func smallEnoughToKeep(c *rewrite.Change, code ...ast.Node) error {
-	sizes := []int64{1, 1}
-	for _, n := range code {
-		for at := range c.CursorOf(n).Preorder() {
-			parent := at.Parent()
-			call, _ := parent.Node().(*ast.CallExpr)
-			if at.ParentEdgeKind() == edge.RangeStmt_X || parent.ParentEdgeKind() == edge.ForStmt_Cond || parent.Parent().ParentEdgeKind() == edge.ForStmt_Init ||
-				call != nil && (c.Callee(call) == "make" || strings.HasSuffix(c.Callee(call), ".Repeat") || callsOwn(c.Package, call)) {
-				sizes = append(sizes, source.ConstantInt(c.Info, syntax.ExprAt(at)))
+// smallEnoughToKeep declines if a fixed expression may build a large value. It builds
+// the same one for any input, so the measured size counts. That is the size of one
+// allocation, and so the product of the counts in the code counts too.
+func smallEnoughToKeep(c *rewrite.Change, e ast.Expr) error {
+	product := int64(1)
+	for _, call := range syntax.Nodes[*ast.CallExpr](c.CursorOf(e)) {
+		if strings.HasSuffix(c.Callee(call), ".Repeat") {
+			n, known := c.ConstInt(call.Args[len(call.Args)-1])
+			if product *= max(n, 1); !known || n > maxKept || product > maxKept {
+				product = maxKept + 1
 			}
 		}
 	}
-	slices.Sort(sizes)
-	if n := len(sizes); c.Site.MaxSize > maxKept || sizes[n-1] > maxKept/sizes[n-2] {
+	if max(product, c.Site.MaxSize) > maxKept {
 		return rewrite.Declinef("the value may be large, and would never be freed")
 	}
 	return nil
 }
 
-// worthOnce reports whether a fixed expression that could panic is one of the
-// user's own calls, or a regexp whose pattern is put together.
+// worthOnce reports whether e is a regexp whose pattern is put together.
 func worthOnce(c *rewrite.Change, e ast.Expr) bool {
-	if c.Callee(e) == "regexp.MustCompile" {
-		_, known := fixedString(c, e.(*ast.CallExpr).Args[0])
-		return !known && c.Allows("go1.21")
+	if c.Callee(e) != "regexp.MustCompile" {
+		return false
 	}
-	return callsOwn(c.Package, e) && c.Allows("go1.21")
-}
-
-// declareOnce declares a function that runs code at its first call. If that
-// panics, every call does, and not the start of the program.
-func declareOnce(c *rewrite.Change, name string, t types.Type, code string) {
-	c.Needs("go1.21", "sync.OnceValue")
-	c.Declare("var " + name + " = " + c.Std("sync", "OnceValue") + "(func() " + c.GlobalType(t) + " {\n" + code + "\n})")
+	_, known := fixedString(c, e.(*ast.CallExpr).Args[0])
+	return !known && c.Allows("go1.21")
 }
 
 // callsOwn reports whether e calls a function of the user's, whose result
@@ -114,18 +105,19 @@ func isFixedVariable(p facts.Package, v *types.Var) bool {
 	return v.Pkg() == p.Pkg.Types && !facts.Constrained(p.FileOf(v.Pos())) && p.Info.Types[p.OnlyValue(v)].Value != nil && !syntax.HasReferences(v.Type())
 }
 
-// isFixed reports whether e is made of constants by literals and pure calls.
+// isFixed reports whether e is made of constants by literals and pure calls. The
+// user's own functions are left out: how much they build, and for how long, is unknown.
 func isFixed(c *rewrite.Change, e ast.Expr) bool {
 	fixed := true
 	c.CursorOf(e).Inspect(nil, func(at syntax.Cursor) bool {
 		switch n := at.Node().(type) {
 		case *ast.FuncLit:
-			fixed = fixed && standsAlone(c, at, nil) && !c.SeesCallers(n.Body) && at.ParentEdgeKind() != edge.CallExpr_Fun
+			fixed = fixed && standsAlone(c, n) && !c.SeesCallers(n.Body) && at.ParentEdgeKind() != edge.CallExpr_Fun
 			return false
 		case *ast.CallExpr:
 			_, known := c.ContractOf(n)
 			_, converts := c.Conversion(n)
-			fixed = fixed && (known && c.CallEffect(n)&facts.Stores == 0 || converts || callsOwn(c.Package, n) || c.Info.Types[n].Value != nil || strings.HasPrefix(c.Callee(n), "fmt.") && c.CallEffect(n) == 0)
+			fixed = fixed && (known && c.CallEffect(n)&facts.Stores == 0 || converts || c.Info.Types[n].Value != nil || strings.HasPrefix(c.Callee(n), "fmt.") && c.CallEffect(n) == 0)
 		case *ast.Ident:
 			obj := c.Info.Uses[n]
 			switch v, isVar := obj.(*types.Var); {
@@ -139,6 +131,16 @@ func isFixed(c *rewrite.Change, e ast.Expr) bool {
 		return fixed
 	})
 	return fixed
+}
+
+// standsAlone reports whether a function literal would mean the same at package level.
+func standsAlone(c *rewrite.Change, literal *ast.FuncLit) bool {
+	for _, id := range syntax.Nodes[*ast.Ident](c.CursorOf(literal)) {
+		if obj := c.Info.Uses[id]; obj != nil && obj.Pkg() == c.Pkg.Types && syntax.Within(obj.Pos(), c.Func.Decl) && !syntax.Within(obj.Pos(), literal) {
+			return false
+		}
+	}
+	return true
 }
 
 // localConstant returns the value of a local name that is used only once, and
@@ -239,7 +241,7 @@ func globalFor(c *rewrite.Change, v *types.Var, wishes []string) string {
 	}
 	keep := len(v.Name()) > 4 && !v.Exported() && !c.MentionedOutsideBuild(v.Name()) && types.Universe.Lookup(v.Name()) == nil
 	for _, f := range c.Pkg.Files {
-		keep = keep && onlyMeaning(c.Package, v, f.Cursor) && c.Info.Scopes[f.AST].Lookup(v.Name()) == nil
+		keep = keep && c.OnlyMeaning(v, f.Cursor) && c.Info.Scopes[f.AST].Lookup(v.Name()) == nil
 	}
 	if keep {
 		return v.Name()

@@ -54,8 +54,21 @@ func hoistRegexpCall(c *rewrite.Change) error {
 	return nil
 }
 
-// matchWith turns "ok, err := regexp.Match(pattern, s)" into "ok := re.Match(s)".
+// matchWith turns "ok, err := regexp.Match(pattern, s)" into "ok := re.Match(s)",
+// or into "return re.Match(s), nil" if that is all that is left to do.
 func matchWith(c *rewrite.Change, re, method string, assign *ast.AssignStmt, call *ast.CallExpr) {
+	if v := c.Local(assign.Lhs[0]); v != nil && v.Pos() == assign.Pos() && len(c.Uses(v)) == 1 && !c.Replaced(c.Uses(v)[0].Node()) && syntax.InBlock(c.At.Parent()) {
+		next, _ := c.At.Parent().NextSibling()
+		for c.Replaced(next.Node()) {
+			next, _ = next.NextSibling()
+		}
+		if ret, ok := next.Node().(*ast.ReturnStmt); ok && len(ret.Results) == 2 && ret.Results[0] == c.Uses(v)[0].Node() &&
+			(c.Info.Types[ret.Results[1]].IsNil() || c.Replaced(ret.Results[1])) && c.VisibleAt(call.Args[1], ret.Pos()) {
+			c.MergeInto(assign, next)
+			c.Replace(ret.Results[0], re+"."+method+"("+c.Text(call.Args[1])+")")
+			return
+		}
+	}
 	op := ":="
 	if id, ok := assign.Lhs[0].(*ast.Ident); !ok || c.Info.Defs[id] == nil || id.Name == "_" {
 		op = "="
@@ -168,7 +181,7 @@ func literalBehind(c *rewrite.Change, e ast.Expr) (list *ast.CompositeLit, decl 
 // rangeOverRegexps makes the loop's variable stand for a call of MustCompile.
 func rangeOverRegexps(c *rewrite.Change, loop *ast.RangeStmt, call *ast.CallExpr) {
 	v, stmt := holdingVariable(c, c.At)
-	if v != nil && onlyMeaning(c.Package, v, c.CursorOf(loop)) && c.Allows("go1.22") {
+	if v != nil && c.OnlyMeaning(v, c.CursorOf(loop)) && c.Allows("go1.22") {
 		c.MergeInto(stmt.Node(), c.CursorOf(loop))
 		c.Replace(loop.Value, v.Name())
 		return

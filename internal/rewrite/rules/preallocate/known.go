@@ -40,7 +40,7 @@ func (k *counter) mayChange(e ast.Expr, end token.Pos, shared bool) bool {
 // region evaluates in any case.
 func (k *counter) known(e ast.Expr, first bool) bool {
 	does := k.EffectsAt(e, k.before)
-	if does&(facts.Stores|facts.Acts) != 0 || does&facts.Panics != 0 && (!first || !k.nothingBetween()) && !k.panicsAnyway(e) {
+	if does&(facts.Stores|facts.Acts) != 0 || does&facts.Panics != 0 && (!first || !k.nothingBetween()) {
 		return false
 	}
 	usesEach := false
@@ -102,22 +102,6 @@ func (k *counter) otherEffects(code ...syntax.Cursor) facts.Effect {
 		})
 	}
 	return all
-}
-
-// panicsAnyway reports whether e can panic only on a nil element, on which the
-// region would panic too, before it does anything that others can see.
-func (k *counter) panicsAnyway(e ast.Expr) bool {
-	stmt, _ := syntax.StatementOf(k.CursorOf(e))
-	if k.each == nil || stmt.Parent().Node() != k.each.Body || !k.onlyFollows(e) || k.CursorOf(k.each).Parent() != k.region[0].Parent() ||
-		k.before != k.region[0] && !k.nothingBetween() {
-		return false
-	}
-	return !slices.ContainsFunc(k.region, func(root syntax.Cursor) bool {
-		for range root.Preorder((*ast.BranchStmt)(nil), (*ast.ReturnStmt)(nil), (*ast.ForStmt)(nil)) {
-			return true
-		}
-		return !k.onlyFollows(root.Node())
-	})
 }
 
 // isOwnWork reports whether c is one of the additions, or formats a value in
@@ -279,18 +263,4 @@ func elementsOf(t types.Type) []types.Type {
 		return []types.Type{t.Key(), t.Elem()}
 	}
 	return nil
-}
-
-// onlyFollows reports whether n, apart from the region's own work, does nothing that
-// others can see, and can panic only on a nil pointer.
-func (k *counter) onlyFollows(n ast.Node) bool {
-	return k.EffectsBy(n, func(c syntax.Cursor) facts.Effect {
-		if k.isOwnWork(c) {
-			return 0
-		}
-		if sel, ok := c.Node().(*ast.SelectorExpr); ok && k.Derefs(sel) {
-			return k.OuterEffect(c) &^ facts.Panics
-		}
-		return k.OuterEffect(c)
-	})&^facts.Reads == 0
 }

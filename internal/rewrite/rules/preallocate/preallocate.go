@@ -28,8 +28,7 @@ added, it is made with room for that:
 
 It counts range loops, counted for loops and nested loops, and adds up the
 lengths of elements in a pass of its own. The slice can also be a named result,
-or a field of a struct that the function has just made. One that a loop prepends
-to is appended to instead, and reversed afterwards. A slice that was nil when
+or a field of a struct that the function has just made. A slice that was nil when
 nothing was added still is, and a size that could be negative or overflow is
 guarded.
 
@@ -43,7 +42,7 @@ It also declines a capacity that you chose; a slice that anything else can hold
 while it grows, or that leaves the function with an inexact size; and a size that
 cannot be known without a call, a panic, or a read of shared memory ahead of its
 lock.`,
-	Forms: []rewrite.Form{presizeSlice, presizeMap, presizeBuffer, appendThenReverse},
+	Forms: []rewrite.Form{presizeSlice, presizeMap, presizeBuffer},
 }
 
 var errUnknownSize = rewrite.Declinef("it cannot be known in advance how much is sure to be added")
@@ -264,73 +263,4 @@ func (k *counter) written(add syntax.Cursor) (size, bool) {
 		return k.length(call.Args[len(call.Args)-1], false)
 	}
 	return size{}, false
-}
-
-// appendThenReverse handles "v = append([]T{x}, v...)" in a loop, which copies
-// all of v in each round. Nothing sees v between the first append and the reversal,
-// and the appends allocate less than the copies did.
-func appendThenReverse(c *rewrite.Change) error {
-	stmt, _ := syntax.StatementOf(c.At)
-	assign, ok := stmt.Node().(*ast.AssignStmt)
-	if !ok || assign.Tok != token.ASSIGN || len(assign.Lhs) != 1 || c.Callee(assign.Rhs[0]) != "append" {
-		return rewrite.ErrNoMatch
-	}
-	call, v := assign.Rhs[0].(*ast.CallExpr), c.Local(assign.Lhs[0])
-	head, ok := call.Args[0].(*ast.CompositeLit)
-	if !ok || len(head.Elts) != 1 || !call.Ellipsis.IsValid() || v == nil || c.Local(call.Args[1]) != v ||
-		c.At.Node() != call && c.At.Node() != head {
-		return rewrite.ErrNoMatch
-	}
-	loops := slices.DeleteFunc(syntax.LoopsAround(stmt), func(loop syntax.Cursor) bool { return syntax.Within(v.Pos(), syntax.LoopBody(loop).Node()) })
-	if len(loops) == 0 || syntax.Within(v.Pos(), loops[len(loops)-1].Node()) {
-		return rewrite.ErrNoMatch
-	}
-	loop := loops[len(loops)-1]
-	if err := checkOnlyPrepends(c, v, assign, loop); err != nil {
-		return err
-	}
-	c.Needs("go1.21", "slices.Reverse")
-	// A comment on the statement is about the order, which the reversal now makes.
-	whole := syntax.Span{From: c.StartWithComment(assign), To: c.EndWithComment(assign)}
-	if rewrite.DirectiveCommentRE.MatchString(c.Text(whole)) {
-		return rewrite.Declinef("a linter's directive would lose its code")
-	}
-	c.ReplaceRange(whole.From, assign.Pos(), "")
-	c.ReplaceRange(call.Pos(), whole.To, "append("+v.Name()+", "+c.ElementList(head)+")")
-	after := c.File.Between(whole.From, assign.Pos()) + c.Std("slices", "Reverse") + "(" + v.Name() + ")" + c.File.Between(assign.End(), whole.To)
-	if v.Kind() == types.ResultVar || slices.ContainsFunc(c.Uses(v), func(use syntax.Cursor) bool {
-		return use.Node().Pos() >= loop.Node().End() && (c.AccessAt(use) != facts.Loaded || c.ShowsCapacity(use))
-	}) {
-		// Less than the array's size again is hidden, and kept alive.
-		after += "\n" + v.Name() + " = " + c.Std("slices", "Clip") + "(" + v.Name() + ")"
-	}
-	c.InsertAfter(syntax.Labelled(loop), after)
-	c.Describef("append to %s, and reverse it once", v.Name())
-	return nil
-}
-
-// checkOnlyPrepends declines unless v starts empty, and up to the end of a loop only
-// one assignment has anything to do with its elements.
-func checkOnlyPrepends(c *rewrite.Change, v *types.Var, assign *ast.AssignStmt, loop syntax.Cursor) error {
-	init, fn := c.Initializer(v), syntax.FuncOf(loop)
-	empty := init != nil && c.StartsEmpty(init) || c.Callee(init) == "make" && c.Text(init.(*ast.CallExpr).Args[1]) == "0" || c.StartsZero(v)
-	if !empty || c.Volatile(v) || c.Captured(loop, v) {
-		return rewrite.Declinef("%s may not start empty, or is shared", v.Name())
-	}
-	if hasExplicitCapacity(c.Package, init) {
-		return rewrite.Declinef("%s already has a capacity", v.Name())
-	}
-	if syntax.HasGoto(fn) || v.Kind() == types.ResultVar && syntax.Defers(fn) || slices.ContainsFunc(syntax.ExitsOf(loop), func(exit syntax.Cursor) bool {
-		return syntax.JumpsPast(exit, loop) || v.Kind() == types.ResultVar && syntax.IsBareReturn(exit)
-	}) {
-		return rewrite.Declinef("%s could be used before it is reversed", v.Name())
-	}
-	call := assign.Rhs[0].(*ast.CallExpr)
-	for _, use := range c.Uses(v) {
-		_, counted := c.LengthCall(use)
-		if n := use.Node(); n.Pos() < loop.Node().End() && !counted && n != assign.Lhs[0] && n != call.Args[1] {
-			return rewrite.Declinef("%s could see the order of %s", c.Brief(use.Parent().Node()), v.Name())
-		}
-	}
-	return c.KeepsCapacity(c.Definition(v))
 }

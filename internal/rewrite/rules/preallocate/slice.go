@@ -101,7 +101,7 @@ func (s *grownSlice) findStart() error {
 		if s.Callee(creation) != "make" {
 			return notOurs
 		}
-		if hasExplicitCapacity(s.Package, creation) {
+		if len(creation.Args) == 3 {
 			return rewrite.Declinef("%s already has a capacity", s.Brief(s.expr))
 		}
 		if s.Text(creation.Args[1]) != "0" {
@@ -274,27 +274,5 @@ func (s *grownSlice) allocate(k *counter, decl syntax.Cursor) error {
 	default:
 		k.emit(s.region[0], total.guarded(name+" = "+made))
 	}
-	if k.exact {
-		s.dropClip()
-	}
 	return nil
-}
-
-// dropClip removes what appendThenReverse added to hide spare capacity, of which a
-// slice of an exact size has none.
-func (s *grownSlice) dropClip() {
-	reverse, ok := s.region[len(s.region)-1].NextSibling()
-	if !ok {
-		return
-	}
-	name := s.Text(s.expr)
-	if clip, ok := reverse.NextSibling(); ok && s.Text(reverse.Node()) == "slices.Reverse("+name+")" && s.Text(clip.Node()) == name+" = slices.Clip("+name+")" &&
-		s.Callee(clip.Node().(*ast.AssignStmt).Rhs[0]) == "slices.Clip" && s.StartWithComment(clip.Node()) == clip.Node().Pos() && s.EndWithComment(clip.Node()) == clip.Node().End() {
-		s.Remove(clip.Node())
-	}
-}
-
-// hasExplicitCapacity reports whether a slice is made with a capacity of its author's.
-func hasExplicitCapacity(p facts.Package, creation ast.Expr) bool {
-	return p.Callee(creation) == "make" && len(creation.(*ast.CallExpr).Args) == 3
 }

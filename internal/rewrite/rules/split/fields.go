@@ -220,11 +220,7 @@ func (f *fieldSplit) cutRepeatedly() []string {
 		code, s = append(code, rest+" := "+s), rest
 	}
 	if len(f.lengths) > 0 {
-		n := f.Fresh("n", "count", rewrite.Camel(f.parts.Name(), "count"))
-		code = append(code, n+" := "+f.count(f.Change, s))
-		for _, length := range f.lengths {
-			f.Replace(length.Node(), n)
-		}
+		code = append(code, nameCount(f.Change, f.parts, f.def, f.lengths)+" := "+f.count(f.Change, s))
 	}
 	if len(f.lasts) > 0 {
 		last := f.nameField(f.lasts, "last", map[ast.Node]bool{})
@@ -292,13 +288,8 @@ func (f *fieldSplit) adoptable(stmt syntax.Cursor, mayChange bool) bool {
 	for i, lhs := range assign.Lhs {
 		v := f.Local(lhs)
 		sole := slices.ContainsFunc(f.fields, func(uses []syntax.Cursor) bool { return len(uses) == 1 && uses[0].Node() == assign.Rhs[i] })
-		if !sole || v == nil || v.Pos() != lhs.Pos() || !mayChange && f.Reassigned(v) {
+		if !sole || v == nil || v.Pos() != lhs.Pos() || !mayChange && f.Reassigned(v) || !f.OnlyMeaning(v, f.Func.Cursor) {
 			return false
-		}
-		for _, id := range syntax.Nodes[*ast.Ident](f.Func.Cursor) {
-			if obj := f.Info.ObjectOf(id); id.Name == v.Name() && obj != v && (obj == nil || obj.Parent() != nil) {
-				return false
-			}
 		}
 	}
 	return true

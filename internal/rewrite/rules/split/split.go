@@ -37,8 +37,6 @@ Cut is not used if an index could be out of range (the panic would be lost), or 
 the separator is not a constant. A lazy loop is declined if it may change the
 bytes that it splits.`,
 	Forms: []rewrite.Form{splitInLoop, splitInExpression, splitIntoFields},
-	// No slice on the heap points into the text any more.
-	Unescapes: true,
 }
 
 // A splitting is a call of Split, Fields or one of their variants.
@@ -96,6 +94,23 @@ func (sp splitting) count(c *rewrite.Change, s string) string {
 	return fmt.Sprintf("%s(%s, %s) + 1", c.Std(sp.pkg, "Count"), s, c.Text(sp.sep))
 }
 
+// nameCount replaces each len(parts) with a variable that def is to declare, and
+// returns its name. If the code has given the length a name, that is the one.
+func nameCount(c *rewrite.Change, parts *types.Var, def syntax.Cursor, lengths []syntax.Cursor) string {
+	var name string
+	if v, stmt, ok := c.SoleDeclaration(lengths[0]); ok && stmt.Parent() == def.Parent() && syntax.InBlock(stmt) && types.Identical(v.Type(), types.Typ[types.Int]) &&
+		c.AssignedOnce(v) && c.OnlyMeaning(v, c.Func.Cursor) && !syntax.HasGoto(syntax.FuncOf(stmt)) {
+		c.MergeInto(stmt.Node(), def)
+		name, lengths = v.Name(), lengths[1:]
+	} else {
+		name = c.Fresh("n", "count", rewrite.Camel(parts.Name(), "count"))
+	}
+	for _, length := range lengths {
+		c.Replace(length.Node(), name)
+	}
+	return name
+}
+
 func (sp splitting) cut(c *rewrite.Change, s string) string {
 	var name string
 	if c.Allows("go1.18") || sp.pkg == "bytes" {
@@ -126,21 +141,9 @@ func splitInExpression(c *rewrite.Change) error {
 		return rewrite.ErrNoMatch
 	}
 	at := syntax.Outer(c.At)
-	if v, def, ok := c.SoleDeclaration(c.At); ok && syntax.InBlock(def) && sp.fn == "Fields" {
-		return countFields(c, sp, v, def)
-	}
 	parent := at.Parent()
 	switch name := c.Callee(parent.Node()); {
-	case name == "len" && sp.fn == "Fields":
-		stmt, ok := c.RoomBefore(parent, sp.call)
-		if !ok {
-			return rewrite.Declinef("there is no room for a loop before %s", c.Brief(parent.Node()))
-		}
-		n := c.Fresh("n", "count", "fields")
-		c.InsertBefore(stmt, sp.countingLoop(c, n))
-		c.Replace(parent.Node(), n)
-		c.Describef("count the fields without a slice")
-	case name == "len" && sp.limit < 0:
+	case name == "len" && sp.limit < 0 && sp.sep != nil:
 		c.ReplaceExpr(parent, sp.count(c, c.Text(sp.s)))
 		c.Describef("count the separators")
 		return sp.cuttable(c.Package)
@@ -156,31 +159,8 @@ func splitInExpression(c *rewrite.Change) error {
 		return sp.cuttable(c.Package)
 	case at.ParentEdgeKind() == edge.IndexExpr_X && sp.pkg == "strings":
 		return cutFirst(c, sp, parent)
-	default:
-		return rewrite.ErrNoMatch
 	}
-	return nil
-}
-
-func (sp splitting) countingLoop(c *rewrite.Change, n string) string {
-	return fmt.Sprintf("%[1]s := 0\nfor range %[2]s {\n%[1]s++\n}", n, sp.sequence(c))
-}
-
-// countFields handles a variable of fields that is only asked for its length.
-func countFields(c *rewrite.Change, sp splitting, v *types.Var, def syntax.Cursor) error {
-	for _, use := range c.Uses(v) {
-		length, ok := c.LengthCall(use)
-		if !ok {
-			return rewrite.ErrNoMatch
-		}
-		c.Replace(length.Node(), v.Name())
-	}
-	if !c.VisibleAt(sp.call, def.Node().End()) {
-		return rewrite.ErrNoMatch
-	}
-	c.Replace(def.Node(), sp.countingLoop(c, v.Name()))
-	c.Describef("count the fields without a slice")
-	return nil
+	return rewrite.ErrNoMatch
 }
 
 // cutFirst handles Split(s, sep)[0].
@@ -261,11 +241,7 @@ func splitInLoop(c *rewrite.Change) error {
 			s = c.Fresh("text", "input")
 			setup = s + " := " + c.Text(sp.s) + "\n"
 		}
-		n := c.Fresh("n", "count", rewrite.Camel(v.Name(), "count"))
-		c.Replace(def.Node(), setup+n+" := "+sp.count(c, s))
-		for _, length := range lengths {
-			c.Replace(length.Node(), n)
-		}
+		c.Replace(def.Node(), setup+nameCount(c, v, def, lengths)+" := "+sp.count(c, s))
 		return walkParts(c, sp, loop, elements, s)
 	case unchanged || next == loop:
 		c.MergeInto(def.Node(), loop)

@@ -6,7 +6,6 @@ import (
 	"go/token"
 	"go/types"
 	"slices"
-	"strings"
 
 	"golang.org/x/tools/go/ast/edge"
 	"golang.org/x/tools/go/types/typeutil"
@@ -26,17 +25,8 @@ that is never assigned becomes one:
 	var maxDepth = 1000                  →  const maxDepth int = 1000
 
 A block in which all can be constants is changed as a whole. A variable of type
-string stays one, since -ldflags=-X may set it.
-
-In a function that does nothing but switch on the type of an interface, one case
-moves to a function of its own. Callers that know the type call that:
-
-	e.put(n)                             →  e.putInt(n)
-
-It is declined if the case uses the interface, lists several types, or makes a
-call that could look at the stack, and for a value of over 256 bytes.`,
-	Forms:     []rewrite.Form{boxConstant, callTypedCase},
-	Unescapes: true,
+string stays one, since -ldflags=-X may set it.`,
+	Forms: []rewrite.Form{boxConstant},
 }
 
 // isBoxed reports whether the expression at c is converted to an interface, as an
@@ -153,153 +143,4 @@ func makeConstant(c *rewrite.Change, at syntax.Cursor) {
 	c.Remove(whole)
 	f := c.FileOf(spec.Pos())
 	c.DeclareBelow(decl, "", f.Between(whole.From, spec.Pos())+"const "+name+missingType(c, spec)+f.Between(spec.Names[0].End(), whole.To))
-}
-
-// callTypedCase handles an argument that is boxed only to be switched on. Its
-// static type selects the case in every build, and the function runs nothing but
-// that case and perhaps a last return, so a call of just those does the same. The
-// case calls the twin too, so that its code exists once.
-func callTypedCase(c *rewrite.Change) error {
-	param := c.ParameterFor(c.At)
-	if param == nil || !isBoxed(c.Package, c.At) {
-		return rewrite.ErrNoMatch
-	}
-	call := c.At.Parent().Node().(*ast.CallExpr)
-	fn := c.DeclarationOf(call)
-	list := fn.Decl.Body.List
-	if len(list) == 0 || !syntax.Is[*ast.TypeSwitchStmt](list[0]) {
-		return rewrite.ErrNoMatch
-	}
-	choice := list[0].(*ast.TypeSwitchStmt)
-	uses := c.Uses(param)
-	if choice.Init != nil || len(uses) == 0 || !syntax.Within(uses[0].Node().Pos(), choice.Assign) || uses[0].ParentEdgeKind() != edge.TypeAssertExpr_X {
-		return rewrite.ErrNoMatch
-	}
-	t := c.Info.TypeOf(c.At.Node().(ast.Expr))
-	clause := caseFor(c.Package, choice, t)
-	if clause == nil || c.TypeVaries(syntax.ExprAt(c.At)) {
-		return rewrite.Declinef("no case of %s is for %s alone", fn.Name(), c.ShortType(t))
-	}
-	if !c.Fits(t, rewrite.MaxUnescaped) {
-		return rewrite.Declinef("a %s may be too large for the stack of a caller that recurses", c.ShortType(t))
-	}
-	name, err := typedTwin(c, fn, param, clause)
-	if err != nil {
-		return err
-	}
-	callee := ast.Unparen(call.Fun)
-	if method, ok := callee.(*ast.SelectorExpr); ok {
-		if callee = method.Sel; len(c.Info.Selections[method].Index()) > 1 {
-			return rewrite.Declinef("%s is a method of an embedded field", fn.Name())
-		}
-	} else if c.DeclaresLocal(name) {
-		return rewrite.Declinef("a local name hides %s", name)
-	}
-	c.Replace(callee, name)
-	c.Describef("call the case for %s directly", c.Text(clause.List[0]))
-	return nil
-}
-
-// caseFor returns the case that a t selects, if it lists t and nothing else.
-func caseFor(p facts.Package, choice *ast.TypeSwitchStmt, t types.Type) *ast.CaseClause {
-	for _, stmt := range choice.Body.List {
-		clause := stmt.(*ast.CaseClause)
-		for _, e := range clause.List {
-			listed := p.Info.TypeOf(e)
-			if types.Identical(listed, t) && len(clause.List) == 1 {
-				return clause
-			}
-			if types.Identical(listed, t) || types.IsInterface(listed) && types.AssignableTo(t, listed) {
-				return nil
-			}
-		}
-	}
-	return nil
-}
-
-// typedTwin returns the name of a function like fn that runs just one case.
-func typedTwin(c *rewrite.Change, fn *source.Func, param *types.Var, clause *ast.CaseClause) (string, error) {
-	decl, arm := fn.Decl, c.CursorOf(clause)
-	bound, _ := c.Info.Implicits[clause].(*types.Var)
-	field := c.Definition(param).Parent().Node().(*ast.Field)
-	if bound == nil || facts.IsGeneric(fn) || len(clause.Body) == 0 || len(field.Names) > 1 {
-		return "", rewrite.Declinef("%s does not name what it switches on, or its type, alone", fn.Name())
-	}
-	tail := decl.Body.List[1:]
-	if c.EndsPath(clause) {
-		tail = nil
-	}
-	forward := forwarder(c.Package, fn, param, bound)
-	if forward == nil || len(tail) > 1 || len(tail) == 1 && (!syntax.Is[*ast.ReturnStmt](tail[0]) || decl.Type.Results == nil) || len(syntax.JumpsOut(arm)) > 0 || syntax.HasGoto(fn.Cursor) ||
-		slices.ContainsFunc(slices.Concat(tail, []ast.Stmt{clause}), func(stmt ast.Stmt) bool { return c.RefersTo(stmt, param) || c.SeesCallers(stmt) }) {
-		return "", rewrite.Declinef("the case for %s depends on the rest of %s", c.Text(clause.List[0]), fn.Name())
-	}
-	for _, name := range c.Info.Scopes[clause].Names() {
-		outer := c.Info.Scopes[decl.Type].Lookup(name)
-		if outer != nil && outer != param || slices.ContainsFunc(tail, func(stmt ast.Stmt) bool { return syntax.Mentions([]byte(c.Text(stmt)), name) }) {
-			return "", rewrite.Declinef("the case gives %s another meaning", name)
-		}
-	}
-	for _, inner := range syntax.Nodes[*ast.CallExpr](arm) {
-		twin := c.DeclarationOf(inner)
-		if twin != nil && len(tail) == 0 && takesCase(c.Package, twin, fn, param, bound) &&
-			slices.Equal(strings.Fields(c.Text(syntax.Span{From: clause.Body[0].Pos(), To: clause.End()})), strings.Fields(forward(twin.Decl.Name.Name))) {
-			return twin.Decl.Name.Name, nil
-		}
-	}
-	defer c.Visit(arm)()
-	c.MovesCodeOutOf(decl)
-	body := syntax.Span{From: c.StartWithComment(clause.Body[0]), To: c.EndWithComment(clause)}
-	lines := []string{c.Text(body)}
-	if len(tail) > 0 {
-		lines = append(lines, c.Text(syntax.Span{From: c.StartWithComment(tail[0]), To: c.EndWithComment(tail[0])}))
-	}
-	if strings.Contains(c.Text(decl), "NAME") {
-		return "", rewrite.ErrNoMatch // helper would take it for the twin's name
-	}
-	name := c.Helper("NAME is "+decl.Name.Name+" for callers that know the type, and so need no interface.",
-		c.File.Between(decl.Pos(), decl.Name.Pos())+"NAME"+c.File.Between(decl.Name.End(), field.Pos())+
-			bound.Name()+" "+c.Text(clause.List[0])+c.File.Between(field.End(), decl.Body.Pos())+"{\n"+strings.Join(lines, "\n")+"\n}",
-		rewrite.Camel(decl.Name.Name, rewrite.TypeWord(bound.Type())))
-	c.Replace(body, forward(name))
-	return name, nil
-}
-
-// forwarder returns a function that spells how a case of fn hands its work to a
-// twin, or nil if some parameter has no name.
-func forwarder(p facts.Package, fn *source.Func, param, bound *types.Var) func(twin string) string {
-	receiver, args, ok := p.Forwarding(fn.Decl)
-	if !ok {
-		return nil
-	}
-	args[slices.Index(args, param.Name())] = bound.Name()
-	return func(twin string) string {
-		call := receiver + twin + "(" + strings.Join(args, ", ") + ")"
-		switch {
-		case fn.Decl.Type.Results != nil:
-			return "return " + call
-		case len(fn.Decl.Body.List) > 1:
-			return call + "\nreturn" // the case never reached what follows the switch
-		}
-		return call
-	}
-}
-
-// takesCase reports whether twin has the signature of fn, but for the type of param.
-func takesCase(p facts.Package, twin, fn *source.Func, param, bound *types.Var) bool {
-	a, b := twin.Signature(), fn.Signature()
-	if facts.IsGeneric(twin) || a.Params().Len() != b.Params().Len() || a.Variadic() != b.Variadic() || !types.Identical(a.Results(), b.Results()) ||
-		(a.Recv() == nil) != (b.Recv() == nil) || a.Recv() != nil && !types.Identical(a.Recv().Type(), b.Recv().Type()) {
-		return false
-	}
-	for i := range a.Params().Len() {
-		want := b.Params().At(i)
-		if want == param {
-			want = bound
-		}
-		if !types.Identical(a.Params().At(i).Type(), want.Type()) {
-			return false
-		}
-	}
-	return true
 }

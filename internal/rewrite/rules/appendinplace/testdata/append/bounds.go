@@ -39,7 +39,7 @@ func lastHeading(lines []string) string {
 func rendered(children []fmt.Stringer) string {
 	s := ""
 	for _, child := range children {
-		s += child.String() // refuse `s` reason `each level of a recursion`
+		s += child.String() // refuse `s` reason `passed along`
 	}
 	return s
 }
@@ -55,7 +55,7 @@ func Bracketed(children []error) string {
 func neverJoined(bodies []string, end string, n int) string {
 	var notes []string
 	for _, body := range bodies {
-		notes = append(notes, body+end) // refuse `body+end` reason `never joined`
+		notes = append(notes, body+end) // refuse `body+end` reason `passed along`
 	}
 	if n == 0 {
 		return ""
@@ -106,7 +106,7 @@ const (
 func Indented(words []string) string {
 	s := indent
 	for _, w := range words {
-		s += w + gap // fix `s`
+		s += w + gap // refuse `s` reason `passed along`
 	}
 	return s
 }
@@ -140,8 +140,19 @@ func linted(b *strings.Builder, x int) {
 // Without fmt, the array would be part of every frame.
 func nested(b *strings.Builder, depth int) {
 	var page [4096]byte
-	fmt.Fprintf(b, "%s", page[:depth]) // refuse `page[:depth]` reason `may be recursive`
+	fmt.Fprintf(b, "%s", page[:depth]) // drop `page[:depth]` reason `frame of nested`
 	if depth > 0 {
 		nested(b, depth-1)
 	}
+}
+
+func lastSection(lines []string) string {
+	s := "# "
+	for _, line := range lines {
+		if line == "" {
+			s = ""
+		}
+		s += line // refuse `s` reason `passed along`
+	}
+	return s
 }

@@ -1,7 +1,6 @@
 package cases
 
 import (
-	"bufio"
 	"bytes"
 	"fmt"
 	"strconv"
@@ -33,24 +32,6 @@ func Formatted(dst []byte, id uint32, n int64) []byte {
 
 func Length(dst []byte, s string) []byte {
 	return append(dst, strconv.Itoa(len(s))...) // fix `strconv.Itoa(…`
-}
-
-type chunks []string
-
-func (c *chunks) Write(p []byte) (int, error) {
-	*c = append(*c, string(p))
-	return len(p), nil
-}
-
-func Buffered(args []string, p []byte) (written chunks, total int) {
-	w := bufio.NewWriterSize(&written, 16)
-	for _, arg := range args {
-		n, _ := fmt.Fprintf(w, "$%d\r\n", len(arg)) // fix `fmt.Fprintf(…@len(arg)`
-		total += n
-	}
-	fmt.Fprintf(w, "<%s>", p) // refuse `p` reason `fmt has a pool`
-	w.Flush()
-	return written, total
 }
 
 func wipe(p []byte) int {

@@ -12,11 +12,11 @@ type screen struct {
 
 // Fprintf lets the builder escape, and with it the whole screen.
 func (s *screen) Status(line int) {
-	s.status.WriteString(fmt.Sprintf("%5d", line)) // refuse `fmt.Sprintf(…` reason `on the stack of a caller`
+	s.status.WriteString(fmt.Sprintf("%5d", line)) // drop `fmt.Sprintf(…` reason `passes to (*screen).Status as s`
 }
 
 func lineNumber(b *strings.Builder, line int) {
-	b.WriteString(fmt.Sprintf("%5d", line)) // refuse `fmt.Sprintf(…` reason `could move to the heap in draw`
+	b.WriteString(fmt.Sprintf("%5d", line)) // drop `fmt.Sprintf(…` reason `goes to the heap in draw`
 }
 
 func draw(line int) int {

@@ -5,11 +5,11 @@ import (
 	"strings"
 )
 
-func JoinedBySystem(names []string, suffix string) string {
+func JoinedBySystem(names [][]byte) string {
 	var parts []string
 	for _, name := range names {
-		if name != "." {
-			parts = append(parts, name+suffix) // refuse `name+suffix` reason `could not be told from none`
+		if len(name) != 1 {
+			parts = append(parts, string(name)) // refuse `string(name)` reason `could not be told from none`
 		}
 	}
 	return strings.Join(parts, string(os.PathSeparator))

@@ -83,7 +83,7 @@ func Result(p []byte) (s string) {
 func recovers(words []string) (s string) {
 	defer func() { _ = recover() }()
 	for _, w := range words {
-		s += w[1:] // refuse `s` reason `can be returned from inside`
+		s += w[1:] + "," // refuse `s` reason `can be returned from inside`
 	}
 	return
 }
@@ -100,7 +100,7 @@ func captured(words []string, log func(func() string)) string {
 func prepends(words []string) string {
 	s := ""
 	for _, w := range words {
-		s += w // refuse `s` reason `in another way`
+		s += w + ")" // refuse `s` reason `in another way`
 		s = "(" + s
 	}
 	return s
@@ -115,7 +115,7 @@ outer:
 			if cell == "" {
 				continue outer
 			}
-			s += cell // refuse `s` reason `jump past`
+			s += cell + "," // refuse `s` reason `jump past`
 		}
 		all = append(all, s)
 	}
@@ -133,10 +133,10 @@ func Numbers(numbers []int, last string) string {
 	return strings.Join(parts, ", ")
 }
 
-func MaybeEmpty(words []string, suffix string) string {
+func MaybeEmpty(words [][]byte) string {
 	parts := make([]string, 0, len(words))
 	for _, w := range words {
-		parts = append(parts, w+suffix) // fix `w+suffix`
+		parts = append(parts, string(w)) // fix `string(w)`
 	}
 	return strings.Join(parts, "|")
 }
@@ -149,38 +149,21 @@ func ByIndex(numbers []int) string {
 	return "[" + strings.Join(parts, " ") + "]"
 }
 
-func skips(words []string, suffix string) string {
+func skips(words [][]byte) string {
 	var parts []string
 	for _, w := range words {
-		if w != "a" {
-			parts = append(parts, w+suffix) // refuse `w+suffix` reason `told from none`
+		if len(w) != 1 {
+			parts = append(parts, string(w)) // refuse `string(w)` reason `told from none`
 		}
 	}
 	return strings.Join(parts, "|")
-}
-
-type page struct{ body string }
-
-func AddLines(p *page, lines []string) {
-	for _, line := range lines {
-		p.body += line + "\n" // fix `line + "\n"`
-	}
-}
-
-func (p *page) refused(lines []string, other *page) {
-	for _, line := range lines {
-		p.body += line[1:] + "\n" // refuse `p.body` reason `end the loop early`
-	}
-	for range lines {
-		p.body += other.body + "\n" // refuse `p.body` reason `could see`
-	}
 }
 
 // A few long strings grow a builder as often as they were joined.
 func Grown(words []string) string {
 	s := ""
 	for _, w := range words {
-		s += w // fix `s` rule `append,preallocate`
+		s += w + " " // fix `s` rule `append,preallocate`
 	}
 	return s
 }

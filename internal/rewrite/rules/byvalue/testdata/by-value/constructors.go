@@ -2,7 +2,6 @@ package cases
 
 import (
 	"errors"
-	"runtime"
 	"strconv"
 	"sync"
 )
@@ -60,22 +59,6 @@ type Counter struct {
 	Counts [3]int
 }
 
-// NewCounter counts its arguments.
-func NewCounter(start int, values ...uint8) *Counter {
-	c := &Counter{Counts: [3]int{start}} // fix `&Counter{…` cause `returned`
-	for _, v := range values {
-		c.Counts[v%3]++
-	}
-	return c
-}
-
-func Open(name string) (*Counter, error) {
-	if name == "" {
-		return nil, errEmpty
-	}
-	return &Counter{Counts: [3]int{len(name)}}, nil // fix `&Counter{…` cause `returned`
-}
-
 func selfish() *lexer {
 	l := new(lexer) // refuse `new(lexer)` reason `shares l`
 	l.rest = l.room[:]
@@ -103,15 +86,4 @@ func checked(text string) (*lexer, bool) {
 func Careless(text string) int {
 	l, _ := checked(text)
 	return l.pos + selfish().pos + optional(text).pos + locked().Counts[0]
-}
-
-func here() *Counter {
-	_, _, line, _ := runtime.Caller(1)
-	return &Counter{Counts: [3]int{min(line, 0)}}
-}
-
-func Traced() *Counter {
-	c := new(Counter) // refuse `new(Counter)` cause `returned` reason `place on the stack`
-	c.Counts = here().Counts
-	return c
 }

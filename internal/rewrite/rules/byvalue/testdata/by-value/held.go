@@ -4,8 +4,9 @@ package cases
 
 type notifier struct{ notify func(int) }
 
+//go:noinline
 func newNotifier(notify func(int)) *notifier {
-	return &notifier{notify} // refuse `&notifier{notify}` reason `stack of countLevels`
+	return &notifier{notify} // drop `&notifier{notify}` reason `frame of countLevels`
 }
 
 func countLevels(depth int) int {

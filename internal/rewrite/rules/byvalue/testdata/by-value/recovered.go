@@ -4,7 +4,7 @@ type initial struct{ letter byte }
 
 func newInitial(s string) *initial {
 	defer func() { _ = recover() }()
-	return &initial{s[0]} // fix `&initial{s[0]}` cause `returned`
+	return &initial{s[0]} // refuse `&initial{s[0]}` reason `recovers`
 }
 
 func missing(i *initial) bool { return i == nil }
@@ -17,7 +17,7 @@ func Recovered(s string) bool {
 type limits struct{ least, most int }
 
 func parseLimits(s string) (l *limits, ok bool) {
-	l = &limits{most: 3} // fix `&limits{most: 3}` cause `returned`
+	l = &limits{most: 3} // refuse `&limits{most: 3}` reason `are named`
 	if s == "" {
 		return nil, false
 	}

@@ -35,24 +35,6 @@ func Collect(ids []int) (odd []*int) {
 	return odd
 }
 
-func Optional(id int) (*user, int) {
-	u := &user{id: id} // fix `&user{id: id}`
-	u.bump()
-	switch {
-	case u.id < 3:
-		return u, 0
-	}
-	return nil, u.id
-}
-
-func Traced(u user, log *strings.Builder) int { // fix `u`
-	if u.id < 0 {
-		fmt.Fprintf(log, "%d: %+v", u.id, &u)
-	}
-	u.bump()
-	return u.id
-}
-
 func StillUsed(id int) (p *int, n int) {
 	seen := id // refuse `seen`
 	if id > 0 {
@@ -147,7 +129,7 @@ func quoteStart(rest string) error {
 }
 
 func searched(next func() int) *[512]int {
-	var table [512]int // refuse `table` inlined `never` reason `may be recursive`
+	var table [512]int // drop `table` reason `frame of searched`
 	if next() > 0 {
 		return &table
 	}

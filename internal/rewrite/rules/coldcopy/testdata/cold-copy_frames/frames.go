@@ -11,7 +11,7 @@ import (
 type node interface{ valid() bool }
 
 func checkHead(head []byte) error {
-	if head[0] == '#' { // refuse `head` because `fmt.Errorf(…@head` inlined `never` reason `stack of sizeInVariable`
+	if head[0] == '#' { // drop `head` because `fmt.Errorf(…@head` inlined `never` reason `frame of sizeInVariable`
 		return fmt.Errorf("bad %q", head)
 	}
 	return nil
@@ -23,7 +23,7 @@ func sizeInVariable(depth int) bool {
 }
 
 func checkBody(body []byte) error {
-	if body[0] == '#' { // refuse `body` because `fmt.Errorf(…@body` inlined `never` reason `stack of sizeInArgument`
+	if body[0] == '#' { // drop `body` because `fmt.Errorf(…@body` inlined `never` reason `frame of sizeInArgument`
 		return fmt.Errorf("bad %q", body)
 	}
 	return nil
@@ -36,7 +36,7 @@ func sizeInArgument(depth int) bool {
 }
 
 func checkMagic(magic []byte) error {
-	if magic[0] == '#' { // refuse `magic` because `fmt.Errorf(…@magic` inlined `never` reason `stack of a function literal`
+	if magic[0] == '#' { // drop `magic` because `fmt.Errorf(…@magic` inlined `never` reason `frame of init.func1`
 		return fmt.Errorf("bad %q", magic)
 	}
 	return nil
@@ -48,7 +48,7 @@ var inLiteral = func(next node) bool {
 }
 
 func checkTag(tag []byte) error {
-	if tag[0] == '#' { // refuse `tag` because `fmt.Errorf(…@tag` inlined `never` reason `stack of fromHelper`
+	if tag[0] == '#' { // drop `tag` because `fmt.Errorf(…@tag` inlined `never` reason `frame of fromHelper`
 		return fmt.Errorf("bad %q", tag)
 	}
 	return nil
@@ -59,7 +59,7 @@ func newBlock() []byte { return make([]byte, 16<<10) }
 func fromHelper(next node) bool { return checkTag(newBlock()) == nil && next.valid() }
 
 func checkSeal(seal []byte) error {
-	if seal[0] == '#' { // refuse `seal` because `fmt.Errorf(…@seal` inlined `never` reason `stack of fromOtherPackage`
+	if seal[0] == '#' { // drop `seal` because `fmt.Errorf(…@seal` inlined `never` reason `frame of fromOtherPackage`
 		return fmt.Errorf("bad %q", seal)
 	}
 	return nil
@@ -70,7 +70,7 @@ func fromOtherPackage(depth int) bool {
 }
 
 func checkKey(key []byte) error {
-	if key[0] == '#' { // refuse `key` because `fmt.Errorf(…@key` inlined `never` reason `stack of inlined`
+	if key[0] == '#' { // drop `key` because `fmt.Errorf(…@key` inlined `never` reason `frame of inlined`
 		return fmt.Errorf("bad %q", key)
 	}
 	return nil
@@ -84,7 +84,7 @@ func inlined() error {
 func inlines(next node) bool { return inlined() == nil && next.valid() }
 
 func checkPad(pad []byte) error {
-	if pad[0] == '#' { // refuse `pad` because `fmt.Errorf(…@pad` inlined `never` reason `stack of padded`
+	if pad[0] == '#' { // drop `pad` because `fmt.Errorf(…@pad` inlined `never` reason `frame of sizeFromCaller`
 		return fmt.Errorf("bad %q", pad)
 	}
 	return nil

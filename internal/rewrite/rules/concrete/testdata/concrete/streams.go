@@ -75,17 +75,17 @@ func Unusual(r *bytes.Reader, w *bytes.Buffer, order binary.ByteOrder, p *uint16
 type node interface{ walk(*bytes.Reader) }
 
 func walk(r *bytes.Reader, next node) {
-	var page [4096]byte // refuse `page` inlined `never` reason `may be recursive`
+	var page [4096]byte // drop `page` reason `frame of walk`
 	io.ReadFull(r, page[:])
 	next.walk(r)
 }
 
 func Page(r *bytes.Reader) (int, error) {
-	var page [4096]byte // fix `page` inlined `never`
+	var page [2048]byte // fix `page`
 	return io.ReadFull(r, page[:])
 }
 
 func skipPage(r *bytes.Reader) {
-	var page [4096]byte // refuse `page` reason `inlined`
+	var page [8192]byte // drop `page` reason `frame of skipPage`
 	io.ReadFull(r, page[:])
 }

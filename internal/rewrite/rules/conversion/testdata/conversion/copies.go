@@ -1,7 +1,6 @@
 package cases
 
 import (
-	"bufio"
 	"bytes"
 	"strings"
 )
@@ -22,16 +21,6 @@ func Detached(s string) string {
 		return "none"
 	}
 	return string(b)
-}
-
-func FirstLine(s string) string {
-	lines := bufio.NewScanner(bytes.NewReader([]byte(s))) // fix `[]byte(s)`
-	lines.Scan()
-	return lines.Text()
-}
-
-func scannerOf(s string) *bufio.Scanner {
-	return bufio.NewScanner(bytes.NewReader([]byte(s))) // refuse `[]byte(s)`
 }
 
 func summedInLoop(b []byte, suffixes []string) (n int) {

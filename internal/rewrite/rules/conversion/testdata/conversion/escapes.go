@@ -6,11 +6,11 @@ var lowerRE = regexp.MustCompile(`^[a-z]+$`)
 
 // Match lets its bytes escape, and with them the whole array that they are part of.
 func IsLower(b []byte) bool {
-	return lowerRE.MatchString(string(b)) // refuse `string(b)` reason `on the stack of a caller of IsLower`
+	return lowerRE.MatchString(string(b)) // drop `string(b)` reason `passes to IsLower as b`
 }
 
 func lowerEnd(b []byte) []int {
-	text := string(b) // refuse `string(b)` reason `could move to the heap in frameEnd`
+	text := string(b) // drop `string(b)` reason `goes to the heap in frameEnd`
 	return lowerRE.FindStringIndex(text)
 }
 
@@ -24,12 +24,11 @@ func LowerTwice(s string) bool {
 	return lowerRE.MatchString(string(b)) // fix `string(b)`
 }
 
-func lowerByValue(b []byte) bool {
-	return lowerRE.MatchString(string(b)) // refuse `string(b)` reason `a caller of lowerByValue`
-}
-
 func lowerInLiteral(b []byte) bool {
-	return lowerRE.MatchString(string(b)) // refuse `string(b)` reason `a caller of lowerInLiteral`
+	return lowerRE.MatchString(string(b)) // drop `string(b)` reason `goes to the heap in init.func1`
 }
 
-var lowerChecks = []func([]byte) bool{lowerByValue, func(b []byte) bool { return lowerInLiteral(b) }}
+var lowerCheck = func(s string) bool {
+	var small [64]byte
+	return lowerInLiteral(small[:copy(small[:], s)])
+}

@@ -44,11 +44,10 @@ func More(b []byte, s string, n int64) []any {
 	}
 }
 
-func Write(b []byte, s string) (string, error) {
+func Write(b []byte) string {
 	var out bytes.Buffer
-	out.WriteString(string(b))                          // fix `string(b)`
-	rest, err := io.ReadAll(bytes.NewReader([]byte(s))) // fix `[]byte(s)`
-	return out.String() + string(rest), err
+	out.WriteString(string(b)) // fix `string(b)`
+	return out.String()
 }
 
 func Intern(b []byte, cache map[string]int) int {

@@ -10,7 +10,7 @@ import (
 type sheet struct{ data [16 << 10]byte }
 
 func (s *sheet) label() string {
-	return fmt.Sprintf("sheet %x", s.data[:4]) // refuse `s.data[:4]` reason `stack of throughReceiver`
+	return fmt.Sprintf("sheet %x", s.data[:4]) // drop `s.data[:4]` reason `frame of throughReceiver`
 }
 
 func throughReceiver(depth int) int {
@@ -22,7 +22,7 @@ func throughReceiver(depth int) int {
 }
 
 func tagOf(b []byte) string {
-	return fmt.Sprintf("tag %x", b) // refuse `b` reason `stack of throughTwoCalls`
+	return fmt.Sprintf("tag %x", b) // drop `b` reason `frame of throughTwoCalls`
 }
 
 func tagLength(b []byte) int { return len(tagOf(b)) }
@@ -36,7 +36,7 @@ func throughTwoCalls(depth int) int {
 }
 
 func markOf(b []byte) string {
-	return fmt.Sprintf("mark %x", b) // refuse `b` reason `stack of fromConstructor`
+	return fmt.Sprintf("mark %x", b) // drop `b` reason `frame of fromConstructor`
 }
 
 func newBlock() []byte { return make([]byte, 16<<10) }
@@ -51,7 +51,7 @@ func fromConstructor(depth int) int {
 type cursor struct{ rest []byte }
 
 func newCursor(b []byte) *cursor {
-	return &cursor{b} // refuse `&cursor{b}` rule `by-value` cause `returned` reason `stack of behindStruct`
+	return &cursor{b} // drop `&cursor{b}` rule `by-value` cause `returned` reason `frame of behindStruct`
 }
 
 func behindStruct(depth int) int {
@@ -67,11 +67,11 @@ func behindParts(depth int) int {
 	if depth == 0 {
 		return 0
 	}
-	return len(bytes.Split(buf[:], []byte(","))) + behindParts(depth-1) // refuse `bytes.Split(…` rule `split` reason `stack of behindParts`
+	return len(bytes.Split(buf[:], []byte(","))) + behindParts(depth-1) // drop `bytes.Split(…` rule `split` reason `frame of behindParts`
 }
 
 func dumpOf(b []byte) string {
-	return fmt.Sprintf("dump %x", b) // refuse `b` reason `stack of behindDynamicCall`
+	return fmt.Sprintf("dump %x", b) // drop `b` reason `frame of behindDynamicCall`
 }
 
 func dumpLength(b []byte) int { return len(dumpOf(b)) }

@@ -57,5 +57,5 @@ func templates(s string) {
 func inRecursion(next func([]byte) int) string {
 	var page [4096]byte
 	next(nil)
-	return fmt.Sprintf("<%s>", page[:8]) // refuse `page[:8]` inlined `never` reason `may be recursive`
+	return fmt.Sprintf("<%s>", page[:8]) // drop `page[:8]` reason `frame of inRecursion`
 }

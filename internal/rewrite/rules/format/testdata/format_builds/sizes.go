@@ -1,7 +1,5 @@
 package cases
 
-import "fmt"
-
 type record struct{ end [len(newline)]byte }
 
 func records(s string) int {
@@ -27,9 +25,4 @@ func tableCopy() int {
 
 func newRecord() *record {
 	return &record{} // refuse `&record{}` rule `by-value` cause `returned` reason `large`
-}
-
-func lineEnd() string {
-	end := make([]byte, len(newline))
-	return fmt.Sprintf("end %s", end) // refuse `end` reason `could move to the stack`
 }

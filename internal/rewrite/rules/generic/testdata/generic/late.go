@@ -47,7 +47,7 @@ func random(xs []int, m map[int]bool) {
 
 func sortedInRecursion(next func()) {
 	var xs [1024]int
-	sort.Sort(sort.IntSlice(xs[:])) // refuse `sort.IntSlice(xs[:])` inlined `never` reason `may be recursive`
+	sort.Sort(sort.IntSlice(xs[:])) // drop `sort.IntSlice(xs[:])` reason `frame of sortedInRecursion`
 	next()
 }
 

@@ -3,6 +3,7 @@ package cases
 import (
 	"fmt"
 	"regexp"
+	"strings"
 )
 
 const word = "[a-z]+"
@@ -22,23 +23,9 @@ func squares(n int) []int {
 	return list
 }
 
+// How much a function builds is unknown, so its result is not kept for good.
 func Square(i int) int {
-	if i < 0 {
-		return squares(-1)[0] // fix `squares(-1)`
-	}
-	return squares(16)[i] // fix `squares(16)`
-}
-
-func OwnSquares(i int) []int {
-	return squares(4)[i:] // refuse `squares(4)` reason `is returned`
-}
-
-func BitCount(b byte) int {
-	counts := make([]int, 256) // fix `make([]int, 256)`
-	for i := 1; i < len(counts); i++ {
-		counts[i] = counts[i/2] + i%2
-	}
-	return counts[b]
+	return squares(16)[i] // refuse `squares(16)`
 }
 
 func Masked(s string) string {
@@ -73,7 +60,7 @@ func Apply(op string, n int) int {
 		"b": func(x int) int { return squares(4)[x&3] },
 	}
 	bound := map[string]func() int{"x": func() int { return n }} // refuse `map[string]func() int{…`
-	counters := []func() int{newCounter()}                       // refuse `[]func() int{…` reason `may be kept or changed`
+	counters := []func() int{newCounter()}                       // refuse `[]func() int{…`
 	if f, ok := ops[op]; ok {
 		return f(n)
 	}
@@ -98,4 +85,9 @@ func BoundMethod(xs []int) (sum int) {
 		sum += steps[0]()
 	}
 	return sum
+}
+
+func nestedRepeats(i int) byte {
+	text := strings.Repeat(strings.Repeat(strings.Repeat(strings.Repeat(strings.Repeat("ab", 16), 16), 16), 16), 16) // refuse `strings.Repeat(…` reason `never be freed`
+	return text[i]
 }

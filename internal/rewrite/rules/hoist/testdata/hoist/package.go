@@ -93,21 +93,6 @@ func IsMail(s string) bool {
 	return err == nil && matched
 }
 
-func IsVowel(r rune) bool {
-	set := make(map[rune]bool)
-	for _, v := range "aeiou\x00\x01" {
-		set[v] = true // fix `set[v]`
-	}
-	return set[r]
-}
-
-func fillsMore(r rune) int {
-	seen := map[rune]bool{}
-	seen['a'] = true // refuse `seen['a']` reason `may be changed`
-	seen[r] = true
-	return len(seen)
-}
-
 func Initial(s string) bool {
 	const capital = "^[A-Z]"                          // ASCII only
 	return regexp.MustCompile(capital).MatchString(s) // fix `regexp.MustCompile(…`
@@ -124,18 +109,10 @@ func unchecked(s string) bool {
 	return regexp.MustCompile("[0-9]").MatchString(s) // refuse `regexp.MustCompile(…` reason `directive`
 }
 
-func sieved(n int) bool {
-	composite := make([]bool, 1<<24) // refuse `make([]bool, 1<<24)` reason `never be freed`
-	for i := 4; i < len(composite); i += 2 {
-		composite[i] = true
+func OnlyDigits(s string) (bool, error) {
+	ok, err := regexp.MatchString("^[0-9]+$", s) // fix `regexp.MatchString(…`
+	if err != nil {
+		return false, err
 	}
-	return composite[n]
-}
-
-func shuffled(n int) string {
-	var order []string
-	for name := range map[string]bool{"a": true, "b": true} {
-		order = append(order, name) // refuse `append(order, name)`
-	}
-	return order[n]
+	return ok, nil
 }

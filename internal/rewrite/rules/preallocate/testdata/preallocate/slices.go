@@ -190,7 +190,7 @@ func weightless(marks []struct{}) (out []int) {
 func Pointers(users []*user) []string {
 	var tags []string
 	for _, u := range users {
-		tags = append(tags, u.tags...) // fix `append(…`
+		tags = append(tags, u.tags...) // refuse `append(…` reason `cannot be known`
 	}
 	return tags
 }

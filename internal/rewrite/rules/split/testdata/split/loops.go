@@ -51,13 +51,8 @@ func Direct(s string) (int, int, string, string) {
 	if strings.SplitN(s, "/", 2)[0] == "a" { // fix `strings.SplitN(s, "/", 2)`
 		n++
 	}
-	return n, len(strings.Fields(s)), host, // fix `strings.Fields(s)`
+	return n, len(strings.Fields(s)), host, // refuse `strings.Fields(s)`
 		strings.Join(strings.Split(s, "-"), "_") // fix `strings.Split(s, "-")`
-}
-
-func Words(s string) int {
-	words := strings.Fields(s) // fix `strings.Fields(s)`
-	return len(words) * len(words)
 }
 
 func notLazy(s, sep string, data []byte) (out [][]byte) {
@@ -67,9 +62,8 @@ func notLazy(s, sep string, data []byte) (out [][]byte) {
 	for _, line := range bytes.Split(data, []byte(",")) { // refuse `bytes.Split(…` reason `lose its capacity`
 		out = append(out, line)
 	}
-	_ = len(s) < 80 && len(strings.Fields(s)) > 2 // refuse `strings.Fields(s)` reason `no room`
-	_ = strings.Join(strings.Split(s, ","), sep)  // refuse `strings.Split(s, ",")` reason `no longer be a copy`
-	_ = strings.Join(strings.Split(s, ","), ",")  // refuse `strings.Split(s, ",")` reason `no longer be a copy`
+	_ = strings.Join(strings.Split(s, ","), sep) // refuse `strings.Split(s, ",")` reason `no longer be a copy`
+	_ = strings.Join(strings.Split(s, ","), ",") // refuse `strings.Split(s, ",")` reason `no longer be a copy`
 	//nolint:gosec
 	print(strings.Split(s, ",")[0]) // refuse `strings.Split(s, ",")` reason `directive`
 	return out
@@ -80,4 +74,15 @@ func Refused(s string) (n int, kept []string) {
 		n++
 	}
 	return n, strings.Split(s, ",") // refuse `strings.Split(s, ",")`
+}
+
+func OneLine(s string) string { p := strings.Split(s, ","); return p[len(p)-1] } // fix `strings.Split(s, ",")`
+
+func CountWithName(s string) (sum int) {
+	ors := strings.Split(s, "||") // fix `strings.Split(s, "||")`
+	total := len(ors)
+	for _, or := range ors {
+		sum += len(or) * total
+	}
+	return sum + len(ors)
 }

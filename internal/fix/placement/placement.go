@@ -1,0 +1,199 @@
+// Package placement asks the compiler where a patch makes it put values. A rule
+// proves that the code means the same, but any edit can change what escapes and
+// what is inlined, and with that the frames and the allocations of callers that no
+// workload runs.
+package placement
+
+import (
+	"context"
+	"fmt"
+	"go/token"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/unheap/unheap/internal/code/facts"
+	"github.com/unheap/unheap/internal/code/source"
+	"github.com/unheap/unheap/internal/gotool"
+)
+
+// How many bytes a whole patch may add to one function's frame, or take from it.
+const (
+	// maxGrowth is room for one small buffer, and for the registers saved around it.
+	maxGrowth = 384
+	// maxSingleGrowth is for a function that is never inlined, and cannot recurse.
+	maxSingleGrowth = 4 << 10
+	maxShrinkage    = 1 << 10
+)
+
+// Harms compiles the patched packages, and all that import them in the main modules,
+// with and without the patch. It returns what is worse with it, in order. The
+// patterns name packages that may be in no module.
+func Harms(ctx context.Context, tool *gotool.Tool, patterns []string, patch gotool.Overlay) ([]string, error) {
+	byFiles := gotool.NamesFile(tool.Dir, patterns[0])
+	if !byFiles {
+		patterns = append(slices.Clip(patterns), "work")
+	}
+	graph, err := tool.List(ctx, patterns, false)
+	if err != nil {
+		return nil, err
+	}
+	isEdited := func(p *gotool.Package) bool {
+		return slices.ContainsFunc(p.Files(), func(path string) bool { return patch[path] != nil })
+	}
+	var edited, affected, flags []string
+	for _, p := range graph.All {
+		if isEdited(p) {
+			edited = append(edited, p.ID)
+		}
+		if slices.ContainsFunc(graph.Closure(p), isEdited) {
+			affected = append(affected, p.ID)
+		}
+	}
+	if flags = []string{"-gcflags=-m=2 -S"}; byFiles {
+		edited, affected, flags = patterns, patterns, append(flags, "-gcflags=work=-m=2 -S")
+	}
+	// For each package only the last flag that matches counts.
+	for _, value := range tool.Flags.Values("gcflags") {
+		flags = append(flags, "-gcflags="+strings.TrimSpace(value+" -m=2 -S"))
+	}
+	if tool, err = gotool.Open(ctx, tool.Dir, slices.Concat(tool.Flags.Given(), flags)); err != nil {
+		return nil, err
+	}
+	defer tool.Close()
+	// Only the tests may instantiate a generic function.
+	harms, err := harmsIn(ctx, tool, edited, true, patch)
+	if err == nil && len(affected) > len(edited) {
+		var more []string
+		more, err = harmsIn(ctx, tool, affected, false, patch)
+		harms = append(harms, more...)
+	}
+	slices.Sort(harms)
+	return slices.Compact(harms), err
+}
+
+func harmsIn(ctx context.Context, tool *gotool.Tool, patterns []string, tests bool, patch gotool.Overlay) ([]string, error) {
+	_, before, err := compile(ctx, tool, patterns, tests)
+	if err != nil {
+		return nil, err
+	}
+	program, after, err := compile(ctx, tool.WithOverlay(patch), patterns, tests)
+	if err != nil {
+		return nil, err
+	}
+	var harms []string
+	seen := false
+	for id, was := range before {
+		listed := program.Graph.Lookup(id)
+		if listed == nil || program.Graph.Err(listed) != nil && len(was.frames) > 0 {
+			return []string{id + " then does not compile"}, nil
+		}
+		c := comparison{program: program, listed: listed, was: was, is: after[id]}
+		harms, seen = slices.Concat(harms, c.frames(), c.heap(), c.leaks()), seen || len(was.frames) > 0 && len(was.heap)+len(was.stays)+len(was.inlinable) > 0
+	}
+	if !seen {
+		return []string{"the compiler does not show what it does to frames and escapes"}, nil
+	}
+	return harms, nil
+}
+
+// compile returns the listings of the user's packages, by ID.
+func compile(ctx context.Context, tool *gotool.Tool, patterns []string, tests bool) (*source.Program, map[string]listing, error) {
+	build, err := tool.NewBuild(tool.UserOverlay(), false)
+	if err != nil {
+		return nil, nil, err
+	}
+	graph, log, err := build.Compile(ctx, patterns, tests)
+	if err != nil {
+		return nil, nil, err
+	}
+	defer log.Close()
+	listings := map[string]listing{}
+	for _, p := range graph.All {
+		if p.InMainModule() || p.ImportPath() == gotool.NamedByFiles {
+			listings[p.ID] = readListing(log.Section(p.ID))
+		}
+	}
+	return source.New(tool, graph, tool.UserOverlay()), listings, nil
+}
+
+// A comparison is one package before a patch and after it.
+type comparison struct {
+	program *source.Program
+	listed  *gotool.Package
+	was, is listing
+}
+
+func (c comparison) frames() (harms []string) {
+	for function, size := range c.is.frames {
+		// A function that is new, such as a loop's body, grows from nothing.
+		switch growth := size - c.was.frames[function]; {
+		case growth > maxSingleGrowth, growth > maxGrowth && !c.hasSingleFrame(function):
+			harms = append(harms, fmt.Sprintf("the frame of %s then grows by %d bytes", function, growth))
+		case -growth > maxShrinkage:
+			harms = append(harms, fmt.Sprintf("a large value then leaves the frame of %s, perhaps for the heap", function))
+		case size > maxGrowth && exported(function) && c.is.inlinable[function] && !c.was.inlinable[function]:
+			harms = append(harms, fmt.Sprintf("the frame of %s, of %d bytes, can then be inlined into any caller's", function, size))
+		}
+	}
+	return harms
+}
+
+// hasSingleFrame reports whether a function's frame is on a stack once at most.
+func (c comparison) hasSingleFrame(function string) bool {
+	pkg := c.program.Package(c.listed)
+	if pkg.Err != nil || c.is.inlinable[function] {
+		return false
+	}
+	fn := pkg.Func(function)
+	return fn != nil && fn.Decl.Body != nil && !facts.Of(c.program, pkg).MayRecurse(fn)
+}
+
+// makesRE matches the expressions whose memory an inlined call can put in the caller's frame.
+var makesRE = regexp.MustCompile(`^(&|new\(|make\(|\[\]|map\[)`)
+
+func (c comparison) heap() (harms []string) {
+	for v, count := range c.is.heap {
+		// What a rule writes may allocate, and is measured. What was on a stack must stay there.
+		if count > c.was.heap[v] && (c.is.variables[v] && !c.was.variables[v] || v.text != "append" && c.is.stays[v.text] < c.was.stays[v.text]) {
+			harms = append(harms, fmt.Sprintf("%s then goes to the heap in %s", v.text, v.function))
+		}
+	}
+	for v := range c.was.heap {
+		if exported(v.function) && c.was.inlinable[v.function] != c.is.inlinable[v.function] && c.is.heap[v] > 0 && (c.is.variables[v] || makesRE.MatchString(v.text)) {
+			harms = append(harms, fmt.Sprintf("the inlining of %s then changes, and with it where its callers put %s", v.function, v.text))
+		}
+	}
+	return harms
+}
+
+// leaks is for the callers in other modules and other builds, which cannot be compiled.
+func (c comparison) leaks() (harms []string) {
+	for way, derefs := range c.is.leaks {
+		// An instance of another package's generic function, such as slices.Sort, has parameters like slices.x.
+		known := strings.Contains(way.text, ".")
+		for old, fewest := range c.was.leaks {
+			known = known || old.value == way.value && fewest <= derefs && (c.was.toHeap(old) || old == way && !c.is.toHeap(way))
+		}
+		if !known && (exported(way.function) || c.calledInOtherBuilds(way.function)) {
+			harms = append(harms, fmt.Sprintf("what a caller passes to %s as %s may then go to the heap", way.function, way.text))
+		}
+	}
+	return harms
+}
+
+func (c comparison) calledInOtherBuilds(function string) bool {
+	pkg := c.program.Package(c.listed)
+	return pkg.Err != nil || facts.Of(c.program, pkg).MentionedOutsideBuild(plainName(function))
+}
+
+// exported reports whether other modules may call a function.
+func exported(function string) bool { return token.IsExported(plainName(function)) }
+
+var typeArgumentsRE = regexp.MustCompile(`\[.*\]`)
+
+// plainName returns M for (*T[int]).M.
+func plainName(function string) string {
+	name := typeArgumentsRE.ReplaceAllString(function, "")
+	return name[strings.LastIndex(name, ".")+1:]
+}
