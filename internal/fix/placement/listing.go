@@ -13,7 +13,8 @@ import (
 // holds names and no positions, which a patch moves. Test files are left out.
 type listing struct {
 	// frames holds the size of each function's frame, in bytes.
-	frames    map[string]int
+	frames map[string]int
+	// inlinable holds the verdict on each function.
 	inlinable map[string]bool
 	// heap counts the expressions and variables that escape, and variables tells the latter.
 	heap      map[value]int
@@ -38,7 +39,7 @@ var (
 	frameRE = regexp.MustCompile(`^\t0x0000 00000 \((.*)\)\tTEXT\t(?:[^\[(]*/)?[^./]*\.(.*)\(SB\), .*\$(-?\d+)-\d+$`)
 	// The steps of a flow are indented.
 	noteRE      = regexp.MustCompile(`^(\S.*?):\d+(?::\d+)?: (\S.*)$`)
-	inlinableRE = regexp.MustCompile(`^can inline (.*?) with cost \d+ `)
+	inlinableRE = regexp.MustCompile(`^can inline (.*?) with cost \d+ |^cannot inline (.*?): `)
 	escapesRE   = regexp.MustCompile(`^(.*) escapes to heap in (.*):$`)
 	leaksRE     = regexp.MustCompile(`^parameter (\S+) leaks to (.*) for (.*) with derefs=(\d+):$`)
 )
@@ -62,7 +63,7 @@ func readListing(output io.Reader) listing {
 		note := m[2]
 		pos := strings.TrimSuffix(line, note)
 		if m := inlinableRE.FindStringSubmatch(note); m != nil {
-			l.inlinable[m[1]] = true
+			l.inlinable[m[1]+m[2]] = m[1] != ""
 		} else if text, ok := strings.CutSuffix(note, " does not escape"); ok {
 			l.stays[text]++
 		} else if m := escapesRE.FindStringSubmatch(note); m != nil {

@@ -28,20 +28,23 @@ const (
 
 // Harms compiles the patched packages, and all that import them in the main modules,
 // with and without the patch. It returns what is worse with it, in order. The
-// patterns name packages that may be in no module.
+// patterns are the user's, and may name what "work" leaves out.
 func Harms(ctx context.Context, tool *gotool.Tool, patterns []string, patch gotool.Overlay) ([]string, error) {
-	byFiles := gotool.NamesFile(tool.Dir, patterns[0])
-	if !byFiles {
-		patterns = append(slices.Clip(patterns), "work")
+	listed := append(slices.Clip(patterns), "work")
+	if gotool.NamesFile(tool.Dir, patterns[0]) {
+		// Files cannot be named together with packages.
+		if listed = []string{"work"}; tool.GoMod == "" && tool.GoWork == "" {
+			listed = patterns
+		}
 	}
-	graph, err := tool.List(ctx, patterns, false)
+	graph, err := tool.List(ctx, listed, false)
 	if err != nil {
 		return nil, err
 	}
 	isEdited := func(p *gotool.Package) bool {
 		return slices.ContainsFunc(p.Files(), func(path string) bool { return patch[path] != nil })
 	}
-	var edited, affected, flags []string
+	var edited, affected []string
 	for _, p := range graph.All {
 		if isEdited(p) {
 			edited = append(edited, p.ID)
@@ -50,10 +53,11 @@ func Harms(ctx context.Context, tool *gotool.Tool, patterns []string, patch goto
 			affected = append(affected, p.ID)
 		}
 	}
-	if flags = []string{"-gcflags=-m=2 -S"}; byFiles {
-		edited, affected, flags = patterns, patterns, append(flags, "-gcflags=work=-m=2 -S")
+	if len(edited) == 0 || edited[0] == gotool.NamedByFiles {
+		edited, affected = patterns, nil
 	}
 	// For each package only the last flag that matches counts.
+	flags := []string{"-gcflags=-m=2 -S"}
 	for _, value := range tool.Flags.Values("gcflags") {
 		flags = append(flags, "-gcflags="+strings.TrimSpace(value+" -m=2 -S"))
 	}
@@ -73,7 +77,7 @@ func Harms(ctx context.Context, tool *gotool.Tool, patterns []string, patch goto
 }
 
 func harmsIn(ctx context.Context, tool *gotool.Tool, patterns []string, tests bool, patch gotool.Overlay) ([]string, error) {
-	_, before, err := compile(ctx, tool, patterns, tests)
+	original, before, err := compile(ctx, tool, patterns, tests)
 	if err != nil {
 		return nil, err
 	}
@@ -88,7 +92,7 @@ func harmsIn(ctx context.Context, tool *gotool.Tool, patterns []string, tests bo
 		if listed == nil || program.Graph.Err(listed) != nil && len(was.frames) > 0 {
 			return []string{id + " then does not compile"}, nil
 		}
-		c := comparison{program: program, listed: listed, was: was, is: after[id]}
+		c := comparison{original: original, program: program, listed: listed, was: was, is: after[id]}
 		harms, seen = slices.Concat(harms, c.frames(), c.heap(), c.leaks()), seen || len(was.frames) > 0 && len(was.heap)+len(was.stays)+len(was.inlinable) > 0
 	}
 	if !seen {
@@ -119,9 +123,9 @@ func compile(ctx context.Context, tool *gotool.Tool, patterns []string, tests bo
 
 // A comparison is one package before a patch and after it.
 type comparison struct {
-	program *source.Program
-	listed  *gotool.Package
-	was, is listing
+	original, program *source.Program
+	listed            *gotool.Package
+	was, is           listing
 }
 
 func (c comparison) frames() (harms []string) {
@@ -155,16 +159,28 @@ var makesRE = regexp.MustCompile(`^(&|new\(|make\(|\[\]|map\[)`)
 func (c comparison) heap() (harms []string) {
 	for v, count := range c.is.heap {
 		// What a rule writes may allocate, and is measured. What was on a stack must stay there.
-		if count > c.was.heap[v] && (c.is.variables[v] && !c.was.variables[v] || v.text != "append" && c.is.stays[v.text] < c.was.stays[v.text]) {
+		_, existed := c.was.inlinable[v.function]
+		if existed && count > c.was.heap[v] && (c.is.variables[v] && !c.was.variables[v] ||
+			v.text != "append" && c.is.stays[v.text] < c.was.stays[v.text] && !c.isEdited(v.function)) {
 			harms = append(harms, fmt.Sprintf("%s then goes to the heap in %s", v.text, v.function))
 		}
 	}
 	for v := range c.was.heap {
+		if _, exists := c.is.inlinable[v.function]; exists && c.was.variables[v] && !c.is.variables[v] && strings.Contains(v.function, "[") {
+			harms = append(harms, fmt.Sprintf("%s then goes on the stack in %s, and other type arguments may make it large", v.text, plainName(v.function)))
+		}
 		if exported(v.function) && c.was.inlinable[v.function] != c.is.inlinable[v.function] && c.is.heap[v] > 0 && (c.is.variables[v] || makesRE.MatchString(v.text)) {
 			harms = append(harms, fmt.Sprintf("the inlining of %s then changes, and with it where its callers put %s", v.function, v.text))
 		}
 	}
 	return harms
+}
+
+// isEdited reports whether the patch changes a function's text. There, a value that
+// each round of a loop made may now be made once, and outlive its round.
+func (c comparison) isEdited(function string) bool {
+	was, is := c.original.Package(c.original.Graph.Lookup(c.listed.ID)).Func(function), c.program.Package(c.listed).Func(function)
+	return was != nil && is != nil && was.File.Text(was.Decl) != is.File.Text(is.Decl)
 }
 
 // leaks is for the callers in other modules and other builds, which cannot be compiled.

@@ -25,6 +25,8 @@ func Head(b []byte) []byte { «|Kept = b»; return b[:1] }
 
 func Of[T any](v *T) { «|Last = v» }
 
+func Zero[T any]() { var v T; «Last = &v|_ = v» }
+
 func onPlan9(b []byte) { «|Kept = b» }
 
 func unused(b []byte) { «|Kept = b» }
@@ -50,7 +52,7 @@ func Text(s string) string { return «s|"<" + s» }
 var others = map[string]string{
 	"go.mod":           "module example.com/m.v2\ngo 1.26\n",
 	"lib/lib_plan9.go": "package lib\nfunc init() { onPlan9(nil) }\n",
-	"lib/lib_test.go":  "package lib\nfunc init() { Of(new(int)) }\n",
+	"lib/lib_test.go":  "package lib\nfunc init() { Of(new(int)); Zero[int]() }\n",
 	"app.go": `package app
 import "example.com/m.v2/lib"
 func walk(depth int) int {
@@ -100,6 +102,7 @@ func TestHarms(t *testing.T) {
 	want := []string{
 		"the frame of walk then grows", "make([]byte, 64) then goes to the heap in send", // in an importer
 		"passes to Keep as b", "passes to Head as b", "passes to Of[", "passes to onPlan9 as b",
+		"v then goes on the stack in Zero",
 		"the inlining of NewPage", "the frame of Scan, of", "the frame of Visit then grows",
 	}
 	for _, part := range want {

@@ -61,9 +61,11 @@ func copyVariable(c *rewrite.Change) error {
 			staying = append(staying, use)
 		}
 	}
-	switch {
+	switch _, sized := c.SizeOf(v.Type()); {
 	case len(arms) == 0:
 		return rewrite.ErrNoMatch
+	case !sized:
+		return rewrite.Declinef("%s would stay on the stack, and its size depends on a type parameter, or on the build", v.Name())
 	case stdlib.MustNotCopy(v.Type()):
 		return rewrite.Declinef("%s holds a lock or the like, and must not be copied", v.Name())
 	}

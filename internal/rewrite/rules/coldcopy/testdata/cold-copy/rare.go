@@ -175,3 +175,11 @@ func Shared(s string, in []byte) error {
 	last = always
 	return nil
 }
+
+func firstOf[T any](next func() (T, bool)) *T {
+	v, ok := next() // refuse `v` reason `depends on a type parameter`
+	if ok {
+		return &v
+	}
+	return nil
+}
