@@ -98,10 +98,14 @@ func (sp splitting) count(c *rewrite.Change, s string) string {
 // returns its name. If the code has given the length a name, that is the one.
 func nameCount(c *rewrite.Change, parts *types.Var, def syntax.Cursor, lengths []syntax.Cursor) string {
 	var name string
-	if v, stmt, ok := c.SoleDeclaration(lengths[0]); ok && stmt.Parent() == def.Parent() && syntax.InBlock(stmt) && types.Identical(v.Type(), types.Typ[types.Int]) &&
-		c.AssignedOnce(v) && c.OnlyMeaning(v, c.Func.Cursor) && !syntax.HasGoto(syntax.FuncOf(stmt)) {
+	if i := slices.IndexFunc(lengths, func(length syntax.Cursor) bool {
+		v, stmt, ok := c.SoleDeclaration(length)
+		return ok && stmt.Parent() == def.Parent() && syntax.InBlock(stmt) && types.Identical(v.Type(), types.Typ[types.Int]) &&
+			c.AssignedOnce(v) && c.OnlyMeaning(v, c.Func.Cursor) && !syntax.HasGoto(syntax.FuncOf(stmt))
+	}); i >= 0 {
+		v, stmt, _ := c.SoleDeclaration(lengths[i])
 		c.MergeInto(stmt.Node(), def)
-		name, lengths = v.Name(), lengths[1:]
+		name, lengths = v.Name(), slices.Delete(slices.Clone(lengths), i, i+1)
 	} else {
 		name = c.Fresh("n", "count", rewrite.Camel(parts.Name(), "count"))
 	}

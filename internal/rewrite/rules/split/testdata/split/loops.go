@@ -80,6 +80,9 @@ func OneLine(s string) string { p := strings.Split(s, ","); return p[len(p)-1] }
 
 func CountWithName(s string) (sum int) {
 	ors := strings.Split(s, "||") // fix `strings.Split(s, "||")`
+	if len(ors) > 3 {
+		return -1
+	}
 	total := len(ors)
 	for _, or := range ors {
 		sum += len(or) * total
