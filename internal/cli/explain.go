@@ -29,7 +29,7 @@ A line picks the sites on it, or all of a function's if it is the function's fir
 		verbose := flags.Bool("v", false, "show every parameter, each step of a value's way to the heap, and code for the advice")
 
 		return build.withTool(out.prepare, func(ctx context.Context, env *env, tool *gotool.Tool, args arguments) (int, error) {
-			s, err := measure.Survey(ctx, tool, measure.Spec{Patterns: slices.Concat(args.words, args.rest), Progress: env.progress.report})
+			s, err := measure.Survey(ctx, tool, measure.Spec{Patterns: slices.Concat(args.words, args.rest), Progress: env.progress})
 			if err != nil {
 				return incomplete, err
 			}

@@ -143,7 +143,7 @@ func duration(into *time.Duration) func(string) error {
 
 // options returns what to measure. The arguments after "--" go to the binaries.
 func (t *testFlags) options(env *env, tool *gotool.Tool, args arguments) measure.Options {
-	opts := measure.Options{CPU: t.cpu, Spec: measure.Spec{Patterns: args.words, Stock: t.stock, Progress: env.progress.report}}
+	opts := measure.Options{CPU: t.cpu, Spec: measure.Spec{Patterns: args.words, Stock: t.stock, Progress: env.progress}}
 	opts.Options = workload.Options{
 		Bench: t.bench, Benchtime: t.benchtime, Timeout: t.timeout, Short: t.short, Exec: gotool.SplitCommand(t.exec), Args: args.rest,
 	}

@@ -67,7 +67,7 @@ func setUpProfile(flags *flag.FlagSet) action {
 			return incomplete, err
 		}
 		defer tool.Close()
-		env.progress.report("reading the profile")
+		env.progress.Doing("reading the profile")
 		profiles, err := heapprofile.Read(ctx, sources, &read)
 		if err != nil {
 			return incomplete, err
@@ -77,7 +77,7 @@ func setUpProfile(flags *flag.FlagSet) action {
 				return incomplete, err
 			}
 		}
-		m, err := measure.Profiles(ctx, tool, measure.Spec{Patterns: patterns, Progress: env.progress.report}, profiles, read)
+		m, err := measure.Profiles(ctx, tool, measure.Spec{Patterns: patterns, Progress: env.progress}, profiles, read)
 		if err != nil {
 			return incomplete, err
 		}

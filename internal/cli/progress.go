@@ -3,11 +3,9 @@ package cli
 import (
 	"fmt"
 	"io"
-	"strings"
 	"sync"
 	"time"
 
-	"github.com/unheap/unheap/internal/measure"
 	"github.com/unheap/unheap/internal/render/text"
 )
 
@@ -31,26 +29,29 @@ type progress struct {
 	warnedSlow    bool
 }
 
-// report sets what is being done.
-func (p *progress) report(doing string) {
-	if strings.HasPrefix(doing, measure.Running) {
-		// The terminal is the program's now, and its last line must not be erased.
-		p.stop()
-		p.mu.Lock()
-		defer p.mu.Unlock()
-		p.width = 0
-		return
-	}
+// HandOver leaves the terminal to a program, whose last line must not be erased.
+func (p *progress) HandOver() {
+	p.stop()
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if doing == measure.FirstBuild {
-		if !p.warnedSlow {
-			p.erase()
-			p.print("unheap: " + p.doing + ": " + doing + "\n")
-			p.warnedSlow, p.logged = true, p.doing
-		}
-		return
+	p.width = 0
+}
+
+// FirstBuild says, once, why the wait is long.
+func (p *progress) FirstBuild() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if !p.warnedSlow {
+		p.erase()
+		p.print("unheap: " + p.doing + ": a first build is slow, since it compiles everything, the standard library too, with unheap's flags; later ones come from Go's build cache\n")
+		p.warnedSlow, p.logged = true, p.doing
 	}
+}
+
+// Doing sets what is being done.
+func (p *progress) Doing(doing string) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
 	p.doing, p.since = text.Printable(doing), time.Now()
 	if p.timer == nil {
 		p.shown = time.Now()

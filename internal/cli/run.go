@@ -48,7 +48,7 @@ With -json, the program's standard output goes to standard error. The exit statu
 			if launch.Stdin, launch.Stdout, launch.Stderr = env.stdin, env.stdout, env.stderr; report.json {
 				launch.Stdout = env.stderr
 			}
-			opts := measure.Options{Cost: *cost, Spec: measure.Spec{Patterns: args.words, Stock: record.stock, Progress: env.progress.report}}
+			opts := measure.Options{Cost: *cost, Spec: measure.Spec{Patterns: args.words, Stock: record.stock, Progress: env.progress}}
 			m, err := measure.Program(ctx, tool, opts, launch)
 			if err != nil {
 				return incomplete, err

@@ -101,7 +101,7 @@ func (f *differ) open(ctx context.Context, tool *gotool.Tool, rev string) (err e
 	f.now = measure.Job{Tool: tool, Options: f.Options.Options, Packages: gotool.IDs(f.packages)}
 	f.old = measure.Job{Tool: f.base.Tool, Options: f.Options.Options}
 	f.verifier = verify.Verifier{Options: f.now.Options.Options, TestTimeout: f.TestTimeout}
-	f.Report(measure.Building + " " + f.base.Label)
+	f.Report("building " + f.base.Label)
 	f.verifier.Old, err = f.base.Build(ctx, f.Patterns, func(path string) bool {
 		return slices.Contains(f.now.Packages, path) || f.Shard.First() && !slices.Contains(listed.Named, listed.Lookup(path))
 	})
@@ -109,7 +109,7 @@ func (f *differ) open(ctx context.Context, tool *gotool.Tool, rev string) (err e
 		f.old.Packages = f.verifier.Old.Patterns
 	}
 	if err == nil && len(f.packages) > 0 && (f.Tests || f.Time) {
-		f.Report(measure.Building + " " + result.WorkingTree)
+		f.Report("building " + result.WorkingTree)
 		f.built, err = verify.Build(ctx, tool, f.now.Targets())
 	}
 	return err
@@ -130,7 +130,7 @@ func (f *differ) borrow(ctx context.Context, before, after *result.Result) error
 		if len(fresh[p.ID]) == 0 {
 			continue
 		}
-		f.Report(measure.Building + " " + f.base.Label + " with the new tests of " + p.ID)
+		f.Report("building " + f.base.Label + " with the new tests of " + p.ID)
 		overlay, err := f.base.BorrowTests(ctx, p)
 		if err != nil {
 			return err

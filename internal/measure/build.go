@@ -30,22 +30,26 @@ type Spec struct {
 	Overlay gotool.Overlay
 	// Stock leaves the recorder out, for the stock heap profile.
 	Stock bool
-	// Progress, if not nil, hears what is being done.
-	Progress func(doing string)
+	// Progress may be nil.
+	Progress Progress
+}
+
+// Progress hears how a job goes.
+type Progress interface {
+	// Doing says what is being done.
+	Doing(what string)
+	// FirstBuild says that the build in hand starts from nothing.
+	FirstBuild()
+	// HandOver says that a program is about to have the terminal.
+	HandOver()
 }
 
 // Report tells Progress what is being done.
 func (s Spec) Report(doing string) {
 	if s.Progress != nil {
-		s.Progress(doing)
+		s.Progress.Doing(doing)
 	}
 }
-
-// Building starts every progress report on a build.
-const Building = "building"
-
-// FirstBuild is the progress report that the build in hand starts from nothing.
-const FirstBuild = "a first build is slow, since it compiles everything, the standard library too, with unheap's flags; later ones come from Go's build cache"
 
 // A Build is compiled code, with its source and the compiler's facts.
 type Build struct {
@@ -75,7 +79,7 @@ func Prepare(ctx context.Context, tool *gotool.Tool, spec Spec, tests bool) (*Bu
 	if err != nil {
 		return nil, err
 	}
-	b.Report(Building + " " + subject(listed.Named))
+	b.Report("building " + subject(listed.Named))
 	if !b.Stock {
 		err := b.compileRecorded(ctx, listed, base, tests)
 		misfit, ok := errors.AsType[*misfitError](err)
@@ -117,7 +121,7 @@ func (b *Build) compile(ctx context.Context, text, compiled gotool.Overlay, test
 	build := b.build
 	defer time.AfterFunc(time.Second/2, func() {
 		if b.Progress != nil && build.IsFirst(ctx) {
-			b.Report(FirstBuild)
+			b.Progress.FirstBuild()
 		}
 	}).Stop()
 	if b.Graph, b.log, err = b.build.Compile(ctx, b.Patterns, tests); err != nil {

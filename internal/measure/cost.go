@@ -49,7 +49,7 @@ func (b *Build) addCosts(ctx context.Context, opts workload.Options, r *result.R
 }
 
 func (b *Build) addPackageCosts(ctx context.Context, pkg *gotool.Package, opts workload.Options, benchmarks []*result.Workload, r *result.Result) error {
-	b.Report(Building + " " + pkg.ID + " without the recorder")
+	b.Report("building " + pkg.ID + " without the recorder")
 	// Encoded columns would make the compiler add padding instructions.
 	overlay, err := b.traceable(b.text)
 	if err != nil {

@@ -10,9 +10,6 @@ import (
 	"github.com/unheap/unheap/internal/record/workload"
 )
 
-// Running starts the progress report on a program, which then has the terminal.
-const Running = "starting"
-
 // Program measures one whole run of a main package. Of the options, only Spec
 // and Cost apply. Once the program has started, it alone decides when to end.
 func Program(ctx context.Context, tool *gotool.Tool, opts Options, launch workload.Launch) (*Measurement, error) {
@@ -55,7 +52,9 @@ func Program(ctx context.Context, tool *gotool.Tool, opts Options, launch worklo
 		return nil, err
 	}
 	count := func(launch workload.Launch) error {
-		b.Report(Running + " " + pkg.ID)
+		if b.Progress != nil {
+			b.Progress.HandOver()
+		}
 		run, err := record(workload.Binary{Tool: tool, Package: pkg, Path: path}, launch)
 		if err == nil {
 			m.ExitCode = run.ExitCode
