@@ -99,13 +99,8 @@ func (s Syntax) InitialValue() Syntax { return s.found(syntax.InitialValue(s.Cur
 // first.
 func (s Syntax) Loops() []Syntax {
 	var loops []Syntax
-	for c := range s.Enclosing() {
-		switch c.ParentEdgeKind() {
-		case edge.ForStmt_Body, edge.ForStmt_Cond, edge.ForStmt_Post, edge.RangeStmt_Body, edge.RangeStmt_Key, edge.RangeStmt_Value:
-			loops = append(loops, s.With(c.Parent()))
-		case edge.FuncLit_Body, edge.FuncLit_Type:
-			return loops
-		}
+	for _, c := range syntax.LoopsAround(s.Cursor) {
+		loops = append(loops, s.With(c))
 	}
 	return loops
 }

@@ -73,14 +73,14 @@ func FuncOf(c Cursor) Cursor {
 }
 
 // LoopsAround returns the loops of c's own function that repeat c, the
-// innermost first.
+// innermost first. A range statement assigns its key and value in every round.
 func LoopsAround(c Cursor) []Cursor {
 	var loops []Cursor
 	for c := range c.Enclosing() {
 		switch c.ParentEdgeKind() {
-		case edge.FuncLit_Body, edge.FuncDecl_Body:
+		case edge.FuncLit_Body, edge.FuncLit_Type:
 			return loops
-		case edge.RangeStmt_Body, edge.ForStmt_Body, edge.ForStmt_Cond, edge.ForStmt_Post:
+		case edge.RangeStmt_Key, edge.RangeStmt_Value, edge.RangeStmt_Body, edge.ForStmt_Body, edge.ForStmt_Cond, edge.ForStmt_Post:
 			loops = append(loops, c.Parent())
 		}
 	}
