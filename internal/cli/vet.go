@@ -36,7 +36,7 @@ var vetCommand = &command{
 		out.declare(flags, vetFormats)
 
 		return build.withTool(out.prepare, func(ctx context.Context, env *env, tool *gotool.Tool, args arguments) (int, error) {
-			env.progress.Doing("checking")
+			env.progress.Doing("analyzing the packages")
 			doc, err := vet.Run(ctx, tool, slices.Concat(args.words, args.rest))
 			if err != nil {
 				return incomplete, err
