@@ -63,6 +63,7 @@ func goCommand(t *testing.T, file string, args ...string) string {
 }
 
 func TestCounts(t *testing.T) {
+	t.Parallel()
 	page, file := writeProgram(t)
 	counts := strings.Split(strings.TrimSpace(goCommand(t, file, "run", ".")), "\n")
 	claims := countClaim.FindAllStringSubmatch(page, -1)
@@ -77,6 +78,7 @@ func TestCounts(t *testing.T) {
 }
 
 func TestCompilerNotes(t *testing.T) {
+	t.Parallel()
 	page, file := writeProgram(t)
 	fset := token.NewFileSet()
 	syntax, err := parser.ParseFile(fset, file, nil, parser.SkipObjectResolution)

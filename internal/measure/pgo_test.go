@@ -31,6 +31,7 @@ func hotCall() *profile.Profile {
 // A profile makes the compiler inline a hot constructor, which changes the
 // cause. The count and the explanation must both come from that build.
 func TestProfileGuidedBuild(t *testing.T) {
+	t.Parallel()
 	file := filepath.Join(t.TempDir(), "cpu.pgo")
 	if err := atomicfile.Write(file, hotCall().Write); err != nil {
 		t.Fatal(err)

@@ -136,6 +136,7 @@ func wantErr(t *testing.T, p *source.Program, path, want string) {
 }
 
 func TestProgram(t *testing.T) {
+	t.Parallel()
 	program := load(t)
 	kinds := map[string]func() *source.Program{"deep": program.Deep, "shallow": program.Shallow}
 
@@ -219,6 +220,7 @@ func TestProgram(t *testing.T) {
 
 // This means most under -race.
 func TestConcurrentUse(t *testing.T) {
+	t.Parallel()
 	program := load(t)
 	for _, shared := range []*source.Program{program, program.Shallow()} {
 		var group sync.WaitGroup
