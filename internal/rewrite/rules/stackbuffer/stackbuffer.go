@@ -151,7 +151,7 @@ func stackMake(c *rewrite.Change) error {
 		length = c.Text(call.Args[1])
 		heap = fmt.Sprintf("make(%s, %s, %s)", typ, length, n)
 		// make must still panic if the capacity is below the length.
-		if length != "0" || !c.NonNegative(size) {
+		if length != "0" || !c.NonNegative(size) && !justFoundPositive(c, size, stmt) {
 			fits = syntax.Parenthesize(length, token.LEQ.Precedence()+1) + " <= " + n + " && " + fits
 		} else if blind && declares {
 			declareAs(c, v, stmt, fmt.Sprintf("%[1]s := make(%[2]s, 0, %[3]s) // constant, to stay on the stack\nif %[4]s%[5]s > %[3]s {\n%[1]s = %[6]s\n}", v.Name(), typ, limit, setup, n, heap))
@@ -170,6 +170,13 @@ func stackMake(c *rewrite.Change) error {
 	declareAs(c, v, stmt, code)
 	c.Describef("keep %s on the stack up to %s elements", v.Name(), limit)
 	return nil
+}
+
+// justFoundPositive reports whether stmt is the first under "if size > 0", for a local size.
+func justFoundPositive(c *rewrite.Change, size ast.Expr, stmt syntax.Cursor) bool {
+	guard, ok := stmt.Parent().Parent().Node().(*ast.IfStmt)
+	return ok && len(guard.Body.List) > 0 && guard.Body.List[0] == stmt.Node() &&
+		c.Local(size) != nil && c.Effects(size) == 0 && c.Text(guard.Cond) == c.Text(size)+" > 0"
 }
 
 // roomFor returns a capacity for the slice v, if no code could notice it. As v

@@ -157,3 +157,21 @@ func Zeros(n uint8) []int {
 	zeros := make([]int, n) // refuse `make([]int, n)` cause `variable-size` reason `in another caller`
 	return zeros
 }
+
+// The size has just been tested, so only its upper limit is.
+func Tested(size int) int {
+	var out []byte
+	if size > 0 {
+		out = make([]byte, 0, size) // fix `make([]byte, 0, size)` size `100`
+	}
+	return len(append(out, 1))
+}
+
+func TestedEarlier(size int) int {
+	var out []byte
+	if size > 0 {
+		size -= 2
+		out = make([]byte, 0, size) // fix `make([]byte, 0, size)` size `100`
+	}
+	return len(append(out, 1))
+}
