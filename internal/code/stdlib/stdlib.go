@@ -151,9 +151,6 @@ func MustNotCopy(t types.Type) bool {
 	return syntax.Is[*types.TypeParam](types.Unalias(t))
 }
 
-// PlainConsumers only read from a reader, and never show it to other code.
-var PlainConsumers = []string{"bufio.NewScanner", "encoding/json.NewDecoder", "encoding/csv.NewReader", "io.ReadAll", "io/ioutil.ReadAll"}
-
 // A Twin is the function that does the same for the other kind of text: strings or bytes.
 type Twin struct {
 	Name  string
