@@ -25,11 +25,11 @@ plain verbs, concatenation, strconv and hex give the same text:
 	fmt.Sprint(id)                    →  strconv.FormatUint(id, 10)
 	fmt.Errorf("no key %q", key)      →  errors.New("no key " + strconv.Quote(key))
 
-The plain verbs are %s, %q and %x of strings and bytes, %d, %x, %X, %o, %b and
-%c of integers, %e, %f and %g with or without a precision, %t, and %v of any
-basic type, and of package time's Duration, Time, Month and Weekday. The String
-method of your own number or string type is called directly, if it only computes
-and cannot panic. Sprint and Sprintln are covered too.
+The plain verbs are %s, %q and %x of strings and bytes, %d, %x, %o and %b of
+integers, %c of runes and bytes, %e, %f and %g with or without a precision, %t,
+and %v of any basic type, and of package time's Duration, Time, Month and
+Weekday. The String method of your own number or string type is called directly,
+if it only computes and cannot panic. Sprint and Sprintln are covered too.
 
 It declines flags and widths, %w, interfaces, and any other type whose Format,
 Error or String method fmt would call. It leaves a format that has a name or
