@@ -52,7 +52,9 @@ type Fact struct {
 	Subject string
 	// Target is described under Kind and Obstacle.
 	Target string
-	Derefs int
+	// Function is where a fact of the kind Flows or Reaches holds.
+	Function string
+	Derefs   int
 	// Cost and Budget are the inliner's, or 0.
 	Cost, Budget int
 	Obstacle     Obstacle

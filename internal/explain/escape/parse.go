@@ -58,7 +58,8 @@ func (t Table) Parse(output io.Reader, resolve Resolver) {
 			continue
 		}
 		// Do not keep the whole line alive.
-		fact.Column, fact.Subject, fact.Target = pos.Column, strings.Clone(fact.Subject), strings.Clone(fact.Target)
+		fact.Subject, fact.Target, fact.Function = strings.Clone(fact.Subject), strings.Clone(fact.Target), strings.Clone(fact.Function)
+		fact.Column = pos.Column
 		key := fileLine{pos.File, pos.Line}
 		t[key] = append(t[key], fact)
 		if fact.Kind == Flows {
@@ -124,7 +125,7 @@ func parseStep(text string, resolve Resolver) *Step {
 }
 
 var (
-	reaches   = regexp.MustCompile(`^parameter (\S+) leaks to (.*?)(?: for .*)? with derefs=(\d+):$`)
+	reaches   = regexp.MustCompile(`^parameter (\S+) leaks to (.*) for (.*) with derefs=(\d+):$`)
 	toResult  = regexp.MustCompile(`^(\S+) to result (\S+) level=(\d+)$`)
 	overLimit = regexp.MustCompile(`cost (\d+) exceeds budget (\d+)`)
 )
@@ -162,11 +163,11 @@ func parseFact(message string) *Fact {
 	}
 	if strings.HasPrefix(message, "parameter ") {
 		if m := reaches.FindStringSubmatch(message); m != nil {
-			return &Fact{Kind: Reaches, Subject: m[1], Target: m[2], Derefs: number(m[3])}
+			return &Fact{Kind: Reaches, Subject: m[1], Target: m[2], Function: m[3], Derefs: number(m[4])}
 		}
 	}
-	if i := strings.LastIndex(message, " escapes to heap"); i >= 0 && strings.HasSuffix(message, ":") {
-		return &Fact{Kind: Flows, Subject: message[:i]}
+	if i := strings.LastIndex(message, " escapes to heap in "); i >= 0 && strings.HasSuffix(message, ":") {
+		return &Fact{Kind: Flows, Subject: message[:i], Function: message[i+len(" escapes to heap in ") : len(message)-1]}
 	}
 	for marker, kind := range map[string]Kind{" capturing by ref: ": ByReference, " capturing by value: ": ByValue} {
 		if _, rest, ok := strings.Cut(message, marker); ok {

@@ -2,11 +2,14 @@ package placement
 
 import (
 	"bufio"
-	"io"
 	"math"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/unheap/unheap/internal/explain/escape"
+	"github.com/unheap/unheap/internal/gotool"
 )
 
 // A listing is what the compiler says about one package under -m=2 and -S. It
@@ -34,50 +37,39 @@ type leak struct {
 	target string
 }
 
-var (
-	// A symbol is a package's path, a dot and the function. Type arguments may hold more paths.
-	frameRE = regexp.MustCompile(`^\t0x0000 00000 \((.*)\)\tTEXT\t(?:[^\[(]*/)?[^./]*\.(.*)\(SB\), .*\$(-?\d+)-\d+$`)
-	// The steps of a flow are indented.
-	noteRE      = regexp.MustCompile(`^(\S.*?):\d+(?::\d+)?: (\S.*)$`)
-	inlinableRE = regexp.MustCompile(`^can inline (.*?) with cost \d+ |^cannot inline (.*?): `)
-	escapesRE   = regexp.MustCompile(`^(.*) escapes to heap in (.*):$`)
-	leaksRE     = regexp.MustCompile(`^parameter (\S+) leaks to (.*) for (.*) with derefs=(\d+):$`)
-)
+// A symbol is a package's path, a dot and the function. Type arguments may hold more paths.
+var frameRE = regexp.MustCompile(`^\t0x0000 00000 \((.*)\)\tTEXT\t(?:[^\[(]*/)?[^./]*\.(.*)\(SB\), .*\$(-?\d+)-\d+$`)
 
-func readListing(output io.Reader) listing {
+func readListing(log *gotool.Log, id string) listing {
 	l := listing{map[string]int{}, map[string]bool{}, map[value]int{}, map[value]bool{}, map[string]int{}, map[leak]int{}}
-	// The compiler explains each escape, and then gives its verdicts by position.
-	explained := map[[2]string][]string{}
-	lines := bufio.NewScanner(output)
+	lines := bufio.NewScanner(log.Section(id))
 	lines.Buffer(nil, math.MaxInt)
 	for lines.Scan() {
-		line := lines.Text()
-		if m := frameRE.FindStringSubmatch(line); m != nil && !strings.Contains(m[1], "_test.go:") {
+		if m := frameRE.FindStringSubmatch(lines.Text()); m != nil && !strings.Contains(m[1], "_test.go:") {
 			size, _ := strconv.Atoi(m[3])
 			l.frames[m[2]] = max(l.frames[m[2]], size)
 		}
-		m := noteRE.FindStringSubmatch(line)
-		if m == nil || strings.HasSuffix(m[1], "_test.go") {
-			continue
-		}
-		note := m[2]
-		pos := strings.TrimSuffix(line, note)
-		if m := inlinableRE.FindStringSubmatch(note); m != nil {
-			l.inlinable[m[1]+m[2]] = m[1] != ""
-		} else if text, ok := strings.CutSuffix(note, " does not escape"); ok {
-			l.stays[text]++
-		} else if m := escapesRE.FindStringSubmatch(note); m != nil {
-			l.heap[value{m[2], m[1]}]++
-			explained[[2]string{pos, m[1]}] = append(explained[[2]string{pos, m[1]}], m[2])
-		} else if name, ok := strings.CutPrefix(note, "moved to heap: "); ok {
-			for _, function := range explained[[2]string{pos, name}] {
-				l.variables[value{function, name}] = true
-			}
-		} else if m := leaksRE.FindStringSubmatch(note); m != nil {
-			way := leak{value{m[3], m[1]}, m[2]}
-			derefs, _ := strconv.Atoi(m[4])
-			if fewest, ok := l.leaks[way]; !ok || derefs < fewest {
-				l.leaks[way] = derefs
+	}
+	notes := escape.Table{}
+	notes.Parse(log.Section(id), func(p escape.Printed) (escape.Pos, bool) { return p.Pos, !strings.HasSuffix(p.File, "_test.go") })
+	for _, line := range notes {
+		for i, f := range line {
+			switch v := (value{f.Function, f.Subject}); f.Kind {
+			case escape.CanInline, escape.CannotInline:
+				l.inlinable[f.Subject] = f.Kind == escape.CanInline
+			case escape.Stays:
+				l.stays[f.Subject]++
+			case escape.Flows:
+				l.heap[v]++
+				// The compiler explains each escape, and then gives its verdicts by position.
+				l.variables[v] = l.variables[v] || slices.ContainsFunc(line[i:], func(verdict *escape.Fact) bool {
+					return verdict.Kind == escape.Moved && verdict.Column == f.Column && verdict.Subject == f.Subject
+				})
+			case escape.Reaches:
+				way := leak{v, f.Target}
+				if fewest, ok := l.leaks[way]; !ok || f.Derefs < fewest {
+					l.leaks[way] = f.Derefs
+				}
 			}
 		}
 	}

@@ -115,7 +115,7 @@ func compile(ctx context.Context, tool *gotool.Tool, patterns []string, tests bo
 	listings := map[string]listing{}
 	for _, p := range graph.All {
 		if p.InMainModule() || p.ImportPath() == gotool.NamedByFiles {
-			listings[p.ID] = readListing(log.Section(p.ID))
+			listings[p.ID] = readListing(log, p.ID)
 		}
 	}
 	return source.New(tool, graph, tool.UserOverlay()), listings, nil
