@@ -8,6 +8,7 @@ import (
 	"io"
 	"strings"
 
+	"github.com/unheap/unheap/internal/fix/candidate"
 	"github.com/unheap/unheap/internal/gotool"
 	"github.com/unheap/unheap/internal/measure"
 	"github.com/unheap/unheap/internal/render/text"
@@ -42,7 +43,7 @@ func setUpMeasure(flags *flag.FlagSet) action {
 			return incomplete, err
 		}
 		opts := tests.options(env, tool, args)
-		opts.Cost, opts.NameRules = *cost, true
+		opts.Cost = *cost
 		if opts.Branches = *branches; report.Verbose {
 			opts.Verbose = env.progress
 		}
@@ -52,6 +53,9 @@ func setUpMeasure(flags *flag.FlagSet) action {
 		}
 		if len(m.Workloads)+len(m.Problems) == 0 && err == nil && shard.Count < 2 {
 			m.Idle, err = nil, noWorkloads(opts, m.Idle)
+		}
+		if ctx.Err() == nil {
+			candidate.Annotate(m.Program, m.Workloads)
 		}
 		status, reportErr := report.show(env, m.Result)
 		return status, errors.Join(err, reportErr)

@@ -14,7 +14,6 @@ import (
 	"github.com/unheap/unheap/internal/code/probe"
 	"github.com/unheap/unheap/internal/code/source"
 	"github.com/unheap/unheap/internal/explain"
-	"github.com/unheap/unheap/internal/fix/candidate"
 	"github.com/unheap/unheap/internal/gotool"
 	"github.com/unheap/unheap/internal/record/recorder"
 	"github.com/unheap/unheap/internal/record/workload"
@@ -40,8 +39,6 @@ type Options struct {
 	Branches bool
 	// Cost runs benchmarks and programs again, to see what they spend.
 	Cost bool
-	// NameRules names, in each site, the rule of fix that could rewrite it.
-	NameRules bool
 
 	gate, recheck bool // as in recorder.Plan
 }
@@ -98,8 +95,7 @@ func Tests(ctx context.Context, tool *gotool.Tool, opts Options) (*Measurement, 
 		if ctx.Err() == nil {
 			addProblem(&m.Messages, link.Package, link.err)
 		}
-		// Syntax and types take about a hundred times the size of their source.
-		if b.Program.Loaded() > 4<<20 {
+		if b.Program.IsLarge() {
 			b.reload(b.Program)
 			m.Program = b.Program
 		}
@@ -222,10 +218,7 @@ func (b *Build) measurePackage(ctx context.Context, bin workload.Binary, opts Op
 	if opts.Branches && !b.Stock && ctx.Err() == nil {
 		b.probeBranches(ctx, bin.Package, opts.Options, all)
 	}
-	// This is done package by package, while the source is at hand.
-	if added := fill(all, r); opts.NameRules {
-		candidate.Annotate(b.Program, added)
-	}
+	fill(all, r)
 	return err
 }
 
@@ -262,9 +255,8 @@ func (b *Build) tally(pkg *gotool.Package, runs []*workload.Run) []*tallied {
 	return all
 }
 
-// fill adds the workloads to r, and returns them.
-func fill(all []*tallied, r *result.Result) []*result.Workload {
-	before := len(r.Workloads)
+// fill adds the workloads to r.
+func fill(all []*tallied, r *result.Result) {
 	for _, t := range all {
 		w := &result.Workload{ID: t.ID, Status: t.Status, Error: t.Error, ExitCode: t.ExitCode, Exact: r.Exact, Sites: []*result.Site{}}
 		if t.tally != nil {
@@ -272,5 +264,4 @@ func fill(all []*tallied, r *result.Result) []*result.Workload {
 		}
 		r.Workloads = append(r.Workloads, w)
 	}
-	return r.Workloads[before:]
 }

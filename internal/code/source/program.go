@@ -196,3 +196,7 @@ func (p *Program) Import(path string) *Package {
 // Loaded returns how many bytes of source have been parsed since the last New,
 // Deep or Shallow.
 func (p *Program) Loaded() int { return int(p.cache.parsed.Load()) }
+
+// IsLarge reports whether it is time to start afresh: syntax and types take about a
+// hundred times the size of their source.
+func (p *Program) IsLarge() bool { return p.Loaded() > 4<<20 }

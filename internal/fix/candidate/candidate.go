@@ -57,6 +57,19 @@ func Sites(r *result.Result) []Site {
 
 // Annotate names, in each site that counts, a rule that can rewrite it in few enough lines.
 func Annotate(program *source.Program, workloads []*result.Workload) {
+	for len(workloads) > 0 {
+		n := slices.IndexFunc(workloads, func(w *result.Workload) bool { return w.Package != workloads[0].Package })
+		if n < 0 {
+			n = len(workloads)
+		}
+		annotatePackage(program, workloads[:n])
+		if workloads = workloads[n:]; program.IsLarge() {
+			program = program.Shallow()
+		}
+	}
+}
+
+func annotatePackage(program *source.Program, workloads []*result.Workload) {
 	// A rule that accepts a site has its package checked once more.
 	budget := 32 << 20
 	promises := map[string]*promise{}
