@@ -104,6 +104,9 @@ func (r *Result) Validate() error {
 			return err
 		}
 		for _, s := range w.Sites {
+			if err := s.Life.validate(); err != nil {
+				return err
+			}
 			if slices.ContainsFunc(s.Stacks, func(c StackCount) bool { return c.Stack < 0 || c.Stack >= nodes }) {
 				return fmt.Errorf("a site of %s refers to a stack that is missing", w.Name)
 			}

@@ -116,6 +116,10 @@ type Workload struct {
 	SteadyAllocsPerOp float64 `json:"steady_allocs_per_op"`
 	BytesPerOp        float64 `json:"bytes_per_op"`
 	SteadyBytesPerOp  float64 `json:"steady_bytes_per_op"`
+	// Lives is nil unless they were asked for. RetainedBytesPerOp, which is set if they
+	// were measured over ops, is how fast the live objects of all sites that grow do so.
+	Lives              *Lives   `json:"lives,omitempty"`
+	RetainedBytesPerOp *float64 `json:"retained_bytes_per_op,omitempty"`
 	// Cost is set by -cost, and Sampling for a profile.
 	Cost     *Cost     `json:"cost,omitempty"`
 	Sampling *Sampling `json:"sampling,omitempty"`

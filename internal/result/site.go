@@ -35,6 +35,9 @@ type Site struct {
 	// Entries holds the starts of the names of the runtime functions that it calls
 	// to allocate, or is nil if they are not known. Only -cost needs it.
 	Entries []string `json:"-"`
+	// Life is set, if the workload's lives were measured, on the sites that recur
+	// or that keep objects alive. One that recurs and has none was not reached.
+	Life *Life `json:"life,omitempty"`
 	// Cost is set by -cost.
 	Cost *SiteCost `json:"cost,omitempty"`
 
