@@ -36,6 +36,7 @@ func setUpMeasure(flags *flag.FlagSet) action {
 	var shard measure.Shard
 	declareShard(flags, &shard)
 	cost := declareCost(flags)
+	lives := flags.Bool("lifetimes", true, "build and run again to see what becomes of each allocation (default true)")
 	branches := flags.Bool("branches", true, "build and run again to see whether a blamed branch is ever taken (default true)")
 
 	return build.withTool(report.prepare, func(ctx context.Context, env *env, tool *gotool.Tool, args arguments) (int, error) {
@@ -43,7 +44,7 @@ func setUpMeasure(flags *flag.FlagSet) action {
 			return incomplete, err
 		}
 		opts := tests.options(env, tool, args)
-		opts.Cost = *cost
+		opts.Cost, opts.Lives = *cost, *lives
 		if opts.Branches = *branches; report.Verbose {
 			opts.Verbose = env.progress
 		}

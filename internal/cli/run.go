@@ -28,6 +28,7 @@ With -json, the program's standard output goes to standard error. The exit statu
 		record.declare(flags)
 		report.declare(flags)
 		cost := declareCost(flags)
+		lives := flags.Bool("lifetimes", false, "see what becomes of each allocation, and what is alive at the peak and at the end")
 		flags.Func("timeout", "end the program with SIGTERM after this `duration` (default no limit)", duration(&launch.Timeout))
 
 		return build.withTool(report.prepare, func(ctx context.Context, env *env, tool *gotool.Tool, args arguments) (int, error) {
@@ -39,6 +40,9 @@ With -json, the program's standard output goes to standard error. The exit statu
 			} else if len(record.cpu) == 1 {
 				launch.Procs = record.cpu[0]
 			}
+			if *cost && *lives {
+				return incomplete, errors.New("a program runs once, and -lifetimes would distort the times of -cost; give one at a time")
+			}
 			if err := report.checkOrder(*cost); err != nil {
 				return incomplete, err
 			}
@@ -48,7 +52,7 @@ With -json, the program's standard output goes to standard error. The exit statu
 			if launch.Stdin, launch.Stdout, launch.Stderr = env.stdin, env.stdout, env.stderr; report.json {
 				launch.Stdout = env.stderr
 			}
-			opts := measure.Options{Cost: *cost, Spec: measure.Spec{Patterns: args.words, Stock: record.stock, Progress: env.progress}}
+			opts := measure.Options{Cost: *cost, Lives: *lives, Spec: measure.Spec{Patterns: args.words, Stock: record.stock, Progress: env.progress}}
 			m, err := measure.Program(ctx, tool, opts, launch)
 			if err != nil {
 				return incomplete, err

@@ -15,6 +15,7 @@ type Tally struct {
 	explainer *Explainer
 	window    *sample.Window
 	sites     []*siteStacks
+	stacks    map[*result.Site][]*sample.Stack
 }
 
 type siteStacks struct {
@@ -24,7 +25,7 @@ type siteStacks struct {
 
 // Tally sorts a window's stacks into sites.
 func (e *Explainer) Tally(window *sample.Window) *Tally {
-	t := &Tally{explainer: e, window: window}
+	t := &Tally{explainer: e, window: window, stacks: map[*result.Site][]*sample.Stack{}}
 	byDiagnosis, byIdentity := map[*Diagnosis]int{}, map[string]int{}
 	for _, raw := range window.Stacks {
 		s := e.split(raw)
@@ -92,6 +93,9 @@ func (t *Tally) Fill(w *result.Workload, r *result.Result, ran probe.Ran, descri
 			t.explainer.program.AddModule(&r.Code, c.Module)
 		}
 		w.Sites = append(w.Sites, site)
+		for _, s := range group.stacks {
+			t.stacks[site] = append(t.stacks[site], s.Stack)
+		}
 		w.Attributed += site.Count
 		bytes, steady, steadyBytes = bytes+site.Bytes, steady+site.SteadyCount, steadyBytes+site.SteadyBytes
 	}
@@ -107,6 +111,9 @@ func (t *Tally) Fill(w *result.Workload, r *result.Result, ran probe.Ran, descri
 	w.AllocsPerOp, w.BytesPerOp = float64(count)/n, float64(bytes)/n
 	w.SteadyAllocsPerOp, w.SteadyBytesPerOp = float64(steady)/n, float64(steadyBytes)/n
 }
+
+// Stacks returns those of each site that Fill has made.
+func (t *Tally) Stacks() map[*result.Site][]*sample.Stack { return t.stacks }
 
 // count returns the site with its totals, callers and stacks.
 func (t *siteStacks) count(tree *result.Stacks) *result.Site {

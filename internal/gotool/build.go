@@ -13,10 +13,11 @@ import (
 // A Build is a way to compile: the user's flags, an overlay, and perhaps a
 // request for the compiler's notes.
 type Build struct {
-	tool    *Tool
-	dir     string
-	overlay *storedOverlay
-	flags   []string
+	tool        *Tool
+	dir         string
+	overlay     *storedOverlay
+	flags       []string
+	debugTables bool
 }
 
 // NewBuild prepares builds that see the overlay, which must include
@@ -92,6 +93,13 @@ func (b *Build) list(ctx context.Context, patterns []string, tests bool, stderr 
 	return g, nil
 }
 
+// WithDebugTables returns a build whose binaries have DWARF, and are otherwise the same.
+func (b *Build) WithDebugTables() *Build {
+	with := *b
+	with.debugTables = true
+	return &with
+}
+
 // LinkTest builds the test binary of one package and returns its path.
 func (b *Build) LinkTest(ctx context.Context, p *Package, patterns []string) (string, error) {
 	return b.link(ctx, p, patterns, filepath.Base(p.Dir)+".test", "test", "-c", "-vet=off")
@@ -116,7 +124,11 @@ func (b *Build) link(ctx context.Context, p *Package, patterns []string, name st
 		patterns = []string{p.ID}
 	}
 	// Like go test and go run, leave out the debug tables: they double the link time.
-	args := slices.Concat(verb, []string{"-json=false", "-o", binary}, b.flags, b.tool.Flags.extend("ldflags", "-s -w"), patterns)
+	tables := "-s -w"
+	if b.debugTables {
+		tables = "-s=false -w=false -compressdwarf=false"
+	}
+	args := slices.Concat(verb, []string{"-json=false", "-o", binary}, b.flags, b.tool.Flags.extend("ldflags", tables), patterns)
 	var ending Tail
 	cmd := b.tool.command(ctx, args...)
 	cmd.Stdout, cmd.Stderr = &ending, &ending

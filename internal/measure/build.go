@@ -61,6 +61,9 @@ type Build struct {
 	// Warnings say why figures from this build may mislead.
 	Warnings []string
 
+	// noLives says why this build cannot follow lives, if it cannot.
+	noLives string
+
 	build *gotool.Build
 	log   *gotool.Log
 	// compiled is what the compiler saw: the source with its columns encoded.
@@ -82,6 +85,10 @@ func Prepare(ctx context.Context, tool *gotool.Tool, spec Spec, tests bool) (*Bu
 	b.Report("building " + subject(listed.Named))
 	if !b.Stock {
 		err := b.compileRecorded(ctx, listed, base, tests)
+		if misfit, ok := errors.AsType[*misfitError](err); ok {
+			b.noLives = fmt.Sprintf("following them does not fit %s (%v); upgrade unheap", tool.Version, misfit.error)
+			err = b.compileRecorded(ctx, listed, base, tests)
+		}
 		misfit, ok := errors.AsType[*misfitError](err)
 		if !ok {
 			return b, err
@@ -89,6 +96,7 @@ func Prepare(ctx context.Context, tool *gotool.Tool, spec Spec, tests bool) (*Bu
 		b.Stock = true
 		b.Warnings = append(b.Warnings, fmt.Sprintf("the recorder does not fit %s (%v); upgrade unheap for exact counts", tool.Version, misfit.error))
 	}
+	b.noLives = "the stock heap profile cannot follow them"
 	return b, b.compile(ctx, base, base, tests)
 }
 
@@ -96,7 +104,7 @@ func Prepare(ctx context.Context, tool *gotool.Tool, spec Spec, tests bool) (*Bu
 type misfitError struct{ error }
 
 func (b *Build) compileRecorded(ctx context.Context, listed *gotool.Graph, base gotool.Overlay, tests bool) error {
-	patch, err := recorder.Patch(b.Tool, listed, base)
+	patch, err := recorder.Patch(b.Tool, listed, base, b.noLives == "")
 	if err != nil {
 		return &misfitError{err}
 	}
@@ -105,7 +113,8 @@ func (b *Build) compileRecorded(ctx context.Context, listed *gotool.Graph, base 
 		return err
 	}
 	for _, name := range recorder.Patched {
-		if pkg := b.Graph.Lookup(name); pkg != nil && pkg.Error != nil && strings.Contains(strings.ToLower(pkg.Error.Err), "unheap") {
+		// The fault may be the user's, but to try without lives does no harm.
+		if pkg := b.Graph.Lookup(name); pkg != nil && pkg.Error != nil && (b.noLives == "" || strings.Contains(strings.ToLower(pkg.Error.Err), "unheap")) {
 			b.Close()
 			return &misfitError{fmt.Errorf("package %s does not compile with it", name)}
 		}

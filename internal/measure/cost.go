@@ -22,7 +22,7 @@ func (b *Build) traceable(overlay gotool.Overlay) (gotool.Overlay, error) {
 	if !b.Stock {
 		return overlay, nil
 	}
-	patch, err := recorder.Patch(b.Tool, b.Graph, overlay)
+	patch, err := recorder.Patch(b.Tool, b.Graph, overlay, false)
 	if err != nil {
 		return nil, fmt.Errorf("-cost does not fit %s (%w); upgrade unheap", b.Tool.Version, err)
 	}
@@ -55,7 +55,7 @@ func (b *Build) addPackageCosts(ctx context.Context, pkg *gotool.Package, opts w
 	if err != nil {
 		return err
 	}
-	link := b.linkWith(ctx, pkg, overlay)
+	_, link := b.linkWith(ctx, pkg, overlay)
 	defer link.remove()
 	if link.err != nil {
 		return link.err

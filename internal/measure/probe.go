@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/unheap/unheap/internal/code/probe"
@@ -33,7 +32,7 @@ func (b *Build) probeBranches(ctx context.Context, pkg *gotool.Package, opts wor
 				if !slices.Contains(probes, p) {
 					probes = append(probes, p)
 				}
-				planFor(plans, t, all)
+				planFor(plans, t, all, t.Window.N)
 			}
 		}
 	}
@@ -47,47 +46,17 @@ func (b *Build) probeBranches(ctx context.Context, pkg *gotool.Package, opts wor
 	if err != nil {
 		return
 	}
-	link := b.linkWith(ctx, pkg, b.compiled.With(marked))
+	_, link := b.linkWith(ctx, pkg, b.compiled.With(marked))
 	defer link.remove()
 	if link.err != nil {
 		return
 	}
-	opts.Verbose, opts.Started = nil, nil
 	for pass, plan := range plans {
-		only := opts
-		if pass.benchmarks {
-			only.Run = ""
-		} else {
-			only.Bench = ""
-		}
-		runs, _ := workload.Record(ctx, link.Binary, only, pass.procs, plan)
+		runs, _ := pass.record(ctx, link.Binary, opts, plan)
 		for _, run := range runs {
 			if i := slices.IndexFunc(all, func(t *tallied) bool { return t.ID == run.ID }); i >= 0 && run.Status == result.OK && run.Window != nil {
 				all[i].ran = ran(run.Window)
 			}
 		}
 	}
-}
-
-// A rerun is one process of the second run.
-type rerun struct {
-	benchmarks bool
-	procs      int
-}
-
-// planFor has the second run repeat a workload, for as many ops.
-func planFor(plans map[rerun]recorder.Plan, t *tallied, all []*tallied) {
-	pass, name, ops := rerun{t.Kind == result.Benchmark, t.Procs}, t.Name, t.Window.N
-	if !pass.benchmarks {
-		name, _, _ = strings.Cut(name, "/")
-		ops = 0
-		// AllocsPerRun sets GOMAXPROCS for itself; its test has the true value.
-		if i := slices.IndexFunc(all, func(test *tallied) bool { return test.Name == name }); i >= 0 && t.Kind == result.AllocsPerRun {
-			pass.procs = all[i].Procs
-		}
-	}
-	if plans[pass].Ops == nil {
-		plans[pass] = recorder.Plan{Only: true, Ops: map[string]int{}}
-	}
-	plans[pass].Ops[name] = ops
 }

@@ -8,10 +8,11 @@ import (
 	"github.com/unheap/unheap/internal/gotool"
 	"github.com/unheap/unheap/internal/record/recorder"
 	"github.com/unheap/unheap/internal/record/workload"
+	"github.com/unheap/unheap/internal/result"
 )
 
-// Program measures one whole run of a main package. Of the options, only Spec
-// and Cost apply. Once the program has started, it alone decides when to end.
+// Program measures one whole run of a main package. Of the options, only Spec,
+// Cost and Lives apply. Once the program has started, it alone decides when to end.
 func Program(ctx context.Context, tool *gotool.Tool, opts Options, launch workload.Launch) (*Measurement, error) {
 	b, err := Prepare(ctx, tool, opts.Spec, false)
 	if err != nil {
@@ -51,16 +52,32 @@ func Program(ctx context.Context, tool *gotool.Tool, opts Options, launch worklo
 	if err != nil {
 		return nil, err
 	}
+	if opts.Lives && b.noLives == "" {
+		launch.Lives = b.usersPrefixes(pkg)
+	}
 	count := func(launch workload.Launch) error {
 		if b.Progress != nil {
 			b.Progress.HandOver()
 		}
 		run, err := record(workload.Binary{Tool: tool, Package: pkg, Path: path}, launch)
-		if err == nil {
-			m.ExitCode = run.ExitCode
-			fill(b.tally(pkg, []*workload.Run{run}), m.Result)
+		if err != nil {
+			return err
 		}
-		return err
+		m.ExitCode = run.ExitCode
+		all := b.tally(pkg, []*workload.Run{run})
+		fill(all, m.Result)
+		switch w := m.Workloads[0]; {
+		case !opts.Lives || run.Window == nil:
+		case b.noLives != "":
+			w.Lives = &result.Lives{Missing: b.noLives}
+		default:
+			// Ctrl-C was for the program.
+			relink := func() (string, error) {
+				return build.WithDebugTables().LinkProgram(context.WithoutCancel(ctx), pkg, b.Patterns)
+			}
+			b.livesBinary(pkg, m.Result, relink).Fill(w, all[0].tally.Stacks(), run.Window)
+		}
+		return nil
 	}
 	if opts.Cost {
 		return m, b.withCost(ctx, pkg, launch, m.Result, count)

@@ -37,6 +37,8 @@ type Options struct {
 	// Branches asks whether the branches in explanations were taken, which
 	// costs a second build and run.
 	Branches bool
+	// Lives asks what becomes of the objects. For tests, that costs another build and run.
+	Lives bool
 	// Cost runs benchmarks and programs again, to see what they spend.
 	Cost bool
 
@@ -157,12 +159,12 @@ func (b *Build) link(ctx context.Context, build *gotool.Build, pkg *gotool.Packa
 }
 
 // linkWith links a package's tests from other text than the build's.
-func (b *Build) linkWith(ctx context.Context, pkg *gotool.Package, overlay gotool.Overlay) linked {
+func (b *Build) linkWith(ctx context.Context, pkg *gotool.Package, overlay gotool.Overlay) (*gotool.Build, linked) {
 	build, err := b.Tool.NewBuild(overlay, true)
 	if err != nil {
-		return linked{err: err}
+		return nil, linked{err: err}
 	}
-	return b.link(ctx, build, pkg)
+	return build, b.link(ctx, build, pkg)
 }
 
 // linkAhead links each binary while the one before it runs. Counts, unlike
@@ -190,6 +192,8 @@ type tallied struct {
 	*workload.Run
 	tally *explain.Tally // nil if nothing was measured
 	ran   probe.Ran
+	// workload is set once the run is in the result.
+	workload *result.Workload
 }
 
 func (b *Build) measurePackage(ctx context.Context, bin workload.Binary, opts Options, r *result.Result) (err error) {
@@ -218,7 +222,9 @@ func (b *Build) measurePackage(ctx context.Context, bin workload.Binary, opts Op
 	if opts.Branches && !b.Stock && ctx.Err() == nil {
 		b.probeBranches(ctx, bin.Package, opts.Options, all)
 	}
-	fill(all, r)
+	if fill(all, r); opts.Lives && ctx.Err() == nil {
+		b.followLives(ctx, bin.Package, opts, all, r)
+	}
 	return err
 }
 
@@ -262,6 +268,6 @@ func fill(all []*tallied, r *result.Result) {
 		if t.tally != nil {
 			t.tally.Fill(w, r, t.ran, advice.Explain)
 		}
-		r.Workloads = append(r.Workloads, w)
+		t.workload, r.Workloads = w, append(r.Workloads, w)
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"go/scanner"
 	"go/token"
 	"regexp"
+	"slices"
 	"strconv"
 
 	"github.com/unheap/unheap/internal/code/edit"
@@ -50,8 +51,9 @@ func DecodeMessage(text string) string {
 }
 
 // EncodeColumns returns src with its columns encoded, or nil if that cannot be
-// done, as for a file that has line directives or a syntax error.
-func EncodeColumns(src []byte) []byte {
+// done, as for a file that has line directives or a syntax error. It also makes
+// the given edits, which then move no token.
+func EncodeColumns(src []byte, edits ...edit.Edit) []byte {
 	fset := token.NewFileSet()
 	tree, err := parser.ParseFile(fset, "", src, parser.SkipObjectResolution)
 	if err != nil || source.HasLineDirective(src) {
@@ -63,7 +65,7 @@ func EncodeColumns(src []byte) []byte {
 		return nil
 	}
 
-	var inserts []edit.Edit
+	inserts := slices.Clone(edits)
 	var s scanner.Scanner
 	s.Init(file, src, nil, 0)
 	for lastLine := 0; len(code) > 0; {

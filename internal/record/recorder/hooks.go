@@ -10,12 +10,14 @@ type hook struct {
 	nth    int
 	after  bool
 	code   string
+	// ahead puts it before the others at the same place.
+	ahead bool
 	// unixOnly marks a function that other systems lack.
 	unixOnly bool
 }
 
 // Patched lists the packages of the standard library that the recorder changes.
-var Patched = []string{"runtime", "sync", "syscall", "testing"}
+var Patched = []string{"internal/runtime/maps", "runtime", "sync", "syscall", "testing"}
 
 const readStats = "runtime.ReadMemStats("
 

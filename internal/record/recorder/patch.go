@@ -24,9 +24,13 @@ import (
 var injected embed.FS
 
 // Patch returns the files that add the recorder to the graph's standard
-// library, as it is under base. It fails if a hook has nowhere to go.
-func Patch(tool *gotool.Tool, graph *gotool.Graph, base gotool.Overlay) (gotool.Overlay, error) {
-	patch := gotool.Overlay{}
+// library, as it is under base. It fails if a hook has nowhere to go. Without
+// lives it leaves out the part that follows those, which leans far more on the runtime.
+func Patch(tool *gotool.Tool, graph *gotool.Graph, base gotool.Overlay, lives bool) (gotool.Overlay, error) {
+	patch, all := gotool.Overlay{}, slices.Concat(hooks, costHooks)
+	if lives {
+		all = append(all, livesHooks...)
+	}
 	for _, name := range Patched {
 		pkg := graph.Lookup(name)
 		if pkg == nil {
@@ -37,25 +41,28 @@ func Patch(tool *gotool.Tool, graph *gotool.Graph, base gotool.Overlay) (gotool.
 			}
 			pkg = graph.All[i]
 		}
-		wanted := slices.DeleteFunc(slices.Concat(hooks, costHooks), func(h hook) bool {
+		wanted := slices.DeleteFunc(slices.Clone(all), func(h hook) bool {
 			return h.pkg != name || h.unixOnly && tool.GOOS == "windows"
 		})
 		if err := addHooks(patch, base, pkg, wanted); err != nil {
 			return nil, err
 		}
-		if err := addFiles(patch, name, pkg.Dir); err != nil {
+		if err := addFiles(patch, name, pkg.Dir, lives); err != nil {
 			return nil, err
 		}
 	}
 	return patch, nil
 }
 
-func addFiles(patch gotool.Overlay, name, dir string) error {
+func addFiles(patch gotool.Overlay, name, dir string, lives bool) error {
 	entries, err := injected.ReadDir("inject/" + name)
 	if err != nil {
 		return err
 	}
 	for _, entry := range entries {
+		if !lives && strings.HasPrefix(entry.Name(), "unheap_lives") {
+			continue
+		}
 		src, err := injected.ReadFile("inject/" + name + "/" + entry.Name())
 		if err != nil {
 			return err
@@ -87,7 +94,9 @@ func addHooks(patch, base gotool.Overlay, pkg *gotool.Package, wanted []hook) er
 		var inserts []edit.Edit
 		wanted = slices.DeleteFunc(wanted, func(h hook) bool {
 			insert, ok := h.place(fset.File(tree.Pos()), tree, src)
-			if ok {
+			if ok && h.ahead {
+				inserts = slices.Insert(inserts, 0, insert)
+			} else if ok {
 				inserts = append(inserts, insert)
 			}
 			return ok
@@ -159,5 +168,5 @@ func PatchMain(main *gotool.Package, base gotool.Overlay) (gotool.Overlay, error
 	if err := addHooks(patch, base, main, []hook{{pkg: "main", function: "main", code: "defer unheapWriteProfile()"}}); err != nil {
 		return nil, err
 	}
-	return patch, addFiles(patch, "main", main.Dir)
+	return patch, addFiles(patch, "main", main.Dir, false)
 }

@@ -10,6 +10,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/unheap/unheap/internal/record/sample"
 	"github.com/unheap/unheap/internal/result"
@@ -37,6 +38,8 @@ type Recording struct {
 	Disturbed bool
 
 	tally
+	opTime time.Duration
+	lives  *sample.Lives
 }
 
 // A Reader reads the report of one process. Each record is a letter and then
@@ -48,10 +51,13 @@ type Recording struct {
 //	F pc {flags func file line} 0
 //	S hash type typeSize count bytes tinyCount tinyBytes min max byClock depth {pc}
 //	W n mallocs bytes GCs Gs  the S records before it were one window
+//	P nanoseconds             how long an op of the benchmark took
 //	T folder                  package testing made a temporary folder
 //	D                         the innermost workload was disturbed
 //	E status output           the innermost workload ends
 //	X                         the process ends
+//
+// lives_reader.go has those of the pass that follows lives.
 type Reader struct {
 	// TempDirs holds the folders that the process removes, unless it dies first.
 	TempDirs []string
@@ -61,6 +67,7 @@ type Reader struct {
 	frames map[uint64][]*sample.Frame
 	open   []*Recording
 	heard  bool
+	ways   map[uint64]*sample.Way
 	// stack and key are reused for each stack that is read.
 	stack []*sample.Frame
 	key   []byte
@@ -69,7 +76,7 @@ type Reader struct {
 
 // NewReader returns a reader of the report that r delivers.
 func NewReader(r io.Reader) *Reader {
-	return &Reader{in: bufio.NewReaderSize(r, 64<<10), frames: map[uint64][]*sample.Frame{}, seed: maphash.MakeSeed()}
+	return &Reader{in: bufio.NewReaderSize(r, 64<<10), frames: map[uint64][]*sample.Frame{}, ways: map[uint64]*sample.Way{}, seed: maphash.MakeSeed()}
 }
 
 // Open returns the workloads that have begun and not ended, innermost last.
@@ -127,6 +134,10 @@ func (r *Reader) record(letter byte) *Recording {
 			point.counts[r.number()] += count
 		}
 		rec.checkpoints = append(rec.checkpoints, point)
+	case 'R', 'Y', 'A', 'O', 'L':
+		r.readLives(letter, rec)
+	case 'P':
+		rec.opTime = time.Duration(r.count())
 	case 'D':
 		rec.Disturbed = true
 	case 'S':

@@ -62,11 +62,12 @@ func (t *tally) closeWindow(n int, counted sample.Totals, collections, goroutine
 }
 
 // Window returns what was measured, or nil if no window was completed.
-func (t *tally) Window() *sample.Window {
+func (rec *Recording) Window() *sample.Window {
+	t := &rec.tally
 	if t.n == 0 {
 		return nil
 	}
-	w := &sample.Window{N: t.n, Exact: true, Counted: &t.counted, Collections: t.collections, Goroutines: t.goroutines}
+	w := &sample.Window{N: t.n, Exact: true, Counted: &t.counted, Collections: t.collections, Goroutines: t.goroutines, OpTime: rec.opTime}
 	var early checkpoint
 	for _, point := range t.checkpoints {
 		if point.n <= t.n/2 && point.n > early.n {
@@ -78,10 +79,16 @@ func (t *tally) Window() *sample.Window {
 	for hash, count := range early.counts {
 		counts[t.identities[hash]] += count
 	}
+	stacks := map[uint64]*sample.Stack{}
 	for _, e := range t.entries {
 		stack := e.Stack
 		stack.Early = counts[e.identity]
-		w.Stacks = append(w.Stacks, &stack)
+		w.Stacks, stacks[e.identity] = append(w.Stacks, &stack), &stack
+	}
+	if w.Lives = rec.lives; w.Lives != nil {
+		for _, origin := range w.Lives.Origins {
+			origin.Stack = stacks[t.identities[origin.Hash]]
+		}
 	}
 	t.shareTinyBlocks(w.Stacks)
 	slices.SortStableFunc(w.Stacks, func(a, b *sample.Stack) int { return cmp.Compare(b.Count, a.Count) })

@@ -5,6 +5,7 @@ package sample
 import (
 	"net/url"
 	"strings"
+	"time"
 )
 
 // A Frame is a call in a stack. Stacks of one binary share their frames, so
@@ -86,6 +87,10 @@ type Window struct {
 	// PoolsKept is set if pools missed only when all their values were in use.
 	PoolsKept bool
 	Stacks    []*Stack
+	// OpTime is how long an op of a benchmark took with the recorder, with the timer running or not.
+	OpTime time.Duration
+	// Lives is set in the pass that follows them.
+	Lives *Lives
 }
 
 // Totals counts allocations and their bytes.

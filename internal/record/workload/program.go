@@ -32,6 +32,8 @@ type Launch struct {
 	Procs int
 	// Timeout, if not 0, is when the program is asked to end.
 	Timeout time.Duration
+	// Lives, if not empty, has the program follow lives. See recorder.FollowLives.
+	Lives []string
 	// Trace, if not nil, gets an execution trace of the run.
 	Trace *os.File
 }
@@ -43,6 +45,9 @@ func (l Launch) command(bin Binary) (*gotool.Cmd, error) {
 	cmd := gotool.Command(context.Background(), args[0], args[1:]...)
 	cmd.Dir = bin.Tool.Dir
 	cmd.Env = append(cmd.Environ(), bin.Tool.ChildPath())
+	if len(l.Lives) > 0 {
+		cmd.Env = append(cmd.Env, recorder.FollowLives(l.Lives))
+	}
 	if l.Procs > 0 {
 		cmd.Env = append(cmd.Env, fmt.Sprint("GOMAXPROCS=", l.Procs))
 	}

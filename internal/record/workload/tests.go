@@ -107,7 +107,9 @@ func (s *series) process(outer context.Context) (again bool, err error) {
 	if err != nil {
 		return false, err
 	}
-	cmd.Env = append(cmd.Env, setting)
+	if cmd.Env = append(cmd.Env, setting); len(s.opts.Lives) > 0 {
+		cmd.Env = append(cmd.Env, recorder.FollowLives(s.opts.Lives))
+	}
 	output := keepOutput(cmd, s.opts.Verbose)
 
 	limit := cmp.Or(s.opts.Timeout, 1<<62)

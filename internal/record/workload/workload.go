@@ -32,6 +32,8 @@ type Options struct {
 	Exec []string
 	// Args are further arguments for the binary.
 	Args []string
+	// Lives, if not empty, makes this the pass that follows lives. See recorder.FollowLives.
+	Lives []string
 	// Verbose, if not nil, gets the binary's output under -test.v.
 	Verbose io.Writer
 	// Started, if not nil, hears the name of each workload as it starts.

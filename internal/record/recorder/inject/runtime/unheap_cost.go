@@ -22,8 +22,6 @@ var unheapCost struct {
 	// The trace's writer releases written at its end, and one goroutine at a
 	// time holds ending.
 	written, ending uint32
-	// signal, if not 0, is about to end the process.
-	signal atomic.Uint32
 }
 
 func unheapCostInit() {
@@ -48,7 +46,8 @@ func UnheapTraceBegin() {
 	unheapCost.tracing.Store(true)
 	go unheapWriteTrace()
 	if unheapCost.whole {
-		go unheapAwaitDeath()
+		const tracersTimers = 2
+		unheapBeforeDeath(UnheapTraceEnd, tracersTimers)
 	}
 	// With no profile to fill, the samples go to the trace alone.
 	setcpuprofilerate(unheapSampleRate)
@@ -105,40 +104,4 @@ func unheapProfBuf(hdrsize, bufwords, tags int) *profBuf {
 	b.data = unsafe.Slice((*uint64)(memory), bufwords)
 	b.tags = unsafe.Slice((*unsafe.Pointer)(add(memory, uintptr(bufwords)*8)), tags)
 	return b
-}
-
-// unheapDelaysDeath reports whether a signal that ends the process is left to
-// unheapAwaitDeath, since a signal handler cannot finish a trace. A second
-// signal does not wait.
-func unheapDelaysDeath(sig uint32) bool {
-	return unheapCost.whole && unheapCost.tracing.Load() && unheapCost.signal.CompareAndSwap(0, sig)
-}
-
-// unheapAwaitDeath finishes the trace of a program that a signal is about to end,
-// or that is deadlocked: the runtime notices that only once our timers are gone.
-func unheapAwaitDeath() {
-	const looks = 10 // one look races with the scheduler
-	for stuck := 0; stuck < looks && unheapCost.signal.Load() == 0; stuck++ {
-		if timeSleep(20e6); !unheapStuck() {
-			stuck = -1
-		}
-	}
-	UnheapTraceEnd()
-	if sig := unheapCost.signal.Load(); sig != 0 {
-		unheapRaise(sig)
-	}
-}
-
-// unheapStuck reports whether nothing but the tracer's two timers can wake a goroutine.
-func unheapStuck() bool {
-	timers := 0
-	for _, pp := range allp {
-		timers += int(pp.timers.len.Load()) - int(pp.timers.zombies.Load())
-	}
-	// C code can call in at any time.
-	stuck := timers <= 2 && !netpollAnyWaiters() && !iscgo
-	forEachG(func(gp *g) {
-		stuck = stuck && (readgstatus(gp)&^_Gscan == _Gwaiting || gp == getg() || readgstatus(gp) == _Gdead || readgstatus(gp) == _Gdeadextra)
-	})
-	return stuck
 }

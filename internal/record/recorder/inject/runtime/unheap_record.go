@@ -37,6 +37,7 @@ type unheapEntry struct {
 	typ       uintptr
 	depth     uintptr
 	next      uintptr // the entry that last came after this one
+	origin    uintptr // for the pass that follows lives
 }
 
 func (e *unheapEntry) pcs() []uintptr {
@@ -71,18 +72,19 @@ var (
 	unheapMemory atomic.Uintptr
 )
 
-// unheapRecord is called for every allocation while debug.malloc is set.
+// unheapRecord is called for every allocation while debug.malloc is set. It
+// returns the entry that counts it, if one does.
 //
 //go:noinline
-func unheapRecord(size uintptr, typ *_type) {
+func unheapRecord(size uintptr, typ *_type) *unheapEntry {
 	if unheapState.Load() != unheapOn && !unheapAwaitThaw() {
-		return
+		return nil
 	}
 	mp := acquirem()
 	if unheapState.Load() == unheapOff {
 		// The world stopped, and the window closed, after the first check.
 		releasem(mp)
-		return
+		return nil
 	}
 	noscan := typ == nil || !typ.Pointers()
 	tiny, bytes := noscan && size < maxTinySize, uint64(size)
@@ -98,7 +100,7 @@ func unheapRecord(size uintptr, typ *_type) {
 		unheapLeftOut.mallocs.Add(1)
 		unheapLeftOut.bytes.Add(int64(bytes))
 		releasem(mp)
-		return
+		return nil
 	default:
 		unheapNoteOwner(owner)
 	}
@@ -134,6 +136,7 @@ func unheapRecord(size uintptr, typ *_type) {
 		e.bytes += bytes
 	}
 	releasem(mp)
+	return e
 }
 
 // expected returns the entry that came next the last time, or nil. A benchmark

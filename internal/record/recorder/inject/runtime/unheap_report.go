@@ -124,6 +124,14 @@ func UnheapEnd(status, output string) {
 	})
 }
 
+// UnheapPace reports how long an op of the benchmark took.
+func UnheapPace(nanoseconds int64) {
+	unheapWrite(func() {
+		unheapOut.number('P')
+		unheapOut.number(uint64(nanoseconds))
+	})
+}
+
 // UnheapTempDir reports a folder that package testing means to remove.
 func UnheapTempDir(dir string) {
 	unheapWrite(func() {
@@ -192,10 +200,7 @@ func (w *unheapWriter) window(n int, mallocs, bytes uint64) {
 
 func (w *unheapWriter) stack(e *unheapEntry) {
 	for _, pc := range e.pcs() {
-		if known := &w.described[pc%uintptr(len(w.described))]; *known != pc {
-			*known = pc
-			w.frames(pc)
-		}
+		w.frames(pc)
 	}
 	w.number('S')
 	w.number(e.hash)
@@ -215,8 +220,13 @@ func (w *unheapWriter) stack(e *unheapEntry) {
 	}
 }
 
-// frames describes a return address, innermost inlined call first.
+// frames describes a return address, innermost inlined call first, unless that was done.
 func (w *unheapWriter) frames(pc uintptr) {
+	known := &w.described[pc%uintptr(len(w.described))]
+	if *known == pc {
+		return
+	}
+	*known = pc
 	w.number('F')
 	w.number(uint64(pc))
 	if f := findfunc(pc - 1); f.valid() {

@@ -2,17 +2,8 @@
 
 package runtime
 
-import "internal/stringslite"
-
-// unheapOpen opens the file that a variable of the environment names. It removes
-// the variable, so that a binary which runs itself again does not write there too.
-func unheapOpen(variable, path string) (uintptr, bool) {
-	for i, setting := range envs {
-		if stringslite.HasPrefix(setting, variable+"=") {
-			envs = append(envs[:i], envs[i+1:]...)
-			break
-		}
-	}
+// unheapOpen opens the file that a variable of the environment names.
+func unheapOpen(path string) (uintptr, bool) {
 	fd := open(&[]byte(path + "\x00")[0], _O_WRONLY, 0)
 	if fd < 0 {
 		return 0, false

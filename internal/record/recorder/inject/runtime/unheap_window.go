@@ -68,11 +68,24 @@ func unheapInit() {
 // unheapFile opens the file in a variable that recorder.setFile set. A leading
 // "+" asks for the whole program.
 func unheapFile(variable string) (fd uintptr, whole, ok bool) {
-	name, whole := stringslite.CutPrefix(gogetenv(variable), "+")
+	name, whole := stringslite.CutPrefix(unheapSetting(variable), "+")
 	if name != "" {
-		fd, ok = unheapOpen(variable, name)
+		fd, ok = unheapOpen(name)
 	}
 	return fd, whole, ok
+}
+
+// unheapSetting takes a variable out of the environment, so that a binary which
+// runs itself again does not act on it too.
+func unheapSetting(variable string) string {
+	value := gogetenv(variable)
+	for i, setting := range envs {
+		if rest, ok := stringslite.CutPrefix(setting, variable); ok && stringslite.HasPrefix(rest, "=") {
+			envs = append(envs[:i], envs[i+1:]...)
+			break
+		}
+	}
+	return value
 }
 
 // UnheapWarm gives each P room for timers. Otherwise the scavenger, when it

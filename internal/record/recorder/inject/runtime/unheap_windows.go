@@ -6,7 +6,7 @@ import "internal/strconv"
 
 // unheapOpen takes the number of an inherited handle. No child gets it: os/exec
 // passes on only those that it is given, and package syscall removes the variable.
-func unheapOpen(_, handle string) (uintptr, bool) {
+func unheapOpen(handle string) (uintptr, bool) {
 	n, err := strconv.Atoi(handle)
 	return uintptr(n), err == nil
 }

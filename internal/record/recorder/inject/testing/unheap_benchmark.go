@@ -78,6 +78,7 @@ func unheapBenchmarkEnd(b *B) {
 	if status == "ok" && b.hasSub.Load() {
 		status = "group"
 	} else if status == "ok" {
+		runtime.UnheapPace(int64(max(b.duration/time.Duration(max(b.N, 1)), time.Duration(r.now.perOp))))
 		runtime.UnheapReport(b.N, b.netAllocs, b.netBytes)
 	}
 	runtime.UnheapEnd(status, unheapOutput(&b.common))

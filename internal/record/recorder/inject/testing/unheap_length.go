@@ -42,8 +42,14 @@ type unheapPoint struct {
 // fit returns how many ops take the given time.
 func (p *unheapPoint) fit(d time.Duration) float64 { return float64(d) / max(p.perOp, 0.1) }
 
+// unheapOtherNext, if it is set, takes the place of next.
+var unheapOtherNext func(r *unheapRun, n int) int
+
 // next takes a checkpoint after n ops, and returns the ops to go on to, or 0.
 func (r *unheapRun) next(n int) int {
+	if unheapOtherNext != nil {
+		return unheapOtherNext(r, n)
+	}
 	before, round := r.now, time.Since(r.roundBegan)
 	now := &r.now
 	*now = unheapPoint{n: float64(n), perOp: float64(r.b.Elapsed()) / float64(n), wall: time.Since(r.reset)}

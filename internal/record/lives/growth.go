@@ -1,0 +1,120 @@
+package lives
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/unheap/unheap/internal/record/sample"
+	"github.com/unheap/unheap/internal/result"
+)
+
+// A point is what was alive at a time.
+type point struct{ time, objects, bytes float64 }
+
+// A series is in the order of time.
+type series []point
+
+const (
+	fewestPoints = 4
+	// Objects as large and as rare as this may be the tables of a map, which split all at once.
+	smallestStep, rareStep = 4 << 10, 0.01
+)
+
+// series leaves out the first tenth of the run, if it can spare that.
+func (s *study) series(at func(*sample.Checkpoint) point) (points series) {
+	for _, c := range s.Checkpoints {
+		points = append(points, at(c))
+	}
+	for len(points) > fewestPoints && points[0].time < points[len(points)-1].time/10 {
+		points = points[1:]
+	}
+	return points
+}
+
+// before returns the last point in the given share of the time, or else the first.
+func (s series) before(share float64) point {
+	i := slices.IndexFunc(s, func(p point) bool { return p.time > share*s[len(s)-1].time })
+	return s[max(i-1, 0)]
+}
+
+// A growth is how many objects and bytes come with a tick of the clock. It is zero
+// if they level off. An array or a map grows in steps, and a list smoothly.
+type growth struct {
+	objects, bytes float64
+	inSteps        bool
+}
+
+// growth asks that the bytes never fall, and still rise at the end. earlier is the
+// bytes at the end of a shorter run, if there was one.
+func (s series) growth(earlier float64) growth {
+	if len(s) < fewestPoints {
+		return growth{}
+	}
+	last, early, late := s[len(s)-1], s.before(0.4), s.before(0.75)
+	most, rises := s[0].bytes, 0
+	for _, p := range s[1:] {
+		if p.bytes < most-last.bytes/10 {
+			return growth{}
+		} else if p.bytes > most {
+			most, rises = p.bytes, rises+1
+		}
+	}
+	// A rise or two may be something that is made once, but late.
+	recurs := rises > 2 || 8*last.bytes >= last.time && (early.bytes > s[0].bytes || earlier > 0 && last.bytes >= 2*earlier)
+	if last.bytes == 0 || last.bytes < 1.4*early.bytes || !recurs {
+		return growth{}
+	}
+	g := growth{objects: (last.objects - early.objects) / (last.time - early.time), bytes: (last.bytes - early.bytes) / (last.time - early.time)}
+	if g.inSteps = g.objects == 0 || last.bytes/last.objects >= smallestStep && g.objects < rareStep; g.inSteps {
+		g.bytes = min(g.bytes, last.bytes/last.time)
+	} else if last.bytes-late.bytes < 0.4*g.bytes*(last.time-late.time) && last.objects >= float64(2*len(s)) {
+		return growth{}
+	}
+	return g
+}
+
+// goroutines finds those that pile up.
+func (s *study) goroutines(kind result.Kind) (leaks []result.GoroutineLeak) {
+	counts := map[*sample.Checkpoint]map[result.GoroutineLeak]sample.Waiters{}
+	for _, c := range s.Checkpoints {
+		counts[c] = map[result.GoroutineLeak]sample.Waiters{}
+		for _, w := range c.Waiters {
+			key := result.GoroutineLeak{StartedAt: s.usersFrame(w.Started), WaitsAt: s.usersFrame(w.Frames), State: w.State}
+			sum := counts[c][key]
+			counts[c][key] = sample.Waiters{Count: sum.Count + w.Count, StackBytes: sum.StackBytes + w.StackBytes}
+		}
+	}
+	for leak, end := range counts[s.end] {
+		// Earlier rounds and workloads left theirs, too.
+		before := counts[s.Checkpoints[0]][leak].Count
+		g := s.series(func(c *sample.Checkpoint) point {
+			count := float64(max(counts[c][leak].Count-before, 0))
+			if kind.HasOps() {
+				return point{float64(c.Op), count, count}
+			}
+			return point{float64(c.Allocated), count, count}
+		}).growth(0)
+		if g.bytes > 0 && end.Count > before+mostScratch {
+			if leak.Count, leak.StackBytes = end.Count, end.StackBytes; kind.HasOps() {
+				leak.PerOp = g.objects * ratio(int64(s.Ops), int64(s.n))
+			}
+			leaks = append(leaks, leak)
+		}
+	}
+	slices.SortFunc(leaks, func(a, b result.GoroutineLeak) int {
+		return cmp.Or(cmp.Compare(b.Count, a.Count), cmp.Compare(a.WaitsAt.File, b.WaitsAt.File), cmp.Compare(a.WaitsAt.Line, b.WaitsAt.Line))
+	})
+	return leaks
+}
+
+// usersFrame returns the innermost frame of the user's, or else outside the runtime.
+func (s *study) usersFrame(frames []*sample.Frame) (found result.Frame) {
+	for _, f := range frames {
+		if frame, users := s.Resolve(f); users && !f.Wrapper {
+			return frame
+		} else if found.Function == "" && !inRuntime(f) {
+			found = frame
+		}
+	}
+	return found
+}

@@ -1,0 +1,176 @@
+package lives
+
+import (
+	"slices"
+
+	"github.com/unheap/unheap/internal/record/sample"
+	"github.com/unheap/unheap/internal/result"
+)
+
+// mostScratch is how many of a site's objects may be alive at once for them to be scratch.
+const mostScratch = 2
+
+func alive(c *sample.Checkpoint, origins []*sample.Origin) (sum sample.Alive) {
+	for _, o := range origins {
+		a := c.Alive[o]
+		sum = sample.Alive{Objects: sum.Objects + a.Objects, Bytes: sum.Bytes + a.Bytes, Aged: sum.Aged + a.Aged, AgedBytes: sum.AgedBytes + a.AgedBytes}
+	}
+	return sum
+}
+
+// overOps returns nil if what was seen of a site does not tell its life.
+func (s *study) overOps(site *result.Site, origins []*sample.Origin) *result.Life {
+	life := new(result.Life)
+	var made, earlier, keptSeen int64
+	weight := 0.0
+	for _, o := range origins {
+		made, earlier, life.MaxAlive = made+o.Stack.Count, earlier+o.Earlier, max(life.MaxAlive, o.Peak, 1)
+		if o.Watched == 0 {
+			continue
+		}
+		// Each stack weighs as much as it allocates, however often it was watched.
+		each, temporary := ratio(o.Stack.Count, o.Watched), max(o.Watched-o.Kept-o.Returned, 0)
+		kept := o.Kept
+		switch {
+		case o.Peak > mostScratch:
+			// So many that outlast their op are kept, if only until the next one replaces them.
+			kept += min(o.Outlived, temporary)
+			life.Shares.Op += each * float64(temporary-min(o.Outlived, temporary))
+		case o.Most <= mostScratch || o.Asked > 0 || temporary == 0:
+			life.Shares.Scratch += each * float64(temporary)
+		default:
+			return nil
+		}
+		life.Shares.Kept += each * float64(kept)
+		life.Shares.Result += each * float64(o.Returned)
+		weight, keptSeen = weight+each*float64(o.Kept+o.Returned+temporary), keptSeen+o.Kept
+	}
+
+	series := s.series(func(c *sample.Checkpoint) point {
+		a := alive(c, origins)
+		return point{float64(c.Op), float64(a.Aged), float64(a.AgedBytes)}
+	})
+	end, perMark := alive(s.end, origins), ratio(int64(s.Ops), int64(s.n))
+	if end.Aged > 0 && len(series) < fewestPoints {
+		return nil // too few ops to tell a cache from a leak
+	}
+	growth := series.growth(float64(earlier))
+	grows := growth.bytes > 0 && !s.inPool(s.end, origins)
+	if worthKnowing := end.AgedBytes >= 1<<10 && site.Cause != result.Runtime && site.Cause != result.PoolMiss; !grows && !site.Steady && !worthKnowing {
+		return nil
+	}
+	switch {
+	case weight > 0:
+		scale(&life.Shares, 1/weight)
+	case grows || 2*end.Aged >= made && made > 0:
+		life.Shares.Kept = 1
+	default:
+		return nil
+	}
+
+	// The checkpoints count every object, and so know better what is rare.
+	sampled, counted := life.Shares.Kept, min(growth.objects*float64(s.Ops)/float64(made), 1)
+	if grows && counted > 0 && !growth.inSteps && (sampled < counted+0.25 || sampled < 1 && keptSeen < 10) {
+		setKept(&life.Shares, counted)
+	} else if keptSeen == 0 && end.Aged > 0 && (grows || !site.Steady || s.alwaysAged(origins)) {
+		setKept(&life.Shares, max(sampled, min(ratio(end.Aged, made), 1)))
+	}
+	if grows {
+		life.Shares.Growing, life.Shares.Kept, life.RetainedBytesPerOp = life.Shares.Kept, 0, growth.bytes*perMark
+	}
+	if life.Shares.Growing+life.Shares.Kept > 0 {
+		life.Holders, life.PinnedShare = s.holders(s.end, origins), s.pinned(s.end, origins)
+		for _, c := range s.Checkpoints {
+			life.MaxAlive = max(life.MaxAlive, alive(c, origins).Objects)
+		}
+	}
+	return life
+}
+
+// alwaysAged tells objects that are kept from those that a busy goroutine had not yet dropped.
+func (s *study) alwaysAged(origins []*sample.Origin) bool {
+	recent := s.Checkpoints[max(len(s.Checkpoints)-3, 0):]
+	return !slices.ContainsFunc(recent, func(c *sample.Checkpoint) bool { return alive(c, origins).Aged == 0 })
+}
+
+func scale(shares *result.ByLife, factor float64) {
+	for _, kind := range result.LifeKinds {
+		*shares.Of(kind) = min(*shares.Of(kind)*factor, 1)
+	}
+}
+
+// setKept has the other kinds share the rest. If none was seen, all are kept.
+func setKept(shares *result.ByLife, kept float64) {
+	if rest := shares.Result + shares.Scratch + shares.Op; rest > 0 {
+		scale(shares, (1-kept)/rest)
+		shares.Kept = kept
+	}
+}
+
+// overProgram has no ops to go by. Its clock is the bytes that the program has allocated.
+func (s *study) overProgram(origins []*sample.Origin) *result.Life {
+	life, decided := new(result.Life), true
+	var made int64
+	for _, o := range origins {
+		made, life.MaxAlive = made+o.Stack.Count, max(life.MaxAlive, o.Peak, 1)
+		decided = decided && o.Asked > 0
+	}
+	// The variables of main are gone when it has returned, but were there until then.
+	last := s.end
+	if n := len(s.Checkpoints); last.Last && n > 1 && 2*alive(last, origins).Bytes < alive(s.Checkpoints[n-2], origins).Bytes && s.inMain(s.Checkpoints[n-2], origins) {
+		last = s.Checkpoints[n-2]
+	}
+	series := s.series(func(c *sample.Checkpoint) point {
+		a := alive(c, origins)
+		return point{float64(c.Allocated), float64(a.Objects), float64(a.Bytes)}
+	})
+	if last != s.end {
+		series = series[:max(len(series)-1, 0)]
+	}
+	growth := series.growth(0)
+	end, temporary := alive(last, origins), &life.Shares.Scratch
+	if life.MaxAlive > mostScratch {
+		temporary = &life.Shares.Op
+	}
+	share := min(ratio(end.Objects, max(made, 1)), 1)
+	if growth.bytes > 0 && last != s.end {
+		share = min(share*ratio(s.end.Allocated, last.Allocated), 1) // it went on
+	}
+	switch recent := end.Objects - end.Aged; {
+	case growth.bytes > 0 && !s.inPool(last, origins):
+		// An array that replaces a smaller one stands for that one too.
+		if life.Shares.Growing = share; s.replacesArrays(origins) {
+			life.Shares.Growing = 1
+		}
+	case 2*end.Objects >= life.MaxAlive && recent > mostScratch && s.outlasts(last, origins):
+		life.Shares.Kept = 1 // a cache, whose new objects push out old ones
+	case end.Aged > 0 || share > 0.5:
+		life.Shares.Kept = share
+	}
+	rest := 1 - life.Shares.Growing - life.Shares.Kept
+	if *temporary = rest; made == 0 || rest > 0.5 && life.MaxAlive <= mostScratch && made > mostScratch && !decided {
+		return nil
+	}
+	if life.AtPeak = s.aliveAt(s.peak, origins); s.end.Last {
+		life.AtEnd = s.aliveAt(s.end, origins)
+	}
+	if rest < 1 {
+		life.Holders, life.PinnedShare = s.holders(last, origins), s.pinned(last, origins)
+	}
+	return life
+}
+
+func (s *study) replacesArrays(origins []*sample.Origin) bool {
+	return slices.ContainsFunc(origins, func(o *sample.Origin) bool {
+		return slices.ContainsFunc(o.Stack.Frames, func(f *sample.Frame) bool {
+			return f.Function == "runtime.growslice" || f.Function == "internal/runtime/maps.(*table).rehash"
+		}) && o.Stack.MaxSize >= 1<<10
+	})
+}
+
+func (s *study) aliveAt(c *sample.Checkpoint, origins []*sample.Origin) *result.Alive {
+	if a := alive(c, origins); a.Objects > 0 {
+		return &result.Alive{Objects: a.Objects, Bytes: a.Bytes, Holders: s.holders(c, origins)}
+	}
+	return nil
+}

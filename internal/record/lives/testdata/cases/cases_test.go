@@ -1,0 +1,183 @@
+package cases
+
+import (
+	"sync"
+	"testing"
+)
+
+var sink *Node
+
+func BenchmarkTemporaries(b *testing.B) {
+	for b.Loop() {
+		Scratch(20)
+		Pairs(20)
+		Triples(20)
+		if Together(100) != 100 {
+			b.Fatal("short")
+		}
+		Unused(4096)
+	}
+}
+
+func BenchmarkResults(b *testing.B) {
+	for i := 0; i < b.N; i++ {
+		if _, err := Dropped(50); err != nil {
+			b.Fatal(err)
+		}
+		sink = Sunk(50)
+		var head *Node
+		IntoVariable(&head)
+		IntoUnnamed(new(Node))
+		Half(40)
+	}
+}
+
+func repeat(n int, f func()) {
+	for range n {
+		f()
+	}
+}
+
+func BenchmarkHelper(b *testing.B) { repeat(b.N, func() { InHelper() }) }
+
+func BenchmarkTiny(b *testing.B) {
+	names := make([]string, 10)
+	for b.Loop() {
+		Tiny(names)
+	}
+}
+
+func BenchmarkParallel(b *testing.B) {
+	b.SetParallelism(4)
+	b.RunParallel(func(pb *testing.PB) {
+		for pb.Next() {
+			sink := Parallel(5)
+			Escape(sink)
+		}
+	})
+}
+
+func BenchmarkOwnGoroutines(b *testing.B) {
+	var wg sync.WaitGroup
+	for range 4 {
+		wg.Add(1)
+		go func() {
+			defer wg.Done()
+			for range b.N / 4 {
+				Escape(OwnGoroutines(5))
+			}
+		}()
+	}
+	wg.Wait()
+}
+
+func BenchmarkFan(b *testing.B) {
+	for b.Loop() {
+		var nodes [4]*Node
+		Fan(nodes[:])
+	}
+}
+
+func BenchmarkSend(b *testing.B) {
+	work := make(chan *Node, 100)
+	defer close(work)
+	go Drain(work)
+	for b.Loop() {
+		Send(work)
+	}
+}
+
+func TestCounted(t *testing.T) {
+	if allocs := testing.AllocsPerRun(20, func() { Escape(Counted()) }); allocs != 2 {
+		t.Fatal(allocs)
+	}
+}
+
+func BenchmarkSeldom(b *testing.B) {
+	for i := range b.N {
+		Seldom(i)
+	}
+}
+
+func BenchmarkCallback(b *testing.B) {
+	for b.Loop() {
+		Visit(func() { Escape(InCallback()) })
+	}
+}
+
+func BenchmarkSizes(b *testing.B) {
+	for i := range b.N {
+		Collect(i)
+		Buffered(100)
+		Built(100)
+	}
+}
+
+func BenchmarkIndex(b *testing.B) {
+	for b.Loop() {
+		Index(3000)
+	}
+}
+
+func BenchmarkRemember(b *testing.B) {
+	s := NewServer()
+	for i := range b.N {
+		s.Remember(i)
+	}
+}
+
+func BenchmarkRotate(b *testing.B) {
+	s := NewServer()
+	for i := 0; b.Loop(); i++ {
+		s.Rotate(i)
+	}
+}
+
+func BenchmarkLarge(b *testing.B) {
+	c := Large{make([]*Node, 5000)}
+	for i := range b.N {
+		c.Put(i)
+	}
+}
+
+func BenchmarkKept(b *testing.B) {
+	for i := range b.N {
+		Batch()
+		Boxed(i)
+		Queue()
+		Register(i)
+		Pin(i, 4096)
+		Substring(i)
+		Cancelled()
+	}
+}
+
+func BenchmarkWhole(b *testing.B) {
+	kept := make([][]byte, 8)
+	for i := range b.N {
+		Whole(i, kept)
+	}
+}
+
+func BenchmarkPooled(b *testing.B) {
+	for b.Loop() {
+		Pooled()
+	}
+}
+
+func BenchmarkGlobals(b *testing.B) {
+	for i := range b.N {
+		Log(i)
+		Chain()
+		Sometimes(i)
+		Subscribe()
+		Later()
+	}
+}
+
+func BenchmarkForget(b *testing.B) {
+	never := make(chan *Node)
+	for b.Loop() {
+		Forget(never)
+	}
+}

@@ -1,0 +1,60 @@
+// Program has sites whose lives are known, in the notation of package cases.
+package main
+
+import (
+	"os"
+	"strconv"
+	"time"
+)
+
+type item struct {
+	next *item
+	data [48]byte
+}
+
+type store struct{ items map[int]*item }
+
+var (
+	global = store{items: map[int]*item{}}
+	recent [100]*item
+	use    = func(*item) {}
+)
+
+func temporary(n int) {
+	var head *item
+	for range n {
+		head = &item{next: head} // life: op
+		use(head)
+	}
+}
+
+func wait(never chan int) {
+	<-never // waits
+}
+
+func main() {
+	table := make([]*item, 10000)
+	for i := range table {
+		table[i] = &item{} // life: kept max_alive=10000 held_by=goroutine in main.main → table
+	}
+	var local []*item
+	never := make(chan int)
+	for i := range 50_000 {
+		global.items[i] = nil            // life: growing held_by=main.global → store.items
+		leaked := &item{}                // life: growing at_end=50000 held_by=main.global → store.items
+		global.items[i] = leaked         //
+		recent[i%100] = &item{}          // life: kept at_end=100 held_by=main.recent
+		use(&item{})                     // life: scratch
+		use(table[len(strconv.Itoa(i))]) // life: scratch
+		mine := &item{}                  // life: growing held_by=goroutine in main.main → local
+		local = append(local, mine)
+		if i%100 == 0 {
+			temporary(50)
+			go wait(never)
+		}
+	}
+	use(local[len(local)-1])
+	if len(os.Args) > 1 {
+		time.Sleep(time.Hour)
+	}
+}

@@ -1,0 +1,138 @@
+//go:build ignore
+
+// This file is added to package runtime. It follows the objects of a whole program,
+// which has no ops, by walking its heap now and then.
+
+package runtime
+
+import "internal/runtime/atomic"
+
+// Walks may take unheapFreeTime, and one part in unheapTimeShare of the rest of the run.
+const (
+	unheapFreeTime  = 150e6
+	unheapTimeShare = 6
+	unheapMaxAsks   = 6
+)
+
+var unheapProgram struct {
+	began, spent, cost int64  // in nanoseconds
+	walked             uint64 // the size of the heap that cost that much
+	// The next checkpoint is due when so many bytes have been allocated in all, or
+	// have survived a collection.
+	dueAllocated, dueMarked uint64
+	listing                 bool
+	// busy is set while a goroutine decides on a walk, or takes one.
+	busy atomic.Uint32
+	// tiny holds, for each P, how full the block of tiny objects would be.
+	tiny [unheapMaxProcs]uint8
+}
+
+func unheapFollowProgram() {
+	defer UnheapWorkFor(UnheapWorkFor(UnheapItself))
+	p := &unheapProgram
+	p.began, p.listing, unheapLives.ops = nanotime(), true, 1
+	p.dueAllocated = 16 << 10
+	unheapBeforeDeath(unheapLastCensus, 0)
+}
+
+// unheapPackTiny takes from the runtime's count the block that a tiny object would
+// have shared, so that a program's bytes are the same as without this pass.
+func unheapPackTiny(mp *m, size uintptr) {
+	if mp.p == 0 {
+		return
+	}
+	used := &unheapProgram.tiny[mp.p.ptr().id]
+	if end := alignUp(uintptr(*used), min(size&-size, 8)) + size; *used > 0 && end <= maxTinySize {
+		*used = uint8(end)
+		unheapLeftOut.bytes.Add(maxTinySize)
+	} else if *used == 0 || size < uintptr(*used) {
+		*used = uint8(size)
+	}
+}
+
+// unheapProgramBirth hears of the nth object of one of a site's stacks, which is about
+// to be made, and reports whether to look at its content.
+func unheapProgramBirth(site *unheapSite, nth uint64, mayStop bool) bool {
+	p := &unheapProgram
+	if !mayStop {
+		return p.listing
+	}
+	due := unheapAllocated() >= p.dueAllocated || gcController.heapMarked > p.dueMarked
+	// A program's collections stay where they were, so the list ends before each.
+	full := p.listing && (len(unheapContents.objects.items) >= unheapAmpleContents || unheapCollectionDue())
+	// Ask at a stack's 3rd, 9th, 33rd... object.
+	asks := site.peak <= 2 && site.asked < unheapMaxAsks && nth > 2 && (nth-1)&(nth-2) == 0 && (nth-1)&0xaaaaaaaaaaaaaaaa != 0
+	if (due || full || asks) && p.busy.CompareAndSwap(0, 1) {
+		unheapProgramCensus(site, due, full, asks)
+		p.busy.Store(0)
+	}
+	return p.listing
+}
+
+func unheapAllocated() uint64 { return gcController.totalAlloc.Load() }
+
+func unheapCollectionDue() bool {
+	trigger, _ := gcController.trigger()
+	return gcController.heapLive.Load() >= trigger
+}
+
+func unheapProgramCensus(site *unheapSite, due, full, asks bool) {
+	p := &unheapProgram
+	start, heap := nanotime(), gcController.heapLive.Load()
+	cost := float64(p.cost) * float64(heap) / float64(max(p.walked, 1))
+	// A checkpoint may run up a debt, or a large heap would never be seen.
+	if budget := unheapFreeTime + (start-p.began-p.spent)/unheapTimeShare; p.spent > budget || !due && p.spent+int64(cost) > budget/2 {
+		if due {
+			p.dueAllocated, p.dueMarked = unheapAllocated()+unheapAllocated()/32, gcController.heapMarked
+		}
+		if full {
+			unheapStopped(func() { unheapContents.reset(); p.listing = false })
+		}
+		return
+	}
+	unheapStopped(func() {
+		unheapLookAtProgram(due, false)
+		if site.peak = max(site.peak, site.young+1); asks || site.young > 0 {
+			site.asked++
+		}
+		if due || full {
+			unheapContents.report(false)
+			unheapContents.reset()
+			p.listing = due && !unheapCollectionDue()
+		}
+	})
+	p.cost, p.walked = nanotime()-start, heap
+	p.spent += p.cost
+}
+
+func unheapLookAtProgram(checkpoint, last bool) {
+	l, p := &unheapLives, &unheapProgram
+	if checkpoint {
+		l.op, l.ops = l.op+1, l.ops+1
+	}
+	unheapWalk.census(checkpoint, "", nil)
+	for _, site := range l.sites.items[1:] {
+		site.peak = max(site.peak, site.young)
+	}
+	if checkpoint {
+		unheapReportCensus(last)
+		unheapReportOrigins()
+		p.dueAllocated = unheapAllocated() + max(unheapAllocated()/4, 16<<10)
+		p.dueMarked = max(p.dueMarked, gcController.heapMarked+gcController.heapMarked/8)
+	}
+}
+
+// unheapLastCensus sees what is alive as the program ends.
+func unheapLastCensus() {
+	if !unheapLives.program || !unheapOut.open || getg() != getg().m.curg || getg().m.locks > 0 || getg().m.preemptoff != "" {
+		return
+	}
+	unheapStopped(func() {
+		if p := &unheapProgram; p.dueAllocated != ^uint64(0) {
+			unheapLookAtProgram(true, true)
+			unheapContents.report(true)
+			unheapContents.reset()
+			p.dueAllocated, p.dueMarked, p.listing = ^uint64(0), ^uint64(0), false
+		}
+	})
+}
