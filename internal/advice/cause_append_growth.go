@@ -31,7 +31,7 @@ var appendGrowth = &Cause{
 }`,
 	Call:   "numbers = squares(len(text))",
 	reason: growthReason,
-	advise: adviseGrowth,
+	advise: func(d *diagnosis) remedy { return reserving(d, adviseGrowth) },
 }
 
 func growthReason(d *diagnosis) string {
@@ -67,21 +67,18 @@ func capacities(d *diagnosis) string {
 	return fmt.Sprint(least, " to ", most, " ", unit)
 }
 
-func adviseGrowth(d *diagnosis) remedy {
-	name, most := d.Origin.Grown.Brief(), ""
-	if d.ElemSize > 0 && d.MaxSize > 0 {
-		most = fmt.Sprintf(" (its capacity reached %d)", d.MaxSize/d.ElemSize)
-	}
+func adviseGrowth(d *diagnosis, howMuch string) remedy {
+	name := d.Origin.Grown.Brief()
 	_, isField := d.Origin.Grown.Node().(*ast.SelectorExpr)
 	switch size := d.Origin.Reservation(); {
 	case size.Exists():
-		return suggest(result.Preallocate, "The reservation of %s is too small%s. Raise it there: the append is not at fault.", size.Brief(), most)
+		return suggest(result.Preallocate, "The reservation of %s is too small%s. Raise it there: the append is not at fault.", size.Brief(), howMuch)
 	case tripCount(d) != "":
 		return suggest(result.Preallocate, "Reserve room before the loop: make(%s, 0, %s).", d.Type, tripCount(d))
 	case isField:
-		return suggest(result.ReuseBuffer, "Reserve room for %s when its owner is made%s. If the owner can be reused, keep the array with %[1]s[:0].", name, most)
+		return suggest(result.ReuseBuffer, "Reserve room for %s when its owner is made%s. If the owner can be reused, keep the array with %[1]s[:0].", name, howMuch)
 	default:
-		return suggest(result.Preallocate, "Make %s with the capacity that it will need%s, or append to a slice that is reused.", name, most)
+		return suggest(result.Preallocate, "Make %s with the capacity that it will need%s, or append to a slice that is reused.", name, howMuch)
 	}
 }
 

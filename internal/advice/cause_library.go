@@ -87,7 +87,7 @@ func adviseLibrary(d *diagnosis) remedy {
 	case d.File == "":
 		return suggest("", "Find the call that starts this goroutine, and see whether its library can be asked to do less.")
 	case d.Origin.Grown.Exists():
-		return adviseBuffer(d)
+		return reserving(d, adviseBuffer)
 	case cheaper.exists():
 		return cheaper
 	case hasConstantArgs(d):
@@ -99,18 +99,14 @@ func adviseLibrary(d *diagnosis) remedy {
 	}
 }
 
-func adviseBuffer(d *diagnosis) remedy {
+func adviseBuffer(d *diagnosis, howMuch string) remedy {
 	name := strings.TrimPrefix(d.Origin.Grown.Brief(), "&")
-	grew := ""
-	if d.MaxSize > 0 {
-		grew = " (here it grew to " + result.Size(d.MaxSize) + ")"
-	}
 	switch size := d.Origin.Reservation(); {
 	case size.Exists():
-		return suggest(result.Preallocate, "The reservation of %s is too small%s. Raise it.", size.Brief(), grew)
+		return suggest(result.Preallocate, "The reservation of %s is too small%s. Raise it.", size.Brief(), howMuch)
 	case !d.GrowsBuffer:
-		return suggest(result.StackBuffer, "Give %s enough capacity first%s, or append to a buffer that is reused.", name, grew)
+		return suggest(result.StackBuffer, "Give %s enough capacity first%s, or append to a buffer that is reused.", name, howMuch)
 	default:
-		return suggest(result.Preallocate, "Call %s.Grow with the final size before the first write%s, or reuse one buffer.", name, grew)
+		return suggest(result.Preallocate, "Call %s.Grow with the final size before the first write%s, or reuse one buffer.", name, howMuch)
 	}
 }

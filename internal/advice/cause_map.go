@@ -45,16 +45,22 @@ func mapReason(d *diagnosis) string {
 }
 
 func adviseMap(d *diagnosis) remedy {
-	switch size := d.Origin.Reservation(); {
+	switch {
 	case d.Op.Kind == operation.MakeMap && constantLiteral(d.Op.Syntax):
 		return suggest(result.Hoist, "The entries are constants. If nothing changes the map, make it once, at package level, or use a switch.")
 	case d.Op.Kind == operation.MakeMap:
 		return suggest(result.FastPath, "Make the map only when its first entry comes, or reuse one with clear. For a few entries, a slice is cheaper.")
+	}
+	return reserving(d, adviseSizeHint)
+}
+
+func adviseSizeHint(d *diagnosis, howMuch string) remedy {
+	switch size := d.Origin.Reservation(); {
 	case size.Exists():
-		return suggest(result.Preallocate, "The size hint of %s does not cover this. Raise it, or reuse one map with clear. Up to 8 entries, the first insert makes the table.", size.Brief())
+		return suggest(result.Preallocate, "The size hint of %s does not cover this%s. Raise it, or reuse one map with clear. Up to 8 entries, the first insert makes the table.", size.Brief(), howMuch)
 	case tripCount(d) != "":
 		return suggest(result.Preallocate, "Give the map its size when it is made: make(%s, %s).", d.Type, tripCount(d))
 	default:
-		return suggest(result.Preallocate, "Make %s with a size hint, or reuse one map with clear.", d.Origin.Grown.Brief())
+		return suggest(result.Preallocate, "Make %s with a size hint%s, or reuse one map with clear.", d.Origin.Grown.Brief(), howMuch)
 	}
 }

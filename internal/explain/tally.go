@@ -16,6 +16,7 @@ type Tally struct {
 	window    *sample.Window
 	sites     []*siteStacks
 	stacks    map[*result.Site][]*sample.Stack
+	diagnoses map[*result.Site]*Diagnosis
 }
 
 type siteStacks struct {
@@ -25,7 +26,7 @@ type siteStacks struct {
 
 // Tally sorts a window's stacks into sites.
 func (e *Explainer) Tally(window *sample.Window) *Tally {
-	t := &Tally{explainer: e, window: window, stacks: map[*result.Site][]*sample.Stack{}}
+	t := &Tally{explainer: e, window: window, stacks: map[*result.Site][]*sample.Stack{}, diagnoses: map[*result.Site]*Diagnosis{}}
 	byDiagnosis, byIdentity := map[*Diagnosis]int{}, map[string]int{}
 	for _, raw := range window.Stacks {
 		s := e.split(raw)
@@ -83,7 +84,7 @@ func (t *Tally) Fill(w *result.Workload, r *result.Result, ran probe.Ran, descri
 		site.AllocsPerOp, site.BytesPerOp = float64(site.Count)/n, float64(site.Bytes)/n
 		d := *group.Diagnosis
 		d.Site, d.heaviest, d.ran = *site, group.stacks[0], ran
-		site.Explanation = describe(d)
+		site.Explanation, t.diagnoses[site] = describe(d), &d
 		places = append(append(places, site.Place), site.Places()...)
 		places = append(places, group.ownCalls()...)
 		for _, f := range site.Via {
@@ -110,6 +111,19 @@ func (t *Tally) Fill(w *result.Workload, r *result.Result, ran probe.Ran, descri
 	}
 	w.AllocsPerOp, w.BytesPerOp = float64(count)/n, float64(bytes)/n
 	w.SteadyAllocsPerOp, w.SteadyBytesPerOp = float64(steady)/n, float64(steadyBytes)/n
+}
+
+// Reword describes the sites again that have got a life since Fill.
+func (t *Tally) Reword(describe func(Diagnosis) result.Explanation) {
+	for site, d := range t.diagnoses {
+		if d.Life = site.Life; d.Life != nil {
+			before := site.Explanation
+			// A rule carries out the advice, and so goes if that changes its kind.
+			if site.Explanation = describe(*d); site.Fix == before.Fix {
+				site.Rule = before.Rule
+			}
+		}
+	}
 }
 
 // Stacks returns those of each site that Fill has made.

@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/unheap/unheap/internal/advice"
 	"github.com/unheap/unheap/internal/code/edit"
 	"github.com/unheap/unheap/internal/code/source"
 	"github.com/unheap/unheap/internal/explain"
@@ -77,6 +78,7 @@ func (b *Build) followLives(ctx context.Context, pkg *gotool.Package, opts Optio
 		for _, run := range runs {
 			if t := followed[run.ID]; t != nil && run.Status == result.OK && run.Window != nil {
 				binary.Fill(t.workload, t.tally.Stacks(), run.Window)
+				t.tally.Reword(advice.Explain)
 			} else if t != nil {
 				reason, _, _ := strings.Cut(cmp.Or(run.Error, "it was skipped"), "\n")
 				t.workload.Lives = &result.Lives{Missing: "in the run that follows them, " + recorder.DecodeMessage(reason)}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/unheap/unheap/internal/advice"
 	"github.com/unheap/unheap/internal/gotool"
 	"github.com/unheap/unheap/internal/record/recorder"
 	"github.com/unheap/unheap/internal/record/workload"
@@ -76,6 +77,7 @@ func Program(ctx context.Context, tool *gotool.Tool, opts Options, launch worklo
 				return build.WithDebugTables().LinkProgram(context.WithoutCancel(ctx), pkg, b.Patterns)
 			}
 			b.livesBinary(pkg, m.Result, relink).Fill(w, all[0].tally.Stacks(), run.Window)
+			all[0].tally.Reword(advice.Explain)
 		}
 		return nil
 	}

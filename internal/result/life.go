@@ -2,6 +2,7 @@ package result
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 )
@@ -133,6 +134,17 @@ type Sizes struct {
 	// bytes, or nil if there is none. ReserveMax is what reserving Max would do.
 	Reserve    *Reservation `json:"reserve,omitempty"`
 	ReserveMax Reservation  `json:"reserve_max"`
+}
+
+// Range writes the least and the most, as "10 to 1000 elements".
+func (s *Sizes) Range() string {
+	switch {
+	case s.Min != s.Max:
+		return fmt.Sprintf("%d to %d %s", s.Min, s.Max, s.Unit)
+	case s.Max == 1:
+		return "1 " + strings.TrimSuffix(strings.Replace(string(s.Unit), "ies", "y", 1), "s")
+	}
+	return fmt.Sprintf("%d %s", s.Max, s.Unit)
 }
 
 // A SizeUnit is what Sizes counts.
