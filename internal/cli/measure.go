@@ -11,6 +11,7 @@ import (
 	"github.com/unheap/unheap/internal/fix/candidate"
 	"github.com/unheap/unheap/internal/gotool"
 	"github.com/unheap/unheap/internal/measure"
+	findings "github.com/unheap/unheap/internal/render/finding"
 	"github.com/unheap/unheap/internal/render/text"
 	"github.com/unheap/unheap/internal/result"
 )
@@ -21,7 +22,9 @@ var measureCommand = &command{
 	question: "What do my benchmarks allocate, where, and why?",
 	manual: `It runs each benchmark, until its figures settle, in a binary that records every allocation, and explains each site. No file is changed. This is the default command, so its name can be left out. Packages default to the one in this folder.
 
-With -run it measures tests. Each call of testing.AllocsPerRun in them is a workload of its own, named TestX/allocs#1, so a failing "want 0 allocs" test shows the guilty line.` + costManual,
+With -run it measures tests. Each call of testing.AllocsPerRun in them is a workload of its own, named TestX/allocs#1, so a failing "want 0 allocs" test shows the guilty line.
+
+What allocates runs once more, to see what becomes of each object. It is the result of the op's call, or temporary (scratch if at most two are alive at a time, op if more), or kept as in a cache, or growing: a leak, which is shown with what holds it. -by life adds the sites up by these kinds, and -lifetimes=false skips that run.` + costManual,
 }
 
 func init() { measureCommand.setup = setUpMeasure }
@@ -36,11 +39,11 @@ func setUpMeasure(flags *flag.FlagSet) action {
 	var shard measure.Shard
 	declareShard(flags, &shard)
 	cost := declareCost(flags)
-	lives := flags.Bool("lifetimes", true, "build and run again to see what becomes of each allocation (default true)")
+	lives := flags.Bool("lifetimes", true, "build and run again to see what becomes of each allocation: result, temporary, kept or leaked (default true)")
 	branches := flags.Bool("branches", true, "build and run again to see whether a blamed branch is ever taken (default true)")
 
 	return build.withTool(report.prepare, func(ctx context.Context, env *env, tool *gotool.Tool, args arguments) (int, error) {
-		if err := report.checkOrder(*cost); err != nil {
+		if err := report.check(*cost, *lives); err != nil {
 			return incomplete, err
 		}
 		opts := tests.options(env, tool, args)
@@ -79,7 +82,7 @@ func (r *reportFlags) show(env *env, res *result.Result) (int, error) {
 	if len(res.Workloads)+len(res.Shards) == 0 {
 		r.files = nil // an empty result must not replace a good one
 	}
-	r.announce(env, res, nil)
+	r.announce(env, res, findings.OfLeaks(res))
 	err := r.emit(env, res, func(w io.Writer) error { return text.Result(w, res, terminal(w), r.View) })
 	env.messages(&res.Messages)
 	env.failures(res)
@@ -120,8 +123,11 @@ func declareCost(flags *flag.FlagSet) *bool {
 	return flags.Bool("cost", false, "show what the allocations cost in CPU and garbage collection")
 }
 
-// checkOrder refuses an order that there will be no figures for.
-func (v *viewFlags) checkOrder(cost bool) error {
+// check refuses an order or a grouping that there will be no figures for.
+func (v *viewFlags) check(cost, lives bool) error {
+	if v.By.Name == text.LifeGrouping && !lives {
+		return errors.New("-by life needs a measurement made with -lifetimes; add that, or add sites up by another key")
+	}
 	if v.Order.Name == text.CPUOrder && !cost {
 		return errors.New("-sort cpu needs a measurement made with -cost; add that, or sort by allocs or bytes")
 	}

@@ -59,7 +59,7 @@ func setUpProfile(flags *flag.FlagSet) action {
 		case read.Seconds > 0 && slices.ContainsFunc(sources, func(s string) bool { return !heapprofile.IsAddress(read.Dir, s) }):
 			return incomplete, errors.New("-seconds asks a running service, and a file cannot be asked; give only addresses, or leave it out")
 		}
-		if err := errors.Join(report.checkOrder(false), report.prepare(build.dir)); err != nil {
+		if err := errors.Join(report.check(false, false), report.prepare(build.dir)); err != nil {
 			return incomplete, err
 		}
 		tool, err := gotool.Open(ctx, build.dir, build.passed)

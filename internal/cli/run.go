@@ -18,7 +18,9 @@ var runCommand = &command{
 	question: "What does a whole program allocate?",
 	manual: `It builds the program with the recorder and runs it. Input, output and signals pass through. The report comes when the program ends: by returning, os.Exit, a panic or Ctrl-C.
 
-With -json, the program's standard output goes to standard error. The exit status is 0 once the report is made; the program's own is in the report.` + costManual,
+With -json, the program's standard output goes to standard error. The exit status is 0 once the report is made; the program's own is in the report.
+
+With -lifetimes it also shows what becomes of each site's objects, what piles up, and what is alive at the peak and at the end, with what holds it. -by life then adds the sites up by their kind of life.` + costManual,
 	setup: func(flags *flag.FlagSet) action {
 		var build buildFlags
 		var record recordFlags
@@ -43,7 +45,7 @@ With -json, the program's standard output goes to standard error. The exit statu
 			if *cost && *lives {
 				return incomplete, errors.New("a program runs once, and -lifetimes would distort the times of -cost; give one at a time")
 			}
-			if err := report.checkOrder(*cost); err != nil {
+			if err := report.check(*cost, *lives); err != nil {
 				return incomplete, err
 			}
 			if launch.Exec, launch.Args = gotool.SplitCommand(record.exec), args.rest; len(launch.Exec) == 0 {

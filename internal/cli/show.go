@@ -48,7 +48,8 @@ Several results are merged. They must come from one toolchain and platform, and 
 			}
 			env.missingShards(merged)
 			hasCost := slices.ContainsFunc(merged.Workloads, func(w *result.Workload) bool { return w.Cost != nil })
-			if err := report.checkOrder(hasCost); err != nil {
+			hasLives := slices.ContainsFunc(merged.Workloads, func(w *result.Workload) bool { return w.Lives != nil })
+			if err := report.check(hasCost, hasLives); err != nil {
 				return incomplete, err
 			}
 			findSource(ctx, *dir, merged.Go, &merged.Code)

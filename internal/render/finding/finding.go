@@ -48,6 +48,8 @@ type Finding struct {
 	// gives its figures in each workload.
 	Site *result.Site
 	Seen []string
+	// Life says what becomes of the site's objects, in the workload where it allocates most.
+	Life string
 }
 
 // Path returns the path of a place's file from the top of its repository. It
@@ -104,21 +106,21 @@ func (c *collector) site(s *result.Site, level Level, title, seen string) {
 func (c *collector) finish() *Report {
 	for _, f := range c.bySite {
 		s := f.Site
-		f.Text = strings.TrimSpace(fmt.Sprintf("%s: %s.\n%s\n%s", cmp.Or(s.Expr, s.Function, s.Key), result.Some(f.Seen), s.Reason, s.Advice))
+		f.Text = strings.TrimSpace(fmt.Sprintf("%s: %s.\n%s\n%s", cmp.Or(s.Expr, s.Function, s.Key), result.Some(f.Seen), strings.TrimSpace(s.Reason+"\n"+f.Life), s.Advice))
 	}
 	order := []Level{Error, Warning, Note}
 	slices.SortStableFunc(c.Findings, func(a, b *Finding) int { return slices.Index(order, a.Level) - slices.Index(order, b.Level) })
 	return c.Report
 }
 
-// OfResult returns a note for each site in the user's code, the largest first.
-// Set-up is left out.
+// OfResult returns the leaks, and a note for each site in the user's code, the
+// largest first. Set-up is left out.
 func OfResult(r *result.Result) *Report {
 	c := newCollector(r.Command, r.Messages, &r.Code)
-	// A use adds up a workload's sites of one finding, and s is the largest.
+	// A use adds up a workload's sites of one finding, the largest first.
 	type use struct {
 		w      *result.Workload
-		s      *result.Site
+		sites  []*result.Site
 		allocs float64
 	}
 	var uses []*use
@@ -129,16 +131,22 @@ func OfResult(r *result.Result) *Report {
 		bySite := map[siteID]int{}
 		for _, s := range w.Sites {
 			if s.File != "" && w.Recurs(s) {
-				i := intern.Index(bySite, siteID{s.Key, s.Cause}, &uses, &use{w: w, s: s})
-				uses[i].allocs += s.AllocsPerOp
+				i := intern.Index(bySite, siteID{s.Key, s.Cause}, &uses, &use{w: w})
+				uses[i].sites, uses[i].allocs = append(uses[i].sites, s), uses[i].allocs+s.AllocsPerOp
 			}
 		}
 	}
 	slices.SortStableFunc(uses, func(a, b *use) int { return cmp.Compare(b.allocs, a.allocs) })
 	names := phrase.Names(r.Workloads)
 	for _, u := range uses {
-		c.site(u.s, Note, "Allocation", fmt.Sprintf("%s %s in %s", phrase.Known(u.w, result.Counts, phrase.Number(u.allocs)), phrase.Unit(u.w.Kind), names[u.w.ID]))
+		s := u.sites[0]
+		c.site(s, Note, "Allocation", fmt.Sprintf("%s %s in %s", phrase.Known(u.w, result.Counts, phrase.Number(u.allocs)), phrase.Unit(u.w.Kind), names[u.w.ID]))
+		if f, life := c.bySite[siteID{s.Key, s.Cause}], phrase.Life(u.w, u.sites); f.Life == "" && life != "" {
+			f.Life = "Life: " + life + "."
+		}
 	}
+	c.Findings = append(c.Findings, OfLeaks(r).Findings...)
+	c.Warnings = append(slices.Clip(c.Warnings), missingLives(r)...)
 	return c.finish()
 }
 

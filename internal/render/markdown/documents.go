@@ -1,6 +1,7 @@
 package markdown
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"slices"
@@ -22,6 +23,11 @@ func Result(w io.Writer, r *result.Result) error {
 		p.add("**The counts are estimates.**")
 	}
 	names := phrase.Names(r.Workloads)
+	head := []string{"Workload", "Package", "Allocations", "Bytes", "Status"}
+	hasLives := slices.ContainsFunc(r.Workloads, func(w *result.Workload) bool { return w.Lives.Measured() })
+	if hasLives {
+		head = append(head, "Lives")
+	}
 	var rows [][]string
 	for _, w := range r.Workloads {
 		row := []string{code(names[w.ID]), code(w.Package), "", "", plain(string(w.Status))}
@@ -31,13 +37,24 @@ func Result(w io.Writer, r *result.Result) error {
 		if missing := w.Unaccounted(); missing != 0 {
 			row[4] += fmt.Sprintf(", %d unaccounted for", missing)
 		}
+		if hasLives {
+			row = append(row, lives(w))
+		}
 		rows = append(rows, row)
 	}
-	p.add(table([]string{"Workload", "Package", "Allocations", "Bytes", "Status"}, rows))
+	p.add(table(head, rows))
 	report := finding.OfResult(r)
 	p.messages(report.Messages)
 	p.findings(report)
 	return p.write(w)
+}
+
+func lives(w *result.Workload) string {
+	text := plain(phrase.Lives(w))
+	if w.Leaks() {
+		text = strings.TrimSpace("**Leak:** " + plain(cmp.Or(phrase.Retained(w), "goroutines pile up")) + ". " + text)
+	}
+	return text
 }
 
 // Diff writes a diff or a check: the verdict, what changed, and why.

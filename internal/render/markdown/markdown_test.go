@@ -17,10 +17,11 @@ import (
 	rt "github.com/unheap/unheap/internal/result/testdata/resulttest"
 )
 
-func both(t *testing.T, d *result.Diff) []byte {
+func both(t *testing.T, d *result.Diff, more ...*result.Workload) []byte {
 	var text bytes.Buffer
 	err := Diff(&text, d)
 	text.WriteString("\n")
+	d.After.Workloads = append(d.After.Workloads, more...)
 	if err2 := Result(&text, d.After); err != nil || err2 != nil {
 		t.Fatal(err, err2)
 	}
@@ -36,7 +37,7 @@ var (
 func outsideCode(t *testing.T, text string) string {
 	var page bytes.Buffer
 	parser := goldmark.New(goldmark.WithExtensions(extension.GFM), goldmark.WithRendererOptions(html.WithUnsafe()))
-	if err := parser.Convert(both(t, rt.FailedDiff(text)), &page); err != nil {
+	if err := parser.Convert(both(t, rt.FailedDiff(text), rt.Leaky(text)), &page); err != nil {
 		t.Fatal(err)
 	}
 	return inCode.ReplaceAllString(page.String(), "")

@@ -103,7 +103,7 @@ func findingBlock(c *result.Code, f *finding.Finding) string {
 		parts = append(parts, fenced("go", strings.TrimSpace(line)))
 	}
 	if f.Site != nil {
-		parts = append(parts, prose(f.Site.Reason+" "+f.Site.Advice))
+		parts = append(parts, prose(f.Site.Reason+" "+f.Life+" "+f.Site.Advice))
 	} else {
 		parts = append(parts, prose(f.Text))
 	}

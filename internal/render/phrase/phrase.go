@@ -27,6 +27,28 @@ func Number(x float64) string {
 // Bytes formats a number of bytes, without a unit.
 func Bytes(x float64) string { return strconv.FormatFloat(x, 'f', 0, 64) }
 
+// Size formats bytes that may be a fraction, with their unit.
+func Size(bytes float64) string {
+	switch {
+	case bytes > 0 && bytes < 0.01:
+		return "<0.01 B"
+	case bytes > 0 && bytes < 1:
+		return Number(bytes) + " B"
+	}
+	return result.Size(int64(math.Round(bytes)))
+}
+
+// Percent formats a share, which reads 0% or 100% only if it is that.
+func Percent(share float64) string {
+	switch {
+	case share > 0 && share <= 0.005:
+		return "<1%"
+	case share >= 0.995 && share < 1:
+		return ">99%"
+	}
+	return fmt.Sprintf("%.0f%%", 100*share)
+}
+
 // Known returns a figure's text, or a question mark if w lacks that figure.
 func Known(w *result.Workload, f result.Figure, text string) string {
 	if w.Lacks(f) {

@@ -2,8 +2,10 @@
 package pprof
 
 import (
+	"cmp"
 	"fmt"
 	"io"
+	"maps"
 	"path"
 	"path/filepath"
 	"slices"
@@ -34,7 +36,7 @@ func framesOf(r *result.Result) (frames int64) {
 }
 
 // Result writes each workload's totals. Samples carry the labels package,
-// workload, type and cause, for pprof's -tagfocus and -tags.
+// workload, type, cause and life, for pprof's -tagfocus and -tags.
 func Result(w io.Writer, r *result.Result) error {
 	if frames := framesOf(r); frames > mostFrames {
 		return fmt.Errorf("the stacks have %d frames in all, over the limit of %d for a profile; measure fewer packages", frames, mostFrames)
@@ -45,6 +47,9 @@ func Result(w io.Writer, r *result.Result) error {
 		measure = "inuse"
 	}
 	b.SampleType = []*profile.ValueType{{Type: measure + "_objects", Unit: "count"}, {Type: measure + "_space", Unit: "bytes"}}
+	if measure == "alloc" && slices.ContainsFunc(r.Workloads, func(w *result.Workload) bool { return w.Lives.Measured() }) {
+		b.SampleType = append(b.SampleType, &profile.ValueType{Type: "inuse_objects", Unit: "count"}, &profile.ValueType{Type: "inuse_space", Unit: "bytes"})
+	}
 	b.DefaultSampleType, b.PeriodType, b.Period = measure+"_objects", &profile.ValueType{Type: "space", Unit: "bytes"}, 1
 	b.Mapping = []*profile.Mapping{{ID: 1, HasFunctions: true, HasFilenames: true, HasLineNumbers: true, HasInlineFrames: true}}
 	b.Comments = slices.Clone(r.Warnings)
@@ -65,19 +70,70 @@ type builder struct {
 
 func (b *builder) site(w *result.Workload, s *result.Site) {
 	labels := map[string][]string{"package": {w.Package}, "workload": {w.Name}, "type": {s.Type}, "cause": {string(s.Cause)}}
-	add := func(frames []result.Frame, count, bytes int64) {
-		sample := &profile.Sample{Value: []int64{count, bytes}, Label: labels, NumLabel: map[string][]int64{"ops": {int64(w.N)}}}
-		for _, f := range frames {
-			sample.Location = append(sample.Location, b.location(f))
-		}
-		b.Sample = append(b.Sample, sample)
+	if s.Life != nil {
+		labels["life"] = []string{string(s.Life.Kind)}
 	}
 	for _, c := range s.Stacks {
-		add(b.result.Stack(c.Stack), c.Count, c.Bytes)
+		b.add(b.result.Stack(c.Stack), labels, w.N, c.Count, c.Bytes)
 	}
 	if len(s.Stacks) == 0 {
-		add([]result.Frame{{Function: s.Function, Module: s.Module, File: s.File, Line: s.Line}}, s.Count, s.Bytes)
+		b.add(b.sharedFrames(s), labels, w.N, s.Count, s.Bytes)
 	}
+	if s.Life != nil && w.Lives.Measured() {
+		b.inUse(w, s, labels)
+	}
+}
+
+// inUse adds a sample for each holder of the site's live objects.
+func (b *builder) inUse(w *result.Workload, s *result.Site, labels map[string][]string) {
+	rest, kind := s.Life.Held(), result.LifeKept
+	if !w.Kind.HasOps() {
+		rest, kind = *cmp.Or(s.Life.AtEnd, new(result.Alive)), s.Life.Kind
+	}
+	if rest.Objects == 0 {
+		return
+	}
+	if s.Life.Grows() {
+		kind = result.LifeGrowing
+	}
+	frames, labels := b.sharedFrames(s), maps.Clone(labels)
+	labels["life"] = []string{string(kind)}
+	for _, h := range rest.Holders {
+		held := maps.Clone(labels)
+		held["holder"] = []string{h.String()}
+		b.add(frames, held, max(w.Lives.Ops, 1), 0, 0, h.Objects, h.Bytes)
+		rest.Objects, rest.Bytes = rest.Objects-h.Objects, rest.Bytes-h.Bytes
+	}
+	if rest.Objects > 0 {
+		b.add(frames, labels, max(w.Lives.Ops, 1), 0, 0, rest.Objects, rest.Bytes)
+	}
+}
+
+// sharedFrames returns the innermost frames that all of a site's stacks have, or else the
+// site's own. A life is that of a whole site, so no more is known of its live objects.
+func (b *builder) sharedFrames(s *result.Site) []result.Frame {
+	var shared []result.Frame
+	for i, c := range s.Stacks {
+		frames, n := b.result.Stack(c.Stack), 0
+		for n < len(frames) && (i == 0 || n < len(shared) && frames[n] == shared[n]) {
+			n++
+		}
+		shared = frames[:n]
+	}
+	if len(shared) == 0 {
+		return []result.Frame{{Function: s.Function, Module: s.Module, File: s.File, Line: s.Line}}
+	}
+	return shared
+}
+
+// add adds a sample. The values that are left off the end are 0.
+func (b *builder) add(frames []result.Frame, labels map[string][]string, ops int, values ...int64) {
+	sample := &profile.Sample{Value: make([]int64, len(b.SampleType)), Label: labels, NumLabel: map[string][]int64{"ops": {int64(ops)}}}
+	copy(sample.Value, values)
+	for _, f := range frames {
+		sample.Location = append(sample.Location, b.location(f))
+	}
+	b.Sample = append(b.Sample, sample)
 }
 
 func (b *builder) location(f result.Frame) *profile.Location {

@@ -54,6 +54,7 @@ func TestValid(t *testing.T) {
 	d := rt.FailedDiff(rt.Awkward)
 	for name, report := range map[string]*finding.Report{
 		"diff": finding.OfDiff(d), "measurement": finding.OfResult(d.After), "empty": finding.OfResult(rt.Result()),
+		"leaks": finding.OfResult(rt.Result(rt.Leaky(rt.Awkward))),
 	} {
 		if err := validate(written(t, report)); err != nil {
 			t.Errorf("%s: %v", name, err)

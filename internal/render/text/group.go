@@ -34,6 +34,7 @@ var Groupings = []Grouping{
 	{"function", func(s *result.Site) groupKey { return groupKey{name: s.Function} }},
 	{"type", func(s *result.Site) groupKey { return groupKey{name: s.Type} }},
 	{"cause", func(s *result.Site) groupKey { return groupKey{name: string(s.Cause)} }},
+	{LifeGrouping, lifeKey},
 }
 
 // byInnermost splits a library call by what it allocates, and where.

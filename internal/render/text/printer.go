@@ -5,13 +5,13 @@ package text
 import (
 	"bufio"
 	"cmp"
-	"fmt"
 	"io"
 	"strings"
 	"unicode"
 
 	"golang.org/x/text/width"
 
+	"github.com/unheap/unheap/internal/render/phrase"
 	"github.com/unheap/unheap/internal/result"
 )
 
@@ -167,13 +167,4 @@ func clip(text string, n int) string {
 	return text
 }
 
-func percent(part, whole int64) string {
-	share := 100 * float64(part) / float64(max(whole, 1))
-	switch {
-	case share > 0 && share <= 0.5:
-		return "<1%"
-	case share >= 99.5 && part < whole:
-		return ">99%"
-	}
-	return fmt.Sprintf("%.0f%%", share)
-}
+func percent(part, whole int64) string { return phrase.Percent(float64(part) / float64(max(whole, 1))) }

@@ -3,7 +3,6 @@ package text
 import (
 	"fmt"
 	"io"
-	"math"
 	"slices"
 	"strings"
 
@@ -28,6 +27,10 @@ type report struct {
 	names map[result.ID]string
 	// explained holds the workload under which each site was first explained.
 	explained map[explainedKey]string
+	// lifeSaid holds the line that last gave each site's life.
+	lifeSaid map[groupKey]string
+	// allMissing is why lives are missing, if that is the same for all workloads.
+	allMissing string
 }
 
 type explainedKey struct {
@@ -38,7 +41,12 @@ type explainedKey struct {
 // Result writes a measurement.
 func Result(w io.Writer, r *result.Result, term Terminal, view View) error {
 	rep := &report{printer: newPrinter(w, term, &r.Code), View: view, names: phrase.Names(r.Workloads), explained: map[explainedKey]string{}}
+	rep.lifeSaid, rep.allMissing = map[groupKey]string{}, phrase.AllMissing(r.Workloads)
 	byPackage(rep.printer, r.Workloads, func(w *result.Workload) string { return w.Package }, rep.workloads)
+	if rep.allMissing != "" {
+		rep.space()
+		rep.prose("", yellow, "Lives are missing:", plain, rep.allMissing+".")
+	}
 	return rep.flush()
 }
 
@@ -80,7 +88,7 @@ func (r *report) isBrief(w *result.Workload) bool {
 	const negligible = 0.02 // allocations per op
 	stray, _ := w.Stray()
 	onlyNoise := w.Kind.HasOps() && w.SteadyAllocsPerOp == 0 && (w.AllocsPerOp < negligible || w.Attributed == stray) && !r.Verbose && r.Top != 0
-	return w.Cost == nil && (w.Status == result.OK || w.Status == result.Skipped) && (len(w.Sites) == 0 || onlyNoise)
+	return w.Cost == nil && !w.Leaks() && (w.Status == result.OK || w.Status == result.Skipped) && (len(w.Sites) == 0 || onlyNoise)
 }
 
 func (r *report) heading(w *result.Workload, nameWidth int) {
@@ -151,25 +159,21 @@ func allocs(w *result.Workload, n float64) string {
 }
 
 func size(w *result.Workload, bytes float64) string {
-	switch {
-	case w.Lacks(result.Bytes):
+	if w.Lacks(result.Bytes) {
 		return "? B"
-	case bytes > 0 && bytes < 0.01:
-		return "<0.01 B"
-	case bytes > 0 && bytes < 1:
-		return phrase.Number(bytes) + " B"
 	}
-	return result.Size(int64(math.Round(bytes)))
+	return phrase.Size(bytes)
 }
 
 func (r *report) workload(w *result.Workload) {
 	r.heading(w, 0)
 	r.output(w.Error)
 	r.sampling(w.Sampling)
+	r.lives(w)
 	r.cost(w)
 	var steady, other []*result.Site
 	for _, s := range w.Sites {
-		if w.Recurs(s) {
+		if w.Recurs(s) || s.Life.Grows() {
 			steady = append(steady, s)
 		} else {
 			other = append(other, s)
@@ -179,7 +183,7 @@ func (r *report) workload(w *result.Workload) {
 	r.rows(w, steady, r.Top, true)
 	if len(other) > 0 {
 		r.space()
-		r.line("  ", r.paint(dim, fmt.Sprintf("Not steady (set-up, growth that levels off, pool refills, the runtime), in all %d ops:", w.N)))
+		r.line("  ", r.paint(dim, fmt.Sprintf("Not steady (set-up, ever rarer growth, pool refills, the runtime), in all %d ops:", w.N)))
 		top := r.Top
 		if !r.Verbose && len(steady) > 0 {
 			top = min(top, 3)
@@ -193,6 +197,9 @@ func (r *report) workload(w *result.Workload) {
 
 // rows shows the top groups of sites, and sums up the rest.
 func (r *report) rows(w *result.Workload, sites []*result.Site, top int, explain bool) {
+	if r.By.Name == LifeGrouping {
+		sites = splitByLife(sites)
+	}
 	groups := groupSites(sites, r.By, r.Order)
 	var rest []*group
 	if top > 0 && len(groups) > top {
@@ -202,15 +209,19 @@ func (r *report) rows(w *result.Workload, sites []*result.Site, top int, explain
 	for i, g := range groups {
 		key := explainedKey{g.key, g.lead().Branch.Cold()}
 		switch under, done := r.explained[key]; {
-		case r.By.Name != Groupings[0].Name || !explain:
+		case r.By.Name != Groupings[0].Name:
 			r.line(table[i])
+		case !explain:
+			r.line(table[i])
+			r.life(w, g, false)
 		case done && under != r.names[w.ID]:
 			r.line(table[i], r.paint(dim, "  see above"))
+			r.life(w, g, true)
 		default:
 			r.explained[key] = r.names[w.ID]
 			r.space()
 			r.line(table[i])
-			r.explanation("    ", g.lead().Place, &g.lead().Explanation, r.Verbose, func() { r.facts(g); r.siteCost(w, g) })
+			r.explanation("    ", g.lead().Place, &g.lead().Explanation, r.Verbose, func() { r.life(w, g, false); r.facts(g); r.siteCost(w, g) })
 			r.space()
 		}
 	}
@@ -224,15 +235,16 @@ func (r *report) rows(w *result.Workload, sites []*result.Site, top int, explain
 	}
 }
 
+type cell struct {
+	text  string
+	style style
+	right bool
+}
+
 // table returns one aligned, painted line for each group.
 func (r *report) table(w *result.Workload, groups []*group) []string {
-	type cell struct {
-		text  string
-		style style
-		right bool
-	}
 	n := float64(max(w.N, 1))
-	rows, widths := make([][]cell, len(groups)), make([]int, 6)
+	rows := make([][]cell, len(groups))
 	for i, g := range groups {
 		s := g.lead()
 		rows[i] = []cell{{allocs(w, float64(g.count)/n), bold, true}, {size(w, float64(g.bytes)/n), plain, true}}
@@ -248,18 +260,29 @@ func (r *report) table(w *result.Workload, groups []*group) []string {
 			}
 			rows[i] = append(rows[i], cell{phrase.Known(w, result.Counts, percent(g.count, w.Attributed)), dim, true}, cell{clip(shortKey(r.By, g), 60), yellow, false}, cell{where, cyan, false})
 		}
-		for j, c := range rows[i] {
+	}
+	lines := r.align(rows, 4)
+	for i, g := range groups {
+		lines[i] = r.cpuColumn(w, g) + lines[i]
+	}
+	return lines
+}
+
+// align paints rows, and lines up their first cells in columns.
+func (r *report) align(rows [][]cell, first int) []string {
+	widths := map[int]int{}
+	for _, row := range rows {
+		for j, c := range row {
 			widths[j] = max(widths[j], columns(c.text))
 		}
 	}
 	lines := make([]string, len(rows))
 	for i, row := range rows {
-		lines[i] = r.cpuColumn(w, groups[i])
 		for j, c := range row {
 			switch text := r.paint(c.style, c.text); {
 			case c.right:
 				lines[i] += "  " + pad(c.text, widths[j]) + text
-			case j >= 4:
+			case j >= first:
 				lines[i] += "  " + text
 			default:
 				lines[i] += "  " + text + pad(c.text, widths[j])
@@ -280,7 +303,9 @@ func shortKey(by Grouping, g *group) string {
 // a library, and the callers.
 func (r *report) facts(g *group) {
 	const indent, few = "    ", 3
-	if s := g.lead(); len(g.sites) == 1 && s.MinSize != s.MaxSize && !s.ReasonHasSizes {
+	if life := result.LifeOfAll(g.sites); life != nil && life.Sizes != nil && !life.Grows() {
+		r.prose(indent, dim, "Sizes:", plain, phrase.Sizes(life.Sizes))
+	} else if s := g.lead(); len(g.sites) == 1 && s.MinSize != s.MaxSize && !s.ReasonHasSizes {
 		r.prose(indent, dim, "Sizes:", plain, result.Size(s.MinSize)+" to "+result.Size(s.MaxSize))
 	}
 	if g.count == 0 {

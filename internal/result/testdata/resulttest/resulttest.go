@@ -70,6 +70,19 @@ func Result(workloads ...*result.Workload) *result.Result {
 // Awkward is legal in a Go string, and means something in every output format.
 const Awkward = "<img src=x> `a``b` | *c* _d_ [e](f) \\| &amp; @someone #12 https://example.com {0} 100%,x:y\r\n::error::z"
 
+// Leaky returns a benchmark with a slice that only grows, and so is not steady, and with
+// goroutines that pile up. It has text in every field of a life that comes from the user.
+func Leaky(text string) *result.Workload {
+	holders := []result.Holder{{Path: []result.Link{{Kind: result.LinkGlobal, Name: text, Type: text}}, Objects: 1, Bytes: 8000}}
+	log, node := SetUp(Site("F append(log, x)", 3, 2)), Site("F new(T)", 4, 1000)
+	log.Type, log.Life = text, &result.Life{Kind: result.LifeScratch, Shares: result.ByLife{Growing: 0.01, Scratch: 0.99}, MaxAlive: 1, Holders: holders, RetainedBytesPerOp: 8}
+	node.Life = &result.Life{Kind: result.LifeKept, Shares: result.ByLife{Kept: 1}, MaxAlive: 1, Holders: holders}
+	w, at := Workload("BenchmarkLeaky", 1000, node, log), result.Frame{Function: text, Module: Module, File: "m.go", Line: 5}
+	w.RetainedBytesPerOp = new(8.0)
+	w.Lives = &result.Lives{Ops: 1000, AllocsPerOp: result.ByLife{Kept: 1}, Goroutines: []result.GoroutineLeak{{StartedAt: at, WaitsAt: at, State: text, Count: 9, PerOp: 1}}}
+	return w
+}
+
 // FailedDiff returns a diff with a new site, a broken test and a problem, with
 // text in every field that comes from the user.
 func FailedDiff(text string) *result.Diff {
