@@ -43,12 +43,18 @@ type Entry struct {
 	Allocs *float64           `toml:"allocs"`
 	Bytes  *float64           `toml:"bytes"`
 	Sites  map[string]float64 `toml:"sites"`
+	// Retained is nil until growth is recorded. Growing has the holder of each site that
+	// grows, and Kept the bytes of each that takes a long run to level off.
+	Retained *float64           `toml:"retained"`
+	Growing  map[string]string  `toml:"growing"`
+	Kept     map[string]float64 `toml:"kept"`
 
 	// The user sets these.
-	MaxAllocs *float64   `toml:"max_allocs"`
-	MaxBytes  *float64   `toml:"max_bytes"`
-	Tolerance *Tolerance `toml:"tolerance"`
-	Skip      *bool      `toml:"skip"`
+	MaxAllocs   *float64   `toml:"max_allocs"`
+	MaxBytes    *float64   `toml:"max_bytes"`
+	Tolerance   *Tolerance `toml:"tolerance"`
+	Skip        *bool      `toml:"skip"`
+	AllowGrowth *bool      `toml:"allow_growth"`
 
 	comments comments
 	// line is where the file has the entry's first limit.
@@ -72,7 +78,7 @@ func (e *Entry) limited() bool { return e.MaxAllocs != nil || e.MaxBytes != nil 
 
 // handwritten reports whether the entry holds anything that the user wrote.
 func (e *Entry) handwritten() bool {
-	return e.limited() || e.Tolerance != nil || e.Skip != nil || len(e.comments) > 0
+	return e.limited() || e.Tolerance != nil || e.Skip != nil || e.AllowGrowth != nil || len(e.comments) > 0
 }
 
 func compareEntries(a, b *Entry) int {

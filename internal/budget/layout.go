@@ -15,7 +15,7 @@ import (
 type keyPath struct {
 	entry int    // the index of a workload, or top
 	key   string // empty for the workload's heading
-	site  string // set within the table of sites
+	site  string // set within a table of sites
 }
 
 const top = -1

@@ -33,6 +33,7 @@ var keyTypes = map[string]string{
 	"allocs": "a number", "bytes": "a number", "max_allocs": "a number", "max_bytes": "a number",
 	"tolerance": `allocations per op, such as 0.5, or a percentage in quotes, such as "10%"`,
 	"skip":      "true or false", "sites": "a table of numbers",
+	"retained": "a number", "growing": "a table of holders in quotes", "kept": "a table of numbers", "allow_growth": "true or false",
 }
 
 // Load reads a budget. If there is no such file, the error is fs.ErrNotExist.
@@ -102,7 +103,7 @@ func explain(err error, data []byte) error {
 		key := unknown.Errors[0].Key()
 		known := "format, go, platform, build_flags, tolerance and [[workload]]"
 		if len(key) > 1 && key[0] == "workload" {
-			known = "package, name, procs, ops, allocs, bytes, sites, max_allocs, max_bytes, tolerance and skip"
+			known = "package, name, procs, ops, allocs, bytes, retained, sites, growing, kept, max_allocs, max_bytes, tolerance, allow_growth and skip"
 		}
 		return &lineError{line, fmt.Sprintf("unknown key %q; the keys here are %s", key[len(key)-1], known)}
 	}
@@ -119,6 +120,9 @@ func explain(err error, data []byte) error {
 		last := key[len(key)-1]
 		if len(key) > 2 && key[1] == "sites" {
 			return &lineError{line, "a site's allocations per op must be a number"}
+		}
+		if len(key) > 2 && (key[1] == "growing" || key[1] == "kept") {
+			last = key[1]
 		}
 		if meaning := keyTypes[last]; meaning != "" {
 			return &lineError{line, last + " must be " + meaning}
@@ -156,7 +160,7 @@ func (b *Budget) validate(l *layout) error {
 }
 
 func (e *Entry) validate(l *layout, i int) error {
-	amounts := map[string]*float64{"allocs": e.Allocs, "bytes": e.Bytes, "max_allocs": e.MaxAllocs, "max_bytes": e.MaxBytes}
+	amounts := map[string]*float64{"allocs": e.Allocs, "bytes": e.Bytes, "retained": e.Retained, "max_allocs": e.MaxAllocs, "max_bytes": e.MaxBytes}
 	if e.Tolerance != nil {
 		amounts["tolerance"] = &e.Tolerance.amount
 	}
@@ -167,19 +171,23 @@ func (e *Entry) validate(l *layout, i int) error {
 	for _, key := range slices.Sorted(maps.Keys(amounts)) {
 		errs = append(errs, l.checkAmount(keyPath{entry: i, key: key}, amounts[key], math.MaxFloat64))
 	}
-	for _, key := range slices.Sorted(maps.Keys(e.Sites)) {
-		at := keyPath{entry: i, key: "sites", site: key}
+	return errors.Join(slices.Concat(errs, l.checkSites(i, "sites", e.Sites), l.checkSites(i, "kept", e.Kept))...)
+}
+
+func (l *layout) checkSites(entry int, table string, sites map[string]float64) (errs []error) {
+	for _, key := range slices.Sorted(maps.Keys(sites)) {
+		at := keyPath{entry: entry, key: table, site: key}
 		if keyTypes[key] != "" {
-			errs = append(errs, &lineError{l.line(at), key + " is in the table of sites, where it has no effect; move it above [workload.sites]"})
+			errs = append(errs, &lineError{l.line(at), fmt.Sprintf("%s is in the table of %s, where it has no effect; move it above [workload.%[2]s]", key, table)})
 		}
-		errs = append(errs, l.checkAmount(at, new(e.Sites[key]), math.MaxFloat64))
+		errs = append(errs, l.checkAmount(at, new(sites[key]), math.MaxFloat64))
 	}
-	return errors.Join(errs...)
+	return errs
 }
 
 func (l *layout) checkAmount(at keyPath, amount *float64, most float64) error {
 	name := at.key
-	if at.site != "" {
+	if at.key == "sites" {
 		name = "a site's count"
 	}
 	switch {

@@ -14,13 +14,15 @@ import (
 
 // Update records a measurement, and returns warnings. It leaves alone what the
 // user wrote, what is outside the scope or could not be measured, and figures
-// that differ only by noise.
-func (b *Budget) Update(r *result.Result, scope Scope) []string {
+// that differ only by noise. Growth is recorded from the changes that the
+// budget's LeakGate has judged.
+func (b *Budget) Update(r *result.Result, scope Scope, judged ...*result.Change) []string {
 	var warnings []string
 	gone := map[*Entry]bool{}
 	for _, c := range b.Check(r, scope).Changes {
 		if e := b.find(c.ID); c.Outcome == result.Gone && e.handwritten() {
 			e.Ops, e.Allocs, e.Bytes, e.Sites = 0, nil, nil, nil
+			e.Retained, e.Growing, e.Kept = nil, nil, nil
 			warnings = append(warnings, fmt.Sprintf("%s is gone from %s, but its entry holds your limits or comments; move or delete them", e.Name, e.Package))
 		} else if c.Outcome == result.Gone {
 			gone[e] = true
@@ -28,23 +30,33 @@ func (b *Budget) Update(r *result.Result, scope Scope) []string {
 	}
 	b.Entries = slices.DeleteFunc(b.Entries, func(e *Entry) bool { return gone[e] })
 
-	measured := map[*Entry]bool{}
+	measured := map[*Entry]*result.Workload{}
 	for _, w := range r.Workloads {
 		if l := compare.Summarize(r, w); l != nil && !b.skips(w.ID) {
 			e := b.entryFor(w.ID)
 			e.record(w, l)
-			measured[e] = true
+			measured[e] = w
 		}
 	}
-	stale := slices.ContainsFunc(b.Entries, func(e *Entry) bool { return e.Allocs != nil && !measured[e] && !b.skips(e.ID()) })
+	stale := slices.ContainsFunc(b.Entries, func(e *Entry) bool { return e.Allocs != nil && measured[e] == nil && !b.skips(e.ID()) })
 	if stale && len(b.mismatches(r)) > 0 {
 		warnings = append(warnings, "the entries that were not measured now come from another Go version, platform or set of flags; update them with `unheap check -update ./...`")
 	}
 	if !stale {
 		b.Format = Format
 	}
+	for _, c := range judged {
+		switch e := b.find(c.ID); {
+		case measured[e] == nil || !c.Kind.HasOps() || !measured[e].Lives.Measured():
+		case b.Format == 1 && e.Retained == nil:
+			// The releases that read only format 1 would refuse the keys.
+			warnings = append(warnings, "growth is not recorded in a file of format 1; raise that with `unheap check -update ./...`")
+		default:
+			e.recordGrowth(measured[e], c.Leaks)
+		}
+	}
 	b.Go, b.Platform, b.BuildFlags = r.Go, platform(r), buildFlags(r)
-	return warnings
+	return slices.Compact(warnings)
 }
 
 // entryFor returns the entry for exactly this workload, which it makes if need be.
@@ -58,6 +70,7 @@ func (b *Budget) entryFor(id result.ID) *Entry {
 	// A limit was meant for the workload, at whatever GOMAXPROCS.
 	if i := slices.IndexFunc(like, func(o *Entry) bool { return o.Procs != 0 }); i >= 0 {
 		e.MaxAllocs, e.MaxBytes, e.Tolerance, e.line = like[i].MaxAllocs, like[i].MaxBytes, like[i].Tolerance, like[i].line
+		e.AllowGrowth = like[i].AllowGrowth
 	}
 	i, _ := slices.BinarySearchFunc(b.Entries, e, compareEntries)
 	b.Entries = slices.Insert(b.Entries, i, e)
@@ -90,7 +103,7 @@ func (e *Entry) record(w *result.Workload, l *compare.Summary) {
 // Save records a measurement that was made under b in the file as it is now,
 // which the user or another update may have changed since b was read. It returns
 // the new budget and warnings. An empty budget makes no new file.
-func (b *Budget) Save(file string, r *result.Result, scope Scope) (saved *Budget, warnings []string, err error) {
+func (b *Budget) Save(file string, r *result.Result, scope Scope, judged ...*result.Change) (saved *Budget, warnings []string, err error) {
 	err = atomicfile.Edit(file, read, func(data []byte) ([]byte, error) {
 		if saved = New(); data != nil {
 			if saved, err = parseFile(file, data); err != nil {
@@ -102,7 +115,7 @@ func (b *Budget) Save(file string, r *result.Result, scope Scope) (saved *Budget
 		warnings = saved.Update(r, func(id result.ID) bool {
 			was, known := ours[id]
 			return scope(id) && known && was == theirs[id] && !b.skips(id)
-		})
+		}, judged...)
 		merged := saved.figures()
 		for _, e := range saved.Entries {
 			if id := e.ID(); theirs[id] != ours[id] && merged[id] != theirs[id] {
@@ -122,7 +135,7 @@ func (b *Budget) figures() map[result.ID]string {
 	figures := map[result.ID]string{}
 	for _, e := range b.Entries {
 		if figures[e.ID()] = ""; e.Allocs != nil || e.Bytes != nil {
-			figures[e.ID()] = fmt.Sprint(e.Ops, *cmp.Or(e.Allocs, new(-1.0)), *cmp.Or(e.Bytes, new(-1.0)), e.Sites)
+			figures[e.ID()] = fmt.Sprint(e.Ops, *cmp.Or(e.Allocs, new(-1.0)), *cmp.Or(e.Bytes, new(-1.0)), e.Sites, e.Growing, e.Kept)
 		}
 	}
 	return figures

@@ -16,7 +16,7 @@ func New() *Budget {
 	b.commentsAt(keyPath{entry: top, key: "format"}).above = []string{
 		"# Heap allocations per op. `unheap check` fails if a workload makes more.",
 		"# `unheap check -update` measures again, and keeps your comments and these keys:",
-		"# max_allocs, max_bytes, tolerance and skip.",
+		"# max_allocs, max_bytes, tolerance, allow_growth and skip.",
 	}
 	return b
 }
@@ -57,17 +57,29 @@ func (w *writer) entry(e *Entry) {
 	w.count("ops", e.Ops)
 	w.amount("allocs", e.Allocs)
 	w.amount("bytes", e.Bytes)
+	w.amount("retained", e.Retained)
 	w.amount("max_allocs", e.MaxAllocs)
 	w.amount("max_bytes", e.MaxBytes)
 	w.tolerance(e.Tolerance)
-	if e.Skip != nil {
-		w.pair("skip", strconv.FormatBool(*e.Skip))
-	}
+	w.flag("allow_growth", e.AllowGrowth)
+	w.flag("skip", e.Skip)
 	// Dotted keys leave the entry's table open, so a limit can go on any line.
-	for _, key := range slices.Sorted(maps.Keys(e.Sites)) {
-		w.line(keyPath{key: "sites", site: key}, "sites."+quoteKey(key)+" = "+number(e.Sites[key]))
-	}
+	writeSites(w, "sites", e.Sites, number)
+	writeSites(w, "growing", e.Growing, quote)
+	writeSites(w, "kept", e.Kept, number)
 	w.orphans()
+}
+
+func writeSites[T float64 | string](w *writer, table string, sites map[string]T, format func(T) string) {
+	for _, key := range slices.Sorted(maps.Keys(sites)) {
+		w.line(keyPath{key: table, site: key}, table+"."+quoteKey(key)+" = "+format(sites[key]))
+	}
+}
+
+func (w *writer) flag(key string, value *bool) {
+	if value != nil {
+		w.pair(key, strconv.FormatBool(*value))
+	}
 }
 
 func (w *writer) line(at keyPath, text string) {

@@ -161,22 +161,41 @@ func (c *checker) check(ctx context.Context, m *module) (*result.Diff, error) {
 		return nil, err
 	}
 	if c.Update {
-		return c.update(m, r)
+		return c.update(ctx, m, j, r)
 	}
 	// One shard reports the unknown packages.
 	scope := func(id result.ID) bool {
 		return c.scope(m)(id) || c.Shard.First() && slices.Contains(m.unknown, id.Package)
 	}
-	return j.Confirm(ctx, func(repeats ...*result.Result) *result.Diff { return m.Check(r, scope, repeats...) })
+	d, err := j.Confirm(ctx, func(repeats ...*result.Result) *result.Diff { return m.Check(r, scope, repeats...) })
+	if err != nil {
+		return nil, err
+	}
+	return d, c.leaks(ctx, m, j, d)
 }
 
-func (c *checker) update(m *module, r *result.Result) (*result.Diff, error) {
+// leaks judges what starts to grow, once it has run on so that a cache can fill.
+func (c *checker) leaks(ctx context.Context, m *module, j measure.Job, d *result.Diff) (err error) {
+	if !c.Lives {
+		return nil
+	}
+	gate := m.LeakGate(c.Update)
+	if gate.Long, err = j.RunOn(ctx, gate.Suspects(d)); err == nil {
+		gate.Judge(d)
+	}
+	return err
+}
+
+func (c *checker) update(ctx context.Context, m *module, j measure.Job, r *result.Result) (*result.Diff, error) {
 	d := m.Check(r, c.scope(m))
+	if err := c.leaks(ctx, m, j, d); err != nil {
+		return nil, err
+	}
 	d.Updated = true
 	for _, change := range d.Changes {
 		change.Failures = nil
 	}
-	saved, warnings, err := m.Save(m.file(), r, c.scope(m))
+	saved, warnings, err := m.Save(m.file(), r, c.scope(m), d.Changes...)
 	if err != nil {
 		return nil, err
 	}
@@ -205,11 +224,15 @@ func (c *checker) suggest(d *result.Diff) {
 		return slices.ContainsFunc(d.Changes, func(c *result.Change) bool { return slices.Contains(outcomes, c.Outcome) })
 	}
 	moreBytes := slices.ContainsFunc(d.Changes, func(c *result.Change) bool { return c.ByteRise != "" })
+	leakGone := slices.ContainsFunc(d.Changes, func(c *result.Change) bool { return c.HasLeak(result.LeakGone) })
+	unrecorded := slices.ContainsFunc(d.Changes, func(c *result.Change) bool { return c.GrowthNotJudged == budget.Unrecorded })
 	switch {
 	case d.Updated:
+	case d.StartsToGrow():
+		d.Notes = append(d.Notes, "if the growth is meant, accept it with "+c.updateCommand()+", or give the workload allow_growth = true")
 	case d.Failed && (moreBytes || some(result.More)):
 		d.Notes = append(d.Notes, "if the rise is meant, accept it with "+c.updateCommand())
-	case !d.Failed && (moreBytes || some(result.Fewer, result.New, result.Gone)):
+	case !d.Failed && (moreBytes || leakGone || unrecorded || some(result.Fewer, result.New, result.Gone)):
 		d.Notes = append(d.Notes, "the budget is out of date; hold on to today's counts with "+c.updateCommand())
 	}
 }

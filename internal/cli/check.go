@@ -12,13 +12,14 @@ var checkCommand = &command{
 	name:     "check",
 	usage:    "[-update] [packages]",
 	question: "Is every workload within its budget?",
-	manual: `It measures the workloads at the ops and GOMAXPROCS that unheap.toml records, in the module's root folder. The exit status is 1 if one makes more steady allocations than its budget, or more than twice the bytes and over 1 KiB more, and the report shows the site. A limit that matches no workload fails too. Set-up, pool refills and the runtime's own allocations never count.
+	manual: `It measures the workloads at the ops and GOMAXPROCS that unheap.toml records, in the module's root folder. The exit status is 1 if one makes more steady allocations than its budget, or more than twice the bytes and over 1 KiB more, and the report shows the site. It is also 1 if a site starts to grow, or goroutines to pile up, once the budget has recorded what is retained. A limit that matches no workload fails too. Set-up, pool refills and the runtime's own allocations never count.
 
 With -update it writes the budget. That keeps your comments, the entries of other packages, and these keys, which you can add to an entry:
 
 	max_allocs = 3     # a limit per op, in place of the recorded count
 	max_bytes = 128    # a limit per op, in place of the recorded bytes
 	tolerance = "10%"  # or allocations per op; also at the top, for every entry
+	allow_growth = true
 	skip = true
 
 Add tests with -update -run. From then on they run too: their AllocsPerRun calls are guarded like benchmarks, and the tests themselves by limits alone.`,

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -24,7 +25,7 @@ var diffCommand = &command{
 
 Given two results saved with -o FILE.json, it compares their allocations, and runs nothing.
 
-The exit status is 1 if a workload's steady allocations rose, its steady bytes per op more than doubled and rose by over 1 KiB, or a test that passed now fails. Time, and new findings of unheap vet, are advice only.`,
+The exit status is 1 if a workload's steady allocations rose, its steady bytes per op more than doubled and rose by over 1 KiB, a site starts to grow or goroutines to pile up, or a test that passed now fails. What grows is run on first, so that a cache can fill. Time, and new findings of unheap vet, are advice only.`,
 	setup: setUpDiff,
 }
 
@@ -34,6 +35,13 @@ func setUpDiff(flags *flag.FlagSet) action {
 	tests := flags.Bool("tests", true, "run the packages' tests (default true)")
 	vetted := flags.Bool("vet", true, "report what unheap vet finds now and did not before (default true)")
 	timed := flags.Bool("time", true, "time each benchmark in both versions (default true)")
+	var allowed *regexp.Regexp
+	flags.Func("allow-growth", "let the sites whose key or holder matches `regexp` start to grow", func(value string) (err error) {
+		if allowed = nil; value != "" {
+			allowed, err = regexp.Compile(value)
+		}
+		return err
+	})
 
 	return func(ctx context.Context, env *env, args arguments) (int, error) {
 		if len(args.words) == 0 {
@@ -44,7 +52,7 @@ func setUpDiff(flags *flag.FlagSet) action {
 		}
 		rev := args.words[0]
 		if isSaved(v.build.dir, rev) {
-			return v.diffSaved(ctx, env, flags, args.words)
+			return v.diffSaved(ctx, env, flags, args.words, allowed)
 		}
 		if rev == "." || strings.HasPrefix(rev, "./") || strings.HasPrefix(rev, "../") {
 			return incomplete, fmt.Errorf("diff needs a git revision before the packages, as in `unheap diff HEAD %s`", rev)
@@ -55,7 +63,7 @@ func setUpDiff(flags *flag.FlagSet) action {
 		}
 		defer tool.Close()
 		args.words = args.words[1:]
-		opts := diff.Options{Options: v.options(env, tool, args), Shard: v.shard, Tests: *tests, Vet: *vetted, Time: *timed, TestTimeout: v.tests.timeout}
+		opts := diff.Options{Options: v.options(env, tool, args), Shard: v.shard, Tests: *tests, Vet: *vetted, Time: *timed, TestTimeout: v.tests.timeout, AllowGrowth: allowed}
 		d, err := diff.Run(ctx, tool, rev, opts)
 		if err != nil {
 			return incomplete, err
@@ -78,13 +86,13 @@ func isSaved(dir, word string) bool {
 	return err == nil
 }
 
-func (v *verdictFlags) diffSaved(ctx context.Context, env *env, flags *flag.FlagSet, files []string) (int, error) {
+func (v *verdictFlags) diffSaved(ctx context.Context, env *env, flags *flag.FlagSet, files []string, allowed *regexp.Regexp) (int, error) {
 	if len(files) != 2 {
 		return incomplete, errors.New("diff takes two saved results, as in `unheap diff old.json new.json`; merge shards first with `unheap show`")
 	}
 	var err error
 	flags.Visit(func(f *flag.Flag) {
-		if !slices.Contains([]string{"C", "json", "o", "top", "v"}, f.Name) {
+		if !slices.Contains([]string{"C", "allow-growth", "json", "lifetimes", "o", "top", "v"}, f.Name) {
 			err = fmt.Errorf("-%s has no effect on saved results; give it when you measure them", f.Name)
 		}
 	})
@@ -99,6 +107,12 @@ func (v *verdictFlags) diffSaved(ctx context.Context, env *env, flags *flag.Flag
 	}
 	d := compare.Results(sides[0], sides[1])
 	d.Base, d.Head = files[0], files[1]
+	if v.lives {
+		compare.LeaksSince(sides[0], sides[1], allowed).Judge(d)
+	}
+	if d.StartsToGrow() {
+		d.Notes = append(d.Notes, "saved results cannot run on, so a large cache may look like a leak; accept growth with -allow-growth and a regexp for its site or holder")
+	}
 	findSources(ctx, v.build.dir, d)
 	return v.show(env, d)
 }

@@ -28,6 +28,7 @@ type verdictFlags struct {
 	build buildFlags
 	tests testFlags
 	shard measure.Shard
+	lives bool
 	verdictReport
 }
 
@@ -35,13 +36,14 @@ func (v *verdictFlags) declare(flags *flag.FlagSet) {
 	v.build.declare(flags)
 	v.tests.declare(flags)
 	declareShard(flags, &v.shard)
+	flags.BoolVar(&v.lives, "lifetimes", true, "build and run again to see whether memory starts to grow (default true)")
 	v.view.declareDetail(flags)
 	v.output.declare(flags, diffFormats)
 }
 
 func (v *verdictFlags) options(env *env, tool *gotool.Tool, args arguments) measure.Options {
 	opts := v.tests.options(env, tool, args)
-	if v.view.Verbose {
+	if opts.Lives = v.lives; v.view.Verbose {
 		opts.Verbose = env.progress
 	}
 	return opts

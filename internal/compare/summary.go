@@ -3,8 +3,6 @@
 package compare
 
 import (
-	"slices"
-
 	"github.com/unheap/unheap/internal/result"
 )
 
@@ -64,8 +62,8 @@ func Summarize(r *result.Result, w *result.Workload, repeats ...*result.Result) 
 
 // summaryIn is Summarize for a workload that r may lack.
 func summaryIn(r *result.Result, id result.ID, repeats ...*result.Result) *Summary {
-	if i := slices.IndexFunc(r.Workloads, func(w *result.Workload) bool { return w.ID == id }); i >= 0 {
-		return Summarize(r, r.Workloads[i], repeats...)
+	if w := workloadIn(r, id); w != nil {
+		return Summarize(r, w, repeats...)
 	}
 	return nil
 }

@@ -18,11 +18,11 @@ func Conclude(d *result.Diff) {
 	var clauses []string
 	switch {
 	case d.Updated:
-		clauses = t.updateClauses()
+		clauses = append(t.updateClauses(), t.growthClauses()...)
 	case d.Command == result.CheckCommand:
-		clauses = t.budgetClauses()
+		clauses = append(t.budgetClauses(), t.growthClauses()...)
 	default:
-		clauses = slices.Concat(t.allocationClauses(), testClauses(d.Tests),
+		clauses = slices.Concat(t.allocationClauses(), t.growthClauses(), testClauses(d.Tests),
 			mention(nil, len(d.Hazards), "new vet finding", "new vet findings"), t.timeClauses())
 	}
 	if !d.Complete() {
@@ -45,11 +45,22 @@ type tally struct {
 	// outcomes counts the workloads with ops, and opless the other changes.
 	outcomes, opless map[result.Outcome]int
 	trends           map[result.Trend]int
+	// leaks counts the workloads that have one with each outcome.
+	leaks     map[result.LeakOutcome]int
+	notJudged int
 }
 
 func tallyOf(d *result.Diff) tally {
-	t := tally{outcomes: map[result.Outcome]int{}, opless: map[result.Outcome]int{}, trends: map[result.Trend]int{}}
+	t := tally{outcomes: map[result.Outcome]int{}, opless: map[result.Outcome]int{}, trends: map[result.Trend]int{}, leaks: map[result.LeakOutcome]int{}}
 	for _, c := range d.Changes {
+		for _, outcome := range []result.LeakOutcome{result.LeakNew, result.LeakAllowed, result.LeakGone} {
+			if c.HasLeak(outcome) {
+				t.leaks[outcome]++
+			}
+		}
+		if c.GrowthNotJudged != "" {
+			t.notJudged++
+		}
 		if c.Failed() {
 			t.failed++
 		}
@@ -126,6 +137,19 @@ func (t tally) budgetClauses() []string {
 	clauses = mention(clauses, t.unmatched, "limit matches no workload", "limits match no workload")
 	clauses = mention(clauses, t.improved, "improved", "improved")
 	return t.unpairedClauses(t.largerClause(clauses))
+}
+
+func (t tally) growthClauses() (clauses []string) {
+	add := func(n int, text string) {
+		if n > 0 {
+			clauses = append(clauses, text+" in "+count(n, "workload", "workloads"))
+		}
+	}
+	add(t.leaks[result.LeakNew], "memory starts to grow")
+	add(t.leaks[result.LeakAllowed], "new growth is allowed")
+	add(t.leaks[result.LeakGone], "a leak is gone")
+	add(t.notJudged, "growth is not judged")
+	return clauses
 }
 
 func (t tally) largerClause(clauses []string) []string {

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"regexp"
 	"slices"
 	"time"
 
@@ -25,6 +26,8 @@ type Options struct {
 	Tests, Vet, Time bool
 	// TestTimeout limits each package's tests. Zero is the go command's default.
 	TestTimeout time.Duration
+	// AllowGrowth, if not nil, picks the new leaks that pass, by key or holder.
+	AllowGrowth *regexp.Regexp
 }
 
 // A differ compares the working tree with a revision.
@@ -75,6 +78,9 @@ func Run(ctx context.Context, tool *gotool.Tool, rev string, opts Options) (*res
 		return compare.Repeated(before, after, further)
 	})
 	if err != nil {
+		return nil, err
+	}
+	if err := f.leaks(ctx, d); err != nil {
 		return nil, err
 	}
 	if err := f.vet(ctx, d); err != nil {
@@ -157,7 +163,7 @@ func (f *differ) withoutRefills(ctx context.Context, before, after *result.Resul
 	packages := compare.Refilled(before, after)
 	var runs [3]*result.Result
 	for i, j := range []measure.Job{f.old, f.mixed, f.now} {
-		if j.KeepPools = true; !slices.Contains(packages, gotool.NamedByFiles) {
+		if j.KeepPools, j.Lives = true, false; !slices.Contains(packages, gotool.NamedByFiles) {
 			j.Packages = slices.DeleteFunc(slices.Clone(j.Packages), func(p string) bool { return !slices.Contains(packages, p) })
 		}
 		var err error
@@ -168,6 +174,30 @@ func (f *differ) withoutRefills(ctx context.Context, before, after *result.Resul
 	runs[1].Workloads = slices.DeleteFunc(runs[1].Workloads, func(w *result.Workload) bool { return !f.borrowed[w.ID] })
 	after.Add(&runs[2].Code)
 	return compare.Repeats{PoolsKeptBefore: runs[:2], PoolsKeptAfter: runs[2:]}, nil
+}
+
+// leaks judges what starts to grow. Both sides run on first: the new code so that
+// a cache can fill, and the old in case its first run missed the same growth.
+func (f *differ) leaks(ctx context.Context, d *result.Diff) error {
+	if !f.Lives {
+		return nil
+	}
+	suspects := compare.LeaksSince(d.Before, d.After, f.AllowGrowth).Suspects(d)
+	own := slices.DeleteFunc(slices.Clone(suspects), func(id result.ID) bool { return f.borrowed[id] })
+	borrowed := slices.DeleteFunc(slices.Clone(suspects), func(id result.ID) bool { return !f.borrowed[id] })
+	old, err := f.old.RunOn(ctx, own)
+	if err != nil {
+		return err
+	}
+	mixed, err := f.mixed.RunOn(ctx, borrowed)
+	if err != nil {
+		return err
+	}
+	gate := compare.LeaksSince(d.Before, d.After, f.AllowGrowth, old, mixed)
+	if gate.Long, err = f.now.RunOn(ctx, gate.Suspects(d)); err == nil {
+		gate.Judge(d)
+	}
+	return err
 }
 
 func (f *differ) test(ctx context.Context) (*result.TestReport, error) {
@@ -260,6 +290,9 @@ func (f *differ) finish(d *result.Diff) {
 		if changed && f.base.TestsChanged(p) {
 			d.Notes = append(d.Notes, fmt.Sprintf("the test files of %s changed too; a workload that both sides have ran from each side's own", p.ID))
 		}
+	}
+	if d.StartsToGrow() {
+		d.Notes = append(d.Notes, "if the growth is meant, accept it with -allow-growth and a regexp for its site or holder")
 	}
 	d.Warnings = slices.Concat(d.Warnings, f.base.Warnings, f.verifier.Warnings)
 	f.Shard.Label(d.After)

@@ -42,7 +42,7 @@ func (j Job) Measure(ctx context.Context) (*result.Result, error) {
 // workloads, since one may warm a cache for the next.
 func (j Job) Confirm(ctx context.Context, judge func(reruns ...*result.Result) *result.Diff) (*result.Diff, error) {
 	var reruns []*result.Result
-	j.KeepPools = true
+	j.KeepPools, j.Lives = true, false
 	for {
 		d := judge(reruns...)
 		if j.Packages = compare.Unconfirmed(d, len(reruns)); len(j.Packages) == 0 {
@@ -55,6 +55,18 @@ func (j Job) Confirm(ctx context.Context, judge func(reruns ...*result.Result) *
 		}
 		reruns = append(reruns, r)
 	}
+}
+
+// RunOn follows the lives of some workloads for much longer, so that a large cache can fill.
+func (j Job) RunOn(ctx context.Context, ids []result.ID) (*result.Result, error) {
+	j.Packages = slices.DeleteFunc(slices.Clone(j.Packages), func(pkg string) bool {
+		return !slices.ContainsFunc(ids, func(id result.ID) bool { return id.Package == pkg })
+	})
+	if len(j.Packages) > 0 {
+		j.Report("running on, to tell a leak from a cache (-lifetimes=false skips this)")
+	}
+	j.Lives, j.recheck, j.follow = true, true, ids
+	return j.Measure(ctx)
 }
 
 // OpsOf returns the ops that each benchmark ran, for Options.Ops.

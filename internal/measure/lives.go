@@ -40,7 +40,7 @@ func (b *Build) followLives(ctx context.Context, pkg *gotool.Package, opts Optio
 	plans, followed := map[rerun]recorder.Plan{}, map[result.ID]*tallied{}
 	var longest time.Duration
 	for _, t := range all {
-		if t.tally == nil || t.Status != result.OK || !t.Kind.HasOps() {
+		if t.tally == nil || t.Status != result.OK || !t.Kind.HasOps() || opts.follow != nil && !slices.Contains(opts.follow, t.ID) {
 			continue
 		}
 		switch ops := livesOps(t); {

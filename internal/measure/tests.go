@@ -43,6 +43,8 @@ type Options struct {
 	Cost bool
 
 	gate, recheck bool // as in recorder.Plan
+	// follow, if not nil, holds the only workloads whose lives are wanted.
+	follow []result.ID
 }
 
 // A Pass is one run of a test binary.

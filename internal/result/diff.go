@@ -88,6 +88,10 @@ type Change struct {
 	// Sites holds the sites that changed, from the largest rise to the
 	// largest fall, and then those that moved.
 	Sites []*SiteChange `json:"sites"`
+	// Leaks holds what grows on either side, the new ones first. GrowthNotJudged says
+	// why some or all of the workload could start to grow and yet pass.
+	Leaks           []*LeakChange `json:"leaks,omitempty"`
+	GrowthNotJudged string        `json:"growth_not_judged,omitempty"`
 }
 
 // Failed reports whether the workload should fail CI.
@@ -167,7 +171,9 @@ func (s *Saved) Diff() (*Diff, error) {
 	return decode(s, (*Diff).validate)
 }
 
-func hasNull(c *Change) bool { return c == nil || slices.Contains(c.Sites, nil) }
+func hasNull(c *Change) bool {
+	return c == nil || slices.Contains(c.Sites, nil) || slices.Contains(c.Leaks, nil)
+}
 
 func (d *Diff) validate() error {
 	if d.After == nil || d.Changes == nil {

@@ -103,6 +103,31 @@ func (c *collector) site(s *result.Site, level Level, title, seen string) {
 	}
 }
 
+// leak adds one finding for a new leak, however many workloads have it.
+func (c *collector) leak(l *result.LeakChange, workload string, fails bool) {
+	if l.Outcome != result.LeakNew && l.Outcome != result.LeakAllowed && l.Outcome != result.LeakUnknown {
+		return
+	}
+	key := l.Key + " growth"
+	i := slices.IndexFunc(c.Findings, func(f *Finding) bool { return f.Key == key })
+	if i < 0 {
+		i, c.Findings = len(c.Findings), append(c.Findings, &Finding{
+			Rule: "growth", About: "Objects or goroutines of which more are alive with each op.", Place: l.Place(), Key: key,
+		})
+	}
+	f, level := c.Findings[i], Note
+	if fails && l.Outcome == result.LeakNew {
+		level = Error
+	}
+	if f.Level == "" || level == Error && f.Level != Error {
+		f.Level, f.Title = level, phrase.Capital(phrase.LeakStatus(l))+": "+phrase.LeakName(l)
+		f.Text = fmt.Sprintf("%s in %s: %s.", phrase.LeakName(l), workload, phrase.LeakFacts(l))
+		if g := l.Goroutines; g != nil && g.WaitsAt.File != "" {
+			f.Related = []result.Step{{Place: g.WaitsAt.Place(), Text: "they wait here"}}
+		}
+	}
+}
+
 func (c *collector) finish() *Report {
 	for _, f := range c.bySite {
 		s := f.Site
@@ -156,9 +181,17 @@ func OfDiff(d *result.Diff) *Report {
 	c := newCollector(d.Command, d.Messages, &d.After.Code)
 	names := phrase.ChangeNames(d.Changes)
 	for _, change := range d.Changes {
+		// A leak does not make errors of the other sites, nor stand in for another failure.
+		failures := len(change.Failures)
+		if change.HasLeak(result.LeakNew) {
+			failures--
+		}
 		level, placed := Note, false
-		if change.Failed() {
+		if failures > 0 {
 			level = Error
+		}
+		for _, l := range change.Leaks {
+			c.leak(l, names[change.ID], !d.Updated)
 		}
 		for _, s := range change.Sites {
 			if phrase.Explains(change, s) {
@@ -170,7 +203,7 @@ func OfDiff(d *result.Diff) *Report {
 				placed = true
 			}
 		}
-		if change.Failed() && !placed {
+		if failures > 0 && !placed {
 			c.Findings = append(c.Findings, &Finding{
 				Rule: "workload", About: "A workload that fails the comparison.", Level: Error, Key: change.String(),
 				Title: names[change.ID] + " fails", Text: names[change.ID] + ": " + strings.Join(change.Failures, "; ") + ".",
@@ -179,6 +212,12 @@ func OfDiff(d *result.Diff) *Report {
 	}
 	for i := range d.Hazards {
 		c.Findings = append(c.Findings, ofHazard(&d.Hazards[i], Warning))
+	}
+	for _, remark := range phrase.NotJudged(d) {
+		c.Findings = append(c.Findings, &Finding{
+			Rule: "growth-not-judged", About: "Workloads in which memory could start to grow and yet pass.", Level: Note, Key: remark,
+			Title: "Growth is not judged", Text: phrase.Capital(remark) + ".",
+		})
 	}
 	if d.Tests != nil {
 		for _, t := range d.Tests.Broken {

@@ -44,7 +44,7 @@ func compared(d *result.Diff) *document {
 	doc := &document{
 		Header: d.Header, Messages: d.Messages, After: newMeasurement(d.After),
 		Comparison: &comparison{
-			Base: d.Base, Head: d.Head, Verdict: d.Verdict, Failed: d.Failed || !d.Complete(), Notes: d.Notes, Tests: d.Tests, Hazards: d.Hazards,
+			Base: d.Base, Head: d.Head, Verdict: d.Verdict, Failed: d.Failed || !d.Complete(), Notes: append(phrase.NotJudged(d), d.Notes...), Tests: d.Tests, Hazards: d.Hazards,
 		},
 	}
 	if d.Before != nil {

@@ -83,6 +83,7 @@ func Diff(w io.Writer, d *result.Diff) error {
 		}
 		p.add("Failing, but not known to have passed before: " + result.Some(names) + ".")
 	}
+	p.add(folded("What grows", leakTable(d, changes)))
 	p.add(folded("Sites that changed", siteTable(d, changes)))
 	p.add(folded(phrase.Count(len(changes)-quiet, "unchanged workload"), changeTable(d, changes[quiet:])))
 	return p.write(w)
@@ -92,7 +93,7 @@ func urgency(c *result.Change) int {
 	switch {
 	case c.Failed():
 		return 2
-	case c.Outcome != result.Same || c.Note != "" || c.Time != nil && c.Time.Trend != result.Unclear:
+	case c.Outcome != result.Same || c.Note != "" || c.HasLeak(result.LeakGone) || c.Time != nil && c.Time.Trend != result.Unclear:
 		return 1
 	}
 	return 0
@@ -137,6 +138,21 @@ func siteTable(d *result.Diff, changes []*result.Change) string {
 		}
 	}
 	return table([]string{"Site", "Outcome", "Allocations", "Workload"}, rows)
+}
+
+func leakTable(d *result.Diff, changes []*result.Change) string {
+	names := phrase.ChangeNames(d.Changes)
+	var rows [][]string
+	for _, c := range changes {
+		for _, l := range c.Leaks {
+			what := code(phrase.LeakName(l))
+			if l.Place().File != "" {
+				what = place(d.CodeOfLeak(l), l.Place()) + " " + what
+			}
+			rows = append(rows, []string{what, phrase.LeakStatus(l), plain(phrase.LeakFacts(l)), code(names[c.ID])})
+		}
+	}
+	return table([]string{"Site", "Outcome", "Growth", "Workload"}, rows)
 }
 
 // Vet writes the findings of unheap vet.

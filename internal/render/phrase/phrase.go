@@ -133,6 +133,8 @@ func Status(c *result.Change) string {
 		return "not compared"
 	case c.Outcome == result.Same && c.ByteRise != "":
 		return "more bytes"
+	case c.Outcome == result.Same && c.HasLeak(result.LeakGone):
+		return "leak gone"
 	}
 	return string(c.Outcome)
 }

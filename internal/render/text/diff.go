@@ -32,7 +32,7 @@ func Diff(w io.Writer, d *result.Diff, term Terminal, view View) error {
 		r.hazard(h)
 	}
 	r.space()
-	for _, note := range d.Notes {
+	for _, note := range append(phrase.NotJudged(d), d.Notes...) {
 		// Not wrapped, so that a command in it can be copied.
 		r.line(r.paint(dim, "Note: "), r.paint(plain, note+"."))
 	}
@@ -93,6 +93,7 @@ func (r *diffReport) changes(changes []*result.Change) {
 	for i, c := range changes {
 		r.line(lines[i])
 		r.prose("  ", plain, "", outcomeStyle(result.Same, c.ByteRise != "", c.Failed()), phrase.Why(c))
+		r.leaks(c)
 		// A check that passes is only a gate; a diff is asked what changed.
 		quiet := r.d.Command == result.CheckCommand && c.Outcome == result.Same && !c.Failed() && c.ByteRise == "" && !r.Verbose
 		if len(c.Sites) > 0 && !quiet {
@@ -100,6 +101,37 @@ func (r *diffReport) changes(changes []*result.Change) {
 			r.space()
 		}
 	}
+}
+
+// leaks writes what grows. A check leaves out what its budget has on record.
+func (r *diffReport) leaks(c *result.Change) {
+	leaks := slices.DeleteFunc(slices.Clone(c.Leaks), func(l *result.LeakChange) bool {
+		return l.Outcome == result.LeakSame && r.d.Command == result.CheckCommand && !r.Verbose
+	})
+	styles := map[result.LeakOutcome]style{result.LeakNew: red, result.LeakGone: green, result.LeakSame: dim, result.LeakLevelsOff: dim}
+	for i, l := range leaks {
+		if r.Top > 0 && i == r.Top {
+			r.line("  ", r.paint(dim, fmt.Sprintf("and %d more (-top 0 shows all)", len(leaks)-i)))
+			break
+		}
+		s, ok := styles[l.Outcome]
+		if !ok {
+			s = yellow
+		}
+		where := ""
+		if r.code = r.d.CodeOfLeak(l); l.Place().File != "" {
+			if where = r.where(l.Place()); l.Outcome == result.LeakGone {
+				where = "was " + where
+			}
+		}
+		r.line("  ", r.paint(s, phrase.LeakStatus(l)), "  ", r.paint(plain, clip(phrase.LeakName(l), 60)), "  ", r.paint(cyan, where))
+		if l.Outcome == result.LeakNew {
+			r.excerpt("    ", l.Place(), []mark{{Place: l.Place(), style: red}})
+		}
+		// Not wrapped, so that a holder can be searched for.
+		r.line("    ", r.paint(plain, phrase.Capital(phrase.LeakFacts(l))+"."))
+	}
+	r.code = &r.d.After.Code
 }
 
 func (r *diffReport) sites(c *result.Change, sites []*result.SiteChange) {
