@@ -7,6 +7,7 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/unheap/unheap/internal/result"
 )
@@ -103,7 +104,7 @@ func (g LeakGate) Judge(d *result.Diff) {
 		})
 		for _, l := range c.Leaks {
 			if l.Outcome == result.LeakNew {
-				fresh = append(fresh, l.Key)
+				fresh = append(fresh, shortKey(l.Key))
 			}
 		}
 		if len(fresh) > 0 {
@@ -154,9 +155,19 @@ func (g LeakGate) leaks(w *result.Workload, before *Retention) (leaks []*result.
 		}
 	}
 	if len(after.unreached) > 0 {
-		unknown = "no life is known for " + result.Some(slices.Sorted(maps.Keys(after.unreached)))
+		var keys []string
+		for _, key := range slices.Sorted(maps.Keys(after.unreached)) {
+			keys = append(keys, shortKey(key))
+		}
+		unknown = "no life is known for " + result.Some(keys)
 	}
 	return leaks, cmp.Or(before.Unknown, unknown)
+}
+
+// shortKey drops the folders from the import path in a key.
+func shortKey(key string) string {
+	function, _, _ := strings.Cut(key, ": ")
+	return result.ShortName(function) + key[len(function):]
 }
 
 // confirm settles a new leak by the long run, and gives it that run's figures.

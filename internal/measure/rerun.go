@@ -14,11 +14,13 @@ import (
 type rerun struct {
 	benchmarks bool
 	procs      int
+	// alone is the workload's name, if it has the process to itself.
+	alone string
 }
 
 // planFor has a second run repeat a workload. ops is for a benchmark.
 func planFor(plans map[rerun]recorder.Plan, t *tallied, all []*tallied, ops int) {
-	pass, name := rerun{t.Kind == result.Benchmark, t.Procs}, t.Name
+	pass, name := rerun{benchmarks: t.Kind == result.Benchmark, procs: t.Procs}, t.Name
 	if !pass.benchmarks {
 		name, _, _ = strings.Cut(name, "/")
 		ops = 0
@@ -31,6 +33,19 @@ func planFor(plans map[rerun]recorder.Plan, t *tallied, all []*tallied, ops int)
 		plans[pass] = recorder.Plan{Only: true, Ops: map[string]int{}}
 	}
 	plans[pass].Ops[name] = ops
+}
+
+// apart gives each workload a process, so that what one leaves behind takes none
+// of the next one's time and room.
+func apart(plans map[rerun]recorder.Plan) map[rerun]recorder.Plan {
+	each := map[rerun]recorder.Plan{}
+	for pass, plan := range plans {
+		for name, ops := range plan.Ops {
+			pass.alone = name
+			each[pass] = recorder.Plan{Only: true, Ops: map[string]int{name: ops}}
+		}
+	}
+	return each
 }
 
 // record runs the process quietly.

@@ -103,31 +103,6 @@ func (c *collector) site(s *result.Site, level Level, title, seen string) {
 	}
 }
 
-// leak adds one finding for a new leak, however many workloads have it.
-func (c *collector) leak(l *result.LeakChange, workload string, fails bool) {
-	if l.Outcome != result.LeakNew && l.Outcome != result.LeakAllowed && l.Outcome != result.LeakUnknown {
-		return
-	}
-	key := l.Key + " growth"
-	i := slices.IndexFunc(c.Findings, func(f *Finding) bool { return f.Key == key })
-	if i < 0 {
-		i, c.Findings = len(c.Findings), append(c.Findings, &Finding{
-			Rule: "growth", About: "Objects or goroutines of which more are alive with each op.", Place: l.Place(), Key: key,
-		})
-	}
-	f, level := c.Findings[i], Note
-	if fails && l.Outcome == result.LeakNew {
-		level = Error
-	}
-	if f.Level == "" || level == Error && f.Level != Error {
-		f.Level, f.Title = level, phrase.Capital(phrase.LeakStatus(l))+": "+phrase.LeakName(l)
-		f.Text = fmt.Sprintf("%s in %s: %s.", phrase.LeakName(l), workload, phrase.LeakFacts(l))
-		if g := l.Goroutines; g != nil && g.WaitsAt.File != "" {
-			f.Related = []result.Step{{Place: g.WaitsAt.Place(), Text: "they wait here"}}
-		}
-	}
-}
-
 func (c *collector) finish() *Report {
 	for _, f := range c.bySite {
 		s := f.Site

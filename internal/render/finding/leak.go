@@ -89,3 +89,28 @@ func ofGoroutines(g result.GoroutineLeak) *Finding {
 	}
 	return f
 }
+
+// leak adds one finding for a leak that a change may have brought, however many workloads have it.
+func (c *collector) leak(l *result.LeakChange, workload string, gated bool) {
+	var f *Finding
+	switch {
+	case l.Outcome != result.LeakNew && l.Outcome != result.LeakAllowed && l.Outcome != result.LeakUnknown:
+		return
+	case l.Goroutines != nil:
+		f = ofGoroutines(*l.Goroutines)
+	case l.Site != nil:
+		f = ofGrowth(l.Site, new(result.Life))
+	default:
+		return
+	}
+	if f.Level = Note; gated && l.Outcome == result.LeakNew {
+		f.Level = Error
+	}
+	f.Title = phrase.Capital(phrase.LeakStatus(l)) + ": " + phrase.LeakName(l)
+	f.Text = fmt.Sprintf("In %s: %s.", workload, phrase.LeakFacts(l))
+	if i := slices.IndexFunc(c.Findings, func(other *Finding) bool { return other.Key == f.Key }); i < 0 {
+		c.Findings = append(c.Findings, f)
+	} else if f.Level == Error && c.Findings[i].Level != Error {
+		c.Findings[i] = f
+	}
+}

@@ -46,11 +46,9 @@ func LeakFacts(l *result.LeakChange) string {
 	case l.Ops == 0:
 		text = "grew before"
 	case g != nil:
-		text = fmt.Sprintf("%s more goroutines per op, with %s B/op of stack, %s", Number(g.PerOp), Bytes(l.RetainedBytesPerOp), over)
-	case l.RetainedBytesPerOp < 10:
-		text = fmt.Sprintf("about %s B/op retained %s", Number(l.RetainedBytesPerOp), over)
+		text = fmt.Sprintf("%s more per op, with %s/op of stack, %s", Number(g.PerOp), Size(l.RetainedBytesPerOp), over)
 	default:
-		text = fmt.Sprintf("about %s B/op retained %s", Bytes(l.RetainedBytesPerOp), over)
+		text = fmt.Sprintf("%s/op retained, %s", Size(l.RetainedBytesPerOp), over)
 	}
 	switch {
 	case g != nil:

@@ -108,3 +108,25 @@ func FailedDiff(text string) *result.Diff {
 	d.Problems, d.Warnings = []result.Problem{{Package: Module, Error: text}}, []string{text}
 	return d
 }
+
+// Followed returns BenchmarkA, of 1,000 ops, whose lives were followed for the given ops.
+func Followed(ops int, sites ...*result.Site) *result.Workload {
+	w := Workload("BenchmarkA", 1000, sites...)
+	w.Lives = &result.Lives{Ops: ops}
+	return w
+}
+
+// Grows makes s a leak that has lasted 1,000 ops, and returns it.
+func Grows(s *result.Site, holder string, bytesPerOp int64) *result.Site {
+	s.Life = &result.Life{
+		Kind: result.LifeGrowing, Shares: result.ByLife{Growing: 1}, RetainedBytesPerOp: float64(bytesPerOp),
+		HeldBy: holder, Holders: []result.Holder{{Bytes: 1000 * bytesPerOp}},
+	}
+	return s
+}
+
+// Kept makes s a cache that levels off at the given bytes, and returns it.
+func Kept(s *result.Site, bytes int64) *result.Site {
+	s.Life = &result.Life{Kind: result.LifeKept, Shares: result.ByLife{Kept: 1}, Holders: []result.Holder{{Bytes: bytes}}}
+	return s
+}
