@@ -59,6 +59,7 @@ type site struct {
 	MinSize   int64               `json:"min_size"`
 	MaxSize   int64               `json:"max_size"`
 	Cost      *result.SiteCost    `json:"cost,omitempty"`
+	Life      *result.Life        `json:"life,omitempty"`
 	Callers   []caller            `json:"callers"`
 	Stacks    []result.StackCount `json:"stacks"`
 }
@@ -107,7 +108,7 @@ func (m *measurement) site(s *result.Site) site {
 	}
 	return site{
 		Diagnosis: m.diagnosis(s), Count: s.Count, Bytes: s.Bytes, Steady: s.Steady, MinSize: s.MinSize, MaxSize: s.MaxSize,
-		Cost: s.Cost, Callers: callers, Stacks: list(s.Stacks),
+		Cost: s.Cost, Life: s.Life, Callers: callers, Stacks: list(s.Stacks),
 	}
 }
 

@@ -50,6 +50,7 @@ func TestRealMeasurement(t *testing.T) {
 	b.is(rows, "bytes.NewBuffer(data)|make([]byte, len(find))")
 	b.has(".steps li", "in is passed to io.ReadFull as r", "nn, err = r.Read(buf[n:])")
 	b.is(".source mark.blamed", "in")
+	b.has(".life-detail", "All scratch", "Alive at once1")
 	b.click(rows, "make(")
 	b.is(".source mark.blamed", "window[held:]")
 

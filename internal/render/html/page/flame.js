@@ -44,7 +44,7 @@ function changeOf(box) {
 
 // flameGraph calls choose(box) for the box that is clicked or walked to, and
 // puts describe(box) in its status line.
-function flameGraph(root, { compared, describe, choose }) {
+function flameGraph(root, { compared, byLife, describe, choose }) {
   const status = h(".flame-status", { role: "status" });
   const canvas = h(".flame", { tabindex: 0, role: "application", onkeydown: onKey,
     "aria-label": "Flame graph. Arrow keys move, Enter zooms in, Escape zooms out." });
@@ -62,6 +62,7 @@ function flameGraph(root, { compared, describe, choose }) {
         "--shade": compared ? Math.sqrt(Math.abs(change)) : shadeOf(label),
       },
     }, fitted(label, width * pixels));
+    if (byLife) paintLife(element, box, width * pixels);
     boxOf.set(element, box);
     elementOf.set(box, element);
     return element;

@@ -12,6 +12,7 @@ function viewsOf() {
     sites,
     { name: "source", title: "Source", draw: sourceView, fills: true },
     { name: "flame", title: "Flame graph", draw: flameView, fills: true },
+    doc.after.workloads.some(wasFollowed) && { name: "holders", title: "Holders", draw: holdersView },
     doc.after.workloads.some((w) => w.cost) && { name: "cost", title: "Cost", draw: costView },
     { name: "guide", title: "Guide", draw: guideView },
   ].filter(Boolean);
@@ -47,6 +48,7 @@ function drawMessages() {
   fill(document.getElementById("messages"),
     (doc.problems ?? []).map((problem) =>
       h("details.message.bad", h("summary", h("b", "Not done: "), problem.package, " ", problem.error.split("\n")[0]), h("pre.block", problem.error))),
+    lifeMessages(),
     (doc.warnings ?? []).map((text) => h("p.message.warn", h("b", "Warning: "), prose(text))),
     idle.length > 0 && h("details.message", h("summary", `${plural(idle.length, "package")} without a workload`), idle.join(", ")));
 }

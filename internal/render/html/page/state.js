@@ -8,9 +8,9 @@ function hashOf(fields) {
   return "#" + new URLSearchParams(Object.entries(fields).filter(([, value]) => value != null && value !== ""));
 }
 
-// linkTo returns the address of a view, with the same workload and side.
+// linkTo returns the address of a view, with the same workload, side and metric.
 function linkTo(view, fields) {
-  return hashOf({ view, workload: state.workload, side: state.side, ...fields });
+  return hashOf({ view, workload: state.workload, side: state.side, metric: state.metric, ...fields });
 }
 
 // go changes the state, and draws the view again.

@@ -47,7 +47,7 @@ function table({ name, columns, rows, text, sortBy, chosen, choose, open, nothin
   }
 
   function classOf(column) {
-    return [column.numeric && "numeric", column.wide && "wide", column.minor && "minor"].filter(Boolean).join(" ");
+    return [column.numeric && "numeric", column.wide && "wide", column.minor && "minor", column.spare && "spare"].filter(Boolean).join(" ");
   }
 
   function draw() {

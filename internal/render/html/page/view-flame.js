@@ -17,15 +17,17 @@ function flameView() {
   const samples = sides.flatMap((scope) => flameSamples(scope, metric, compared, folded));
   const root = flameRoot(samples, state.from === "inner");
   const per = sides.every((scope) => scope.per) ? "/op" : "";
+  const hasLives = !compared && metric !== "cpu" && sides[0].workloads.some(wasFollowed);
+  const byLife = hasLives && state.colour !== "code";
 
   const describe = (box) => [
     h("code", box.label.name),
     compared
       ? h("b", `${format(box.before)} → ${format(box.after)}${unit}${per} (${signed(roundOff(box.after - box.before), format)})`)
-      : [h("b", format(box.value) + unit + per), note(`${percent(box.value / root.value)} of all`)],
+      : [h("b", format(box.value) + unit + per), note(`${percent(box.value / root.value)} of all`), hasLives && h("span.note.life-split", splitText(livesIn(box)))],
   ];
   const below = h(".split.below");
-  const graph = samples.length > 0 && flameGraph(root, { compared, describe, choose: (box) => fill(below, boxDetail(box, brief)) });
+  const graph = samples.length > 0 && flameGraph(root, { compared, byLife, describe, choose: (box) => fill(below, boxDetail(box, brief)) });
   const matched = h("span.note.matched", { role: "status" });
   const search = (query) => {
     remember({ find: query });
@@ -37,9 +39,10 @@ function flameView() {
     toolbar(workloadPicker(),
       choice("metric", "Width", metrics.map((name) => [name, flameMetrics[name].title]), metric),
       choice("from", "Direction", [["outer", "Callers first"], ["inner", "Callees first"]], root.inverted ? "inner" : "outer"),
+      hasLives && choice("colour", "Colour", [["life", "By life"], ["code", "By code"]], byLife ? "life" : "code"),
       h("label.field", h("input", { id: "fold", type: "checkbox", checked: folded && "", onchange: () => go({ recursion: folded ? "whole" : "" }) }), "Fold recursion"),
       graph && [searchBox("Search functions and types", state.find, search), matched, h("button.end", { id: "reset", onclick: graph.reset }, "Reset zoom")]),
-    h("p.legend", flameLegend(compared, metric), note(scopeNote(sides.findLast((scope) => scope.workloads.length) ?? sides[0]))),
+    h("p.legend", { class: byLife && "life-keys" }, byLife ? flameLifeLegend(sides[0].workloads) : flameLegend(compared, metric), note(scopeNote(sides.findLast((scope) => scope.workloads.length) ?? sides[0]))),
     graph ? [graph.element, below] : h(".card", empty(metric === "cpu" ? "There are no CPU samples." : nothingIn(sides.at(-1), `There are no ${compared ? "steady " : ""}allocations to draw.`))),
   ];
 }
@@ -78,7 +81,7 @@ function boxDetail(box, format) {
   const lines = heaviest(samples, (sample) => ownPlaceOf(sample, box)).filter((group) => ownPlaceOf(group.samples[0], box));
   const entry = (group, href, cell) => h("li", h("a", { href }, h("span.share", { style: { "--bar": group.value / box[m.side] } }, format(group.value)), h("span", cell)));
   const entries = sites.length
-    ? sites.slice(0, 30).map((group) => entry(group, siteLink(m, group.samples[0].site.diagnosis), siteCell(group.samples[0].site.diagnosis)))
+    ? sites.slice(0, 30).map((group) => entry(group, siteLink(m, group.samples[0].site.diagnosis), siteCell(group.samples[0].site.diagnosis, lifeTags([...new Set(group.samples.map((sample) => sample.site))]))))
     : lines.slice(0, 30).map((group) => {
       const place = ownPlaceOf(group.samples[0], box);
       const href = linkTo("source", { file: fileKey(place), line: place.line });

@@ -11,13 +11,13 @@ function sitesView() {
     name: "sites",
     rows: scope.rows,
     columns: [
-      { title: "Site", wide: true, value: (row) => where(scope.m, row.diagnosis), cell: (row) => siteCell(row.diagnosis, row.unsteady && tag("not steady")) },
+      { title: "Site", wide: true, value: (row) => where(scope.m, row.diagnosis), cell: (row) => siteCell(row.diagnosis, lifeTags(row.sites), row.unsteady && tag("not steady")) },
       scope.lacks !== "counts" && figureColumn(scope.words.column, (row) => row.allocs, columnNumber),
       scope.lacks !== "bytes" && figureColumn("Bytes", (row) => row.bytes, columnSize),
       scope.hasCPU && figureColumn("CPU", (row) => (isSampled(row) ? siteCostOf(row).own : null), cpuShare(scope), { hint: "Share of the CPU in the allocator" }),
     ],
     sortBy: scope.lacks === "counts" ? "Bytes" : scope.words.column,
-    text: (row) => siteText(scope.m, row.diagnosis) + " " + row.sites.map((site) => site.diagnosis.type).join(" "),
+    text: (row) => [siteText(scope.m, row.diagnosis), ...row.sites.map((site) => site.diagnosis.type), lifeSearchText(row.sites)].join(" "),
     chosen: scope.rows.find((row) => String(row.diagnosis.group) === state.site),
     choose(row) {
       remember({ site: row.diagnosis.group });
@@ -28,11 +28,13 @@ function sitesView() {
   });
   draw(sites.chosen);
 
+  const toggleSearch = (query) => sites.find(sites.search.value === query ? "" : query);
   const causes = causeShares(scope.sites).map(({ cause, allocs }) =>
-    h("button.chip", { "data-cause": cause, onclick: () => sites.find(sites.search.value === cause ? "" : cause) }, cause, note(percent(allocs / scope.allocs))));
+    h("button.chip", { "data-cause": cause, onclick: () => toggleSearch(cause) }, cause, note(percent(allocs / scope.allocs))));
   return [
     toolbar(workloadPicker(), sidePicker(), sites.search, note(scopeNote(scope))),
     scope.workloads.length === 1 && workloadLine(scope),
+    lifeSummary(scope, toggleSearch),
     causes.length > 1 && scope.allocs > 0 && h(".chips", { role: "group", "aria-label": "Search for a cause" }, causes),
     split(sites.element, pane),
   ];

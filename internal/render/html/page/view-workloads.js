@@ -27,7 +27,7 @@ function workloadFacts(w) {
 
 function workloadLine({ workloads: [w], words, per, lacks }) {
   return [
-    h("p.facts", w.n > 0 && [lacks !== "counts" && h("b", plural(w.allocs_per_op, words.noun) + per), lacks !== "bytes" && h("b", size(w.bytes_per_op) + per)], statusOf(w), note(workloadFacts(w))),
+    h("p.facts", w.n > 0 && [lacks !== "counts" && h("b", plural(w.allocs_per_op, words.noun) + per), lacks !== "bytes" && h("b", size(w.bytes_per_op) + per)], statusOf(w), leakTags(w), note(workloadFacts(w))),
     w.error && h("pre.block", w.error),
   ];
 }
@@ -39,27 +39,29 @@ function workloadsView() {
   const shares = new Map(workloads.map((w) => [w, causeShares(w.sites)]));
   const mainCause = (w) => shares.get(w)[0]?.cause ?? "";
   const packages = new Set(workloads.map((w) => w.package));
+  const lives = lifeColumn(workloads);
   const list = table({
     name: "workloads",
-    rows: workloads,
+    rows: largestFirst(workloads, (w) => Number(leaks(w))),
     columns: [
       {
         title: "Workload", wide: true, value: (w) => `${w.package} ${w.label}`,
-        cell: (w) => twoLines(w.label, (w.status !== "ok" || !w.exact) && statusOf(w), h("span", [packages.size > 1 && w.package, workloadFacts(w)].filter(Boolean).join(" · "))),
+        cell: (w) => twoLines(w.label, (w.status !== "ok" || !w.exact) && statusOf(w), leakTags(w), h("span", [packages.size > 1 && w.package, workloadFacts(w)].filter(Boolean).join(" · "))),
       },
       figureColumn(scope.words.column + scope.per, measured("counts", (w) => w.allocs_per_op), number, { hint: "For one op, or the whole of a test, program or profile" }),
       workloads.some(hasOps) && figureColumn("Steady", (w) => (hasOps(w) && w.n > 0 ? w.steady_allocs_per_op : null), number,
         { minor: true, bar: false, hint: "Allocations that grow with the number of ops" }),
       figureColumn(`Bytes${scope.per}`, measured("bytes", (w) => w.bytes_per_op), size),
       ...(workloads.some((w) => w.cost) ? costColumns() : []),
+      lives,
       {
-        title: "Causes", minor: true, value: mainCause,
+        title: "Causes", minor: true, spare: Boolean(lives), value: mainCause,
         cell: (w) => w.attributed > 0 && twoLines(causeBar(shares.get(w)), `${percent(shares.get(w)[0].allocs / totalOf(w.sites).allocs)} ${mainCause(w)}`),
       },
       { title: "Count", minor: true, value: (w) => statusOf(w).textContent, cell: (w) => w.status === "ok" && w.exact && statusOf(w) },
     ],
-    text: (w) => [w.package, w.label, w.kind, w.status, ...shares.get(w).map((share) => share.cause)].join(" "),
-    open: (w) => (location.hash = hashOf({ view: "sites", workload: w.id })),
+    text: (w) => [w.package, w.label, w.kind, w.status, ...shares.get(w).map((share) => share.cause), lifeSearchText(w.sites)].join(" "),
+    open: (w) => (location.hash = hashOf({ view: "sites", workload: w.id, metric: state.metric })),
     nothing: "No workload was measured.",
   });
   const failed = workloads.filter((w) => w.status === "failed" || w.status === "timeout");
@@ -70,7 +72,8 @@ function workloadsView() {
       workloads.some(hasOps) && tile("No steady allocation", number(workloads.filter((w) => hasOps(w) && w.n > 0 && w.steady_allocs_per_op === 0).length),
         `of ${plural(workloads.filter(hasOps).length, "workload")} with ops`),
       tile("Counts", doc.after.exact ? "Exact" : "Estimated", doc.after.exact ? "recorded, not sampled" : "from samples")),
-    toolbar(list.search, note("Choose a workload to see where and why it allocates.")),
+    toolbar(list.search, lifeSwitch(workloads), note("Choose a workload to see where and why it allocates.")),
+    lifeLegend(workloads),
     list.element,
   ];
 }
