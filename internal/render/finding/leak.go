@@ -57,7 +57,10 @@ func missingLives(r *result.Result) (warnings []string) {
 // growingSites groups them by expression, the most bytes held first.
 func growingSites(w *result.Workload) (groups [][]*result.Site) {
 	byKey := map[string]int{}
-	sites := slices.DeleteFunc(slices.Clone(w.Sites), func(s *result.Site) bool { return !s.Life.Grows() })
+	sites := slices.DeleteFunc(slices.Clone(w.Sites), func(s *result.Site) bool {
+		// The runtime's records of goroutines that pile up are no second finding.
+		return !s.Life.Grows() || len(w.Lives.Goroutines) > 0 && (s.Cause == result.Runtime || s.Type == "goroutine")
+	})
 	slices.SortStableFunc(sites, func(a, b *result.Site) int { return cmp.Compare(b.Life.Held().Bytes, a.Life.Held().Bytes) })
 	for _, s := range sites {
 		i := intern.Index(byKey, s.Key, &groups, nil)

@@ -133,6 +133,8 @@ func kinds(l *result.Life) string {
 
 func aliveAtOnce(l *result.Life) string {
 	switch {
+	case l.Grows() && l.MaxAlive <= 2 && len(l.Holders) > 0:
+		return result.Size(l.Held().Bytes) + " so far" // an array that larger ones replace
 	case l.Grows():
 		return fmt.Sprint(l.MaxAlive, " alive so far")
 	case l.MaxAlive == 1:
@@ -183,8 +185,12 @@ func waste(l *result.Life, sites []*result.Site) (said []string) {
 	return said
 }
 
-// Sizes gives the spread of final sizes, and what reserving would save and cost.
+// Sizes gives the spread of final sizes, and what reserving would save and cost. It is
+// empty if there is neither a spread nor a saving.
 func Sizes(s *result.Sizes) string {
+	if s.Min == s.Max && s.ReserveMax.AllocsRatio >= 1 {
+		return ""
+	}
 	text := s.Range() + " in the end"
 	if s.Min != s.Max {
 		text += fmt.Sprintf(" (median %d, 90th percentile %d)", s.Median, s.P90)
