@@ -99,8 +99,15 @@ func livesOps(t *tallied) int {
 	for site, stacks := range t.tally.Stacks() {
 		if site.Steady {
 			ops = max(ops, 1, min(int(enoughObjects*int64(t.Window.N)/site.SteadyCount), t.Window.N))
-		} else if slices.ContainsFunc(stacks, mayGrow) {
-			ops = max(ops, t.Window.N)
+			continue
+		}
+		// What was made with room to spare begins to grow late.
+		for _, s := range stacks {
+			if mayGrow(s) && s.Early > 0 {
+				ops = max(ops, t.Window.EarlyN)
+			} else if mayGrow(s) {
+				ops = max(ops, t.Window.N)
+			}
 		}
 	}
 	switch perOp := max(t.Window.OpTime, 1); {

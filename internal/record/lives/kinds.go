@@ -55,7 +55,8 @@ func (s *study) overOps(site *result.Site, origins []*sample.Origin) *result.Lif
 		return nil // too few ops to tell a cache from a leak
 	}
 	growth := series.growth(float64(earlier))
-	grows := growth.bytes > 0 && !s.inPool(s.end, origins)
+	// The runtime's own lists grow only with something that is the user's.
+	grows := growth.bytes > 0 && (site.Steady || site.Cause != result.Runtime) && !s.inPool(s.end, origins)
 	if worthKnowing := end.AgedBytes >= 1<<10 && site.Cause != result.Runtime && site.Cause != result.PoolMiss; !grows && !site.Steady && !worthKnowing {
 		return nil
 	}
@@ -79,7 +80,11 @@ func (s *study) overOps(site *result.Site, origins []*sample.Origin) *result.Lif
 		life.Shares.Growing, life.Shares.Kept, life.RetainedBytesPerOp = life.Shares.Kept, 0, growth.bytes*perMark
 	}
 	if life.Shares.Growing+life.Shares.Kept > 0 {
-		life.Holders, life.PinnedShare = s.holders(s.end, origins), s.pinned(s.end, origins)
+		held := s.end
+		if len(holdings(held, origins)) == 0 {
+			held = s.peak
+		}
+		life.Holders, life.PinnedShare = s.holders(held, origins), s.pinned(held, origins)
 		for _, c := range s.Checkpoints {
 			life.MaxAlive = max(life.MaxAlive, alive(c, origins).Objects)
 		}
@@ -108,7 +113,7 @@ func setKept(shares *result.ByLife, kept float64) {
 }
 
 // overProgram has no ops to go by. Its clock is the bytes that the program has allocated.
-func (s *study) overProgram(origins []*sample.Origin) *result.Life {
+func (s *study) overProgram(site *result.Site, origins []*sample.Origin) *result.Life {
 	life, decided := new(result.Life), true
 	var made int64
 	for _, o := range origins {
@@ -117,8 +122,11 @@ func (s *study) overProgram(origins []*sample.Origin) *result.Life {
 	}
 	// The variables of main are gone when it has returned, but were there until then.
 	last := s.end
-	if n := len(s.Checkpoints); last.Last && n > 1 && 2*alive(last, origins).Bytes < alive(s.Checkpoints[n-2], origins).Bytes && s.inMain(s.Checkpoints[n-2], origins) {
-		last = s.Checkpoints[n-2]
+	if n := len(s.Checkpoints); last.Last && n > 2 {
+		before, lasted := s.Checkpoints[n-2], alive(s.Checkpoints[n-3], origins).Objects > 0
+		if a := alive(before, origins); 2*alive(last, origins).Bytes < a.Bytes && s.inMain(before, origins) && (a.Aged > 0 || lasted && s.replacesArrays(origins)) {
+			last = before
+		}
 	}
 	series := s.series(func(c *sample.Checkpoint) point {
 		a := alive(c, origins)
@@ -137,7 +145,7 @@ func (s *study) overProgram(origins []*sample.Origin) *result.Life {
 		share = min(share*ratio(s.end.Allocated, last.Allocated), 1) // it went on
 	}
 	switch recent := end.Objects - end.Aged; {
-	case growth.bytes > 0 && !s.inPool(last, origins):
+	case growth.bytes > 0 && site.Cause != result.Runtime && !s.inPool(last, origins):
 		// An array that replaces a smaller one stands for that one too.
 		if life.Shares.Growing = share; s.replacesArrays(origins) {
 			life.Shares.Growing = 1

@@ -62,7 +62,7 @@ func (b *Binary) Fill(w *result.Workload, stacks map[*result.Site][]*sample.Stac
 		if w.Kind.HasOps() {
 			site.Life = s.overOps(site, origins[site])
 		} else {
-			site.Life = s.overProgram(origins[site])
+			site.Life = s.overProgram(site, origins[site])
 		}
 		if site.Life != nil {
 			s.describe(site.Life, origins[site])

@@ -143,6 +143,42 @@ func (m *marker) holdsCount(info *types.Info, e ast.Expr) bool {
 
 // repeatsOp reports whether n is a loop whose every turn is an op.
 func (m *marker) repeatsOp(n ast.Node) bool {
+	if m.countsInBody(n) {
+		return true
+	}
+	return m.countsInHeader(n) && !slices.ContainsFunc(slices.Collect(ast.Preorder(n)), m.countsInBody)
+}
+
+// countsInBody reports whether n is a loop that counts its turns and leaves at b.N, as
+// one over the inputs may do inside one that never ends.
+func (m *marker) countsInBody(n ast.Node) bool {
+	var body []ast.Stmt
+	switch loop := n.(type) {
+	case *ast.RangeStmt:
+		body = loop.Body.List
+	case *ast.ForStmt:
+		body = append(slices.Clone(loop.Body.List), loop.Post)
+	}
+	isCounter := func(obj types.Object) bool {
+		return isTesting(obj, "Loop", "Next") || slices.ContainsFunc(body, func(s ast.Stmt) bool {
+			step, ok := s.(*ast.IncDecStmt)
+			return ok && mentions(m.info, step.X, func(stepped types.Object) bool { return stepped == obj })
+		})
+	}
+	return slices.ContainsFunc(body, func(s ast.Stmt) bool {
+		exit, ok := s.(*ast.IfStmt)
+		if !ok || len(exit.Body.List) == 0 || !mentions(m.info, exit.Cond, m.isCount) || !mentions(m.info, exit.Cond, isCounter) {
+			return false
+		}
+		switch exit.Body.List[len(exit.Body.List)-1].(type) {
+		case *ast.ReturnStmt, *ast.BranchStmt:
+			return true
+		}
+		return false
+	})
+}
+
+func (m *marker) countsInHeader(n ast.Node) bool {
 	switch loop := n.(type) {
 	case *ast.RangeStmt:
 		return m.holdsCount(m.info, loop.X)

@@ -40,6 +40,24 @@ func repeat(n int, f func()) {
 
 func BenchmarkHelper(b *testing.B) { repeat(b.N, func() { InHelper() }) }
 
+func BenchmarkInnerLoop(b *testing.B) {
+	for i := 0; i < b.N; {
+		for range 1 << 30 {
+			Escape(InnerLoop())
+			i++
+			if i >= b.N {
+				return
+			}
+		}
+	}
+}
+
+func BenchmarkBatches(b *testing.B) {
+	for i := 0; i < b.N; i += 500 {
+		Batches(500)
+	}
+}
+
 func BenchmarkTiny(b *testing.B) {
 	names := make([]string, 10)
 	for b.Loop() {

@@ -92,6 +92,16 @@ func InHelper() *Node {
 	return &Node{Next: &Node{pad: [3]int{1}}} // life: result
 }
 
+func InnerLoop() *Node {
+	return &Node{} // life: result
+}
+
+func Batches(n int) {
+	for range n {
+		Escape(&Node{}) // life: scratch
+	}
+}
+
 // Half returns every other node.
 func Half(n int) (head *Node) {
 	for i := range n {

@@ -170,6 +170,7 @@ func unheapOriginOf(e *unheapEntry, typ *_type) *unheapOrigin {
 	return o
 }
 
+// unheapSiteOf returns nil for the caches of type switches, which grow by chance for a while.
 func unheapSiteOf(e *unheapEntry) *unheapSite {
 	l := &unheapLives
 	hash, inRuntime, mayStop := unheapMix(0, e.typ), true, true
@@ -181,6 +182,9 @@ frames:
 		}
 		for u, uf := newInlineUnwinder(f, pc-1); uf.valid(); uf = u.next(uf) {
 			name := u.srcFunc(uf).name()
+			if name == "runtime.typeAssert" || name == "runtime.interfaceSwitch" {
+				return nil
+			}
 			if rest, ok := stringslite.CutPrefix(name, "runtime."); ok || stringslite.HasPrefix(name, "internal/runtime/") {
 				mayStop = mayStop && !(inRuntime && ok && 'A' <= rest[0] && rest[0] <= 'Z')
 				continue

@@ -48,6 +48,12 @@ type unheapOpsState struct {
 	births, lastBirths     uintptr
 	markPC                 uintptr
 
+	// paces holds the nanoseconds that an op took in the latest stretches without a walk,
+	// the last of which began at resumed.
+	paces     [3]int64
+	resumed   int64
+	resumedOp uint32
+
 	cost, began uint64 // the work of the latest census, and that before this round
 	opBegan     uint64
 	restless    int // how often other goroutines did not come to rest
@@ -94,6 +100,7 @@ func (s *unheapOpsState) beginRound() {
 	}
 	s.pending, s.began, s.window, s.restless = false, unheapWalk.work, 0, 0
 	s.goroutines.now, s.goroutines.early = 0, 0
+	s.resumed, s.paces = 0, [...]int64{1e12, 1e12, 1e12}
 	s.takeovers.Store(0)
 	s.checkpoint = s.checkpointAfter(unheapLives.ops)
 	unheapContents.reset()
@@ -138,6 +145,9 @@ func (s *unheapOpsState) next(pc uintptr, names string, variables []any) {
 		s.beginOp()
 		return
 	}
+	if ops := l.ops - s.resumedOp; ops > s.aim/40 && s.resumed != 0 {
+		s.paces = [...]int64{(nanotime() - s.resumed) / int64(ops), s.paces[0], s.paces[1]}
+	}
 	s.awaitRest()
 	unheapStopped(func() {
 		s.endOp()
@@ -149,6 +159,7 @@ func (s *unheapOpsState) next(pc uintptr, names string, variables []any) {
 		}
 		s.beginOp()
 	})
+	s.resumed, s.resumedOp = nanotime(), l.ops-1
 }
 
 func (s *unheapOpsState) beginOp() {
@@ -230,9 +241,10 @@ func (s *unheapOpsState) takeCheckpoint() {
 	s.window = uint32(min(unheapBudget/windows/(s.cost+8*uint64(s.births)+1), unheapMaxWindow))
 }
 
-// UnheapGrowth reports whether anything seemed to pile up in the round, and
-// how many bytes were alive at its last walk, with the stacks.
-func UnheapGrowth() (grows bool, bytes uint64) {
+// UnheapRound returns how many ops the round marked, the nanoseconds that one takes when the
+// machine is not busy, whether anything seemed to pile up, and how many bytes were alive
+// at the last walk, with the stacks.
+func UnheapRound() (marks int, pace float64, grows bool, bytes uint64) {
 	s := &unheapOps
 	unheapStopped(func() {
 		grows = s.goroutines.now > s.goroutines.early+1
@@ -240,7 +252,7 @@ func UnheapGrowth() (grows bool, bytes uint64) {
 			grows = grows || site.aged > site.agedEarly+site.agedEarly/4
 		}
 	})
-	return grows, uint64(unheapCensusBytes)
+	return int(unheapLives.ops), float64(min(s.paces[0], s.paces[1], s.paces[2])), grows, uint64(unheapCensusBytes)
 }
 
 // unheapOpBirth hears of an object that is about to be made while the timer runs,

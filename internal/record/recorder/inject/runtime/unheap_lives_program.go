@@ -9,7 +9,7 @@ import "internal/runtime/atomic"
 
 // Walks may take unheapFreeTime, and one part in unheapTimeShare of the rest of the run.
 const (
-	unheapFreeTime  = 150e6
+	unheapFreeTime  = 400e6
 	unheapTimeShare = 6
 	unheapMaxAsks   = 6
 )
@@ -20,6 +20,7 @@ var unheapProgram struct {
 	// The next checkpoint is due when so many bytes have been allocated in all, or
 	// have survived a collection.
 	dueAllocated, dueMarked uint64
+	largest                 uintptr // the most that was alive at one
 	listing                 bool
 	// busy is set while a goroutine decides on a walk, or takes one.
 	busy atomic.Uint32
@@ -78,7 +79,7 @@ func unheapCollectionDue() bool {
 
 func unheapProgramCensus(site *unheapSite, due, full, asks bool) {
 	p := &unheapProgram
-	start, heap := nanotime(), gcController.heapLive.Load()
+	start, heap, work := nanotime(), gcController.heapLive.Load(), unheapWalk.work
 	cost := float64(p.cost) * float64(heap) / float64(max(p.walked, 1))
 	// A checkpoint may run up a debt, or a large heap would never be seen.
 	if budget := unheapFreeTime + (start-p.began-p.spent)/unheapTimeShare; p.spent > budget || !due && p.spent+int64(cost) > budget/2 {
@@ -101,7 +102,9 @@ func unheapProgramCensus(site *unheapSite, due, full, asks bool) {
 			p.listing = due && !unheapCollectionDue()
 		}
 	})
-	p.cost, p.walked = nanotime()-start, heap
+	// What a busy machine adds is not the walk's cost.
+	const slowestWork = 25 // nanoseconds
+	p.cost, p.walked = min(nanotime()-start, slowestWork*int64(unheapWalk.work-work)), heap
 	p.spent += p.cost
 }
 
@@ -117,7 +120,12 @@ func unheapLookAtProgram(checkpoint, last bool) {
 	if checkpoint {
 		unheapReportCensus(last)
 		unheapReportOrigins()
-		p.dueAllocated = unheapAllocated() + max(unheapAllocated()/4, 16<<10)
+		// While the heap is at its largest, and there is time, look more often.
+		step := unheapAllocated() / 4
+		if p.largest = max(p.largest, unheapCensusBytes); p.largest == unheapCensusBytes && p.spent < unheapFreeTime/2 {
+			step /= 2
+		}
+		p.dueAllocated = unheapAllocated() + max(step, 16<<10)
 		p.dueMarked = max(p.dueMarked, gcController.heapMarked+gcController.heapMarked/8)
 	}
 }

@@ -26,27 +26,32 @@ func init() {
 
 // unheapLivesNext returns the ops to go on to after n, or 0.
 func unheapLivesNext(r *unheapRun, n int) int {
-	next := r.goal
-	if n >= next {
-		patience, room, most := unheapPatience, uint64(unheapRoom), unheapMostOps
-		if unheapPlan.recheck {
-			patience, room, most = unheapLastPatience, unheapLastRoom, unheapLastMostOps
-		}
-		grows, alive := runtime.UnheapGrowth()
-		factor := min(10, float64(patience)/float64(max(time.Since(r.reset), 1)), float64(room)/float64(max(alive, 1)), float64(most)/float64(n))
-		if n < unheapFewOps {
-			// So few ops cannot show growth at all.
-			factor = max(factor, min(10, float64(5*patience)/float64(max(time.Since(r.reset), 1))))
-		}
-		if next = unheapRoundDown(factor * float64(n)); !grows || next < 4*n {
-			return 0
-		}
+	if n < r.goal {
+		runtime.UnheapAim(r.goal)
+		return r.goal
 	}
-	runtime.UnheapAim(next)
+	patience, room, most := unheapPatience, uint64(unheapRoom), unheapMostOps
+	if unheapPlan.recheck {
+		patience, room, most = unheapLastPatience, unheapLastRoom, unheapLastMostOps
+	}
+	marks, pace, grows, alive := runtime.UnheapRound()
+	if marks < unheapFewMarks {
+		patience *= 5 // so few cannot show growth at all
+	}
+	took := float64(time.Since(r.reset))
+	took = max(min(took, pace*float64(marks)), took/20, 1)
+	factor := min(10, float64(patience)/took, float64(room)/float64(max(alive, 1)), float64(most)/float64(n))
+	next := unheapRoundDown(factor * float64(n))
+	// A loop may take many ops at a time.
+	batched := 0 < marks && marks < min(n/2, unheapFewMarks)
+	if !grows && !batched || next < 4*n {
+		return 0
+	}
+	runtime.UnheapAim(max(int(float64(next)*float64(marks)/float64(n)+0.5), 3))
 	return next
 }
 
-const unheapFewOps = 20
+const unheapFewMarks = 20
 
 func unheapLivesEnd(b *B) {
 	if runtime.UnheapFollowsLives() && unheapMeasuring(b) != nil {
