@@ -32,6 +32,8 @@ const (
 	slowOp, slowestOp = 100 * time.Millisecond, 5 * time.Second
 	// enoughObjects is how many a rare site is to make while it is followed.
 	enoughObjects = 10
+	// An object of this size is worth following even if it is made only once.
+	largeObject = 64 << 10
 )
 
 // followLives runs the workloads that allocate once more, in a binary whose tests are
@@ -107,6 +109,8 @@ func livesOps(t *tallied) int {
 				ops = max(ops, t.Window.EarlyN)
 			} else if mayGrow(s) {
 				ops = max(ops, t.Window.N)
+			} else if s.MaxSize >= largeObject && !site.TestCode {
+				ops = max(ops, 1)
 			}
 		}
 	}

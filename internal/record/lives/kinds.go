@@ -63,7 +63,7 @@ func (s *study) overOps(site *result.Site, origins []*sample.Origin) *result.Lif
 	switch {
 	case weight > 0:
 		scale(&life.Shares, 1/weight)
-	case grows || 2*end.Aged >= made && made > 0:
+	case grows || 2*end.Aged >= made && made > 0 || end.Aged > 0 && s.replacesArrays(origins):
 		life.Shares.Kept = 1
 	default:
 		return nil

@@ -1,6 +1,7 @@
 package lives_test
 
 import (
+	"fmt"
 	"math"
 	"os"
 	"path/filepath"
@@ -103,19 +104,19 @@ func check(t *testing.T, r *result.Result, files ...string) {
 			t.Errorf("%s:%d: no site", file, line)
 		}
 	})
-	var want, got []int
-	comments(t, "// waits", files, func(_ string, line int, _ string) { want = append(want, line) })
+	var want, got []string
+	comments(t, "// waits: ", files, func(file string, line int, state string) { want = append(want, fmt.Sprint(file, line, state)) })
 	for _, w := range r.Workloads {
 		if w.Lives != nil {
 			for _, leak := range w.Lives.Goroutines {
-				if got = append(got, leak.WaitsAt.Line); leak.State != "chan receive" || leak.Count < 100 || leak.StartedAt.Line == 0 {
+				if got = append(got, fmt.Sprint(leak.WaitsAt.File, leak.WaitsAt.Line, leak.State)); leak.Count < 100 || leak.StartedAt.Line == 0 {
 					t.Errorf("%s: %+v", w.Name, leak)
 				}
 			}
 		}
 	}
 	if !slices.Equal(got, want) {
-		t.Errorf("goroutines pile up at lines %v, want %v", got, want)
+		t.Errorf("goroutines pile up at %v, want %v", got, want)
 	}
 }
 
@@ -125,12 +126,12 @@ func TestWorkloadsWithOps(t *testing.T) {
 	if err != nil || !m.Complete() || len(m.Warnings) > 0 {
 		t.Fatal(err, m)
 	}
-	check(t, m.Result, "kinds.go", "holders.go")
+	check(t, m.Result, "kinds.go", "holders.go", "reports.go")
 	for _, w := range m.Workloads {
 		if !w.Kind.HasOps() {
 			continue
 		}
-		leaks, total := slices.Contains([]string{"BenchmarkRemember", "BenchmarkGlobals", "BenchmarkForget"}, w.Name), w.Lives.UnknownAllocsPerOp
+		leaks, total := slices.Contains(strings.Fields("Remember Globals Forget Limiter Scanner Check Select"), strings.TrimPrefix(w.Name, "Benchmark")), w.Lives.UnknownAllocsPerOp
 		for _, kind := range result.LifeKinds {
 			total += *w.Lives.AllocsPerOp.Of(kind)
 		}

@@ -1,8 +1,10 @@
 package cases
 
 import (
+	"context"
 	"sync"
 	"testing"
+	"time"
 )
 
 var sink *Node
@@ -197,5 +199,44 @@ func BenchmarkForget(b *testing.B) {
 	never := make(chan *Node)
 	for b.Loop() {
 		Forget(never)
+	}
+}
+
+func BenchmarkLimiter(b *testing.B) {
+	l := &Limiter{events: map[string][]time.Time{}}
+	for i := range b.N {
+		l.Record(i)
+	}
+}
+
+func BenchmarkScanner(b *testing.B) {
+	var s Scanner
+	file := append([]byte("key="), make([]byte, 4092)...)
+	for b.Loop() {
+		s.Scan(file)
+	}
+}
+
+func BenchmarkCheck(b *testing.B) {
+	ctx, cancel := context.WithCancel(b.Context())
+	cancel()
+	for b.Loop() {
+		_ = Check(ctx)
+	}
+}
+
+func BenchmarkReply(b *testing.B) {
+	Reply(100)
+	for i := 0; b.Loop(); i++ {
+		if Reply(100); i == 3 {
+			Reply(8 << 20)
+		}
+	}
+}
+
+func BenchmarkSelect(b *testing.B) {
+	root := new(Channel)
+	for b.Loop() {
+		root.Select()
 	}
 }

@@ -136,7 +136,7 @@ func Forget(never chan *Node) {
 }
 
 func await(never chan *Node, node *Node) {
-	<-never // waits
+	<-never // waits: chan receive
 	Escape(node)
 }
 

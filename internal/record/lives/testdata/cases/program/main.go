@@ -29,7 +29,7 @@ func temporary(n int) {
 }
 
 func wait(never chan int) {
-	<-never // waits
+	<-never // waits: chan receive
 }
 
 func main() {
