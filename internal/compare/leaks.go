@@ -12,6 +12,8 @@ import (
 	"github.com/unheap/unheap/internal/result"
 )
 
+const startsToGrow = "memory starts to grow"
+
 // A LeakGate judges what starts to grow. Rates play no part, since that of a slice or
 // a map depends on where the run stops.
 type LeakGate struct {
@@ -108,7 +110,7 @@ func (g LeakGate) Judge(d *result.Diff) {
 			}
 		}
 		if len(fresh) > 0 {
-			c.Failures = append(c.Failures, "memory starts to grow at "+result.Some(fresh))
+			c.Failures = append(c.Failures, startsToGrow+" at "+result.Some(fresh))
 		}
 	}
 	Conclude(d)

@@ -18,11 +18,11 @@ func Conclude(d *result.Diff) {
 	var clauses []string
 	switch {
 	case d.Updated:
-		clauses = append(t.updateClauses(), t.growthClauses()...)
+		clauses = append(t.updateClauses(), t.growthClauses("new growth is recorded")...)
 	case d.Command == result.CheckCommand:
-		clauses = append(t.budgetClauses(), t.growthClauses()...)
+		clauses = append(t.budgetClauses(), t.growthClauses(startsToGrow)...)
 	default:
-		clauses = slices.Concat(t.allocationClauses(), t.growthClauses(), testClauses(d.Tests),
+		clauses = slices.Concat(t.allocationClauses(), t.growthClauses(startsToGrow), testClauses(d.Tests),
 			mention(nil, len(d.Hazards), "new vet finding", "new vet findings"), t.timeClauses())
 	}
 	if !d.Complete() {
@@ -139,13 +139,14 @@ func (t tally) budgetClauses() []string {
 	return t.unpairedClauses(t.largerClause(clauses))
 }
 
-func (t tally) growthClauses() (clauses []string) {
+// growthClauses has fresh for its words on new leaks.
+func (t tally) growthClauses(fresh string) (clauses []string) {
 	add := func(n int, text string) {
 		if n > 0 {
 			clauses = append(clauses, text+" in "+count(n, "workload", "workloads"))
 		}
 	}
-	add(t.leaks[result.LeakNew], "memory starts to grow")
+	add(t.leaks[result.LeakNew], fresh)
 	add(t.leaks[result.LeakAllowed], "new growth is allowed")
 	add(t.leaks[result.LeakGone], "a leak is gone")
 	add(t.notJudged, "growth is not judged")
