@@ -45,7 +45,7 @@ func (b *Build) followLives(ctx context.Context, pkg *gotool.Package, opts Optio
 		if t.tally == nil || t.Status != result.OK || !t.Kind.HasOps() || opts.follow != nil && !slices.Contains(opts.follow, t.ID) {
 			continue
 		}
-		switch ops := livesOps(t); {
+		switch ops := livesOps(t, opts.gate); {
 		case b.noLives != "":
 			t.workload.Lives = &result.Lives{Missing: b.noLives}
 		case ops == 0:
@@ -96,18 +96,22 @@ func (b *Build) followLives(ctx context.Context, pkg *gotool.Package, opts Optio
 }
 
 // livesOps returns how many ops to follow at least, or 0 if the ops make nothing that could have a life.
-func livesOps(t *tallied) int {
-	ops := 0
+func livesOps(t *tallied, gate bool) int {
+	// A report does not wait as long for a rare site as a gate does.
+	ops, longest := 0, t.Window.N/5
+	if gate {
+		longest = t.Window.N
+	}
 	for site, stacks := range t.tally.Stacks() {
 		if site.Steady {
-			ops = max(ops, 1, min(int(enoughObjects*int64(t.Window.N)/site.SteadyCount), t.Window.N))
+			ops = max(ops, 1, min(int(enoughObjects*int64(t.Window.N)/site.SteadyCount), longest))
 			continue
 		}
 		// What was made with room to spare begins to grow late.
 		for _, s := range stacks {
-			if mayGrow(s) && s.Early > 0 {
-				ops = max(ops, t.Window.EarlyN)
-			} else if mayGrow(s) {
+			if mayGrow(s, t.Window.N) && s.Early > 0 {
+				ops = max(ops, t.Window.EarlyN, 1)
+			} else if mayGrow(s, t.Window.N) {
 				ops = max(ops, t.Window.N)
 			} else if s.MaxSize >= largeObject && !site.TestCode {
 				ops = max(ops, 1)
@@ -125,9 +129,9 @@ func livesOps(t *tallied) int {
 }
 
 // mayGrow reports whether a stack that is not steady enlarges a slice, buffer or map, as
-// one that only ever grows would.
-func mayGrow(s *sample.Stack) bool {
-	return s.MaxSize >= 256 && slices.ContainsFunc(s.Frames, func(f *sample.Frame) bool {
+// one that only ever grows would in so many ops.
+func mayGrow(s *sample.Stack, ops int) bool {
+	return s.MaxSize >= 256 && s.Bytes >= int64(ops) && slices.ContainsFunc(s.Frames, func(f *sample.Frame) bool {
 		return f.Function == "runtime.growslice" || f.Function == "internal/runtime/maps.(*table).rehash" || s.MaxSize > 2*s.MinSize
 	})
 }

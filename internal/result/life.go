@@ -1,6 +1,7 @@
 package result
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -46,6 +47,8 @@ type Life struct {
 	// Kind is the one with the largest share. A site of any kind leaks if Grows says so.
 	Kind   LifeKind `json:"kind"`
 	Shares ByLife   `json:"shares"`
+	// ByteShares is set if the bytes are shared otherwise than the objects.
+	ByteShares *ByLife `json:"byte_shares,omitempty"`
 	// MaxAlive is the most that were seen alive at once.
 	MaxAlive int64 `json:"max_alive"`
 	// UnusedShare estimates the bytes never written, and DuplicateShare is the
@@ -70,6 +73,9 @@ type Life struct {
 	AtEnd  *Alive `json:"at_end,omitempty"`
 	AtPeak *Alive `json:"at_peak,omitempty"`
 }
+
+// OfBytes returns each kind's share of the bytes.
+func (l *Life) OfBytes() *ByLife { return cmp.Or(l.ByteShares, &l.Shares) }
 
 // Grows reports whether any of the objects pile up. l may be nil.
 func (l *Life) Grows() bool { return l != nil && l.Shares.Growing > 0 }

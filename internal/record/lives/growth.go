@@ -61,7 +61,9 @@ func (s series) growth(earlier float64) growth {
 	}
 	// A rise or two may be something that is made once, but late.
 	recurs := rises > 2 || 8*last.bytes >= last.time && (early.bytes > s[0].bytes || earlier > 0 && last.bytes >= 2*earlier)
-	if last.bytes == 0 || last.bytes < 1.4*early.bytes || !recurs {
+	// In a short run, a few small objects say little.
+	enough := last.bytes-early.bytes >= 1<<10 || last.objects-early.objects >= min(8, (last.time-early.time)/2)
+	if last.bytes == 0 || last.bytes < 1.4*early.bytes || !recurs || !enough {
 		return growth{}
 	}
 	g := growth{objects: (last.objects - early.objects) / (last.time - early.time), bytes: (last.bytes - early.bytes) / (last.time - early.time)}

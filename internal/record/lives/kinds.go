@@ -18,39 +18,62 @@ func alive(c *sample.Checkpoint, origins []*sample.Origin) (sum sample.Alive) {
 	return sum
 }
 
-// overOps returns nil if what was seen of a site does not tell its life.
-func (s *study) overOps(site *result.Site, origins []*sample.Origin) *result.Life {
-	life := new(result.Life)
-	var made, earlier, keptSeen int64
+// A unit is what shares are taken of.
+type unit func(sample.Totals) int64
+
+func inObjects(t sample.Totals) int64 { return t.Allocs }
+func inBytes(t sample.Totals) int64   { return t.Bytes }
+
+func made(origins []*sample.Origin) (sum sample.Totals) {
+	for _, o := range origins {
+		sum.Allocs, sum.Bytes = sum.Allocs+o.Stack.Count, sum.Bytes+o.Stack.Bytes
+	}
+	return sum
+}
+
+// watched returns the shares among the watched objects, in which those that grow are
+// still kept. They are all 0 if none was watched, and ok is false if they are not known.
+func watched(origins []*sample.Origin, of unit) (shares result.ByLife, ok bool) {
 	weight := 0.0
 	for _, o := range origins {
-		made, earlier, life.MaxAlive = made+o.Stack.Count, earlier+o.Earlier, max(life.MaxAlive, o.Peak, 1)
-		if o.Watched == 0 {
+		if of(o.Watched) == 0 {
 			continue
 		}
 		// Each stack weighs as much as it allocates, however often it was watched.
-		each, temporary := ratio(o.Stack.Count, o.Watched), max(o.Watched-o.Kept-o.Returned, 0)
-		kept := o.Kept
-		switch {
+		each := float64(max(of(made([]*sample.Origin{o})), 1)) / float64(of(o.Watched))
+		kept, temporary := of(o.Kept), max(of(o.Watched)-of(o.Kept)-of(o.Returned), 0)
+		weight += each * float64(kept+of(o.Returned)+temporary)
+		switch outlived := min(of(o.Outlived), temporary); {
 		case o.Peak > mostScratch:
 			// So many that outlast their op are kept, if only until the next one replaces them.
-			kept += min(o.Outlived, temporary)
-			life.Shares.Op += each * float64(temporary-min(o.Outlived, temporary))
+			kept += outlived
+			shares.Op += each * float64(temporary-outlived)
 		case o.Most <= mostScratch || o.Asked > 0 || temporary == 0:
-			life.Shares.Scratch += each * float64(temporary)
+			shares.Scratch += each * float64(temporary)
 		default:
-			return nil
+			return shares, false
 		}
-		life.Shares.Kept += each * float64(kept)
-		life.Shares.Result += each * float64(o.Returned)
-		weight, keptSeen = weight+each*float64(o.Kept+o.Returned+temporary), keptSeen+o.Kept
+		shares.Kept += each * float64(kept)
+		shares.Result += each * float64(of(o.Returned))
 	}
+	if weight > 0 {
+		scale(&shares, 1/weight)
+	}
+	return shares, true
+}
 
+// overOps returns nil if what was seen of a site does not tell its life.
+func (s *study) overOps(site *result.Site, origins []*sample.Origin) *result.Life {
+	life := new(result.Life)
+	var earlier, keptSeen int64
+	for _, o := range origins {
+		earlier, keptSeen, life.MaxAlive = earlier+o.Earlier, keptSeen+o.Kept.Allocs, max(life.MaxAlive, o.Peak, 1)
+	}
 	series := s.series(func(c *sample.Checkpoint) point {
 		a := alive(c, origins)
 		return point{float64(c.Op), float64(a.Aged), float64(a.AgedBytes)}
 	})
-	end, perMark := alive(s.end, origins), ratio(int64(s.Ops), int64(s.n))
+	end, all := alive(s.end, origins), made(origins)
 	if end.Aged > 0 && len(series) < fewestPoints {
 		return nil // too few ops to tell a cache from a leak
 	}
@@ -60,25 +83,30 @@ func (s *study) overOps(site *result.Site, origins []*sample.Origin) *result.Lif
 	if worthKnowing := end.AgedBytes >= 1<<10 && site.Cause != result.Runtime && site.Cause != result.PoolMiss; !grows && !site.Steady && !worthKnowing {
 		return nil
 	}
-	switch {
-	case weight > 0:
-		scale(&life.Shares, 1/weight)
-	case grows || 2*end.Aged >= made && made > 0 || end.Aged > 0 && s.replacesArrays(origins):
-		life.Shares.Kept = 1
-	default:
+	objects, known := watched(origins, inObjects)
+	bytes, _ := watched(origins, inBytes)
+	if known && objects == (result.ByLife{}) {
+		objects.Kept, bytes.Kept = 1, 1
+		known = grows || end.Aged > 0 && (2*end.Aged >= all.Allocs || s.replacesArrays(origins))
+	}
+	if !known {
 		return nil
 	}
 
 	// The checkpoints count every object, and so know better what is rare.
-	sampled, counted := life.Shares.Kept, min(growth.objects*float64(s.Ops)/float64(made), 1)
-	if grows && counted > 0 && !growth.inSteps && (sampled < counted+0.25 || sampled < 1 && keptSeen < 10) {
-		setKept(&life.Shares, counted)
-	} else if keptSeen == 0 && end.Aged > 0 && (grows || !site.Steady || s.alwaysAged(origins)) {
-		setKept(&life.Shares, max(sampled, min(ratio(end.Aged, made), 1)))
+	ops := float64(s.Ops)
+	if counted := growth.objects * ops / float64(all.Allocs); grows && !growth.inSteps && counted > 0 && (objects.Kept < counted+0.25 || objects.Kept < 1 && keptSeen < 10) {
+		setKept(&objects, counted)
+		setKept(&bytes, growth.bytes*ops/float64(max(all.Bytes, 1)))
+	} else if objects.Kept == 0 && end.Aged > 0 && (grows || !site.Steady || s.alwaysAged(origins)) {
+		setKept(&objects, ratio(end.Aged, all.Allocs))
+		setKept(&bytes, ratio(end.AgedBytes, max(all.Bytes, 1)))
 	}
 	if grows {
-		life.Shares.Growing, life.Shares.Kept, life.RetainedBytesPerOp = life.Shares.Kept, 0, growth.bytes*perMark
+		objects.Growing, objects.Kept, bytes.Growing, bytes.Kept = objects.Kept, 0, bytes.Kept, 0
+		life.RetainedBytesPerOp = growth.bytes * ops / float64(s.n)
 	}
+	life.Shares, life.ByteShares = objects, &bytes
 	if life.Shares.Growing+life.Shares.Kept > 0 {
 		held := s.end
 		if len(holdings(held, origins)) == 0 {
@@ -107,18 +135,17 @@ func scale(shares *result.ByLife, factor float64) {
 // setKept has the other kinds share the rest. If none was seen, all are kept.
 func setKept(shares *result.ByLife, kept float64) {
 	if rest := shares.Result + shares.Scratch + shares.Op; rest > 0 {
-		scale(shares, (1-kept)/rest)
-		shares.Kept = kept
+		scale(shares, max(1-kept, 0)/rest)
+		shares.Kept = min(kept, 1)
 	}
 }
 
 // overProgram has no ops to go by. Its clock is the bytes that the program has allocated.
 func (s *study) overProgram(site *result.Site, origins []*sample.Origin) *result.Life {
 	life, decided := new(result.Life), true
-	var made int64
+	made := made(origins).Allocs
 	for _, o := range origins {
-		made, life.MaxAlive = made+o.Stack.Count, max(life.MaxAlive, o.Peak, 1)
-		decided = decided && o.Asked > 0
+		life.MaxAlive, decided = max(life.MaxAlive, o.Peak, 1), decided && o.Asked > 0
 	}
 	// The variables of main are gone when it has returned, but were there until then.
 	last := s.end

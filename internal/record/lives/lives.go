@@ -108,7 +108,9 @@ func signatures(seed maphash.Seed, stack *sample.Stack) (exact, loose uint64) {
 	const enough = 128 // the stacks are cut at different depths
 	var h maphash.Hash
 	h.SetSeed(seed)
-	h.WriteString(stack.Type)
+	// The marks can change how a closure captures a variable.
+	typ, _, _ := strings.Cut(stack.Type, "{ F uintptr;")
+	h.WriteString(typ)
 	entry, frames := "", 0
 	for _, f := range stack.Frames {
 		switch {
@@ -133,6 +135,11 @@ func inRuntime(f *sample.Frame) bool {
 func (s *study) describe(life *result.Life, origins []*sample.Origin) {
 	for _, kind := range result.LifeKinds {
 		*life.Shares.Of(kind) = math.Round(*life.Shares.Of(kind)*1e9) / 1e9
+	}
+	if !slices.ContainsFunc(result.LifeKinds, func(kind result.LifeKind) bool {
+		return math.Abs(*life.OfBytes().Of(kind)-*life.Shares.Of(kind)) > 1e-3
+	}) {
+		life.ByteShares = nil
 	}
 	life.Kind = slices.MaxFunc(result.LifeKinds, func(a, b result.LifeKind) int { return cmp.Compare(*life.Shares.Of(a), *life.Shares.Of(b)) })
 	var all sample.Content
@@ -170,7 +177,7 @@ func (s *study) sum(w *result.Workload) {
 		}
 		for _, kind := range result.LifeKinds {
 			*total.AllocsPerOp.Of(kind) += allocs * *life.Shares.Of(kind)
-			*total.BytesPerOp.Of(kind) += bytes * *life.Shares.Of(kind)
+			*total.BytesPerOp.Of(kind) += bytes * *life.OfBytes().Of(kind)
 		}
 		retained += life.RetainedBytesPerOp
 		add(total.AtEnd, life.AtEnd)

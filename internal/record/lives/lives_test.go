@@ -58,7 +58,7 @@ func figure(life *result.Life, name string) float64 {
 		"unused": or(life.UnusedShare), "duplicate": or(life.DuplicateShare), "pinned": or(life.PinnedShare),
 	}
 	for _, kind := range result.LifeKinds {
-		figures[string(kind)] = *life.Shares.Of(kind)
+		figures[string(kind)], figures[string(kind)+"_bytes"] = *life.Shares.Of(kind), *life.OfBytes().Of(kind)
 	}
 	if s := life.Sizes; s != nil && s.Reserve != nil {
 		figures["min"], figures["median"], figures["max"], figures["reserve"] = float64(s.Min), float64(s.Median), float64(s.Max), float64(s.Reserve.Size)
@@ -171,15 +171,15 @@ func TestProgram(t *testing.T) {
 func TestTrouble(t *testing.T) {
 	t.Parallel()
 	m, err := measure.Tests(t.Context(), open(t, "testdata/trouble"), measure.Options{
-		Options: workload.Options{Bench: ".", Benchtime: "20x", Timeout: 3 * time.Second, Args: []string{"-seen", t.TempDir()}}, Lives: true,
+		Options: workload.Options{Bench: ".", Benchtime: "10x", Timeout: 3 * time.Second, Args: []string{"-seen", t.TempDir()}}, Lives: true,
 	})
 	if err != nil || !m.Complete() {
 		t.Fatal(err, m)
 	}
-	missing := map[string]string{"BenchmarkCrash": "panic: twice", "BenchmarkHang": "did not finish", "BenchmarkNoLoop": "no loop", "BenchmarkSyntax": ""}
+	missing := map[string]string{"BenchmarkCrash": "panic: twice", "BenchmarkHang": "did not finish", "BenchmarkNoLoop": "no loop", "BenchmarkSlow": "", "BenchmarkClosure": "", "BenchmarkSyntax": ""}
 	for _, w := range m.Workloads {
 		want := missing[w.Name]
-		if delete(missing, w.Name); w.SteadyAllocsPerOp < 1 || !strings.Contains(w.Lives.Missing, want) || w.Lives.Measured() != (want == "") {
+		if delete(missing, w.Name); w.SteadyAllocsPerOp < 1 || !strings.Contains(w.Lives.Missing, want) || w.Lives.Measured() != (want == "") || w.Lives.UnknownAllocsPerOp > 0 {
 			t.Errorf("%s has %v allocations and %+v", w.Name, w.SteadyAllocsPerOp, w.Lives)
 		}
 	}

@@ -16,7 +16,7 @@ func (s *study) sizes(origins []*sample.Origin) *result.Sizes {
 	for _, o := range origins {
 		for _, g := range s.growths[o] {
 			// What is kept has not reached its size when its op ends.
-			if !seen[g] && o.Kept == 0 {
+			if !seen[g] && o.Kept.Allocs == 0 {
 				seen[g], growths = true, append(growths, g)
 			}
 		}

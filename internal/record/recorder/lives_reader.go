@@ -17,7 +17,7 @@ import (
 //	  {origin way object size offset length} 0
 //	  {goroutines stackBytes state {pc} 0} 0
 //	O cut {origin site address size written old length elemSize hash entries head alive} 0
-//	L ops {origin site most peak asked hash watched kept returned outlived} 0
+//	L ops {origin site most peak asked hash watched kept returned outlived} 0, the last four as objects and bytes
 func (r *Reader) readLives(letter byte, rec *Recording) {
 	before := rec.lives
 	if before == nil || letter == 'R' {
@@ -44,7 +44,9 @@ func (r *Reader) readLives(letter byte, rec *Recording) {
 		lives.Ops = r.int()
 		for o := r.origin(lives); o != nil; o = r.origin(lives) {
 			o.Site, o.Most, o.Peak, o.Asked, o.Hash = r.number(), r.count(), r.count(), r.count(), r.number()
-			o.Watched, o.Kept, o.Returned, o.Outlived = r.count(), r.count(), r.count(), r.count()
+			for _, amount := range []*sample.Totals{&o.Watched, &o.Kept, &o.Returned, &o.Outlived} {
+				*amount = sample.Totals{Allocs: r.count(), Bytes: r.count()}
+			}
 		}
 	}
 }

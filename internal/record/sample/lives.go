@@ -25,7 +25,7 @@ type Origin struct {
 
 	// Of the Watched objects, Kept were alive after a later op. Of the rest, Returned were
 	// reachable from a call's results, and Outlived were alive at the end of their op.
-	Watched, Kept, Returned, Outlived int64
+	Watched, Kept, Returned, Outlived Totals
 	// Earlier is its aged bytes at the end of the round before.
 	Earlier int64
 	Content Content

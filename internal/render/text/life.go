@@ -32,7 +32,7 @@ func splitByLife(sites []*result.Site) (parts []*result.Site) {
 		for _, kind := range result.LifeKinds {
 			part, share := *s, *s.Life.Shares.Of(kind)
 			part.Life = &result.Life{Kind: kind}
-			part.Count, part.Bytes = int64(math.Round(share*float64(s.Count))), int64(math.Round(share*float64(s.Bytes)))
+			part.Count, part.Bytes = int64(math.Round(share*float64(s.Count))), int64(math.Round(*s.Life.OfBytes().Of(kind)*float64(s.Bytes)))
 			if c := s.Cost; c != nil {
 				part.Cost = &result.SiteCost{AllocCPUShare: share * c.AllocCPUShare, AllocNsPerOp: share * c.AllocNsPerOp, GCCPUShareEstimate: share * c.GCCPUShareEstimate}
 			}

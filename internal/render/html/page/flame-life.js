@@ -2,7 +2,7 @@
 
 /** @param {FlameBox} box */
 function livesIn(box) {
-  return (box.lives ??= splitOfSites(box.samples));
+  return (box.lives ??= splitOfSites(box.samples, state.metric === "bytes"));
 }
 
 /**

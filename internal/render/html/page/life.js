@@ -36,19 +36,19 @@ function splitOf(value) {
   return /** @type {LifeSplit} */ (Object.fromEntries(lifeParts.map((part) => [part, value(part)])));
 }
 
-/** Divides each weight by its site's shares. @param {{site?: Site, value: number}[]} weights */
-function splitOfSites(weights) {
+/** Divides each weight by its site's shares. @param {{site?: Site, value: number}[]} weights @param {boolean} ofBytes */
+function splitOfSites(weights, ofBytes) {
   const split = splitOf(() => 0);
   for (const { site, value } of weights) {
     if (!site?.life) split.unknown += value;
-    else for (const part of lifeParts) split[part] += part === "unknown" ? 0 : value * site.life.shares[part];
+    else for (const part of lifeParts) split[part] += part === "unknown" ? 0 : value * ((ofBytes && site.life.byte_shares) || site.life.shares)[part];
   }
   return split;
 }
 
 /** @param {Site[]} sites */
 function splitByCount(sites) {
-  return splitOfSites(sites.map((site) => ({ site, value: perOp(site.workload, site.count) })));
+  return splitOfSites(sites.map((site) => ({ site, value: perOp(site.workload, site.count) })), false);
 }
 
 /** Adds up allocations or bytes, as the page's switch says. @param {Followed[]} workloads */

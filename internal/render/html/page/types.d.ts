@@ -31,6 +31,7 @@ interface Sizes {
 interface Life {
   kind: LifeKind;
   shares: ByLife;
+  byte_shares?: ByLife;
   max_alive: number;
   unused_share?: number;
   duplicate_share?: number;

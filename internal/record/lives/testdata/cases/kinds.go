@@ -218,7 +218,7 @@ func Buffered(n int) int {
 func Built(n int) string {
 	var text strings.Builder
 	for range n {
-		text.WriteString("0123456789") // life: scratch min=1000 max=1000
+		text.WriteString("0123456789") // life: scratch min=1000 max=1000 result=0.125 result_bytes=0.425
 	}
 	return text.String()
 }

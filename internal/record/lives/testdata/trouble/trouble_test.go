@@ -57,6 +57,24 @@ next:
 	}
 }
 
+// It is followed for as few ops as can be.
+func BenchmarkSlow(b *testing.B) {
+	for b.Loop() {
+		take(pair())
+		time.Sleep(105 * time.Millisecond)
+	}
+}
+
+// A mark makes the closure capture its variable otherwise.
+func BenchmarkClosure(b *testing.B) {
+	name := b.Name()
+	for i := 0; i < b.N; i++ {
+		done := make(chan int)
+		go func() { done <- len(name) }()
+		_ = strings.Repeat(name, <-done)
+	}
+}
+
 func pair() ([]byte, error)               { return make([]byte, 64), nil }
 func five() (a, b, c, d, e []byte)        { return }
 func take(data []byte, err error)         { sink = data }

@@ -30,14 +30,26 @@ type unheapOrigin struct {
 
 // An unheapTally counts the objects of watched ops, and what became of some.
 type unheapTally struct {
-	watched, kept, returned uint64
-	outlived                uint64 // alive when their op ended, and none of the above
+	watched, kept, returned unheapAmount
+	outlived                unheapAmount // alive when their op ended, and none of the above
 }
 
 // An unheapCohort is the objects that an origin made in one watched op.
 type unheapCohort struct {
-	born, returned, outlived uint64
-	alive, aliveReturned     uint64 // in the latest walk
+	born, returned, outlived unheapAmount
+	alive, aliveReturned     unheapAmount // in the latest walk
+}
+
+type unheapAmount struct{ objects, bytes uint64 }
+
+func (a *unheapAmount) count(size uintptr) { *a = a.plus(unheapAmount{1, uint64(size)}) }
+
+func (a unheapAmount) plus(b unheapAmount) unheapAmount {
+	return unheapAmount{a.objects + b.objects, a.bytes + b.bytes}
+}
+
+func (a unheapAmount) minus(b unheapAmount) unheapAmount {
+	return unheapAmount{a.objects - min(a.objects, b.objects), a.bytes - min(a.bytes, b.bytes)}
 }
 
 // An unheapSite stands for an expression of the user's code. It joins the origins
@@ -113,11 +125,12 @@ func unheapAllocate(size uintptr, typ *_type) unsafe.Pointer {
 	growth := unheapGrowthOf(o)
 	releasem(mp)
 
-	listed := false
+	watched, listed := false, false
 	if site := o.site; site != nil && l.program {
 		listed = unheapProgramBirth(site, e.count, mayStop && site.mayStop)
 	} else if site != nil {
-		listed = unheapOpBirth(o, mayStop && site.mayStop)
+		watched = unheapOpBirth(site, mayStop && site.mayStop)
+		listed = watched && (site.watchedOps == 1 || unheapContents.listed < unheapAmpleContents)
 	}
 	op := l.op
 
@@ -132,11 +145,24 @@ func unheapAllocate(size uintptr, typ *_type) unsafe.Pointer {
 			l.lock.unlock()
 		}
 		*unheapCellOf(s, s.objIndex(uintptr(x))) = unheapCell{origin: o.id, op: op}
+		if watched {
+			l.lock.lock()
+			o.cohorts[op%2].born.count(o.sizeIn(s))
+			l.lock.unlock()
+		}
 		if listed {
 			unheapListObject(unheapObject{uintptr(x), size, o.id, op, growth})
 		}
 	}
 	return x
+}
+
+// sizeIn returns the size of one of the origin's objects, as it would be without this pass.
+func (o *unheapOrigin) sizeIn(s *mspan) uintptr {
+	if o.tiny != 0 && s.elemsize == maxTinySize {
+		return o.tiny
+	}
+	return s.elemsize
 }
 
 // unheapOriginOf returns the origin of an entry, or if that is nil, of a type.

@@ -197,13 +197,13 @@ func (s *unheapOpsState) settleCohorts() {
 	l := &unheapLives
 	s.pending = false
 	for _, o := range l.origins.items {
-		if older := &o.cohorts[l.op%2]; older.born > 0 {
+		if older := &o.cohorts[l.op%2]; older.born.objects > 0 {
 			o.book(older)
 		}
-		if newer := &o.cohorts[(l.op-1)%2]; newer.born > 0 && newer.alive == 0 {
+		if newer := &o.cohorts[(l.op-1)%2]; newer.born.objects > 0 && newer.alive.objects == 0 {
 			o.book(newer)
-		} else if newer.born > 0 {
-			newer.outlived, s.pending = newer.alive-newer.aliveReturned, true
+		} else if newer.born.objects > 0 {
+			newer.outlived, s.pending = newer.alive.minus(newer.aliveReturned), true
 		}
 	}
 	if !s.pending || !unheapHoldsCollector() {
@@ -212,10 +212,9 @@ func (s *unheapOpsState) settleCohorts() {
 }
 
 func (o *unheapOrigin) book(c *unheapCohort) {
-	o.watched += max(c.born, c.alive, c.returned)
-	o.kept += c.alive
-	o.returned += c.returned - min(c.returned, c.aliveReturned)
-	o.outlived += c.outlived - min(c.outlived, c.alive-c.aliveReturned)
+	o.watched, o.kept = o.watched.plus(c.born), o.kept.plus(c.alive)
+	o.returned = o.returned.plus(c.returned.minus(c.aliveReturned))
+	o.outlived = o.outlived.plus(c.outlived.minus(c.alive.minus(c.aliveReturned)))
 	*c = unheapCohort{}
 }
 
@@ -256,9 +255,9 @@ func UnheapRound() (marks int, pace float64, grows bool, bytes uint64) {
 }
 
 // unheapOpBirth hears of an object that is about to be made while the timer runs,
-// and reports whether to look at its content.
-func unheapOpBirth(o *unheapOrigin, mayStop bool) bool {
-	l, s, site := &unheapLives, &unheapOps, o.site
+// and reports whether to watch it.
+func unheapOpBirth(site *unheapSite, mayStop bool) bool {
+	l, s := &unheapLives, &unheapOps
 	if !s.inOp {
 		return false
 	}
@@ -278,11 +277,8 @@ func unheapOpBirth(o *unheapOrigin, mayStop bool) bool {
 			site.asked++
 		}
 	}
-	l.lock.lock()
-	o.cohorts[l.op%2].born++
 	site.most, s.pending, s.unreturned = max(site.most, site.count), true, true
-	l.lock.unlock()
-	return site.watchedOps == 1 || unheapContents.listed < unheapAmpleContents
+	return true
 }
 
 // meet decides, at a site's first object in an op, whether to watch it there.

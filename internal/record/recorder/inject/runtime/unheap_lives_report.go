@@ -150,8 +150,10 @@ func unheapReportOrigins() {
 		for _, o := range unheapLives.origins.items {
 			if site := o.site; site != nil && (unheapLives.program || unheapLives.op-site.op < unheapLives.ops) {
 				w.numbers(uintptr(o.id), uintptr(site.id), site.most, site.peak, site.asked)
-				for _, n := range [...]uint64{o.hash, o.watched, o.kept, o.returned, o.outlived} {
-					w.number(n)
+				w.number(o.hash)
+				for _, a := range [...]unheapAmount{o.watched, o.kept, o.returned, o.outlived} {
+					w.number(a.objects)
+					w.number(a.bytes)
 				}
 			}
 		}

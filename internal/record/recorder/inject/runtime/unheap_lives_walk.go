@@ -88,7 +88,7 @@ func (w *unheapWalker) census(holders bool, names string, variables []any) {
 	for _, o := range l.origins.items {
 		o.seen = unheapOrigin{}.seen
 		for i := range o.cohorts {
-			o.cohorts[i].alive, o.cohorts[i].aliveReturned = 0, 0
+			o.cohorts[i].alive, o.cohorts[i].aliveReturned = unheapAmount{}, unheapAmount{}
 		}
 		if o.site != nil {
 			o.site.young = 0
@@ -282,7 +282,7 @@ func (w *unheapWalker) reach(p, slot uintptr) {
 			next.way = w.from.wayAt(slot)
 		}
 		if w.bytes += s.elemsize; o.site != nil {
-			w.count(o, cell, s.elemsize, next.way)
+			w.count(o, cell, o.sizeIn(s), next.way)
 		}
 		if o.isPools && !w.results {
 			w.pools.add(next)
@@ -305,13 +305,10 @@ func (w *unheapWalker) count(o *unheapOrigin, cell *unheapCell, size uintptr, wa
 	if w.results {
 		if age == 0 && cell.mark&unheapReturned == 0 && o.site.watching {
 			cell.mark |= unheapReturned
-			cohort.returned++
+			cohort.returned.count(size)
 			o.site.returned++
 		}
 		return
-	}
-	if o.tiny != 0 && size == maxTinySize {
-		size = o.tiny
 	}
 	o.seen.alive++
 	o.seen.bytes += size
@@ -319,8 +316,8 @@ func (w *unheapWalker) count(o *unheapOrigin, cell *unheapCell, size uintptr, wa
 		o.site.young++
 	}
 	if age == 1 || age == 2 {
-		if cohort.alive++; cell.mark&unheapReturned != 0 {
-			cohort.aliveReturned++
+		if cohort.alive.count(size); cell.mark&unheapReturned != 0 {
+			cohort.aliveReturned.count(size)
 		}
 	}
 	if age >= 2 {

@@ -27,6 +27,9 @@ func init() {
 // unheapLivesNext returns the ops to go on to after n, or 0.
 func unheapLivesNext(r *unheapRun, n int) int {
 	if n < r.goal {
+		if r.b.loop.n > 0 && r.goal < unheapFewMarks {
+			r.goal++ // its first op is over
+		}
 		runtime.UnheapAim(r.goal)
 		return r.goal
 	}
