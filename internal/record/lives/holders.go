@@ -133,6 +133,8 @@ func (s *study) links(way *sample.Way) (links []result.Link) {
 	variable := result.Link{Kind: result.LinkVariable, Name: place.Name, Type: withoutFolders(debuginfo.TypeName(place.Type))}
 	if name, moved := strings.CutPrefix(place.Name, "&"); moved {
 		variable.Name, variable.Type = name, strings.TrimPrefix(variable.Type, "*")
+	} else if name, split := strings.CutSuffix(place.Name, ".ptr"); split && way.Kind == sample.InFrame {
+		variable.Name, variable.Type = name, "" // the compiler has taken a slice or a string apart
 	}
 	if way.Kind == sample.InGlobal {
 		variable.Kind, variable.Name = result.LinkGlobal, result.ShortName((&sample.Frame{Function: place.Name}).Name())
