@@ -60,6 +60,13 @@ func BenchmarkBatches(b *testing.B) {
 	}
 }
 
+func BenchmarkRoute(b *testing.B) {
+	var r Router
+	for b.Loop() {
+		r.Route()
+	}
+}
+
 func BenchmarkTiny(b *testing.B) {
 	names := make([]string, 10)
 	for b.Loop() {

@@ -102,6 +102,18 @@ func Batches(n int) {
 	}
 }
 
+// A Router leaves each request's path in a pooled context.
+type Router struct{ contexts sync.Pool }
+
+func (r *Router) Route() {
+	context, _ := r.contexts.Get().(*Node)
+	if context == nil {
+		context = new(Node)
+	}
+	context.Next = &Node{} // life: scratch result=0
+	r.contexts.Put(context)
+}
+
 // Half returns every other node.
 func Half(n int) (head *Node) {
 	for i := range n {

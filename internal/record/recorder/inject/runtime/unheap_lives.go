@@ -19,8 +19,8 @@ type unheapOrigin struct {
 	typ  *_type
 	site *unheapSite // nil for a type alone
 	tiny uintptr     // the size that it asked for, if that was tiny
-	// isGroups is set for a map's storage, and isPools for the list of all pools.
-	isGroups, isPools bool
+	// isGroups is set for a map's storage, isPool for a pool's, and isPools for the list of all pools.
+	isGroups, isPool, isPools bool
 
 	unheapTally
 	cohorts [2]unheapCohort // by the parity of their op
@@ -182,7 +182,7 @@ func unheapOriginOf(e *unheapEntry, typ *_type) *unheapOrigin {
 		o.hash, o.id, o.typ = hash, *id, typ
 		if typ != nil {
 			name := stringslite.TrimPrefix(toRType(typ).string(), "noalg.")
-			o.isGroups, o.isPools = stringslite.HasPrefix(name, "map.group["), name == "*sync.Pool"
+			o.isGroups, o.isPool, o.isPools = stringslite.HasPrefix(name, "map.group["), name == "sync.poolLocal", name == "*sync.Pool"
 		}
 		if e != nil {
 			o.site = unheapSiteOf(e)

@@ -286,7 +286,7 @@ func (w *unheapWalker) reach(p, slot uintptr) {
 		}
 		if o.isPools && !w.results {
 			w.pools.add(next)
-		} else if !s.spanclass.noscan() {
+		} else if !s.spanclass.noscan() && !(o.isPool && w.results) { // what was put back is no result
 			w.queue.add(next)
 		}
 	}
