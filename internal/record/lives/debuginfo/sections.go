@@ -6,6 +6,7 @@ import (
 	"debug/macho"
 	"debug/pe"
 	"encoding/binary"
+	"os"
 )
 
 // sections has what package dwarf reads, and the lists of locations, which it does not.
@@ -18,23 +19,25 @@ type sections struct {
 }
 
 func readSections(path string) (s sections, err error) {
-	if f, err := elf.Open(path); err == nil {
-		defer f.Close()
+	file, err := os.Open(path)
+	if err != nil {
+		return s, err
+	}
+	defer file.Close()
+	if f, err := elf.NewFile(file); err == nil {
 		s.lists4, s.lists5 = content(f.Section(".debug_loc")), content(f.Section(".debug_loclists"))
 		s.data, err = f.DWARF()
 		return s, err
 	}
-	if f, err := macho.Open(path); err == nil {
-		defer f.Close()
+	if f, err := macho.NewFile(file); err == nil {
 		s.lists4, s.lists5 = content(f.Section("__debug_loc")), content(f.Section("__debug_loclists"))
 		s.data, err = f.DWARF()
 		return s, err
 	}
-	f, err := pe.Open(path)
+	f, err := pe.NewFile(file)
 	if err != nil {
 		return s, err
 	}
-	defer f.Close()
 	s.lists4, s.lists5 = content(f.Section(".debug_loc")), content(f.Section(".debug_loclists"))
 	s.data, err = f.DWARF()
 	return s, err
