@@ -142,8 +142,6 @@ func (g LeakGate) leaks(w *result.Workload, before *Retention) (leaks []*result.
 			l.Outcome, l.Note = result.LeakUnknown, before.Unknown
 		case wasUnknown:
 			l.Outcome, l.Note = result.LeakUnknown, earlierSide+"the site's life is not known"
-		case w.Kind == result.AllocsPerRun:
-			l.Outcome, l.Note = result.LeakUnknown, "AllocsPerRun cannot run on to tell a leak from a cache; write a benchmark"
 		default:
 			l.Outcome = result.LeakNew
 		}

@@ -24,10 +24,6 @@ func TestLeaks(t *testing.T) {
 	}
 	other := grows("G b", "m.other")
 	other.Type, other.Cause = "[]int", result.AppendGrowth
-	counted := of(grows("F a", "m.all"))
-	counted.Workloads[0].Kind = result.AllocsPerRun
-	countedBefore := of(kept("F a"))
-	countedBefore.Workloads[0].Kind = result.AllocsPerRun
 	old := rt.Result(rt.Workload("BenchmarkA", 1000, site("F a")))
 
 	for _, c := range []struct {
@@ -61,7 +57,6 @@ func TestLeaks(t *testing.T) {
 		{name: "not reached before", before: of(site("F a")), after: of(grows("G a", "m.all")), want: "unknown G a, not judged"},
 		{name: "not reached now", before: of(grows("F a", "m.all")), after: of(site("F a")), want: "unknown F a, not judged"},
 		{name: "never reached", before: of(site("F a")), after: of(site("F a")), want: "not judged"},
-		{name: "AllocsPerRun", before: countedBefore, after: counted, want: "unknown F a, not judged"},
 		{name: "goroutines", before: of(), after: waiting("m.F"), want: "new m.F: goroutine in m.F"},
 		{name: "goroutines renamed", before: waiting("m.F"), after: waiting("m.G"), want: "same m.G: goroutine in m.G"},
 	} {

@@ -71,12 +71,9 @@ func (b *Build) followLives(ctx context.Context, pkg *gotool.Package, opts Optio
 	again := opts.Options
 	// A workload that hangs there must not cost the whole of the user's limit.
 	again.Lives, again.Benchtime, again.Timeout = b.usersPrefixes(pkg), "", min(cmp.Or(opts.Timeout, 1<<62), time.Minute+20*longest)
-	if opts.recheck {
-		plans = apart(plans)
-	}
 	for pass, plan := range plans {
 		plan.Recheck = opts.recheck
-		runs, err := pass.record(ctx, link.Binary, again, plan)
+		runs, err := pass.recordAll(ctx, link.Binary, again, plan)
 		if err != nil {
 			why = err.Error()
 		}

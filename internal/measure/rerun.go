@@ -2,6 +2,7 @@ package measure
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"strings"
 
@@ -14,8 +15,6 @@ import (
 type rerun struct {
 	benchmarks bool
 	procs      int
-	// alone is the workload's name, if it has the process to itself.
-	alone string
 }
 
 // planFor has a second run repeat a workload. ops is for a benchmark.
@@ -35,19 +34,6 @@ func planFor(plans map[rerun]recorder.Plan, t *tallied, all []*tallied, ops int)
 	plans[pass].Ops[name] = ops
 }
 
-// apart gives each workload a process, so that what one leaves behind takes none
-// of the next one's time and room.
-func apart(plans map[rerun]recorder.Plan) map[rerun]recorder.Plan {
-	each := map[rerun]recorder.Plan{}
-	for pass, plan := range plans {
-		for name, ops := range plan.Ops {
-			pass.alone = name
-			each[pass] = recorder.Plan{Only: true, Ops: map[string]int{name: ops}}
-		}
-	}
-	return each
-}
-
 // record runs the process quietly.
 func (pass rerun) record(ctx context.Context, bin workload.Binary, opts workload.Options, plan recorder.Plan) ([]*workload.Run, error) {
 	if opts.Verbose, opts.Started = nil, nil; pass.benchmarks {
@@ -56,4 +42,20 @@ func (pass rerun) record(ctx context.Context, bin workload.Binary, opts workload
 		opts.Bench = ""
 	}
 	return workload.Record(ctx, bin, opts, pass.procs, plan)
+}
+
+// recordAll goes on in new processes, since one ends after a workload that may leave much behind.
+func (pass rerun) recordAll(ctx context.Context, bin workload.Binary, opts workload.Options, plan recorder.Plan) (all []*workload.Run, err error) {
+	for plan.Ops = maps.Clone(plan.Ops); len(plan.Ops) > 0 && err == nil; {
+		var runs []*workload.Run
+		runs, err = pass.record(ctx, bin, opts, plan)
+		before := len(plan.Ops)
+		for _, run := range runs {
+			delete(plan.Ops, run.Name)
+		}
+		if all = append(all, runs...); len(plan.Ops) == before {
+			break
+		}
+	}
+	return all, err
 }

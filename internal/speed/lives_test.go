@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/unheap/unheap/internal/result"
 )
 
 var modules = flag.String("modules", "", "`folders` of modules for BenchmarkLives, with commas between them")
@@ -17,14 +19,16 @@ func BenchmarkLives(b *testing.B) {
 	unheap := buildUnheap(b)
 	measure := func(dir, pkg string) func(*testing.B) {
 		return func(b *testing.B) {
-			execute(b, dir, unheap, "-benchtime=10x", pkg)
+			execute(b, dir, unheap, "-benchtime=1x", pkg)
 			var with, without best
+			saved := filepath.Join(b.TempDir(), "result.json")
 			for b.Loop() {
-				without.add(execute(b, dir, unheap, "-lifetimes=false", pkg).seconds)
-				with.add(execute(b, dir, unheap, pkg).seconds)
+				without.add(execute(b, dir, unheap, "-o", saved, "-lifetimes=false", pkg).seconds)
+				with.add(execute(b, dir, unheap, "-o", saved, pkg).seconds)
 			}
 			b.ReportMetric(0, "ns/op")
 			b.ReportMetric(float64(with), "lives-s")
+			b.ReportMetric(100*shareWithLife(b, saved), "with-life-%")
 			b.ReportMetric(float64(with/without), "time-ratio")
 		}
 	}
@@ -32,6 +36,21 @@ func BenchmarkLives(b *testing.B) {
 	for dir := range strings.FieldsFuncSeq(*modules, func(r rune) bool { return r == ',' }) {
 		b.Run(filepath.Base(dir), measure(dir, "."))
 	}
+}
+
+// shareWithLife returns the share of a result's steady allocations whose site has a life.
+func shareWithLife(b *testing.B, file string) float64 {
+	r, err := result.Load(file)
+	if err != nil {
+		b.Fatal(err)
+	}
+	var all, known float64
+	for _, w := range r.Workloads {
+		if all += w.SteadyAllocsPerOp; w.Lives.Measured() {
+			known += w.SteadyAllocsPerOp - w.Lives.UnknownAllocsPerOp
+		}
+	}
+	return known / all
 }
 
 // BenchmarkLargeHeap runs a program that ends with 1 GB of small objects alive, with

@@ -20,10 +20,17 @@ const (
 	smallestStep, rareStep = 4 << 10, 0.01
 )
 
-// series leaves out the first tenth of the run, if it can spare that.
+// series leaves out the first tenth of the run, if it can spare that. In a program, whose
+// start-up may dwarf the rest, the run begins just before the first object.
 func (s *study) series(at func(*sample.Checkpoint) point) (points series) {
 	for _, c := range s.Checkpoints {
 		points = append(points, at(c))
+	}
+	if first := slices.IndexFunc(points, func(p point) bool { return p.objects > 0 }); s.program && first > 0 {
+		points = points[first-1:]
+		for i := range slices.Backward(points) {
+			points[i].time -= points[0].time
+		}
 	}
 	for len(points) > fewestPoints && points[0].time < points[len(points)-1].time/10 {
 		points = points[1:]
@@ -69,7 +76,8 @@ func (s series) growth(earlier float64) growth {
 	g := growth{objects: (last.objects - early.objects) / (last.time - early.time), bytes: (last.bytes - early.bytes) / (last.time - early.time)}
 	if g.inSteps = g.objects == 0 || last.bytes/last.objects >= smallestStep && g.objects < rareStep; g.inSteps {
 		g.bytes = min(g.bytes, last.bytes/last.time)
-	} else if last.bytes-late.bytes < 0.4*g.bytes*(last.time-late.time) && last.objects >= float64(2*len(s)) {
+	} else if before := s[len(s)-2]; last.objects >= float64(2*len(s)) &&
+		(last.bytes-late.bytes < 0.4*g.bytes*(last.time-late.time) || last.bytes <= before.bytes && last.time-before.time > last.time/10) {
 		return growth{}
 	}
 	return g

@@ -240,12 +240,24 @@ func (s *study) pinned(c *sample.Checkpoint, origins []*sample.Origin) *float64 
 	return new(uncovered / all)
 }
 
+// lengthFollows reports whether the next word belongs to the same slice or string. In a
+// frame the compiler may keep their parts anywhere.
+func (s *study) lengthFollows(root *sample.Way, place debuginfo.Place) bool {
+	if root.Kind != sample.InFrame {
+		return true
+	}
+	word, next := s.Tables().WordSize(), *root
+	next.Offset -= uint64(word)
+	after, ok := s.place(&next)
+	return ok && after.Name == place.Name && after.Offset == place.Offset+word
+}
+
 func (s *study) resolve(r sample.Reference) sample.Reference {
 	if r.Root == nil {
 		return r
 	}
 	if place, ok := s.place(r.Root); ok {
-		if _, leaf := place.Fields(); debuginfo.ElemSize(leaf) > 0 {
+		if _, leaf := place.Fields(); debuginfo.ElemSize(leaf) > 0 && s.lengthFollows(r.Root, place) {
 			r.Length *= debuginfo.ElemSize(leaf)
 			return r
 		}

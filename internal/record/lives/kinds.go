@@ -1,6 +1,7 @@
 package lives
 
 import (
+	"math"
 	"slices"
 
 	"github.com/unheap/unheap/internal/record/sample"
@@ -106,7 +107,9 @@ func (s *study) overOps(site *result.Site, origins []*sample.Origin) *result.Lif
 		objects.Growing, objects.Kept, bytes.Growing, bytes.Kept = objects.Kept, 0, bytes.Kept, 0
 		life.RetainedBytesPerOp = growth.bytes * ops / float64(s.n)
 	}
-	life.Shares, life.ByteShares = objects, &bytes
+	if life.Shares, life.ByteShares = objects, &bytes; objects.Op == 0 {
+		life.MaxAlive = min(life.MaxAlive, s.mostInOp(origins))
+	}
 	if life.Shares.Growing+life.Shares.Kept > 0 {
 		held := s.end
 		if len(holdings(held, origins)) == 0 {
@@ -118,6 +121,16 @@ func (s *study) overOps(site *result.Site, origins []*sample.Origin) *result.Lif
 		}
 	}
 	return life
+}
+
+// mostInOp returns the origins' part of the most that their expressions made in an op.
+// Other sites may have the rest, for another reason.
+func (s *study) mostInOp(origins []*sample.Origin) int64 {
+	most := 0.0
+	for _, o := range origins {
+		most += float64(o.Most) * ratio(o.Stack.Count, s.madeAt[o.Site])
+	}
+	return max(int64(math.Ceil(most-1e-6)), 1)
 }
 
 // alwaysAged tells objects that are kept from those that a busy goroutine had not yet dropped.
@@ -143,10 +156,11 @@ func setKept(shares *result.ByLife, kept float64) {
 // overProgram has no ops to go by. Its clock is the bytes that the program has allocated.
 func (s *study) overProgram(site *result.Site, origins []*sample.Origin) *result.Life {
 	life, decided := new(result.Life), true
-	made := made(origins).Allocs
+	made, madeBytes := made(origins).Allocs, made(origins).Bytes
 	for _, o := range origins {
 		life.MaxAlive, decided = max(life.MaxAlive, o.Peak, 1), decided && o.Asked > 0
 	}
+	life.MaxAlive = min(life.MaxAlive, made) // other sites may share the expression
 	// The variables of main are gone when it has returned, but were there until then.
 	last := s.end
 	if n := len(s.Checkpoints); last.Last && n > 2 {
@@ -172,13 +186,15 @@ func (s *study) overProgram(site *result.Site, origins []*sample.Origin) *result
 		share = min(share*ratio(s.end.Allocated, last.Allocated), 1) // it went on
 	}
 	switch recent := end.Objects - end.Aged; {
-	case growth.bytes > 0 && site.Cause != result.Runtime && !s.inPool(last, origins):
+	case growth.bytes > 0 && (site.Cause != result.Runtime || end.Objects >= 100) && !s.inPool(last, origins):
 		// An array that replaces a smaller one stands for that one too.
 		if life.Shares.Growing = share; s.replacesArrays(origins) {
 			life.Shares.Growing = 1
 		}
 	case 2*end.Objects >= life.MaxAlive && recent > mostScratch && s.outlasts(last, origins):
 		life.Shares.Kept = 1 // a cache, whose new objects push out old ones
+	case end.Aged > 0 && s.replacesArrays(origins) && 6*end.Bytes >= madeBytes:
+		life.Shares.Kept = 1
 	case end.Aged > 0 || share > 0.5:
 		life.Shares.Kept = share
 	}
@@ -187,7 +203,7 @@ func (s *study) overProgram(site *result.Site, origins []*sample.Origin) *result
 		return nil
 	}
 	if life.AtPeak = s.aliveAt(s.peak, origins); s.end.Last {
-		life.AtEnd = s.aliveAt(s.end, origins)
+		life.AtEnd = s.aliveAt(last, origins)
 	}
 	if rest < 1 {
 		life.Holders, life.PinnedShare = s.holders(last, origins), s.pinned(last, origins)

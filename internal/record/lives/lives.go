@@ -30,10 +30,12 @@ type study struct {
 	*Binary
 	*sample.Lives
 	// n is the ops as the workload counts them, which Ops need not be.
-	n int
+	n       int
+	program bool
 	// end is the last checkpoint, and peak the one with the most bytes.
 	end, peak *sample.Checkpoint
 	growths   map[*sample.Origin][]*sample.Growth
+	madeAt    map[uint64]int64 // by Origin.Site
 	paths     map[*sample.Way][]result.Link
 }
 
@@ -48,9 +50,15 @@ func (b *Binary) Fill(w *result.Workload, stacks map[*result.Site][]*sample.Stac
 		w.Lives = &result.Lives{Missing: "it ended too soon for a look at its heap"}
 		return
 	}
-	s := &study{Binary: b, Lives: followed.Lives, n: followed.N, growths: map[*sample.Origin][]*sample.Growth{}, paths: map[*sample.Way][]result.Link{}}
+	s := &study{Binary: b, Lives: followed.Lives, n: followed.N, program: !w.Kind.HasOps(), growths: map[*sample.Origin][]*sample.Growth{}, paths: map[*sample.Way][]result.Link{}}
 	s.end = s.Checkpoints[len(s.Checkpoints)-1]
 	s.peak = slices.MaxFunc(s.Checkpoints, func(a, b *sample.Checkpoint) int { return cmp.Compare(a.Bytes, b.Bytes) })
+	s.madeAt = map[uint64]int64{}
+	for _, o := range s.Origins {
+		if o.Stack != nil {
+			s.madeAt[o.Site] += o.Stack.Count
+		}
+	}
 	for i, g := range s.Growths {
 		for _, array := range g.Arrays {
 			s.growths[array.Origin] = append(s.growths[array.Origin], &s.Growths[i])
@@ -182,6 +190,15 @@ func (s *study) sum(w *result.Workload) {
 		retained += life.RetainedBytesPerOp
 		add(total.AtEnd, life.AtEnd)
 		add(total.AtPeak, life.AtPeak)
+	}
+	if end, peak := total.AtEnd, total.AtPeak; end != nil && end.Bytes > peak.Bytes {
+		// With the variables of main, the end is larger than any one walk.
+		for _, site := range w.Sites {
+			if site.Life != nil {
+				site.Life.AtPeak = site.Life.AtEnd
+			}
+		}
+		*peak = *end
 	}
 	if w.Kind.HasOps() {
 		total.Ops, w.RetainedBytesPerOp = s.n, &retained

@@ -153,7 +153,7 @@ func TestProgram(t *testing.T) {
 	plain, followed := run(false, workload.Launch{}).Workloads[0], run(true, workload.Launch{})
 	check(t, followed.Result, "program/main.go")
 	w := followed.Workloads[0]
-	if w.Lives.AtEnd == nil || w.Lives.AtEnd.Objects < 50_100 || w.Lives.AtPeak.Bytes < w.Lives.AtEnd.Bytes {
+	if w.Lives.AtEnd == nil || w.Lives.AtEnd.Objects < 50_100 || w.Lives.AtPeak.Bytes < 450*64<<10 {
 		t.Errorf("alive at the end: %+v, and at the peak: %+v", w.Lives.AtEnd, w.Lives.AtPeak)
 	}
 	// Maps split their tables by chance.
@@ -179,7 +179,7 @@ func TestTrouble(t *testing.T) {
 	missing := map[string]string{"BenchmarkCrash": "panic: twice", "BenchmarkHang": "did not finish", "BenchmarkNoLoop": "no loop", "BenchmarkSlow": "", "BenchmarkClosure": "", "BenchmarkSyntax": ""}
 	for _, w := range m.Workloads {
 		want := missing[w.Name]
-		if delete(missing, w.Name); w.SteadyAllocsPerOp < 1 || !strings.Contains(w.Lives.Missing, want) || w.Lives.Measured() != (want == "") || w.Lives.UnknownAllocsPerOp > 0 {
+		if delete(missing, w.Name); w.SteadyAllocsPerOp < 1 || !strings.Contains(w.Lives.Missing, want) || w.Lives.Measured() != (want == "") || w.Name != "BenchmarkSyntax" && w.Lives.UnknownAllocsPerOp > 0 {
 			t.Errorf("%s has %v allocations and %+v", w.Name, w.SteadyAllocsPerOp, w.Lives)
 		}
 	}

@@ -22,7 +22,7 @@ var livesHooks = []hook{
 	{pkg: "testing", function: "(*B).RunParallel", anchor: "var wg", code: "if runtime.UnheapFollowsLives() { grain = 1 }"},
 	{pkg: "testing", function: "AllocsPerRun", anchor: readStats, ahead: true, code: "unheapCall.beginLives()"},
 	{pkg: "testing", function: "AllocsPerRun", anchor: "f()", nth: 1, code: "unheapCall.markOp(f)"},
-	{pkg: "testing", function: "AllocsPerRun", anchor: readStats, nth: 1, ahead: true, code: "unheapCall.endLives(f)"},
+	{pkg: "testing", function: "AllocsPerRun", anchor: readStats, nth: 1, ahead: true, code: "runs = unheapCall.endLives(f, runs)"},
 }
 
 // FollowLives returns the setting that has a patched binary follow lives. The names of

@@ -126,9 +126,9 @@ func (r *report) alive(w *result.Workload) {
 	amount := func(a *result.Alive) string {
 		return result.Size(a.Bytes) + " in " + phrase.Count(int(a.Objects), "object")
 	}
-	text := amount(w.Lives.AtPeak) + " at the peak; the end was not seen"
+	text := "at least " + amount(w.Lives.AtPeak) + " at the peak; the end was not seen"
 	if end := w.Lives.AtEnd; end != nil {
-		text = amount(w.Lives.AtPeak) + " at the peak, " + amount(end) + " at the end"
+		text = "at least " + amount(w.Lives.AtPeak) + " at the peak, " + amount(end) + " at the end"
 	}
 	rows := holdings(w, func(l *result.Life) bool { return !l.Grows() && (l.AtPeak != nil || l.AtEnd != nil) }, func(l *result.Life) holding { return programHolding(w, l) })
 	shown := rows

@@ -78,6 +78,9 @@ func (t *Tables) address(b []byte) uint64 {
 	return t.order.Uint64(b)
 }
 
+// WordSize returns the size of a pointer.
+func (t *Tables) WordSize() int64 { return int64(t.addressSize) }
+
 // Linked turns an address of a process into one of the binary, given a symbol
 // in the same section. It returns 0, where nothing is, if the binary lacks that symbol.
 func (t *Tables) Linked(address uint64, anchor sample.Symbol) uint64 {

@@ -209,6 +209,19 @@ func BenchmarkForget(b *testing.B) {
 	}
 }
 
+// These come after benchmarks that leak.
+func BenchmarkUnrolled(b *testing.B) {
+	ring := make([]*Node, 2000)
+	for i := 0; i < b.N; i += 4 {
+		Unrolled(ring, i/4)
+	}
+}
+
+func TestFilled(t *testing.T) {
+	cache, i := map[int]*Node{}, 0
+	testing.AllocsPerRun(100, func() { Filled(cache, i); i++ })
+}
+
 func BenchmarkLimiter(b *testing.B) {
 	l := &Limiter{events: map[string][]time.Time{}}
 	for i := range b.N {

@@ -53,6 +53,15 @@ func (c *Large) Put(i int) {
 	c.nodes[i%len(c.nodes)] = &Node{} // life: kept max_alive=5000
 }
 
+func Unrolled(ring []*Node, i int) {
+	ring[i%len(ring)] = &Node{} // life: kept max_alive=2000
+}
+
+func Filled(cache map[int]*Node, i int) {
+	node := &Node{} // life: kept max_alive=500
+	cache[i%500] = node
+}
+
 var batch []*Node
 
 func Batch() {

@@ -48,6 +48,8 @@ type unheapOpsState struct {
 	births, lastBirths     uintptr
 	markPC                 uintptr
 
+	smallest, gained uintptr
+
 	// paces holds the nanoseconds that an op took in the latest stretches without a walk,
 	// the last of which began at resumed.
 	paces     [3]int64
@@ -229,6 +231,10 @@ func (s *unheapOpsState) takeCheckpoint() {
 		}
 	}
 	s.goroutines.now = unheapReportCensus(false)
+	if s.smallest == 0 || unheapCensusBytes < s.smallest {
+		s.smallest = unheapCensusBytes
+	}
+	s.gained = unheapCensusBytes - s.smallest
 	if l.ops <= s.aim/5*2 {
 		for _, site := range l.sites.items[1:] {
 			site.agedEarly = site.aged
@@ -241,8 +247,8 @@ func (s *unheapOpsState) takeCheckpoint() {
 }
 
 // UnheapRound returns how many ops the round marked, the nanoseconds that one takes when the
-// machine is not busy, whether anything seemed to pile up, and how many bytes were alive
-// at the last walk, with the stacks.
+// machine is not busy, whether anything seemed to pile up, and how many more bytes were
+// alive at the last checkpoint than at the workload's smallest, with the stacks.
 func UnheapRound() (marks int, pace float64, grows bool, bytes uint64) {
 	s := &unheapOps
 	unheapStopped(func() {
@@ -251,7 +257,7 @@ func UnheapRound() (marks int, pace float64, grows bool, bytes uint64) {
 			grows = grows || site.aged > site.agedEarly+site.agedEarly/4
 		}
 	})
-	return int(unheapLives.ops), float64(min(s.paces[0], s.paces[1], s.paces[2])), grows, uint64(unheapCensusBytes)
+	return int(unheapLives.ops), float64(min(s.paces[0], s.paces[1], s.paces[2])), grows, uint64(s.gained)
 }
 
 // unheapOpBirth hears of an object that is about to be made while the timer runs,

@@ -17,11 +17,13 @@ const (
 var unheapProgram struct {
 	began, spent, cost int64  // in nanoseconds
 	walked             uint64 // the size of the heap that cost that much
-	// The next checkpoint is due when so many bytes have been allocated in all, or
-	// have survived a collection.
-	dueAllocated, dueMarked uint64
-	largest                 uintptr // the most that was alive at one
-	listing                 bool
+	// The next checkpoint, and the next look for a new peak, are due when so many bytes
+	// have been allocated in all. The last walk came at looked, and found alive,
+	// and the last that was worth a report came at reported.
+	dueAllocated, dueLook, looked, reported uint64
+	alive                                   uintptr
+	largest                                 uintptr // the most that a walk has found
+	rising, listing                         bool
 	// busy is set while a goroutine decides on a walk, or takes one.
 	busy atomic.Uint32
 	// tiny holds, for each P, how full the block of tiny objects would be.
@@ -32,7 +34,7 @@ func unheapFollowProgram() {
 	defer UnheapWorkFor(UnheapWorkFor(UnheapItself))
 	p := &unheapProgram
 	p.began, p.listing, unheapLives.ops = nanotime(), true, 1
-	p.dueAllocated = 16 << 10
+	p.dueAllocated, p.dueLook = 16<<10, 16<<10
 	unheapBeforeDeath(unheapLastCensus, 0)
 }
 
@@ -55,15 +57,15 @@ func unheapPackTiny(mp *m, size uintptr) {
 // to be made, and reports whether to look at its content.
 func unheapProgramBirth(site *unheapSite, nth uint64, mayStop bool) bool {
 	p := &unheapProgram
-	if !mayStop {
+	if !mayStop || p.dueAllocated == ^uint64(0) {
 		return p.listing
 	}
-	due := unheapAllocated() >= p.dueAllocated || gcController.heapMarked > p.dueMarked
+	due := unheapAllocated() >= p.dueAllocated
 	// A program's collections stay where they were, so the list ends before each.
 	full := p.listing && (len(unheapContents.objects.items) >= unheapAmpleContents || unheapCollectionDue())
 	// Ask at a stack's 3rd, 9th, 33rd... object.
 	asks := site.peak <= 2 && site.asked < unheapMaxAsks && nth > 2 && (nth-1)&(nth-2) == 0 && (nth-1)&0xaaaaaaaaaaaaaaaa != 0
-	if (due || full || asks) && p.busy.CompareAndSwap(0, 1) {
+	if (due || full || asks || unheapAllocated() >= p.dueLook) && p.busy.CompareAndSwap(0, 1) {
 		unheapProgramCensus(site, due, full, asks)
 		p.busy.Store(0)
 	}
@@ -81,10 +83,11 @@ func unheapProgramCensus(site *unheapSite, due, full, asks bool) {
 	p := &unheapProgram
 	start, heap, work := nanotime(), gcController.heapLive.Load(), unheapWalk.work
 	cost := float64(p.cost) * float64(heap) / float64(max(p.walked, 1))
-	// A checkpoint may run up a debt, or a large heap would never be seen.
-	if budget := unheapFreeTime + (start-p.began-p.spent)/unheapTimeShare; p.spent > budget || !due && p.spent+int64(cost) > budget/2 {
-		if due {
-			p.dueAllocated, p.dueMarked = unheapAllocated()+unheapAllocated()/32, gcController.heapMarked
+	// A checkpoint may run up a debt, or a large heap would never be seen. Half of
+	// the budget is saved for those, and for the way up to a peak.
+	if budget := unheapFreeTime + (start-p.began-p.spent)/unheapTimeShare; p.spent > budget || !due && p.spent+int64(cost) > budget/2 && (!p.rising || p.spent+int64(cost) > budget) {
+		if p.dueLook = unheapAllocated() + unheapAllocated()/32; due {
+			p.dueAllocated = p.dueLook
 		}
 		if full {
 			unheapStopped(func() { unheapContents.reset(); p.listing = false })
@@ -113,21 +116,27 @@ func unheapLookAtProgram(checkpoint, last bool) {
 	if checkpoint {
 		l.op, l.ops = l.op+1, l.ops+1
 	}
-	unheapWalk.census(checkpoint, "", nil)
+	unheapWalk.census(true, "", nil)
 	for _, site := range l.sites.items[1:] {
 		site.peak = max(site.peak, site.young)
 	}
-	if checkpoint {
+	alive, all := unheapWalk.bytes, unheapAllocated()
+	if checkpoint || alive > p.largest+p.largest/64 || all > p.reported+p.reported/32 {
 		unheapReportCensus(last)
 		unheapReportOrigins()
-		// While the heap is at its largest, and there is time, look more often.
-		step := unheapAllocated() / 4
-		if p.largest = max(p.largest, unheapCensusBytes); p.largest == unheapCensusBytes && p.spent < unheapFreeTime/2 {
-			step /= 2
-		}
-		p.dueAllocated = unheapAllocated() + max(step, 16<<10)
-		p.dueMarked = max(p.dueMarked, gcController.heapMarked+gcController.heapMarked/8)
+		p.largest, p.reported = max(p.largest, alive), all
 	}
+	if checkpoint {
+		p.dueAllocated = all + max(all/4, 16<<10)
+	}
+	// While much of what is allocated stays alive, a peak may be near.
+	step := max(uint64(alive)/2, all/256)
+	if p.rising = alive > p.alive && uint64(alive-p.alive) > (all-p.looked)/4; p.rising {
+		// Objects that are dear to walk get larger steps.
+		step = uint64(max(alive, p.largest)) / 24
+		step = max(step, min(uint64(p.cost), 6*step))
+	}
+	p.dueLook, p.looked, p.alive = all+max(step, 16<<10), all, alive
 }
 
 // unheapLastCensus sees what is alive as the program ends.
@@ -140,7 +149,7 @@ func unheapLastCensus() {
 			unheapLookAtProgram(true, true)
 			unheapContents.report(true)
 			unheapContents.reset()
-			p.dueAllocated, p.dueMarked, p.listing = ^uint64(0), ^uint64(0), false
+			p.dueAllocated, p.dueLook, p.listing = ^uint64(0), ^uint64(0), false
 		}
 	})
 }

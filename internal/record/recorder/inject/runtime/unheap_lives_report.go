@@ -137,7 +137,7 @@ func UnheapReportLives() {
 	unheapStopped(func() {
 		unheapReportOrigins()
 		unheapOps.aim, unheapOps.inOp, unheapOps.pending = 0, false, false
-		unheapOps.checkpoint = ^uint32(0)
+		unheapOps.checkpoint, unheapOps.smallest, unheapOps.gained = ^uint32(0), 0, 0
 		unheapContents.reset()
 	})
 }

@@ -324,7 +324,7 @@ func (w *unheapWalker) count(o *unheapOrigin, cell *unheapCell, size uintptr, wa
 		o.seen.aged++
 		o.seen.agedBytes += size
 	}
-	if aged := age >= 2 || l.program; w.holders && age > 0 {
+	if aged := age >= 2 || l.program; w.holders && (aged || age > 0) {
 		unheapWays.hold(o.id, way, size, aged)
 		if aged && size >= unheapSmallestSample && o.seen.sampled < unheapSamples {
 			o.seen.sampled++

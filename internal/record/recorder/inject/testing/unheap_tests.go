@@ -9,6 +9,7 @@ import (
 	"runtime"
 	"strconv"
 	"sync/atomic"
+	"time"
 )
 
 var (
@@ -105,6 +106,7 @@ type unheapAllocs struct {
 	done     int
 	measured bool
 	finished bool
+	began    time.Time // in the pass that follows lives
 }
 
 // begin sets the test's own window aside.

@@ -3,6 +3,7 @@ package main
 
 import (
 	"os"
+	"runtime"
 	"strconv"
 	"time"
 )
@@ -28,8 +29,20 @@ func temporary(n int) {
 	}
 }
 
+// burst is the program's peak.
+func burst() {
+	var blocks [][]byte
+	for range 500 {
+		block := make([]byte, 64<<10) // life: op
+		blocks = append(blocks, block)
+	}
+	runtime.KeepAlive(blocks)
+}
+
 func wait(never chan int) {
-	<-never // waits: chan receive
+	buffer := make([]byte, len(os.Args)<<10) // life: growing pinned=0
+	<-never                                  // waits: chan receive
+	_, _ = os.Stdout.Write(buffer)
 }
 
 func main() {
@@ -37,6 +50,7 @@ func main() {
 	for i := range table {
 		table[i] = &item{} // life: kept max_alive=10000 held_by=goroutine in main.main → table
 	}
+	burst()
 	var local []*item
 	never := make(chan int)
 	for i := range 50_000 {
