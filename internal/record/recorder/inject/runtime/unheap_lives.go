@@ -24,8 +24,9 @@ type unheapOrigin struct {
 
 	unheapTally
 	cohorts [2]unheapCohort // by the parity of their op
-	// seen is what the latest walk found. An aged object has outlived a later op.
-	seen struct{ alive, bytes, aged, agedBytes, sampled uintptr }
+	// seen is what the latest walk found. An aged object has outlived a later op, and
+	// holding is one more than the index of the one that was last added to.
+	seen struct{ alive, bytes, aged, agedBytes, sampled, holding uintptr }
 }
 
 // An unheapTally counts the objects of watched ops, and what became of some.

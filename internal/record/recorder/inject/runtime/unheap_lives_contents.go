@@ -118,7 +118,7 @@ func (c *unheapContentList) report(over bool) {
 			w.numbers(uintptr(object.origin), uintptr(origin.site.id), object.at, object.size, written, object.old, object.length, object.elemSize)
 			w.number(uint64(memhash(unsafe.Pointer(object.at), object.size, written)))
 			w.numbers(unheapEntries(origin, content), memhash(unsafe.Pointer(object.at), 0, min(written, 4))&0xffff)
-			w.flag(!over && cell.mark&^(unheapMarkUnit-1) == unheapWalk.mark)
+			w.flag(!over && unheapWalk.reached(cell))
 		}
 		w.number(0)
 	})

@@ -30,19 +30,25 @@ func (l *unheapLock) unlock() {
 type unheapList[T any] struct{ items []T }
 
 func (l *unheapList[T]) add(item T) *T {
-	n, size := len(l.items), unsafe.Sizeof(item)
+	n := len(l.items)
 	if n == cap(l.items) {
-		room := max(2*n, 1024)
-		grown := unsafe.Slice((*T)(unheapReserve(uintptr(room)*size)), room)[:n]
-		if n > 0 {
-			memmove(unsafe.Pointer(&grown[0]), unsafe.Pointer(&l.items[0]), uintptr(n)*size)
-			sysFreeOS(unsafe.Pointer(&l.items[0]), uintptr(n)*size)
-		}
-		l.items = grown
+		l.resize(n + 1)
 	}
 	l.items = l.items[:n+1]
 	l.items[n] = item
 	return &l.items[n]
+}
+
+func (l *unheapList[T]) resize(n int) {
+	if old := l.items; n > cap(old) {
+		size, room := unsafe.Sizeof(old[0]), max(n, 2*cap(old), 1024)
+		l.items = unsafe.Slice((*T)(unheapReserve(uintptr(room)*size)), room)
+		if cap(old) > 0 {
+			memmove(unsafe.Pointer(&l.items[0]), unsafe.Pointer(unsafe.SliceData(old)), uintptr(len(old))*size)
+			sysFreeOS(unsafe.Pointer(unsafe.SliceData(old)), uintptr(cap(old))*size)
+		}
+	}
+	l.items = l.items[:n]
 }
 
 func (l *unheapList[T]) clear() { l.items = l.items[:0] }

@@ -172,9 +172,9 @@ func (s *unheapOpsState) beginOp() {
 func (s *unheapOpsState) endOp() {
 	if w := &unheapWalk; len(s.roots.items) > 0 {
 		w.begin(true, false)
-		w.stack, w.rooted = stack{}, false
+		w.stack = stack{}
 		for _, p := range s.roots.items {
-			w.reach(p, 0)
+			w.next.add(unheapPointer{to: p})
 		}
 		w.drain()
 		s.roots.clear()
@@ -339,7 +339,6 @@ func (s *unheapOpsState) returned(results any, variables []any) {
 			s.resultsMark = w.mark
 		}
 		w.enter(getg().m.curg)
-		w.rooted = true
 		w.variable("", results)
 		for _, v := range variables {
 			w.variable("", v)
@@ -349,9 +348,9 @@ func (s *unheapOpsState) returned(results any, variables []any) {
 }
 
 // noteRoot hears of a pointer from a call's results or arguments into the heap.
-func (s *unheapOpsState) noteRoot(span *mspan, p uintptr) {
+func (s *unheapOpsState) noteRoot(cell *unheapCell, p uintptr) {
 	w, roots := &unheapWalk, s.roots.items
-	if w.cell(span, p).mark&^(unheapMarkUnit-1) != w.mark || w.work-s.opBegan < unheapBudget/8 {
+	if !w.reached(cell) || w.work-s.opBegan < unheapBudget/8 {
 		return
 	}
 	for _, known := range roots[max(len(roots)-16, 0):] {

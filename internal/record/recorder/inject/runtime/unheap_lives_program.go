@@ -9,8 +9,8 @@ import "internal/runtime/atomic"
 
 // Walks may take unheapFreeTime, and one part in unheapTimeShare of the rest of the run.
 const (
-	unheapFreeTime  = 400e6
-	unheapTimeShare = 6
+	unheapFreeTime  = 300e6
+	unheapTimeShare = 8
 	unheapMaxAsks   = 6
 )
 
@@ -26,8 +26,12 @@ var unheapProgram struct {
 	rising, listing                         bool
 	// busy is set while a goroutine decides on a walk, or takes one.
 	busy atomic.Uint32
-	// tiny holds, for each P, how full the block of tiny objects would be.
-	tiny [unheapMaxProcs]uint8
+	// tiny holds, for each P, how full the block of tiny objects would be, and the
+	// spare blocks that are yet to be left out. Each has a line of the cache to itself.
+	tiny [unheapMaxProcs]struct {
+		used, spare uint8
+		_           [62]byte
+	}
 }
 
 func unheapFollowProgram() {
@@ -44,13 +48,20 @@ func unheapPackTiny(mp *m, size uintptr) {
 	if mp.p == 0 {
 		return
 	}
-	used := &unheapProgram.tiny[mp.p.ptr().id]
-	if end := alignUp(uintptr(*used), min(size&-size, 8)) + size; *used > 0 && end <= maxTinySize {
-		*used = uint8(end)
-		unheapLeftOut.bytes.Add(maxTinySize)
-	} else if *used == 0 || size < uintptr(*used) {
-		*used = uint8(size)
+	block := &unheapProgram.tiny[mp.p.ptr().id]
+	if end := alignUp(uintptr(block.used), min(size&-size, 8)) + size; block.used > 0 && end <= maxTinySize {
+		if block.used, block.spare = uint8(end), block.spare+1; block.spare == 64 {
+			unheapLeaveOutSpare(mp.p.ptr())
+		}
+	} else if block.used == 0 || size < uintptr(block.used) {
+		block.used = uint8(size)
 	}
+}
+
+func unheapLeaveOutSpare(pp *p) {
+	block := &unheapProgram.tiny[pp.id]
+	unheapLeftOut.bytes.Add(maxTinySize * int64(block.spare))
+	block.spare = 0
 }
 
 // unheapProgramBirth hears of the nth object of one of a site's stacks, which is about
@@ -83,9 +94,13 @@ func unheapProgramCensus(site *unheapSite, due, full, asks bool) {
 	p := &unheapProgram
 	start, heap, work := nanotime(), gcController.heapLive.Load(), unheapWalk.work
 	cost := float64(p.cost) * float64(heap) / float64(max(p.walked, 1))
-	// A checkpoint may run up a debt, or a large heap would never be seen. Half of
-	// the budget is saved for those, and for the way up to a peak.
-	if budget := unheapFreeTime + (start-p.began-p.spent)/unheapTimeShare; p.spent > budget || !due && p.spent+int64(cost) > budget/2 && (!p.rising || p.spent+int64(cost) > budget) {
+	// Half of the budget is saved for checkpoints, and for the way up to a peak. Whatever it
+	// costs, a checkpoint must come in the last three fifths of the run, to tell growth.
+	budget := unheapFreeTime + (start-p.began-p.spent)/unheapTimeShare
+	if !due && !p.rising || full && !due {
+		budget /= 2
+	}
+	if p.spent+int64(cost) > budget && !(due && unheapAllocated()/5 > p.reported/2) {
 		if p.dueLook = unheapAllocated() + unheapAllocated()/32; due {
 			p.dueAllocated = p.dueLook
 		}
@@ -106,7 +121,7 @@ func unheapProgramCensus(site *unheapSite, due, full, asks bool) {
 		}
 	})
 	// What a busy machine adds is not the walk's cost.
-	const slowestWork = 25 // nanoseconds
+	const slowestWork = 50 // nanoseconds
 	p.cost, p.walked = min(nanotime()-start, slowestWork*int64(unheapWalk.work-work)), heap
 	p.spent += p.cost
 }
@@ -146,6 +161,9 @@ func unheapLastCensus() {
 	}
 	unheapStopped(func() {
 		if p := &unheapProgram; p.dueAllocated != ^uint64(0) {
+			for _, pp := range allp {
+				unheapLeaveOutSpare(pp)
+			}
 			unheapLookAtProgram(true, true)
 			unheapContents.report(true)
 			unheapContents.reset()

@@ -10,6 +10,7 @@ import (
 	"internal/abi"
 	"internal/goarch"
 	"internal/runtime/gc"
+	"internal/runtime/sys"
 	"internal/stringslite"
 	"unsafe"
 )
@@ -19,12 +20,14 @@ type unheapWalker struct {
 	// results is set while it marks what a call returns, and holders while it
 	// notes the way to each object.
 	results, holders bool
-	rooted           bool   // the pointer in hand lies outside the heap
 	work             uint64 // the pointers that it has looked at, roughly
 	bytes            uintptr
 
-	queue unheapList[unheapPending]
-	head  int
+	// found holds the objects that roots point at, and next the pointers in the objects
+	// that have been scanned. level is where drain sorts those.
+	found       unheapList[unheapPending]
+	next, level unheapList[unheapPointer]
+	buckets     [1 << 12]uint32
 	// pools waits until the end: the list of all pools is no pool's holder.
 	pools unheapList[unheapPending]
 	from  unheapSource
@@ -40,6 +43,12 @@ var unheapWalk unheapWalker
 type unheapPending struct {
 	base uintptr
 	way  uint32
+}
+
+// An unheapPointer lies at slot, in an object, and continues a way.
+type unheapPointer struct {
+	to, slot uintptr
+	way      uint32
 }
 
 // An unheapStackObject is a variable on a stack whose address is taken.
@@ -240,7 +249,7 @@ func (w *unheapWalker) runtimeLists() {
 	w.work += uint64(len(mheap_.allspans))
 	for w.drain(); len(w.pools.items) > 0; w.drain() {
 		last := len(w.pools.items) - 1
-		w.queue.add(w.pools.items[last])
+		w.found.add(w.pools.items[last])
 		w.pools.items = w.pools.items[:last]
 	}
 }
@@ -260,7 +269,7 @@ func (w *unheapWalker) block(at, size uintptr, mask *byte) {
 	}
 }
 
-// reach follows the pointer p, which lies in w.from, at slot if that is not 0.
+// reach follows the pointer p, which lies in the root w.from, at slot if that is not 0.
 func (w *unheapWalker) reach(p, slot uintptr) {
 	w.work++
 	s := unheapSpanOf(p)
@@ -271,28 +280,37 @@ func (w *unheapWalker) reach(p, slot uintptr) {
 		return
 	}
 	cell := w.cell(s, p)
-	if w.results && w.rooted {
-		unheapOps.noteRoot(s, p)
+	if w.results {
+		unheapOps.noteRoot(cell, p)
 	}
-	if cell.mark&^(unheapMarkUnit-1) != w.mark {
-		cell.mark = w.mark | cell.mark&unheapReturned
-		o := unheapLives.origins.items[cell.origin]
-		next := unheapPending{base: s.objBase(p)}
+	if !w.reached(cell) {
+		object := unheapPending{base: s.objBase(p)}
 		if w.holders {
-			next.way = w.from.wayAt(slot)
+			object.way = w.from.wayAt(slot)
 		}
-		if w.bytes += s.elemsize; o.site != nil {
-			w.count(o, cell, o.sizeIn(s), next.way)
-		}
-		if o.isPools && !w.results {
-			w.pools.add(next)
-		} else if !s.spanclass.noscan() && !(o.isPool && w.results) { // what was put back is no result
-			w.queue.add(next)
+		if w.visit(s, cell, object) {
+			w.found.add(object)
 		}
 	}
 	if cell.mark&unheapSampled != 0 {
 		unheapWays.refer(cell.origin, s.objBase(p), s.elemsize, p, slot, &w.from)
 	}
+}
+
+func (w *unheapWalker) reached(cell *unheapCell) bool { return cell.mark&^(unheapMarkUnit-1) == w.mark }
+
+// visit marks and counts an object, and reports whether to scan it.
+func (w *unheapWalker) visit(s *mspan, cell *unheapCell, object unheapPending) bool {
+	cell.mark = w.mark | cell.mark&unheapReturned
+	o := unheapLives.origins.items[cell.origin]
+	if w.bytes += s.elemsize; o.site != nil {
+		w.count(o, cell, o.sizeIn(s), object.way)
+	}
+	if o.isPools && !w.results {
+		w.pools.add(object)
+		return false
+	}
+	return !s.spanclass.noscan() && !(o.isPool && w.results) // what was put back is no result
 }
 
 // count adds an object that has just been reached to its origin's figures.
@@ -325,7 +343,7 @@ func (w *unheapWalker) count(o *unheapOrigin, cell *unheapCell, size uintptr, wa
 		o.seen.agedBytes += size
 	}
 	if aged := age >= 2 || l.program; w.holders && (aged || age > 0) {
-		unheapWays.hold(o.id, way, size, aged)
+		unheapWays.hold(o, way, size, aged)
 		if aged && size >= unheapSmallestSample && o.seen.sampled < unheapSamples {
 			o.seen.sampled++
 			cell.mark |= unheapSampled
@@ -355,39 +373,102 @@ func (w *unheapWalker) reachStack(p uintptr, from unheapSource) {
 // drain goes breadth first, so that each way is a short one.
 func (w *unheapWalker) drain() {
 	from := w.from
-	for {
-		if n := len(w.stackQueue.items); n > 0 {
-			object := &w.stackObjects.items[w.stackQueue.items[n-1]]
-			w.stackQueue.items, w.from = w.stackQueue.items[:n-1], object.from
-			w.block(object.at, object.pointers, object.mask)
-			continue
-		}
-		if w.head > len(w.queue.items)/2 {
-			w.queue.items, w.head = w.queue.items[:copy(w.queue.items, w.queue.items[w.head:])], 0
-		}
-		if w.head == len(w.queue.items) {
-			break
-		}
-		w.head, w.rooted = w.head+1, false
-		w.scan(w.queue.items[w.head-1])
+	for n := len(w.stackQueue.items); n > 0; n = len(w.stackQueue.items) {
+		object := &w.stackObjects.items[w.stackQueue.items[n-1]]
+		w.stackQueue.items, w.from = w.stackQueue.items[:n-1], object.from
+		w.block(object.at, object.pointers, object.mask)
 	}
 	w.from = from
+	for _, object := range w.found.items {
+		s := spanOfUnchecked(object.base)
+		w.scan(s, w.cell(s, object.base), object)
+	}
+	for w.found.clear(); len(w.next.items) > 0; {
+		w.sortLevel()
+		level := w.level.items
+		for i, p := range level {
+			if ahead := i + 12; ahead < len(level) {
+				w.prefetch(level[ahead].to)
+			}
+			w.follow(p)
+		}
+	}
 }
 
-func (w *unheapWalker) scan(object unheapPending) {
-	s := spanOfUnchecked(object.base)
-	data := object.base
-	if !heapBitsInSpan(s.elemsize) && s.spanclass.sizeclass() != 0 {
-		if data += gc.MallocHeaderSize; *(*uintptr)(unsafe.Pointer(object.base)) == 0 {
-			return
+// sortLevel moves next to level, roughly in the order of addresses. In the order of a
+// map or a tree, nearly every read would miss the processor's caches.
+func (w *unheapWalker) sortLevel() {
+	pointers := w.next.items
+	if len(pointers) < len(w.buckets) {
+		w.level, w.next = w.next, w.level
+		w.next.clear()
+		return
+	}
+	// Each bucket has a few stretches of 128 KiB.
+	bucket := func(p uintptr) *uint32 { return &w.buckets[p>>17%uintptr(len(w.buckets))] }
+	clear(w.buckets[:])
+	for i := range pointers {
+		*bucket(pointers[i].to)++
+	}
+	start := uint32(0)
+	for i, n := range &w.buckets {
+		w.buckets[i], start = start, start+n
+	}
+	w.level.resize(len(pointers))
+	for _, p := range pointers {
+		at := bucket(p.to)
+		w.level.items[*at] = p
+		*at++
+	}
+	w.next.clear()
+}
+
+func (w *unheapWalker) prefetch(p uintptr) {
+	if s := unheapSpanOf(p); s != nil {
+		if sys.Prefetch(uintptr(unsafe.Pointer(w.cell(s, p)))); !s.spanclass.noscan() {
+			sys.Prefetch(p)
 		}
 	}
-	if w.holders {
-		w.from.kind, w.from.at, w.from.way = unheapFromType, data, object.way
-		if w.from.typ = unheapLives.origins.items[w.cell(s, data).origin].typ; w.from.typ == nil {
-			w.from.kind = unheapFromOpaque
+}
+
+func (w *unheapWalker) follow(p unheapPointer) {
+	s := unheapSpanOf(p.to)
+	if s == nil {
+		return
+	}
+	cell := w.cell(s, p.to)
+	if !w.reached(cell) {
+		if object := (unheapPending{s.objBase(p.to), p.way}); w.visit(s, cell, object) {
+			w.scan(s, cell, object)
 		}
 	}
+	if cell.mark&unheapSampled != 0 {
+		holder := spanOfUnchecked(p.slot)
+		from := unheapSourceOf(holder, w.cell(holder, p.slot), unheapPending{base: holder.objBase(p.slot)})
+		unheapWays.refer(cell.origin, s.objBase(p.to), s.elemsize, p.to, p.slot, &from)
+	}
+}
+
+func unheapHasHeader(s *mspan) bool {
+	return !heapBitsInSpan(s.elemsize) && s.spanclass.sizeclass() != 0
+}
+
+func unheapSourceOf(s *mspan, cell *unheapCell, object unheapPending) unheapSource {
+	from := unheapSource{kind: unheapFromType, way: object.way, at: object.base, typ: unheapLives.origins.items[cell.origin].typ}
+	if unheapHasHeader(s) {
+		from.at += gc.MallocHeaderSize
+	}
+	if from.typ == nil {
+		from.kind = unheapFromOpaque
+	}
+	return from
+}
+
+func (w *unheapWalker) scan(s *mspan, cell *unheapCell, object unheapPending) {
+	if unheapHasHeader(s) && *(*uintptr)(unsafe.Pointer(object.base)) == 0 {
+		return
+	}
+	from := unheapSourceOf(s, cell, object)
 	w.work += 4
 	for tp, end := s.typePointersOfUnchecked(object.base), object.base+s.elemsize; ; {
 		var slot uintptr
@@ -397,7 +478,11 @@ func (w *unheapWalker) scan(object unheapPending) {
 			}
 		}
 		if p := *(*uintptr)(unsafe.Pointer(slot)); p != 0 {
-			w.reach(p, slot)
+			pointer := unheapPointer{to: p, slot: slot}
+			if w.work++; w.holders {
+				pointer.way = from.wayAt(slot)
+			}
+			w.next.add(pointer)
 		}
 	}
 }

@@ -65,6 +65,11 @@ type unheapWayTable struct {
 	ways unheapList[unheapWay]
 	// byStep indexes the ways, and bySlot remembers where a slot leads.
 	byStep, bySlot unheapIndex
+	recent         [256]struct {
+		typ      *_type
+		offset   uintptr
+		from, to uint32
+	}
 
 	holdings   unheapList[unheapHolding]
 	byHolder   unheapIndex
@@ -143,6 +148,10 @@ func (from *unheapSource) wayAt(slot uintptr) uint32 {
 	if offset >= typ.Size_ {
 		offset %= typ.Size_
 	}
+	recent := &t.recent[(uintptr(unsafe.Pointer(typ))>>4+offset>>3+uintptr(from.way)*31)%uintptr(len(t.recent))]
+	if recent.typ == typ && recent.offset == offset && recent.from == from.way {
+		return recent.to
+	}
 	if !typ.HasName() && unheapIsClosure(typ) {
 		return t.step(from.way, unheapWay{kind: unheapFromClosure, typ: typ, offset: offset, pc: *(*uintptr)(unsafe.Pointer(slot - offset))})
 	}
@@ -153,7 +162,8 @@ func (from *unheapSource) wayAt(slot uintptr) uint32 {
 	if *known == 0 {
 		*known = t.field(from.way, typ, offset) + 1
 	}
-	return *known - 1
+	recent.typ, recent.offset, recent.from, recent.to = typ, offset, from.way, *known-1
+	return recent.to
 }
 
 func unheapIsClosure(typ *_type) bool {
@@ -241,14 +251,17 @@ func (from *unheapSource) beyond(p, slot uintptr, holders bool) unheapSource {
 	return next
 }
 
-func (t *unheapWayTable) hold(origin, way uint32, size uintptr, aged bool) {
-	at := t.byHolder.at(unheapMix(uint64(origin)<<32, uintptr(2*int(way)+bool2int(aged))))
-	if *at == 0 {
-		t.holdings.add(unheapHolding{origin: origin, way: way, aged: aged})
-		*at = uint32(len(t.holdings.items))
+func (t *unheapWayTable) hold(o *unheapOrigin, way uint32, size uintptr, aged bool) {
+	if h := o.seen.holding; h == 0 || t.holdings.items[h-1].way != way || t.holdings.items[h-1].aged != aged {
+		at := t.byHolder.at(unheapMix(uint64(o.id)<<32, uintptr(2*int(way)+bool2int(aged))))
+		if *at == 0 {
+			t.holdings.add(unheapHolding{origin: o.id, way: way, aged: aged})
+			*at = uint32(len(t.holdings.items))
+		}
+		o.seen.holding = uintptr(*at)
 	}
-	t.holdings.items[*at-1].objects++
-	t.holdings.items[*at-1].bytes += size
+	h := &t.holdings.items[o.seen.holding-1]
+	h.objects, h.bytes = h.objects+1, h.bytes+size
 }
 
 func (t *unheapWayTable) refer(origin uint32, base, size, p, slot uintptr, from *unheapSource) {
