@@ -16,8 +16,8 @@ type series []point
 
 const (
 	fewestPoints = 4
-	// Objects as large and as rare as this may be the tables of a map, which split all at once.
-	smallestStep, rareStep = 4 << 10, 0.01
+	// Arrays that come as rarely as this may be the tables of one map, which split all at once.
+	rareStep = 0.02
 )
 
 // series leaves out the first tenth of the run, if it can spare that. In a program, whose
@@ -32,7 +32,7 @@ func (s *study) series(at func(*sample.Checkpoint) point) (points series) {
 			points[i].time -= points[0].time
 		}
 	}
-	for len(points) > fewestPoints && points[0].time < points[len(points)-1].time/10 {
+	for len(points) > fewestPoints+1 && points[0].time < points[len(points)-1].time/10 {
 		points = points[1:]
 	}
 	return points
@@ -52,8 +52,8 @@ type growth struct {
 }
 
 // growth asks that the bytes never fall, and still rise at the end. earlier is the
-// bytes at the end of a shorter run, if there was one.
-func (s series) growth(earlier float64) growth {
+// bytes at the end of a shorter run, if there was one, and arrays is set for those of slices and maps.
+func (s series) growth(earlier float64, arrays bool) growth {
 	if len(s) < fewestPoints {
 		return growth{}
 	}
@@ -67,14 +67,14 @@ func (s series) growth(earlier float64) growth {
 		}
 	}
 	// A rise or two may be something that is made once, but late.
-	recurs := rises > 2 || 8*last.bytes >= last.time && (early.bytes > s[0].bytes || earlier > 0 && last.bytes >= 2*earlier)
+	recurs := rises > 2 || rises == 2 && arrays && last.objects > 16 || 8*last.bytes >= last.time && (early.bytes > s[0].bytes || earlier > 0 && last.bytes >= 2*earlier)
 	// In a short run, a few small objects say little.
 	enough := last.bytes-early.bytes >= 1<<10 || last.objects-early.objects >= min(8, (last.time-early.time)/2)
 	if last.bytes == 0 || last.bytes < 1.4*early.bytes || !recurs || !enough {
 		return growth{}
 	}
 	g := growth{objects: (last.objects - early.objects) / (last.time - early.time), bytes: (last.bytes - early.bytes) / (last.time - early.time)}
-	if g.inSteps = g.objects == 0 || last.bytes/last.objects >= smallestStep && g.objects < rareStep; g.inSteps {
+	if g.inSteps = g.objects == 0 || arrays && g.objects < rareStep; g.inSteps {
 		g.bytes = min(g.bytes, last.bytes/last.time)
 	} else if before := s[len(s)-2]; last.objects >= float64(2*len(s)) &&
 		(last.bytes-late.bytes < 0.4*g.bytes*(last.time-late.time) || last.bytes <= before.bytes && last.time-before.time > last.time/10) {
@@ -103,7 +103,7 @@ func (s *study) goroutines(kind result.Kind) (leaks []result.GoroutineLeak) {
 				return point{float64(c.Op), count, count}
 			}
 			return point{float64(c.Allocated), count, count}
-		}).growth(0)
+		}).growth(0, false)
 		if g.bytes > 0 && end.Count > before+mostScratch {
 			if leak.Count, leak.StackBytes = end.Count, end.StackBytes; kind.HasOps() {
 				leak.PerOp = g.objects * ratio(int64(s.Ops), int64(s.n))

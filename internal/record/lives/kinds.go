@@ -78,7 +78,7 @@ func (s *study) overOps(site *result.Site, origins []*sample.Origin) *result.Lif
 	if end.Aged > 0 && len(series) < fewestPoints {
 		return nil // too few ops to tell a cache from a leak
 	}
-	growth := series.growth(float64(earlier))
+	growth := series.growth(float64(earlier), s.replacesArrays(origins))
 	// The runtime's own lists grow only with something that is the user's.
 	grows := growth.bytes > 0 && (site.Steady || site.Cause != result.Runtime) && !s.inPool(s.end, origins)
 	if worthKnowing := end.AgedBytes >= 1<<10 && site.Cause != result.Runtime && site.Cause != result.PoolMiss; !grows && !site.Steady && !worthKnowing {
@@ -161,22 +161,18 @@ func (s *study) overProgram(site *result.Site, origins []*sample.Origin) *result
 		life.MaxAlive, decided = max(life.MaxAlive, o.Peak, 1), decided && o.Asked > 0
 	}
 	life.MaxAlive = min(life.MaxAlive, made) // other sites may share the expression
-	// The variables of main are gone when it has returned, but were there until then.
-	last := s.end
-	if n := len(s.Checkpoints); last.Last && n > 2 {
-		before, lasted := s.Checkpoints[n-2], alive(s.Checkpoints[n-3], origins).Objects > 0
-		if a := alive(before, origins); 2*alive(last, origins).Bytes < a.Bytes && s.inMain(before, origins) && (a.Aged > 0 || lasted && s.replacesArrays(origins)) {
-			last = before
-		}
-	}
-	series := s.series(func(c *sample.Checkpoint) point {
+	last, series := s.end, s.series(func(c *sample.Checkpoint) point {
 		a := alive(c, origins)
 		return point{float64(c.Allocated), float64(a.Objects), float64(a.Bytes)}
 	})
-	if last != s.end {
-		series = series[:max(len(series)-1, 0)]
+	// The variables of main are gone when it has returned, but were there until then.
+	if n := len(s.Checkpoints); last.Last && n > 1 {
+		before, until := s.Checkpoints[n-2], series[:len(series)-1]
+		if a := alive(before, origins); 2*alive(last, origins).Bytes < a.Bytes && s.inMain(before, origins) && (a.Aged > 0 || until.growth(0, s.replacesArrays(origins)).bytes > 0) {
+			last, series = before, until
+		}
 	}
-	growth := series.growth(0)
+	growth := series.growth(0, s.replacesArrays(origins))
 	end, temporary := alive(last, origins), &life.Shares.Scratch
 	if life.MaxAlive > mostScratch {
 		temporary = &life.Shares.Op
@@ -214,8 +210,8 @@ func (s *study) overProgram(site *result.Site, origins []*sample.Origin) *result
 func (s *study) replacesArrays(origins []*sample.Origin) bool {
 	return slices.ContainsFunc(origins, func(o *sample.Origin) bool {
 		return slices.ContainsFunc(o.Stack.Frames, func(f *sample.Frame) bool {
-			return f.Function == "runtime.growslice" || f.Function == "internal/runtime/maps.(*table).rehash"
-		}) && o.Stack.MaxSize >= 1<<10
+			return f.Function == "runtime.growslice" && o.Stack.MaxSize >= 1<<10 || f.Function == "internal/runtime/maps.(*table).rehash"
+		})
 	})
 }
 

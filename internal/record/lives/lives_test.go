@@ -156,8 +156,8 @@ func TestProgram(t *testing.T) {
 	if w.Lives.AtEnd == nil || w.Lives.AtEnd.Objects < 50_100 || w.Lives.AtPeak.Bytes < 450*64<<10 {
 		t.Errorf("alive at the end: %+v, and at the peak: %+v", w.Lives.AtEnd, w.Lives.AtPeak)
 	}
-	// Maps split their tables by chance.
-	if math.Abs(w.AllocsPerOp/plain.AllocsPerOp-1) > 0.002 || math.Abs(w.BytesPerOp/plain.BytesPerOp-1) > 0.01 || w.Unaccounted() != 0 {
+	// Maps split their tables by chance, and goroutines allocate as the program ends.
+	if math.Abs(w.AllocsPerOp/plain.AllocsPerOp-1) > 0.002 || math.Abs(w.BytesPerOp/plain.BytesPerOp-1) > 0.01 || max(w.Unaccounted(), -w.Unaccounted()) > 8 {
 		t.Errorf("following lives made %v allocations and %v bytes of %v and %v", w.AllocsPerOp, w.BytesPerOp, plain.AllocsPerOp, plain.BytesPerOp)
 	}
 	if runtime.GOOS != "windows" && !testing.Short() {

@@ -11,12 +11,13 @@ import "internal/runtime/atomic"
 const (
 	unheapFreeTime  = 300e6
 	unheapTimeShare = 8
+	unheapCheapWalk = 50e6
 	unheapMaxAsks   = 6
 )
 
 var unheapProgram struct {
 	began, spent, cost int64  // in nanoseconds
-	walked             uint64 // the size of the heap that cost that much
+	walked             uint64 // the size of the heap that cost that much, most of all its pointers
 	// The next checkpoint, and the next look for a new peak, are due when so many bytes
 	// have been allocated in all. The last walk came at looked, and found alive,
 	// and the last that was worth a report came at reported.
@@ -92,16 +93,19 @@ func unheapCollectionDue() bool {
 
 func unheapProgramCensus(site *unheapSite, due, full, asks bool) {
 	p := &unheapProgram
-	start, heap, work := nanotime(), gcController.heapLive.Load(), unheapWalk.work
+	start, heap, work := nanotime(), gcController.heapScan.Load()+gcController.heapLive.Load()/64, unheapWalk.work
 	cost := float64(p.cost) * float64(heap) / float64(max(p.walked, 1))
-	// Half of the budget is saved for checkpoints, and for the way up to a peak. Whatever it
-	// costs, a checkpoint must come in the last three fifths of the run, to tell growth.
+	// Half of the budget is saved for checkpoints, and for the way up to a peak.
 	budget := unheapFreeTime + (start-p.began-p.spent)/unheapTimeShare
 	if !due && !p.rising || full && !due {
 		budget /= 2
 	}
-	if p.spent+int64(cost) > budget && !(due && unheapAllocated()/5 > p.reported/2) {
-		if p.dueLook = unheapAllocated() + unheapAllocated()/32; due {
+	// To tell growth takes a walk in the last three fifths of the run, whatever it costs,
+	// and many more where they are cheap.
+	all := unheapAllocated()
+	needed := due && all/5 > p.reported/2 || cost < unheapCheapWalk && (due || all > p.reported+p.reported/12)
+	if p.spent+int64(cost) > budget && !needed {
+		if p.dueLook = all + all/32; due {
 			p.dueAllocated = p.dueLook
 		}
 		if full {
@@ -121,7 +125,7 @@ func unheapProgramCensus(site *unheapSite, due, full, asks bool) {
 		}
 	})
 	// What a busy machine adds is not the walk's cost.
-	const slowestWork = 50 // nanoseconds
+	const slowestWork = 30 // nanoseconds
 	p.cost, p.walked = min(nanotime()-start, slowestWork*int64(unheapWalk.work-work)), heap
 	p.spent += p.cost
 }
@@ -145,7 +149,7 @@ func unheapLookAtProgram(checkpoint, last bool) {
 		p.dueAllocated = all + max(all/4, 16<<10)
 	}
 	// While much of what is allocated stays alive, a peak may be near.
-	step := max(uint64(alive)/2, all/256)
+	step := min(max(uint64(alive)/2, all/256), all/12)
 	if p.rising = alive > p.alive && uint64(alive-p.alive) > (all-p.looked)/4; p.rising {
 		// Objects that are dear to walk get larger steps.
 		step = uint64(max(alive, p.largest)) / 24

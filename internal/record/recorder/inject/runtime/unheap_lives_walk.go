@@ -7,7 +7,6 @@
 package runtime
 
 import (
-	"internal/abi"
 	"internal/goarch"
 	"internal/runtime/gc"
 	"internal/runtime/sys"
@@ -36,6 +35,7 @@ type unheapWalker struct {
 	stack        stack
 	stackObjects unheapList[unheapStackObject]
 	stackQueue   unheapList[int]
+	frames       unheapList[unheapFramePart]
 }
 
 var unheapWalk unheapWalker
@@ -49,14 +49,6 @@ type unheapPending struct {
 type unheapPointer struct {
 	to, slot uintptr
 	way      uint32
-}
-
-// An unheapStackObject is a variable on a stack whose address is taken.
-type unheapStackObject struct {
-	at, size, pointers uintptr
-	mask               *byte
-	reached            bool
-	from               unheapSource
 }
 
 // begin starts a walk for which no object has been reached.
@@ -146,83 +138,6 @@ func (w *unheapWalker) variable(name string, pointer any) {
 	case typ.Pointers():
 		w.block(p, typ.PtrBytes, getGCMask(typ))
 	}
-}
-
-// unheapHasStack reports whether a goroutine's stack can be read. With the world
-// stopped, one that runs is ours, or is on its way out of a system call.
-func unheapHasStack(gp *g) bool {
-	status := readgstatus(gp) &^ _Gscan
-	return status != _Gidle && status != _Gdead && status != _Gdeadextra &&
-		(status != _Grunning || gp == getg().m.curg || gp.syscallsp != 0)
-}
-
-// enter lists a goroutine's stack objects, which come in the order of their addresses.
-func (w *unheapWalker) enter(gp *g) {
-	w.stack = gp.stack
-	w.stackObjects.clear()
-	var u unwinder
-	for u.init(gp, unwindSilentErrors); u.valid(); u.next() {
-		frame := &u.frame
-		if w.work += 20; frame.fn.funcID == abi.FuncID_asyncPreempt {
-			// This frame and the next have no maps.
-			if u.next(); !u.valid() {
-				break
-			}
-			continue
-		}
-		_, _, objects := frame.getStackMap(false)
-		for i := range objects {
-			r := &objects[i]
-			at := frame.varp + uintptr(r.off)
-			if r.off >= 0 {
-				at = frame.argp + uintptr(r.off)
-			}
-			if frame.varp != 0 && at >= frame.sp {
-				pointers, mask := r.gcdata()
-				w.stackObjects.add(unheapStackObject{at: at, size: uintptr(r.size), pointers: pointers, mask: mask})
-			}
-		}
-	}
-}
-
-func (w *unheapWalker) goroutine(gp *g) {
-	if !unheapHasStack(gp) || isSystemGoroutine(gp, false) {
-		return
-	}
-	w.enter(gp)
-	var u unwinder
-	interrupted := false
-	for u.init(gp, unwindSilentErrors); u.valid(); u.next() {
-		frame := &u.frame
-		w.from = unheapSource{kind: unheapFromFrame, at: frame.fp, pc: frame.pc, start: gp.startpc}
-		if interrupts := frame.fn.funcID == abi.FuncID_asyncPreempt; interrupts || interrupted {
-			// Any word here may be a pointer.
-			for slot := frame.sp; slot < frame.argp+frame.argBytes(); slot += goarch.PtrSize {
-				p := *(*uintptr)(unsafe.Pointer(slot))
-				if s := unheapSpanOf(p); s == nil || !s.isFree(s.objIndex(p)) {
-					w.reach(p, slot)
-				}
-			}
-			interrupted = interrupts
-			continue
-		}
-		locals, args, _ := frame.getStackMap(false)
-		size := uintptr(locals.n) * goarch.PtrSize
-		w.block(frame.varp-size, size, locals.bytedata)
-		w.block(frame.argp, uintptr(args.n)*goarch.PtrSize, args.bytedata)
-	}
-	w.from = unheapSource{kind: unheapFromGoroutine, start: gp.startpc}
-	w.reach(uintptr(gp.sched.ctxt), 0)
-	for d := gp._defer; d != nil; d = d.link {
-		w.reach(*(*uintptr)(unsafe.Pointer(&d.fn)), 0)
-	}
-	// Now the goroutine itself counts, with its timer, its labels and what it waits for.
-	if p := uintptr(unsafe.Pointer(gp)); unheapSpanOf(p) != nil {
-		w.cell(unheapSpanOf(p), p).mark = 0
-		w.reach(p, 0)
-	}
-	w.drain()
-	w.stack = stack{}
 }
 
 func (w *unheapWalker) runtimeLists() {
@@ -348,25 +263,6 @@ func (w *unheapWalker) count(o *unheapOrigin, cell *unheapCell, size uintptr, wa
 			o.seen.sampled++
 			cell.mark |= unheapSampled
 		}
-	}
-}
-
-func (w *unheapWalker) reachStack(p uintptr, from unheapSource) {
-	objects := w.stackObjects.items
-	low := 0
-	for high := len(objects); low < high; {
-		if mid := (low + high) / 2; objects[mid].at+objects[mid].size <= p {
-			low = mid + 1
-		} else {
-			high = mid
-		}
-	}
-	if low < len(objects) && objects[low].at <= p && !objects[low].reached {
-		if from.kind == unheapFromType && p != objects[low].at {
-			from.kind = unheapFromOpaque
-		}
-		objects[low].reached, objects[low].from = true, from
-		w.stackQueue.add(low)
 	}
 }
 

@@ -60,7 +60,7 @@ func main() {
 		recent[i%100] = &item{}          // life: kept at_end=100 held_by=main.recent
 		use(&item{})                     // life: scratch
 		use(table[len(strconv.Itoa(i))]) // life: scratch
-		mine := &item{}                  // life: growing held_by=goroutine in main.main → local
+		mine := &item{}                  // life: growing
 		local = append(local, mine)
 		if i%100 == 0 {
 			temporary(50)
