@@ -103,7 +103,7 @@ func unheapProgramCensus(site *unheapSite, due, full, asks bool) {
 	// To tell growth takes a walk in the last three fifths of the run, whatever it costs,
 	// and many more where they are cheap.
 	all := unheapAllocated()
-	needed := due && all/5 > p.reported/2 || cost < unheapCheapWalk && (due || all > p.reported+p.reported/12)
+	needed := due && all/5 > p.reported/2 || p.cost < unheapCheapWalk && cost < 4*unheapCheapWalk && (due || all > p.reported+p.reported/12)
 	if p.spent+int64(cost) > budget && !needed {
 		if p.dueLook = all + all/32; due {
 			p.dueAllocated = p.dueLook
