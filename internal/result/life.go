@@ -42,6 +42,11 @@ func (b *ByLife) Of(kind LifeKind) *float64 {
 	return [...]*float64{&b.Growing, &b.Kept, &b.Result, &b.Scratch, &b.Op}[slices.Index(LifeKinds, kind)]
 }
 
+// Largest returns the kind with the largest figure, and of equals the first.
+func (b *ByLife) Largest() LifeKind {
+	return slices.MaxFunc(LifeKinds, func(x, y LifeKind) int { return cmp.Compare(*b.Of(x), *b.Of(y)) })
+}
+
 // A Life is what becomes of a site's objects.
 type Life struct {
 	// Kind is the one with the largest share. A site of any kind leaks if Grows says so.

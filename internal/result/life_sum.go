@@ -54,7 +54,7 @@ func LifeOfAll(sites []*Site) *Life {
 	if all == nil {
 		return nil
 	}
-	all.Kind = slices.MaxFunc(LifeKinds, func(a, b LifeKind) int { return cmp.Compare(*all.Shares.Of(a), *all.Shares.Of(b)) })
+	all.Kind = all.Shares.Largest()
 	all.UnusedShare, all.DuplicateShare, all.PinnedShare = unused.value(), duplicate.value(), pinned.value()
 	if len(all.Holders) > 0 {
 		all.HeldBy = all.Holders[0].String()

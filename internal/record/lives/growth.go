@@ -84,7 +84,7 @@ func (s series) growth(earlier float64, arrays bool) growth {
 }
 
 // goroutines finds those that pile up.
-func (s *study) goroutines(kind result.Kind) (leaks []result.GoroutineLeak) {
+func (s *study) goroutines() (leaks []result.GoroutineLeak) {
 	counts := map[*sample.Checkpoint]map[result.GoroutineLeak]sample.Waiters{}
 	for _, c := range s.Checkpoints {
 		counts[c] = map[result.GoroutineLeak]sample.Waiters{}
@@ -99,13 +99,13 @@ func (s *study) goroutines(kind result.Kind) (leaks []result.GoroutineLeak) {
 		before := counts[s.Checkpoints[0]][leak].Count
 		g := s.series(func(c *sample.Checkpoint) point {
 			count := float64(max(counts[c][leak].Count-before, 0))
-			if kind.HasOps() {
+			if !s.program {
 				return point{float64(c.Op), count, count}
 			}
 			return point{float64(c.Allocated), count, count}
 		}).growth(0, false)
 		if g.bytes > 0 && end.Count > before+mostScratch {
-			if leak.Count, leak.StackBytes = end.Count, end.StackBytes; kind.HasOps() {
+			if leak.Count, leak.StackBytes = end.Count, end.StackBytes; !s.program {
 				leak.PerOp = g.objects * ratio(int64(s.Ops), int64(s.n))
 			}
 			leaks = append(leaks, leak)

@@ -74,11 +74,11 @@ func (s *study) overOps(site *result.Site, origins []*sample.Origin) *result.Lif
 		a := alive(c, origins)
 		return point{float64(c.Op), float64(a.Aged), float64(a.AgedBytes)}
 	})
-	end, all := alive(s.end, origins), made(origins)
+	end, all, arrays := alive(s.end, origins), made(origins), replacesArrays(origins)
 	if end.Aged > 0 && len(series) < fewestPoints {
 		return nil // too few ops to tell a cache from a leak
 	}
-	growth := series.growth(float64(earlier), s.replacesArrays(origins))
+	growth := series.growth(float64(earlier), arrays)
 	// The runtime's own lists grow only with something that is the user's.
 	grows := growth.bytes > 0 && (site.Steady || site.Cause != result.Runtime) && !s.inPool(s.end, origins)
 	if worthKnowing := end.AgedBytes >= 1<<10 && site.Cause != result.Runtime && site.Cause != result.PoolMiss; !grows && !site.Steady && !worthKnowing {
@@ -88,7 +88,7 @@ func (s *study) overOps(site *result.Site, origins []*sample.Origin) *result.Lif
 	bytes, _ := watched(origins, inBytes)
 	if known && objects == (result.ByLife{}) {
 		objects.Kept, bytes.Kept = 1, 1
-		known = grows || end.Aged > 0 && (2*end.Aged >= all.Allocs || s.replacesArrays(origins))
+		known = grows || end.Aged > 0 && (2*end.Aged >= all.Allocs || arrays)
 	}
 	if !known {
 		return nil
@@ -156,7 +156,8 @@ func setKept(shares *result.ByLife, kept float64) {
 // overProgram has no ops to go by. Its clock is the bytes that the program has allocated.
 func (s *study) overProgram(site *result.Site, origins []*sample.Origin) *result.Life {
 	life, decided := new(result.Life), true
-	made, madeBytes := made(origins).Allocs, made(origins).Bytes
+	all, arrays := made(origins), replacesArrays(origins)
+	made := all.Allocs
 	for _, o := range origins {
 		life.MaxAlive, decided = max(life.MaxAlive, o.Peak, 1), decided && o.Asked > 0
 	}
@@ -168,11 +169,11 @@ func (s *study) overProgram(site *result.Site, origins []*sample.Origin) *result
 	// The variables of main are gone when it has returned, but were there until then.
 	if n := len(s.Checkpoints); last.Last && n > 1 {
 		before, until := s.Checkpoints[n-2], series[:len(series)-1]
-		if a := alive(before, origins); 2*alive(last, origins).Bytes < a.Bytes && s.inMain(before, origins) && (a.Aged > 0 || until.growth(0, s.replacesArrays(origins)).bytes > 0) {
+		if a := alive(before, origins); 2*alive(last, origins).Bytes < a.Bytes && s.inMain(before, origins) && (a.Aged > 0 || until.growth(0, arrays).bytes > 0) {
 			last, series = before, until
 		}
 	}
-	growth := series.growth(0, s.replacesArrays(origins))
+	growth := series.growth(0, arrays)
 	end, temporary := alive(last, origins), &life.Shares.Scratch
 	if life.MaxAlive > mostScratch {
 		temporary = &life.Shares.Op
@@ -184,12 +185,12 @@ func (s *study) overProgram(site *result.Site, origins []*sample.Origin) *result
 	switch recent := end.Objects - end.Aged; {
 	case growth.bytes > 0 && (site.Cause != result.Runtime || end.Objects >= 100) && !s.inPool(last, origins):
 		// An array that replaces a smaller one stands for that one too.
-		if life.Shares.Growing = share; s.replacesArrays(origins) {
+		if life.Shares.Growing = share; arrays {
 			life.Shares.Growing = 1
 		}
 	case 2*end.Objects >= life.MaxAlive && recent > mostScratch && s.outlasts(last, origins):
 		life.Shares.Kept = 1 // a cache, whose new objects push out old ones
-	case end.Aged > 0 && s.replacesArrays(origins) && 6*end.Bytes >= madeBytes:
+	case end.Aged > 0 && arrays && 6*end.Bytes >= all.Bytes:
 		life.Shares.Kept = 1
 	case end.Aged > 0 || share > 0.5:
 		life.Shares.Kept = share
@@ -207,7 +208,7 @@ func (s *study) overProgram(site *result.Site, origins []*sample.Origin) *result
 	return life
 }
 
-func (s *study) replacesArrays(origins []*sample.Origin) bool {
+func replacesArrays(origins []*sample.Origin) bool {
 	return slices.ContainsFunc(origins, func(o *sample.Origin) bool {
 		return slices.ContainsFunc(o.Stack.Frames, func(f *sample.Frame) bool {
 			return f.Function == "runtime.growslice" && o.Stack.MaxSize >= 1<<10 || f.Function == "internal/runtime/maps.(*table).rehash"

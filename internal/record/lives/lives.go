@@ -65,7 +65,7 @@ func (b *Binary) Fill(w *result.Workload, stacks map[*result.Site][]*sample.Stac
 		}
 	}
 	origins := s.match(w.Sites, stacks)
-	w.Lives = &result.Lives{Goroutines: s.goroutines(w.Kind)}
+	w.Lives = &result.Lives{Goroutines: s.goroutines()}
 	for _, site := range w.Sites {
 		if w.Kind.HasOps() {
 			site.Life = s.overOps(site, origins[site])
@@ -149,7 +149,7 @@ func (s *study) describe(life *result.Life, origins []*sample.Origin) {
 	}) {
 		life.ByteShares = nil
 	}
-	life.Kind = slices.MaxFunc(result.LifeKinds, func(a, b result.LifeKind) int { return cmp.Compare(*life.Shares.Of(a), *life.Shares.Of(b)) })
+	life.Kind = life.Shares.Largest()
 	var all sample.Content
 	for _, o := range origins {
 		c := o.Content
