@@ -5,6 +5,7 @@
 package advice
 
 import (
+	"cmp"
 	"fmt"
 	"go/ast"
 	"slices"
@@ -26,6 +27,7 @@ func Explain(facts explain.Diagnosis) result.Explanation {
 	d.Reason = c.reason(d)
 	r := remedyFor(d, c)
 	d.Fix, d.Advice, d.Example = r.kind, r.text, r.example
+	d.Remedy, d.Subject = result.Remedy(cmp.Or(strings.ReplaceAll(string(r.kind), " ", "-"), string(result.NoRemedy))), subject(d)
 	addNotes(d)
 	d.Cause = c.Name
 	return d.Explanation
@@ -157,4 +159,15 @@ func addNotes(d *diagnosis) {
 		note(d, "b.Loop may be the cause: it keeps the variables of its body alive, which can stop the compiler from "+
 			"seeing the type behind an interface. Move the body into a function, or use a b.N loop, to see whether real callers pay this.")
 	}
+}
+
+// subject names what the advice changes.
+func subject(d *diagnosis) string {
+	switch {
+	case d.Origin.Grown.Exists():
+		return d.Origin.Grown.Brief() + " in " + result.ShortName(d.Function)
+	case d.Cause == result.Library:
+		return calleeName(d)
+	}
+	return d.Type
 }

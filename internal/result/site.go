@@ -58,6 +58,11 @@ type Explanation struct {
 	OtherWays []Way   `json:"other_ways,omitempty"`
 	Advice    string  `json:"advice"`
 	Fix       FixKind `json:"fix_kind,omitempty"`
+	// Remedy names the advice, and Subject what its one change is made to: sites
+	// that are equal in both go with one change. Subject is empty if the change is
+	// to this site alone.
+	Remedy  Remedy `json:"remedy,omitempty"`
+	Subject string `json:"subject,omitempty"`
 	// Example is code that carries out the advice, where words are not enough.
 	Example string `json:"example,omitempty"`
 	// Rule names the rule of unheap fix that applies here, if one does.
@@ -178,6 +183,12 @@ const (
 	Runtime          Cause = "runtime"
 	Unknown          Cause = "unknown"
 )
+
+// A Remedy is the name of a piece of advice. Readers must expect new ones.
+type Remedy string
+
+// NoRemedy says that no change at the site would save the allocation.
+const NoRemedy Remedy = "nothing"
 
 // A FixKind is the kind of change that a piece of advice asks for.
 type FixKind string
