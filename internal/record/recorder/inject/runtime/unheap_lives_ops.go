@@ -33,8 +33,8 @@ type unheapSiteWatch struct {
 	askAt             uintptr
 	returned          uintptr // of its latest op
 	allReturned       bool    // in the watched op before that
-	// aged is its aged bytes at the latest checkpoint, and agedEarly at the
-	// last one in the first two fifths of the round.
+	// aged is its aged bytes outside pools at the latest checkpoint, and agedEarly
+	// at the last one in the first two fifths of the round.
 	aged, agedEarly uintptr
 }
 
@@ -225,9 +225,10 @@ func (s *unheapOpsState) takeCheckpoint() {
 	for _, site := range l.sites.items[1:] {
 		site.aged = 0
 	}
-	for _, o := range l.origins.items {
-		if o.site != nil {
-			o.site.aged += o.seen.agedBytes
+	// Collections empty pools, so what comes and goes in them is no reason to run on.
+	for _, h := range unheapWays.holdings.items {
+		if o := l.origins.items[h.origin]; h.aged && !o.isPool && !o.isPools && !unheapWays.ways.items[h.way].pooled {
+			o.site.aged += h.bytes
 		}
 	}
 	s.goroutines.now = unheapReportCensus(false)

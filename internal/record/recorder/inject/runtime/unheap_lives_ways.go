@@ -44,6 +44,7 @@ type unheapSource struct {
 type unheapWay struct {
 	kind      unheapSourceKind
 	reported  bool
+	pooled    bool // it leads through a sync.Pool
 	depth     uint8
 	parent    uint32
 	typ       *_type
@@ -112,6 +113,7 @@ func (t *unheapWayTable) intern(way unheapWay) uint32 {
 	id := t.byStep.at(hash)
 	if *id == 0 {
 		*id, way.depth = uint32(len(t.ways.items)), t.ways.items[way.parent].depth+1
+		way.pooled = way.kind == unheapFromPool || t.ways.items[way.parent].pooled
 		t.ways.add(way)
 	}
 	return *id
