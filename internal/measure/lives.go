@@ -128,9 +128,7 @@ func livesOps(t *tallied, gate bool) int {
 // mayGrow reports whether a stack that is not steady enlarges a slice, buffer or map, as
 // one that only ever grows would in so many ops.
 func mayGrow(s *sample.Stack, ops int) bool {
-	return s.MaxSize >= 256 && s.Bytes >= int64(ops) && slices.ContainsFunc(s.Frames, func(f *sample.Frame) bool {
-		return f.Function == "runtime.growslice" || f.Function == "internal/runtime/maps.(*table).rehash" || s.MaxSize > 2*s.MinSize
-	})
+	return s.MaxSize >= 256 && s.Bytes >= int64(ops) && (s.Enlarges(0) || s.MaxSize > 2*s.MinSize)
 }
 
 // marked returns the package's test files with their marks.

@@ -209,11 +209,7 @@ func (s *study) overProgram(site *result.Site, origins []*sample.Origin) *result
 }
 
 func replacesArrays(origins []*sample.Origin) bool {
-	return slices.ContainsFunc(origins, func(o *sample.Origin) bool {
-		return slices.ContainsFunc(o.Stack.Frames, func(f *sample.Frame) bool {
-			return f.Function == "runtime.growslice" && o.Stack.MaxSize >= 1<<10 || f.Function == "internal/runtime/maps.(*table).rehash"
-		})
-	})
+	return slices.ContainsFunc(origins, func(o *sample.Origin) bool { return o.Stack.Enlarges(1 << 10) })
 }
 
 func (s *study) aliveAt(c *sample.Checkpoint, origins []*sample.Origin) *result.Alive {

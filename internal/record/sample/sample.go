@@ -4,6 +4,7 @@ package sample
 
 import (
 	"net/url"
+	"slices"
 	"strings"
 	"time"
 )
@@ -69,6 +70,14 @@ type Stack struct {
 	Early int64
 	// ByClock is the part of Count that a background goroutine made while only timers woke it.
 	ByClock int64
+}
+
+// Enlarges reports whether the runtime made these for a map, or for a slice of at least
+// so many bytes, that had run out of room.
+func (s *Stack) Enlarges(sliceBytes int64) bool {
+	return slices.ContainsFunc(s.Frames, func(f *Frame) bool {
+		return f.Function == "runtime.growslice" && s.MaxSize >= sliceBytes || f.Function == "internal/runtime/maps.(*table).rehash"
+	})
 }
 
 // A Window is everything that was allocated during N ops.
