@@ -25,9 +25,11 @@ import (
 )
 
 const (
-	// A benchmark is followed for about livesTime, but for fewestOps to mostOps.
+	// A benchmark is followed for at least about livesTime, but for fewestOps to mostOps.
 	livesTime          = 5 * time.Millisecond
 	fewestOps, mostOps = 5, 1000
+	// To see a rare leak it goes on until it has allocated this much, all of which may stay alive.
+	roomToLeak, lastRoomToLeak = 64 << 20, 512 << 20
 	// An op that takes longer than slowOp is followed for three ops, and one over slowestOp not at all.
 	slowOp, slowestOp = 100 * time.Millisecond, 5 * time.Second
 	// enoughObjects is how many a rare site is to make while it is followed.
@@ -45,7 +47,7 @@ func (b *Build) followLives(ctx context.Context, pkg *gotool.Package, opts Optio
 		if t.tally == nil || t.Status != result.OK || !t.Kind.HasOps() || opts.follow != nil && !slices.Contains(opts.follow, t.ID) {
 			continue
 		}
-		switch ops := livesOps(t, opts.gate); {
+		switch ops := livesOps(t, opts); {
 		case b.noLives != "":
 			t.workload.Lives = &result.Lives{Missing: b.noLives}
 		case ops == 0:
@@ -93,11 +95,14 @@ func (b *Build) followLives(ctx context.Context, pkg *gotool.Package, opts Optio
 }
 
 // livesOps returns how many ops to follow at least, or 0 if the ops make nothing that could have a life.
-func livesOps(t *tallied, gate bool) int {
-	// A report does not wait as long for a rare site as a gate does.
-	ops, longest := 0, t.Window.N/5
-	if gate {
+func livesOps(t *tallied, opts Options) int {
+	// A report does not wait as long for a rare site, or a rare leak, as a gate does.
+	ops, longest, room := 0, t.Window.N/5, roomToLeak
+	if opts.gate {
 		longest = t.Window.N
+	}
+	if opts.recheck {
+		room = lastRoomToLeak
 	}
 	for site, stacks := range t.tally.Stacks() {
 		if site.Steady {
@@ -121,7 +126,8 @@ func livesOps(t *tallied, gate bool) int {
 	case perOp > slowOp:
 		return max(ops/enoughObjects, 3)
 	default:
-		return max(min(ops, int(time.Second/perOp)), min(int(livesTime/perOp), mostOps), fewestOps)
+		forRareLeak := min(longest/2, int(float64(room)/max(t.workload.BytesPerOp, 1)))
+		return max(min(max(ops, forRareLeak), int(time.Second/perOp)), min(int(livesTime/perOp), mostOps), fewestOps)
 	}
 }
 

@@ -56,6 +56,8 @@ type Life struct {
 	ByteShares *ByLife `json:"byte_shares,omitempty"`
 	// MaxAlive is the most that were seen alive at once.
 	MaxAlive int64 `json:"max_alive"`
+	// Outlasts is set for scratch objects that stay reachable after their op, until the next replaces them.
+	Outlasts bool `json:"outlasts,omitempty"`
 	// UnusedShare estimates the bytes never written, and DuplicateShare is the
 	// objects that equal another of the same site and op. Both are nil if no
 	// object's content was seen.

@@ -2,6 +2,7 @@ package lives
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/unheap/unheap/internal/record/sample"
@@ -36,6 +37,73 @@ func (s *study) series(at func(*sample.Checkpoint) point) (points series) {
 		points = points[1:]
 	}
 	return points
+}
+
+// aged follows the origins' objects that have outlived a later op: those on the given ways, or all.
+func (s *study) aged(origins []*sample.Origin, ways []*sample.Way) series {
+	return s.series(func(c *sample.Checkpoint) point {
+		p := point{time: float64(c.Op)}
+		for _, h := range holdings(c, origins) {
+			if h.Aged && (ways == nil || slices.Contains(ways, h.Way)) {
+				p.objects, p.bytes = p.objects+float64(h.Objects), p.bytes+float64(h.Bytes)
+			}
+		}
+		return p
+	})
+}
+
+// growthOnSomeWays finds a small leak beside a batch or a cache that holds more of the site's objects.
+func (s *study) growthOnSomeWays(origins []*sample.Origin) (growth, []*sample.Way) {
+	held := holdings(s.end, origins)
+	slices.SortFunc(held, func(a, b sample.Holding) int { return cmp.Compare(b.Bytes, a.Bytes) })
+	var ways []*sample.Way
+	for _, h := range held[:min(len(held), 4*maxHolders)] {
+		if g := s.aged(origins, []*sample.Way{h.Way}).growth(0, false); g.bytes > 0 && !g.inSteps && h.Objects >= 8 && !slices.ContainsFunc(steps(h.Way), isPool) {
+			ways = append(ways, h.Way)
+		}
+	}
+	if ways == nil {
+		return growth{}, nil
+	}
+	// Objects that move from one part of a cache to another are no leak: the rest then falls as much.
+	some, all := s.aged(origins, ways), s.aged(origins, nil)
+	early, restEarly, restLate := some.before(0.4), math.Inf(1), 0.0
+	for i, p := range all {
+		if rest := p.bytes - some[i].bytes; p.time <= early.time {
+			restEarly = min(restEarly, rest)
+		} else if i >= len(all)-2 {
+			restLate = max(restLate, rest)
+		}
+	}
+	if gain := some[len(some)-1].bytes - early.bytes; restLate < restEarly-gain/2 {
+		return growth{}, nil
+	}
+	return some.growth(0, false), ways
+}
+
+// displacesSetUp reports whether the ops' objects pile up only in place of those that
+// the set-up made, as in a map that was filled with b.N keys.
+func (s *study) displacesSetUp(origins []*sample.Origin) bool {
+	first := slices.IndexFunc(s.Checkpoints, func(c *sample.Checkpoint) bool { return alive(c, origins).Aged > 0 })
+	if first < 0 {
+		return false
+	}
+	untimed := map[*sample.Way]int64{}
+	for _, h := range holdings(s.Checkpoints[first], origins) {
+		untimed[h.Way] = h.Untimed
+	}
+	var freed int64
+	for _, h := range holdings(s.end, origins) {
+		freed += max(untimed[h.Way]-h.Untimed, 0)
+		delete(untimed, h.Way)
+	}
+	return 4*freed > 3*(alive(s.end, origins).AgedBytes-alive(s.Checkpoints[first], origins).AgedBytes)
+}
+
+// isFull reports whether the last few points have nearly the most objects, as a ring does.
+func (s series) isFull(most int64) bool {
+	const few = 3
+	return len(s) >= few && most > mostScratch && !slices.ContainsFunc(s[len(s)-few:], func(p point) bool { return p.objects < 0.9*float64(most) })
 }
 
 // before returns the last point in the given share of the time, or else the first.

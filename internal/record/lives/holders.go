@@ -49,8 +49,10 @@ func steps(way *sample.Way) (all []*sample.Way) {
 
 // inPool is true of objects that cannot pile up, since collections empty a pool.
 func (s *study) inPool(c *sample.Checkpoint, origins []*sample.Origin) bool {
-	return mostlyHeld(c, origins, func(way *sample.Way) bool { return way.Kind == sample.InPool })
+	return mostlyHeld(c, origins, isPool)
 }
+
+func isPool(way *sample.Way) bool { return way.Kind == sample.InPool }
 
 func isMains(way *sample.Way) bool {
 	return way.Kind == sample.InFrame && len(way.Frames) > 0 && way.Frames[len(way.Frames)-1].Function == "main.main"
@@ -67,9 +69,13 @@ func (s *study) outlasts(c *sample.Checkpoint, origins []*sample.Origin) bool {
 	})
 }
 
-func (s *study) holders(c *sample.Checkpoint, origins []*sample.Origin) (holders []result.Holder) {
+// holders names the ways to the origins' objects, or only those given.
+func (s *study) holders(c *sample.Checkpoint, origins []*sample.Origin, only ...*sample.Way) (holders []result.Holder) {
 	byName := map[string]int{}
 	for _, h := range holdings(c, origins) {
+		if len(only) > 0 && !slices.Contains(only, h.Way) {
+			continue
+		}
 		holder := result.Holder{Path: s.path(h.Way)}
 		i, seen := byName[holder.String()]
 		if !seen {

@@ -69,16 +69,20 @@ func (s *study) overOps(site *result.Site, origins []*sample.Origin) *result.Lif
 	var earlier, keptSeen int64
 	for _, o := range origins {
 		earlier, keptSeen, life.MaxAlive = earlier+o.Earlier, keptSeen+o.Kept.Allocs, max(life.MaxAlive, o.Peak, 1)
+		life.Outlasts = life.Outlasts || o.Peak <= mostScratch && 2*o.Outlived.Allocs > o.Watched.Allocs
 	}
-	series := s.series(func(c *sample.Checkpoint) point {
-		a := alive(c, origins)
-		return point{float64(c.Op), float64(a.Aged), float64(a.AgedBytes)}
-	})
+	series := s.aged(origins, nil)
 	end, all, arrays := alive(s.end, origins), made(origins), replacesArrays(origins)
 	if end.Aged > 0 && len(series) < fewestPoints {
 		return nil // too few ops to tell a cache from a leak
 	}
-	growth := series.growth(float64(earlier), arrays)
+	growth, leaking := series.growth(float64(earlier), arrays), []*sample.Way(nil)
+	if growth.bytes == 0 {
+		growth, leaking = s.growthOnSomeWays(origins)
+	}
+	if s.displacesSetUp(origins) {
+		growth.bytes, leaking = 0, nil
+	}
 	// The runtime's own lists grow only with something that is the user's.
 	grows := growth.bytes > 0 && (site.Steady || site.Cause != result.Runtime) && !s.inPool(s.end, origins)
 	if worthKnowing := end.AgedBytes >= 1<<10 && site.Cause != result.Runtime && site.Cause != result.PoolMiss; !grows && !site.Steady && !worthKnowing {
@@ -96,15 +100,22 @@ func (s *study) overOps(site *result.Site, origins []*sample.Origin) *result.Lif
 
 	// The checkpoints count every object, and so know better what is rare.
 	ops := float64(s.Ops)
-	if counted := growth.objects * ops / float64(all.Allocs); grows && !growth.inSteps && counted > 0 && (objects.Kept < counted+0.25 || objects.Kept < 1 && keptSeen < 10) {
+	counted, countedBytes := growth.objects*ops/float64(all.Allocs), growth.bytes*ops/float64(max(all.Bytes, 1))
+	smooth := grows && !growth.inSteps && counted > 0
+	if smooth && (objects.Kept < counted+0.25 || objects.Kept < 1 && keptSeen < 10) {
 		setKept(&objects, counted)
-		setKept(&bytes, growth.bytes*ops/float64(max(all.Bytes, 1)))
+		setKept(&bytes, countedBytes)
 	} else if objects.Kept == 0 && end.Aged > 0 && (grows || !site.Steady || s.alwaysAged(origins)) {
 		setKept(&objects, ratio(end.Aged, all.Allocs))
 		setKept(&bytes, ratio(end.AgedBytes, max(all.Bytes, 1)))
 	}
 	if grows {
-		objects.Growing, objects.Kept, bytes.Growing, bytes.Kept = objects.Kept, 0, bytes.Kept, 0
+		objects.Growing, bytes.Growing = objects.Kept, bytes.Kept
+		if smooth && !arrays {
+			// The others wait in a batch or a cache for a while.
+			objects.Growing, bytes.Growing = min(counted, objects.Kept), min(countedBytes, bytes.Kept)
+		}
+		objects.Kept, bytes.Kept = objects.Kept-objects.Growing, bytes.Kept-bytes.Growing
 		life.RetainedBytesPerOp = growth.bytes * ops / float64(s.n)
 	}
 	if life.Shares, life.ByteShares = objects, &bytes; objects.Op == 0 {
@@ -115,7 +126,7 @@ func (s *study) overOps(site *result.Site, origins []*sample.Origin) *result.Lif
 		if len(holdings(held, origins)) == 0 {
 			held = s.peak
 		}
-		life.Holders, life.PinnedShare = s.holders(held, origins), s.pinned(held, origins)
+		life.Holders, life.PinnedShare = s.holders(held, origins, leaking...), s.pinned(held, origins)
 		for _, c := range s.Checkpoints {
 			life.MaxAlive = max(life.MaxAlive, alive(c, origins).Objects)
 		}
@@ -169,7 +180,7 @@ func (s *study) overProgram(site *result.Site, origins []*sample.Origin) *result
 	// The variables of main are gone when it has returned, but were there until then.
 	if n := len(s.Checkpoints); last.Last && n > 1 {
 		before, until := s.Checkpoints[n-2], series[:len(series)-1]
-		if a := alive(before, origins); 2*alive(last, origins).Bytes < a.Bytes && s.inMain(before, origins) && (a.Aged > 0 || until.growth(0, arrays).bytes > 0) {
+		if a := alive(before, origins); 2*alive(last, origins).Bytes < a.Bytes && s.inMain(before, origins) && (a.Aged > 0 || until.isFull(life.MaxAlive) || until.growth(0, arrays).bytes > 0) {
 			last, series = before, until
 		}
 	}

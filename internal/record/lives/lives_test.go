@@ -63,6 +63,12 @@ func figure(life *result.Life, name string) float64 {
 	if s := life.Sizes; s != nil && s.Reserve != nil {
 		figures["min"], figures["median"], figures["max"], figures["reserve"] = float64(s.Min), float64(s.Median), float64(s.Max), float64(s.Reserve.Size)
 	}
+	if figures["outlasts"], figures["sized"] = 0, 0; life.Outlasts {
+		figures["outlasts"] = 1
+	}
+	if life.Sizes != nil {
+		figures["sized"] = 1
+	}
 	if life.AtEnd != nil {
 		figures["at_end"] = float64(life.AtEnd.Objects)
 	}
@@ -122,7 +128,9 @@ func check(t *testing.T, r *result.Result, files ...string) {
 
 func TestWorkloadsWithOps(t *testing.T) {
 	t.Parallel()
-	m, err := measure.Tests(t.Context(), open(t, cases), measure.Options{Options: workload.Options{Run: ".", Bench: ".", Benchtime: "2000x"}, Lives: true})
+	// A rare leak shows only in a long run.
+	long := map[result.ID]int{{Package: "example.com/cases", Name: "BenchmarkFail"}: 500_000, {Package: "example.com/cases", Name: "BenchmarkLoseOne"}: 500_000}
+	m, err := measure.Tests(t.Context(), open(t, cases), measure.Options{Options: workload.Options{Run: ".", Bench: ".", Benchtime: "2000x"}, Lives: true, Ops: long})
 	if err != nil || !m.Complete() || len(m.Warnings) > 0 {
 		t.Fatal(err, m)
 	}
@@ -131,7 +139,7 @@ func TestWorkloadsWithOps(t *testing.T) {
 		if !w.Kind.HasOps() {
 			continue
 		}
-		leaks, total := slices.Contains(strings.Fields("Remember Globals Forget Limiter Scanner Check Select"), strings.TrimPrefix(w.Name, "Benchmark")), w.Lives.UnknownAllocsPerOp
+		leaks, total := slices.Contains(strings.Fields("Remember Globals Forget Limiter Scanner Check Select LoseOne LoseMany Fail"), strings.TrimPrefix(w.Name, "Benchmark")), w.Lives.UnknownAllocsPerOp
 		for _, kind := range result.LifeKinds {
 			total += *w.Lives.AllocsPerOp.Of(kind)
 		}

@@ -21,7 +21,7 @@ func (s *study) sizes(origins []*sample.Origin) *result.Sizes {
 			}
 		}
 	}
-	if len(growths) == 0 {
+	if len(growths) == 0 || !s.typical(growths, origins) {
 		return nil
 	}
 	slices.SortFunc(growths, func(a, b *sample.Growth) int { return cmp.Compare(a.Final, b.Final) })
@@ -37,6 +37,22 @@ func (s *study) sizes(origins []*sample.Origin) *result.Sizes {
 		}
 	}
 	return sizes
+}
+
+// typical reports whether the sampled arrays are about as large as all of the site's. They
+// are not if the sample has missed a rare large one, or has hit one by chance.
+func (s *study) typical(growths []*sample.Growth, origins []*sample.Origin) bool {
+	var sampled sample.Totals
+	for _, g := range growths {
+		for _, array := range g.Arrays {
+			if slices.Contains(origins, array.Origin) {
+				sampled.Allocs, sampled.Bytes = sampled.Allocs+1, sampled.Bytes+array.Bytes
+			}
+		}
+	}
+	all := made(slices.DeleteFunc(slices.Clone(origins), func(o *sample.Origin) bool { return len(s.growths[o]) == 0 }))
+	factor := ratio(sampled.Bytes, sampled.Allocs) / ratio(all.Bytes, all.Allocs)
+	return 0.5 <= factor && factor <= 2
 }
 
 // reserve estimates what starting each at the size that one of them ended with would

@@ -68,7 +68,7 @@ func growths(objects []object) []sample.Growth {
 	var found []sample.Growth
 	for _, c := range chains {
 		grew := c.last().elemSize > 0 || c.last().entries >= 0
-		if grew && !slices.ContainsFunc(c.current, func(o *object) bool { return o.alive }) {
+		if grew && !c.endsInZeros() && !slices.ContainsFunc(c.current, func(o *object) bool { return o.alive }) {
 			found = append(found, c.growth())
 		}
 	}
@@ -78,6 +78,13 @@ func growths(objects []object) []sample.Growth {
 const smallestBuffer = 64
 
 func (c *chain) last() *object { return c.all[len(c.all)-1] }
+
+// endsInZeros reports whether the element for which a slice last grew is zero, as are all
+// after it. Nothing then tells how many of those there are.
+func (c *chain) endsInZeros() bool {
+	last := c.last()
+	return len(c.all) > 1 && !last.copied && last.written <= (last.length-1)*last.elemSize
+}
 
 func (c *chain) growth() (g sample.Growth) {
 	for _, o := range c.all {

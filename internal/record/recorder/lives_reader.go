@@ -13,7 +13,7 @@ import (
 //	Y way parent kind offset pc start symbol address {1 package owner field type} 0
 //	A op allocated last       a checkpoint, with four lists:
 //	  {origin objects bytes aged agedBytes} 0
-//	  {origin way objects bytes aged} 0
+//	  {origin way objects bytes untimed aged} 0
 //	  {origin way object size offset length} 0
 //	  {goroutines stackBytes state {pc} 0} 0
 //	O cut {origin site address size written old length elemSize hash entries head alive} 0
@@ -90,7 +90,7 @@ func (r *Reader) readCheckpoint(lives *sample.Lives) {
 		c.Bytes += c.Alive[o].Bytes
 	}
 	for o := r.origin(lives); o != nil; o = r.origin(lives) {
-		c.Holdings[o] = append(c.Holdings[o], sample.Holding{Way: r.way(), Objects: r.count(), Bytes: r.count(), Aged: r.flag()})
+		c.Holdings[o] = append(c.Holdings[o], sample.Holding{Way: r.way(), Objects: r.count(), Bytes: r.count(), Untimed: r.count(), Aged: r.flag()})
 	}
 	for o := r.origin(lives); o != nil; o = r.origin(lives) {
 		ref := sample.Reference{Root: r.way(), Object: r.number(), Size: r.count(), Offset: r.count()}
@@ -109,7 +109,7 @@ func (r *Reader) readCheckpoint(lives *sample.Lives) {
 	}
 	lives.Checkpoints = append(lives.Checkpoints, c)
 	peak := slices.MaxFunc(lives.Checkpoints, func(a, b *sample.Checkpoint) int { return cmp.Compare(a.Bytes, b.Bytes) })
-	for _, old := range lives.Checkpoints[:max(len(lives.Checkpoints)-2, 0)] {
+	for _, old := range lives.Checkpoints[:max(len(lives.Checkpoints)-sample.Detailed, 0)] {
 		if old != peak {
 			old.Holdings, old.References = nil, nil
 		}

@@ -44,10 +44,13 @@ type Checkpoint struct {
 	Alive   map[*Origin]Alive
 	Bytes   int64
 	Waiters []Waiters
-	// Holdings and References are kept only for the largest checkpoint and the last two.
+	// Holdings and References are kept only for the largest checkpoint and the last Detailed.
 	Holdings   map[*Origin][]Holding
 	References map[*Origin][]Reference
 }
+
+// Detailed is more than the checkpoints of a round of ops. A program has any number.
+const Detailed = 16
 
 // Alive counts live objects. The aged ones have outlived a later op.
 type Alive struct{ Objects, Bytes, Aged, AgedBytes int64 }
@@ -57,6 +60,8 @@ type Holding struct {
 	Way            *Way
 	Objects, Bytes int64
 	Aged           bool
+	// Untimed is the bytes on the same way that no op made.
+	Untimed int64
 }
 
 // A Reference covers Length bytes of a sampled object, from Offset. If Root is not

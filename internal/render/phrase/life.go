@@ -137,6 +137,8 @@ func aliveAtOnce(l *result.Life) string {
 		return result.Size(l.Held().Bytes) + " so far" // an array that larger ones replace
 	case l.Grows():
 		return fmt.Sprint(l.MaxAlive, " alive so far")
+	case l.Outlasts:
+		return "but alive until the next op replaces it"
 	case l.MaxAlive == 1:
 		return "one alive at a time"
 	}

@@ -107,7 +107,12 @@ func (t *Tables) Global(address uint64) (Place, bool) {
 func (t *Tables) Local(pc uint64, offset int64) (found Place, ok bool) {
 	t.eachVariable(pc, func(fn function, e *dwarf.Entry) {
 		if place, named := t.variable(e); named && !ok {
-			if place.Offset, ok = offsetIn(t.location(e, pc, fn.start), offset, place.Type.Size()); ok {
+			size := place.Type.Size()
+			// Of a slice or a string that the compiler took apart, a list may place the pointer as if it were the whole.
+			if _, listed := e.Val(dwarf.AttrLocation).(int64); listed && ElemSize(place.Type) > 0 {
+				size = t.WordSize()
+			}
+			if place.Offset, ok = offsetIn(t.location(e, pc, fn.start), offset, size); ok {
 				found = place
 			}
 		}

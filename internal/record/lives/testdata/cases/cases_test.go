@@ -140,6 +140,13 @@ func BenchmarkSizes(b *testing.B) {
 	}
 }
 
+func BenchmarkSkewed(b *testing.B) {
+	for i := range b.N {
+		Skewed(i)
+		Flags()
+	}
+}
+
 func BenchmarkIndex(b *testing.B) {
 	for b.Loop() {
 		Index(3000)
@@ -170,6 +177,7 @@ func BenchmarkLarge(b *testing.B) {
 func BenchmarkKept(b *testing.B) {
 	for i := range b.N {
 		Batch()
+		Publish()
 		Boxed(i)
 		Queue()
 		Register(i)
@@ -258,5 +266,48 @@ func BenchmarkSelect(b *testing.B) {
 	root := new(Channel)
 	for b.Loop() {
 		root.Select()
+	}
+}
+
+func BenchmarkLoseOne(b *testing.B) {
+	f := new(Flusher)
+	for range b.N {
+		f.LoseOne()
+	}
+}
+
+func BenchmarkLoseMany(b *testing.B) {
+	f := new(Flusher)
+	for range b.N {
+		f.LoseMany()
+	}
+}
+
+func BenchmarkFail(b *testing.B) {
+	for i := range b.N {
+		Fail(i)
+	}
+}
+
+func BenchmarkReplace(b *testing.B) {
+	m := map[int]*Node{}
+	for i := range b.N {
+		Replace(m, i)
+	}
+	b.ResetTimer()
+	for i := range b.N {
+		Replace(m, i)
+	}
+}
+
+func BenchmarkLinger(b *testing.B) {
+	var releases [8]chan int
+	for i := range b.N {
+		if at := &releases[i%len(releases)]; *at != nil {
+			*at <- 0
+		} else {
+			*at = make(chan int)
+		}
+		Linger(releases[i%len(releases)], 4096)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -159,3 +160,61 @@ func Cancelled() {
 	node := &Node{} // life: scratch
 	time.AfterFunc(time.Hour, func() { Escape(node) }).Stop()
 }
+
+// Flusher drops its batch, but for a few records that go on a list.
+type Flusher struct {
+	batch []*entry
+	retry *entry
+}
+
+func (f *Flusher) flush(lose int) {
+	for _, e := range f.batch[:lose] {
+		e.next, f.retry = f.retry, e
+	}
+	clear(f.batch)
+	f.batch = f.batch[:0]
+}
+
+func (f *Flusher) LoseOne() {
+	e := &entry{} // life: kept growing=0.004 held_by=goroutine in cases.BenchmarkLoseOne → f → Flusher.retry → entry.next
+	if f.batch = append(f.batch, e); len(f.batch) == 250 {
+		f.flush(1)
+	}
+}
+
+func (f *Flusher) LoseMany() {
+	e := &entry{} // life: kept growing=0.2
+	if f.batch = append(f.batch, e); len(f.batch) == 50 {
+		f.flush(10)
+	}
+}
+
+var failed []*Node
+
+func Fail(i int) {
+	node := &Node{} // life: scratch held_by=cases.failed
+	if Escape(node); i%2000 == 1999 {
+		failed = append(failed, node)
+	}
+}
+
+func Replace(m map[int]*Node, i int) {
+	node := &Node{} // life: kept retained=0
+	m[i] = node
+}
+
+var current *Node
+
+func Publish() {
+	current = &Node{} // life: scratch outlasts=1
+}
+
+func Linger(release chan int, size int) {
+	packet := make([]byte, size) // life: - pinned=0
+	go func() {
+		<-release
+		firstByte.Add(int64(packet[0]))
+	}()
+}
+
+var firstByte atomic.Int64

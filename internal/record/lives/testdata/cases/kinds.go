@@ -234,3 +234,23 @@ func Built(n int) string {
 	}
 	return text.String()
 }
+
+// Skewed needs many elements too seldom for a few ops to show it.
+func Skewed(i int) (all []int64) {
+	n := 10
+	if i%100 == 99 {
+		n = 2000
+	}
+	for i := range n {
+		all = append(all, int64(i+1)) // life: - median=10 max=2000
+	}
+	return all
+}
+
+// Flags ends in zeros, which look like room that was never used.
+func Flags() (all []bool) {
+	for i := range 1000 {
+		all = append(all, i < 3) // life: - sized=0
+	}
+	return all
+}

@@ -131,7 +131,10 @@ func unheapAllocate(size uintptr, typ *_type) unsafe.Pointer {
 		listed = unheapProgramBirth(site, e.count, mayStop && site.mayStop)
 	} else if site != nil {
 		watched = unheapOpBirth(site, mayStop && site.mayStop)
-		listed = watched && (site.watchedOps == 1 || unheapContents.listed < unheapAmpleContents)
+		listed = watched && (site.watchedOps == 1 || unheapOps.listing) || unheapOps.sizing && unheapOps.inOp
+		if growth != (unheapGrowth{}) {
+			unheapContents.grew = true
+		}
 	}
 	op := l.op
 

@@ -37,6 +37,7 @@ type unheapContentList struct {
 	// ceiling, unless it is 0, is the size of the heap below which no collection starts.
 	ceiling uint64
 	cut     bool // some of the op's objects are not listed
+	grew    bool // a slice or a map has grown in this round
 
 	// The next objects of a goroutine, up to left of them, are part of growth.
 	growth unheapGrowth
@@ -48,7 +49,7 @@ var unheapContents unheapContentList
 
 func (c *unheapContentList) reset() {
 	c.objects.clear()
-	c.listed, c.ceiling, c.cut = 0, 0, false
+	c.listed, c.ceiling, c.cut, c.grew = 0, 0, false, false
 }
 
 // unheapHoldsCollector keeps the memory of listed objects from being used again, and

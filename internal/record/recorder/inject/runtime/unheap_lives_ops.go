@@ -20,6 +20,8 @@ const (
 	// A site is watched in its first few ops, and in a window before each checkpoint.
 	unheapFirstOps  = 3
 	unheapMaxWindow = 6
+	// Where slices or maps grow, the objects of so many ops are listed, for the spread of their sizes.
+	unheapSizedOps = 600
 )
 
 // unheapSiteWatch is what a round has learnt about a site.
@@ -42,11 +44,14 @@ type unheapOpsState struct {
 	// aim is the ops of this round, or 0 while nothing is to be walked.
 	aim, first, checkpoint uint32
 	window                 uint32 // how many ops before the next checkpoint are watched
+	before                 uint32 // the last op of the round before
 	inOp, timed            bool
 	pending                bool // some cohort's fate is open
 	unreturned             bool // a watched object is newer than the last call's return
-	births, lastBirths     uintptr
-	markPC                 uintptr
+	// The op's watched objects are listed if listing is set, and all of them if sizing is.
+	listing, sizing    bool
+	births, lastBirths uintptr
+	markPC             uintptr
 
 	smallest, gained uintptr
 
@@ -71,8 +76,13 @@ var unheapOps unheapOpsState
 
 // UnheapAim says how many ops the timer will have seen at the end of this round.
 func UnheapAim(ops int) {
-	unheapOps.aim = uint32(ops)
+	unheapOps.aim, unheapOps.before = uint32(ops), unheapLives.op
 	unheapStopped(unheapOps.beginRound)
+}
+
+// inSetUp reports whether an op came in this round, but before the timer was reset.
+func (s *unheapOpsState) inSetUp(op uint32) bool {
+	return int32(op-s.before) > 0 && unheapLives.op-op >= unheapLives.ops
 }
 
 // unheapHearTimer runs inside ReadMemStats, with the world stopped, before unheapFire.
@@ -143,6 +153,12 @@ func (s *unheapOpsState) next(pc uintptr, names string, variables []any) {
 	}
 	due := l.ops+1 >= s.checkpoint
 	if !due && !s.pending {
+		if len(unheapContents.objects.items) > 0 {
+			unheapStopped(func() {
+				unheapContents.report(true)
+				unheapContents.ceiling = 0
+			})
+		}
 		l.op, l.ops = l.op+1, l.ops+1
 		s.beginOp()
 		return
@@ -167,6 +183,9 @@ func (s *unheapOpsState) next(pc uintptr, names string, variables []any) {
 func (s *unheapOpsState) beginOp() {
 	s.inOp, s.timed, s.opBegan = true, false, unheapWalk.work
 	s.births, s.lastBirths, s.resultsMark = 0, s.births, 0
+	c, op := &unheapContents, unheapLives.ops
+	s.listing = c.listed < unheapAmpleContents
+	s.sizing = s.listing && c.grew && s.first <= op && op < min(s.first+unheapSizedOps, s.aim)
 }
 
 func (s *unheapOpsState) endOp() {

@@ -51,7 +51,7 @@ func unheapReportCensus(last bool) (goroutines int) {
 		}
 		w.number(0)
 		for _, h := range t.holdings.items {
-			w.numbers(uintptr(h.origin), uintptr(h.way), h.objects, h.bytes)
+			w.numbers(uintptr(h.origin), uintptr(h.way), h.objects, h.bytes, t.ways.items[h.way].untimed)
 			w.flag(h.aged)
 		}
 		w.number(0)

@@ -221,6 +221,9 @@ func (w *unheapWalker) visit(s *mspan, cell *unheapCell, object unheapPending) b
 	if w.bytes += s.elemsize; o.site != nil {
 		w.count(o, cell, o.sizeIn(s), object.way)
 	}
+	if w.holders && (o.site == nil || unheapOps.inSetUp(cell.op)) {
+		unheapWays.ways.items[object.way].untimed += s.elemsize
+	}
 	if o.isPools && !w.results {
 		w.pools.add(object)
 		return false

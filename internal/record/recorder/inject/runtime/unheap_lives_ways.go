@@ -51,6 +51,8 @@ type unheapWay struct {
 	offset    uintptr // in the type, below the top of the frame, or an address
 	pc, start uintptr
 	name      string
+	// untimed is the bytes that the latest walk reached on it, of objects that no op made.
+	untimed uintptr
 }
 
 const (
@@ -96,6 +98,9 @@ type unheapReference struct {
 func (t *unheapWayTable) begin() {
 	if len(t.ways.items) == 0 {
 		t.ways.add(unheapWay{reported: true})
+	}
+	for i := range t.ways.items {
+		t.ways.items[i].untimed = 0
 	}
 	t.holdings.clear()
 	t.byHolder.clear()

@@ -52,12 +52,14 @@ func main() {
 	}
 	burst()
 	var local []*item
+	ring := make([]*item, len(os.Args)*100)
 	never := make(chan int)
 	for i := range 50_000 {
 		global.items[i] = nil            // life: growing held_by=main.global → store.items
 		leaked := &item{}                // life: growing at_end=50000 held_by=main.global → store.items
 		global.items[i] = leaked         //
 		recent[i%100] = &item{}          // life: kept at_end=100 held_by=main.recent
+		ring[i%100] = &item{}            // life: kept at_end=100
 		use(&item{})                     // life: scratch
 		use(table[len(strconv.Itoa(i))]) // life: scratch
 		mine := &item{}                  // life: growing
@@ -68,6 +70,7 @@ func main() {
 		}
 	}
 	use(local[len(local)-1])
+	use(ring[0])
 	if len(os.Args) > 1 {
 		time.Sleep(time.Hour)
 	}
