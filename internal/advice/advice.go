@@ -1,16 +1,18 @@
 // Package advice puts the diagnoses of package explain into words.
 //
-// Each cause has one file, with its lesson, its reason and its advice. unheap
-// help, the page's guide and docs/causes.md all teach from those lessons.
+// Each cause has one file, with its lesson, its reason and its choice of a remedy. The
+// choice goes by two kinds of evidence: how far the code lets a value go on any path
+// (extent.go), and what became of it in the workload (life.go). A life can rule a
+// remedy out, but never overrules the code.
 package advice
 
 import (
-	"cmp"
 	"fmt"
 	"go/ast"
 	"slices"
 	"strings"
 
+	"github.com/unheap/unheap/internal/code/stdlib"
 	"github.com/unheap/unheap/internal/explain"
 	"github.com/unheap/unheap/internal/explain/flow"
 	"github.com/unheap/unheap/internal/explain/operation"
@@ -25,9 +27,7 @@ func Explain(facts explain.Diagnosis) result.Explanation {
 	c := causeOf(d)
 	addPaths(d)
 	d.Reason = c.reason(d)
-	r := remedyFor(d, c)
-	d.Fix, d.Advice, d.Example = r.kind, r.text, r.example
-	d.Remedy, d.Subject = result.Remedy(cmp.Or(strings.ReplaceAll(string(r.kind), " ", "-"), string(result.NoRemedy))), subject(d)
+	markGenerated(d, adviceFor(d, c)).addTo(&d.Explanation)
 	addNotes(d)
 	d.Cause = c.Name
 	return d.Explanation
@@ -60,17 +60,22 @@ func addPaths(d *diagnosis) {
 	if d.Op != nil && d.Op.VariableSize() && (!d.Measured || d.MaxSize > explain.SmallBuffer) {
 		also(result.VariableSize)
 	}
-	if d.Origin.At.Exists() {
+	if d.Origin.At.Exists() || d.Origin.Cut.Exists() {
 		d.Label = originLabel(d)
 		d.Flow = []result.Step{{Place: d.Because, Text: d.Origin.Grown.Brief() + " is " + d.Label}}
 	}
 }
 
 func originLabel(d *diagnosis) string {
+	if d.Origin.Cut.Exists() {
+		return "cut here, and loses capacity"
+	}
 	_, declared := d.Origin.At.Node().(*ast.Ident)
 	switch size := d.Origin.Reservation(); {
 	case size.Exists():
 		return "made here, with room for " + size.Brief()
+	case d.Origin.Pooled():
+		return "taken from a pool here"
 	case declared:
 		return "declared here, empty"
 	default:
@@ -78,65 +83,57 @@ func originLabel(d *diagnosis) string {
 	}
 }
 
-// A remedy is one piece of advice. The zero remedy is none.
-type remedy struct {
-	kind          result.FixKind
-	text, example string
-}
-
-func suggest(kind result.FixKind, format string, args ...any) remedy {
-	return remedy{kind: kind, text: fmt.Sprintf(format, args...)}
-}
-
-func (r remedy) with(example string) remedy { return remedy{r.kind, r.text, example} }
-
-func (r remedy) exists() bool { return r != remedy{} }
-
-// remedyFor leaves the advice to the cause, unless the paths show a smaller change.
-func remedyFor(d *diagnosis, c *Cause) remedy {
-	switch {
+// adviceFor leaves the advice to the cause, unless the memory stays, or the paths show a smaller change.
+func adviceFor(d *diagnosis, c *Cause) advice {
+	switch retention := adviseRetention(d); {
+	case retention.exists():
+		return retention
 	case c.external || c == unknown:
 		return c.advise(d)
 	case d.Op == nil:
 		return adviseUnknown(d)
-	case allPaths(d, func(p *explain.EscapePath) bool { return d.BranchOf(p).Cold() }) && d.Cause != result.TooLarge && d.Cause != result.Map:
-		return adviseColdCopy(d)
 	case allPaths(d, endsInTestGlobal) && !d.Op.VariableSize() && d.Op.Kind&(operation.Objects|operation.MakeSlice) != 0:
-		return suggest("", "It escapes only because the test code keeps it in %s. A caller that keeps it local pays nothing, "+
-			"so have the benchmark use it as real callers do.", target(d.Paths[0].Steps.Last()))
+		return cannot("it escapes only because the test code keeps it in %s. A caller that keeps it local pays nothing, "+
+			"so have the benchmark use it as real callers do", target(d.Paths[0].Steps.Last()))
 	}
-	r := c.advise(d)
-	if blamedPath(d) != nil && slices.Contains(d.Also, result.VariableSize) {
-		note(d, "Its size is not a constant either, so above %d bytes it would allocate even if it did not escape.", explain.SmallBuffer)
-	}
-	return r
+	return firstOf(d, adviseColdPaths, c.advise)
 }
 
 // allPaths reports whether the value escapes, and only by paths that pass a test.
 func allPaths(d *diagnosis, test func(*explain.EscapePath) bool) bool {
-	return len(d.Paths) > 0 && !slices.ContainsFunc(d.Paths, func(p *explain.EscapePath) bool { return !test(p) })
+	return every(d.Paths, test)
 }
 
 func endsInTestGlobal(p *explain.EscapePath) bool {
 	return p.Steps.Last().Move == flow.StoreGlobal && p.Steps.Last().Operand.File.IsTest()
 }
 
-func adviseColdCopy(d *diagnosis) remedy {
-	where := "in that branch"
-	if slices.ContainsFunc(d.Paths, func(p *explain.EscapePath) bool { return d.BranchOf(p).Place != d.BranchOf(d.Paths[0]).Place }) {
-		where = "in each of those branches"
+// adviseColdPaths is for a value that escapes only in branches that the workload never took.
+func adviseColdPaths(d *diagnosis) advice {
+	const copyable = operation.Variable | operation.Object | operation.MakeSlice | operation.SliceLiteral | operation.Variadic
+	const repeatable = operation.Conversion | operation.Concat
+	fits := d.Op.Kind&copyable != 0 && d.Cause != result.TooLarge && !d.Op.VariableSize() && !stdlib.MustNotCopy(d.Op.Allocates) ||
+		d.Op.Kind&repeatable != 0 && d.MaxSize <= explain.SmallBuffer
+	if !fits || d.Op.Syntax != d.At || !allPaths(d, func(p *explain.EscapePath) bool { return d.BranchOf(p).Cold() && !p.Steps.Has(flow.Capture) }) {
+		return advice{}
 	}
-	switch name := d.Op.Brief(); d.Op.Kind {
-	case operation.Variable:
-		if d.OnlyUsedOnPaths() {
-			return suggest(result.FastPath, "Nothing else uses %s, so declare it %s. Then only that path allocates.", name, where)
-		}
-		return suggest(result.ColdCopy, "Copy it %s (%s := %[2]s) and let the copy escape. Then only that path allocates.", where, name)
-	case operation.Conversion, operation.Concat:
-		return suggest(result.ColdCopy, "Repeat %s %s, in place of using this result. Then the common path can keep it on the stack.", name, where)
-	default:
-		return suggest(result.ColdCopy, "Make a copy %s and let the copy escape. Then only that path allocates.", where)
+	first := d.BranchOf(d.Paths[0]).Place
+	where := "in each of those branches"
+	if allPaths(d, func(p *explain.EscapePath) bool { return d.BranchOf(p).Place == first }) {
+		where = "in that branch"
 	}
+	here := allPaths(d, func(p *explain.EscapePath) bool {
+		return p.Blamed.Operand.Exists() && p.Blamed.Operand.Function() == d.At.Function()
+	})
+	switch name := d.Op.Brief(); {
+	case d.Op.Kind == operation.Variable && d.OnlyUsedOnPaths() && here:
+		return declareLate.on("", name, where)
+	case d.Op.Kind == operation.Variable && here:
+		return coldCopy.on("", fmt.Sprintf("Copy it %s (%s := %[2]s), and let the copy escape.", where, name))
+	case d.Op.Kind&repeatable != 0 && here:
+		return coldCopy.on("", fmt.Sprintf("Repeat %s %s, in place of using this result.", name, where))
+	}
+	return coldCopy.on("", fmt.Sprintf("Copy what it points to %s, and let the copy escape.", where))
 }
 
 func note(d *diagnosis, format string, args ...any) {
@@ -159,15 +156,4 @@ func addNotes(d *diagnosis) {
 		note(d, "b.Loop may be the cause: it keeps the variables of its body alive, which can stop the compiler from "+
 			"seeing the type behind an interface. Move the body into a function, or use a b.N loop, to see whether real callers pay this.")
 	}
-}
-
-// subject names what the advice changes.
-func subject(d *diagnosis) string {
-	switch {
-	case d.Origin.Grown.Exists():
-		return d.Origin.Grown.Brief() + " in " + result.ShortName(d.Function)
-	case d.Cause == result.Library:
-		return calleeName(d)
-	}
-	return d.Type
 }

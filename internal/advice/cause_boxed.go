@@ -1,11 +1,15 @@
 package advice
 
 import (
+	"cmp"
+	"go/ast"
 	"go/types"
-	"regexp"
 	"strings"
 
 	"github.com/unheap/unheap/internal/code/source"
+	"github.com/unheap/unheap/internal/code/syntax"
+	"github.com/unheap/unheap/internal/explain"
+	"github.com/unheap/unheap/internal/explain/flow"
 	"github.com/unheap/unheap/internal/result"
 )
 
@@ -14,15 +18,9 @@ var boxed = &Cause{
 	Title: "a value is copied into an interface that escapes",
 	Text: "An interface holds one pointer. Any other value is copied to the heap when the interface escapes, as every " +
 		"argument of fmt does. Constants, empty values and integers below 256 need no copy. Use a typed or generic function.",
-	Before: `func appendID(dst []byte, id int) []byte {
-	return fmt.Appendf(dst, "id=%d", id)
-}`,
-	After: `func appendID(dst []byte, id int) []byte {
-	return strconv.AppendInt(append(dst, "id="...), int64(id), 10)
-}`,
-	Call:   "appendID(data[:0], 1000+b.N)",
-	reason: boxedReason,
-	advise: adviseBoxed,
+	Example: withoutFmt,
+	reason:  boxedReason,
+	advise:  adviseBoxed,
 }
 
 func boxedReason(d *diagnosis) string {
@@ -33,52 +31,95 @@ func boxedReason(d *diagnosis) string {
 	return sentences("An interface holds a pointer, so "+value+" is copied to the heap to go into one.", escapeReason(d))
 }
 
-var logsAtLevel = regexp.MustCompile(`^(?i:trace|debug|info|log)`)
-
-func adviseBoxed(d *diagnosis) remedy {
-	fn, callee := receivingFunc(d), ""
-	if fn != nil {
-		callee = fn.FullName()
+// adviseBoxed never offers a pointer in place of the value: that changes the dynamic
+// type, and with it what is printed, what a type switch does, and which keys are equal.
+func adviseBoxed(d *diagnosis) advice {
+	call := receivingCall(d.At)
+	if a := firstOf(d, adviseConstantBox, adviseLogging, adviseContainer); a.exists() {
+		return a
 	}
-	to := source.TypeName(d.Op.Destination(d.Op.Nth))
-	switch {
-	case callee == "(*sync.Pool).Put":
-		return suggest(result.Pool, "Keep a pointer in the pool (*%s), which fits in an interface as it is.", d.Type)
-	case strings.HasPrefix(callee, "fmt.Errorf"):
-		return suggest(result.FastPath, "If this error is common, return a small error type that holds the values and formats them in its Error method.")
-	case strings.HasPrefix(callee, "fmt."), strings.HasPrefix(callee, "log."), strings.HasPrefix(callee, "(*log.Logger)"):
-		return suggest(result.FmtToAppend, "Format without fmt: %s.", withoutFmt(d.Op.Allocates))
-	case strings.Contains(callee, "log/slog"):
-		return suggest(result.CheaperCall, "Use LogAttrs with typed attributes, such as slog.String and slog.Int, which hold their values without an interface.")
-	case strings.HasPrefix(callee, "sort."):
-		return suggest(result.CheaperCall, "Use slices.Sort or slices.SortFunc, which take the slice as it is.")
-	case strings.HasPrefix(callee, "container/"):
-		return suggest(result.CheaperCall, "Keep pointers in the container, or use a typed one, so that nothing is copied into an interface.")
-	case callee != "" && fn.Signature().Variadic() && logsAtLevel.MatchString(fn.Name()):
-		return suggest(result.FastPath, "The arguments are copied even if nothing is logged. Check the level before the call.")
-	case to == "error":
-		return suggest(result.Hoist, "If the error has few values, declare them once, at package level, with the type error.")
-	case callee != "" && fn.Pkg() != nil && !d.IsUsers(fn):
-		return suggest(result.Hoist, "Pass a pointer to a value that is on the heap already. If the value never changes, convert it to the interface once.")
-	case callee != "" && to == "any":
-		return suggest(result.ConcreteType, "Give %s a typed or generic form for %s, or pass a pointer to a value that is on the heap already.", fn.Name(), d.Type)
-	default:
-		return suggest(result.ConcreteType, "Use the type %s here in place of %s, or a pointer to a value that is on the heap already. If the value never changes, convert it once.", d.Type, to)
+	if a := cmp.Or(adviseOperand(d, call), adviseCheckFirst(d, call), adviseTypedParameter(d, call)); a.exists() {
+		return a
 	}
+	if formats(call) {
+		return cannot("%s takes its operands as interfaces, and needs this one so in order to format it", called(call))
+	}
+	return cannot("the %s must be in an interface, which %s. Only its own type in place of %s there would save the copy",
+		d.Type, outcomeOfSite(d), cmp.Or(source.TypeName(d.Op.Destination(d.Op.Nth)), "the interface"))
 }
 
-// withoutFmt says how to format a value of type t without fmt.
-func withoutFmt(t types.Type) string {
-	basic, _ := source.Under(t).(*types.Basic)
-	switch {
-	case basic == nil:
-		return "write its parts with strconv and append"
-	case basic.Info()&types.IsString != 0:
-		return "join or write the strings directly"
-	case basic.Info()&types.IsUnsigned != 0:
-		return "use strconv.AppendUint or strconv.FormatUint"
-	case basic.Info()&types.IsInteger != 0:
-		return "use strconv.AppendInt or strconv.Itoa"
+// adviseConstantBox is for a value that depends on no local variable and no call.
+func adviseConstantBox(d *diagnosis) advice {
+	to, reads := d.Op.Destination(d.Op.Nth), false
+	for c := range d.At.Preorder((*ast.Ident)(nil), (*ast.CallExpr)(nil)) {
+		v := explain.Variable(d.At.With(c))
+		if call, ok := c.Node().(*ast.CallExpr); ok && !d.At.Info().Types[call.Fun].IsType() || v != nil && !v.IsField() && v.Kind() != types.PackageVar {
+			return advice{}
+		}
+		reads = reads || v != nil && !v.IsField()
 	}
-	return "use strconv.AppendFloat"
+	// A variable of the user's own is likely to change.
+	if to == nil || reads && !syntax.Is[*ast.CompositeLit](d.At.Node()) {
+		return advice{}
+	}
+	a := makeOnce.on(d.At.Brief(), d.At.Brief(), " of type "+localType(d, to))
+	if reads {
+		return a.warn("Its variables are then read only once.")
+	}
+	return a
+}
+
+func adviseContainer(d *diagnosis) advice {
+	call := receivingCall(d.At)
+	switch name := fullName(call); {
+	case name == "(*sync.Pool).Put":
+		return poolPointer.on(poolOf(call).Brief(), localType(d, d.Op.Allocates))
+	case name == "(*sync.Map).LoadOrStore" && !loadsFirst(call):
+		return loadFirst.on(within(call, called(call)), receiver(call).Brief())
+	case strings.HasPrefix(name, "(*sync.Map)."):
+		return typedContainer.on(receiver(call).Brief(), receiver(call).Brief(), "a map under a sync.RWMutex", "Goroutines that write then wait for each other.")
+	case inPackage(explain.Callee(call), "container/heap"), isHeapPop(d):
+		return typedContainer.on("container/heap", "heap.Push and heap.Pop", "an append to the slice, or a swap with its last element and a cut, and then heap.Fix", "")
+	case inPackage(explain.Callee(call), "container/list", "container/ring"):
+		return typedContainer.on(receiver(call).Brief(), receiver(call).Brief(), "a list whose nodes have a field of type "+localType(d, d.Op.Allocates), "")
+	}
+	return advice{}
+}
+
+func loadsFirst(call source.Syntax) bool {
+	for c := range call.Declaration().Preorder((*ast.CallExpr)(nil)) {
+		if fullName(call.With(c)) == "(*sync.Map).Load" && c.Node().Pos() < call.Node().Pos() {
+			return true
+		}
+	}
+	return false
+}
+
+func isHeapPop(d *diagnosis) bool {
+	return len(d.Callers) > 0 && (d.Callers[0].Function == "container/heap.Pop" || d.Callers[0].Function == "container/heap.Remove")
+}
+
+// adviseCheckFirst is for an argument that its function needs only in a branch that was never taken.
+func adviseCheckFirst(d *diagnosis, call source.Syntax) advice {
+	if !call.Exists() || !allPaths(d, func(p *explain.EscapePath) bool { return d.BranchOf(p).Cold() && p.Steps.Has(flow.Pass) }) || isGuarded(call) {
+		return advice{}
+	}
+	branch := d.BranchOf(d.Paths[0])
+	if fn := explain.Callee(call); fn == nil || !fn.Signature().Variadic() || branch.File == d.File && call.Declaration().Holds(call.File.Pos(branch.Line, 1)) {
+		return advice{}
+	}
+	return checkFirst.on(within(call, call.Brief()), "that branch is not taken", called(call), "the same as "+citeOwn(branch.Place))
+}
+
+// adviseTypedParameter is for an argument that the user's function only calls methods on, or formats.
+func adviseTypedParameter(d *diagnosis, call source.Syntax) advice {
+	fn := explain.Callee(call)
+	if fn == nil || !d.IsUsers(fn) || fn.Signature().Variadic() || !allPaths(d, func(p *explain.EscapePath) bool {
+		last := p.Steps.Last()
+		return p.Steps[0].Move == flow.Pass && !wrapped(p) && (last.Move == flow.CallInterface && last.Receiver && !p.InLibrary() ||
+			isFormatted(p.Blamed) && isPlain(d.Op.Allocates) && p.Blamed.Callee.Name() != "Errorf")
+	}) {
+		return advice{}
+	}
+	return typedParameter.on(fn.Name()+" for "+d.Type, fn.Name(), localType(d, d.Op.Allocates))
 }

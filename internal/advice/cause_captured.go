@@ -4,8 +4,12 @@ import (
 	"cmp"
 	"fmt"
 	"go/ast"
-	"strings"
+	"go/types"
 
+	"golang.org/x/tools/go/ast/edge"
+
+	"github.com/unheap/unheap/internal/code/source"
+	"github.com/unheap/unheap/internal/code/syntax"
 	"github.com/unheap/unheap/internal/explain"
 	"github.com/unheap/unheap/internal/explain/flow"
 	"github.com/unheap/unheap/internal/explain/operation"
@@ -17,20 +21,9 @@ var captured = &Cause{
 	Title: "it is a closure or method value that escapes, or a variable that one captures",
 	Text: "A closure that uses outer variables is a small object that holds them. When it escapes, so does each variable " +
 		"that it shares. Keep the state in a struct with a method, or pass it as arguments.",
-	Before: `//go:noinline
-func counter() func() int {
-	n := 0
-	return func() int { n++; return n }
-}`,
-	After: `type count struct{ n int }
-
-func (c *count) next() int { c.n++; return c.n }
-
-//go:noinline
-func counter() count { return count{} }`,
-	Call:   "counter()",
-	reason: capturedReason,
-	advise: adviseCaptured,
+	Example: bindOnce,
+	reason:  capturedReason,
+	advise:  adviseCaptured,
 }
 
 func capturedReason(d *diagnosis) string {
@@ -64,29 +57,80 @@ func closureReason(d *diagnosis) string {
 	return ""
 }
 
-func adviseCaptured(d *diagnosis) remedy {
+func adviseCaptured(d *diagnosis) advice {
 	if d.Op.Kind == operation.Defer || len(d.Paths) > 0 && d.Paths[0].Steps.Last().Move == flow.DeferInLoop {
-		return suggest(result.DropClosure, "Move the loop's body into a function of its own, so that its defer is not in a loop.")
+		return deferPerRound.on(within(d.At, "the defer"))
 	}
-	switch d.Op.Kind {
-	case operation.MethodValue:
-		return suggest(result.DropClosure, "Make %s once and keep it, or pass the receiver, with a method expression or an interface.", d.Op.Brief())
-	case operation.Instance:
-		return suggest(result.DropClosure, "Make %s once and keep it, or name it in code that is not generic, where it costs nothing.", d.Op.Brief())
-	case operation.LoopBody, operation.LoopState:
-		return suggest(result.DropClosure, "Range over an iterator that the compiler can inline: a direct call of a small function, not a func value or an interface's method.")
-	case operation.Closure:
-		return suggest(result.DropClosure, "Make the closure once and reuse it, or hand %s to the function some other way, so that it captures nothing.", cmp.Or(andList(explain.Captures(d.Op.Syntax)), "its state"))
-	case operation.Variable:
-		return suggest(result.DropClosure, "The closure shares %s with its function, as it is changed or its address is taken. Capture a copy that never changes, or keep the state in a struct with a method.", d.Op.Brief())
-	default:
-		return suggest(result.DropClosure, "Keep the closure from escaping, or give it only the values that it needs in place of the pointer.")
+	if loop := capturingLoop(d); loop.Exists() {
+		return adviseIterator(d, loop)
 	}
+	o := outcomeOfSite(d)
+	switch {
+	case d.Op.Kind&operation.Closures != 0:
+		return cmp.Or(adviseBinding(d), cannot("the func value holds values of this call, and %s. Only a call that the compiler can see into, and that does not keep it, leaves it on the stack", o))
+	case o.temporary():
+		return adviseEscape(d)
+	}
+	return cannot("a closure shares %s, and %s", nameOf(d.At), o)
 }
 
-func andList(names []string) string {
-	if n := len(names); 1 < n && n <= 4 {
-		return strings.Join(names[:n-1], ", ") + " and " + names[n-1]
+// capturingLoop returns the range over a function whose body the site is, or is shared with.
+func capturingLoop(d *diagnosis) source.Syntax {
+	if syntax.Is[*ast.RangeStmt](d.Op.Node()) {
+		return d.Op.Syntax
 	}
-	return result.Some(names)
+	for _, p := range d.Paths {
+		for _, step := range p.Steps {
+			if step.Operand.Edge() == edge.RangeStmt_X && source.Is[*types.Signature](step.Operand.Type()) && p.Steps.Has(flow.Capture) {
+				return step.Operand.Up()
+			}
+		}
+	}
+	return source.Syntax{}
+}
+
+// indexLoops holds what to loop over in place of some iterators.
+var indexLoops = map[string]string{
+	"Fields": "NumField and Field", "Methods": "NumMethod and Method", "Ins": "NumIn and In", "Outs": "NumOut and Out",
+	"Seq": "Len and Index, or MapRange", "Seq2": "Len and Index, or MapRange",
+}
+
+func adviseIterator(d *diagnosis, loop source.Syntax) advice {
+	seq := loop.Find(loop.Node().(*ast.RangeStmt).X)
+	subject := within(loop, "range "+seq.Brief())
+	switch fn := explain.Callee(seq); {
+	case inPackage(fn, "reflect") && indexLoops[fn.Name()] != "":
+		return plainLoop.on(subject, fmt.Sprintf("%s is not inlined, so the loop's body escapes. Loop with %s.", called(seq), indexLoops[fn.Name()]))
+	case fn != nil && !types.IsInterface(cmp.Or(fn.Signature().Recv(), types.NewVar(0, nil, "", fn.Type())).Type()) && d.IsUsers(fn):
+		return plainLoop.on(subject, fmt.Sprintf("The compiler cannot see into what %s returns. Make %[1]s only return a func literal, so that it is inlined, "+
+			"or loop over the elements without it.", called(seq)))
+	case fn != nil && !d.IsUsers(fn):
+		return cannot("%s is not inlined, so the loop's body and what it shares escape into it", called(seq))
+	}
+	return plainLoop.on(subject, fmt.Sprintf("The compiler cannot see which function %s is. Pass the collection itself, by its own type, and range over that.", seq.Brief())).
+		warn("The loop then works for that collection alone.")
+}
+
+// adviseBinding is for a func value that holds only what lasts longer than it does.
+func adviseBinding(d *diagnosis) advice {
+	if d.Op.Syntax != d.At {
+		return advice{}
+	}
+	if d.Op.Kind == operation.Instance {
+		return bindOnce.on("", d.At.Brief(), "its type arguments", "in code that is not generic or in the value that needs it")
+	}
+	var held []*types.Var
+	for c := range d.At.Preorder((*ast.Ident)(nil)) {
+		if v := explain.Variable(d.At.With(c)); v != nil && !v.IsField() && v.Kind() != types.PackageVar && !d.At.Holds(v.Pos()) {
+			held = append(held, v)
+		}
+	}
+	loops := d.At.Loops()
+	switch recv := d.Receiver(); {
+	case len(loops) > 0 && (!hasOps(d) || d.TestCode || d.AllocsPerOp >= 2) && every(held, func(v *types.Var) bool { return !loops[0].Holds(v.Pos()) }):
+		return bindOnce.on("", d.At.Brief(), held[0].Name(), "before the loop")
+	case every(held, func(v *types.Var) bool { return v == recv }) && d.ReceiverLasts():
+		return bindOnce.on("", d.At.Brief(), recv.Name(), "in a field that is set when the "+localType(d, source.Elem(recv.Type()))+" is made")
+	}
+	return advice{}
 }

@@ -10,21 +10,9 @@ var channel = &Cause{
 	Title: "a channel was made, or a reference was sent on one",
 	Text: "Channels are always on the heap. So is whatever a sent value points to, since another goroutine may use it at any time. " +
 		"Send values, and reuse channels.",
-	Before: `var moves = make(chan *image.Point, 1)
-
-func relay(x int) int {
-	moves <- &image.Point{X: x}
-	return (<-moves).X
-}`,
-	After: `var moves = make(chan image.Point, 1)
-
-func relay(x int) int {
-	moves <- image.Point{X: x}
-	return (<-moves).X
-}`,
-	Call:   "relay(1)",
-	reason: channelReason,
-	advise: adviseChannel,
+	Example: sendValue,
+	reason:  channelReason,
+	advise:  adviseChannel,
 }
 
 func channelReason(d *diagnosis) string {
@@ -34,9 +22,9 @@ func channelReason(d *diagnosis) string {
 	return escapeReason(d)
 }
 
-func adviseChannel(d *diagnosis) remedy {
+func adviseChannel(d *diagnosis) advice {
 	if d.Op.Kind == operation.MakeChannel {
-		return suggest(result.Redesign, "Make the channel once and reuse it. For a single hand-over, a sync.WaitGroup or a direct call is cheaper.")
+		return cannot("each channel is an allocation, and one can serve again only if it is empty, open and known to no other goroutine")
 	}
-	return suggest(result.ByValue, "Send %s by value, or have the receiver hand it back for reuse.", d.Type)
+	return adviseEscape(d)
 }

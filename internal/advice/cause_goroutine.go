@@ -7,19 +7,9 @@ var goroutine = &Cause{
 	Title: "a go statement needs it or shares it",
 	Text: "A goroutine may outlive the function that starts it, so its arguments and the variables that it shares are on the heap. " +
 		"For short tasks, do the work in place, or hand it to goroutines that are already running.",
-	Before: `func double(n int) (twice int) {
-	var done sync.WaitGroup
-	done.Add(1)
-	go func() { twice = 2 * n; done.Done() }()
-	done.Wait()
-	return twice
-}`,
-	After: `func double(n int) int {
-	return 2 * n
-}`,
-	Call:   "double(1)",
-	reason: goroutineReason,
-	advise: adviseGoroutine,
+	Example: workers,
+	reason:  goroutineReason,
+	advise:  adviseGoroutine,
 }
 
 func goroutineReason(d *diagnosis) string {
@@ -29,6 +19,13 @@ func goroutineReason(d *diagnosis) string {
 	return escapeReason(d)
 }
 
-func adviseGoroutine(*diagnosis) remedy {
-	return suggest(result.Redesign, "Pass values to the goroutine in place of sharing variables, and for short tasks send them to goroutines that are already running.")
+func adviseGoroutine(d *diagnosis) advice {
+	start := d.At
+	if len(d.Paths) > 0 {
+		start = d.Paths[0].Blamed.Operand
+	}
+	if start.Exists() && len(start.Loops()) > 0 && (!hasOps(d) || comesInNumbers(d)) {
+		return workers.on(within(start, "the goroutines"))
+	}
+	return cannot("a goroutine may outlive the function that starts it, so what it is given or shares is on the heap. Only doing its work in place saves that")
 }

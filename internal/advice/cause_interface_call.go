@@ -1,9 +1,13 @@
 package advice
 
 import (
+	"cmp"
+	"go/ast"
+	"go/types"
 	"strings"
 
 	"github.com/unheap/unheap/internal/code/source"
+	"github.com/unheap/unheap/internal/code/stdlib"
 	"github.com/unheap/unheap/internal/explain"
 	"github.com/unheap/unheap/internal/explain/flow"
 	"github.com/unheap/unheap/internal/result"
@@ -15,41 +19,58 @@ var interfaceCall = &Cause{
 	Text: "The compiler does not know which code such a call runs, so it assumes that the receiver and every argument are kept. " +
 		"The call is often deep in a library. Call the concrete type, or reuse one buffer for all calls. " +
 		"A call of a C function counts too, unless the cgo preamble marks it noescape and nocallback.",
-	Before: `func magic(r *bytes.Reader) byte {
-	var head [4]byte
-	io.ReadFull(r, head[:])
-	return head[0]
-}`,
-	After: `func magic(r *bytes.Reader) byte {
-	var head [4]byte
-	r.Read(head[:])
-	return head[0]
-}`,
-	Call:   "reader.Reset(data); magic(reader)",
-	reason: escapeReason,
-	advise: adviseEscape,
+	Example: directCall,
+	reason:  escapeReason,
+	advise:  adviseEscape,
 }
 
-func adviseInterfaceCall(d *diagnosis, p *explain.EscapePath) remedy {
-	last := p.Steps.Last()
-	concrete, entered := d.ConcreteReceiver(p)
-	switch cheaper := adviseCheaperCall(d, p); {
-	case last.Move == flow.CallC && !p.InLibrary():
-		return suggest(result.Redesign, "If %[1]s neither keeps the pointer nor calls back into Go, say so in the preamble, with `#cgo noescape %[1]s` "+
-			"and `#cgo nocallback %[1]s`. Or have it return the value, or reuse one %[2]s.", strings.TrimPrefix(target(last), "C."), d.Type)
-	case concrete.Exists() && p.InLibrary() && !inPackage(p.Blamed.Callee, "fmt"):
-		return suggest(result.ConcreteType, "Call %s.%s directly, in place of %s.", strings.TrimPrefix(concrete.Brief(), "&"), explain.BaseName(last.Target), target(p.Blamed))
-	case cheaper.exists():
-		return cheaper
-	case concrete.Exists() && entered != "":
-		return suggest(result.ConcreteType, "If %s only ever gets the type %s, declare its parameter so, and the compiler can see the call.", entered, source.TypeName(concrete.Type()))
-	case last.Receiver:
-		return suggest(result.ConcreteType, "Keep it in a variable of its own type and call %s on that, or make one %s and reuse it.", explain.BaseName(last.Target), d.Type)
-	case isBuffer(d):
-		return suggest(result.ReuseBuffer, "Use one buffer for every call: %s.", whereToKeep(d))
-	case source.IsInterface(last.Operand.Destination(0)) || p.InLibrary():
-		return suggest(result.ReuseBuffer, "If %s does not keep it, reuse one %s: %s.", target(p.Blamed), d.Type, whereToKeep(d))
-	default:
-		return suggest(result.ReuseBuffer, "Pass %s a value in place of a pointer, or reuse one %s: %s.", target(last), d.Type, whereToKeep(d))
+// adviseLent looks for a change to the calls that makes a temporary object stay on the stack.
+func adviseLent(d *diagnosis, o outcome) advice {
+	p := o.path
+	if p == nil || !p.Blamed.Operand.Exists() {
+		return advice{}
 	}
+	last, call := p.Steps.Last(), receivingCall(p.Blamed.Operand)
+	if last.Move == flow.CallC && !p.InLibrary() {
+		note(d, "If %[1]s neither keeps the pointer nor calls back into Go, `#cgo noescape %[1]s` and `#cgo nocallback %[1]s` in the preamble leave it on the stack.",
+			strings.TrimPrefix(target(last), "C."))
+	}
+	switch {
+	case isInterfaceSum(call):
+		return adviseSum(d, call)
+	case d.Op.VariableSize() && d.MaxSize > explain.SmallBuffer, d.Cause == result.TooLarge:
+		return advice{} // it would not fit on the stack
+	case last.Move == flow.CallGeneric && d.IsUsers(last.Callee):
+		return noInline.on(target(last), target(last))
+	case allPaths(d, func(other *explain.EscapePath) bool { return other.Blamed.Callee == p.Blamed.Callee }):
+		return cmp.Or(adviseDirectCall(d, p), adviseOperand(d, call))
+	}
+	return advice{}
+}
+
+func adviseDirectCall(d *diagnosis, p *explain.EscapePath) advice {
+	concrete, entered := d.ConcreteReceiver(p)
+	if !concrete.Exists() {
+		return advice{}
+	}
+	call, name := receivingCall(concrete), strings.TrimPrefix(concrete.Brief(), "&")
+	switch fn := explain.Callee(call); {
+	case fullName(call) == "io.ReadFull" && stdlib.InMemory(concrete.Type()):
+		return directCall.on(within(call, entered), name+".Read", entered, "Read gives no error for a short read, so check its count.")
+	case fn != nil && d.IsUsers(fn) && !fn.Exported() && !p.InLibrary() && len(d.Paths) == 1 && concrete.File.IsTest() == d.TestCode && onlyGets(call, concrete):
+		return concreteParameter.on(entered, entered, localType(d, concrete.Type()))
+	}
+	return advice{}
+}
+
+// onlyGets reports whether all calls of a function pass one type in the place of arg.
+func onlyGets(call, arg source.Syntax) bool {
+	for other := range explain.InPackage(call, (*ast.CallExpr)(nil)) {
+		if explain.Callee(other) == explain.Callee(call) {
+			if passed := argument(other, arg.Outer().ParentEdgeIndex()); !passed.Exists() || !types.Identical(passed.Type(), arg.Type()) {
+				return false
+			}
+		}
+	}
+	return true
 }

@@ -3,9 +3,15 @@ package advice
 import (
 	"cmp"
 	"fmt"
+	"go/ast"
+	"go/types"
 	"slices"
 	"strings"
 
+	"github.com/unheap/unheap/internal/code/source"
+	"github.com/unheap/unheap/internal/code/stdlib"
+	"github.com/unheap/unheap/internal/code/syntax"
+	"github.com/unheap/unheap/internal/explain"
 	"github.com/unheap/unheap/internal/explain/operation"
 	"github.com/unheap/unheap/internal/result"
 )
@@ -14,15 +20,8 @@ var library = &Cause{
 	Name:  result.Library,
 	Title: "a function outside your code allocates, whatever the caller does with the result",
 	Text: "The site is your call, and the frames below it are in via. Many such functions have a cheaper twin that appends to " +
-		"your buffer or returns parts of its input, and the advice names it.",
-	Before: `func key(setting string) string {
-	return strings.Split(setting, "=")[0]
-}`,
-	After: `func key(setting string) string {
-	name, _, _ := strings.Cut(setting, "=")
-	return name
-}`,
-	Call:     "key(text)",
+		"your buffer or returns parts of its input, and the advice names it where it would help.",
+	Example:  cut,
 	external: true,
 	reason:   libraryReason,
 	advise:   adviseLibrary,
@@ -75,38 +74,63 @@ func duringInit(d *diagnosis) bool {
 // calleeName names the library function that the user's code called.
 func calleeName(d *diagnosis) string {
 	if len(d.Via) > 0 {
-		return result.ShortName(d.Via[0].Function)
+		return strings.TrimSuffix(result.ShortName(d.Via[0].Function), "[...]")
+	} else if explain.Callee(d.At) != nil {
+		return called(d.At)
 	}
 	return "the callee"
 }
 
-func adviseLibrary(d *diagnosis) remedy {
-	switch cheaper := cmp.Or(adviseCalleeTwin(d), adviseSibling(d)); {
+func adviseLibrary(d *diagnosis) advice {
+	switch {
 	case d.File == "" && duringInit(d):
-		return suggest("", "It happens once, for importing that package.")
+		return cannot("it happens once, for importing that package")
 	case d.File == "":
-		return suggest("", "Find the call that starts this goroutine, and see whether its library can be asked to do less.")
-	case d.Origin.Grown.Exists():
-		return reserving(d, adviseBuffer)
-	case cheaper.exists():
-		return cheaper
-	case hasConstantArgs(d):
-		return suggest(result.Hoist, "The arguments are constants. If the result is not changed later, call %s once, at package level.", calleeName(d))
+		return cannot("a library's own goroutine makes it")
 	case d.TestCode && len(d.Via) > 0 && strings.HasPrefix(d.Via[0].Function, "testing."):
-		return suggest("", "This is the test harness at work, not the code under test.")
-	default:
-		return suggest(result.ReuseBuffer, "Call %s less often: keep and reuse its result, or look in its package for a form that fills memory which you pass in.", calleeName(d))
+		return cannot("this is the test harness at work, and not the code under test")
+	case d.Origin.Grown.Exists() && !isInterfaceSum(d.At):
+		return adviseGrowth(d)
+	case d.At.Exists() && syntax.Is[*ast.RangeStmt](d.At.Node()):
+		if loop := d.At.Node().(*ast.RangeStmt); source.Is[*types.Signature](d.At.Info().TypeOf(loop.X)) && inPackage(explain.Callee(d.At.Find(loop.X)), "reflect") {
+			return adviseIterator(d, d.At)
+		}
+	case explain.Callee(d.At) != nil:
+		if a := firstOf(d, adviseCall, adviseNewObject, adviseResult); a.exists() {
+			return a
+		}
 	}
+	inner := calleeName(d)
+	if n := len(d.Via); n > 1 {
+		inner += ", in " + result.ShortName(d.Via[n-1].Function) + ","
+	}
+	return cannot("%s allocates the %s itself, and unheap knows no form of the call that does without", inner, d.Type)
 }
 
-func adviseBuffer(d *diagnosis, howMuch string) remedy {
-	name := strings.TrimPrefix(d.Origin.Grown.Brief(), "&")
-	switch size := d.Origin.Reservation(); {
-	case size.Exists():
-		return suggest(result.Preallocate, "The reservation of %s is too small%s. Raise it.", size.Brief(), howMuch)
-	case !d.GrowsBuffer:
-		return suggest(result.StackBuffer, "Give %s enough capacity first%s, or append to a buffer that is reused.", name, howMuch)
-	default:
-		return suggest(result.Preallocate, "Call %s.Grow with the final size before the first write%s, or reuse one buffer.", name, howMuch)
+func adviseNewObject(d *diagnosis) advice {
+	if !strings.HasPrefix(explain.Callee(d.At).Name(), "New") {
+		return advice{}
 	}
+	return cmp.Or(adviseConstant(d), adviseResetting(d, d.At, outcomeOfSite(d)))
+}
+
+// adviseResult is for a call that returns new text.
+func adviseResult(d *diagnosis) advice {
+	fn := explain.Callee(d.At)
+	if _, pure := stdlib.ContractOf(fn.FullName()); pure && hasConstantArgs(d.At) && !isChanged(d, d.At) {
+		return makeOnce.on(d.At.Brief(), d.At.Brief(), "")
+	}
+	form := appendFormOf(d, fn)
+	if form == "" {
+		return advice{}
+	}
+	if buffer := bufferFor(d, d.At); buffer != "" {
+		return appendForm.on(within(d.At, d.At.Brief()), form, buffer)
+	}
+	o := outcomeOfSite(d)
+	if a := adviseTextResult(d, o); a.exists() {
+		a.text += " In it, call " + form + "."
+		return a
+	}
+	return cannot("%s makes the text that it returns, which %s. %s would help only if bytes would do there", called(d.At), usedAs(o), form)
 }

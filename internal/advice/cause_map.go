@@ -1,6 +1,11 @@
 package advice
 
 import (
+	"cmp"
+	"go/ast"
+	"slices"
+
+	"github.com/unheap/unheap/internal/code/source"
 	"github.com/unheap/unheap/internal/explain/operation"
 	"github.com/unheap/unheap/internal/result"
 )
@@ -10,26 +15,9 @@ var mapGrowth = &Cause{
 	Title: "a map was made or grew",
 	Text: "A map of up to 8 entries that does not escape lies on the stack. Any other has tables on the heap, which are " +
 		"replaced as it grows. Give a size hint, reuse the map with clear, or use an array or a slice.",
-	Before: `func distinct(s string) int {
-	seen := map[byte]bool{}
-	for i := range len(s) {
-		seen[s[i]] = true
-	}
-	return len(seen)
-}`,
-	After: `func distinct(s string) (n int) {
-	var seen [256]bool
-	for i := range len(s) {
-		if !seen[s[i]] {
-			seen[s[i]] = true
-			n++
-		}
-	}
-	return n
-}`,
-	Call:   "distinct(text)",
-	reason: mapReason,
-	advise: adviseMap,
+	Example: reuseInLoop,
+	reason:  mapReason,
+	advise:  adviseMap,
 }
 
 func mapReason(d *diagnosis) string {
@@ -44,23 +32,27 @@ func mapReason(d *diagnosis) string {
 	return "A map was made or grew."
 }
 
-func adviseMap(d *diagnosis) remedy {
-	switch {
-	case d.Op.Kind == operation.MakeMap && constantLiteral(d.Op.Syntax):
-		return suggest(result.Hoist, "The entries are constants. If nothing changes the map, make it once, at package level, or use a switch.")
-	case d.Op.Kind == operation.MakeMap:
-		return suggest(result.FastPath, "Make the map only when its first entry comes, or reuse one with clear. For a few entries, a slice is cheaper.")
+func adviseMap(d *diagnosis) advice {
+	if d.Op.Kind == operation.MapInsert {
+		return adviseGrowth(d)
 	}
-	return reserving(d, adviseSizeHint)
+	o := outcomeOfSite(d)
+	if a := cmp.Or(adviseConstant(d), adviseLazyMap(d), adviseReuse(d, scratchOfSite(d), o)); a.exists() {
+		return a
+	}
+	return cannot("the map %s, so it needs memory of its own", o)
 }
 
-func adviseSizeHint(d *diagnosis, howMuch string) remedy {
-	switch size := d.Origin.Reservation(); {
-	case size.Exists():
-		return suggest(result.Preallocate, "The size hint of %s does not cover this%s. Raise it, or reuse one map with clear. Up to 8 entries, the first insert makes the table.", size.Brief(), howMuch)
-	case tripCount(d) != "":
-		return suggest(result.Preallocate, "Give the map its size when it is made: make(%s, %s).", d.Type, tripCount(d))
-	default:
-		return suggest(result.Preallocate, "Make %s with a size hint%s, or reuse one map with clear.", d.Origin.Grown.Brief(), howMuch)
+// adviseLazyMap is for a small map that stays empty. Its first entry would have made its table.
+func adviseLazyMap(d *diagnosis) advice {
+	const firstTable = 8
+	lit, _ := d.At.Node().(*ast.CompositeLit)
+	if lit == nil && argument(d.At, 1).Exists() && uint64(source.ConstantInt(d.At.Info(), argument(d.At, 1).Node().(ast.Expr))) > firstTable ||
+		lit != nil && len(lit.Elts) > 0 || !d.Steady || slices.ContainsFunc(d.Siblings, func(other *diagnosis) bool {
+		return other.Steady && other.Place != d.Place && other.Kinds&operation.MapInsert != 0 && (other.Op == nil ||
+			other.Op.Kind == operation.MapInsert && source.TypeName(source.Under(other.Op.Allocates)) == source.TypeName(source.Under(d.Op.Allocates)))
+	}) {
+		return advice{}
 	}
+	return makeLazily.on("", localType(d, d.Op.Allocates))
 }

@@ -1,13 +1,12 @@
 package advice
 
 import (
-	"fmt"
+	"go/types"
+	"slices"
 
 	"github.com/unheap/unheap/internal/code/source"
 	"github.com/unheap/unheap/internal/explain"
 	"github.com/unheap/unheap/internal/explain/escape"
-	"github.com/unheap/unheap/internal/explain/flow"
-	"github.com/unheap/unheap/internal/explain/operation"
 	"github.com/unheap/unheap/internal/result"
 )
 
@@ -17,45 +16,41 @@ var returned = &Cause{
 	Text: "A function's stack frame is gone when it returns, so whatever a result points to must be on the heap. " +
 		"Return the value itself, or let the caller supply the memory. If the function is small enough to be inlined, " +
 		"each caller decides for itself.",
-	Before: `//go:noinline
-func origin() *image.Point {
-	return &image.Point{X: 1, Y: 2}
-}`,
-	After: `//go:noinline
-func origin() image.Point {
-	return image.Point{X: 1, Y: 2}
-}`,
-	Call:   "origin()",
-	reason: escapeReason,
-	advise: adviseEscape,
+	Example: returnValue,
+	reason:  escapeReason,
+	advise:  adviseEscape,
 }
 
-func adviseReturned(d *diagnosis, p *explain.EscapePath) remedy {
-	last := p.Steps.Last()
-	to := last.Operand.Destination(0)
-	kept := ""
-	if caller, line := d.KeptByCaller(last); caller != "" {
-		kept = fmt.Sprintf("Its caller %s lets it escape too (line %d), so returning it by value would only move the allocation. ", result.ShortName(caller), line)
-	}
-	if fn := last.Operand.File.FuncAround(last.Operand.Cursor); fn != nil && last.Operand.Function() == fn.Syntax() && kept == "" && !d.Op.VariableSize() {
+// adviseReturned is for an object or an array that no caller is seen to keep.
+func adviseReturned(d *diagnosis, o outcome) advice {
+	first := o.returns[0]
+	if fn := first.Operand.File.FuncAround(first.Operand.Cursor); fn != nil && first.Operand.Function() == fn.Syntax() && !d.Op.VariableSize() && o.extent != isLent {
 		noteInlining(d, fn)
 	}
+	// Any other path would keep it on the heap.
+	onlyReturned := allPaths(d, func(p *explain.EscapePath) bool { return extentOf(p) == isReturned })
+	name, subject := localType(d, d.Op.Allocates), within(first.Operand, "the result")
 	switch {
-	case (last.Indirect || p.Steps.Has(flow.Wrap)) && d.Op.Kind&(operation.MakeSlice|operation.SliceLiteral) != 0:
-		return suggest(result.FastPath, "Make the slice only when it is first needed, or give its owner a small array to start from.")
-	case last.Indirect || p.Steps.Has(flow.Wrap):
-		return suggest(result.ByValue, "Allocate the %s together with what %s returns, as a field of one struct, or make it only when it is needed.", d.Type, target(last))
-	case isBuffer(d) || d.Op.Kind == operation.SliceLiteral:
-		return suggest(result.AppendAPI, "Let the caller supply the memory: add a form of %s that appends to a slice which it is given.", target(last)).with(appendExample(d))
-	case source.TypeName(to) == "error":
-		return suggest(result.FastPath, "An error with details needs its memory. If this path is common, report it with a package-level error or a boolean.")
-	case kept != "" || source.IsInterface(to) || isRecursiveType(d):
-		return suggest(result.Pool, "%sCut many values of %s from one slice if they die together, or reuse them with a sync.Pool.", kept, d.Type).with(poolExample(localType(d), 0))
-	case d.Op.Size() > 256:
-		return suggest(result.ReuseBuffer, "Give %s a way to be reset, so that callers can reuse one, or let them pass one to fill in.", d.Type)
-	default:
-		return suggest(result.ByValue, "Return the %s by value, or let the caller pass one to fill in.", d.Type)
+	case o.returnedAs(source.Is[*types.Slice]) && (isSliceOp(d) || source.Is[*types.Array](d.Op.Allocates)):
+		return adviseAppendAPI(d, o, "[]"+localType(d, source.Elem(d.Op.Allocates)))
+	case !o.returnedAs(func(t types.Type) bool { return pointsToSite(d, t) }) || isRecursiveType(d) || d.Life != nil && d.Life.Kind == result.LifeKept:
+		return advice{}
+	case onlyReturned && canCopy(d) && (o.exposed || o.extent == isLocal):
+		return returnValue.on(subject, o.returners(), name)
+	case o.extent == isLent || slices.ContainsFunc(d.Paths, func(p *explain.EscapePath) bool { return extentOf(p) == isLent }):
+		return advice{}
+	case onlyReturned && d.Cause != result.TooLarge && (o.exposed || o.extent == isLocal):
+		return fillIn.on(subject, o.returners(), name, "The caller can have it on its stack.")
 	}
+	return fillIn.on(subject, o.returners(), name, "The caller must reuse it, as from a sync.Pool, since it escapes there too.")
+}
+
+// adviseAppendAPI is for a new slice or string that is a function's result. buffer is the type to append to.
+func adviseAppendAPI(d *diagnosis, o outcome, buffer string) advice {
+	if !o.handedBack() || o.extent == isLent && outlastsOp(d) || d.Life != nil && d.Life.Kind == result.LifeKept {
+		return advice{}
+	}
+	return appendAPI.on(within(o.returns[0].Operand, "the result"), o.returners(), buffer)
 }
 
 // noteInlining says why a constructor's result cannot lie on its caller's stack.

@@ -14,8 +14,8 @@ var runtimeWork = &Cause{
 		"and caches for type assertions. It reuses them, so they are rarely steady, and there is usually nothing to change.",
 	external: true,
 	reason:   runtimeReason,
-	advise: func(*diagnosis) remedy {
-		return remedy{text: "There is nothing to change, unless it happens on every op."}
+	advise: func(*diagnosis) advice {
+		return cannot("the runtime needs it for its own work")
 	},
 }
 

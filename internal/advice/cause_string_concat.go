@@ -3,11 +3,13 @@ package advice
 import (
 	"fmt"
 	"go/ast"
-	"strings"
 
 	"golang.org/x/tools/go/ast/edge"
 
+	"github.com/unheap/unheap/internal/code/source"
+	"github.com/unheap/unheap/internal/code/syntax"
 	"github.com/unheap/unheap/internal/explain"
+	"github.com/unheap/unheap/internal/explain/operation"
 	"github.com/unheap/unheap/internal/result"
 )
 
@@ -16,18 +18,9 @@ var stringConcat = &Cause{
 	Title: "strings were joined",
 	Text: "Each + expression copies its parts into a new string, which is on the heap if it escapes or is longer than 32 bytes. " +
 		"In a loop, += copies everything again on each round.",
-	Before: `func join(words []string) (line string) {
-	for _, word := range words {
-		line += word
-	}
-	return line
-}`,
-	After: `func join(words []string) string {
-	return strings.Join(words, "")
-}`,
-	Call:   "join(words)",
-	reason: concatReason,
-	advise: adviseConcat,
+	Example: buildString,
+	reason:  concatReason,
+	advise:  adviseConcat,
 }
 
 func concatReason(d *diagnosis) string {
@@ -48,22 +41,55 @@ func stackBufferReason(d *diagnosis) string {
 	return ""
 }
 
-func adviseConcat(d *diagnosis) remedy {
-	stmt, accumulates := d.Op.Node().(*ast.AssignStmt)
-	switch fn := receivingFunc(d); {
-	case accumulates && len(d.Op.Loops()) > 0:
-		return suggest(result.FmtToAppend, "Each round copies all of %s again. Write the parts to a strings.Builder, and take its String once.", d.Op.File.Brief(stmt.Lhs[0]))
-	case accumulates:
-		return suggest(result.FmtToAppend, "Join all the parts in one expression, or write them to a strings.Builder, so that there is one copy and not one for each step.")
-	case fn != nil && strings.HasPrefix(fn.Name(), "Write"):
-		return suggest(result.DropIntermediate, "Write the parts one after another, in place of joining them first.")
-	case d.Op.Outer().Edge() == edge.IndexExpr_Index:
-		return suggest(result.DropIntermediate, "Key the map by a struct of the parts, which needs no copy.")
-	case len(d.Paths) == 0:
-		return suggest(result.StackBuffer, "Append the parts to a byte slice with a constant capacity, which stays on the stack, or use them without joining.")
-	case d.Paths[0].Cause == result.Returned:
-		return suggest(result.AppendAPI, "A new string needs one allocation. For callers that only write it out, add a form of %s that appends to their buffer.", explain.BaseName(d.Function)).with(appendExample(d))
-	default:
-		return suggest(result.FastPath, "Keep the parts, and join them only when the whole is asked for.")
+func adviseConcat(d *diagnosis) advice {
+	if sum := accumulator(d); sum.Exists() {
+		return buildString.on(within(sum, sum.Brief()), sum.Brief())
 	}
+	if syntax.Is[*ast.AssignStmt](d.At.Node()) {
+		return adviseText(d)
+	}
+	uses := d.Uses(d.At)
+	if len(uses) == 1 && inMemoryWriter(uses[0]) != "" {
+		return writeParts.on("", inMemoryWriter(uses[0]))
+	}
+	if every(uses, func(use source.Syntax) bool { return use.Outer().Edge() == edge.IndexExpr_Index }) {
+		m := uses[0].Outer().Up()
+		name := m.File.Brief(m.Node().(*ast.IndexExpr).X)
+		return structKey.on(name, name)
+	}
+	return adviseText(d)
+}
+
+// accumulator returns the variable that the site adds to, if that happens more than once.
+func accumulator(d *diagnosis) source.Syntax {
+	stmt, ok := d.At.Node().(*ast.AssignStmt)
+	if sum, isSum := d.At.Node().(*ast.BinaryExpr); isSum {
+		first := ast.Expr(sum)
+		for ; isSum; sum, isSum = first.(*ast.BinaryExpr) {
+			first = sum.X
+		}
+		stmt, ok = d.At.Parent().Node().(*ast.AssignStmt)
+		ok = ok && explain.Variable(d.At.Find(first)) == explain.Variable(d.At.Up().Find(stmt.Lhs[0]))
+	}
+	if !ok {
+		return source.Syntax{}
+	}
+	sum := d.At.Up().Find(stmt.Lhs[0])
+	v, loops := explain.Variable(sum), d.At.Loops()
+	if v == nil {
+		return source.Syntax{}
+	}
+	root := explain.Variable(explain.Root(sum))
+	if len(loops) > 0 && root != nil && !loops[0].Holds(root.Pos()) && (!hasOps(d) || d.AllocsPerOp > 1) {
+		return sum
+	}
+	for _, other := range d.Siblings {
+		if other.Place == d.Place || opKind(other) != operation.Concat || other.At.Function() != d.At.Function() || other.Steady != d.Steady {
+			continue
+		}
+		if step, ok := other.At.Statement().Node().(*ast.AssignStmt); ok && step != stmt && explain.Variable(other.At.Statement().Find(step.Lhs[0])) == v {
+			return sum
+		}
+	}
+	return source.Syntax{}
 }

@@ -23,6 +23,6 @@ func unknownReason(d *diagnosis) string {
 	return "The compiler put it on the heap, but unheap could not find the step that forces that."
 }
 
-func adviseUnknown(d *diagnosis) remedy {
-	return suggest("", "Run `unheap explain %s:%d` to see everything that can allocate on this line.", d.File, d.Line)
+func adviseUnknown(d *diagnosis) advice {
+	return undecided("Run `unheap explain %s:%d` to see everything that can allocate on this line.", d.File, d.Line)
 }

@@ -2,7 +2,6 @@ package advice
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/unheap/unheap/internal/result"
 )
@@ -33,10 +32,8 @@ type Cause struct {
 	Name result.Cause
 	// Title completes "The allocation happens because", and Text is the lesson.
 	Title, Text string
-	// Before allocates for this cause, and After does the job without. A test
-	// measures both with the statement Call. All three are empty where there is
-	// nothing to change.
-	Before, After, Call string
+	// Example is the remedy whose first test allocates for this cause, or nil.
+	Example *Remedy
 
 	// applies, if not nil, claims sites from the broader cause that explain gave them.
 	applies func(*diagnosis) bool
@@ -45,7 +42,7 @@ type Cause struct {
 	external bool
 	// reason says in a sentence or two why the site allocates.
 	reason func(*diagnosis) string
-	advise func(*diagnosis) remedy
+	advise func(*diagnosis) advice
 }
 
 func causeOf(d *diagnosis) *Cause {
@@ -58,12 +55,8 @@ func causeOf(d *diagnosis) *Cause {
 
 // Page returns the lesson as Markdown paragraphs, with code indented by a tab.
 func (c *Cause) Page() string {
-	if c.Before == "" {
+	if c.Example == nil {
 		return c.Text
 	}
-	return c.Text + "\n\nThis allocates:\n\n" + indented(c.Before) + "\n\nThis allocates less:\n\n" + indented(c.After)
-}
-
-func indented(code string) string {
-	return strings.ReplaceAll("\t"+strings.ReplaceAll(code, "\n", "\n\t"), "\t\n", "\n")
+	return c.Text + "\n\n" + c.Example.Page()
 }

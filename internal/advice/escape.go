@@ -1,13 +1,18 @@
 package advice
 
 import (
+	"cmp"
 	"fmt"
+	"go/ast"
 	"go/types"
 	"slices"
 	"strings"
 
 	"github.com/unheap/unheap/internal/code/source"
+	"github.com/unheap/unheap/internal/code/stdlib"
+	"github.com/unheap/unheap/internal/code/syntax"
 	"github.com/unheap/unheap/internal/explain"
+	"github.com/unheap/unheap/internal/explain/flow"
 	"github.com/unheap/unheap/internal/explain/operation"
 	"github.com/unheap/unheap/internal/result"
 )
@@ -28,56 +33,187 @@ func escapeReason(d *diagnosis) string {
 	return closureReason(d)
 }
 
-// adviseEscape advises on memory that would lie on the stack if it did not escape.
-func adviseEscape(d *diagnosis) remedy {
-	switch fn := explain.Callee(d.At); {
-	case d.Op.Kind == operation.Variadic:
-		return suggest(result.DropIntermediate, "This is the slice of trailing arguments. Call a form with fixed parameters, or have the callee copy the elements that it keeps, and not the slice.")
-	case fn != nil && fn.FullName() == "errors.New" && hasConstantArgs(d), constantLiteral(d.At) && strings.HasSuffix(d.Type, "Error"):
-		return suggest(result.Hoist, "The error is always the same. Declare it once, at package level, and return that.")
-	case d.Op.Kind == operation.SliceLiteral && constantLiteral(d.Op.Syntax):
-		return suggest(result.Hoist, "The elements are constants. If nothing writes to the slice, declare it once, at package level.")
+// outcomeOfSite follows what the site makes, or what its call returns.
+func outcomeOfSite(d *diagnosis) outcome {
+	if d.Op == nil {
+		return outcomeOfValue(d, d.At)
 	}
-	// Start with the path that is hardest to close. A call through an interface
-	// is beside the point if the value is meant to outlive its function.
-	i := slices.IndexFunc(d.Paths, func(p *explain.EscapePath) bool {
-		return (p.Cause == result.Returned || p.Cause == result.Stored) && !p.InLibrary() && !p.InBlock()
-	})
-	p, advise := d.Paths[max(i, 0)], adviseStored
-	switch p.Cause {
-	case result.InterfaceCall:
-		advise = adviseInterfaceCall
-	case result.Returned:
-		advise = adviseReturned
-	}
-	r := advise(d, p)
-	if i > 0 {
-		r.text = fmt.Sprintf("Start with line %d, where it is %s. %s", p.Because.Line, p.Cause, r.text)
-	}
-	return r
+	return outcomeOf(d, d.Paths)
 }
 
-func isBuffer(d *diagnosis) bool {
-	return d.Op.Kind == operation.MakeSlice || source.Is[*types.Array](d.Op.Allocates)
+// adviseEscape advises on an object or an array, by where it ends up.
+func adviseEscape(d *diagnosis) advice {
+	if a := adviseConstant(d); a.exists() {
+		return a
+	}
+	o := outcomeOfSite(d)
+	switch {
+	case d.Op.File.Location != d.At.File.Location || d.Op.Declaration() != d.At.Declaration():
+		return adviseLibraryObject(d, o)
+	case d.Op.Kind == operation.Variable && isSliceOp(d) && o.path != nil && o.path.Blamed.Callee != nil && o.path.Blamed.Callee.FullName() == "(*sync.Pool).Put":
+		return poolPointer.on("", localType(d, d.Op.Allocates))
+	case o.temporary():
+		return cmp.Or(adviseLent(d, o), adviseReuse(d, scratchOfSite(d), o))
+	case o.handedBack():
+		return cmp.Or(adviseReturned(d, o), adviseKept(d, o))
+	}
+	return adviseKept(d, o)
+}
+
+// adviseConstant is for a value that is the same each time.
+func adviseConstant(d *diagnosis) advice {
+	fn := explain.Callee(d.At)
+	switch {
+	case fn != nil && fn.FullName() == "errors.New" && hasConstantArgs(d.At),
+		constantLiteral(d.At) && d.At.Type() != nil && types.Implements(d.At.Type(), syntax.ErrorType.Underlying().(*types.Interface)) && !isChanged(d, d.At):
+		return sentinelError.on(d.At.Brief(), d.At.Brief())
+	case fn != nil && fn.FullName() == "math/big.NewInt" && hasConstantArgs(d.At) && allUses(d, d.At, isBigOperand),
+		opKind(d)&(operation.SliceLiteral|operation.MakeMap) != 0 && constantLiteral(d.At) && !isChanged(d, d.At):
+		return makeOnce.on(d.At.Brief(), d.At.Brief(), "")
+	}
+	return advice{}
+}
+
+// scratchOfSite keeps a buffer's array with it, unless that goes further than the buffer.
+func scratchOfSite(d *diagnosis) scratch {
+	s := scratchAt(d.At, d.Op.Allocates)
+	if name := variableOf(d.At); syntax.IsNamed(s.typ, "bytes.Buffer") && name.Exists() && outcomeOfValue(d, name).temporary() {
+		s.reset = resetBuffer
+	}
+	return s
+}
+
+const resetBuffer = "call its Reset"
+
+// adviseLibraryObject is for what an inlined function of a library makes.
+func adviseLibraryObject(d *diagnosis, o outcome) advice {
+	if a := cmp.Or(adviseResetting(d, d.At, o), adviseCall(d)); a.exists() {
+		return a
+	}
+	return cannot("%s makes a new %s, which %s", calleeName(d), d.Type, o)
+}
+
+func isSliceOp(d *diagnosis) bool { return source.Is[*types.Slice](d.Op.Allocates) }
+
+// pointsToSite reports whether t is a pointer to the site's type.
+func pointsToSite(d *diagnosis, t types.Type) bool {
+	name := func(t types.Type) string { return strings.Split(source.TypeName(t), "[")[0] }
+	return source.Is[*types.Pointer](t) && name(source.Elem(t)) == name(d.Op.Allocates)
 }
 
 // isRecursiveType reports whether the type points to its own kind, as a node does.
 func isRecursiveType(d *diagnosis) bool {
 	fields, ok := source.Under(d.Op.Allocates).(*types.Struct)
 	return ok && slices.ContainsFunc(slices.Collect(fields.Fields()), func(field *types.Var) bool {
-		return strings.TrimLeft(source.TypeName(field.Type()), "[]*") == d.Type
+		return pointsToSite(d, field.Type()) || pointsToSite(d, source.Elem(field.Type()))
 	})
 }
 
-// whereToKeep suggests where to keep memory for reuse.
-func whereToKeep(d *diagnosis) string {
-	if len(d.At.Loops()) > 0 {
-		return "declare it before the loop"
+// canCopy reports whether a copy of the object is as good as the object.
+func canCopy(d *diagnosis) bool {
+	const largest = 512
+	t, generic := d.Op.Allocates, d.Op.Size() < 0
+	return d.Op.Size() <= largest && !isRecursiveType(d) && (generic && !stdlib.Synchronizes(t) || !stdlib.MustNotCopy(t)) &&
+		!syntax.IsNamed(t, "math/big.Int", "math/big.Float", "math/big.Rat")
+}
+
+// adviseKept is for an object that something else comes to hold.
+func adviseKept(d *diagnosis, o outcome) advice {
+	if a := cmp.Or(adviseSlab(d, o), adviseHolding(d, o), adviseTogether(d, o), adviseShrinking(d)); a.exists() {
+		return a
 	}
-	if fn := d.At.File.FuncAround(d.At.Cursor); fn != nil && fn.Signature() != nil {
-		if recv := fn.Signature().Recv(); recv != nil && source.Is[*types.Pointer](recv.Type()) {
-			return fmt.Sprintf("keep it in a field of %s, if one goroutine uses that at a time", strings.TrimPrefix(source.TypeName(recv.Type()), "*"))
+	return cannot("the %s %s, so it needs memory of its own", d.Type, o)
+}
+
+func adviseSlab(d *diagnosis, o outcome) advice {
+	const largest, longest = 1 << 10, 64
+	// An object that is watched for its death must die alone.
+	if !comesInNumbers(d) || d.MaxSize > largest || o.path != nil && inPackage(o.path.Blamed.Callee, "weak", "runtime", "unique") {
+		return advice{}
+	}
+	count := int64(longest)
+	if hasOps(d) {
+		count = min(count, int64(d.AllocsPerOp))
+	}
+	where := "in something that lasts for the whole job, and pass that down to " + functionOf(d.At)
+	if d.Confined() && d.ReceiverLasts() {
+		where = "in a field of " + localType(d, source.Elem(d.Receiver().Type()))
+	} else if len(d.At.Loops()) > 0 && !d.Recursive() {
+		where = "in a variable outside the loop"
+	}
+	if !isSliceOp(d) {
+		return slab.on(d.Type, localType(d, d.Op.Allocates), fmt.Sprint(count), "hand out pointers to them in turn", where)
+	}
+	element := source.Elem(d.Op.Allocates)
+	length := max(d.MaxSize/max(d.At.File.Pkg.Sizeof(element), 1), 1)
+	return slab.on(d.Type, localType(d, element), fmt.Sprint(count*length), "cut each slice from it as slab[:n:n], so that an append cannot reach the next", where)
+}
+
+// adviseHolding is for a pointer that one place stores or sends, where the value would do.
+func adviseHolding(d *diagnosis, o outcome) advice {
+	if len(d.Paths) != 1 || o.path != d.Paths[0] || o.path.InLibrary() || wrapped(o.path) || o.path.Steps.Has(flow.Pass) || !canCopy(d) {
+		return advice{}
+	}
+	last := o.path.Steps.Last()
+	to, name := last.Operand.Destination(0), localType(d, d.Op.Allocates)
+	if last.Move == flow.Append {
+		to = source.Elem(last.Operand.Outer().Up().Type())
+	}
+	switch {
+	case !pointsToSite(d, to):
+	case last.Move == flow.Send:
+		return sendValue.on(target(last), target(last), name)
+	case last.Move == flow.StoreMap:
+		return holdValue.on(target(last), target(last), name).warn("An entry that is changed must be stored again.")
+	case slices.Contains([]flow.Move{flow.StoreIndirect, flow.StoreGlobal, flow.StoreOuterLoop, flow.StoreOuterFunc, flow.Append}, last.Move):
+		return holdValue.on(target(last), target(last), name)
+	}
+	return advice{}
+}
+
+// adviseTogether is for an object of fixed size that goes into a struct which is made beside it.
+func adviseTogether(d *diagnosis, o outcome) advice {
+	const largest = 1 << 10
+	if o.path == nil || d.Op.Size() < 0 || d.Op.Size() > largest {
+		return advice{}
+	}
+	for _, step := range o.path.Steps {
+		if owner := newOwner(step); owner.Exists() && owner.Function() == d.At.Function() && len(owner.Loops()) == len(d.At.Loops()) {
+			part, name := "this "+localType(d, d.Op.Allocates), localType(d, source.Elem(owner.Type()))
+			if isSliceOp(d) {
+				part = "an array for this slice"
+			}
+			return allocateTogether.on(within(owner, name), name, part)
 		}
 	}
-	return "let the caller pass it in, or keep it in a sync.Pool"
+	return advice{}
+}
+
+// newOwner returns the &T{...} or new(T) whose field a step puts the value in, or nothing.
+func newOwner(step flow.Step) (owner source.Syntax) {
+	switch step.Move {
+	case flow.Wrap:
+		for c := range step.Operand.Parent().Enclosing((*ast.CompositeLit)(nil)) {
+			owner = step.Operand.With(c).Up()
+			break
+		}
+	case flow.StoreIndirect:
+		if field, ok := syntax.AssignedTo(step.Operand.Cursor); ok && syntax.Is[*ast.SelectorExpr](field) {
+			owner = initialValue(step.Operand.Statement().Find(field.(*ast.SelectorExpr).X))
+		}
+	default:
+	}
+	if !owner.Exists() || !source.Is[*types.Pointer](owner.Type()) || !syntax.Is[*ast.UnaryExpr](owner.Node()) && builtin(owner) != "new" {
+		return source.Syntax{}
+	}
+	return owner
+}
+
+func adviseShrinking(d *diagnosis) advice {
+	const least = 128
+	call, _ := d.Op.Node().(*ast.CallExpr)
+	if d.Op.Kind != operation.MakeSlice || len(call.Args) != 3 || d.Life == nil || !atLeast(d.Life.UnusedShare, unusedShare) || d.MaxSize < least {
+		return advice{}
+	}
+	return shrink.on("", percent(d.Life.UnusedShare), d.Op.File.Brief(call.Args[2]))
 }

@@ -83,6 +83,7 @@ var moves = map[flow.Move]struct {
 	flow.CallFunc:       {"", "", ", a func value. The compiler cannot see which code runs, so it must assume that the call keeps the pointer."},
 	flow.CallOpaque:     {"", "", ", which has no Go body and no //go:noescape, so the compiler must assume that it keeps the pointer."},
 	flow.CallC:          {"", "", ". C code may call back into Go, which can move the stack, so cgo keeps on the heap whatever a C function is pointed to."},
+	flow.CallGeneric:    {"", "", ", which is inlined from another package and calls a generic function. The compiler then takes that function's parameters to escape."},
 	flow.Untraced:       {"", "", ". The compiler says that it escapes there, but unheap could not find how."},
 }
 

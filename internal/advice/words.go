@@ -2,10 +2,11 @@ package advice
 
 import (
 	"fmt"
-	"regexp"
+	"go/ast"
+	"go/types"
 	"strings"
 
-	"github.com/unheap/unheap/internal/explain"
+	"github.com/unheap/unheap/internal/code/source"
 	"github.com/unheap/unheap/internal/result"
 )
 
@@ -21,6 +22,9 @@ func cite(p result.Place) string {
 	return fmt.Sprintf("%s:%d", file, p.Line)
 }
 
+// citeOwn is cite for a place in the user's code.
+func citeOwn(p result.Place) string { return fmt.Sprintf("%s:%d", p.File, p.Line) }
+
 // measuredSizes gives the measured sizes after lead, or nothing.
 func measuredSizes(d *diagnosis, lead string) string {
 	switch {
@@ -33,33 +37,46 @@ func measuredSizes(d *diagnosis, lead string) string {
 	return lead + result.Size(d.MinSize) + " to " + result.Size(d.MaxSize)
 }
 
-// localType writes the site's type as code in the site's own package would.
-func localType(d *diagnosis) string {
-	if !d.At.Exists() {
-		return d.Type
-	}
-	return regexp.MustCompile(`\b`+regexp.QuoteMeta(d.At.File.Pkg.Listed.Name)+`\.`).ReplaceAllString(d.Type, "")
+// localType writes a type as code in the site's own package would.
+func localType(d *diagnosis, t types.Type) string {
+	return source.CNames(types.TypeString(types.Default(t), func(pkg *types.Package) string {
+		if pkg == d.At.File.Pkg.Types {
+			return ""
+		}
+		return pkg.Name()
+	}))
 }
 
-func appendExample(d *diagnosis) string {
-	element := localType(d)
-	if !strings.HasPrefix(element, "[]") {
-		element = "[]byte"
+// nameOf names a value by its variable, if it has one.
+func nameOf(s source.Syntax) string {
+	if name := variableOf(s); name.Exists() {
+		return name.Brief()
 	}
-	name := explain.BaseName(d.Function)
-	return fmt.Sprintf("func Append%s(dst %s, ...) %[2]s {\n\t// Append to dst; never keep it.\n\treturn append(dst, ...)\n}\n\n"+
-		"buf = Append%[1]s(buf[:0], ...) // the caller reuses buf", strings.ToUpper(name[:1])+name[1:], element)
+	return strings.TrimPrefix(s.Brief(), "&")
 }
 
-// poolExample writes the safe use of a pool. limit is the largest capacity to
-// keep, for a slice.
-func poolExample(typeName string, limit int64) string {
-	start := fmt.Sprintf("var pool = sync.Pool{New: func() any { return new(%s) }}\n\nv := pool.Get().(*%[1]s)\n", typeName)
-	if !strings.HasPrefix(typeName, "[]") {
-		return start + "defer func() {\n\t*v = " + typeName + "{} // reset, so that nothing leaks to the next user\n\tpool.Put(v) // nothing may refer to v after this\n}()"
+// functionOf names the declared function that holds s.
+func functionOf(s source.Syntax) string {
+	if fn := s.File.FuncAround(s.Cursor); fn != nil {
+		return fn.Decl.Name.Name
 	}
-	if limit == 0 {
-		limit = 1 << 20
+	return "the function"
+}
+
+// within makes a subject of a name that means something only in the function that holds s.
+func within(s source.Syntax, name string) string {
+	if fn := s.File.FuncAround(s.Cursor); fn != nil {
+		return name + " in " + result.ShortName(fn.FullName())
 	}
-	return start + fmt.Sprintf("*v = (*v)[:0] // reset\ndefer func() {\n\tif cap(*v) <= %d { // do not keep a rare giant\n\t\tpool.Put(v) // nothing may refer to *v after this\n\t}\n}()", limit)
+	return name + " in " + cite(s.Place())
+}
+
+// called returns a call's function, as the source writes it.
+func called(call source.Syntax) string { return call.File.Brief(call.Node().(*ast.CallExpr).Fun) }
+
+func andList(names []string) string {
+	if n := len(names); 1 < n && n <= 4 {
+		return strings.Join(names[:n-1], ", ") + " and " + names[n-1]
+	}
+	return result.Some(names)
 }

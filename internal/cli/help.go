@@ -24,6 +24,9 @@ func topics() []topic {
 	for _, lesson := range advice.Causes {
 		all = append(all, topic{"Causes", string(lesson.Name), lesson.Title, lesson.Page()})
 	}
+	for _, remedy := range advice.Remedies {
+		all = append(all, topic{"Remedies", string(remedy.Name), remedy.Title, remedy.Page()})
+	}
 	for _, rule := range rules.All() {
 		all = append(all, topic{"Rules", rule.Name, rule.Title, rule.Manual})
 	}
@@ -33,9 +36,9 @@ func topics() []topic {
 func helpCommand() *command {
 	return &command{
 		name:     "help",
-		usage:    "[command | cause | rule]",
+		usage:    "[command | cause | remedy | rule]",
 		question: "How does this work, and what does that word mean?",
-		manual:   "It explains a command with its flags, or teaches a cause or a rule with an example.",
+		manual:   "It explains a command with its flags, or teaches a cause, a remedy or a rule with an example.",
 		setup: func(*flag.FlagSet) action {
 			return func(_ context.Context, env *env, args arguments) (int, error) {
 				if len(args.words) == 0 {

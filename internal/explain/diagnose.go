@@ -30,8 +30,14 @@ type Diagnosis struct {
 	Paths []*EscapePath
 	// Origin is where a growing slice, map or buffer was made.
 	Origin Origin
+	// PoolCall is the user's call that led to a sync.Pool, if it was found.
+	PoolCall source.Syntax
 	// Candidates holds the operations that fit, when more than one does.
 	Candidates []*operation.Op
+	// Workload is nil if nothing was run.
+	Workload *result.Workload
+	// Siblings holds the diagnoses of all of the workload's sites.
+	Siblings []*Diagnosis
 
 	explainer *Explainer
 	inlined   []flow.Inlining
@@ -73,7 +79,8 @@ func (e *Explainer) diagnose(s *stack) *Diagnosis {
 		d.Cause, d.Because = result.Runtime, d.Place
 	case s.pool >= 0:
 		// The pool made the call, so what the value does afterwards is beside the point.
-		d.Cause, d.Because, d.Op, d.Paths, d.Origin = result.Library, e.poolPlace(d), nil, nil, Origin{}
+		d.Cause, d.Because, d.Op, d.Paths, d.Origin = result.Library, d.Place, nil, nil, Origin{}
+		e.findPoolCall(d)
 	}
 	return d
 }
@@ -176,7 +183,7 @@ func (e *Explainer) diagnoseOp(d *Diagnosis, op *operation.Op, inlined []flow.In
 // findCause finds the cause of an operation's allocation.
 func (e *Explainer) findCause(d *Diagnosis, op *operation.Op, inlined []flow.Inlining) {
 	d.Op, d.inlined = op, inlined
-	d.Type, d.Because = source.TypeName(op.Allocates), d.Place
+	d.Type, d.Because = e.instanceName(d.stack, op.Allocates), d.Place
 	if source.Is[*types.Slice](op.Allocates) && op.Kind&(operation.Append|operation.MakeSlice) != 0 {
 		if d.ElemSize = max(op.File.Pkg.Sizeof(source.Elem(op.Allocates)), 0); d.ElemSize == 0 && d.stack != nil {
 			d.ElemSize = d.stack.TypeSize // the element is a type parameter
@@ -186,7 +193,9 @@ func (e *Explainer) findCause(d *Diagnosis, op *operation.Op, inlined []flow.Inl
 	d.Cause = causeOfKind(op.Kind)
 	switch {
 	case op.Kind == operation.Append || op.Kind == operation.MapInsert:
-		if d.Origin = e.growthOrigin(d); d.Origin.At.Exists() {
+		if d.Origin = e.growthOrigin(d); d.Origin.Cut.Exists() {
+			d.Because = d.Origin.Cut.Place()
+		} else if d.Origin.At.Exists() {
 			d.Because = d.Origin.At.Place()
 		}
 	case op.Kind == operation.Box && len(d.Paths) > 0:
@@ -245,16 +254,16 @@ func (e *Explainer) tooLarge(op *operation.Op) bool {
 	return fact != nil && fact.TooLarge() || op.Size() > StackLimit(op)
 }
 
-// poolPlace returns the user's call that found a pool empty.
-func (e *Explainer) poolPlace(d *Diagnosis) result.Place {
+// findPoolCall finds the user's call that found a pool empty.
+func (e *Explainer) findPoolCall(d *Diagnosis) {
 	user := d.stack.poolUser()
 	if user == nil || user == d.stack.frames[d.stack.user] {
-		return d.Place
+		d.PoolCall = d.At
+	} else if found := e.callsAt(d.stack, slices.Index(d.stack.frames, user)); len(found) > 0 {
+		d.PoolCall, d.Because = found[0].Syntax, found[0].Place()
+	} else {
+		d.Because = user.Place()
 	}
-	if found := e.callsAt(d.stack, slices.Index(d.stack.frames, user)); len(found) > 0 {
-		return found[0].Place()
-	}
-	return user.Place()
 }
 
 // place puts the site at an operation of the user's.

@@ -10,7 +10,6 @@ import (
 	"github.com/unheap/unheap/internal/code/source"
 	"github.com/unheap/unheap/internal/explain/escape"
 	"github.com/unheap/unheap/internal/explain/flow"
-	"github.com/unheap/unheap/internal/explain/operation"
 	"github.com/unheap/unheap/internal/result"
 )
 
@@ -32,11 +31,18 @@ func (d *Diagnosis) OnlyUsedOnPaths() bool {
 	})
 }
 
-// MadeInFunction reports whether the memory of a slice was made in the function
-// that it is used in.
-func (d *Diagnosis) MadeInFunction(slice source.Syntax) bool {
-	made := d.explainer.search(nil, slice).At
-	return made.Exists() && made.Declaration() == slice.Declaration() && Callee(made) == nil
+// Race reports whether the binary has the race detector.
+func (d *Diagnosis) Race() bool { return d.explainer.program.Listed("runtime/race") != nil }
+
+// PoolGet returns the call of a sync.Pool's Get that an expression's value, or
+// the struct that holds it, comes from.
+func (d *Diagnosis) PoolGet(value source.Syntax) source.Syntax {
+	for _, part := range []source.Syntax{value, Root(value)} {
+		if o := d.explainer.search(d.heaviest, part); o.Pooled() {
+			return o.At
+		}
+	}
+	return source.Syntax{}
 }
 
 // ConcreteReceiver finds, among the user's calls on a path, an argument of a
@@ -66,33 +72,6 @@ func (d *Diagnosis) receives(callee *types.Func, param int, step flow.Step) bool
 		last := p.Last()
 		return last.Receiver && last.Target == step.Target && last.Operand.Statement() == step.Operand.Statement()
 	})
-}
-
-// KeptByCaller follows a result up the heaviest stack. If a caller lets it
-// escape too, it returns that caller and the line.
-func (d *Diagnosis) KeptByCaller(returned flow.Step) (function string, line int) {
-	s := d.heaviest
-	for i := 0; s != nil && s.user >= 0 && returned.Operand.Edge() == edge.ReturnStmt_Results; {
-		if i = s.physical(i) + 1; i >= len(s.frames) || !s.frames[i].Own || s.frames[i].location.IsTest() {
-			break
-		}
-		found := d.explainer.callsAt(s, i)
-		if len(found) != 1 || found[0].Kind != operation.Call {
-			break
-		}
-		paths := d.explainer.tracer.Result(found[0].Syntax, returned.Operand.ParentEdgeIndex())
-		kept := slices.IndexFunc(paths, func(p flow.Path) bool {
-			return (p.Last().Move != flow.Return || p.Has(flow.Wrap)) && !p.MayBeDevirtualized()
-		})
-		if kept >= 0 {
-			return s.frames[i].Function, paths[kept][0].Operand.Place().Line
-		}
-		if len(paths) == 0 || s.frames[i].inlined {
-			break
-		}
-		returned = paths[0].Last()
-	}
-	return "", 0
 }
 
 // BenchmarkLoopMayCause reports whether the value is made in the body of a

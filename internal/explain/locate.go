@@ -113,7 +113,7 @@ func lineSyntax(file *source.File, line, column int) source.Syntax {
 	return s
 }
 
-// linePlace returns the text of a frame's line, without its indentation.
+// linePlace returns the text of a frame's line, without its indentation and comment.
 func linePlace(file *source.File, f *frame) (result.Place, string) {
 	place := f.Place()
 	start := file.Pos(f.Line, 1)
@@ -121,6 +121,13 @@ func linePlace(file *source.File, f *frame) (result.Place, string) {
 		return place, ""
 	}
 	line, _, _ := bytes.Cut(file.Src[file.Token.Offset(start):], []byte("\n"))
+	for _, group := range file.AST.Comments {
+		for _, c := range group.List {
+			if offset := int(c.Pos() - start); offset > 0 && offset < len(line) && int(c.End()-start) >= len(bytes.TrimRight(line, " \t\r")) {
+				line = line[:offset]
+			}
+		}
+	}
 	text := bytes.TrimSpace(line)
 	place.Column = bytes.Index(line, text) + 1
 	place.EndLine, place.EndColumn = f.Line, place.Column+len(text)

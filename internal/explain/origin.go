@@ -20,8 +20,16 @@ type Origin struct {
 	At source.Syntax
 	// Grown is the expression that grows, at the site.
 	Grown source.Syntax
+	// Cut is an assignment such as q = q[1:], which gives up the slice's capacity.
+	Cut source.Syntax
 	// circular is set if the search came back to the variable it began with.
 	circular bool
+}
+
+// Pooled reports whether the origin is a call of a sync.Pool's Get.
+func (o Origin) Pooled() bool {
+	fn := Callee(o.At)
+	return fn != nil && fn.FullName() == "(*sync.Pool).Get"
 }
 
 // Reservation returns the size that the origin reserves, or nothing.
@@ -51,7 +59,35 @@ func (e *Explainer) growthOrigin(d *Diagnosis) Origin {
 	case *ast.IndexExpr:
 		grown = d.Op.Find(n.X)
 	}
-	return e.search(d.stack, grown)
+	o := e.search(d.stack, grown)
+	if d.Op.Kind == operation.Append {
+		o.Cut = frontCut(grown)
+	}
+	return o
+}
+
+// frontCut finds where a slice loses its first elements while it is still appended to.
+func frontCut(grown source.Syntax) source.Syntax {
+	v := Variable(grown)
+	local := v != nil && !v.IsField() && v.Kind() != types.PackageVar
+	for target, value := range Assignments(grown) {
+		cut, ok := value.Node().(*ast.SliceExpr)
+		if !ok || cut.Low == nil || source.ConstantInt(value.Info(), cut.Low) == 0 || local && !slices.ContainsFunc(grown.Loops(), func(loop source.Syntax) bool {
+			return loop.Holds(cut.Pos())
+		}) {
+			continue
+		}
+		from := value.Find(cut.X)
+		if copied := Variable(from); copied != nil && copied != v {
+			if name := from.File.Pkg.SyntaxAt(copied.Pos()); name.Exists() && name.InitialValue().Exists() {
+				from = name.InitialValue()
+			}
+		}
+		if sameStorage(from, target) {
+			return value
+		}
+	}
+	return source.Syntax{}
 }
 
 // bufferOrigin finds the user's buffer or slice that a library call made grow.
@@ -138,6 +174,10 @@ func (s *search) value(x source.Syntax) Origin {
 		return s.value(x.Find(n.X))
 	case *ast.StarExpr:
 		return s.value(x.Find(n.X))
+	case *ast.TypeAssertExpr:
+		if from := s.value(x.Find(n.X)); from.Pooled() {
+			return from
+		}
 	case *ast.UnaryExpr:
 		if _, isLiteral := n.X.(*ast.CompositeLit); n.Op == token.AND && !isLiteral {
 			return s.value(x.Find(n.X))

@@ -54,12 +54,7 @@ func (e *Explainer) pathsOf(d *Diagnosis) []*EscapePath {
 func (e *Explainer) rank(d *Diagnosis, traced []flow.Path) []*EscapePath {
 	var paths []*EscapePath
 	for _, steps := range traced {
-		p := &EscapePath{Steps: steps, Cause: causeOfPath(d.Op, steps), Because: d.Place}
-		for _, step := range steps {
-			if e.owns(step.Operand.File.Location) {
-				p.Blamed, p.Because = step, step.Operand.Place()
-			}
-		}
+		p := e.blame(d.Place, d.Op.Kind, steps)
 		p.branches = e.conditionsOf(d, steps)
 		paths = append(paths, p)
 	}
@@ -84,20 +79,31 @@ func (e *Explainer) rank(d *Diagnosis, traced []flow.Path) []*EscapePath {
 	return distinct
 }
 
+// blame finds the last step in the user's code, for a value made by a kind of operation.
+func (e *Explainer) blame(site result.Place, made operation.Kind, steps flow.Path) *EscapePath {
+	p := &EscapePath{Steps: steps, Cause: causeOfPath(made, steps), Because: site}
+	for _, step := range steps {
+		if e.owns(step.Operand.File.Location) {
+			p.Blamed, p.Because = step, step.Operand.Place()
+		}
+	}
+	return p
+}
+
 // mustEscape reports whether the measurement proves that the memory escapes.
 func (d *Diagnosis) mustEscape() bool {
 	return d.stack != nil && (d.Op.Kind&operation.Objects&^(operation.Go|operation.Defer) != 0 || d.Op.Kind == operation.MakeSlice && !d.Op.VariableSize())
 }
 
-func causeOfPath(op *operation.Op, steps flow.Path) result.Cause {
+func causeOfPath(made operation.Kind, steps flow.Path) result.Cause {
 	switch last := steps.Last().Move; {
 	case last == flow.Go:
 		return result.Goroutine
 	case last == flow.Send:
 		return result.Channel
-	case last == flow.DeferInLoop, steps.Has(flow.Capture, flow.Bind), op.Kind&operation.Closures != 0:
+	case last == flow.DeferInLoop, steps.Has(flow.Capture, flow.Bind), made&operation.Closures != 0:
 		return result.Captured
-	case last == flow.CallInterface, last == flow.CallFunc, last == flow.CallOpaque, last == flow.CallC:
+	case last == flow.CallInterface, last == flow.CallFunc, last == flow.CallOpaque, last == flow.CallC, last == flow.CallGeneric:
 		return result.InterfaceCall
 	case last == flow.Return:
 		return result.Returned
@@ -131,8 +137,15 @@ func (e *Explainer) compilerPath(d *Diagnosis) []flow.Path {
 	if !at.Exists() {
 		return nil
 	}
-	step := flow.Step{Move: flow.Untraced, Operand: at, Target: last.Expr}
+	step := flow.Step{Move: flow.Untraced, Operand: at, Target: "a call"}
+	call := file.Pkg.SyntaxAt(file.Pos(last.Pos.Line, last.Pos.Column))
+	if step.Callee = Callee(call); step.Callee != nil {
+		step.Operand, step.Target = call, file.Brief(call.Node().(*ast.CallExpr).Fun)
+	}
 	switch fn := file.FuncAround(at.Cursor); {
+	case step.Callee != nil && step.Callee.Pkg() != file.Pkg.Types && step.Callee.Signature().TypeParams().Len() == 0 &&
+		strings.Contains(last.Expr, "go.shape.") && e.notes.Has(file, operation.Anchor(callExpr(call)), escape.Inlined):
+		step.Move = flow.CallGeneric
 	case last.Why == escape.Returned && fn != nil:
 		step.Move, step.Target = flow.Return, fn.Decl.Name.Name
 	case last.Why == escape.Sent:

@@ -191,7 +191,7 @@ func (e *Explainer) keyOf(s *stack) diagnosisKey {
 	var users []*frame
 	if s.user >= 0 {
 		end := s.physical(s.user) + 1
-		if s.user > 0 || s.entry == growSlice || s.entry == mapWork || s.entry == unrecorded {
+		if s.user > 0 || strings.Contains(s.frames[0].Function, "[") || s.entry == growSlice || s.entry == mapWork || s.entry == unrecorded {
 			end = min(len(s.frames), max(end, s.user+1+originReach))
 		}
 		users = s.frames[s.user:end]

@@ -74,6 +74,7 @@ func (t *Tally) Fill(w *result.Workload, r *result.Result, ran probe.Ran, descri
 	w.N, w.Exact, w.Sites = t.window.N, t.window.Exact, []*result.Site{}
 	var bytes, steady, steadyBytes int64
 	var places []result.Place
+	var diagnoses []*Diagnosis
 	classifier := t.classifier(w.Procs)
 	for _, group := range t.sites {
 		site := group.count(&r.Stacks)
@@ -83,9 +84,8 @@ func (t *Tally) Fill(w *result.Workload, r *result.Result, ran probe.Ran, descri
 		site.Steady = site.SteadyCount > 0
 		site.AllocsPerOp, site.BytesPerOp = float64(site.Count)/n, float64(site.Bytes)/n
 		d := *group.Diagnosis
-		d.Site, d.heaviest, d.ran = *site, group.stacks[0], ran
-		site.Explanation, t.diagnoses[site] = describe(d), &d
-		places = append(append(places, site.Place), site.Places()...)
+		d.Site, d.Workload, d.heaviest, d.ran = *site, w, slices.MaxFunc(group.stacks, compareWeight), ran
+		t.diagnoses[site], diagnoses = &d, append(diagnoses, &d)
 		places = append(places, group.ownCalls()...)
 		for _, f := range site.Via {
 			t.explainer.program.AddModule(&r.Code, f.Module)
@@ -100,6 +100,11 @@ func (t *Tally) Fill(w *result.Workload, r *result.Result, ran probe.Ran, descri
 		w.Attributed += site.Count
 		bytes, steady, steadyBytes = bytes+site.Bytes, steady+site.SteadyCount, steadyBytes+site.SteadyBytes
 	}
+	for _, site := range w.Sites {
+		t.diagnoses[site].Siblings = diagnoses
+		site.Explanation = describe(*t.diagnoses[site])
+		places = append(append(places, site.Place), site.Places()...)
+	}
 	t.explainer.Quote(&r.Code, places)
 	slices.SortStableFunc(w.Sites, func(a, b *result.Site) int {
 		return cmp.Or(cmp.Compare(b.Count, a.Count), cmp.Compare(b.Bytes, a.Bytes),
@@ -111,6 +116,16 @@ func (t *Tally) Fill(w *result.Workload, r *result.Result, ran probe.Ran, descri
 	}
 	w.AllocsPerOp, w.BytesPerOp = float64(count)/n, float64(bytes)/n
 	w.SteadyAllocsPerOp, w.SteadyBytesPerOp = float64(steady)/n, float64(steadyBytes)/n
+}
+
+// compareWeight orders stacks by their counts, and ties alike in every run.
+func compareWeight(a, b *stack) int {
+	if a.Count != b.Count {
+		return cmp.Compare(a.Count, b.Count)
+	}
+	return slices.CompareFunc(b.frames, a.frames, func(x, y *frame) int {
+		return cmp.Or(cmp.Compare(x.File, y.File), cmp.Compare(x.Line, y.Line), cmp.Compare(x.column, y.column))
+	})
 }
 
 // Reword describes the sites again that have got a life since Fill.

@@ -2,11 +2,14 @@ package explain
 
 import (
 	"cmp"
+	"go/ast"
 	"go/types"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/unheap/unheap/internal/code/source"
+	"github.com/unheap/unheap/internal/code/syntax"
 	"github.com/unheap/unheap/internal/explain/operation"
 )
 
@@ -27,8 +30,20 @@ func (e *Explainer) libraryType(d *Diagnosis) (name string, elemSize int64) {
 		return "goroutine", 0
 	case s.entry == runtimeInternal:
 		return cmp.Or(known, "runtime data"), 0
+	case s.merged() && s.user != 0:
+		if t := e.sourceType(d); t != nil {
+			return e.instanceName(s, t), 0
+		}
+		return "several variables", 0
 	case s.merged():
 		return "several variables", 0
+	case strings.Contains(s.Type, "go.shape.") && s.user > 0 && s.entry != mapWork && e.sourceType(d) != nil:
+		if s.entry == makeSlice || s.entry == growSlice {
+			elemSize = s.TypeSize
+		}
+		return e.instanceName(s, e.sourceType(d)), elemSize
+	case (s.entry == mapWork || s.entry == runtimeAPI) && genericMap(d.At) != nil:
+		return source.TypeName(genericMap(d.At)), 0
 	case operation.ClosureType(s.Type):
 		return "closure", 0
 	case strings.HasPrefix(inner, "runtime.concatstring"), strings.HasPrefix(inner, "runtime.gostring"),
@@ -48,7 +63,7 @@ func (e *Explainer) libraryType(d *Diagnosis) (name string, elemSize int64) {
 			if source.Is[*types.Slice](t) && s.entry != box && d.At.Exists() {
 				elemSize = max(d.At.File.Pkg.Sizeof(source.Elem(t)), 0)
 			}
-			return source.TypeName(t), elemSize
+			return e.instanceName(s, t), elemSize
 		}
 	}
 	if s.entry == mapWork {
@@ -70,13 +85,95 @@ func (e *Explainer) sourceType(d *Diagnosis) types.Type {
 		}
 	}
 	// The user's call knows what a generic function's slice is.
-	if _, generic := t.(*types.TypeParam); generic && d.At.Exists() && source.Is[*types.Slice](t) && source.Is[*types.Slice](d.At.Type()) {
+	if isGeneric(t) && d.At.Exists() && source.Is[*types.Slice](t) && source.Is[*types.Slice](d.At.Type()) {
 		return d.At.Type()
 	}
 	return t
 }
 
+// genericMap returns the type of the map that a call of package maps fills, or nil.
+func genericMap(call source.Syntax) types.Type {
+	fn := Callee(call)
+	if fn == nil || fn.Pkg() == nil || fn.Pkg().Path() != "maps" {
+		return nil
+	}
+	for _, t := range []types.Type{call.Type(), call.Info().TypeOf(call.Node().(*ast.CallExpr).Args[0])} {
+		if source.Is[*types.Map](t) {
+			return t
+		}
+	}
+	return nil
+}
+
+// instanceName names a type, with the arguments of the calls on a stack in place of its
+// type parameters. The runtime's name is no help, since it knows only their shapes. s may be nil.
+func (e *Explainer) instanceName(s *stack, t types.Type) string {
+	name, generic := source.TypeName(t), isGeneric(t)
+	for i := 1; generic && s != nil && i < len(s.frames) && i <= max(s.user, 0)+originReach; i++ {
+		if s.frames[i].wrapper {
+			continue
+		}
+		found := e.callsAt(s, i)
+		if len(found) != 1 {
+			break
+		}
+		args := typeArguments(found[0].Syntax)
+		if len(args) == 0 {
+			break
+		}
+		generic = false
+		name = identifier.ReplaceAllStringFunc(name, func(word string) string {
+			if args[word] == nil {
+				return word
+			}
+			generic = generic || isGeneric(args[word])
+			return source.TypeName(args[word])
+		})
+	}
+	return name
+}
+
+// typeArguments returns those of a call of a generic function or method, by the names of its parameters.
+func typeArguments(call source.Syntax) map[string]types.Type {
+	fn := Callee(call)
+	if fn == nil {
+		return nil
+	}
+	params, args := fn.Origin().Signature().TypeParams(), (*types.TypeList)(nil)
+	for c := range call.Find(call.Node().(*ast.CallExpr).Fun).Preorder((*ast.Ident)(nil)) {
+		if id := c.Node().(*ast.Ident); id.Name == fn.Name() {
+			args = call.Info().Instances[id].TypeArgs
+			if method, ok := call.Info().Uses[id].(*types.Func); ok && method.Signature().Recv() != nil {
+				if named, ok := types.Unalias(syntax.Pointee(method.Signature().Recv().Type())).(*types.Named); ok {
+					params, args = fn.Origin().Signature().RecvTypeParams(), named.TypeArgs()
+				}
+			}
+		}
+	}
+	byName := map[string]types.Type{}
+	for i := range min(params.Len(), args.Len()) {
+		byName[params.At(i).Obj().Name()] = args.At(i)
+	}
+	return byName
+}
+
+// isGeneric reports whether a type's name mentions a type parameter.
+func isGeneric(t types.Type) bool {
+	switch t := types.Unalias(t).(type) {
+	case *types.TypeParam:
+		return true
+	case *types.Named:
+		return slices.ContainsFunc(slices.Collect(t.TypeArgs().Types()), isGeneric)
+	case *types.Map:
+		return isGeneric(t.Key()) || isGeneric(t.Elem())
+	case interface{ Elem() types.Type }:
+		return isGeneric(t.Elem())
+	}
+	return false
+}
+
 var (
+	identifier   = regexp.MustCompile(`[\pL\d_.]+`)
 	runtimeWords = strings.NewReplacer("interface {}", "any", "noalg.", "", "go.shape.", "")
 	byteName     = regexp.MustCompile(`\buint8\b`)
 )

@@ -63,6 +63,8 @@ type Explanation struct {
 	// to this site alone.
 	Remedy  Remedy `json:"remedy,omitempty"`
 	Subject string `json:"subject,omitempty"`
+	// Generated is set if the site's file is written by a program.
+	Generated bool `json:"generated,omitempty"`
 	// Example is code that carries out the advice, where words are not enough.
 	Example string `json:"example,omitempty"`
 	// Rule names the rule of unheap fix that applies here, if one does.

@@ -46,6 +46,7 @@ const (
 	CallFunc       // as an argument of the func value Target
 	CallOpaque     // as an argument of Target, which has no Go body
 	CallC          // as an argument of the C function Target
+	CallGeneric    // as an argument of Target, which is inlined from another package and calls a generic function
 	Send           // on the channel Target
 	Go             // to the goroutine that runs Target
 	DeferInLoop    // to the deferred call of Target
@@ -150,6 +151,13 @@ func (t *Tracer) Trace(op *operation.Op, inlined []Inlining) []Path {
 func (t *Tracer) Result(call source.Syntax, nth int) []Path {
 	w := t.newWalk(nil)
 	w.push(ref{at: call, nth: nth, location: &location{allocated: call}})
+	return w.paths()
+}
+
+// Held returns the paths of what a local variable refers to. name mentions it.
+func (t *Tracer) Held(name source.Syntax, v *types.Var) []Path {
+	w := t.newWalk(nil)
+	w.variable(ref{at: name}, v)
 	return w.paths()
 }
 

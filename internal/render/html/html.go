@@ -66,7 +66,8 @@ func Fix(w io.Writer, f *result.Fix) error {
 
 func write(w io.Writer, doc *document) error {
 	for _, l := range advice.Causes {
-		doc.Lessons = append(doc.Lessons, lesson{l.Name, l.Title, l.Text, highlightText(l.Before), highlightText(l.After)})
+		before, after := l.Example.Pair()
+		doc.Lessons = append(doc.Lessons, lesson{l.Name, l.Title, l.Text, highlightText(before), highlightText(after)})
 	}
 	doc.WorkFrames = result.WorkFrames
 	data, err := pack(doc)

@@ -195,7 +195,7 @@ func standardLibrary() {
 var errKept error
 
 func constantError() {
-	errKept = errors.New("no") // site errors.New("no") | errors.errorString | stored ! package level
+	errKept = errors.New("no") // site errors.New("no") | errors.errorString | stored ! package-level
 }
 
 var latest atomic.Pointer[T]

@@ -102,7 +102,7 @@ func maps() int {
 
 func buffers() {
 	var b strings.Builder    // @builder
-	b.WriteString(text)      // site b.WriteString(text) | []byte | library @builder ! b.Grow
+	b.WriteString(text)      // site b.WriteString(text) | []byte | library @builder ! the one allocation
 	buf := new(bytes.Buffer) // site new(bytes.Buffer) | bytes.Buffer | interface-call @print // @buffer
 	fmt.Fprint(buf, "x")     // site fmt.Fprint(buf, "x") | []byte | library @buffer // @print
 }

@@ -13,6 +13,6 @@ func emit(w io.Writer, p []byte) {
 
 //go:noinline
 func Last[T any](items []T) *T {
-	last := items[len(items)-1] // site last | T | returned @last
+	last := items[len(items)-1] // site last | cases.T | returned @last
 	return &last                // @last
 }

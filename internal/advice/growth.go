@@ -1,0 +1,202 @@
+package advice
+
+import (
+	"cmp"
+	"fmt"
+	"go/ast"
+	"go/token"
+	"go/types"
+	"slices"
+
+	"github.com/unheap/unheap/internal/code/source"
+	"github.com/unheap/unheap/internal/code/syntax"
+	"github.com/unheap/unheap/internal/explain/operation"
+	"github.com/unheap/unheap/internal/result"
+)
+
+// adviseGrowth is for a slice, map or buffer that grows.
+func adviseGrowth(d *diagnosis) advice {
+	grown := d.Origin.Grown
+	if cut := d.Origin.Cut; cut.Exists() {
+		return keepCapacity.on(within(cut, grown.Brief()), grown.Brief(), cut.Brief()+" ("+citeOwn(cut.Place())+")", cut.File.Brief(cut.Node().(*ast.SliceExpr).Low))
+	}
+	if hasOps(d) && !d.Steady {
+		return cannot("%s grows only now and then, and keeps its room from op to op", nameOf(grown))
+	}
+	if get := d.PoolGet(grown); get.Exists() {
+		return advisePooledGrowth(d, get)
+	}
+	// The variable that is declared with it, or else the call that grows it, leads to all its uses.
+	made, o := d.Origin.At, outcome{extent: isKept}
+	if !made.Exists() || builtin(made) != "make" && syntax.Is[*ast.CallExpr](made.Node()) && !isEmptyBuffer(made) {
+		made = source.Syntax{}
+	} else if name := variableOf(made); name.Exists() {
+		o = outcomeOfValue(d, name)
+	} else if grown.Holds(made.Node().Pos()) && !d.GrowsBuffer {
+		o = outcomeOfValue(d, d.At)
+	}
+	t := grown.Type()
+	if made.Exists() && !d.GrowsBuffer && source.Is[*types.Slice](made.Type()) || made.Exists() && source.IsInterface(t) {
+		t = made.Type()
+	}
+	if a := adviseTemporaryGrowth(d, made, t, o); a.remedy != nil && a.remedy != nothing {
+		return a
+	}
+	if a := adviseReserving(d); a.exists() {
+		return a
+	}
+	if o.returnedAs(source.Is[*types.Slice]) && source.Is[*types.Slice](t) {
+		return cmp.Or(adviseAppendAPI(d, o, localType(d, t)), cannotReserve(d, o))
+	}
+	return cmp.Or(adviseBuiltString(d, made), cannotReserve(d, o))
+}
+
+func isEmptyBuffer(call source.Syntax) bool {
+	return builtin(call) == "new" || call.Info().Types[call.Node().(*ast.CallExpr).Fun].IsType()
+}
+
+// adviseTemporaryGrowth saves all the allocations, where a reservation would leave one.
+func adviseTemporaryGrowth(d *diagnosis, made source.Syntax, t types.Type, o outcome) advice {
+	if !made.Exists() || !o.temporary() || syntax.IsNamed(syntax.Pointee(t), "strings.Builder") {
+		return advice{}
+	}
+	s := scratchAt(made, t)
+	switch {
+	case d.GrowsBuffer:
+		s = scratch{made, syntax.Pointee(t), resetBuffer}
+	case source.Is[*types.Slice](t):
+		s.reset = "cut it to [:0] (and keep what append returns)"
+		if o.extent == isLocal && d.Measured && !d.Origin.Reservation().Exists() {
+			if a := adviseStackBuffer(d, made, t, "append to that"); a.exists() {
+				return a.warn(nilCaveat(d))
+			}
+		}
+	}
+	// Where the size is known, reserving it is a smaller change than a pool.
+	if (tripCount(d) != "" || d.Origin.Reservation().Exists()) && !getsRoomAtOnce(d) && len(made.Loops()) == 0 {
+		return advice{}
+	}
+	return adviseReuse(d, s, o)
+}
+
+// getsRoomAtOnce reports whether it was seen to need only its first allocation.
+func getsRoomAtOnce(d *diagnosis) bool {
+	const firstTable = 8
+	if d.Life == nil || d.Life.Sizes == nil {
+		return false
+	}
+	sizes := d.Life.Sizes
+	return sizes.Reserve == nil && sizes.ReserveMax.AllocsRatio >= 1 && !d.Origin.Reservation().Exists() || sizes.Unit == result.UnitEntries && sizes.Max <= firstTable
+}
+
+func nilCaveat(d *diagnosis) string {
+	if at := d.Origin.At; opKind(d) == operation.Append && (!at.Exists() || builtin(at) != "make" && !syntax.Is[*ast.CompositeLit](at.Node())) {
+		return "With no elements it is then empty, and no longer nil."
+	}
+	return ""
+}
+
+// adviseReserving quotes only final sizes: the largest allocation is no guide, since
+// reserving it for all can multiply the bytes.
+func adviseReserving(d *diagnosis) advice {
+	name, count, reserved := nameOf(d.Origin.Grown), tripCount(d), d.Origin.Reservation()
+	size, remark := "its final size", ""
+	if d.Life != nil && d.Life.Sizes != nil {
+		switch sizes := d.Life.Sizes; {
+		case getsRoomAtOnce(d), sizes.Reserve == nil && count == "" && !reserved.Exists():
+			return advice{}
+		case sizes.Min == sizes.Max || sizes.Reserve == nil:
+			remark = " Here it ends with " + sizes.Range() + "."
+		default:
+			remark = fmt.Sprintf(" Here it ends with %s; for one fixed size take %d, which costs no more bytes.", sizes.Range(), sizes.Reserve.Size)
+		}
+	} else if hasOps(d) && d.AllocsPerOp <= 1 && !reserved.Exists() && !growsElsewhere(d) {
+		return advice{}
+	}
+	subject, where := within(d.At, name), ""
+	if at := d.Origin.At; at.Exists() {
+		if subject = within(at, nameOf(at)); at.Function() != d.At.Function() {
+			where = " (" + citeOwn(at.Place()) + ")"
+		}
+	}
+	how := fmt.Sprintf("Give %s room for %s where it, or its owner, is made%s.", name, size, where)
+	switch t := d.Origin.Grown.Type(); {
+	case reserved.Exists():
+		how = fmt.Sprintf("The reservation of %s is too small%s. Raise it to %s.", reserved.Brief(), where, size)
+	case d.GrowsBuffer:
+		how = fmt.Sprintf("Call %s.Grow with %s before the first write%s.", name, size, where)
+	case count != "" && source.Is[*types.Map](t):
+		how = fmt.Sprintf("Give the map its size when it is made: make(%s, %s).", localType(d, t), count)
+	case count != "":
+		how = fmt.Sprintf("Reserve room before the loop: make(%s, 0, %s).", localType(d, t), count)
+	}
+	return reserve.on(subject, how+remark).warn(nilCaveat(d))
+}
+
+// growsElsewhere reports whether another site grows the same thing.
+func growsElsewhere(d *diagnosis) bool {
+	return d.Origin.At.Exists() && slices.ContainsFunc(d.Siblings, func(other *diagnosis) bool {
+		return other.Steady && other.Place != d.Place && other.Origin.At == d.Origin.At
+	})
+}
+
+func cannotReserve(d *diagnosis, o outcome) advice {
+	name := nameOf(d.Origin.Grown)
+	if syntax.IsNamed(syntax.Pointee(d.Origin.Grown.Type()), "strings.Builder") && (d.Life == nil || d.Life.Sizes == nil || getsRoomAtOnce(d)) {
+		return cannot("this is the one allocation that the string in %s needs", name)
+	}
+	if d.Life != nil && d.Life.Sizes != nil && !getsRoomAtOnce(d) {
+		return cannot("%s ends with %s, so no one size to reserve saves allocations without costing bytes, and it %s", name, d.Life.Sizes.Range(), o)
+	}
+	return cannot("%s gets all its room at once, so reserving saves nothing, and it %s", name, o)
+}
+
+// adviseBuiltString is for the one array of a builder whose string is a function's result.
+func adviseBuiltString(d *diagnosis, made source.Syntax) advice {
+	if !made.Exists() || !variableOf(made).Exists() {
+		return advice{}
+	}
+	for _, use := range d.Mentions(variableOf(made)) {
+		if method := methodCalled(use); method == "String" || method == "Bytes" {
+			if call := use.Outer().Up().Up(); syntax.Is[*ast.CallExpr](call.Node()) {
+				return adviseAppendAPI(d, outcomeOfValue(d, call), "[]byte")
+			}
+		}
+	}
+	return advice{}
+}
+
+// tripCount returns the number of rounds of the one loop that lies between
+// where a container is made and where it grows, or "".
+func tripCount(d *diagnosis) string {
+	if d.Op == nil {
+		return ""
+	}
+	loops := d.Op.Loops()
+	if !d.Origin.At.Exists() || d.Origin.At.Function() != d.Op.Function() || len(loops) != len(d.Origin.At.Loops())+1 {
+		return ""
+	}
+	if call, ok := d.Op.Node().(*ast.CallExpr); ok && (len(call.Args) != 2 || call.Ellipsis.IsValid()) {
+		return ""
+	}
+	// Under a condition, the rounds are only a bound.
+	if slices.ContainsFunc(conditionsOf(d.At), func(c source.Syntax) bool { return loops[0].Holds(c.Node().Pos()) }) && d.Life != nil && d.Life.Sizes != nil && d.Life.Sizes.Reserve != nil {
+		return ""
+	}
+	switch loop := loops[0].Node().(type) {
+	case *ast.RangeStmt:
+		over := d.Op.Info().TypeOf(loop.X)
+		if _, computed := loop.X.(*ast.CallExpr); computed || source.Is[*types.Signature](over) || source.Is[*types.Chan](over) {
+			return ""
+		} else if source.Is[*types.Basic](over) && !source.IsString(over) {
+			return d.Op.File.Brief(loop.X)
+		}
+		return "len(" + d.Op.File.Brief(loop.X) + ")"
+	case *ast.ForStmt:
+		_, counts := loop.Post.(*ast.IncDecStmt)
+		if cond, ok := loop.Cond.(*ast.BinaryExpr); ok && counts && cond.Op == token.LSS {
+			return d.Op.File.Brief(cond.Y)
+		}
+	}
+	return ""
+}

@@ -1,0 +1,87 @@
+package advice
+
+import (
+	"fmt"
+	"go/types"
+	"strings"
+
+	"github.com/unheap/unheap/internal/code/source"
+	"github.com/unheap/unheap/internal/code/syntax"
+	"github.com/unheap/unheap/internal/explain"
+)
+
+// A scratch is a temporary object that could serve again.
+type scratch struct {
+	// at makes or declares it.
+	at  source.Syntax
+	typ types.Type
+	// reset says how to ready it for another use.
+	reset string
+}
+
+// scratchAt returns an object that is as good as new once it is zeroed.
+func scratchAt(at source.Syntax, t types.Type) scratch {
+	switch source.Under(t).(type) {
+	case *types.Slice:
+		return scratch{at, t, "grow it if it is too small, reslice it and clear it"}
+	case *types.Map:
+		return scratch{at, t, "clear it"}
+	}
+	return scratch{at, t, "zero it"}
+}
+
+// adviseReuse says where to keep an object, if both the code and its life show that it is temporary.
+func adviseReuse(d *diagnosis, s scratch, o outcome) advice {
+	if !o.temporary() {
+		return advice{}
+	}
+	caveat := ""
+	if o.extent == isLent {
+		callee := target(o.path.Blamed)
+		switch {
+		case d.Life == nil:
+			return undecided("One object could serve again unless %s keeps it, which only its life tells. Measure a benchmark, or use `unheap run -lifetimes`.", callee)
+		case outlastsOp(d):
+			return cannot("it %s, and is still alive afterwards", o)
+		}
+		caveat = fmt.Sprintf("No code behind %s may keep it, though none did here.", callee)
+	}
+	name, subject := localType(d, s.typ), within(s.at, nameOf(s.at))
+	switch {
+	case len(s.at.Loops()) > 0 && (!hasOps(d) || d.TestCode || d.AllocsPerOp >= 2):
+		return reuseInLoop.on(subject, name, s.reset).warn(caveat)
+	case s.at.Function() == d.At.Function() && d.Confined() && d.ReceiverLasts() && !d.Recursive() && d.Life != nil && d.Life.Shares.Op == 0:
+		return reuseField.on(subject, name, s.reset, localType(d, source.Elem(d.Receiver().Type()))).warn(caveat)
+	}
+	if !source.Is[*types.Map](s.typ) && !source.IsInterface(s.typ) && !source.Is[*types.Chan](s.typ) {
+		name = "*" + strings.TrimPrefix(name, "*")
+	}
+	return reusePool.on(subject, name, s.reset, functionOf(s.at)).warn(caveat)
+}
+
+// adviseResetting is adviseReuse for an object that a library makes, and that has a Reset method.
+func adviseResetting(d *diagnosis, call source.Syntax, o outcome) advice {
+	fn := explain.Callee(call)
+	if fn == nil || !strings.HasPrefix(fn.Name(), "New") || fn.Signature().Results().Len() == 0 {
+		return advice{}
+	}
+	t := fn.Signature().Results().At(0).Type()
+	if reset := syntax.Method(t, nil, "Reset"); reset == nil || reset.Signature().Params().Len() == 0 && !isHash(t) && fn.Signature().Params().Len() > 0 {
+		return advice{}
+	}
+	s := scratch{call, t, "call its Reset"}
+	switch {
+	case inPackage(fn, "crypto/hmac"):
+		return adviseReuse(d, s, o).warn("Reset keeps the key, so each key needs a hash of its own.")
+	case fn.FullName() == "time.NewTimer":
+		s.reset = "call its Reset (and Stop after use)"
+		return adviseReuse(d, s, o).warn(timerCaveat)
+	}
+	return adviseReuse(d, s, o)
+}
+
+const timerCaveat = "The main module must declare Go 1.23 or later, or a reused timer can fire early."
+
+func isHash(t types.Type) bool {
+	return syntax.Method(t, nil, "Sum") != nil && syntax.Method(t, nil, "BlockSize") != nil
+}

@@ -1,0 +1,162 @@
+package advice
+
+import (
+	"cmp"
+	"go/ast"
+	"go/token"
+	"go/types"
+	"slices"
+	"strings"
+
+	"github.com/unheap/unheap/internal/code/source"
+	"github.com/unheap/unheap/internal/code/stdlib"
+	"github.com/unheap/unheap/internal/code/syntax"
+	"github.com/unheap/unheap/internal/explain"
+	"github.com/unheap/unheap/internal/result"
+)
+
+// adviseText is for a string that the user's code joins or converts.
+func adviseText(d *diagnosis) advice {
+	o := outcomeOfSite(d)
+	if d.Cause == result.StringConcat && !syntax.Is[*ast.AssignStmt](d.At.Node()) {
+		uses := d.Uses(d.At)
+		if every(uses, isLookedAt) {
+			if a := adviseStackBuffer(d, d.At, syntax.ByteSlice, "append the parts to that. Comparing string(b) copies nothing"); a.exists() {
+				return a
+			}
+		}
+		if len(uses) == 1 && streamOf(uses[0]).Exists() {
+			return adviseReuse(d, scratch{d.At, syntax.ByteSlice, "append the parts to its [:0] and pass that to Write"}, outcome{extent: isBorrowed})
+		}
+	}
+	return cmp.Or(adviseTextResult(d, o), cannot("a new string needs memory of its own, and this one %s", usedAs(o)))
+}
+
+// adviseTextResult is for new text that is returned, unless the caller is seen to need a string.
+func adviseTextResult(d *diagnosis, o outcome) advice {
+	isText := func(t types.Type) bool { return source.IsString(t) || source.TypeName(source.Under(t)) == "[]byte" }
+	if !o.handedBack() || !o.returnedAs(isText) || !o.exposed && o.returnedAs(source.IsString) && bufferFor(d, o.call) == "" {
+		return advice{}
+	}
+	return adviseAppendAPI(d, o, "[]byte")
+}
+
+// usedAs completes "it", for text.
+func usedAs(o outcome) string {
+	if o.temporary() {
+		return "is needed as a whole"
+	}
+	return o.String()
+}
+
+// streamOf returns the writer that a use is written to, or nothing.
+func streamOf(use source.Syntax) source.Syntax {
+	call := receivingCall(use)
+	if call.Exists() && call.Info().Types[call.Node().(*ast.CallExpr).Fun].IsType() {
+		return streamOf(call)
+	}
+	switch fn := explain.Callee(call); {
+	case fn == nil:
+	case fn.FullName() == "io.WriteString" && use.Outer().ParentEdgeIndex() == 1:
+		return argument(call, 0)
+	case (fn.Name() == "Write" || fn.Name() == "WriteString") && receiver(call).Exists() && syntax.Method(receiver(call).Type(), nil, "Write") != nil:
+		return receiver(call)
+	}
+	return source.Syntax{}
+}
+
+func isBuffered(t types.Type) bool {
+	return stdlib.IsTextBuffer(syntax.Pointee(t)) || syntax.IsNamed(syntax.Pointee(t), "bufio.Writer")
+}
+
+// appendedTo returns the dst of append(dst, use...), or nothing.
+func appendedTo(use source.Syntax) source.Syntax {
+	call := receivingCall(use)
+	if call.Exists() && call.Info().Types[call.Node().(*ast.CallExpr).Fun].IsType() {
+		return appendedTo(call)
+	}
+	if builtin(call) == "append" && call.Node().(*ast.CallExpr).Ellipsis.IsValid() && use.Outer().ParentEdgeIndex() == 1 {
+		return argument(call, 0)
+	}
+	return source.Syntax{}
+}
+
+// inMemoryWriter names what takes a use's bytes, if several writes do the same as one.
+func inMemoryWriter(use source.Syntax) string {
+	if w := streamOf(use); w.Exists() && isBuffered(w.Type()) {
+		return nameOf(w)
+	} else if appendedTo(use).Exists() {
+		return "append"
+	}
+	return ""
+}
+
+func isJoined(use source.Syntax) bool {
+	sum, _ := use.Outer().Parent().Node().(*ast.BinaryExpr)
+	return sum != nil && sum.Op == token.ADD
+}
+
+// bufferFor says where new text could be put as bytes, or returns "" if its uses need a string.
+func bufferFor(d *diagnosis, value source.Syntax) string {
+	const onStack = "an array on the stack, as buf[:0]"
+	uses := d.Uses(value)
+	switch {
+	case every(uses, isLookedAt):
+		return onStack + ". Comparing string(b), or looking it up, copies nothing"
+	case len(uses) != 1:
+		return ""
+	case appendedTo(uses[0]).Exists():
+		return appendedTo(uses[0]).Brief() + " directly"
+	case isJoined(uses[0]):
+		return onStack + ". Joining string(b) to the other parts makes no copy of its own"
+	}
+	switch w := streamOf(uses[0]); {
+	case !w.Exists():
+		return ""
+	case syntax.Method(w.Type(), nil, "AvailableBuffer") != nil && allows(d, "go1.21"):
+		return nameOf(w) + ".AvailableBuffer(), which you then pass to its Write"
+	case stdlib.IsTextBuffer(syntax.Pointee(w.Type())):
+		return onStack + ", which you then pass to " + nameOf(w) + ".Write"
+	default:
+		return "a buffer from a sync.Pool, which you then pass to " + nameOf(w) + ".Write. One on the stack would escape through that call"
+	}
+}
+
+// appendForms holds those that the name of their function does not give away.
+var appendForms = map[string]string{
+	"strconv.Itoa": "strconv.AppendInt", "(time.Time).Format": "AppendFormat", "(*math/big.Int).String": "Append(b, 10)", "(*math/big.Int).Text": "Append",
+	"fmt.Sprintf": "fmt.Appendf", "fmt.Sprint": "fmt.Append", "fmt.Sprintln": "fmt.Appendln",
+}
+
+// appendFormOf names the function beside fn that appends the same text to a slice, or returns "".
+func appendFormOf(d *diagnosis, fn *types.Func) string {
+	if form := appendForms[fn.FullName()]; form != "" || fn.Pkg() == nil || fn.Signature().Results().Len() == 0 {
+		return form
+	}
+	name := fn.Name()
+	stem := strings.TrimPrefix(strings.TrimPrefix(name, "Marshal"), "Format")
+	candidates := []string{"Append" + stem, "Append" + strings.TrimSuffix(strings.TrimSuffix(name, "String"), "To"), name + "Append", name + "To"}
+	if name == "String" && inPackage(fn, "net", "net/netip") {
+		candidates = []string{"AppendTo", "AppendText"}
+	}
+	for _, candidate := range candidates {
+		sibling, _ := fn.Pkg().Scope().Lookup(candidate).(*types.Func)
+		prefix := fn.Pkg().Name() + "."
+		if recv := fn.Signature().Recv(); recv != nil {
+			sibling, prefix = syntax.Method(recv.Type(), fn.Pkg(), candidate), "its method "
+		}
+		if sibling != nil && sibling != fn && (candidate != "AppendText" || allows(d, "go1.24")) &&
+			slices.ContainsFunc(slices.Collect(sibling.Signature().Params().Variables()), func(v *types.Var) bool { return source.TypeName(v.Type()) == "[]byte" }) {
+			return prefix + candidate
+		}
+	}
+	return ""
+}
+
+// qualified turns a function's full name into the one that code writes.
+func qualified(fullName string) string {
+	if strings.HasPrefix(fullName, "(") {
+		return "the method " + explain.BaseName(fullName)
+	}
+	return result.ShortName(fullName)
+}
