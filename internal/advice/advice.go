@@ -112,7 +112,7 @@ func endsInTestGlobal(p *explain.EscapePath) bool {
 func adviseColdPaths(d *diagnosis) advice {
 	const copyable = operation.Variable | operation.Object | operation.MakeSlice | operation.SliceLiteral | operation.Variadic
 	const repeatable = operation.Conversion | operation.Concat
-	fits := d.Op.Kind&copyable != 0 && d.Cause != result.TooLarge && !d.Op.VariableSize() && !stdlib.MustNotCopy(d.Op.Allocates) ||
+	fits := d.Op.Kind&copyable != 0 && d.Cause != result.TooLarge && !d.Op.VariableSize() && !stdlib.MustNotCopy(d.Op.Allocates) && !stdlib.IsTextBuffer(d.Op.Allocates) ||
 		d.Op.Kind&repeatable != 0 && d.MaxSize <= explain.SmallBuffer
 	if !fits || d.Op.Syntax != d.At || !allPaths(d, func(p *explain.EscapePath) bool { return d.BranchOf(p).Cold() && !p.Steps.Has(flow.Capture) }) {
 		return advice{}
@@ -132,6 +132,10 @@ func adviseColdPaths(d *diagnosis) advice {
 		return coldCopy.on("", fmt.Sprintf("Copy it %s (%s := %[2]s), and let the copy escape.", where, name))
 	case d.Op.Kind&repeatable != 0 && here:
 		return coldCopy.on("", fmt.Sprintf("Repeat %s %s, in place of using this result.", name, where))
+	case d.Op.Kind&repeatable != 0, !allPaths(d, func(p *explain.EscapePath) bool {
+		return extentOf(p) > isLent || p.Blamed.Operand.Exists() && isFormatted(p.Blamed)
+	}):
+		return advice{} // a call that is lent the value may be there to change it
 	}
 	return coldCopy.on("", fmt.Sprintf("Copy what it points to %s, and let the copy escape.", where))
 }

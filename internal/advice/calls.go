@@ -308,7 +308,22 @@ func adviseInterface(d *diagnosis, call source.Syntax) advice {
 }
 
 func adviseMapRange(d *diagnosis, call source.Syntax) advice {
-	if explain.Callee(call).Name() == "MapIndex" && len(call.Loops()) == 0 || explain.Callee(call).Name() == "MapKeys" && !allUses(d, call, func(use source.Syntax) bool { return use.Edge() == edge.RangeStmt_X }) {
+	// Only a key or a value that goes no further than package reflect can be overwritten.
+	isRead := func(use source.Syntax) bool {
+		return methodCalled(use) != "" && methodCalled(use) != "Interface" || inPackage(explain.Callee(receivingCall(use)), "reflect")
+	}
+	loop := call.Up()
+	if loops := call.Loops(); explain.Callee(call).Name() != "MapKeys" {
+		if len(loops) == 0 || !allUses(d, call, isRead) {
+			return advice{}
+		}
+		loop = loops[0]
+	}
+	if over, ok := loop.Node().(*ast.RangeStmt); ok {
+		if fullName(loop.Find(over.X)) != "(reflect.Value).MapKeys" || over.Value == nil || !every(d.Mentions(loop.Find(over.Value)), isRead) {
+			return advice{}
+		}
+	} else if strings.HasPrefix(fullName(call), "(reflect.Value)") {
 		return advice{}
 	}
 	return instead("go1.18", "Each round overwrites the two, so neither may be kept, and the map must not come from an unexported field.",

@@ -6,6 +6,8 @@ import (
 	"go/types"
 	"strings"
 
+	"golang.org/x/tools/go/ast/edge"
+
 	"github.com/unheap/unheap/internal/code/source"
 	"github.com/unheap/unheap/internal/code/syntax"
 	"github.com/unheap/unheap/internal/explain"
@@ -35,10 +37,10 @@ func boxedReason(d *diagnosis) string {
 // type, and with it what is printed, what a type switch does, and which keys are equal.
 func adviseBoxed(d *diagnosis) advice {
 	call := receivingCall(d.At)
-	if a := firstOf(d, adviseConstantBox, adviseLogging, adviseContainer); a.exists() {
+	if a := firstOf(d, adviseLogging, adviseContainer); a.exists() {
 		return a
 	}
-	if a := cmp.Or(adviseOperand(d, call), adviseCheckFirst(d, call), adviseTypedParameter(d, call)); a.exists() {
+	if a := cmp.Or(adviseOperand(d, call), adviseConstantBox(d), adviseCheckFirst(d, call), adviseTypedParameter(d, call)); a.exists() {
 		return a
 	}
 	if formats(call) {
@@ -48,25 +50,40 @@ func adviseBoxed(d *diagnosis) advice {
 		d.Type, outcomeOfSite(d), cmp.Or(source.TypeName(d.Op.Destination(d.Op.Nth)), "the interface"))
 }
 
-// adviseConstantBox is for a value that depends on no local variable and no call.
+// adviseConstantBox is for a value that depends on no call, and on no variable that is seen to change.
 func adviseConstantBox(d *diagnosis) advice {
-	to, reads := d.Op.Destination(d.Op.Nth), false
+	to, caveat := d.Op.Destination(d.Op.Nth), ""
 	for c := range d.At.Preorder((*ast.Ident)(nil), (*ast.CallExpr)(nil)) {
-		v := explain.Variable(d.At.With(c))
-		if call, ok := c.Node().(*ast.CallExpr); ok && !d.At.Info().Types[call.Fun].IsType() || v != nil && !v.IsField() && v.Kind() != types.PackageVar {
+		name := d.At.With(c)
+		if call, ok := c.Node().(*ast.CallExpr); ok && !d.At.Info().Types[call.Fun].IsType() {
 			return advice{}
 		}
-		reads = reads || v != nil && !v.IsField()
+		if v := explain.Variable(name); v != nil && (!v.IsField() || name.Edge() != edge.KeyValueExpr_Key) {
+			if v.Kind() != types.PackageVar || name.Edge() == edge.IndexExpr_X || name.Edge() == edge.StarExpr_X || everChanges(name) {
+				return advice{}
+			}
+			caveat = "It then reads " + v.Name() + " only once, when the package starts."
+		}
 	}
-	// A variable of the user's own is likely to change.
-	if to == nil || reads && !syntax.Is[*ast.CompositeLit](d.At.Node()) {
+	if to == nil {
 		return advice{}
 	}
-	a := makeOnce.on(d.At.Brief(), d.At.Brief(), " of type "+localType(d, to))
-	if reads {
-		return a.warn("Its variables are then read only once.")
+	return makeOnce.on(d.At.Brief(), d.At.Brief(), " of type "+localType(d, to)).warn(caveat)
+}
+
+// everChanges reports whether the package assigns to a variable, or takes its address.
+func everChanges(name source.Syntax) bool {
+	v := explain.Variable(name)
+	for use := range explain.InPackage(name, (*ast.Ident)(nil)) {
+		if use.Info().Uses[use.Node().(*ast.Ident)] != v {
+			continue
+		}
+		method := syntax.Method(v.Type(), v.Pkg(), methodCalled(use))
+		if isAssigned(use) || method != nil && source.Is[*types.Pointer](method.Signature().Recv().Type()) {
+			return true
+		}
 	}
-	return a
+	return false
 }
 
 func adviseContainer(d *diagnosis) advice {
@@ -114,10 +131,10 @@ func adviseCheckFirst(d *diagnosis, call source.Syntax) advice {
 // adviseTypedParameter is for an argument that the user's function only calls methods on, or formats.
 func adviseTypedParameter(d *diagnosis, call source.Syntax) advice {
 	fn := explain.Callee(call)
-	if fn == nil || !d.IsUsers(fn) || fn.Signature().Variadic() || !allPaths(d, func(p *explain.EscapePath) bool {
+	if !isDeclared(d, fn) || fn.Signature().Variadic() || !allPaths(d, func(p *explain.EscapePath) bool {
 		last := p.Steps.Last()
-		return p.Steps[0].Move == flow.Pass && !wrapped(p) && (last.Move == flow.CallInterface && last.Receiver && !p.InLibrary() ||
-			isFormatted(p.Blamed) && isPlain(d.Op.Allocates) && p.Blamed.Callee.Name() != "Errorf")
+		return p.Steps[0].Move == flow.Pass && (last.Move == flow.CallInterface && last.Receiver && !p.InLibrary() ||
+			extentOf(p) == isBorrowed && isPlain(d.Op.Allocates))
 	}) {
 		return advice{}
 	}

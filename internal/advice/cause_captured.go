@@ -101,7 +101,7 @@ func adviseIterator(d *diagnosis, loop source.Syntax) advice {
 	switch fn := explain.Callee(seq); {
 	case inPackage(fn, "reflect") && indexLoops[fn.Name()] != "":
 		return plainLoop.on(subject, fmt.Sprintf("%s is not inlined, so the loop's body escapes. Loop with %s.", called(seq), indexLoops[fn.Name()]))
-	case fn != nil && !types.IsInterface(cmp.Or(fn.Signature().Recv(), types.NewVar(0, nil, "", fn.Type())).Type()) && d.IsUsers(fn):
+	case isDeclared(d, fn):
 		return plainLoop.on(subject, fmt.Sprintf("The compiler cannot see into what %s returns. Make %[1]s only return a func literal, so that it is inlined, "+
 			"or loop over the elements without it.", called(seq)))
 	case fn != nil && !d.IsUsers(fn):

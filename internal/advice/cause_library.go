@@ -100,11 +100,7 @@ func adviseLibrary(d *diagnosis) advice {
 			return a
 		}
 	}
-	inner := calleeName(d)
-	if n := len(d.Via); n > 1 {
-		inner += ", in " + result.ShortName(d.Via[n-1].Function) + ","
-	}
-	return cannot("%s allocates the %s itself, and unheap knows no form of the call that does without", inner, d.Type)
+	return cannot("%s makes the %s itself, and unheap knows no form of the call that does without", calleeName(d), d.Type)
 }
 
 func adviseNewObject(d *diagnosis) advice {

@@ -40,7 +40,7 @@ func adviseMap(d *diagnosis) advice {
 	if a := cmp.Or(adviseConstant(d), adviseLazyMap(d), adviseReuse(d, scratchOfSite(d), o)); a.exists() {
 		return a
 	}
-	return cannot("the map %s, so it needs memory of its own", o)
+	return cannotReuse(d, "the map", o)
 }
 
 // adviseLazyMap is for a small map that stays empty. Its first entry would have made its table.

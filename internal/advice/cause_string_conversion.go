@@ -49,7 +49,7 @@ func adviseConversion(d *diagnosis) advice {
 	if a := cmp.Or(adviseReuse(d, s, o), adviseAppendAPI(d, o, d.Type)); a.exists() {
 		return a
 	}
-	return cannot("the copy %s, so it needs memory of its own", o)
+	return cannotReuse(d, "the copy", o)
 }
 
 // adviseSkipping is for a result whose every use has a form that takes the operand.
@@ -81,7 +81,7 @@ func adviseSkipping(d *diagnosis, operand source.Syntax) advice {
 		return skipConversion.on("", "pass "+name+" to "+receiver(call).Brief()+".Write")
 	case fullName(call) == "io.WriteString":
 		return skipConversion.on("", "pass "+name+" to "+argument(call, 0).Brief()+".Write")
-	case fn != nil && d.IsUsers(fn) && len(d.Paths) == 0:
+	case isDeclared(d, fn) && len(d.Paths) == 0:
 		return skipConversion.on(fn.Name(), "add a form of "+fn.Name()+" that takes a "+localType(d, operand.Type())+" and only reads it, and pass "+name+" to that")
 	}
 	return advice{}

@@ -65,7 +65,7 @@ func adviseConstant(d *diagnosis) advice {
 	fn := explain.Callee(d.At)
 	switch {
 	case fn != nil && fn.FullName() == "errors.New" && hasConstantArgs(d.At),
-		constantLiteral(d.At) && d.At.Type() != nil && types.Implements(d.At.Type(), syntax.ErrorType.Underlying().(*types.Interface)) && !isChanged(d, d.At):
+		constantLiteral(d.At) && isError(d.At.Type()) && !isChanged(d, d.At):
 		return sentinelError.on(d.At.Brief(), d.At.Brief())
 	case fn != nil && fn.FullName() == "math/big.NewInt" && hasConstantArgs(d.At) && allUses(d, d.At, isBigOperand),
 		opKind(d)&(operation.SliceLiteral|operation.MakeMap) != 0 && constantLiteral(d.At) && !isChanged(d, d.At):
@@ -77,8 +77,11 @@ func adviseConstant(d *diagnosis) advice {
 // scratchOfSite keeps a buffer's array with it, unless that goes further than the buffer.
 func scratchOfSite(d *diagnosis) scratch {
 	s := scratchAt(d.At, d.Op.Allocates)
-	if name := variableOf(d.At); syntax.IsNamed(s.typ, "bytes.Buffer") && name.Exists() && outcomeOfValue(d, name).temporary() {
-		s.reset = resetBuffer
+	if syntax.IsNamed(s.typ, "bytes.Buffer") {
+		s.reset = "zero it (its bytes may still be in use, so Reset would not do)"
+		if name := variableOf(d.At); name.Exists() && outcomeOfValue(d, name).temporary() {
+			s.reset = resetBuffer
+		}
 	}
 	return s
 }
@@ -122,13 +125,21 @@ func adviseKept(d *diagnosis, o outcome) advice {
 	if a := cmp.Or(adviseSlab(d, o), adviseHolding(d, o), adviseTogether(d, o), adviseShrinking(d)); a.exists() {
 		return a
 	}
-	return cannot("the %s %s, so it needs memory of its own", d.Type, o)
+	return cannotReuse(d, "the "+d.Type, o)
+}
+
+// cannotReuse is for what the code lets go too far.
+func cannotReuse(d *diagnosis, what string, o outcome) advice {
+	if d.Life != nil && !outlastsOp(d) {
+		return cannot("%s %s. It dies within the op here, but reusing it is safe only if that holds for every caller, which the code does not show", what, o)
+	}
+	return cannot("%s %s, so it needs memory of its own", what, o)
 }
 
 func adviseSlab(d *diagnosis, o outcome) advice {
 	const largest, longest = 1 << 10, 64
 	// An object that is watched for its death must die alone.
-	if !comesInNumbers(d) || d.MaxSize > largest || o.path != nil && inPackage(o.path.Blamed.Callee, "weak", "runtime", "unique") {
+	if !comesInNumbers(d) || d.Life != nil && d.Life.MaxAlive < manyPerOp || d.MaxSize > largest || o.path != nil && inPackage(o.path.Blamed.Callee, "weak", "runtime", "unique") {
 		return advice{}
 	}
 	count := int64(longest)
@@ -151,10 +162,15 @@ func adviseSlab(d *diagnosis, o outcome) advice {
 
 // adviseHolding is for a pointer that one place stores or sends, where the value would do.
 func adviseHolding(d *diagnosis, o outcome) advice {
-	if len(d.Paths) != 1 || o.path != d.Paths[0] || o.path.InLibrary() || wrapped(o.path) || o.path.Steps.Has(flow.Pass) || !canCopy(d) {
+	if len(d.Paths) != 1 || !o.only || o.extent != isKept || o.path.InLibrary() || wrapped(o.path) || o.path.Steps.Has(flow.Pass) || !canCopy(d) ||
+		!o.returnedAs(func(t types.Type) bool { return pointsToSite(d, t) }) {
 		return advice{}
 	}
-	last := o.path.Steps.Last()
+	last, returned := o.path.Steps.Last(), ""
+	if len(o.returns) > 0 {
+		returned = "This changes the signature of " + o.returners() + ", which must return it by value."
+	}
+	holder, _, _ := strings.Cut(target(last), "[")
 	to, name := last.Operand.Destination(0), localType(d, d.Op.Allocates)
 	if last.Move == flow.Append {
 		to = source.Elem(last.Operand.Outer().Up().Type())
@@ -162,11 +178,11 @@ func adviseHolding(d *diagnosis, o outcome) advice {
 	switch {
 	case !pointsToSite(d, to):
 	case last.Move == flow.Send:
-		return sendValue.on(target(last), target(last), name)
+		return sendValue.on(holder, holder, name).warn(returned)
 	case last.Move == flow.StoreMap:
-		return holdValue.on(target(last), target(last), name).warn("An entry that is changed must be stored again.")
+		return holdValue.on(holder, holder, name).warn("An entry that is changed must be stored again.").warn(returned)
 	case slices.Contains([]flow.Move{flow.StoreIndirect, flow.StoreGlobal, flow.StoreOuterLoop, flow.StoreOuterFunc, flow.Append}, last.Move):
-		return holdValue.on(target(last), target(last), name)
+		return holdValue.on(holder, holder, name).warn(returned)
 	}
 	return advice{}
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/unheap/unheap/internal/code/source"
 	"github.com/unheap/unheap/internal/code/stdlib"
+	"github.com/unheap/unheap/internal/code/syntax"
 	"github.com/unheap/unheap/internal/explain"
 	"github.com/unheap/unheap/internal/explain/flow"
 )
@@ -28,8 +29,11 @@ func extentOf(p *explain.EscapePath) extent {
 	case p.Steps.Has(flow.Go, flow.Send):
 		return isKept
 	case p.Blamed.Operand.Exists() && (p.InLibrary() || last.Move == flow.CallInterface) && stdlib.Borrows(p.Blamed.Callee):
+		if p.Blamed.Callee.FullName() == "fmt.Errorf" && isError(p.Blamed.Operand.Type()) {
+			return isKept // by %w
+		}
 		return isBorrowed
-	case last.Move == flow.Return:
+	case last.Move == flow.Return, len(returnsOf(p)) > 0:
 		return isReturned
 	case p.Steps.Has(flow.Capture, flow.Bind):
 		return isKept
@@ -39,12 +43,57 @@ func extentOf(p *explain.EscapePath) extent {
 	return isKept
 }
 
+func isError(t types.Type) bool {
+	return t != nil && types.Implements(t, syntax.ErrorType.Underlying().(*types.Interface))
+}
+
+// returnsOf gives the steps by which a path's value is returned, if it ends so, or in
+// the test that it was inlined into: what that does says nothing of real callers.
+func returnsOf(p *explain.EscapePath) (returns []flow.Step) {
+	for _, step := range p.Steps {
+		switch {
+		case step.Operand.File.IsTest() && !p.Steps[0].Operand.File.IsTest():
+			return returns
+		case step.Move == flow.Return:
+			return append(returns, step)
+		case step.Move == flow.ReturnInlined && step.Operand.File.Owner.InMainModule():
+			returns = append(returns, step)
+		}
+	}
+	return nil
+}
+
+// withResults adds the paths of what calls return that are given a slice, and return one. The
+// compiler does not follow an argument to the result once it has escaped.
+func withResults(d *diagnosis, paths []*explain.EscapePath) []*explain.EscapePath {
+	all := slices.Clone(paths)
+	for _, p := range paths {
+		if extentOf(p) > isLent || !p.Blamed.Operand.Exists() || !source.Is[*types.Slice](p.Blamed.Operand.Type()) {
+			continue
+		}
+		if call := receivingCall(p.Blamed.Operand); call.Exists() && source.Is[*types.Slice](firstResult(call)) {
+			more, _ := d.PathsOf(call)
+			all = append(all, more...)
+		}
+	}
+	return all
+}
+
+func firstResult(call source.Syntax) types.Type {
+	if tuple, ok := call.Type().(*types.Tuple); ok && tuple.Len() > 0 {
+		return tuple.At(0).Type()
+	}
+	return call.Type()
+}
+
 // An outcome is where a value ends up: the furthest of its paths, followed
 // through the callers that it is returned to.
 type outcome struct {
 	extent
 	// path is nil if the value stays local, or if it is not known where it goes.
 	path *explain.EscapePath
+	// only is set if there is no other path in that function.
+	only bool
 	// returns holds the steps by which it is returned, as it is, on the way.
 	returns []flow.Step
 	// call is the last call that it was followed out of, and exposed is set if
@@ -56,22 +105,22 @@ type outcome struct {
 func outcomeOf(d *diagnosis, paths []*explain.EscapePath) (o outcome) {
 	const farthest = 8
 	for {
-		o.extent, o.path = isLocal, nil
-		for _, p := range paths {
-			if e := extentOf(p); e > o.extent {
+		o.extent, o.path, o.only = isLocal, nil, len(paths) == 1
+		for _, p := range withResults(d, paths) {
+			if e := extentOf(p); e > o.extent || e == o.extent && wrapped(o.path) && !wrapped(p) {
 				o.extent, o.path = e, p
 			}
 		}
 		if o.extent != isReturned {
 			return o
 		}
-		if wrapped(o.path) || len(o.returns) == farthest {
+		if wrapped(o.path) || len(o.returns) >= farthest {
 			o.extent = isKept
 			return o
 		}
-		o.returns = append(o.returns, o.path.Steps.Last())
+		o.returns = append(o.returns, returnsOf(o.path)...)
 		var followed bool
-		if paths, o.call, followed = d.InCaller(o.path.Steps.Last()); !followed {
+		if paths, o.call, followed = d.InCaller(o.returns[len(o.returns)-1]); !followed {
 			o.exposed = true
 			return o
 		}
@@ -128,6 +177,11 @@ func (o outcome) String() string {
 	step := o.path.Blamed
 	if step.Move == flow.Return && wrapped(o.path) {
 		return "is part of what " + target(step) + " returns"
+	}
+	// The compiler tells no field from another, so what happens to a struct later on may be beside the point.
+	if i := slices.IndexFunc(o.path.Steps, func(s flow.Step) bool { return s.Move == flow.Wrap }); i >= 0 && o.extent == isKept && o.path.Steps[i].Operand.File.Owner.InMainModule() {
+		step = o.path.Steps[i]
+		return "is " + participle(step) + " (" + citeOwn(step.Operand.Place()) + "), which escapes"
 	}
 	return "is " + participle(step) + " (" + citeOwn(o.path.Because) + ")"
 }

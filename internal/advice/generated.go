@@ -33,8 +33,12 @@ func markGenerated(d *diagnosis, a advice) advice {
 	} else if m := sourceComment.FindSubmatch(header); m != nil {
 		from = string(m[1])
 	}
-	return a.warn(fmt.Sprintf("%s is generated%s, so an edit there is lost: change %s.", path.Base(file.Name), how,
-		cmp.Or(from, generateDirective(file, how), "its generator or that one's input")))
+	mark := fmt.Sprintf("%s is generated%s, so an edit there is lost: change %s.", path.Base(file.Name), how,
+		cmp.Or(from, generateDirective(file, how), "its generator or that one's input"))
+	if !a.changes() {
+		note(d, "%s", mark)
+	}
+	return a.warn(mark)
 }
 
 // generateDirective cites the go:generate line that names a file or its generator.

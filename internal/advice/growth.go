@@ -8,8 +8,11 @@ import (
 	"go/types"
 	"slices"
 
+	"golang.org/x/tools/go/ast/edge"
+
 	"github.com/unheap/unheap/internal/code/source"
 	"github.com/unheap/unheap/internal/code/syntax"
+	"github.com/unheap/unheap/internal/explain"
 	"github.com/unheap/unheap/internal/explain/operation"
 	"github.com/unheap/unheap/internal/result"
 )
@@ -39,7 +42,7 @@ func adviseGrowth(d *diagnosis) advice {
 	if made.Exists() && !d.GrowsBuffer && source.Is[*types.Slice](made.Type()) || made.Exists() && source.IsInterface(t) {
 		t = made.Type()
 	}
-	if a := adviseTemporaryGrowth(d, made, t, o); a.remedy != nil && a.remedy != nothing {
+	if a := adviseTemporaryGrowth(d, made, t, o); a.changes() {
 		return a
 	}
 	if a := adviseReserving(d); a.exists() {
@@ -68,7 +71,7 @@ func adviseTemporaryGrowth(d *diagnosis, made source.Syntax, t types.Type, o out
 		s.reset = "cut it to [:0] (and keep what append returns)"
 		if o.extent == isLocal && d.Measured && !d.Origin.Reservation().Exists() {
 			if a := adviseStackBuffer(d, made, t, "append to that"); a.exists() {
-				return a.warn(nilCaveat(d))
+				return a.warn(capacityCaveat(d))
 			}
 		}
 	}
@@ -89,7 +92,13 @@ func getsRoomAtOnce(d *diagnosis) bool {
 	return sizes.Reserve == nil && sizes.ReserveMax.AllocsRatio >= 1 && !d.Origin.Reservation().Exists() || sizes.Unit == result.UnitEntries && sizes.Max <= firstTable
 }
 
-func nilCaveat(d *diagnosis) string {
+// capacityCaveat says how code could tell that a slice starts with room.
+func capacityCaveat(d *diagnosis) string {
+	if grown := d.Origin.Grown; opKind(d) == operation.Append && explain.Variable(grown) != nil && d.At.Edge() != edge.ReturnStmt_Results {
+		if to, ok := syntax.AssignedTo(d.At.Cursor); !ok || explain.Variable(d.At.Outer().Up().Find(to)) != explain.Variable(grown) {
+			return "The result of this append then shares its array with " + grown.Brief() + ", and the next one overwrites it."
+		}
+	}
 	if at := d.Origin.At; opKind(d) == operation.Append && (!at.Exists() || builtin(at) != "make" && !syntax.Is[*ast.CompositeLit](at.Node())) {
 		return "With no elements it is then empty, and no longer nil."
 	}
@@ -100,11 +109,18 @@ func nilCaveat(d *diagnosis) string {
 // reserving it for all can multiply the bytes.
 func adviseReserving(d *diagnosis) advice {
 	name, count, reserved := nameOf(d.Origin.Grown), tripCount(d), d.Origin.Reservation()
-	size, remark := "its final size", ""
+	const mostBytes = 3 // times those of today
+	size, remark, caveat := "its final size", "", ""
 	if d.Life != nil && d.Life.Sizes != nil {
 		switch sizes := d.Life.Sizes; {
-		case getsRoomAtOnce(d), sizes.Reserve == nil && count == "" && !reserved.Exists():
+		case getsRoomAtOnce(d):
 			return advice{}
+		case sizes.Reserve == nil && count == "" && !reserved.Exists():
+			if sizes.ReserveMax.BytesRatio > mostBytes {
+				return advice{}
+			}
+			remark = " Here it ends with " + sizes.Range() + "."
+			caveat = fmt.Sprintf("Reserving %d for all would take an estimated %.1f times the bytes.", sizes.Max, sizes.ReserveMax.BytesRatio)
 		case sizes.Min == sizes.Max || sizes.Reserve == nil:
 			remark = " Here it ends with " + sizes.Range() + "."
 		default:
@@ -130,7 +146,7 @@ func adviseReserving(d *diagnosis) advice {
 	case count != "":
 		how = fmt.Sprintf("Reserve room before the loop: make(%s, 0, %s).", localType(d, t), count)
 	}
-	return reserve.on(subject, how+remark).warn(nilCaveat(d))
+	return reserve.on(subject, how+remark).warn(caveat).warn(capacityCaveat(d))
 }
 
 // growsElsewhere reports whether another site grows the same thing.
@@ -159,7 +175,7 @@ func adviseBuiltString(d *diagnosis, made source.Syntax) advice {
 	for _, use := range d.Mentions(variableOf(made)) {
 		if method := methodCalled(use); method == "String" || method == "Bytes" {
 			if call := use.Outer().Up().Up(); syntax.Is[*ast.CallExpr](call.Node()) {
-				return adviseAppendAPI(d, outcomeOfValue(d, call), "[]byte")
+				return adviseTextResult(d, outcomeOfValue(d, call))
 			}
 		}
 	}

@@ -79,11 +79,13 @@ func (r *Remedy) on(subject string, args ...string) advice {
 
 // warn adds a caveat that only some sites need, if the advice asks for a change.
 func (a advice) warn(caveat string) advice {
-	if a.remedy != nil && a.remedy != nothing {
+	if a.changes() {
 		a.caveat = sentences(caveat, a.caveat)
 	}
 	return a
 }
+
+func (a advice) changes() bool { return a.remedy != nil && a.remedy != nothing }
 
 func (a advice) exists() bool { return a != advice{} }
 

@@ -32,7 +32,7 @@ func scratchAt(at source.Syntax, t types.Type) scratch {
 
 // adviseReuse says where to keep an object, if both the code and its life show that it is temporary.
 func adviseReuse(d *diagnosis, s scratch, o outcome) advice {
-	if !o.temporary() {
+	if !o.temporary() || o.extent != isLent && outlastsOp(d) {
 		return advice{}
 	}
 	caveat := ""

@@ -33,6 +33,11 @@ func inPackage(fn *types.Func, paths ...string) bool {
 	return fn != nil && fn.Pkg() != nil && slices.Contains(paths, fn.Pkg().Path())
 }
 
+// isDeclared reports whether a call of fn runs a body in the user's code.
+func isDeclared(d *diagnosis, fn *types.Func) bool {
+	return fn != nil && d.IsUsers(fn) && (fn.Signature().Recv() == nil || !types.IsInterface(fn.Signature().Recv().Type()))
+}
+
 // fullName returns that of the function which a call names, or "".
 func fullName(call source.Syntax) string {
 	if fn := explain.Callee(call); fn != nil {

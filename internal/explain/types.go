@@ -174,11 +174,14 @@ func isGeneric(t types.Type) bool {
 
 var (
 	identifier   = regexp.MustCompile(`[\pL\d_.]+`)
-	runtimeWords = strings.NewReplacer("interface {}", "any", "noalg.", "", "go.shape.", "")
+	runtimeWords = strings.NewReplacer("interface {}", "any", "noalg.", "", "map.group[", "map[", "go.shape.", "")
 	byteName     = regexp.MustCompile(`\buint8\b`)
 )
 
 // plainName turns the runtime's name for a type into the one that people write.
 func plainName(name string) string {
+	if name == "maps.Map" {
+		return "map"
+	}
 	return byteName.ReplaceAllString(runtimeWords.Replace(source.CNames(name)), "byte")
 }

@@ -154,11 +154,19 @@ func (t *Tracer) Result(call source.Syntax, nth int) []Path {
 	return w.paths()
 }
 
-// Held returns the paths of what a local variable refers to. name mentions it.
+// Held returns the paths of what a local variable refers to, and of what a struct
+// there does, as a buffer does to its array. name mentions the variable.
 func (t *Tracer) Held(name source.Syntax, v *types.Var) []Path {
 	w := t.newWalk(nil)
 	w.variable(ref{at: name}, v)
+	if pointsToStruct(v.Type()) {
+		w.variable(ref{at: name, derefs: 1}, v)
+	}
 	return w.paths()
+}
+
+func pointsToStruct(t types.Type) bool {
+	return source.Is[*types.Pointer](t) && source.Is[*types.Struct](source.Elem(t))
 }
 
 // Parameter returns the paths to the heap of what a function's parameter points

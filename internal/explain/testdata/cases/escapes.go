@@ -164,7 +164,7 @@ func goroutine() {
 
 //go:noinline
 func apply(f func(*T)) {
-	var t T // site t | cases.T | interface-call @func
+	var t T // site t | cases.T | interface-call @func ! only its life tells
 	f(&t)   // @func
 }
 

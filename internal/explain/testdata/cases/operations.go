@@ -9,6 +9,8 @@ import (
 	"time"
 )
 
+//go:generate stringer -type=Kind
+
 var (
 	text  = strings.Repeat("word ", 10)
 	raw   = []byte(text)
