@@ -15,7 +15,9 @@ before Put, one caller's data ends up in the next caller's result.
 
 The analyzer covers bytes.Buffer, strings.Builder, hashes, writers with a
 Reset(io.Writer) method, and slices that are appended to, whether they are
-pooled themselves or are fields of a pooled struct.`
+pooled themselves or are fields of a pooled struct. It also covers a pooled
+struct or map that JSON, XML or gob is decoded into, since a decoder sets only
+what its input names.`
 
 // Analyzer reports pooled values that are reset neither after Get nor before Put.
-var Analyzer = memory.Reporter("poolreset", doc, memory.NotReset)
+var Analyzer = memory.Reporter("poolreset", doc, memory.NotReset, memory.NotZeroed)

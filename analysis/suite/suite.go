@@ -7,6 +7,7 @@ import (
 
 	"github.com/unheap/unheap/analysis/poolescape"
 	"github.com/unheap/unheap/analysis/poolreset"
+	"github.com/unheap/unheap/analysis/staleview"
 	"github.com/unheap/unheap/analysis/stringheader"
 	"github.com/unheap/unheap/analysis/stringwrite"
 )
@@ -16,6 +17,7 @@ func Analyzers() []*analysis.Analyzer {
 	return []*analysis.Analyzer{
 		poolescape.Analyzer,
 		poolreset.Analyzer,
+		staleview.Analyzer,
 		stringheader.Analyzer,
 		stringwrite.Analyzer,
 	}

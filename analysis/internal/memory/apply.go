@@ -51,6 +51,7 @@ type binding struct {
 	call   *call
 	others []Case
 	tag    string
+	views  []*view // that it returns
 
 	element string // tags the element that an unknown index stands for
 }
@@ -89,6 +90,9 @@ func (b *binding) run() value {
 	}
 
 	b.access()
+	for _, v := range b.views {
+		s.open(v)
+	}
 	b.fill()
 	for _, sh := range b.Shares {
 		m.share(s, b.resolve(sh.What), sh.Kind, c.pos, c.name+" hands it to another goroutine")
@@ -205,6 +209,10 @@ func (b *binding) access() {
 		case removes:
 			m.dropElements(s, v)
 			m.recordAccess(s, v, removes)
+		case advances, reloads:
+			if !isListed(b.call) && !m.asksWhatIsBuffered() {
+				m.endViews(s, v, a.Kind, name+" may overwrite it")
+			}
 		}
 	}
 }
@@ -249,7 +257,12 @@ func (b *binding) values(targets []Target, tag string) value {
 		} else if to = b.resolve(t.To); len(to) == 0 {
 			to = pointTo(b.m.fresh(opaque, b.tag+tag+t.At))
 		}
-		v = v.union(b.m.derive(to, t.Flags, b.tag+tag).nest(t.At))
+		if t.Owner.Root != NoRoot && b.m.byPath && !isListed(b.call) {
+			view := b.m.newView(b.call, b.resolve(t.Owner), t.Flags&sturdy != 0)
+			to = to.each(func(r *ref) { r.view = view })
+			b.views = append(b.views, view)
+		}
+		v = v.union(b.m.derive(to, t.Flags&^sturdy, b.tag+tag).nest(t.At))
 	}
 	return v
 }

@@ -31,7 +31,7 @@ func (m *interpreter) asString(s *state, v value, how string) value {
 	return v.each(func(r *ref) {
 		if mutable(*r) {
 			r.borrow = &borrow{of: r.to, partial: r.has(short | offset), inside: r.has(offset), end: r.end}
-			r.borrow.tested = m.callsUnderTest()
+			r.borrow.tested, r.view = m.callsUnderTest(), nil
 			m.makesStrings = true
 			r.trail = r.trail.then(m.frame.pos, how)
 			s.borrows = appended(s.borrows, loan{borrow: r.borrow})

@@ -45,6 +45,7 @@ func (m *interpreter) builtin(s *state, c *call) value {
 		m.write(s, first, "")
 		m.dropElements(s, first)
 		m.recordAccess(s, first, removes)
+		m.noteZeroing(s, first)
 	case "print", "println":
 		for _, arg := range c.args {
 			m.use(s, arg)

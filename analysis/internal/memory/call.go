@@ -117,6 +117,18 @@ func (m *interpreter) invoke(s *state, c *call) []outcome {
 		return m.iterate(s, c, body)
 	}
 
+	if m.scanRawBytes(s, c) {
+		return []outcome{{s, nil}}
+	}
+	outcomes := m.noteViews(c, m.callOut(s, c, summary))
+	for i := range outcomes {
+		m.noteStreams(&outcomes[i], c)
+	}
+	return outcomes
+}
+
+// callOut runs a call that is not run in place.
+func (m *interpreter) callOut(s *state, c *call, summary *Summary) []outcome {
 	m.checkPutTwice(s, c, summary)
 	m.handOver(s, c)
 	if result, ok := m.wellKnown(s, c); ok {

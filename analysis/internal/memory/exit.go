@@ -38,6 +38,7 @@ func (m *interpreter) checkExit(e exit) {
 			if rel := dangling(r); rel != nil {
 				m.reportReturn(e, r, rel)
 			}
+			m.checkView(s, r, e.pos, "the view is returned")
 			m.checkBorrow(s, r, e.pos, "the string is returned, with its new contents")
 		})
 	}
@@ -63,6 +64,7 @@ func (m *interpreter) checkExit(e exit) {
 			})
 		}
 	}
+	m.checkStoredViews(s)
 	m.noteKeptUnreset(e)
 }
 

@@ -31,7 +31,8 @@ func (m *interpreter) export(e exit, summary *Summary) Case {
 		x.Releases = slices.DeleteFunc(x.Releases, func(r Release) bool { return strings.Count(r.What.Steps, deref) > 1 })
 	}
 	for _, a := range s.accesses {
-		if changes := a.kind == writes || a.kind == appends; changes && a.of.depth > 1 && (x.imprecise || !a.of.isNameable()) {
+		if changes := a.kind == writes || a.kind == appends; changes && a.of.depth > 1 && (x.imprecise || !a.of.isNameable()) ||
+			a.kind >= advances && !a.of.isNameable() {
 			a.kind = reads
 		}
 		x.Accesses = append(x.Accesses, Access{x.path(a.of), a.kind, a.flags})
@@ -172,6 +173,11 @@ func (x *exporter) targets(v value, cell *place) []Target {
 		} else if r.borrow != nil {
 			t.Flags |= borrowed
 			x.pathSensitive = true
+		}
+		if v := r.view; v != nil && cell == nil && v.owner.isNameable() && !r.has(doubtful) && slices.Contains(x.state.views, viewState{view: v}) {
+			if t.Owner, x.pathSensitive = x.path(v.owner), true; v.sturdy {
+				t.Flags |= sturdy
+			}
 		}
 		targets = unionOf(targets, []Target{t})
 	}

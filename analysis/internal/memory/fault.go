@@ -22,6 +22,8 @@ const (
 	Sent         Kind = "sent"
 	Captured     Kind = "captured"
 	NotReset     Kind = "not-reset"
+	NotZeroed    Kind = "not-zeroed"
+	StaleView    Kind = "stale-view"
 	StringWrite  Kind = "string-written"
 	StringChange Kind = "string-changed"
 )
@@ -36,6 +38,8 @@ var messages = map[Kind]struct{ fault, advice string }{
 	Sent:         {"pooled memory is sent on a channel and then put back", "send a copy, or let the receiver call Put"},
 	Captured:     {"pooled memory is put back while another goroutine may still use it", "wait for the goroutine, give it a copy, or let it call Put"},
 	NotReset:     {"a pooled value is reset neither after Get nor before Put, so it still holds the last user's data", "call Reset, or reslice to [:0], right after Get"},
+	NotZeroed:    {"a pooled value is decoded into without being zeroed, so what the input leaves out keeps the last user's data", "zero it right after Get: *p = T{}, or clear(m)"},
+	StaleView:    {"a view of a reader's or buffer's memory is used after that memory was reused", "keep a copy (bytes.Clone, slices.Clone, xml.CopyToken), or finish with it before the next read or write"},
 	StringWrite:  {"bytes borrowed from a string are written to, which changes the string or crashes", "write to a copy, []byte(s)"},
 	StringChange: {"bytes are overwritten while a string borrowed from them is still in use", "make the string a copy, string(b), or finish with it first"},
 }

@@ -30,10 +30,13 @@ func (m *interpreter) share(s *state, v value, kind Kind, pos token.Pos, text st
 	}
 }
 
-// checkSharedBorrows looks for changed strings in the hands of other goroutines.
+// checkSharedBorrows looks for changed strings and stale views in the hands of other goroutines.
 func (m *interpreter) checkSharedBorrows(s *state) {
 	for _, sh := range s.shares {
-		m.reach(s, value{sh.ref}, func(r ref) { m.checkBorrow(s, r, sh.pos, "another goroutine may still have the string") })
+		m.reach(s, value{sh.ref}, func(r ref) {
+			m.checkBorrow(s, r, sh.pos, "another goroutine may still have the string")
+			m.checkView(s, r, sh.pos, "another goroutine may still have the view")
+		})
 	}
 }
 

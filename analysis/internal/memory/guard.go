@@ -4,6 +4,7 @@ import (
 	"go/token"
 	"go/types"
 	"iter"
+	"slices"
 	"strings"
 
 	"golang.org/x/tools/go/ssa"
@@ -20,12 +21,34 @@ func isCounted(block *ssa.BasicBlock) bool {
 			return true
 		}
 	}
-	for b := block.Idom(); b != nil; b = b.Idom() {
-		if branch, ok := b.Instrs[len(b.Instrs)-1].(*ssa.If); ok && isCount(branch.Cond, 0) {
+	for next := block; next.Idom() != nil; next = next.Idom() {
+		b := next.Idom()
+		if branch, ok := b.Instrs[len(b.Instrs)-1].(*ssa.If); ok && isCount(branch.Cond, 0) && !rejoins(b, next) {
 			return true
 		}
 	}
 	return false
+}
+
+// rejoins reports whether all ways from a branch meet at join, with no flag to
+// tell them apart. The branch then does not decide what follows.
+func rejoins(branch, join *ssa.BasicBlock) bool {
+	if slices.ContainsFunc(join.Instrs, func(instr ssa.Instruction) bool {
+		phi, ok := instr.(*ssa.Phi)
+		return ok && isBool(phi.Type())
+	}) {
+		return false
+	}
+	between := slices.Clone(branch.Succs)
+	for i := 0; i < len(between); i++ {
+		if b := between[i]; b != join {
+			if b == branch || len(b.Succs) == 0 && syntax.Is[*ssa.Return](b.Instrs[len(b.Instrs)-1]) {
+				return false
+			}
+			between = unionOf(between, b.Succs)
+		}
+	}
+	return true
 }
 
 func isCount(v ssa.Value, depth int) bool {

@@ -57,6 +57,44 @@ func (m *interpreter) repoint(s *state, holder value) {
 	}
 }
 
+// sources lists the functions whose result goes on reading from their first
+// argument, where their code is too long to show it. Each has the field that does.
+var sources = map[string]string{
+	"net/http.ReadRequest":  "/.Body",
+	"net/http.ReadResponse": "/.Body",
+	"archive/zip.NewReader": "/.r",
+}
+
+// noteStreams links a new stream to its source, and unlinks one that is closed.
+func (m *interpreter) noteStreams(out *outcome, c *call) {
+	s := out.state
+	if c.name == "Close" && m.byPath && isStreamMethod(c.instr.Common()) {
+		m.reach(s, c.args[0], func(r ref) {
+			if r.to.root.origin == local {
+				m.repoint(s, value{r})
+			}
+		})
+	}
+	if field, ok := sources[fullName(c)]; ok && slices.ContainsFunc(c.args[0], ref.isMemory) {
+		made, stream := pointTo(m.fresh(local, "made")), pointTo(m.fresh(local, "stream"))
+		m.set(s, m.field(stream, "/.(source)"), m.viewFrom(c, c.args[0]))
+		m.set(s, m.field(made, field), stream)
+		if failed, known := s.truth(out.result.part(resultStep(1))); !failed || !known {
+			out.result = out.result.without(resultStep(0)).union(made.nest(resultStep(0)))
+		}
+	}
+}
+
+// isStreamMethod reports whether a call is of a method of a standard reader or writer.
+func isStreamMethod(call *ssa.CallCommon) bool {
+	recv := call.Signature().Recv()
+	if recv == nil || recv.Pkg() == nil {
+		return false
+	}
+	first, _, _ := strings.Cut(recv.Pkg().Path(), "/")
+	return slices.Contains([]string{"archive", "compress", "encoding", "io", "mime"}, first)
+}
+
 // isSpent reports whether r is in the field that Put was called on. The field's
 // owner knows, so to hand the owner on is no use of it.
 func isSpent(r ref, rel *release) bool {

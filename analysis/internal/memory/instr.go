@@ -177,7 +177,11 @@ func (m *interpreter) assign(s *state, instr *ssa.Store) {
 	}
 	if isAggregate(t) {
 		m.reset(s, addr)
+		s.disown(addr)
 		v = m.complete(v, t)
+	}
+	if isAggregate(t) || syntax.Is[*ssa.Const](instr.Val) || isEmptied(instr.Val) {
+		m.noteZeroing(s, addr)
 	}
 	if isDataOfString(instr.Addr) {
 		v = m.asString(s, v, "a header makes a string of it, with no copy")
@@ -304,6 +308,9 @@ func (m *interpreter) box(s *state, instr *ssa.MakeInterface) value {
 		if r.at == "" && (r.to.origin == pooled || r.to.outer() == nil && is[*types.Pointer](instr.X.Type())) {
 			r.to.boxedAs = typeName(instr.X.Type())
 		}
+		if r.at == "" && isReplacedByDecoding(instr.X.Type()) {
+			r.to.replaced = true
+		}
 	}
 	if !isAggregate(instr.X.Type()) && (len(x.memory()) > 0 || isString(instr.X.Type())) {
 		return x
@@ -326,7 +333,7 @@ func (m *interpreter) unbox(s *state, instr *ssa.TypeAssert) value {
 			return r.to.text || r.to.boxedAs != "" && r.to.boxedAs != typeName(t) // it has another type
 		})
 	}
-	if !instr.CommaOk {
+	if v = tokenBytes(m.eval(s, instr.X), v, instr.AssertedType); !instr.CommaOk {
 		return v
 	}
 	// Code that asks whether an argument has some type is mostly told no.

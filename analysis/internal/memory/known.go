@@ -34,8 +34,10 @@ func poolMethod(c *ssa.CallCommon) string {
 }
 
 // fullName returns a name such as "(*bytes.Buffer).Reset" for a static call.
-func fullName(c *call) string {
-	if fn, ok := c.instr.Common().Value.(*ssa.Function); ok {
+func fullName(c *call) string { return staticName(c.instr.Common()) }
+
+func staticName(call *ssa.CallCommon) string {
+	if fn, ok := call.Value.(*ssa.Function); ok {
 		if obj, ok := fn.Object().(*types.Func); ok {
 			return obj.Origin().FullName()
 		}
@@ -69,6 +71,11 @@ func (m *interpreter) wellKnown(s *state, c *call) (result value, complete bool)
 	if i := filledArgument(c); i >= 0 {
 		m.write(s, c.args[i], c.name)
 	}
+	if i, ok := decoders[name]; ok {
+		m.noteDecoding(s, c, c.args[i])
+	} else if isResetName(c.name) && len(c.args) > 0 {
+		m.noteZeroing(s, c.args[0])
+	}
 	if field, ok := refills[name]; ok {
 		m.overwrite(s, m.held(s, m.field(c.args[0], field)), c.name)
 	}
@@ -97,6 +104,14 @@ func (m *interpreter) wellKnown(s *state, c *call) (result value, complete bool)
 		return nil, true
 	case "(*sync/atomic.Value).Store", "(*sync/atomic.Pointer[T]).Store":
 		m.store(s, m.field(c.args[0], "/.v"), c.args[1])
+		return nil, true
+	case "(*bufio.Reader).Reset":
+		m.set(s, m.field(c.args[0], "/.rd"), c.args[1])
+		return nil, true
+	case "(*bufio.Writer).Reset":
+		m.set(s, m.field(c.args[0], "/.wr"), c.args[1])
+		return nil, true
+	case "encoding/xml.CopyToken":
 		return nil, true
 	case "(*strings.Builder).String":
 		// A Builder never writes below its length, and Reset drops its memory.

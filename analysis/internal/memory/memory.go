@@ -46,6 +46,7 @@ type analyzer struct {
 	reused    map[*types.Var]bool
 	arenas    map[*types.Var]bool
 	funcVars  map[*ssa.Global]*ssa.Function
+	splitters []*ssa.Function
 	poolUses  poolUses
 
 	boundWriters bool // whether a pool's New makes writers with a destination
@@ -81,6 +82,7 @@ func run(pass *analysis.Pass) (any, error) {
 		reused:    reusedFields(funcs),
 		arenas:    arenaFields(funcs),
 		funcVars:  funcVariables(code.Pkg.Func("init"), funcs),
+		splitters: splitFuncs(funcs),
 		probed:    map[token.Pos]bool{},
 
 		getsBorrowed: map[parameter]bool{},
@@ -149,7 +151,7 @@ func (an *analyzer) needsPaths(fn *ssa.Function) bool {
 			}
 		}
 	}
-	return false
+	return followsViews(fn)
 }
 
 func instructions(funcs ...*ssa.Function) iter.Seq[ssa.Instruction] {

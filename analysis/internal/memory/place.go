@@ -27,6 +27,7 @@ const (
 	deref      = "*"  // what the place pointed to before anything was stored in it
 	anyElement = "[]" // in a summary, an element whose index is unknown
 	mapKey     = ".(key)"
+	decoded    = ".(decoded)" // stands for the fields that a decoder may leave alone
 )
 
 // A place is a piece of memory, or the identity of an unknown number or
@@ -47,6 +48,7 @@ type place struct {
 
 	refilled    bool   // it is written from its start
 	accumulates bool   // it is a buffer or hash
+	replaced    bool   // a decoder leaves nothing of what it held
 	boxedAs     string // its type, if it went into an interface
 
 	// The rest is for roots only.
@@ -60,6 +62,7 @@ type place struct {
 	effect  *Summary      // what a closure made elsewhere does
 	pool    *place        // the pool that it was taken from
 	taken   *note
+	view    *view // the view whose identity it is, or the XML token
 }
 
 type edge struct {

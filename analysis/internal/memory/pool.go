@@ -221,6 +221,7 @@ func (m *interpreter) useRef(s *state, r ref) {
 	if r.borrow != nil && r.borrow.tested && m.isExamining() {
 		s.borrows = slices.DeleteFunc(slices.Clone(s.borrows), func(l loan) bool { return l.borrow == r.borrow && l.overwritten != nil })
 	}
+	m.checkView(s, r, m.frame.pos, "the view is used here")
 	m.checkBorrow(s, r, m.frame.pos, "the string is used here, with its new contents")
 }
 

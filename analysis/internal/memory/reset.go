@@ -204,10 +204,15 @@ func (m *interpreter) checkReset(s *state, r ref, rel *release) {
 		if f.stale == nil || root.origin != pooled {
 			continue
 		}
-		trail := root.taken.then(f.stale.pos, f.stale.text)
+		trail, kind := root.taken.then(f.stale.pos, f.stale.text), NotReset
+		if p.step == decoded {
+			if kind = NotZeroed; p.parent.replaced || p.parent != r.to {
+				continue
+			}
+		}
 		if f.dirty {
-			m.faults.add(NotReset, root.taken.pos, trail.then(rel.pos, rel.text+", still full"))
-		} else {
+			m.faults.add(kind, root.taken.pos, trail.then(rel.pos, rel.text+", still full"))
+		} else if kind == NotReset {
 			m.poolUses.unresetGets = append(m.poolUses.unresetGets, poolUse{pool: key, pos: root.taken.pos, trail: trail})
 		}
 	}

@@ -18,6 +18,8 @@ type state struct {
 	released    map[*place]*release
 	fills       map[*place]fill
 	borrows     []loan
+	views       []viewState
+	emptied     []*place // buffers that were reset, and not written to since
 	shares      []share
 	accesses    []access
 	defers      []*call
@@ -132,6 +134,12 @@ func (m *interpreter) merge(s, o *state) {
 	}
 	s.retract(func(p constraint) bool { return !slices.Contains(o.constraints, p) })
 	s.borrows = unionOf(s.borrows, o.borrows)
+	for _, v := range o.views {
+		if !slices.ContainsFunc(s.views, func(mine viewState) bool { return mine.view == v.view }) {
+			s.views = appended(s.views, v)
+		}
+	}
+	s.emptied = slices.DeleteFunc(slices.Clone(s.emptied), func(p *place) bool { return !slices.Contains(o.emptied, p) })
 	s.shares = unionOf(s.shares, o.shares)
 	if len(s.accesses) < maxAccesses {
 		s.accesses = unionOf(s.accesses, o.accesses)
@@ -184,7 +192,7 @@ func hashPair[A, B comparable](a A, b B) uint64 {
 func (s *state) fingerprint(block *ssa.BasicBlock) uint64 {
 	var sum uint64
 	matters := func(r ref) bool {
-		return !r.has(scalar) && (r.to.root.origin == pooled || r.borrow != nil || s.releaseOf(r.to) != nil)
+		return !r.has(scalar) && (r.to.root.origin == pooled || r.borrow != nil || r.view != nil || s.releaseOf(r.to) != nil)
 	}
 	for name, v := range s.env {
 		if instr, ok := name.(ssa.Instruction); ok && instr.Parent() == block.Parent() && !instr.Block().Dominates(block) {
@@ -217,6 +225,9 @@ func (s *state) fingerprint(block *ssa.BasicBlock) uint64 {
 	}
 	for _, l := range s.borrows {
 		sum += hashPair(l.borrow, l.overwritten != nil)
+	}
+	for _, v := range s.views {
+		sum += hashPair(v.view, v.ended != nil)
 	}
 	for _, sh := range s.shares {
 		sum += hashPair(sh.pos, sh.kind)

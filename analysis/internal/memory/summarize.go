@@ -34,7 +34,7 @@ func (m *interpreter) recordAccess(s *state, v value, kind AccessKind) {
 		if kind == writes {
 			a.flags = r.flags & offset
 		}
-		if kind == writes || kind == removes {
+		if kind == writes || kind == removes || kind >= advances {
 			if a.of = r.to; a.of.isElement() {
 				a.of, a.flags = a.of.parent, offset
 			}
@@ -63,6 +63,7 @@ func (m *interpreter) summarize(exits []exit) *Summary {
 		m.bindResults(&exits[i])
 	}
 	doubtBorrows(exits)
+	doubtViews(exits)
 	groups := exits
 	for detail := byBounds; detail == byBounds || detail >= byReleases && len(groups) > maxCases; detail-- {
 		groups = m.group(groups, detail)

@@ -10,7 +10,7 @@ type Summary struct {
 	Merged *Case
 
 	Waits         bool // it may wait for another goroutine
-	PathSensitive bool // it takes from a pool, puts back or borrows
+	PathSensitive bool // it takes from a pool, puts back, borrows or returns a view
 }
 
 // AFact marks Summary as an analysis fact.
@@ -89,6 +89,7 @@ type Target struct {
 	At    string
 	To    Path
 	Flags Flags
+	Owner Path // the reader or buffer, if it is a view
 }
 
 // A Store is what a cell holds after the call.
@@ -113,7 +114,9 @@ const (
 	readsAll            // along with all that it holds
 	writes
 	appends
-	removes // elements from a map
+	removes  // elements from a map
+	advances // a reader or buffer, which ends all but its sturdy views
+	reloads  // it, which ends them all
 )
 
 // A Fill is what the function does to a buffer or hash.

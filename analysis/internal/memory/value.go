@@ -19,6 +19,7 @@ const (
 	offset                     // it starts after the start of the memory
 	full                       // no spare capacity, so append copies it
 	borrowed                   // in a summary: it became a string without a copy
+	sturdy                     // in a summary: it is a sturdy view
 	sequence                   // an iterator over pieces of the memory
 	empty                      // a test found its length to be zero
 )
@@ -41,6 +42,7 @@ type ref struct {
 	flags  Flags
 	end    int32   // where it ends in the memory, if that is a constant
 	borrow *borrow // set if this is a string that shares mutable bytes
+	view   *view   // set if this is valid only until its owner's next read
 	trail  *note
 }
 
@@ -50,7 +52,7 @@ func (r ref) has(f Flags) bool { return r.flags&f != 0 }
 func (r ref) isMemory() bool { return !r.has(scalar) && !r.to.isLiteral() }
 
 func (r ref) same(o ref) bool {
-	return r.to == o.to && r.at == o.at && r.flags == o.flags && r.borrow == o.borrow
+	return r.to == o.to && r.at == o.at && r.flags == o.flags && r.borrow == o.borrow && r.view == o.view
 }
 
 // A value is all that an SSA value or a variable may point to. Values are
@@ -77,7 +79,7 @@ func (v value) union(w value) value {
 
 func (v value) hasRoomFor(r ref) bool {
 	room := maxRefs
-	if origin := r.to.root.origin; origin == pooled || origin == param && r.to.depth == 1 || r.borrow != nil {
+	if origin := r.to.root.origin; origin == pooled || origin == param && r.to.depth == 1 || r.borrow != nil || r.view != nil {
 		room *= 2
 	}
 	for _, o := range v {
@@ -123,6 +125,11 @@ func (v value) part(steps string) value {
 		}
 	}
 	return part
+}
+
+// without returns v less one of its parts.
+func (v value) without(steps string) value {
+	return slices.DeleteFunc(slices.Clone(v), func(r ref) bool { return len(value{r}.part(steps)) > 0 })
 }
 
 // memory returns the refs of v that point to memory.
