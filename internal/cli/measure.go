@@ -8,7 +8,7 @@ import (
 	"io"
 	"strings"
 
-	"github.com/unheap/unheap/internal/fix/candidate"
+	"github.com/unheap/unheap/internal/fix"
 	"github.com/unheap/unheap/internal/gotool"
 	"github.com/unheap/unheap/internal/measure"
 	findings "github.com/unheap/unheap/internal/render/finding"
@@ -59,7 +59,7 @@ func setUpMeasure(flags *flag.FlagSet) action {
 			m.Idle, err = nil, noWorkloads(opts, m.Idle)
 		}
 		if ctx.Err() == nil {
-			candidate.Annotate(m.Program, m.Workloads)
+			fix.Promise(ctx, m.Program, gotool.OrHere(opts.Patterns), m.Workloads)
 		}
 		status, reportErr := report.show(env, m.Result)
 		return status, errors.Join(err, reportErr)

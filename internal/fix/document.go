@@ -132,7 +132,7 @@ func (e *engine) left(final *version) []*result.LeftSite {
 
 func (e *engine) refusals(final *version, site *result.Site) []result.Refusal {
 	var all []result.Refusal
-	for o := range e.offers(final.Program, site) {
+	for o := range offers(final.Program, e.Rules, site) {
 		r := result.Refusal{Rule: o.rule.Name}
 		if o.err != nil {
 			r.Reason = o.err.Error()

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/unheap/unheap/internal/compare"
+	"github.com/unheap/unheap/internal/fix/candidate"
 	"github.com/unheap/unheap/internal/result"
 )
 
@@ -99,7 +100,7 @@ func (s step) judge(before, after *result.Result, alone bool) (gains []saving, w
 		case raisesBytes(old, was, saved):
 			return nil, fmt.Sprintf("%s then allocates %.0f more bytes per op", old.Name, -saved.BytesPerOp)
 		case outcome != result.Fewer:
-		case !old.Kind.HasOps() && s.adds.Variables > 0 && runsOnce(old, s.site):
+		case onlyMoves(old, s.site, s.adds):
 			why = old.Name + " runs it once, so its allocations would only move to the start of the program"
 		default:
 			gains, most = append(gains, saving{old.ID, saved}), max(most, saved.AllocsPerOp)
@@ -124,9 +125,10 @@ func risenFunctions(old, now *result.Workload) map[string]bool {
 	return rose
 }
 
-// runsOnce reports whether anything on a site's line allocated just once.
-func runsOnce(w *result.Workload, site *result.Site) bool {
-	return slices.ContainsFunc(w.Sites, func(s *result.Site) bool {
+// onlyMoves reports whether a change makes a package-level variable of what a test
+// runs once: something on the site's line allocated just once.
+func onlyMoves(w *result.Workload, site *result.Site, adds candidate.Size) bool {
+	return !w.Kind.HasOps() && adds.Variables > 0 && slices.ContainsFunc(w.Sites, func(s *result.Site) bool {
 		return s.Function == site.Function && s.Line == site.Line && s.Count == 1 && !compare.Jitters(s)
 	})
 }

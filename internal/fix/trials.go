@@ -20,6 +20,8 @@ type trial struct {
 	rules []*rewrite.Rule
 	// functions are those whose allocations the trial answers for.
 	functions []string
+	// paths are the files that it edits.
+	paths []string
 	// signature tells its edits from those of any other trial.
 	signature string
 	// gains holds what it was measured to save.
@@ -27,6 +29,10 @@ type trial struct {
 }
 
 func (t *trial) owns(s *result.Site) bool { return slices.Contains(t.functions, s.Function) }
+
+func (t *trial) overlaps(functions []string) bool {
+	return slices.ContainsFunc(t.functions, func(name string) bool { return slices.Contains(functions, name) })
+}
 
 func (t *trial) apply(draft *rewrite.Draft) (*rewrite.Draft, string, error) {
 	var summaries []string
@@ -43,6 +49,7 @@ func (t *trial) apply(draft *rewrite.Draft) (*rewrite.Draft, string, error) {
 // with returns the trial with one more rule, which has left the footprint.
 func (t trial) with(rule *rewrite.Rule, fp rewrite.Footprint) *trial {
 	t.rules, t.signature = append(slices.Clip(t.rules), rule), t.signature+fp.Signature
+	t.paths = slices.Concat(t.paths, fp.Paths)
 	for _, fn := range fp.Funcs {
 		name := fn.FullName()
 		if fn.File.Pkg.Listed.Name == "main" {
@@ -91,13 +98,14 @@ func sourceAround(program *source.Program, site *result.Site) string {
 // An offer is a trial, or a rule's reason for making none.
 type offer struct {
 	trial *trial
+	draft *rewrite.Draft // with just the trial made
 	rule  *rewrite.Rule
 	err   error
 }
 
 // offers yields what each rule makes of a site, and then all of them together:
 // where a value has two ways to the heap, closing one saves nothing.
-func (e *engine) offers(program *source.Program, site *result.Site) iter.Seq[offer] {
+func offers(program *source.Program, rules []*rewrite.Rule, site *result.Site) iter.Seq[offer] {
 	return func(yield func(offer) bool) {
 		location := program.LocatePlace(site.Place)
 		if location == nil {
@@ -106,31 +114,31 @@ func (e *engine) offers(program *source.Program, site *result.Site) iter.Seq[off
 		draft := rewrite.NewDraft(program)
 		empty := &trial{site: site, path: location.Path, functions: []string{site.Function}}
 		applicable := false
-		for _, rule := range e.Rules {
-			next, err := e.applyRule(draft, rule, site)
+		for _, rule := range rules {
+			next, err := applyRule(program.Tool, draft, rule, site)
 			o := offer{rule: rule, err: err}
 			if err == nil {
-				o.trial, applicable = empty.with(rule, next.Last()), true
+				o.trial, o.draft, applicable = empty.with(rule, next.Last()), next, true
 			}
 			if !errors.Is(err, rewrite.ErrNoMatch) && !yield(o) {
 				return
 			}
 		}
 		together := empty
-		for i := 0; applicable && i < len(e.Rules); i++ {
-			if next, err := e.applyRule(draft, e.Rules[i], site); err == nil {
-				draft, together = next, together.with(e.Rules[i], next.Last())
+		for i := 0; applicable && i < len(rules); i++ {
+			if next, err := applyRule(program.Tool, draft, rules[i], site); err == nil {
+				draft, together = next, together.with(rules[i], next.Last())
 			}
 		}
 		if len(together.rules) > 1 {
-			yield(offer{trial: together, rule: together.rules[0]})
+			yield(offer{trial: together, draft: draft, rule: together.rules[0]})
 		}
 	}
 }
 
-func (e *engine) applyRule(draft *rewrite.Draft, rule *rewrite.Rule, site *result.Site) (*rewrite.Draft, error) {
+func applyRule(tool *gotool.Tool, draft *rewrite.Draft, rule *rewrite.Rule, site *result.Site) (*rewrite.Draft, error) {
 	next, _, err := draft.Apply(rule, site)
-	if err == nil && slices.ContainsFunc(next.Last().Paths, func(path string) bool { return e.tool.UserOverlay()[path] != nil }) {
+	if err == nil && slices.ContainsFunc(next.Last().Paths, func(path string) bool { return tool.UserOverlay()[path] != nil }) {
 		return nil, errors.New("the file comes from your -overlay")
 	}
 	return next, err
@@ -145,12 +153,12 @@ func (e *engine) nextBatch(now *version) (batch []*trial, packages []string) {
 		if slices.Contains(busy, site.Function) {
 			continue
 		}
-		for o := range e.offers(now.Program, site.Site) {
+		for o := range offers(now.Program, e.Rules, site.Site) {
 			if o.trial == nil || e.dropped[o.trial.signature].reason != "" {
 				continue
 			}
 			edited[now.Program.LocatePlace(site.Place).Owner.ImportPath()] = true
-			if !slices.ContainsFunc(o.trial.functions, func(name string) bool { return slices.Contains(busy, name) }) {
+			if !o.trial.overlaps(busy) {
 				batch, busy = append(batch, o.trial), append(busy, o.trial.functions...)
 			}
 			break

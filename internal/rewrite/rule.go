@@ -33,7 +33,26 @@ type Rule struct {
 
 	// Forms are tried in order, and the first to succeed is the proposal.
 	Forms []Form
+	// Leaves tells what to ask the compiler, where a change is not measured.
+	Leaves Residue
 }
+
+// A Residue is what a rule's change leaves on the heap. Each is more than the one before.
+type Residue int
+
+// The residues.
+const (
+	// LeavesNothing: the allocation goes, and none takes its place.
+	LeavesNothing Residue = iota
+	// LeavesResult: a call's operands stay off the heap, but its result may not.
+	LeavesResult
+	// LeavesFallback: one value in a rare branch takes the place of the site's.
+	LeavesFallback
+	// LeavesToCallers: each caller decides, once the function is inlined.
+	LeavesToCallers
+	// LeavesFewer: the same memory is allocated, less often.
+	LeavesFewer
+)
 
 // A Form is one shape of code that a rule handles. It records its edits in c
 // and returns nil, or returns ErrNoMatch, or declines.

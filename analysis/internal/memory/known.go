@@ -111,7 +111,8 @@ func (m *interpreter) wellKnown(s *state, c *call) (result value, complete bool)
 	case "(*bufio.Writer).Reset":
 		m.set(s, m.field(c.args[0], "/.wr"), c.args[1])
 		return nil, true
-	case "encoding/xml.CopyToken":
+	case "encoding/xml.CopyToken", "go/format.Source":
+		// They return their argument only if it holds nothing.
 		return nil, true
 	case "(*strings.Builder).String":
 		// A Builder never writes below its length, and Reset drops its memory.

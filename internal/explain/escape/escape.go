@@ -98,8 +98,8 @@ func (f *Fact) TooLarge() bool {
 }
 
 type fileLine struct {
-	file string
-	line int
+	File string
+	Line int
 }
 
 // A Table holds facts by position.

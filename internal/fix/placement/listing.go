@@ -3,6 +3,7 @@ package placement
 import (
 	"bufio"
 	"math"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
@@ -14,6 +15,7 @@ import (
 
 // A listing is what the compiler says about one package under -m=2 and -S. It
 // holds names and no positions, which a patch moves. Test files are left out.
+// Only escapes has both.
 type listing struct {
 	// frames holds the size of each function's frame, in bytes.
 	frames map[string]int
@@ -26,6 +28,14 @@ type listing struct {
 	stays map[string]int
 	// leaks holds the fewest dereferences after which a parameter gets to a target.
 	leaks map[leak]int
+	// escapes holds each escape where it is.
+	escapes []escapeAt
+}
+
+type escapeAt struct {
+	value
+	file         string // the base name
+	line, column int
 }
 
 // A value is an expression or a variable of a function.
@@ -41,7 +51,7 @@ type leak struct {
 var frameRE = regexp.MustCompile(`^\t0x0000 00000 \((.*)\)\tTEXT\t(?:[^\[(]*/)?[^./]*\.(.*)\(SB\), .*\$(-?\d+)-\d+$`)
 
 func readListing(log *gotool.Log, id string) listing {
-	l := listing{map[string]int{}, map[string]bool{}, map[value]int{}, map[value]bool{}, map[string]int{}, map[leak]int{}}
+	l := listing{map[string]int{}, map[string]bool{}, map[value]int{}, map[value]bool{}, map[string]int{}, map[leak]int{}, nil}
 	lines := bufio.NewScanner(log.Section(id))
 	lines.Buffer(nil, math.MaxInt)
 	for lines.Scan() {
@@ -51,9 +61,15 @@ func readListing(log *gotool.Log, id string) listing {
 		}
 	}
 	notes := escape.Table{}
-	notes.Parse(log.Section(id), func(p escape.Printed) (escape.Pos, bool) { return p.Pos, !strings.HasSuffix(p.File, "_test.go") })
-	for _, line := range notes {
+	notes.Parse(log.Section(id), func(p escape.Printed) (escape.Pos, bool) { return p.Pos, true })
+	for at, line := range notes {
 		for i, f := range line {
+			if f.Kind == escape.Flows {
+				l.escapes = append(l.escapes, escapeAt{value{f.Function, f.Subject}, filepath.Base(at.File), at.Line, f.Column})
+			}
+			if strings.HasSuffix(at.File, "_test.go") {
+				continue
+			}
 			switch v := (value{f.Function, f.Subject}); f.Kind {
 			case escape.CanInline, escape.CannotInline:
 				l.inlinable[f.Subject] = f.Kind == escape.CanInline

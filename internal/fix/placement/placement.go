@@ -56,15 +56,6 @@ func Harms(ctx context.Context, tool *gotool.Tool, patterns []string, patch goto
 	if len(edited) == 0 || edited[0] == gotool.NamedByFiles {
 		edited, affected = patterns, nil
 	}
-	// For each package only the last flag that matches counts.
-	flags := []string{"-gcflags=-m=2 -S"}
-	for _, value := range tool.Flags.Values("gcflags") {
-		flags = append(flags, "-gcflags="+strings.TrimSpace(value+" -m=2 -S"))
-	}
-	if tool, err = gotool.Open(ctx, tool.Dir, slices.Concat(tool.Flags.Given(), flags)); err != nil {
-		return nil, err
-	}
-	defer tool.Close()
 	// Only the tests may instantiate a generic function.
 	harms, err := harmsIn(ctx, tool, edited, true, patch)
 	if err == nil && len(affected) > len(edited) {
@@ -77,26 +68,18 @@ func Harms(ctx context.Context, tool *gotool.Tool, patterns []string, patch goto
 }
 
 func harmsIn(ctx context.Context, tool *gotool.Tool, patterns []string, tests bool, patch gotool.Overlay) ([]string, error) {
-	original, before, err := compile(ctx, tool, patterns, tests)
+	base, err := Compile(ctx, tool, patterns, tests)
 	if err != nil {
 		return nil, err
 	}
-	program, after, err := compile(ctx, tool.WithOverlay(patch), patterns, tests)
+	defer base.Close()
+	effect, err := base.With(ctx, patch)
 	if err != nil {
 		return nil, err
 	}
 	var harms []string
-	seen := false
-	for id, was := range before {
-		listed := program.Graph.Lookup(id)
-		if listed == nil || program.Graph.Err(listed) != nil && len(was.frames) > 0 {
-			return []string{id + " then does not compile"}, nil
-		}
-		c := comparison{original: original, program: program, listed: listed, was: was, is: after[id]}
-		harms, seen = slices.Concat(harms, c.frames(), c.heap(), c.leaks()), seen || len(was.frames) > 0 && len(was.heap)+len(was.stays)+len(was.inlinable) > 0
-	}
-	if !seen {
-		return []string{"the compiler does not show what it does to frames and escapes"}, nil
+	for _, h := range effect.Harms {
+		harms = append(harms, h.Text)
 	}
 	return harms, nil
 }
@@ -128,16 +111,20 @@ type comparison struct {
 	was, is           listing
 }
 
-func (c comparison) frames() (harms []string) {
+func harmf(function, format string, args ...any) Harm {
+	return Harm{declared(function), fmt.Sprintf(format, args...)}
+}
+
+func (c comparison) frames() (harms []Harm) {
 	for function, size := range c.is.frames {
 		// A function that is new, such as a loop's body, grows from nothing.
 		switch growth := size - c.was.frames[function]; {
 		case growth > maxSingleGrowth, growth > maxGrowth && !c.hasSingleFrame(function):
-			harms = append(harms, fmt.Sprintf("the frame of %s then grows by %d bytes", function, growth))
+			harms = append(harms, harmf(function, "the frame of %s then grows by %d bytes", function, growth))
 		case -growth > maxShrinkage:
-			harms = append(harms, fmt.Sprintf("a large value then leaves the frame of %s, perhaps for the heap", function))
+			harms = append(harms, harmf(function, "a large value then leaves the frame of %s, perhaps for the heap", function))
 		case size > maxGrowth && exported(function) && c.is.inlinable[function] && !c.was.inlinable[function]:
-			harms = append(harms, fmt.Sprintf("the frame of %s, of %d bytes, can then be inlined into any caller's", function, size))
+			harms = append(harms, harmf(function, "the frame of %s, of %d bytes, can then be inlined into any caller's", function, size))
 		}
 	}
 	return harms
@@ -156,21 +143,21 @@ func (c comparison) hasSingleFrame(function string) bool {
 // makesRE matches the expressions whose memory an inlined call can put in the caller's frame.
 var makesRE = regexp.MustCompile(`^(&|new\(|make\(|\[\]|map\[)`)
 
-func (c comparison) heap() (harms []string) {
+func (c comparison) heap() (harms []Harm) {
 	for v, count := range c.is.heap {
 		// What a rule writes may allocate, and is measured. What was on a stack must stay there.
 		_, existed := c.was.inlinable[v.function]
 		if existed && count > c.was.heap[v] && (c.is.variables[v] && !c.was.variables[v] ||
 			v.text != "append" && c.is.stays[v.text] < c.was.stays[v.text] && !c.isEdited(v.function)) {
-			harms = append(harms, fmt.Sprintf("%s then goes to the heap in %s", v.text, v.function))
+			harms = append(harms, harmf(v.function, "%s then goes to the heap in %s", v.text, v.function))
 		}
 	}
 	for v := range c.was.heap {
 		if _, exists := c.is.inlinable[v.function]; exists && c.was.variables[v] && !c.is.variables[v] && strings.Contains(v.function, "[") {
-			harms = append(harms, fmt.Sprintf("%s then goes on the stack in %s, and other type arguments may make it large", v.text, plainName(v.function)))
+			harms = append(harms, harmf(v.function, "%s then goes on the stack in %s, and other type arguments may make it large", v.text, plainName(v.function)))
 		}
 		if exported(v.function) && c.was.inlinable[v.function] != c.is.inlinable[v.function] && c.is.heap[v] > 0 && (c.is.variables[v] || makesRE.MatchString(v.text)) {
-			harms = append(harms, fmt.Sprintf("the inlining of %s then changes, and with it where its callers put %s", v.function, v.text))
+			harms = append(harms, harmf(v.function, "the inlining of %s then changes, and with it where its callers put %s", v.function, v.text))
 		}
 	}
 	return harms
@@ -184,7 +171,7 @@ func (c comparison) isEdited(function string) bool {
 }
 
 // leaks is for the callers in other modules and other builds, which cannot be compiled.
-func (c comparison) leaks() (harms []string) {
+func (c comparison) leaks() (harms []Harm) {
 	for way, derefs := range c.is.leaks {
 		// An instance of another package's generic function, such as slices.Sort, has parameters like slices.x.
 		known := strings.Contains(way.text, ".")
@@ -192,7 +179,7 @@ func (c comparison) leaks() (harms []string) {
 			known = known || old.value == way.value && fewest <= derefs && (c.was.toHeap(old) || old == way && !c.is.toHeap(way))
 		}
 		if !known && (exported(way.function) || c.calledInOtherBuilds(way.function)) {
-			harms = append(harms, fmt.Sprintf("what a caller passes to %s as %s may then go to the heap", way.function, way.text))
+			harms = append(harms, harmf(way.function, "what a caller passes to %s as %s may then go to the heap", way.function, way.text))
 		}
 	}
 	return harms

@@ -11,6 +11,7 @@ import (
 	"github.com/unheap/unheap/internal/code/facts"
 	"github.com/unheap/unheap/internal/code/stdlib"
 	"github.com/unheap/unheap/internal/code/syntax"
+	"github.com/unheap/unheap/internal/result"
 	"github.com/unheap/unheap/internal/rewrite"
 	"github.com/unheap/unheap/internal/rewrite/fmtparts"
 )
@@ -128,7 +129,7 @@ func removes(c *rewrite.Change, parts []fmtparts.Part) bool {
 
 func writeInParts(c *rewrite.Change) error {
 	w, ok := writeAt(c, c.At)
-	if !ok || w.text != nil && c.At.Node() == w.call { // the buffer's own growth
+	if !ok || c.At.Node() == w.call && (w.text != nil || slices.ContainsFunc(c.Site.Via, isBufferMethod)) { // the buffer's own growth
 		return rewrite.ErrNoMatch
 	}
 	parts, err := partsWritten(c, w)
@@ -142,6 +143,10 @@ func writeInParts(c *rewrite.Change) error {
 		clipViews(c, c.Local(w.buffer()))
 	}
 	return splitWrite(c, w, parts)
+}
+
+func isBufferMethod(f result.Frame) bool {
+	return strings.HasPrefix(f.Function, "bytes.(*Buffer).") || strings.HasPrefix(f.Function, "strings.(*Builder).")
 }
 
 // writeAllInParts handles a buffer that is on the heap because fmt takes it as

@@ -26,7 +26,8 @@ unexported one returns the struct itself, and its callers take the address:
 
 That is declined if the struct holds a lock or is over 256 bytes, if the
 constructor shares the pointer, or if a caller could see a nil result.`,
-	Forms: []rewrite.Form{returnByValue},
+	Forms:  []rewrite.Form{returnByValue},
+	Leaves: rewrite.LeavesToCallers,
 }
 
 // maxStruct bounds, in bytes, what is copied at each return.

@@ -37,7 +37,8 @@ Strings and slices are copied only on a path that fails, or that the workload
 never took, and only where the copy costs no more than the code did already: if
 they are sure to be printed, or the function has just made them. A variable is
 declined if it holds a lock, or if the code after the branch can still see it.`,
-	Forms: []rewrite.Form{copyVariable, copyOperands},
+	Forms:  []rewrite.Form{copyVariable, copyOperands},
+	Leaves: rewrite.LeavesFallback,
 }
 
 // copyVariable gives each branch that lets a variable escape a copy of its own. That

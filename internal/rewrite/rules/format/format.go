@@ -36,7 +36,8 @@ Error or String method fmt would call. It leaves a format that has a name or
 several lines, text that would not fit on one line, and a call such as
 Sprint(s), which may be there to make a copy. It also declines if a later call
 in the statement could change an argument before it is read.`,
-	Forms: []rewrite.Form{concatenate},
+	Forms:  []rewrite.Form{concatenate},
+	Leaves: rewrite.LeavesResult,
 }
 
 // The most that reads as well as a format does.

@@ -48,7 +48,8 @@ It declines if the value could be changed, kept, returned or compared; if a
 constant pattern does not compile; if a package-level value may be over 64 KiB;
 and if another package-level variable could use the function before the new one
 is ready, or be initialised in another order.`,
-	Forms: []rewrite.Form{hoistPatternList, hoistRegexpCall, hoistToPackage, hoistFromLoop},
+	Forms:  []rewrite.Form{hoistPatternList, hoistRegexpCall, hoistToPackage, hoistFromLoop},
+	Leaves: rewrite.LeavesFewer,
 }
 
 // hoistable returns the expressions that could be made once to be rid of the
@@ -226,9 +227,33 @@ func outermostInvariant(c *rewrite.Change, at syntax.Cursor) (loop syntax.Cursor
 		if !c.Invariant(at.Node().(ast.Expr), around.Node()) {
 			break
 		}
-		loop, ok = around, true
+		loop, ok = around, ok || !endsLoop(at, around)
 	}
 	return loop, ok
+}
+
+// endsLoop reports whether a round of a loop that reaches at is the last, so that there is nothing to save.
+func endsLoop(at, loop syntax.Cursor) bool {
+	for block := range at.Enclosing() {
+		if block == loop {
+			break
+		}
+		if list := syntax.StatementsOf(block.Node()); len(list) > 0 {
+			exits := slices.DeleteFunc(syntax.ExitsOf(block), func(exit syntax.Cursor) bool { return exit.Node().End() < at.Node().Pos() })
+			stays := func(exit syntax.Cursor) bool {
+				branch, ok := exit.Node().(*ast.BranchStmt)
+				if !ok {
+					return false
+				}
+				to := syntax.BranchTarget(exit)
+				return branch.Tok == token.GOTO || loop.Contains(to) && (to != loop || branch.Tok == token.CONTINUE)
+			}
+			if len(exits) > 0 && exits[len(exits)-1].Node() == list[len(list)-1] && !slices.ContainsFunc(exits, stays) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func moveOut(c *rewrite.Change, at, loop syntax.Cursor) error {

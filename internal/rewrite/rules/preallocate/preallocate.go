@@ -42,7 +42,8 @@ It also declines a capacity that you chose; a slice that anything else can hold
 while it grows, or that leaves the function with an inexact size; and a size that
 cannot be known without a call, a panic, or a read of shared memory ahead of its
 lock.`,
-	Forms: []rewrite.Form{presizeSlice, presizeMap, presizeBuffer},
+	Forms:  []rewrite.Form{presizeSlice, presizeMap, presizeBuffer},
+	Leaves: rewrite.LeavesFewer,
 }
 
 var errUnknownSize = rewrite.Declinef("it cannot be known in advance how much is sure to be added")

@@ -32,7 +32,8 @@ an unknown Write method, or if the code could notice the capacity. The largest
 round's array stays until the loop ends, so it also declines a loop that may wait,
 recurse or run unknown code, and elements that hold pointers. A map is declined,
 since clearing it, or a range over it, costs as much as its largest size ever.`,
-	Forms: []rewrite.Form{reuseAcrossRounds},
+	Forms:  []rewrite.Form{reuseAcrossRounds},
+	Leaves: rewrite.LeavesFewer,
 }
 
 // reuseAcrossRounds keeps one array for all rounds. It is no larger than one that

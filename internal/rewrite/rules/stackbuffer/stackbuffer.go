@@ -41,7 +41,8 @@ be inlined.
 If the code could notice the spare capacity, a slice with a known size is clipped
 to that size, and one that grows is declined. So is a slice that could escape in
 any caller, and a nil slice that is compared with nil.`,
-	Forms: []rewrite.Form{stackMake, stackGrown, stackCopy, stackClone, stackEncoding},
+	Forms:  []rewrite.Form{stackMake, stackGrown, stackCopy, stackClone, stackEncoding},
+	Leaves: rewrite.LeavesFallback,
 }
 
 // scratchVariable returns the slice that the site makes or appends to.

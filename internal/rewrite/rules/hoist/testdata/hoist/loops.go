@@ -168,3 +168,12 @@ func printAll(children []tree, depth int, out *strings.Builder) {
 		child.print(depth + 1)
 	}
 }
+
+func refusedInLastRound(lines []string, s string) string {
+	for _, line := range lines {
+		if line == "" {
+			return strings.ToUpper(s) // refuse `strings.ToUpper(s)`
+		}
+	}
+	return s
+}
