@@ -179,13 +179,13 @@ func (v *viewFlags) declare(flags *flag.FlagSet) {
 func (v *viewFlags) declareDetail(flags *flag.FlagSet) {
 	const usualTop = 8
 	v.Top = usualTop
-	flags.Func("top", fmt.Sprintf("show `N` rows for each workload, or all with 0 (default %d)", usualTop), func(value string) (err error) {
+	flags.Func("top", fmt.Sprintf("show `N` changes or rows for each workload, or all with 0 (default %d)", usualTop), func(value string) (err error) {
 		if v.Top, err = strconv.Atoi(value); err != nil || v.Top < 0 {
 			return errors.New("give a number, or 0 for all")
 		}
 		return nil
 	})
-	flags.BoolVar(&v.Verbose, "v", false, "show what tests print, each step of a value's way to the heap, and code for the advice")
+	flags.BoolVar(&v.Verbose, "v", false, "explain every site, with each step of a value's way to the heap and code for the advice, and show what tests print")
 }
 
 // declareChoice declares a flag that picks one of several things by name. The

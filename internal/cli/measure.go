@@ -82,6 +82,7 @@ func (r *reportFlags) show(env *env, res *result.Result) (int, error) {
 	if len(res.Workloads)+len(res.Shards) == 0 {
 		r.files = nil // an empty result must not replace a good one
 	}
+	res.MakePlans()
 	r.announce(env, res, findings.OfLeaks(res))
 	err := r.emit(env, res, func(w io.Writer) error { return text.Result(w, res, terminal(w), r.View) })
 	env.messages(&res.Messages)

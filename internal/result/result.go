@@ -123,6 +123,8 @@ type Workload struct {
 	// Cost is set by -cost, and Sampling for a profile.
 	Cost     *Cost     `json:"cost,omitempty"`
 	Sampling *Sampling `json:"sampling,omitempty"`
+	// Plan holds the changes that would save most, in a measurement that is reported.
+	Plan []*Action `json:"plan,omitempty"`
 	// Sites are ordered by count, the largest first.
 	Sites []*Site `json:"sites"`
 }

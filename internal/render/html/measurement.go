@@ -33,6 +33,26 @@ type workload struct {
 	*result.Workload
 	Label string `json:"label"`
 	Sites []site `json:"sites"`
+	// Plan hides the workload's own, which is longer and has no titles.
+	Plan []action `json:"plan"`
+}
+
+type action struct {
+	*result.Action
+	Title string `json:"title"`
+}
+
+// planOf returns the first changes of a workload's plan.
+func planOf(w *result.Workload) []action {
+	const most = 8
+	plan := []action{}
+	actions, _ := w.Actions(result.ByCount, most)
+	for _, a := range actions {
+		if a.Saves() {
+			plan = append(plan, action{a, phrase.Action(a, w.Sites[a.Sites[0]])})
+		}
+	}
+	return plan
 }
 
 // A diagnosis is what a site is and why it allocates, whatever the workload.
@@ -96,7 +116,7 @@ func newMeasurement(r *result.Result) *measurement {
 		for i, s := range w.Sites {
 			sites[i] = m.site(s)
 		}
-		m.Workloads = append(m.Workloads, workload{w, names[w.ID], sites})
+		m.Workloads = append(m.Workloads, workload{w, names[w.ID], sites, planOf(w)})
 	}
 	return m
 }

@@ -14,7 +14,7 @@ import (
 
 func toolchain(h result.Header) string { return plain(h.Go + " on " + h.GOOS + "/" + h.GOARCH) }
 
-// Result writes a measurement: its workloads, and then its largest sites.
+// Result writes a measurement: its workloads, their plans, and then its largest sites.
 func Result(w io.Writer, r *result.Result) error {
 	p := new(page)
 	p.add("### unheap: " + phrase.Count(len(r.Workloads), "workload"))
@@ -45,8 +45,34 @@ func Result(w io.Writer, r *result.Result) error {
 	p.add(table(head, rows))
 	report := finding.OfResult(r)
 	p.messages(report.Messages)
+	p.add(planTable(r, names))
 	p.findings(report)
 	return p.write(w)
+}
+
+// planTable gives the first changes of each workload's plan, those for leaks first.
+func planTable(r *result.Result, names map[result.ID]string) string {
+	const most = 3
+	var leaks, others [][]string
+	for _, w := range r.Workloads {
+		actions, _ := w.Actions(result.ByCount, most)
+		for _, a := range actions {
+			lead := w.Sites[a.Sites[0]]
+			if !a.Saves() || lead.File == "" {
+				continue
+			}
+			row := []string{
+				plain(phrase.Action(a, lead)), place(&r.Code, lead.Place), code(names[w.ID]),
+				phrase.Known(w, result.Counts, phrase.Number(a.AllocsPerOp)+" ("+plain(phrase.Percent(a.Share))+")"), phrase.Known(w, result.Bytes, phrase.Bytes(a.BytesPerOp)),
+			}
+			if a.Leak {
+				leaks = append(leaks, row)
+			} else {
+				others = append(others, row)
+			}
+		}
+	}
+	return table([]string{"Change", "Largest site", "Workload", "Saves at most", "Bytes"}, append(leaks, others...))
 }
 
 func lives(w *result.Workload) string {

@@ -20,7 +20,7 @@ type diffReport struct {
 func Diff(w io.Writer, d *result.Diff, term Terminal, view View) error {
 	view.By, view.Order = Groupings[0], Orders[0]
 	r := &diffReport{&report{
-		printer: newPrinter(w, term, &d.After.Code), View: view, names: phrase.ChangeNames(d.Changes), explained: map[explainedKey]string{},
+		printer: newPrinter(w, term, &d.After.Code), View: view, names: phrase.ChangeNames(d.Changes), explained: map[explainedKey]bool{},
 	}, d}
 	r.line(r.paint(dim, d.Base+" → "+d.Head))
 	byPackage(r.printer, d.Changes, func(c *result.Change) string { return c.Package }, r.changes)
@@ -163,11 +163,11 @@ func (r *diffReport) sites(c *result.Change, sites []*result.SiteChange) {
 			continue
 		}
 		g := groupSites([]*result.Site{s.Site}, r.By, r.Order)[0]
-		if _, done := r.explained[explainedKey{groupKey: g.key}]; done {
+		if _, done := r.explained[explainedKey{site: s.Site.Group()}]; done {
 			r.line("  ", lines[i], r.paint(dim, "see above"))
 			continue
 		}
-		r.explained[explainedKey{groupKey: g.key}] = r.names[c.ID]
+		r.explained[explainedKey{site: s.Site.Group()}] = true
 		r.line("  ", lines[i])
 		r.explanation("    ", s.Site.Place, &s.Site.Explanation, r.Verbose, func() { r.facts(g) })
 		r.space()

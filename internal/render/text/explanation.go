@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/unheap/unheap/internal/render/phrase"
 	"github.com/unheap/unheap/internal/result"
 )
 
@@ -23,12 +24,17 @@ func (p *printer) explanation(indent string, site result.Place, x *result.Explan
 	if facts != nil {
 		facts()
 	}
+	p.advice(indent, x, verbose)
+}
+
+// advice writes the notes, and what to do.
+func (p *printer) advice(indent string, x *result.Explanation, verbose bool) {
 	for _, note := range x.Notes {
 		p.prose(indent, dim, "Note:", plain, note)
 	}
 	advice, lead := x.Advice, "Advice:"
 	if x.Rule != "" {
-		advice += " `unheap fix` can do this."
+		advice += " " + phrase.Promise + "."
 	}
 	if x.Fix != "" {
 		lead = "Fix (" + string(x.Fix) + "):"

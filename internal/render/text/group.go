@@ -15,10 +15,12 @@ type Order struct {
 	weight func(*result.Site) int64
 }
 
+const bytesOrder = "bytes"
+
 // Orders are the values of -sort. The first is the default.
 var Orders = []Order{
-	{"allocs", func(s *result.Site) int64 { return s.Count }},
-	{"bytes", func(s *result.Site) int64 { return s.Bytes }},
+	{"allocs", result.ByCount},
+	{bytesOrder, func(s *result.Site) int64 { return s.Bytes }},
 	{CPUOrder, func(s *result.Site) int64 { return fine(s.Cost.CPUShare()) }},
 }
 
@@ -60,6 +62,10 @@ type group struct {
 
 func (g *group) lead() *result.Site { return g.sites[0] }
 
+func (g *group) add(s *result.Site) {
+	g.sites, g.count, g.bytes = append(g.sites, s), g.count+s.Count, g.bytes+s.Bytes
+}
+
 // types names what the group allocates.
 func (g *group) types() string {
 	var names []string
@@ -82,8 +88,8 @@ func groupSites(sites []*result.Site, by Grouping, order Order) []*group {
 	for _, s := range sites {
 		i := intern.Index(byKey, by.key(s), &groups, &group{key: by.key(s)})
 		g := groups[i]
-		g.sites = append(g.sites, s)
-		g.count, g.bytes, g.weight = g.count+s.Count, g.bytes+s.Bytes, g.weight+order.weight(s)
+		g.add(s)
+		g.weight += order.weight(s)
 	}
 	slices.SortStableFunc(groups, func(a, b *group) int { return cmp.Compare(b.weight, a.weight) })
 	return groups

@@ -14,10 +14,10 @@ import (
 type View struct {
 	Order Order
 	By    Grouping
-	// Top is the most rows for each workload, or 0 for all.
+	// Top is the most changes or rows for each workload, or 0 for all.
 	Top int
-	// Verbose adds each step of a value's way, code for the advice, and the
-	// explanations of sites that are not steady.
+	// Verbose explains every site, steady or not, and adds each step of a value's
+	// way and code for the advice.
 	Verbose bool
 }
 
@@ -25,23 +25,20 @@ type report struct {
 	*printer
 	View
 	names map[result.ID]string
-	// explained holds the workload under which each site was first explained.
-	explained map[explainedKey]string
+	// explained holds the changes that have been explained.
+	explained map[explainedKey]bool
+	// said holds the site at which each reason, advice and note was first given.
+	said map[string]result.Place
 	// lifeSaid holds the line that last gave each site's life.
 	lifeSaid map[groupKey]string
 	// allMissing is why lives are missing, if that is the same for all workloads.
 	allMissing string
 }
 
-type explainedKey struct {
-	groupKey
-	cold bool
-}
-
 // Result writes a measurement.
 func Result(w io.Writer, r *result.Result, term Terminal, view View) error {
-	rep := &report{printer: newPrinter(w, term, &r.Code), View: view, names: phrase.Names(r.Workloads), explained: map[explainedKey]string{}}
-	rep.lifeSaid, rep.allMissing = map[groupKey]string{}, phrase.AllMissing(r.Workloads)
+	rep := &report{printer: newPrinter(w, term, &r.Code), View: view, names: phrase.Names(r.Workloads), explained: map[explainedKey]bool{}}
+	rep.said, rep.lifeSaid, rep.allMissing = map[string]result.Place{}, map[groupKey]string{}, phrase.AllMissing(r.Workloads)
 	byPackage(rep.printer, r.Workloads, func(w *result.Workload) string { return w.Package }, rep.workloads)
 	if rep.allMissing != "" {
 		rep.space()
@@ -180,7 +177,11 @@ func (r *report) workload(w *result.Workload) {
 		}
 	}
 	r.space()
-	r.rows(w, steady, r.Top, true)
+	if r.By.Name == Groupings[0].Name {
+		r.plan(w)
+	} else {
+		r.rows(w, steady, r.Top, false)
+	}
 	if len(other) > 0 {
 		r.space()
 		r.line("  ", r.paint(dim, fmt.Sprintf("Not steady (set-up, ever rarer growth, pool refills, the runtime), in all %d ops:", w.N)))
@@ -207,31 +208,35 @@ func (r *report) rows(w *result.Workload, sites []*result.Site, top int, explain
 	}
 	table := r.table(w, groups)
 	for i, g := range groups {
-		key := explainedKey{g.key, g.lead().Branch.Cold()}
-		switch under, done := r.explained[key]; {
+		key := keyOf(g)
+		switch {
 		case r.By.Name != Groupings[0].Name:
 			r.line(table[i])
 		case !explain:
 			r.line(table[i])
 			r.life(w, g, false)
-		case done && under != r.names[w.ID]:
+		case r.explained[key]:
 			r.line(table[i], r.paint(dim, "  see above"))
 			r.life(w, g, true)
 		default:
-			r.explained[key] = r.names[w.ID]
+			r.explained[key] = true
 			r.space()
 			r.line(table[i])
-			r.explanation("    ", g.lead().Place, &g.lead().Explanation, r.Verbose, func() { r.life(w, g, false); r.facts(g); r.siteCost(w, g) })
+			r.explain(w, g, &g.lead().Explanation)
 			r.space()
 		}
 	}
-	if len(rest) > 0 {
-		var count, bytes int64
-		for _, g := range rest {
-			count, bytes = count+g.count, bytes+g.bytes
-		}
-		n := float64(max(w.N, 1))
-		r.line("  ", r.paint(dim, fmt.Sprintf("and %d more, with %s and %s (-top 0 shows all)", len(rest), allocs(w, float64(count)/n), size(w, float64(bytes)/n))))
+	var sum result.Rate
+	for _, g := range rest {
+		sum.AllocsPerOp += float64(g.count) / float64(max(w.N, 1))
+		sum.BytesPerOp += float64(g.bytes) / float64(max(w.N, 1))
+	}
+	r.andMore(w, len(rest), sum)
+}
+
+func (r *report) andMore(w *result.Workload, n int, sum result.Rate) {
+	if n > 0 {
+		r.line("  ", r.paint(dim, fmt.Sprintf("and %d more, with %s and %s (-top 0 shows all)", n, allocs(w, sum.AllocsPerOp), size(w, sum.BytesPerOp))))
 	}
 }
 

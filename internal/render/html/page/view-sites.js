@@ -35,7 +35,20 @@ function sitesView() {
     toolbar(workloadPicker(), sidePicker(), sites.search, note(scopeNote(scope))),
     scope.workloads.length === 1 && workloadLine(scope),
     lifeSummary(scope, toggleSearch),
+    scope.workloads.length === 1 && planCard(scope),
     causes.length > 1 && scope.allocs > 0 && h(".chips", { role: "group", "aria-label": "Search for a cause" }, causes),
     split(sites.element, pane),
   ];
+}
+
+// planCard lists a workload's changes, each with a link to its largest site.
+function planCard(scope) {
+  const { m, workloads: [w], words, per } = scope;
+  if (w.plan.length < 2) return null;
+  const item = (action) => {
+    const { diagnosis } = w.sites[action.sites[0]];
+    const saves = [scope.lacks !== "counts" && `${plural(action.allocs_per_op, words.noun)}${per} (${percent(action.share)})`, scope.lacks !== "bytes" && size(action.bytes_per_op) + per];
+    return h("li", h("a", { href: linkTo("sites", { site: diagnosis.group }) }, action.title), " ", note([...saves, where(m, diagnosis)].filter(Boolean).join(" · ")));
+  };
+  return h("details.plan", h("summary", "Plan, with the most that each change can save"), h("ol", w.plan.map(item)));
 }
