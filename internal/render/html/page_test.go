@@ -91,6 +91,15 @@ func TestTablesSortAndSearch(t *testing.T) {
 	b.is(rows, "BenchmarkBig")
 }
 
+func TestPlanLeadsToItsSites(t *testing.T) {
+	b := open(t, save(t, html.Result, sample()))
+	b.click(rows, "BenchmarkBig")
+	b.click(".plan summary", "Plan")
+	b.has(".plan li", "3 allocs/op (75%)", "1 alloc/op (25%)")
+	b.click(".plan li:last-child a", "")
+	b.has(".pane", "make([]byte, n)")
+}
+
 func TestAllWorkloadsAddUpOneOpOfEach(t *testing.T) {
 	b := open(t, save(t, html.Result, sample()))
 	b.view("Sites")
