@@ -181,6 +181,7 @@ func (r *report) change(w *result.Workload, c *change, lines []string, full bool
 	if !full {
 		others()
 		r.prose(indent, plain, "", plain, x.Reason+branchWords(x.Branch)+otherWayWords(x))
+		r.life(w, c.rows[0], false)
 		r.advice(indent, x, false)
 		return
 	}
