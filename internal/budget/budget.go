@@ -38,6 +38,10 @@ type Entry struct {
 	// Procs is 0 in an entry, written by hand, that holds for any GOMAXPROCS.
 	Procs int `toml:"procs"`
 
+	// Op is set for calls and requests. Tests then has each test's part, as testText writes it.
+	Op    string            `toml:"op"`
+	Tests map[string]string `toml:"tests"`
+
 	// Update writes these. The figures are per op, and steady.
 	Ops    int                `toml:"ops"`
 	Allocs *float64           `toml:"allocs"`
@@ -61,12 +65,17 @@ type Entry struct {
 	line int
 }
 
-// ID returns the workload's identity. Its name tells its kind.
+// ID returns the workload's identity. Its op, or else its name, tells its kind.
 func (e *Entry) ID() result.ID {
 	id := result.ID{Package: e.Package, Kind: result.Test, Name: e.Name, Procs: e.Procs}
-	if strings.HasPrefix(e.Name, "Benchmark") {
+	switch {
+	case e.Op == result.HTTP:
+		id.Kind = result.Request
+	case e.Op != "":
+		id.Kind = result.Call
+	case strings.HasPrefix(e.Name, "Benchmark"):
 		id.Kind = result.Benchmark
-	} else if strings.Contains(e.Name, "/allocs#") {
+	case strings.Contains(e.Name, "/allocs#"):
 		id.Kind = result.AllocsPerRun
 	}
 	return id

@@ -41,7 +41,7 @@ func (b *Budget) Check(r *result.Result, scope Scope, repeats ...*result.Result)
 			d.Changes = append(d.Changes, compare.Unpaired(w, l))
 		case e.limited() || e.Allocs != nil && w.Kind.HasOps():
 			d.Changes = append(d.Changes, judge(w, e, l))
-			if w.N < e.Ops {
+			if w.N < e.Ops && !w.Kind.IsCalls() {
 				d.Warnings = append(d.Warnings, fmt.Sprintf("%s ran %d of its budget's %d ops, so it can miss a rare allocation; check -benchtime, or raise -timeout", w.Name, w.N, e.Ops))
 			}
 		case w.Kind.HasOps():
@@ -118,6 +118,7 @@ func (e *Entry) summary(now *compare.Summary) *compare.Summary {
 
 func judge(w *result.Workload, e *Entry, l *compare.Summary) *result.Change {
 	recorded := e.summary(l)
+	recorded.Tests = e.tests()
 	c, rise := compare.Summaries(w.ID, recorded, l)
 	now, resolution := l.Significant(), compare.Resolution(w.N)
 	switch {

@@ -15,6 +15,8 @@ type Run struct {
 	// Procs and Ops are 0 where the budget leaves them open.
 	Procs, Ops int
 	Skip       bool
+	// Op is set if the run is for calls or requests.
+	Op string
 }
 
 // Runs returns the runs of a package's entries.
@@ -22,7 +24,7 @@ func (b *Budget) Runs(pkg string) []Run {
 	var runs []Run
 	for _, e := range b.Entries {
 		// A limit for any GOMAXPROCS asks for no run beside those of the recorded entries.
-		if e.Package != pkg || e.Procs == 0 && e.Allocs == nil && len(b.named(pkg, e.Name)) > 1 {
+		if e.Package != pkg || e.Op != "" || e.Procs == 0 && e.Allocs == nil && len(b.named(pkg, e.Name)) > 1 {
 			continue
 		}
 		run := Run{Name: e.Name, Test: e.ID().Kind != result.Benchmark, Procs: e.Procs, Ops: e.Ops, Skip: b.skips(e.ID())}

@@ -34,6 +34,7 @@ var keyTypes = map[string]string{
 	"tolerance": `allocations per op, such as 0.5, or a percentage in quotes, such as "10%"`,
 	"skip":      "true or false", "sites": "a table of numbers",
 	"retained": "a number", "growing": "a table of holders in quotes", "kept": "a table of numbers", "allow_growth": "true or false",
+	"op": "a string", "tests": "a table of strings",
 }
 
 // Load reads a budget. If there is no such file, the error is fs.ErrNotExist.
@@ -103,7 +104,7 @@ func explain(err error, data []byte) error {
 		key := unknown.Errors[0].Key()
 		known := "format, go, platform, build_flags, tolerance and [[workload]]"
 		if len(key) > 1 && key[0] == "workload" {
-			known = "package, name, procs, ops, allocs, bytes, retained, sites, growing, kept, max_allocs, max_bytes, tolerance, allow_growth and skip"
+			known = "package, name, op, procs, ops, allocs, bytes, retained, sites, growing, kept, tests, max_allocs, max_bytes, tolerance, allow_growth and skip"
 		}
 		return &lineError{line, fmt.Sprintf("unknown key %q; the keys here are %s", key[len(key)-1], known)}
 	}
@@ -121,7 +122,7 @@ func explain(err error, data []byte) error {
 		if len(key) > 2 && key[1] == "sites" {
 			return &lineError{line, "a site's allocations per op must be a number"}
 		}
-		if len(key) > 2 && (key[1] == "growing" || key[1] == "kept") {
+		if len(key) > 2 && (key[1] == "growing" || key[1] == "kept" || key[1] == "tests") {
 			last = key[1]
 		}
 		if meaning := keyTypes[last]; meaning != "" {
@@ -170,6 +171,11 @@ func (e *Entry) validate(l *layout, i int) error {
 	}
 	for _, key := range slices.Sorted(maps.Keys(amounts)) {
 		errs = append(errs, l.checkAmount(keyPath{entry: i, key: key}, amounts[key], math.MaxFloat64))
+	}
+	for _, name := range slices.Sorted(maps.Keys(e.Tests)) {
+		if parseTest(name, e.Tests[name]) == nil {
+			errs = append(errs, &lineError{l.line(keyPath{entry: i, key: "tests", site: name}), "the figures of " + name + " are damaged; delete the line, and run `unheap check -update`"})
+		}
 	}
 	return errors.Join(slices.Concat(errs, l.checkSites(i, "sites", e.Sites), l.checkSites(i, "kept", e.Kept))...)
 }

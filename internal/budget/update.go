@@ -22,7 +22,7 @@ func (b *Budget) Update(r *result.Result, scope Scope, judged ...*result.Change)
 	for _, c := range b.Check(r, scope).Changes {
 		if e := b.find(c.ID); c.Outcome == result.Gone && e.handwritten() {
 			e.Ops, e.Allocs, e.Bytes, e.Sites = 0, nil, nil, nil
-			e.Retained, e.Growing, e.Kept = nil, nil, nil
+			e.Retained, e.Growing, e.Kept, e.Tests = nil, nil, nil, nil
 			warnings = append(warnings, fmt.Sprintf("%s is gone from %s, but its entry holds your limits or comments; move or delete them", e.Name, e.Package))
 		} else if c.Outcome == result.Gone {
 			gone[e] = true
@@ -86,6 +86,9 @@ func (e *Entry) record(w *result.Workload, l *compare.Summary) {
 	if bytes := l.Significant().BytesPerOp; e.Bytes == nil || !compare.SameBytes(*e.Bytes, bytes) {
 		e.Bytes = new(math.Round(bytes))
 	}
+	if w.Calls != nil {
+		e.recordTests(w.Calls)
+	}
 	if e.Ops != w.N {
 		e.Ops, e.Sites = w.N, nil
 	}
@@ -135,7 +138,7 @@ func (b *Budget) figures() map[result.ID]string {
 	figures := map[result.ID]string{}
 	for _, e := range b.Entries {
 		if figures[e.ID()] = ""; e.Allocs != nil || e.Bytes != nil {
-			figures[e.ID()] = fmt.Sprint(e.Ops, *cmp.Or(e.Allocs, new(-1.0)), *cmp.Or(e.Bytes, new(-1.0)), e.Sites, e.Growing, e.Kept)
+			figures[e.ID()] = fmt.Sprint(e.Ops, *cmp.Or(e.Allocs, new(-1.0)), *cmp.Or(e.Bytes, new(-1.0)), e.Sites, e.Growing, e.Kept, e.Tests)
 		}
 	}
 	return figures

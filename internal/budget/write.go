@@ -53,6 +53,7 @@ func (w *writer) entry(e *Entry) {
 	w.line(keyPath{}, "[[workload]]")
 	w.text("package", e.Package)
 	w.text("name", e.Name)
+	w.text("op", e.Op)
 	w.count("procs", e.Procs)
 	w.count("ops", e.Ops)
 	w.amount("allocs", e.Allocs)
@@ -67,6 +68,7 @@ func (w *writer) entry(e *Entry) {
 	writeSites(w, "sites", e.Sites, number)
 	writeSites(w, "growing", e.Growing, quote)
 	writeSites(w, "kept", e.Kept, number)
+	writeSites(w, "tests", e.Tests, quote)
 	w.orphans()
 }
 

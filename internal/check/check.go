@@ -27,7 +27,7 @@ type Options struct {
 	measure.Options
 	Shard measure.Shard
 	// Narrowed is set if the user picked the workloads. Otherwise the tests
-	// that have a budget run as well as the benchmarks.
+	// and ops that have a budget run as well as the benchmarks.
 	Narrowed bool
 	// Update makes the measurement the budget.
 	Update bool
@@ -57,6 +57,11 @@ func Run(ctx context.Context, tool *gotool.Tool, opts Options) (*result.Diff, er
 	if err != nil {
 		return nil, err
 	}
+	// A budget of whole tests keeps to those until it is updated.
+	c.OpsByDefault = c.OpsByDefault && (c.Update || slices.ContainsFunc(modules, func(m *module) bool { return len(m.Entries) == 0 || m.HasOps() }))
+	if err := c.ResolveOps(ctx, tool); err != nil {
+		return nil, err
+	}
 	var all *result.Diff
 	for _, m := range modules {
 		d, err := c.check(ctx, m)
@@ -78,7 +83,13 @@ func Run(ctx context.Context, tool *gotool.Tool, opts Options) (*result.Diff, er
 
 // updateCommand returns what to type in a shell to record this very build.
 func (c *checker) updateCommand() string {
-	words := slices.Concat([]string{"unheap", "check", "-update"}, c.tool.Flags.Given(), c.Patterns)
+	words := []string{"unheap", "check", "-update"}
+	for _, op := range c.Op {
+		if c.Narrowed {
+			words = append(words, "-op", op)
+		}
+	}
+	words = slices.Concat(words, c.tool.Flags.Given(), c.Patterns)
 	for i, word := range words {
 		if !plainWord.MatchString(word) {
 			words[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
@@ -225,6 +236,7 @@ func (c *checker) suggest(d *result.Diff) {
 	}
 	moreBytes := slices.ContainsFunc(d.Changes, func(c *result.Change) bool { return c.ByteRise != "" })
 	leakGone := slices.ContainsFunc(d.Changes, func(c *result.Change) bool { return c.HasLeak(result.LeakGone) })
+	otherTests := slices.ContainsFunc(d.Changes, (*result.Change).TestsDiffer)
 	unrecorded := slices.ContainsFunc(d.Changes, func(c *result.Change) bool { return c.GrowthNotJudged == budget.Unrecorded })
 	switch {
 	case d.Updated:
@@ -232,7 +244,7 @@ func (c *checker) suggest(d *result.Diff) {
 		d.Notes = append(d.Notes, "if the growth is meant, accept it with "+c.updateCommand()+", or give the workload allow_growth = true")
 	case d.Failed && (moreBytes || some(result.More)):
 		d.Notes = append(d.Notes, "if the rise is meant, accept it with "+c.updateCommand())
-	case !d.Failed && (moreBytes || leakGone || unrecorded || some(result.Fewer, result.New, result.Gone)):
+	case !d.Failed && (moreBytes || leakGone || unrecorded || otherTests || some(result.Fewer, result.New, result.Gone)):
 		d.Notes = append(d.Notes, "the budget is out of date; hold on to today's counts with "+c.updateCommand())
 	}
 }

@@ -33,8 +33,32 @@ func (c *checker) job(m *module) measure.Job {
 	if len(tests) > 0 {
 		j.Run = "^(" + strings.Join(tests, "|") + ")$"
 	}
-	j.Passes = func(pkg string) []measure.Pass { return c.passes(m.Runs(pkg), m.Procs(pkg), tests) }
+	for _, pkg := range m.packages {
+		j.Op = slices.Concat(j.Op, c.ops(m, pkg, 0))
+	}
+	j.Passes = func(pkg string) []measure.Pass {
+		passes := c.passes(slices.Concat(m.Runs(pkg), m.OpRuns(pkg)), m.Procs(pkg), tests)
+		for i := range passes {
+			passes[i].Op = c.ops(m, pkg, passes[i].Procs)
+		}
+		return passes
+	}
 	return j
+}
+
+// ops returns the names for -op in one of a package's passes, or with 0 in all. It is not nil.
+func (c *checker) ops(m *module, pkg string, procs int) []string {
+	ops := []string{}
+	if procs == 0 || len(c.CPU) > 0 || procs == m.Procs(pkg) {
+		ops = append(ops, c.Op...)
+	}
+	for _, run := range m.OpRuns(pkg) {
+		if (!c.Narrowed || slices.Contains(c.Op, run.Op)) && (procs == 0 || len(c.CPU) > 0 || procs == cmp.Or(run.Procs, m.Procs(pkg))) {
+			ops = append(ops, run.Op)
+		}
+	}
+	slices.Sort(ops)
+	return slices.Compact(ops)
 }
 
 // passes runs each workload at its own GOMAXPROCS, and those without one at
@@ -83,6 +107,8 @@ func (c *checker) scope(m *module) budget.Scope {
 		asked := c.Run == "." || !c.Narrowed
 		if id.Kind == result.Benchmark {
 			asked = c.Bench == "."
+		} else if id.Kind.IsCalls() {
+			asked = !c.Narrowed || c.OpTests == "" && slices.Contains(c.Op, m.OpOf(id))
 		}
 		// An update with -cpu moves the budget to those values.
 		atProcs := len(c.CPU) == 0 || c.Update || id.Procs == 0 || id.Kind == result.AllocsPerRun || slices.Contains(c.CPU, id.Procs)

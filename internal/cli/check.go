@@ -22,7 +22,7 @@ With -update it writes the budget. That keeps your comments, the entries of othe
 	allow_growth = true
 	skip = true
 
-Add tests with -update -run. From then on they run too: their AllocsPerRun calls are guarded like benchmarks, and the tests themselves by limits alone.`,
+Add tests with -update -run. From then on they run too: their AllocsPerRun calls are guarded like benchmarks, and the tests themselves by limits alone. Add calls and requests with -update -op; without benchmarks they are the default. They are judged test by test, so a new or changed test is reported as that, and is no rise.`,
 	setup: setUpCheck,
 }
 
@@ -33,7 +33,7 @@ func setUpCheck(flags *flag.FlagSet) action {
 
 	return v.build.withTool(v.prepare, func(ctx context.Context, env *env, tool *gotool.Tool, args arguments) (int, error) {
 		opts := check.Options{
-			Options: v.options(env, tool, args), Shard: v.shard, Update: *update, Narrowed: isGiven(flags, "run") || isGiven(flags, "bench"),
+			Options: v.options(env, tool, args), Shard: v.shard, Update: *update, Narrowed: isGiven(flags, "run") || isGiven(flags, "bench") || isGiven(flags, "op"),
 		}
 		d, err := check.Run(ctx, tool, opts)
 		if err != nil {

@@ -64,12 +64,19 @@ type recordFlags struct {
 	cpu   []int
 	exec  string
 	stock bool
+	ops   []string
 }
 
 func (r *recordFlags) declare(flags *flag.FlagSet) {
 	flags.Func("cpu", "run with each GOMAXPROCS in the comma-separated `list`", func(list string) (err error) {
 		r.cpu, err = parseCPUs(list)
 		return err
+	})
+	flags.Func("op", "make an op of each outermost call of the function with this `name`; or with http, of each request; or with api, of each call from test code (repeatable)", func(name string) error {
+		if r.ops = append(r.ops, name); name == "" {
+			return errors.New("give a function, http or api")
+		}
+		return nil
 	})
 	flags.StringVar(&r.exec, "exec", "", "run binaries with this `command`, as go test does")
 	flags.Func("recorder", "count with this `kind` of recorder: exact, or stock for Go's own heap profile (default exact)", func(kind string) error {
@@ -78,6 +85,10 @@ func (r *recordFlags) declare(flags *flag.FlagSet) {
 		}
 		return nil
 	})
+}
+
+func (r *recordFlags) spec(env *env, args arguments) measure.Spec {
+	return measure.Spec{Patterns: args.words, Stock: r.stock, Op: r.ops, Progress: env.progress, Note: func(note string) { env.errorf("%s", note) }}
 }
 
 func parseCPUs(list string) (cpus []int, err error) {
@@ -108,7 +119,7 @@ func (t *testFlags) declare(flags *flag.FlagSet) {
 	t.flags = flags
 	t.recordFlags.declare(flags)
 	flags.Func("bench", "measure the benchmarks that match `regexp` (default all)", pattern(&t.bench))
-	flags.Func("run", "measure the tests that match `regexp`, and then no benchmarks without -bench", pattern(&t.run))
+	flags.Func("run", "measure the tests that match `regexp`, and then no benchmarks without -bench; with -op, take the ops from those", pattern(&t.run))
 	flags.Func("skip", "leave out the benchmarks and tests that match `regexp`", pattern(&t.skip))
 	flags.Func("benchtime", "run each benchmark for a `duration` such as 1s, or a count such as 100x (default until its figures settle)", func(value string) error {
 		count, isCount := strings.CutSuffix(value, "x")
@@ -143,7 +154,7 @@ func duration(into *time.Duration) func(string) error {
 
 // options returns what to measure. The arguments after "--" go to the binaries.
 func (t *testFlags) options(env *env, tool *gotool.Tool, args arguments) measure.Options {
-	opts := measure.Options{CPU: t.cpu, Spec: measure.Spec{Patterns: args.words, Stock: t.stock, Progress: env.progress}}
+	opts := measure.Options{CPU: t.cpu, Spec: t.spec(env, args)}
 	opts.Options = workload.Options{
 		Bench: t.bench, Benchtime: t.benchtime, Timeout: t.timeout, Short: t.short, Exec: gotool.SplitCommand(t.exec), Args: args.rest,
 	}
@@ -153,10 +164,13 @@ func (t *testFlags) options(env *env, tool *gotool.Tool, args arguments) measure
 	if opts.Inherit(tool, isGiven(t.flags, "short")); len(t.cpu) == 0 {
 		opts.CPU, _ = parseCPUs(tool.Flags.Value("cpu")) // the go command reports a bad one
 	}
-	if isGiven(t.flags, "run") {
+	switch {
+	case len(t.ops) > 0:
+		opts.OpTests = t.run
+	case isGiven(t.flags, "run"):
 		opts.Run = cmp.Or(t.run, ".")
-	} else if !isGiven(t.flags, "bench") {
-		opts.Bench = cmp.Or(tool.Flags.Value("bench"), ".")
+	case !isGiven(t.flags, "bench"):
+		opts.Bench, opts.OpsByDefault = cmp.Or(tool.Flags.Value("bench"), "."), true
 	}
 	if !isGiven(t.flags, "timeout") {
 		// Package testing runs a benchmark several times to reach its duration.

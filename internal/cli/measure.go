@@ -22,7 +22,9 @@ var measureCommand = &command{
 	question: "What do my benchmarks allocate, where, and why?",
 	manual: `It runs each benchmark, until its figures settle, in a binary that records every allocation, and explains each site. No file is changed. This is the default command, so its name can be left out. Packages default to the one in this folder.
 
-With -run it measures tests. Each call of testing.AllocsPerRun in them is a workload of its own, named TestX/allocs#1, so a failing "want 0 allocs" test shows the guilty line.
+With -op it makes ops of what the tests do: of each call of a function, as in -op Parse or -op Server.Get; with http, of each request, route by route; with api, of each call that test code makes into your other code. The tests are repeated, to tell first use from what is steady. If the packages have no benchmark, -op http -op api is the default.
+
+With -run alone it measures whole tests. Each call of testing.AllocsPerRun in them is a workload of its own, named TestX/allocs#1, so a failing "want 0 allocs" test shows the guilty line.
 
 What allocates runs once more, to see what becomes of each object. It is the result of the op's call, or temporary (scratch if at most two are alive at a time, op if more), or kept as in a cache, or growing: a leak, which is shown with what holds it. -by life adds the sites up by these kinds, and -lifetimes=false skips that run.` + costManual,
 }
@@ -96,12 +98,14 @@ func noWorkloads(opts measure.Options, packages []string) error {
 		where = fmt.Sprint("any of the ", len(packages), " packages")
 	}
 	switch {
+	case len(opts.Op) > 0:
+		return fmt.Errorf("no test in %s makes a call or request for -op %s; name packages whose tests do, or measure a program with `unheap run -op`", where, strings.Join(opts.Op, ", "))
 	case opts.Run != "" && opts.Bench == "":
 		return fmt.Errorf("no test in %s matches -run %s; list them with `go test -list .`", where, opts.Run)
 	case opts.Bench != "." || opts.Run != "":
 		return fmt.Errorf("no benchmark in %s matches -bench %s; list them with `go test -list Benchmark`", where, opts.Bench)
 	}
-	return fmt.Errorf("there are no benchmarks in %s; measure tests with -run ., a program with `unheap run`, or see what can allocate with `unheap explain`", where)
+	return fmt.Errorf("there are no benchmarks in %s, and no tests that call your code; measure whole tests with -run ., a program with `unheap run`, or see what can allocate with `unheap explain`", where)
 }
 
 // mistypedCommand improves the error for a first word that is neither a

@@ -47,7 +47,7 @@ func chance(bytes, lump float64, n int) float64 { return 3 * math.Sqrt(bytes*lum
 // JudgeBytes sets c.ByteRise for the change that Summaries made of two sides,
 // and marks the sites behind it. It returns words for the rise, if there is one.
 func JudgeBytes(c *result.Change, before, after *Summary) string {
-	if !c.Kind.HasOps() {
+	if !c.Kind.HasOps() || c.TestsDiffer() {
 		return ""
 	}
 	n := min(before.Totals.N, after.Totals.N)

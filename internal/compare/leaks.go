@@ -96,6 +96,9 @@ func (g LeakGate) Judge(d *result.Diff) {
 			if g.Long != nil && l.Outcome == result.LeakNew {
 				confirm(l, before, retentionOf(workloadIn(g.Long, c.ID)))
 			}
+			if l.Outcome == result.LeakNew && c.TestsDiffer() && c.Outcome != result.More {
+				l.Outcome, l.Note = result.LeakUnknown, "the tests changed, and may only show what grew before"
+			}
 			if l.Outcome == result.LeakUnknown {
 				c.GrowthNotJudged = cmp.Or(c.GrowthNotJudged, l.Note)
 			}

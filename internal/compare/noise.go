@@ -20,6 +20,9 @@ func Resolution(n int) float64 {
 // runs of the same code.
 func noise(before, after *Entry, n int) float64 {
 	ops := float64(max(n, 1))
+	if before.repeated || after.repeated {
+		return max(0.5/ops, 0.001) + 2*max(before.slack, after.slack)
+	}
 	shared := min(before.AllocsPerOp, after.AllocsPerOp)
 	whole := func(e *Entry) bool {
 		return math.Abs(e.AllocsPerOp-math.Round(e.AllocsPerOp)) <= min(max(1.5/ops, 0.001), 0.02)
@@ -40,7 +43,7 @@ func noise(before, after *Entry, n int) float64 {
 // allocations on each of many ops, which noise does not do.
 func isDeterministic(c *result.Change) bool {
 	steady := slices.DeleteFunc(slices.Clone(c.Sites), func(s *result.SiteChange) bool { return !s.Steady || s.Outcome == result.Moved })
-	return c.After.N >= 100 && len(steady) > 0 && !slices.ContainsFunc(steady, func(s *result.SiteChange) bool {
+	return !c.Kind.IsCalls() && c.After.N >= 100 && len(steady) > 0 && !slices.ContainsFunc(steady, func(s *result.SiteChange) bool {
 		return !s.Rose() || delta(s) != math.Round(delta(s))
 	})
 }

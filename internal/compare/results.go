@@ -152,7 +152,7 @@ func change(d *result.Diff, old, now *result.Workload, repeats Repeats) *result.
 		if rise := JudgeBytes(c, before, after); c.ByteRise == result.BytesDoubled {
 			c.Failures = append(c.Failures, rise)
 		} else {
-			c.Note = rise
+			c.AddNote(rise)
 		}
 		if old.Procs != now.Procs {
 			c.AddNote(fmt.Sprintf("GOMAXPROCS was %d, and is now %d", old.Procs, now.Procs))

@@ -47,7 +47,10 @@ func Summaries(id result.ID, before, after *Summary) (*result.Change, float64) {
 	case rise < 0:
 		c.Outcome = result.Fewer
 	}
-	if before.code != nil {
+	if before.Tests != nil && after.Tests != nil {
+		rise = judgeTests(c, before.Tests, after.Tests)
+	}
+	if before.code != nil && !c.TestsDiffer() {
 		c.Sites = append(c.Sites, setUpChanges(before, after)...)
 	}
 	slices.SortStableFunc(c.Sites, func(a, b *result.SiteChange) int {
@@ -70,6 +73,7 @@ func Functions(old, now *result.Workload, keep func(*result.Site) bool) (outcome
 			}
 		}
 		l := Summarize(new(result.Result), &part)
+		l.Tests = nil // their totals hold the other sites too
 		for _, e := range l.Entries {
 			total.AllocsPerOp += e.AllocsPerOp
 			total.BytesPerOp += e.BytesPerOp

@@ -15,6 +15,8 @@ type Run struct {
 	PoolsKept   bool
 	// Goroutines bounds how many of those that the ops started were alive at once.
 	Goroutines int64
+	// Repeated is set if the repeats of tests have told what happens only Once.
+	Repeated bool
 }
 
 // A Series is the allocations that one line of a workload made at one site.
@@ -30,6 +32,7 @@ type Series struct {
 	PoolMiss, PoolUpkeep bool
 	// Growth is set if a slice or buffer grew.
 	Growth bool
+	Once   bool
 }
 
 // A Classifier tells the allocations of a run that grow with the number of ops
@@ -59,7 +62,12 @@ func NewClassifier(run Run, all []Series) *Classifier {
 }
 
 // Steady reports whether more ops would bring more of a series.
-func (c *Classifier) Steady(s Series) bool { return !c.isNoise(s) && c.grows(s) }
+func (c *Classifier) Steady(s Series) bool {
+	if c.run.Repeated {
+		return !s.Once
+	}
+	return !c.isNoise(s) && c.grows(s)
+}
 
 // isRefill reports whether pool misses are no more than first use and the
 // collections explain. A value that is never put back misses again and again.

@@ -3,6 +3,8 @@
 package compare
 
 import (
+	"slices"
+
 	"github.com/unheap/unheap/internal/result"
 )
 
@@ -11,6 +13,9 @@ type Summary struct {
 	Totals result.Totals
 	// Entries holds the steady figures, or all of them if there are no ops.
 	Entries map[string]*Entry
+
+	// Tests is set if the ops are the calls that those make.
+	Tests []*result.TestCalls
 
 	setUp map[string]*Entry // keys with no steady part
 	code  *result.Code
@@ -27,6 +32,9 @@ type Entry struct {
 	varies bool
 	// refills is how much of the rate may follow from pools that collections emptied.
 	refills float64
+	// If tests made the ops and were repeated, slack is all the noise that the repeats showed.
+	repeated bool
+	slack    float64
 }
 
 // Summarize returns the summary of a workload of r, or nil if it was not measured
@@ -41,6 +49,9 @@ func Summarize(r *result.Result, w *result.Workload, repeats ...*result.Result) 
 			N: w.N, Rate: result.Rate{AllocsPerOp: w.AllocsPerOp, BytesPerOp: w.BytesPerOp},
 		},
 		Entries: map[string]*Entry{}, setUp: map[string]*Entry{}, code: &r.Code,
+	}
+	if w.Calls != nil {
+		l.Tests = slices.Clone(w.Calls.Tests)
 	}
 	for _, s := range w.Sites {
 		if !isSchedulers(s, w.Kind) {
@@ -72,7 +83,7 @@ func (l *Summary) add(s *result.Site, kind result.Kind) {
 	entries, count, bytes := l.Entries, s.Count, s.Bytes
 	switch {
 	case !kind.HasOps():
-	case !s.Steady || levelsOff(s):
+	case !s.Steady || levelsOff(s) && l.Tests == nil:
 		entries = l.setUp
 	case s.SteadyCount > 0:
 		count, bytes = s.SteadyCount, s.SteadyBytes
@@ -86,7 +97,7 @@ func (l *Summary) add(s *result.Site, kind result.Kind) {
 	e.sites = append(e.sites, s)
 	e.AllocsPerOp += float64(count) / n
 	e.BytesPerOp += float64(bytes) / n
-	if Jitters(s) {
+	if e.repeated, e.slack = l.Tests != nil, e.slack+float64(s.Slack)/n; Jitters(s) {
 		e.jitter += float64(count) / n
 	}
 }
@@ -104,6 +115,7 @@ func (l *Summary) lower(again *Summary) {
 			delete(l.Entries, key)
 		}
 	}
+	l.lowerTests(again.Tests)
 	t, other := &l.Totals, again.Totals
 	t.AllocsPerOp, t.BytesPerOp = min(t.AllocsPerOp, other.AllocsPerOp), min(t.BytesPerOp, other.BytesPerOp)
 }

@@ -25,6 +25,9 @@ func Conclude(d *result.Diff) {
 		clauses = slices.Concat(t.allocationClauses(), t.growthClauses(startsToGrow), testClauses(d.Tests),
 			mention(nil, len(d.Hazards), "new vet finding", "new vet findings"), t.timeClauses())
 	}
+	if t.otherTests > 0 && !d.Updated {
+		clauses = append(clauses, "the tests changed for "+count(t.otherTests, "workload", "workloads"))
+	}
 	if !d.Complete() {
 		clauses = append(clauses, count(len(d.Problems), "problem", "problems")+" left the job unfinished")
 	}
@@ -46,8 +49,8 @@ type tally struct {
 	outcomes, opless map[result.Outcome]int
 	trends           map[result.Trend]int
 	// leaks counts the workloads that have one with each outcome.
-	leaks     map[result.LeakOutcome]int
-	notJudged int
+	leaks                 map[result.LeakOutcome]int
+	notJudged, otherTests int
 }
 
 func tallyOf(d *result.Diff) tally {
@@ -60,6 +63,9 @@ func tallyOf(d *result.Diff) tally {
 		}
 		if c.GrowthNotJudged != "" {
 			t.notJudged++
+		}
+		if c.TestsDiffer() {
+			t.otherTests++
 		}
 		if c.Failed() {
 			t.failed++

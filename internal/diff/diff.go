@@ -103,6 +103,9 @@ func (f *differ) open(ctx context.Context, tool *gotool.Tool, rev string) (err e
 	if err != nil {
 		return err
 	}
+	if err := f.ResolveOps(ctx, tool); err != nil {
+		return err
+	}
 	f.packages = f.Shard.Pick(listed.Named)
 	f.now = measure.Job{Tool: tool, Options: f.Options.Options, Packages: gotool.IDs(f.packages)}
 	f.old = measure.Job{Tool: f.base.Tool, Options: f.Options.Options}
@@ -122,11 +125,11 @@ func (f *differ) open(ctx context.Context, tool *gotool.Tool, rev string) (err e
 }
 
 // borrow adds to before the workloads that only the new test files have, where
-// those compile with the old code.
+// those compile with the old code. Calls that other tests make now are replaced alike.
 func (f *differ) borrow(ctx context.Context, before, after *result.Result) error {
 	fresh := map[string][]result.ID{}
 	for _, c := range compare.Results(before, after).Changes {
-		if c.Outcome == result.New && slices.Contains(f.old.Packages, c.Package) {
+		if (c.Outcome == result.New || c.TestsDiffer()) && slices.Contains(f.old.Packages, c.Package) {
 			fresh[c.Package] = append(fresh[c.Package], c.ID)
 		}
 	}
@@ -154,6 +157,7 @@ func (f *differ) borrow(ctx context.Context, before, after *result.Result) error
 		f.borrowed[w.ID] = w.Status == result.OK && slices.Contains(fresh[w.Package], w.ID)
 		return !f.borrowed[w.ID]
 	})
+	before.Workloads = slices.DeleteFunc(before.Workloads, func(w *result.Workload) bool { return f.borrowed[w.ID] })
 	return before.Merge(extra)
 }
 
@@ -282,7 +286,7 @@ func (f *differ) finish(d *result.Diff) {
 			}
 		}
 		if borrowed {
-			d.Notes = append(d.Notes, fmt.Sprintf("%s lacks some workloads of %s, so for those the old code was measured with the new test files", f.base.Label, p.ID))
+			d.Notes = append(d.Notes, fmt.Sprintf("%s lacks some workloads or test cases of %s, so for those the old code was measured with the new test files", f.base.Label, p.ID))
 		}
 		if fresh && slices.Contains(f.old.Packages, p.ID) {
 			d.Notes = append(d.Notes, fmt.Sprintf("the new workloads of %s do not build or pass with the old code, so they have no figures from before", p.ID))

@@ -13,7 +13,7 @@ func (t *Tally) classifier(procs int) *compare.Classifier {
 	}
 	w := t.window
 	return compare.NewClassifier(compare.Run{
-		N: w.N, EarlyN: w.EarlyN, Procs: procs, Collections: w.Collections, PoolsKept: w.PoolsKept, Goroutines: w.Goroutines,
+		N: w.N, EarlyN: w.EarlyN, Procs: procs, Collections: w.Collections, PoolsKept: w.PoolsKept, Goroutines: w.Goroutines, Repeated: w.Repeated,
 	}, all)
 }
 
@@ -36,7 +36,7 @@ func seriesOf(stacks []*stack) (all []compare.Series) {
 		if !seen {
 			i, byRoot[s.root()] = len(all), len(all)
 			all = append(all, compare.Series{
-				Sudog: s.Type == "runtime.sudog", Runtime: s.entry == goStatement || s.entry == runtimeInternal,
+				Once: s.Once, Sudog: s.Type == "runtime.sudog", Runtime: s.entry == goStatement || s.entry == runtimeInternal,
 				PoolMiss: s.pool >= 0 && !s.poolUpkeep(), PoolUpkeep: s.poolUpkeep(),
 				Growth: s.entry == growSlice || growingBuffer(s.via()) != "",
 			})

@@ -3,6 +3,7 @@ package explain
 import (
 	"cmp"
 	"slices"
+	"strconv"
 
 	"github.com/unheap/unheap/internal/code/probe"
 	"github.com/unheap/unheap/internal/intern"
@@ -27,7 +28,12 @@ type siteStacks struct {
 // Tally sorts a window's stacks into sites.
 func (e *Explainer) Tally(window *sample.Window) *Tally {
 	t := &Tally{explainer: e, window: window, stacks: map[*result.Site][]*sample.Stack{}, diagnoses: map[*result.Site]*Diagnosis{}}
-	byDiagnosis, byIdentity := map[*Diagnosis]int{}, map[string]int{}
+	// First use gets a site of its own, so that it does not blur a steady one.
+	type part struct {
+		*Diagnosis
+		once bool
+	}
+	byDiagnosis, byIdentity := map[part]int{}, map[string]int{}
 	for _, raw := range window.Stacks {
 		s := e.split(raw)
 		key := e.keyOf(s)
@@ -36,10 +42,10 @@ func (e *Explainer) Tally(window *sample.Window) *Tally {
 			d = e.diagnose(s)
 			e.diagnoses[key] = d
 		}
-		i, known := byDiagnosis[d]
+		i, known := byDiagnosis[part{d, raw.Once}]
 		if !known {
-			i = intern.Index(byIdentity, d.identity(), &t.sites, &siteStacks{Diagnosis: d})
-			byDiagnosis[d] = i
+			i = intern.Index(byIdentity, d.identity()+strconv.FormatBool(raw.Once), &t.sites, &siteStacks{Diagnosis: d})
+			byDiagnosis[part{d, raw.Once}] = i
 		}
 		t.sites[i].stacks = append(t.sites[i].stacks, s)
 	}
@@ -152,6 +158,7 @@ func (t *siteStacks) count(tree *result.Stacks) *result.Site {
 	for _, s := range t.stacks {
 		site.Count += s.Count
 		site.Bytes += s.Bytes
+		site.Slack += s.Slack
 		site.MinSize, site.MaxSize = min(site.MinSize, s.MinSize), max(site.MaxSize, s.MaxSize)
 		if caller := s.caller(); caller != nil {
 			i := intern.Index(callers, caller.Frame, &site.Callers, result.Caller{Frame: caller.Frame})

@@ -20,6 +20,8 @@ type Build struct {
 	debugTables bool
 }
 
+const notesFlags = "-m=2 -L"
+
 // NewBuild prepares builds that see the overlay, which must include
 // UserOverlay. With notes, every package is compiled with -m=2, and with -L
 // for the true positions under line directives.
@@ -34,9 +36,19 @@ func (t *Tool) NewBuild(overlay Overlay, notes bool) (*Build, error) {
 	}
 	flags := append(t.Flags.passed(), "-overlay="+stored.file)
 	if notes {
-		flags = append(flags, t.Flags.extend("gcflags", "-m=2 -L")...)
+		flags = append(flags, t.Flags.extend("gcflags", notesFlags)...)
 	}
 	return &Build{tool: t, dir: dir, overlay: stored, flags: flags}, nil
+}
+
+// WithCompilerFlag returns a build that gives the compiler one more flag for some packages, and for their tests.
+func (b *Build) WithCompilerFlag(flag string, packages []*Package) *Build {
+	with := *b
+	with.flags = slices.Clone(b.flags)
+	for _, p := range packages {
+		with.flags = append(with.flags, "-gcflags="+p.ImportPath()+"="+b.tool.Flags.gcflagsOf(p)+" "+notesFlags+" "+JoinCommand([]string{flag}))
+	}
+	return &with
 }
 
 // Compile is Tool.List, but also compiles every package and keeps what the

@@ -100,6 +100,18 @@ func (f Flags) extend(name, args string) []string {
 	return flags
 }
 
+// gcflagsOf returns the user's flags for a package, as far as they are for all packages, the named ones, or that one.
+func (f Flags) gcflagsOf(p *Package) (args string) {
+	for _, value := range f.Values("gcflags") {
+		if pattern, rest, _ := strings.Cut(value, "="); strings.HasPrefix(value, "-") && !p.DepOnly {
+			args = value
+		} else if pattern == "all" || pattern == p.ImportPath() {
+			args = rest
+		}
+	}
+	return args
+}
+
 // SplitCommand splits the value of a flag such as -exec at spaces, as the go
 // command does: a field may be in single or double quotes, and nothing is escaped.
 func SplitCommand(s string) []string {

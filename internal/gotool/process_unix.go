@@ -86,3 +86,6 @@ func ExitCode(state *os.ProcessState) int {
 var RelayedSignals = []os.Signal{
 	syscall.SIGINT, syscall.SIGQUIT, syscall.SIGABRT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGUSR1, syscall.SIGUSR2,
 }
+
+// Under unheap run -live, these two are unheap's own.
+var ReportSignal, RestartSignal os.Signal = syscall.SIGUSR1, syscall.SIGUSR2

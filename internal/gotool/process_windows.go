@@ -66,3 +66,6 @@ func ExitCode(state *os.ProcessState) int { return state.ExitCode() }
 // RelayedSignals are the signals that a measured program should get in
 // unheap's place.
 var RelayedSignals = []os.Signal{os.Interrupt}
+
+// Windows has no signals for unheap run -live.
+var ReportSignal, RestartSignal os.Signal

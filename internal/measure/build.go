@@ -30,6 +30,13 @@ type Spec struct {
 	Overlay gotool.Overlay
 	// Stock leaves the recorder out, for the stock heap profile.
 	Stock bool
+	// Op holds the names that -op takes. With OpsByDefault, packages without a benchmark get DefaultOps.
+	Op           []string
+	OpsByDefault bool
+	// resolved is set once Op has full names, which this version of the code may lack.
+	resolved bool
+	// Note, if not nil, hears what the user should know of a job at once.
+	Note func(string)
 	// Progress may be nil.
 	Progress Progress
 }
@@ -63,6 +70,9 @@ type Build struct {
 
 	// noLives says why this build cannot follow lives, if it cannot.
 	noLives string
+
+	// hooked is set if there are ops.
+	hooked *hooked
 
 	build *gotool.Build
 	log   *gotool.Log
@@ -107,6 +117,13 @@ func (b *Build) compileRecorded(ctx context.Context, listed *gotool.Graph, base 
 	patch, err := recorder.Patch(b.Tool, listed, base, b.noLives == "")
 	if err != nil {
 		return &misfitError{err}
+	}
+	if slices.Contains(b.Op, result.HTTP) && b.noLives == "" {
+		http, err := recorder.PatchHTTP(listed, base)
+		if err != nil {
+			return &misfitError{err}
+		}
+		patch = patch.With(http)
 	}
 	patched := base.With(patch)
 	if err := b.compile(ctx, patched, patched.With(b.columns(listed, base, patch)), tests); err != nil {
@@ -156,6 +173,9 @@ var errNoneSelected = errors.New("none of the packages was selected")
 
 func (b *Build) list(ctx context.Context, tests bool) (*gotool.Graph, error) {
 	listed, err := b.Tool.WithOverlay(b.Overlay).Find(ctx, b.Patterns, tests)
+	if err == nil {
+		err = b.resolveOps(b.Tool, listed, tests)
+	}
 	if err != nil || b.Select == nil {
 		return listed, err
 	}

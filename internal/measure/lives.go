@@ -4,14 +4,12 @@ import (
 	"cmp"
 	"context"
 	"go/types"
-	"maps"
 	"slices"
 	"strings"
 	"sync"
 	"time"
 
 	"github.com/unheap/unheap/internal/advice"
-	"github.com/unheap/unheap/internal/code/edit"
 	"github.com/unheap/unheap/internal/code/source"
 	"github.com/unheap/unheap/internal/explain"
 	"github.com/unheap/unheap/internal/gotool"
@@ -145,22 +143,8 @@ func (b *Build) marked(pkg *gotool.Package) gotool.Overlay {
 			packages = append(packages, p)
 		}
 	}
-	isUsers, embedded := b.isUsers(pkg), b.Graph.Embedded()
-	files := gotool.Overlay{}
-	for path, edits := range marks.Edits(func(p *types.Package) bool { return isUsers(p.Path()) }, packages...) {
-		src, err := b.text.ReadFile(path)
-		if err != nil || embedded[path] {
-			continue
-		}
-		// Stacks must have the same positions as in the run that counted.
-		if counted, _ := b.compiled.ReadFile(path); len(counted) > len(src) {
-			files[path] = recorder.EncodeColumns(src, edits...)
-		} else {
-			files[path], _ = edit.Apply(src, edits)
-		}
-	}
-	maps.DeleteFunc(files, func(_ string, text []byte) bool { return text == nil })
-	return files
+	isUsers := b.isUsers(pkg)
+	return b.edited(marks.Edits(func(p *types.Package) bool { return isUsers(p.Path()) }, packages...))
 }
 
 func (b *Build) isUsers(pkg *gotool.Package) func(importPath string) bool {

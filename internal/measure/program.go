@@ -2,7 +2,10 @@ package measure
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"os"
+	"slices"
 	"strings"
 
 	"github.com/unheap/unheap/internal/advice"
@@ -13,7 +16,7 @@ import (
 )
 
 // Program measures one whole run of a main package. Of the options, only Spec,
-// Cost and Lives apply. Once the program has started, it alone decides when to end.
+// Cost, Lives and Interim apply. Once the program has started, it alone decides when to end.
 func Program(ctx context.Context, tool *gotool.Tool, opts Options, launch workload.Launch) (*Measurement, error) {
 	b, err := Prepare(ctx, tool, opts.Spec, false)
 	if err != nil {
@@ -32,6 +35,12 @@ func Program(ctx context.Context, tool *gotool.Tool, opts Options, launch worklo
 	}
 
 	record, build := workload.RecordProgram, b.build
+	if launch.Calls = len(b.Op) > 0; launch.Calls {
+		if err := b.hook(ctx, false); err != nil {
+			return nil, err
+		}
+		build, m.Warnings = b.hooked.build, slices.Clone(b.Warnings)
+	}
 	if b.Stock {
 		m.Warnings = append(m.Warnings, stockWarning)
 		patch, err := recorder.PatchMain(pkg, b.compiled)
@@ -56,15 +65,31 @@ func Program(ctx context.Context, tool *gotool.Tool, opts Options, launch worklo
 	if opts.Lives && b.noLives == "" {
 		launch.Lives = b.usersPrefixes(pkg)
 	}
+	if (opts.Interim != nil || launch.Warmup > 0) && b.noLives != "" {
+		return nil, errors.New("-live and -warmup need the exact recorder, and one that fits this Go; leave out -recorder, or upgrade unheap")
+	} else if opts.Interim != nil {
+		launch.Interim = func(run *workload.Run) {
+			r := b.NewResult("run")
+			if fill(b.tally(pkg, []*workload.Run{run}), r); launch.Calls {
+				b.addProgramsCalls(pkg, run, Options{}, r)
+			}
+			opts.Interim(r)
+		}
+	}
 	count := func(launch workload.Launch) error {
 		if b.Progress != nil {
 			b.Progress.HandOver()
+		}
+		if opts.Interim != nil && b.Note != nil {
+			b.Note(fmt.Sprintf("`kill -USR1 %d` takes a report, and `kill -USR2 %[1]d` leaves out all so far", os.Getpid()))
 		}
 		run, err := record(workload.Binary{Tool: tool, Package: pkg, Path: path}, launch)
 		if err != nil {
 			return err
 		}
-		m.ExitCode = run.ExitCode
+		if m.ExitCode = run.ExitCode; launch.Warmup > 0 && !run.Warm {
+			m.Warnings = append(m.Warnings, "the program ended within -warmup, so nothing is left out")
+		}
 		all := b.tally(pkg, []*workload.Run{run})
 		fill(all, m.Result)
 		switch w := m.Workloads[0]; {
@@ -78,6 +103,9 @@ func Program(ctx context.Context, tool *gotool.Tool, opts Options, launch worklo
 			}
 			b.livesBinary(pkg, m.Result, relink).Fill(w, all[0].tally.Stacks(), run.Window)
 			all[0].tally.Reword(advice.Explain)
+		}
+		if launch.Calls {
+			b.addProgramsCalls(pkg, run, opts, m.Result)
 		}
 		return nil
 	}

@@ -1,7 +1,6 @@
 package measure
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"maps"
@@ -31,6 +30,8 @@ type Options struct {
 	Passes func(pkg string) []Pass
 	// Ops pins the ops of benchmarks, so that counts compare exactly.
 	Ops map[result.ID]int
+	// OpTests, a pattern as for go test, picks the tests that Op makes ops of. Empty is all of them.
+	OpTests string
 	// KeepPools keeps collections from emptying pools. The counts then hold no
 	// refills, and so may be lower than go test's.
 	KeepPools bool
@@ -42,6 +43,9 @@ type Options struct {
 	// Cost runs benchmarks and programs again, to see what they spend.
 	Cost bool
 
+	// Interim, if not nil, gets the reports that the user asks of a program while it runs.
+	Interim func(*result.Result)
+
 	gate, recheck bool // as in recorder.Plan
 	// follow, if not nil, holds the only workloads whose lives are wanted.
 	follow []result.ID
@@ -52,6 +56,8 @@ type Pass struct {
 	// Procs is GOMAXPROCS, or 0 for the default.
 	Procs int
 	Plan  recorder.Plan
+	// Op, if not nil, holds those of Spec.Op that are wanted in this pass.
+	Op []string
 }
 
 // A Measurement is a result, with the source that it refers to.
@@ -72,6 +78,11 @@ func Tests(ctx context.Context, tool *gotool.Tool, opts Options) (*Measurement, 
 		return nil, err
 	}
 	defer b.Close()
+	if len(b.Op) > 0 {
+		if err := b.hook(ctx, true); err != nil {
+			return nil, err
+		}
+	}
 	m := &Measurement{Result: b.NewResult("measure"), Program: b.Program}
 	if b.Stock {
 		m.Warnings = append(m.Warnings, stockWarning)
@@ -79,21 +90,42 @@ func Tests(ctx context.Context, tool *gotool.Tool, opts Options) (*Measurement, 
 	if opts.Passes == nil {
 		opts.Passes = func(string) []Pass { return PassesAt(opts.CPU) }
 	}
-	var wanted []*gotool.Package
+	var wanted, called, open []*gotool.Package
 	for _, pkg := range b.Graph.Named {
-		switch err := b.Graph.TestErr(pkg); {
-		case err != nil:
+		if err := b.Graph.TestErr(pkg); err != nil || len(opts.Passes(pkg.ID)) == 0 {
 			addProblem(&m.Messages, pkg, err)
-		case len(opts.Passes(pkg.ID)) == 0:
-		case b.mayHaveWorkloads(pkg, opts.Options):
+			continue
+		}
+		if open = append(open, pkg); b.mayHaveWorkloads(pkg, opts.Options) {
 			wanted = append(wanted, pkg)
-		default:
+		}
+		if b.wantsCalls(pkg, opts) {
+			called = append(called, pkg)
+		}
+	}
+	if b.measureAll(ctx, b.build, wanted, b.measurePackage, opts, m); len(called) > 0 {
+		b.measureAll(ctx, b.hooked.build, called, b.measureCalls, opts, m)
+		slices.SortStableFunc(m.Workloads, func(x, y *result.Workload) int { return strings.Compare(x.Package, y.Package) })
+	}
+	for _, pkg := range open {
+		if ctx.Err() == nil && !slices.ContainsFunc(m.Workloads, func(w *result.Workload) bool { return w.Package == pkg.ID }) &&
+			!slices.ContainsFunc(m.Problems, func(p result.Problem) bool { return p.Package == pkg.ID }) {
 			m.Idle = append(m.Idle, pkg.ID)
 		}
 	}
-	for link := range b.linkAhead(ctx, wanted) {
+	if opts.Cost {
+		b.addCosts(ctx, opts.Options, m.Result)
+	}
+	return m, ctx.Err()
+}
+
+// measureAll links each package's tests, and has measure add their workloads.
+func (b *Build) measureAll(ctx context.Context, build *gotool.Build, packages []*gotool.Package,
+	measure func(context.Context, workload.Binary, Options, *result.Result) error, opts Options, m *Measurement,
+) {
+	for link := range b.linkAhead(ctx, build, packages) {
 		if link.err == nil && ctx.Err() == nil {
-			link.err = b.measurePackage(ctx, link.Binary, opts, m.Result)
+			link.err = measure(ctx, link.Binary, opts, m.Result)
 		}
 		link.remove()
 		if ctx.Err() == nil {
@@ -104,10 +136,6 @@ func Tests(ctx context.Context, tool *gotool.Tool, opts Options) (*Measurement, 
 			m.Program = b.Program
 		}
 	}
-	if opts.Cost {
-		b.addCosts(ctx, opts.Options, m.Result)
-	}
-	return m, ctx.Err()
 }
 
 // PassesAt returns a pass for each GOMAXPROCS, or one for the default.
@@ -133,15 +161,9 @@ func (opts Options) plan(pkg *gotool.Package, pass Pass) recorder.Plan {
 	return plan
 }
 
-// mayHaveWorkloads saves linking a binary that has nothing to run. It reads the
-// generated main function, which names every test and benchmark.
+// mayHaveWorkloads saves linking a binary that has nothing to run.
 func (b *Build) mayHaveWorkloads(pkg *gotool.Package, opts workload.Options) bool {
-	main := b.Graph.TestMain(pkg)
-	if main == nil || len(main.GoFiles) == 0 {
-		return false
-	}
-	src, err := os.ReadFile(main.Files()[0])
-	return err != nil || opts.Bench != "" && bytes.Contains(src, []byte(`{"Benchmark`)) || opts.Run != "" && bytes.Contains(src, []byte(`{"Test`))
+	return opts.Bench != "" && declares(b.Graph, pkg, "Benchmark") || opts.Run != "" && declares(b.Graph, pkg, "Test")
 }
 
 type linked struct {
@@ -171,7 +193,7 @@ func (b *Build) linkWith(ctx context.Context, pkg *gotool.Package, overlay gotoo
 
 // linkAhead links each binary while the one before it runs. Counts, unlike
 // times, do not mind a busy machine. The caller must drain the channel.
-func (b *Build) linkAhead(ctx context.Context, packages []*gotool.Package) <-chan linked {
+func (b *Build) linkAhead(ctx context.Context, build *gotool.Build, packages []*gotool.Package) <-chan linked {
 	ready := make(chan linked)
 	go func() {
 		defer close(ready)
@@ -179,7 +201,7 @@ func (b *Build) linkAhead(ctx context.Context, packages []*gotool.Package) <-cha
 			if ctx.Err() != nil {
 				return
 			}
-			ready <- b.link(ctx, b.build, pkg)
+			ready <- b.link(ctx, build, pkg)
 		}
 	}()
 	if len(packages) > 0 {
@@ -211,9 +233,6 @@ func (b *Build) measurePackage(ctx context.Context, bin workload.Binary, opts Op
 		if runs = append(runs, more...); err != nil {
 			break
 		}
-	}
-	if len(runs) == 0 && err == nil {
-		r.Idle = append(r.Idle, bin.Package.ID)
 	}
 	all := b.tally(bin.Package, inOrder(runs))
 	for _, t := range all {

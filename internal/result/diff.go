@@ -88,6 +88,9 @@ type Change struct {
 	// Sites holds the sites that changed, from the largest rise to the
 	// largest fall, and then those that moved.
 	Sites []*SiteChange `json:"sites"`
+	// Tests holds those that differ, if tests make the ops. Outcome then goes only by
+	// the calls that both sides make.
+	Tests []TestChange `json:"tests,omitempty"`
 	// Leaks holds what grows on either side, the new ones first. GrowthNotJudged says
 	// why some or all of the workload could start to grow and yet pass.
 	Leaks           []*LeakChange `json:"leaks,omitempty"`
@@ -99,10 +102,10 @@ func (c *Change) Failed() bool { return len(c.Failures) > 0 }
 
 // AddNote adds a remark to those that c has.
 func (c *Change) AddNote(note string) {
-	if c.Note != "" {
-		note = c.Note + "; " + note
+	if c.Note != "" && note != "" {
+		c.Note += "; "
 	}
-	c.Note = note
+	c.Note += note
 }
 
 // Totals are a workload's figures on one side.

@@ -24,9 +24,9 @@ var (
 // and so also those that the decoder takes in another case or with escapes.
 func limitOf(list []byte) *limit {
 	switch string(list) {
-	case "sites", "other_ways", "excerpts":
+	case "sites", "other_ways", "excerpts", "tests":
 		return siteLimit
-	case "also", "notes", "via", "callers", "flow", "frames", "lines":
+	case "also", "notes", "via", "callers", "flow", "frames", "lines", "counts":
 		return detailLimit
 	case "stacks":
 		return stackLimit

@@ -66,10 +66,15 @@ const (
 	AllocsPerRun Kind = "allocs-per-run"
 	Program      Kind = "program"
 	Profile      Kind = "profile"
+	Call         Kind = "call"
+	Request      Kind = "request"
 )
 
 // HasOps reports whether such a workload repeats an op, and so can be steady.
-func (k Kind) HasOps() bool { return k == Benchmark || k == AllocsPerRun }
+func (k Kind) HasOps() bool { return k == Benchmark || k == AllocsPerRun || k.IsCalls() }
+
+// IsCalls reports whether such a workload's ops are what tests or a program do anyway.
+func (k Kind) IsCalls() bool { return k == Call || k == Request }
 
 // A Status is how a workload ended.
 type Status string
@@ -98,7 +103,7 @@ func (id ID) String() string {
 }
 
 // A Workload is one measured benchmark, test, AllocsPerRun call, program run
-// or profile.
+// or profile, or the calls of one function, or the requests for one route.
 type Workload struct {
 	ID
 	Status Status `json:"status"`
@@ -120,6 +125,8 @@ type Workload struct {
 	// were measured over ops, is how fast the live objects of all sites that grow do so.
 	Lives              *Lives   `json:"lives,omitempty"`
 	RetainedBytesPerOp *float64 `json:"retained_bytes_per_op,omitempty"`
+	// Calls is set for calls and requests.
+	Calls *Calls `json:"calls,omitempty"`
 	// Cost is set by -cost, and Sampling for a profile.
 	Cost     *Cost     `json:"cost,omitempty"`
 	Sampling *Sampling `json:"sampling,omitempty"`

@@ -24,6 +24,8 @@ type Site struct {
 	Steady      bool  `json:"steady"`
 	SteadyCount int64 `json:"steady_count"`
 	SteadyBytes int64 `json:"steady_bytes"`
+	// Slack is how far the repeats of tests show that SteadyCount may be off. It is not saved.
+	Slack int64 `json:"-"`
 	// MinSize and MaxSize bound the bytes that one allocation asked for.
 	MinSize int64 `json:"min_size"`
 	MaxSize int64 `json:"max_size"`

@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/unheap/unheap/internal/code/edit"
 	"github.com/unheap/unheap/internal/code/source"
@@ -81,6 +82,9 @@ func EncodeColumns(src []byte, edits ...edit.Edit) []byte {
 		at := file.Position(pos)
 		if at.Line == lastLine && (tok == token.COMMA || tok == token.RPAREN || tok == token.RBRACK) {
 			continue // no instruction has such a position
+		}
+		if fn, ok := code[0].(*ast.FuncDecl); ok && pos == fn.Body.Rbrace && strings.HasPrefix(fn.Name.Name, "Example") {
+			continue // go test takes the last comment in there for the output
 		}
 		if at.Column >= 1<<columnBits {
 			at.Column = 0

@@ -10,6 +10,8 @@ type hook struct {
 	nth    int
 	after  bool
 	code   string
+	// imports is an import that the code needs, and that its file may lack.
+	imports string
 	// ahead puts it before the others at the same place.
 	ahead bool
 	// unixOnly marks a function that other systems lack.
@@ -43,8 +45,8 @@ var hooks = []hook{
 	{pkg: "testing", function: "(*T).Run", anchor: "running.Store(", after: true, code: "unheapResume(unheapOwner)"},
 	{pkg: "testing", function: "(*matcher).fullName", anchor: "elem :=", after: true, code: "defer unheapResume(unheapPause())"},
 	{pkg: "testing", function: "(*common).makeTempDir", anchor: "if c.tempDirErr == nil", code: "unheapTempDir(c)"},
-	{pkg: "testing", function: "runExamples", code: "if unheapPlan.active { return false, true }"},
-	{pkg: "testing", function: "runFuzzTests", code: "if unheapPlan.active { return false, true }"},
+	{pkg: "testing", function: "runExamples", code: "if unheapPlan.active && unheapPlan.rounds == 0 { return false, true }"},
+	{pkg: "testing", function: "runFuzzTests", code: "if unheapPlan.active && unheapPlan.rounds == 0 { return false, true }"},
 	// A second call of M.Run would add to the list, and run everything once more.
 	{pkg: "testing", function: "parseCpuList", code: "if unheapPlan.active { cpuList = nil }"},
 

@@ -25,21 +25,16 @@ var injected embed.FS
 
 // Patch returns the files that add the recorder to the graph's standard
 // library, as it is under base. It fails if a hook has nowhere to go. Without
-// lives it leaves out the part that follows those, which leans far more on the runtime.
+// lives it leaves out the parts for those and for ops, which lean far more on the runtime.
 func Patch(tool *gotool.Tool, graph *gotool.Graph, base gotool.Overlay, lives bool) (gotool.Overlay, error) {
 	patch, all := gotool.Overlay{}, slices.Concat(hooks, costHooks)
 	if lives {
-		all = append(all, livesHooks...)
+		all = slices.Concat(all, livesHooks, opsHooks)
 	}
 	for _, name := range Patched {
-		pkg := graph.Lookup(name)
+		pkg := lookUp(graph, name)
 		if pkg == nil {
-			// The graph may hold it only as compiled for some package's tests.
-			i := slices.IndexFunc(graph.All, func(p *gotool.Package) bool { return p.ImportPath() == name })
-			if i < 0 {
-				continue
-			}
-			pkg = graph.All[i]
+			continue
 		}
 		wanted := slices.DeleteFunc(slices.Clone(all), func(h hook) bool {
 			return h.pkg != name || h.unixOnly && tool.GOOS == "windows"
@@ -54,13 +49,22 @@ func Patch(tool *gotool.Tool, graph *gotool.Graph, base gotool.Overlay, lives bo
 	return patch, nil
 }
 
+// lookUp also finds a package that the graph holds only as compiled for some tests.
+func lookUp(graph *gotool.Graph, name string) *gotool.Package {
+	i := slices.IndexFunc(graph.All, func(p *gotool.Package) bool { return p.ImportPath() == name })
+	if pkg := graph.Lookup(name); pkg != nil || i < 0 {
+		return pkg
+	}
+	return graph.All[i]
+}
+
 func addFiles(patch gotool.Overlay, name, dir string, lives bool) error {
 	entries, err := injected.ReadDir("inject/" + name)
 	if err != nil {
 		return err
 	}
 	for _, entry := range entries {
-		if !lives && strings.HasPrefix(entry.Name(), "unheap_lives") {
+		if !lives && (strings.HasPrefix(entry.Name(), "unheap_lives") || strings.HasPrefix(entry.Name(), "unheap_ops")) {
 			continue
 		}
 		src, err := injected.ReadFile("inject/" + name + "/" + entry.Name())
@@ -94,6 +98,9 @@ func addHooks(patch, base gotool.Overlay, pkg *gotool.Package, wanted []hook) er
 		var inserts []edit.Edit
 		wanted = slices.DeleteFunc(wanted, func(h hook) bool {
 			insert, ok := h.place(fset.File(tree.Pos()), tree, src)
+			if ok && h.imports != "" {
+				inserts = append(inserts, edit.Insert(fset.Position(tree.Name.End()).Offset, "; import "+h.imports))
+			}
 			if ok && h.ahead {
 				inserts = slices.Insert(inserts, 0, insert)
 			} else if ok {
@@ -115,7 +122,7 @@ func addHooks(patch, base gotool.Overlay, pkg *gotool.Package, wanted []hook) er
 
 func (h hook) mayBeIn(src []byte) bool {
 	if receiver, method, ok := strings.Cut(h.function, "."); ok {
-		return bytes.Contains(src, []byte(receiver[1:]+" "+method+"("))
+		return bytes.Contains(src, []byte(strings.Trim(receiver, "()")+") "+method+"("))
 	}
 	return bytes.Contains(src, []byte("\nfunc "+h.function+"("))
 }

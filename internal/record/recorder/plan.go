@@ -25,6 +25,8 @@ type Plan struct {
 	Only bool
 	// KeepPools lets a benchmark's pools miss only when all their values are in use.
 	KeepPools bool
+	// Rounds, if not 0, has the tests run up to so many times, for the calls that they make.
+	Rounds int
 	// Ops holds, by name, the ops to run: 0 for the default, or Skip.
 	Ops map[string]int
 }
@@ -40,7 +42,7 @@ func (p Plan) Wants(name string) bool {
 func (p Plan) Save(file string) (string, error) {
 	var text strings.Builder
 	ops := map[string]int{}
-	fmt.Fprintf(&text, "short %v\nonly %v\npools %v\nlimit %v\ngate %v\nrecheck %v\n", p.Short, p.Only, p.KeepPools, p.Limit, p.Gate, p.Recheck)
+	fmt.Fprintf(&text, "short %v\nonly %v\npools %v\nlimit %v\ngate %v\nrecheck %v\nrounds %v\n", p.Short, p.Only, p.KeepPools, p.Limit, p.Gate, p.Recheck, p.Rounds)
 	if p.Only {
 		// A sub-benchmark runs only if those around it do.
 		for name, n := range p.Ops {

@@ -40,6 +40,7 @@ type Recording struct {
 	tally
 	opTime time.Duration
 	lives  *sample.Lives
+	calls  *sample.Calls
 }
 
 // A Reader reads the report of one process. Each record is a letter and then
@@ -57,7 +58,7 @@ type Recording struct {
 //	E status output           the innermost workload ends
 //	X                         the process ends
 //
-// lives_reader.go has those of the pass that follows lives.
+// lives_reader.go has those of the pass that follows lives, and ops.go those of -op.
 type Reader struct {
 	// TempDirs holds the folders that the process removes, unless it dies first.
 	TempDirs []string
@@ -136,6 +137,8 @@ func (r *Reader) record(letter byte) *Recording {
 		rec.checkpoints = append(rec.checkpoints, point)
 	case 'R', 'Y', 'A', 'O', 'L':
 		r.readLives(letter, rec)
+	case 'K':
+		r.readCalls(rec)
 	case 'P':
 		rec.opTime = time.Duration(r.count())
 	case 'D':

@@ -67,7 +67,7 @@ func (rec *Recording) Window() *sample.Window {
 	if t.n == 0 {
 		return nil
 	}
-	w := &sample.Window{N: t.n, Exact: true, Counted: &t.counted, Collections: t.collections, Goroutines: t.goroutines, OpTime: rec.opTime}
+	w := &sample.Window{N: t.n, Exact: true, Counted: &t.counted, Collections: t.collections, Goroutines: t.goroutines, OpTime: rec.opTime, Calls: rec.calls}
 	var early checkpoint
 	for _, point := range t.checkpoints {
 		if point.n <= t.n/2 && point.n > early.n {
@@ -82,7 +82,7 @@ func (rec *Recording) Window() *sample.Window {
 	stacks := map[uint64]*sample.Stack{}
 	for _, e := range t.entries {
 		stack := e.Stack
-		stack.Early = counts[e.identity]
+		stack.ID, stack.Early = e.identity, counts[e.identity]
 		w.Stacks, stacks[e.identity] = append(w.Stacks, &stack), &stack
 	}
 	if w.Lives = rec.lives; w.Lives != nil {

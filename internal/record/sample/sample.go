@@ -50,6 +50,8 @@ func unescape(name string) string {
 
 // A Stack is the allocations of one type that one call stack made.
 type Stack struct {
+	// ID is equal for the same stack in all windows of one process that has the recorder.
+	ID uint64
 	// Frames is innermost first. A heap profile leaves out the runtime's.
 	Frames []*Frame
 	// Cut is set if outer frames are missing.
@@ -70,6 +72,10 @@ type Stack struct {
 	Early int64
 	// ByClock is the part of Count that a background goroutine made while only timers woke it.
 	ByClock int64
+	// In a window that is Repeated, Once marks what the repeats did not allocate again, and
+	// Slack is how far they show that Count may be off.
+	Once  bool
+	Slack int64
 }
 
 // Enlarges reports whether the runtime made these for a map, or for a slice of at least
@@ -100,6 +106,24 @@ type Window struct {
 	OpTime time.Duration
 	// Lives is set in the pass that follows them.
 	Lives *Lives
+	// Calls is set if the ops are calls or requests. Repeated is set if tests made
+	// them, whose repeats have told what is steady.
+	Calls    *Calls
+	Repeated bool
+}
+
+// Calls is what the recorder saw of single calls or requests.
+type Calls struct {
+	// Function is the number of the function, or of a request's handler if it had no pattern, or else 0.
+	Function int
+	// ByUser is set if a request reached a handler that is no test code.
+	ByUser      bool
+	Least, Most Totals
+	// Counts holds how many calls made each number of allocations. It lacks some if those are many.
+	Counts map[int64]int64
+	// Server is what net/http allocated for itself in the Served requests that it read and answered.
+	Served int64
+	Server Totals
 }
 
 // Totals counts allocations and their bytes.

@@ -34,6 +34,12 @@ type Launch struct {
 	Timeout time.Duration
 	// Lives, if not empty, has the program follow lives. See recorder.FollowLives.
 	Lives []string
+	// Calls has the program's hooks make ops.
+	Calls bool
+	// Warmup, if not 0, is how long the start-up takes that is left out.
+	Warmup time.Duration
+	// Interim, if not nil, gets the run so far at each gotool.ReportSignal. Each gotool.RestartSignal then leaves out what came before.
+	Interim func(*Run)
 	// Trace, if not nil, gets an execution trace of the run.
 	Trace *os.File
 }
@@ -47,6 +53,9 @@ func (l Launch) command(bin Binary) (*gotool.Cmd, error) {
 	cmd.Env = append(cmd.Environ(), bin.Tool.ChildPath())
 	if len(l.Lives) > 0 {
 		cmd.Env = append(cmd.Env, recorder.FollowLives(l.Lives))
+	}
+	if l.Calls {
+		cmd.Env = append(cmd.Env, recorder.RecordCalls)
 	}
 	if l.Procs > 0 {
 		cmd.Env = append(cmd.Env, fmt.Sprint("GOMAXPROCS=", l.Procs))
@@ -69,6 +78,14 @@ func (l Launch) supervise(bin Binary, cmd *gotool.Cmd) (*Run, error) {
 	signals := make(chan os.Signal, 8)
 	signal.Notify(signals, gotool.RelayedSignals...)
 	defer signal.Stop(signals)
+	var control *recorder.Control
+	if l.Warmup > 0 || l.Interim != nil {
+		var err error
+		if control, err = recorder.NewControl(cmd, bin.scratchFile("control")); err != nil {
+			return nil, err
+		}
+		defer control.Close()
+	}
 	if err := cmd.Start(); err != nil {
 		return nil, cannotStart(bin, err)
 	}
@@ -82,13 +99,20 @@ func (l Launch) supervise(bin Binary, cmd *gotool.Cmd) (*Run, error) {
 		Package: bin.Package.ID, Kind: result.Program, Name: programName(bin.Package), Procs: cmp.Or(l.Procs, runtime.GOMAXPROCS(0)),
 	}}
 	// Errors from Signal mean that the program has ended, which done tells.
-	for deadline := time.After(cmp.Or(l.Timeout, 1<<62)); ; {
+	for deadline, warm := time.After(cmp.Or(l.Timeout, 1<<62)), time.After(cmp.Or(l.Warmup, 1<<62)); ; {
 		select {
 		case sig := <-signals:
-			// The terminal has sent these two to the program already.
-			if !cmd.Foreground || sig != syscall.SIGINT && sig != syscall.SIGQUIT {
+			switch {
+			case l.Interim != nil && sig == gotool.ReportSignal:
+				control.Report()
+			case l.Interim != nil && sig == gotool.RestartSignal:
+				control.Restart()
+			case !cmd.Foreground || sig != syscall.SIGINT && sig != syscall.SIGQUIT: // the terminal has sent these two to the program already
 				_ = cmd.Signal(sig)
 			}
+		case <-warm:
+			control.Restart()
+			run.Warm = true
 		case <-deadline:
 			if run.Status == result.TimedOut || cmd.Signal(syscall.SIGTERM) != nil {
 				_ = cmd.Kill()
@@ -120,12 +144,22 @@ func RecordProgram(bin Binary, launch Launch) (*Run, error) {
 	var run *Run
 	var reader *recorder.Reader
 	var readErr error
+	var calls []*Run
 	err = recorder.Connect(cmd, bin.scratchFile("report"), true, func() (err error) {
 		run, err = launch.supervise(bin, cmd)
 		return err
 	}, func(r *recorder.Reader) {
 		for reader = r; readErr == nil; {
-			_, readErr = r.Next()
+			var rec *recorder.Recording
+			switch rec, readErr = r.Next(); {
+			case readErr != nil:
+			case rec.Kind.IsCalls():
+				calls = appendCalls(calls, bin, rec)
+			case rec.Status == result.OK && launch.Interim != nil:
+				id := result.ID{Package: bin.Package.ID, Kind: result.Program, Name: programName(bin.Package), Procs: rec.Procs}
+				launch.Interim(&Run{ID: id, Status: result.OK, Window: rec.Window(), Calls: calls})
+				calls = nil
+			}
 		}
 	})
 	if err != nil {
@@ -135,7 +169,7 @@ func RecordProgram(bin Binary, launch Launch) (*Run, error) {
 		return nil, silent(cmd.ProcessState, cmd.ProcessState.String())
 	}
 	if open := reader.Open(); len(open) > 0 {
-		run.Procs, run.Window = open[0].Procs, open[0].Window()
+		run.Procs, run.Window, run.Calls = open[0].Procs, open[0].Window(), calls
 	}
 	if run.Window == nil && run.Status == result.OK {
 		run.Status = result.Failed

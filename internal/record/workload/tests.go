@@ -53,8 +53,11 @@ type series struct {
 
 	plan    recorder.Plan
 	runs    []*Run
+	calls   []*Run // of the test that is running
 	began   map[string]time.Time
 	crashes int // since a workload last passed
+	// beforeCrash counts the runs that ended before the last crash.
+	beforeCrash int
 }
 
 func (s *series) run(ctx context.Context, plan recorder.Plan) error {
@@ -107,7 +110,7 @@ func (s *series) process(outer context.Context) (again bool, err error) {
 	if err != nil {
 		return false, err
 	}
-	if cmd.Env = append(cmd.Env, setting); len(s.opts.Lives) > 0 {
+	if cmd.Env = append(append(cmd.Env, setting), s.opts.Env...); len(s.opts.Lives) > 0 {
 		cmd.Env = append(cmd.Env, recorder.FollowLives(s.opts.Lives))
 	}
 	output := keepOutput(cmd, s.opts.Verbose)
@@ -119,7 +122,7 @@ func (s *series) process(outer context.Context) (again bool, err error) {
 	var reader *recorder.Reader
 	var readErr error
 	err = recorder.Connect(cmd, s.bin.scratchFile("report"), false, func() error { return s.bin.run(cmd) }, func(r *recorder.Reader) {
-		reader, readErr = r, s.read(r, func() { clock.Reset(limit) })
+		reader, readErr = r, s.read(r, func(sooner time.Duration) { clock.Reset(min(limit, sooner)) })
 	})
 	if err != nil {
 		return false, cmp.Or(outer.Err(), err)
@@ -174,14 +177,17 @@ func silent(state *os.ProcessState, why string) error {
 }
 
 // read takes in a report until it ends.
-func (s *series) read(reader *recorder.Reader, restartClock func()) error {
+func (s *series) read(reader *recorder.Reader, restartClock func(limit time.Duration)) error {
 	for {
 		rec, err := reader.Next()
 		if err != nil {
 			return err
 		}
-		if rec.Kind != result.AllocsPerRun {
-			restartClock()
+		if rec.Kind.IsCalls() && s.opts.Lives == nil {
+			s.calls = appendCalls(s.calls, s.bin, rec)
+			continue
+		} else if rec.Kind != result.AllocsPerRun {
+			restartClock(s.patience(rec))
 		}
 		if rec.Status != recorder.Running {
 			s.ended(rec)
@@ -195,8 +201,9 @@ func (s *series) ended(rec *recorder.Recording) {
 	s.plan.Ops[rec.Name] = recorder.Skip
 	run := &Run{
 		ID: s.id(rec), Status: rec.Status, Error: logged(rec.Output),
-		Window: rec.Window(), Elapsed: time.Since(s.began[rec.Name]), Disturbed: rec.Disturbed,
+		Window: rec.Window(), Elapsed: time.Since(s.began[rec.Name]), Disturbed: rec.Disturbed, Calls: s.calls,
 	}
+	s.calls = nil
 	if s.plan.KeepPools && run.Kind == result.Benchmark && run.Window != nil {
 		run.Window.PoolsKept = true
 	}
@@ -239,7 +246,7 @@ func (s *series) crashed(open []*recorder.Recording, status result.Status, why s
 	if s.crashes++; guilty.Kind == result.AllocsPerRun || s.crashes > patience {
 		guilty = open[0]
 	}
-	s.plan.Ops[guilty.Name] = recorder.Skip
+	s.plan.Ops[guilty.Name], s.calls, s.beforeCrash = recorder.Skip, nil, len(s.runs)
 	s.runs = append(s.runs, &Run{ID: s.id(guilty), Status: status, Error: why})
 }
 

@@ -34,6 +34,8 @@ type Options struct {
 	Args []string
 	// Lives, if not empty, makes this the pass that follows lives. See recorder.FollowLives.
 	Lives []string
+	// Env holds further settings for the recorder.
+	Env []string
 	// Verbose, if not nil, gets the binary's output under -test.v.
 	Verbose io.Writer
 	// Started, if not nil, hears the name of each workload as it starts.
@@ -60,6 +62,10 @@ type Run struct {
 	// Disturbed is set if the window holds allocations of a goroutine that an
 	// earlier workload left behind.
 	Disturbed bool
+	// Warm is set if a program has outlasted Launch.Warmup.
+	Warm bool
+	// Calls holds the workloads that -op has made of a test or a program.
+	Calls []*Run
 }
 
 // TestCommand returns the command that runs the test binary as go test would,

@@ -46,6 +46,8 @@ func name(w *result.Workload) string {
 	name := word(w.Name)
 	if w.Kind == result.Benchmark {
 		name = strings.TrimPrefix(name, "Benchmark")
+	} else if w.Kind.IsCalls() {
+		name = "Op/" + name
 	} else if w.Kind != result.Test && w.Kind != result.AllocsPerRun {
 		name = "Program/" + name
 	}

@@ -94,7 +94,7 @@ func Totals(d *result.Diff, c *result.Change) (allocs, bytes string) {
 		switch {
 		case t == nil:
 			return "–", "–"
-		case d.Command == result.CheckCommand && c.Kind.HasOps():
+		case d.Command == result.CheckCommand && c.Kind.HasOps() || c.Kind.IsCalls():
 			return Number(t.SteadyAllocsPerOp), Bytes(t.SteadyBytesPerOp)
 		}
 		return Number(t.AllocsPerOp), Bytes(t.BytesPerOp)
@@ -131,6 +131,8 @@ func Status(c *result.Change) string {
 		return "FAIL"
 	case c.Outcome == result.NotCompared:
 		return "not compared"
+	case c.Outcome == result.Same && c.TestsDiffer():
+		return "other tests"
 	case c.Outcome == result.Same && c.ByteRise != "":
 		return "more bytes"
 	case c.Outcome == result.Same && c.HasLeak(result.LeakGone):
@@ -191,7 +193,7 @@ func namesOf[T any](items []T, idOf func(T) result.ID) map[result.ID]string {
 	names := map[result.ID]string{}
 	for _, item := range items {
 		id := idOf(item)
-		if names[id] = id.Name; twins[[2]string{id.Package, id.Name}] > 1 {
+		if names[id] = shortName(id); twins[[2]string{id.Package, id.Name}] > 1 {
 			names[id] += "-" + strconv.Itoa(id.Procs)
 		}
 	}
@@ -200,7 +202,7 @@ func namesOf[T any](items []T, idOf func(T) result.ID) map[result.ID]string {
 
 // Why returns the reasons for a workload's status, if it has any.
 func Why(c *result.Change) string {
-	reasons := slices.Clone(c.Failures)
+	reasons := slices.Concat(c.Failures, testChanges(c))
 	if c.Note != "" {
 		reasons = append(reasons, c.Note)
 	}

@@ -62,7 +62,7 @@ func byPackage[T any](p *printer, items []T, packageOf func(T) string, write fun
 }
 
 func (r *report) workloads(workloads []*result.Workload) {
-	nameWidth := 0
+	workloads, nameWidth := r.callTables(workloads), 0
 	for _, w := range workloads {
 		if r.isBrief(w) {
 			nameWidth = max(nameWidth, min(columns(r.names[w.ID]), r.Width/2))
@@ -91,7 +91,9 @@ func (r *report) isBrief(w *result.Workload) bool {
 func (r *report) heading(w *result.Workload, nameWidth int) {
 	name := r.names[w.ID]
 	parts := []string{r.paint(bold, name) + pad(name, nameWidth)}
-	if w.N > 0 {
+	if w.Calls != nil {
+		parts = append(parts, r.callFigures(w)...)
+	} else if w.N > 0 {
 		stray, strayBytes := w.Stray()
 		n := float64(w.N)
 		parts = append(parts, r.paint(bold, allocs(w, max(w.AllocsPerOp-float64(stray)/n, 0))), size(w, max(w.BytesPerOp-float64(strayBytes)/n, 0))+phrase.PerOp(w.Kind))
@@ -166,6 +168,7 @@ func (r *report) workload(w *result.Workload) {
 	r.heading(w, 0)
 	r.output(w.Error)
 	r.sampling(w.Sampling)
+	r.calls(w)
 	r.lives(w)
 	r.cost(w)
 	var steady, other []*result.Site

@@ -115,7 +115,7 @@ func unheapAllocate(size uintptr, typ *_type) unsafe.Pointer {
 	}
 	mp := acquirem()
 	mayStop := gp == mp.curg && mp.locks == 1 && mp.mallocing == 0 && mp.preemptoff == ""
-	e := unheapRecord(size, typ)
+	e := unheapRecordOp(size, typ)
 	o := unheapOriginOf(e, typ)
 	room := size
 	if size < maxTinySize && (typ == nil || !typ.Pointers()) {
@@ -124,7 +124,9 @@ func unheapAllocate(size uintptr, typ *_type) unsafe.Pointer {
 		}
 	}
 	growth := unheapGrowthOf(o)
-	releasem(mp)
+	if releasem(mp); mayStop {
+		unheapMarkPrologue()
+	}
 
 	watched, listed := false, false
 	if site := o.site; site != nil && l.program {

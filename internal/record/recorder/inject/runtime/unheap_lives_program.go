@@ -160,6 +160,7 @@ func unheapLookAtProgram(checkpoint, last bool) {
 
 // unheapLastCensus sees what is alive as the program ends.
 func unheapLastCensus() {
+	unheapLastOps()
 	if !unheapLives.program || !unheapOut.open || getg() != getg().m.curg || getg().m.locks > 0 || getg().m.preemptoff != "" {
 		return
 	}

@@ -25,19 +25,28 @@ const (
 	unheapShortDepth  = 24
 )
 
-// An unheapEntry is followed in memory by its return addresses.
-type unheapEntry struct {
-	hash      uint64
+// unheapSums adds up allocations.
+type unheapSums struct {
 	count     uint64
 	bytes     uint64 // rounded up to size classes; tiny objects are left out
 	tinyCount uint64
 	tinyBytes uint64 // as requested, since tiny objects share blocks
 	min, max  uint64
 	byClock   uint64 // the part of count on goroutines that timers drive
-	typ       uintptr
-	depth     uintptr
-	next      uintptr // the entry that last came after this one
-	origin    uintptr // for the pass that follows lives
+}
+
+// An unheapEntry is followed in memory by its return addresses.
+type unheapEntry struct {
+	hash uint64
+	unheapSums
+	typ    uintptr
+	depth  uintptr
+	next   uintptr // the entry that last came after this one
+	origin uintptr // for the pass that follows lives
+	// For ops, latest is the bytes of the latest allocation, and below holds
+	// functions that are known to be on the stack.
+	latest uintptr
+	below  [2]uint64
 }
 
 func (e *unheapEntry) pcs() []uintptr {
@@ -122,7 +131,7 @@ func unheapRecord(size uintptr, typ *_type) *unheapEntry {
 	} else {
 		e = t.follow(unheapUnwind(t), typ)
 	}
-	t.recent = uintptr(unsafe.Pointer(e))
+	t.recent, e.latest = uintptr(unsafe.Pointer(e)), uintptr(bytes)
 
 	if e.count++; unheapByClock(mp.curg) {
 		e.byClock++
@@ -259,7 +268,7 @@ func (t *unheapTable) insert(slot *uintptr, hash uint64, depth, typ uintptr) *un
 		c = (*unheapChunk)(unsafe.Pointer(t.last))
 	}
 	e := (*unheapEntry)(unsafe.Pointer(&c.data[c.used.Load()]))
-	*e = unheapEntry{hash: hash, typ: typ, depth: depth, min: ^uint64(0)}
+	*e = unheapEntry{hash: hash, typ: typ, depth: depth, unheapSums: unheapSums{min: ^uint64(0)}}
 	copy(e.pcs(), t.pcs[:depth])
 	c.used.Add(size)
 

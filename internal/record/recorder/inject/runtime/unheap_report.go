@@ -149,7 +149,7 @@ func UnheapCheckpoint(n int) (mallocs, bytes uint64) {
 			// Package testing makes the first op by another call than the
 			// rest, so these stacks will not come again under the same hash.
 			unheapEachTable(func(t *unheapTable) {
-				t.each(func(e *unheapEntry) { w.stack(e) })
+				t.each(func(e *unheapEntry) { w.stack(e, &e.unheapSums) })
 			})
 		}
 		w.number('C')
@@ -187,7 +187,7 @@ func unheapReportExit(windowOpen bool) {
 
 func (w *unheapWriter) window(n int, mallocs, bytes uint64) {
 	unheapEachTable(func(t *unheapTable) {
-		t.each(func(e *unheapEntry) { w.stack(e) })
+		t.each(func(e *unheapEntry) { w.stack(e, &e.unheapSums) })
 	})
 	w.number('W')
 	w.number(uint64(n))
@@ -198,7 +198,7 @@ func (w *unheapWriter) window(n int, mallocs, bytes uint64) {
 	w.number(min(unheapOwners.started.Load(), uint64(atomic.Loaduintptr(&allglen))))
 }
 
-func (w *unheapWriter) stack(e *unheapEntry) {
+func (w *unheapWriter) stack(e *unheapEntry, s *unheapSums) {
 	for _, pc := range e.pcs() {
 		w.frames(pc)
 	}
@@ -212,7 +212,7 @@ func (w *unheapWriter) stack(e *unheapEntry) {
 		w.text(toRType(typ).string())
 		w.number(uint64(typ.Size_))
 	}
-	for _, n := range [...]uint64{e.count, e.bytes, e.tinyCount, e.tinyBytes, e.min, e.max, e.byClock, uint64(e.depth)} {
+	for _, n := range [...]uint64{s.count, s.bytes, s.tinyCount, s.tinyBytes, s.min, s.max, s.byClock, uint64(e.depth)} {
 		w.number(n)
 	}
 	for _, pc := range e.pcs() {

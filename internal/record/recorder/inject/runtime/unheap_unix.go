@@ -3,8 +3,10 @@
 package runtime
 
 // unheapOpen opens the file that a variable of the environment names.
-func unheapOpen(path string) (uintptr, bool) {
-	fd := open(&[]byte(path + "\x00")[0], _O_WRONLY, 0)
+func unheapOpen(path string) (uintptr, bool) { return unheapOpenFor(path, _O_WRONLY) }
+
+func unheapOpenFor(path string, mode int32) (uintptr, bool) {
+	fd := open(&[]byte(path + "\x00")[0], mode, 0)
 	if fd < 0 {
 		return 0, false
 	}

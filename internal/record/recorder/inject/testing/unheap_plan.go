@@ -19,6 +19,7 @@ type unheapPlanFile struct {
 	short, only, pools bool
 	gate, recheck      bool
 	limit              time.Duration
+	rounds             int
 	ops                map[string]int // -1 to skip, 0 for the default
 }
 
@@ -47,6 +48,8 @@ func unheapReadPlan() (plan unheapPlanFile) {
 			plan.pools = value == "true"
 		case "limit":
 			plan.limit, _ = time.ParseDuration(value)
+		case "rounds":
+			plan.rounds, _ = strconv.Atoi(value)
 		case "gate":
 			plan.gate = value == "true"
 		case "recheck":

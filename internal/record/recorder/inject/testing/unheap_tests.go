@@ -21,7 +21,7 @@ var (
 )
 
 func unheapIsTopLevel(t *T, level int) bool {
-	return unheapPlan.active && !unheapInBenchmarks && t.level == level && unheapTest.Load() == nil
+	return unheapPlan.active && unheapPlan.rounds == 0 && !unheapInBenchmarks && t.level == level && unheapTest.Load() == nil
 }
 
 func unheapWantsTest(parent *T, name string) bool {

@@ -1,0 +1,119 @@
+package measure
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/unheap/unheap/internal/advice"
+	"github.com/unheap/unheap/internal/gotool"
+	"github.com/unheap/unheap/internal/record/ops"
+	"github.com/unheap/unheap/internal/record/recorder"
+	"github.com/unheap/unheap/internal/record/workload"
+	"github.com/unheap/unheap/internal/result"
+)
+
+// The most times that a test runs. A gate must also see what chance does.
+const reportRounds, gateRounds = 5, 9
+
+// wantsCalls reports whether a package's tests are to run for their ops.
+func (b *Build) wantsCalls(pkg *gotool.Package, opts Options) bool {
+	return b.hooked != nil && declares(b.Graph, pkg, testKinds...) && slices.ContainsFunc(opts.Passes(pkg.ID), Pass.hasCalls)
+}
+
+func (p Pass) hasCalls() bool { return p.Op == nil || len(p.Op) > 0 }
+
+// wants takes a function for part of the API even if another package's budget names it.
+func (p Pass) wants(w *ops.Workload) bool {
+	if p.Op == nil || slices.Contains(p.Op, w.Calls.Op) {
+		return true
+	}
+	w.Calls.Op = result.API
+	return w.Kind == result.Call && slices.Contains(p.Op, result.API)
+}
+
+// measureCalls adds the workloads that -op makes of a package's tests, and the tests that fail.
+func (b *Build) measureCalls(ctx context.Context, bin workload.Binary, opts Options, r *result.Result) (err error) {
+	opts.Run, opts.Started = cmp.Or(opts.OpTests, "."), func(name string) { b.Report("running " + bin.Package.ID + " " + name) }
+	plan := recorder.Plan{Rounds: reportRounds, Gate: opts.gate}
+	if opts.gate {
+		plan.Rounds = gateRounds
+	}
+	var failed []*workload.Run
+	var found []*ops.Workload
+	for _, pass := range opts.Passes(bin.Package.ID) {
+		if !pass.hasCalls() || err != nil {
+			continue
+		}
+		var tests [][]*workload.Run
+		tests, err = workload.RecordCalls(ctx, bin, opts.Options, pass.Procs, plan)
+		for _, rounds := range tests {
+			if rounds[0].Status.IsFailure() {
+				failed = append(failed, rounds[0])
+			}
+		}
+		for _, w := range b.hooked.OfTests(tests, b.hooked.Sources(bin.Package.Dir)) {
+			if pass.wants(w) {
+				found = append(found, w)
+			}
+		}
+	}
+	fill(b.tally(bin.Package, failed), r)
+	if all := b.fillCalls(bin.Package, found, r); opts.Lives && ctx.Err() == nil {
+		b.followCalls(ctx, bin.Package, opts, all, r)
+	}
+	return err
+}
+
+// A called is a workload of calls or requests that is in the result.
+type called struct {
+	*tallied
+	ops *ops.Workload
+}
+
+func (b *Build) fillCalls(pkg *gotool.Package, found []*ops.Workload, r *result.Result) (all []called) {
+	var runs []*workload.Run
+	for _, w := range found {
+		runs = append(runs, w.Run)
+	}
+	for i, t := range b.tally(pkg, runs) {
+		fill([]*tallied{t}, r)
+		t.workload.Calls = found[i].Calls
+		// A server that stands in for another is the tests' own tool.
+		isUsers := func(s *result.Site) bool { return s.File != "" && !s.TestCode }
+		if t.Kind == result.Request && slices.Contains(b.Op, result.API) && !found[i].ByUser && !slices.ContainsFunc(t.workload.Sites, isUsers) {
+			r.Workloads = r.Workloads[:len(r.Workloads)-1]
+			continue
+		}
+		all = append(all, called{t, found[i]})
+	}
+	return all
+}
+
+// addProgramsCalls puts a program's ops before its own workload, which stays only if it has more to tell.
+func (b *Build) addProgramsCalls(pkg *gotool.Package, run *workload.Run, opts Options, r *result.Result) {
+	whole := r.Workloads[0]
+	r.Workloads = nil
+	for _, c := range b.fillCalls(pkg, b.hooked.OfProgram(run.Calls), r) {
+		lendLives(c.workload, whole)
+		c.tally.Reword(advice.Explain)
+	}
+	if len(r.Workloads) == 0 {
+		r.Warnings = append(r.Warnings, "the program made no call or request for -op, so this is its whole run")
+	}
+	if len(r.Workloads) == 0 || whole.Status != result.OK || opts.Cost || opts.Lives {
+		r.Workloads = append(r.Workloads, whole)
+	}
+}
+
+// lendLives gives a workload's steady sites the lives that they have in the whole program.
+func lendLives(w, whole *result.Workload) {
+	for _, site := range w.Sites {
+		i := slices.IndexFunc(whole.Sites, func(s *result.Site) bool {
+			return s.Key == site.Key && s.Type == site.Type && s.Cause == site.Cause && slices.Equal(s.Via, site.Via)
+		})
+		if i >= 0 && site.Steady {
+			site.Life = whole.Sites[i].Life
+		}
+	}
+}

@@ -1,0 +1,6 @@
+//go:build ignore
+
+package runtime
+
+// unheapControlInit has no named pipe to listen to here.
+func unheapControlInit() {}
