@@ -40,6 +40,8 @@ func TestLessons(t *testing.T) {
 		t.Run(lesson+"/counts", func(t *testing.T) { checkCounts(t, pick(measured, lesson, "."), page) })
 		t.Run(lesson+"/output", func(t *testing.T) { checkOutput(t, measured, page) })
 	}
+	t.Run("service/output", func(t *testing.T) { checkOutput(t, measured, read(t, "examples/service/README.md")) })
+	t.Run("ops/output", func(t *testing.T) { checkOutput(t, measured, read(t, "docs/ops.md")) })
 	t.Run("lives/output", func(t *testing.T) { checkOutput(t, measured, read(t, "docs/lives.md")) })
 	t.Run("vet/output", func(t *testing.T) { checkOutput(t, measured, read(t, "docs/vet.md")) })
 }
