@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/unheap/unheap/internal/advice"
 	"github.com/unheap/unheap/internal/gotool"
@@ -59,7 +60,7 @@ func (b *Build) measureCalls(ctx context.Context, bin workload.Binary, opts Opti
 		}
 	}
 	fill(b.tally(bin.Package, failed), r)
-	if all := b.fillCalls(bin.Package, found, r); opts.Lives && ctx.Err() == nil {
+	if all := b.fillCalls(ctx, bin.Package, opts, found, r); opts.Lives && ctx.Err() == nil {
 		b.followCalls(ctx, bin.Package, opts, all, r)
 	}
 	return err
@@ -71,12 +72,19 @@ type called struct {
 	ops *ops.Workload
 }
 
-func (b *Build) fillCalls(pkg *gotool.Package, found []*ops.Workload, r *result.Result) (all []called) {
+func (b *Build) fillCalls(ctx context.Context, pkg *gotool.Package, opts Options, found []*ops.Workload, r *result.Result) (all []called) {
 	var runs []*workload.Run
 	for _, w := range found {
 		runs = append(runs, w.Run)
 	}
-	for i, t := range b.tally(pkg, runs) {
+	tallies := b.tally(pkg, runs)
+	if opts.Branches && ctx.Err() == nil {
+		for i, t := range tallies {
+			t.tests = plainTests(found[i])
+		}
+		b.probeBranches(ctx, pkg, opts.Options, tallies)
+	}
+	for i, t := range tallies {
 		fill([]*tallied{t}, r)
 		t.workload.Calls = found[i].Calls
 		// A server that stands in for another is the tests' own tool.
@@ -90,11 +98,21 @@ func (b *Build) fillCalls(pkg *gotool.Package, found []*ops.Workload, r *result.
 	return all
 }
 
+// plainTests returns the workload's tests, or none if a plain run of quick tests would not make all its calls.
+func plainTests(w *ops.Workload) (names []string) {
+	for _, part := range w.Parts {
+		if names = append(names, part.Name); !strings.HasPrefix(part.Name, "Test") || part.Elapsed > slowestRerun {
+			return nil
+		}
+	}
+	return names
+}
+
 // addProgramsCalls puts a program's ops before its own workload, which stays only if it has more to tell.
-func (b *Build) addProgramsCalls(pkg *gotool.Package, run *workload.Run, opts Options, r *result.Result) {
+func (b *Build) addProgramsCalls(ctx context.Context, pkg *gotool.Package, run *workload.Run, opts Options, r *result.Result) {
 	whole := r.Workloads[0]
 	r.Workloads = nil
-	for _, c := range b.fillCalls(pkg, b.hooked.OfProgram(run.Calls), r) {
+	for _, c := range b.fillCalls(ctx, pkg, opts, b.hooked.OfProgram(run.Calls), r) {
 		lendLives(c.workload, whole)
 		c.tally.Reword(advice.Explain)
 	}

@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/unheap/unheap/internal/code/probe"
 	"github.com/unheap/unheap/internal/code/source"
 	"github.com/unheap/unheap/internal/gotool"
 	"github.com/unheap/unheap/internal/record/recorder"
+	"github.com/unheap/unheap/internal/record/sample"
 	"github.com/unheap/unheap/internal/record/workload"
 	"github.com/unheap/unheap/internal/result"
 )
@@ -24,7 +26,7 @@ func (b *Build) probeBranches(ctx context.Context, pkg *gotool.Package, opts wor
 	plans := map[rerun]recorder.Plan{}
 	embedded := b.Graph.Embedded()
 	for _, t := range all {
-		if t.tally == nil || t.Status != result.OK || t.Elapsed > slowestRerun {
+		if t.tally == nil || t.Status != result.OK || t.Elapsed > slowestRerun || t.Kind.IsCalls() && t.tests == nil {
 			continue
 		}
 		for _, p := range t.tally.Probes() {
@@ -58,5 +60,26 @@ func (b *Build) probeBranches(ctx context.Context, pkg *gotool.Package, opts wor
 				all[i].ran = ran(run.Window)
 			}
 		}
+		for _, t := range all {
+			if whole := together(runs, t.tests); whole != nil && t.Procs == pass.procs {
+				t.ran = ran(whole)
+			}
+		}
 	}
+}
+
+// together returns all that some tests allocated, or nil unless they all passed.
+func together(runs []*workload.Run, tests []string) *sample.Window {
+	whole, passed := new(sample.Window), 0
+	for _, run := range runs {
+		if test, _, _ := strings.Cut(run.Name, "/"); slices.Contains(tests, test) && run.Status == result.OK && run.Window != nil {
+			if whole.Stacks = append(whole.Stacks, run.Window.Stacks...); run.Kind == result.Test {
+				passed++
+			}
+		}
+	}
+	if passed == 0 || passed < len(tests) {
+		return nil
+	}
+	return whole
 }

@@ -71,7 +71,7 @@ func Program(ctx context.Context, tool *gotool.Tool, opts Options, launch worklo
 		launch.Interim = func(run *workload.Run) {
 			r := b.NewResult("run")
 			if fill(b.tally(pkg, []*workload.Run{run}), r); launch.Calls {
-				b.addProgramsCalls(pkg, run, Options{}, r)
+				b.addProgramsCalls(ctx, pkg, run, Options{}, r)
 			}
 			opts.Interim(r)
 		}
@@ -105,7 +105,7 @@ func Program(ctx context.Context, tool *gotool.Tool, opts Options, launch worklo
 			all[0].tally.Reword(advice.Explain)
 		}
 		if launch.Calls {
-			b.addProgramsCalls(pkg, run, opts, m.Result)
+			b.addProgramsCalls(ctx, pkg, run, opts, m.Result)
 		}
 		return nil
 	}

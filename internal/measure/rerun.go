@@ -31,7 +31,12 @@ func planFor(plans map[rerun]recorder.Plan, t *tallied, all []*tallied, ops int)
 	if plans[pass].Ops == nil {
 		plans[pass] = recorder.Plan{Only: true, Ops: map[string]int{}}
 	}
-	plans[pass].Ops[name] = ops
+	for _, test := range t.tests {
+		plans[pass].Ops[test] = 0
+	}
+	if t.tests == nil {
+		plans[pass].Ops[name] = ops
+	}
 }
 
 // record runs the process quietly.

@@ -216,6 +216,8 @@ type tallied struct {
 	*workload.Run
 	tally *explain.Tally // nil if nothing was measured
 	ran   probe.Ran
+	// tests holds those to run again for a workload of calls or requests.
+	tests []string
 	// workload is set once the run is in the result.
 	workload *result.Workload
 }
