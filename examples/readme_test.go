@@ -40,8 +40,12 @@ func TestLessons(t *testing.T) {
 		t.Run(lesson+"/counts", func(t *testing.T) { checkCounts(t, pick(measured, lesson, "."), page) })
 		t.Run(lesson+"/output", func(t *testing.T) { checkOutput(t, measured, page) })
 	}
-	t.Run("service/output", func(t *testing.T) { checkOutput(t, measured, read(t, "examples/service/README.md")) })
-	t.Run("ops/output", func(t *testing.T) { checkOutput(t, measured, read(t, "docs/ops.md")) })
+	t.Run("service/output", func(t *testing.T) {
+		if !strings.HasPrefix(measured.Go, "go1.26") {
+			t.Skip("most of its allocations are the library's, which differ by release")
+		}
+		checkOutput(t, measured, read(t, "examples/service/README.md")+read(t, "docs/ops.md"))
+	})
 	t.Run("lives/output", func(t *testing.T) { checkOutput(t, measured, read(t, "docs/lives.md")) })
 	t.Run("vet/output", func(t *testing.T) { checkOutput(t, measured, read(t, "docs/vet.md")) })
 }
@@ -86,6 +90,9 @@ func unheap(t *testing.T, args ...string) []byte {
 	var stdout, stderr bytes.Buffer
 	if status := cli.Main(args, nil, &stdout, &stderr); status > 1 {
 		t.Fatalf("unheap %v ended with status %d:\n%s", args, status, &stderr)
+	}
+	if args[0] == "fix" {
+		return append(stdout.Bytes(), stderr.Bytes()...)
 	}
 	return stdout.Bytes()
 }

@@ -41,7 +41,8 @@ func (c *catalogue) get(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	w.Header().Set("ETag", fmt.Sprintf(`"%s-%d"`, id, c.items[i].Cents))
-	reply(w, &c.items[i])
+	w.Header().Set("Content-Type", "application/json")
+	_ = json.NewEncoder(w).Encode(&c.items[i]) // it fails only if the client has gone
 }
 
 func (c *catalogue) search(w http.ResponseWriter, r *http.Request) {
@@ -51,10 +52,6 @@ func (c *catalogue) search(w http.ResponseWriter, r *http.Request) {
 			found = append(found, item)
 		}
 	}
-	reply(w, found)
-}
-
-func reply[T *Item | []Item](w http.ResponseWriter, body T) {
 	w.Header().Set("Content-Type", "application/json")
-	_ = json.NewEncoder(w).Encode(body) // the client has gone
+	_ = json.NewEncoder(w).Encode(found)
 }

@@ -8,14 +8,14 @@ import (
 )
 
 // Slack returns how far chance may move the least of what one stack allocated in each
-// repeat of a test. What only some repeats add does not move it, nor does a store that fills.
+// repeat of a test. What up to three quarters of the repeats add does not move it, nor does a store that fills.
 func Slack(counts []int64) int64 {
 	const enough = 4
 	if len(counts) >= enough && slices.IsSorted(counts) {
 		return 0
 	}
 	sorted := slices.Sorted(slices.Values(counts))
-	return sorted[len(sorted)/2] - sorted[0]
+	return sorted[min(max(len(sorted)/4, 1), len(sorted)-1)] - sorted[0]
 }
 
 // Unseen returns the slack to add for a test whose repeats are too few to show it.

@@ -61,7 +61,7 @@ func TestCallsAreJudgedByTest(t *testing.T) {
 
 func TestSlack(t *testing.T) {
 	for want, counts := range map[int64][][]int64{
-		0: {{5}, {5, 5, 5, 5}, {0, 1, 0, 0, 0}, {3, 5, 7, 9}},
+		0: {{5}, {5, 5, 5, 5}, {1, 1, 0, 1, 0, 0, 0, 1}, {3, 5, 7, 9}},
 		2: {{7, 5}, {7, 5, 7, 8}},
 	} {
 		for _, c := range counts {
