@@ -7,6 +7,7 @@
 package advice
 
 import (
+	"cmp"
 	"fmt"
 	"go/ast"
 	"slices"
@@ -96,7 +97,7 @@ func adviceFor(d *diagnosis, c *Cause) advice {
 		return cannot("it escapes only because the test code keeps it in %s. A caller that keeps it local pays nothing, "+
 			"so have the benchmark use it as real callers do", target(d.Paths[0].Steps.Last()))
 	}
-	return firstOf(d, adviseColdPaths, c.advise)
+	return cmp.Or(firstOf(d, adviseColdPaths, c.advise), cannot("it is still alive when the op ends, so it needs memory of its own"))
 }
 
 // allPaths reports whether the value escapes, and only by paths that pass a test.

@@ -233,7 +233,7 @@ func adviseCompiling(d *diagnosis, call source.Syntax) advice {
 	case matches && isConstant(argument(call, 0)):
 		return makeOnce.on(argument(call, 0).Brief(), "regexp.MustCompile("+argument(call, 0).Brief()+")", ", and call its method "+explain.Callee(call).Name())
 	case hasConstantArgs(call):
-		return makeOnce.on(call.Brief(), call.Brief(), "")
+		return makeOnce.on(cmp.Or(constantSubject(call), within(call, call.Brief())), call.Brief(), "")
 	case matches:
 		return cacheResult.on(within(call, call.Brief()), "regexp.Compile, which this calls,")
 	}

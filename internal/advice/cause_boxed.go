@@ -68,7 +68,7 @@ func adviseConstantBox(d *diagnosis) advice {
 	if to == nil {
 		return advice{}
 	}
-	return makeOnce.on(d.At.Brief(), d.At.Brief(), " of type "+localType(d, to)).warn(caveat)
+	return makeOnce.on(constantSubject(d.At), d.At.Brief(), " of type "+localType(d, to)).warn(caveat)
 }
 
 // everChanges reports whether the package assigns to a variable, or takes its address.

@@ -114,7 +114,7 @@ func adviseNewObject(d *diagnosis) advice {
 func adviseResult(d *diagnosis) advice {
 	fn := explain.Callee(d.At)
 	if _, pure := stdlib.ContractOf(fn.FullName()); pure && hasConstantArgs(d.At) && !isChanged(d, d.At) {
-		return makeOnce.on(d.At.Brief(), d.At.Brief(), "")
+		return makeOnce.on(constantSubject(d.At), d.At.Brief(), "")
 	}
 	form := appendFormOf(d, fn)
 	if form == "" {

@@ -3,6 +3,7 @@ package advice
 import (
 	"cmp"
 	"go/ast"
+	"go/types"
 	"slices"
 
 	"github.com/unheap/unheap/internal/code/source"
@@ -39,6 +40,9 @@ func adviseMap(d *diagnosis) advice {
 	o := outcomeOfSite(d)
 	if a := cmp.Or(adviseConstant(d), adviseLazyMap(d), adviseReuse(d, scratchOfSite(d), o)); a.exists() {
 		return a
+	}
+	if o.handedBack() && o.extent != isLent && o.returnedAs(source.Is[*types.Map]) && (d.Life == nil || d.Life.Kind != result.LifeKept) {
+		return fillIn.on(within(o.returns[0].Operand, "the result"), o.returners(), localType(d, d.Op.Allocates), "That saves only for a caller that reuses the map.")
 	}
 	return cannotReuse(d, "the map", o)
 }

@@ -55,7 +55,7 @@ func adviseConcat(d *diagnosis) advice {
 	if every(uses, func(use source.Syntax) bool { return use.Outer().Edge() == edge.IndexExpr_Index }) {
 		m := uses[0].Outer().Up()
 		name := m.File.Brief(m.Node().(*ast.IndexExpr).X)
-		return structKey.on(name, name)
+		return structKey.on(within(m, name), name)
 	}
 	return adviseText(d)
 }

@@ -39,14 +39,14 @@ func adviseConversion(d *diagnosis) advice {
 	case source.IsString(d.Op.Allocates):
 		return cmp.Or(adviseNewString(d, operand), adviseText(d))
 	case isConstant(operand) && o.extent <= isBorrowed && o.temporary() && !isChanged(d, d.At):
-		return makeOnce.on(d.At.Brief(), d.At.Brief(), "")
+		return makeOnce.on(constantSubject(d.At), d.At.Brief(), "")
 	case o.extent == isLocal && o.temporary() && d.Type == "[]byte":
 		if a := adviseStackBuffer(d, d.At, d.Op.Allocates, "append "+operand.Brief()+"... to that"); a.exists() {
 			return a
 		}
 	}
 	s := scratch{d.At, d.Op.Allocates, "append the text to its [:0] (and keep what append returns)"}
-	if a := cmp.Or(adviseReuse(d, s, o), adviseAppendAPI(d, o, d.Type)); a.exists() {
+	if a := cmp.Or(adviseReuse(d, s, o), adviseAppendAPI(d, o, d.Type), adviseSlab(d, o)); a.exists() {
 		return a
 	}
 	return cannotReuse(d, "the copy", o)

@@ -29,7 +29,7 @@ func variableSizeReason(d *diagnosis) string {
 
 func adviseVariableSize(d *diagnosis) advice {
 	size := argument(d.At, len(arguments(d.At))-1).Brief()
-	how := fmt.Sprintf("use make only when %s is larger", size)
+	how := fmt.Sprintf("reslice it to the length that is needed. Use make only when %s is larger", size)
 	if stmt, ok := d.At.Parent().Node().(*ast.AssignStmt); ok && stmt.Tok == token.ASSIGN && len(conditionsOf(d.At)) > 0 {
 		how = "keep this make for what is larger. If there is such a buffer already, raise it to that size"
 	}

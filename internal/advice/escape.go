@@ -66,10 +66,10 @@ func adviseConstant(d *diagnosis) advice {
 	switch {
 	case fn != nil && fn.FullName() == "errors.New" && hasConstantArgs(d.At),
 		constantLiteral(d.At) && isError(d.At.Type()) && !isChanged(d, d.At):
-		return sentinelError.on(d.At.Brief(), d.At.Brief())
+		return sentinelError.on(constantSubject(d.At), d.At.Brief())
 	case fn != nil && fn.FullName() == "math/big.NewInt" && hasConstantArgs(d.At) && allUses(d, d.At, isBigOperand),
-		opKind(d)&(operation.SliceLiteral|operation.MakeMap) != 0 && constantLiteral(d.At) && !isChanged(d, d.At):
-		return makeOnce.on(d.At.Brief(), d.At.Brief(), "")
+		opKind(d)&(operation.SliceLiteral|operation.MakeMap) != 0 && constantLiteral(d.At) && !isChanged(d, d.At) && outcomeOfSite(d).extent < isKept:
+		return makeOnce.on(constantSubject(d.At), d.At.Brief(), "")
 	}
 	return advice{}
 }
@@ -151,6 +151,8 @@ func adviseSlab(d *diagnosis, o outcome) advice {
 		where = "in a field of " + localType(d, source.Elem(d.Receiver().Type()))
 	} else if len(d.At.Loops()) > 0 && !d.Recursive() {
 		where = "in a variable outside the loop"
+	} else if recv := d.Receiver(); recv != nil {
+		where += "; a field of " + localType(d, source.Elem(recv.Type())) + " will do, unless goroutines share that"
 	}
 	if !isSliceOp(d) {
 		return slab.on(d.Type, localType(d, d.Op.Allocates), fmt.Sprint(count), "hand out pointers to them in turn", where)
@@ -171,6 +173,7 @@ func adviseHolding(d *diagnosis, o outcome) advice {
 		returned = "This changes the signature of " + o.returners() + ", which must return it by value."
 	}
 	holder, _, _ := strings.Cut(target(last), "[")
+	subject := within(last.Operand, holder)
 	to, name := last.Operand.Destination(0), localType(d, d.Op.Allocates)
 	if last.Move == flow.Append {
 		to = source.Elem(last.Operand.Outer().Up().Type())
@@ -178,11 +181,11 @@ func adviseHolding(d *diagnosis, o outcome) advice {
 	switch {
 	case !pointsToSite(d, to):
 	case last.Move == flow.Send:
-		return sendValue.on(holder, holder, name).warn(returned)
+		return sendValue.on(subject, holder, name).warn(returned)
 	case last.Move == flow.StoreMap:
-		return holdValue.on(holder, holder, name).warn("An entry that is changed must be stored again.").warn(returned)
+		return holdValue.on(subject, holder, name).warn("An entry that is changed must be stored again.").warn(returned)
 	case slices.Contains([]flow.Move{flow.StoreIndirect, flow.StoreGlobal, flow.StoreOuterLoop, flow.StoreOuterFunc, flow.Append}, last.Move):
-		return holdValue.on(holder, holder, name).warn(returned)
+		return holdValue.on(subject, holder, name).warn(returned)
 	}
 	return advice{}
 }

@@ -56,7 +56,7 @@ func returnsOf(p *explain.EscapePath) (returns []flow.Step) {
 			return returns
 		case step.Move == flow.Return:
 			return append(returns, step)
-		case step.Move == flow.ReturnInlined && step.Operand.File.Owner.InMainModule():
+		case step.Move == flow.ReturnInlined && step.Own:
 			returns = append(returns, step)
 		}
 	}
@@ -179,7 +179,7 @@ func (o outcome) String() string {
 		return "is part of what " + target(step) + " returns"
 	}
 	// The compiler tells no field from another, so what happens to a struct later on may be beside the point.
-	if i := slices.IndexFunc(o.path.Steps, func(s flow.Step) bool { return s.Move == flow.Wrap }); i >= 0 && o.extent == isKept && o.path.Steps[i].Operand.File.Owner.InMainModule() {
+	if i := slices.IndexFunc(o.path.Steps, func(s flow.Step) bool { return s.Move == flow.Wrap }); i >= 0 && o.extent == isKept && o.path.Steps[i].Own {
 		step = o.path.Steps[i]
 		return "is " + participle(step) + " (" + citeOwn(step.Operand.Place()) + "), which escapes"
 	}

@@ -52,7 +52,7 @@ func adviseFormatting(d *diagnosis, call source.Syntax) advice {
 	case !ok:
 		return advice{}
 	case fullName(call) == "fmt.Errorf" && every(arguments(call), isConstant):
-		return sentinelError.on(call.Brief(), call.Brief())
+		return sentinelError.on(subject, call.Brief())
 	case fullName(call) == "fmt.Errorf" && strings.Contains(format, "%w"):
 		return errorType.on(subject, " It needs an Unwrap method, for the %w.")
 	case fullName(call) == "fmt.Errorf":

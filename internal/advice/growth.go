@@ -45,7 +45,7 @@ func adviseGrowth(d *diagnosis) advice {
 	if a := adviseTemporaryGrowth(d, made, t, o); a.changes() {
 		return a
 	}
-	if a := adviseReserving(d); a.exists() {
+	if a := firstOf(d, adviseInline, adviseReserving); a.exists() {
 		return a
 	}
 	if o.returnedAs(source.Is[*types.Slice]) && source.Is[*types.Slice](t) {
@@ -60,7 +60,7 @@ func isEmptyBuffer(call source.Syntax) bool {
 
 // adviseTemporaryGrowth saves all the allocations, where a reservation would leave one.
 func adviseTemporaryGrowth(d *diagnosis, made source.Syntax, t types.Type, o outcome) advice {
-	if !made.Exists() || !o.temporary() || syntax.IsNamed(syntax.Pointee(t), "strings.Builder") {
+	if !made.Exists() || !o.temporary() || outlastsRound(made) || syntax.IsNamed(syntax.Pointee(t), "strings.Builder") {
 		return advice{}
 	}
 	s := scratchAt(made, t)
@@ -82,6 +82,24 @@ func adviseTemporaryGrowth(d *diagnosis, made source.Syntax, t types.Type, o out
 	return adviseReuse(d, s, o)
 }
 
+// adviseInline is for a field that stays short, in a struct that is on the heap anyway.
+func adviseInline(d *diagnosis) advice {
+	const largest = 64
+	field, ok := d.Origin.Grown.Node().(*ast.SelectorExpr)
+	if !ok || opKind(d) != operation.Append || d.Life == nil || d.Life.Sizes == nil || d.Life.Sizes.Max*d.ElemSize > largest ||
+		d.Origin.Reservation().Exists() || forks(d) {
+		return advice{}
+	}
+	owner := source.Elem(d.At.Info().TypeOf(field.X))
+	if owner == nil || !slices.ContainsFunc(d.Siblings, func(other *diagnosis) bool {
+		return other.Steady && other.Type == source.TypeName(owner) && other.Op != nil && other.Op.Syntax == other.At
+	}) {
+		return advice{}
+	}
+	name := localType(d, owner)
+	return startInline.on(name+"."+field.Sel.Name, name, field.Sel.Name, fmt.Sprint(d.Life.Sizes.Max), localType(d, source.Elem(d.Op.Allocates)))
+}
+
 // getsRoomAtOnce reports whether it was seen to need only its first allocation.
 func getsRoomAtOnce(d *diagnosis) bool {
 	const firstTable = 8
@@ -92,12 +110,20 @@ func getsRoomAtOnce(d *diagnosis) bool {
 	return sizes.Reserve == nil && sizes.ReserveMax.AllocsRatio >= 1 && !d.Origin.Reservation().Exists() || sizes.Unit == result.UnitEntries && sizes.Max <= firstTable
 }
 
+// forks reports whether an append's result goes elsewhere than to the variable that it appends to.
+func forks(d *diagnosis) bool {
+	v := explain.Variable(d.Origin.Grown)
+	if opKind(d) != operation.Append || v == nil || d.At.Edge() == edge.ReturnStmt_Results && !v.IsField() {
+		return false
+	}
+	to, ok := syntax.AssignedTo(d.At.Cursor)
+	return !ok || explain.Variable(d.At.Outer().Up().Find(to)) != v
+}
+
 // capacityCaveat says how code could tell that a slice starts with room.
 func capacityCaveat(d *diagnosis) string {
-	if grown := d.Origin.Grown; opKind(d) == operation.Append && explain.Variable(grown) != nil && d.At.Edge() != edge.ReturnStmt_Results {
-		if to, ok := syntax.AssignedTo(d.At.Cursor); !ok || explain.Variable(d.At.Outer().Up().Find(to)) != explain.Variable(grown) {
-			return "The result of this append then shares its array with " + grown.Brief() + ", and the next one overwrites it."
-		}
+	if forks(d) {
+		return "The result of this append then shares its array with " + d.Origin.Grown.Brief() + ", and the next one overwrites it."
 	}
 	if at := d.Origin.At; opKind(d) == operation.Append && (!at.Exists() || builtin(at) != "make" && !syntax.Is[*ast.CompositeLit](at.Node())) {
 		return "With no elements it is then empty, and no longer nil."

@@ -9,7 +9,7 @@ var (
 		"Return the $2 by value.")
 	fillIn = remedy("fill-in", result.ByValue, "let the caller pass in the object to fill",
 		"This changes the signature of $1.",
-		"Have it fill in a $2 that the caller passes, and zero that first. $3")
+		"Have it fill in a $2 that the caller passes, and empty that first. $3")
 	appendAPI = remedy("append-api", result.AppendAPI, "add a form that appends to the caller's buffer",
 		"It is the result of $1, so only a new API saves it, and only for callers that are soon done with it.",
 		"Add a form that appends to a $2 which it is given, and call that with one that is reused.")
@@ -19,6 +19,9 @@ var (
 	allocateTogether = remedy("allocate-together", result.ByValue, "allocate an object together with its owner",
 		"The two are then freed together.",
 		"Allocate one struct that holds both the $1 and $2, and point from the one to the other.")
+	startInline = remedy("start-inline", result.Preallocate, "start a slice in an array inside its owner",
+		"Every $1 gets larger, must not be copied, and has an empty $2 in place of nil.",
+		"Give $1 a field of type [$3]$4, and start $2 as its [:0] when the $1 is made.")
 	slab = remedy("slab", result.Redesign, "cut many objects from one slice",
 		"One live object then keeps its whole slab alive, and a slab is for one goroutine.",
 		"Make a []$1 of $2 elements at a time, and $3. Keep what is left of it $4.")

@@ -48,7 +48,7 @@ func adviseReuse(d *diagnosis, s scratch, o outcome) advice {
 	}
 	name, subject := localType(d, s.typ), within(s.at, nameOf(s.at))
 	switch {
-	case len(s.at.Loops()) > 0 && (!hasOps(d) || d.TestCode || d.AllocsPerOp >= 2):
+	case len(s.at.Loops()) > 0 && !outlastsRound(s.at) && (!hasOps(d) || d.TestCode || d.AllocsPerOp >= 2):
 		return reuseInLoop.on(subject, name, s.reset).warn(caveat)
 	case s.at.Function() == d.At.Function() && d.Confined() && d.ReceiverLasts() && !d.Recursive() && d.Life != nil && d.Life.Shares.Op == 0:
 		return reuseField.on(subject, name, s.reset, localType(d, source.Elem(d.Receiver().Type()))).warn(caveat)
@@ -57,6 +57,12 @@ func adviseReuse(d *diagnosis, s scratch, o outcome) advice {
 		name = "*" + strings.TrimPrefix(name, "*")
 	}
 	return reusePool.on(subject, name, s.reset, functionOf(s.at)).warn(caveat)
+}
+
+// outlastsRound reports whether a value is made in a loop, for a variable that is declared before that.
+func outlastsRound(made source.Syntax) bool {
+	loops, v := made.Loops(), explain.Variable(variableOf(made))
+	return len(loops) > 0 && v != nil && !loops[0].Holds(v.Pos())
 }
 
 // adviseResetting is adviseReuse for an object that a library makes, and that has a Reset method.

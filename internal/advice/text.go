@@ -103,12 +103,12 @@ func bufferFor(d *diagnosis, value source.Syntax) string {
 	switch {
 	case every(uses, isLookedAt):
 		return onStack + ". Comparing string(b), or looking it up, copies nothing"
+	case every(uses, func(use source.Syntax) bool { return isJoined(use) || isLookedAt(use) }):
+		return onStack + ". Joining string(b) to the other parts makes no copy of its own"
 	case len(uses) != 1:
 		return ""
 	case appendedTo(uses[0]).Exists():
 		return appendedTo(uses[0]).Brief() + " directly"
-	case isJoined(uses[0]):
-		return onStack + ". Joining string(b) to the other parts makes no copy of its own"
 	}
 	switch w := streamOf(uses[0]); {
 	case !w.Exists():

@@ -71,6 +71,14 @@ func within(s source.Syntax, name string) string {
 	return name + " in " + cite(s.Place())
 }
 
+// constantSubject is the same for all sites that make one constant, unless its text is too long to tell.
+func constantSubject(s source.Syntax) string {
+	if s.Brief() != s.File.Text(s.Node()) {
+		return ""
+	}
+	return s.Brief()
+}
+
 // called returns a call's function, as the source writes it.
 func called(call source.Syntax) string { return call.File.Brief(call.Node().(*ast.CallExpr).Fun) }
 

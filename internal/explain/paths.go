@@ -82,9 +82,9 @@ func (e *Explainer) rank(d *Diagnosis, traced []flow.Path) []*EscapePath {
 // blame finds the last step in the user's code, for a value made by a kind of operation.
 func (e *Explainer) blame(site result.Place, made operation.Kind, steps flow.Path) *EscapePath {
 	p := &EscapePath{Steps: steps, Cause: causeOfPath(made, steps), Because: site}
-	for _, step := range steps {
-		if e.owns(step.Operand.File.Location) {
-			p.Blamed, p.Because = step, step.Operand.Place()
+	for i, step := range steps {
+		if steps[i].Own = e.owns(step.Operand.File.Location); steps[i].Own {
+			p.Blamed, p.Because = steps[i], step.Operand.Place()
 		}
 	}
 	return p

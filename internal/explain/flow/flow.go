@@ -69,6 +69,8 @@ type Step struct {
 	Receiver bool
 	// Indirect is set if the operand holds the reference behind further pointers.
 	Indirect bool
+	// Own is set if the operand is in the user's code.
+	Own bool
 	// inlined is set for a Pass whose call the compiler inlined.
 	inlined bool
 }
@@ -158,7 +160,7 @@ func (t *Tracer) Result(call source.Syntax, nth int) []Path {
 // there does, as a buffer does to its array. name mentions the variable.
 func (t *Tracer) Held(name source.Syntax, v *types.Var) []Path {
 	w := t.newWalk(nil)
-	w.variable(ref{at: name}, v)
+	w.variable(ref{at: name, location: &location{allocated: name.File.Pkg.SyntaxAt(v.Pos())}}, v)
 	if pointsToStruct(v.Type()) {
 		w.variable(ref{at: name, derefs: 1}, v)
 	}

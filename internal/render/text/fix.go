@@ -104,14 +104,18 @@ func (r fixReport) leftSites() {
 		r.line(r.paint(cyan, r.where(place)), "  ", r.paint(yellow, string(s.Cause)), "  ",
 			r.paint(plain, allocs(&result.Workload{ID: l.Workload}, l.AllocsPerOp)+" in "+r.names[l.Workload]))
 		r.line(indent, r.paint(plain, clip(strings.Join(strings.Fields(s.Expr), " "), r.Width-len(indent))))
+		byHand := "By hand:"
 		for _, d := range l.Declined {
 			lead := "Declined:"
+			if d.Rule != "" && s.Fix != "" {
+				byHand = "By hand, unless that reason holds against it too:"
+			}
 			if d.Rule != "" {
 				lead = "Declined (" + d.Rule + "):"
 			}
 			r.prose(indent, dim, lead, plain, d.Reason+".")
 		}
-		r.prose(indent, green, "By hand:", plain, s.Advice)
+		r.prose(indent, green, byHand, plain, s.Advice)
 		if r.verbose || s.Fix == result.Pool || s.Fix == result.AppendAPI {
 			r.block(indent+"    ", dim, s.Example)
 		}
