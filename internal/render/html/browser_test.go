@@ -247,3 +247,34 @@ func (b tab) reload() {
 	b.Helper()
 	b.do(chromedp.Reload())
 }
+
+func (b tab) back() {
+	b.Helper()
+	evaluate[bool](b, `new Promise(done => { addEventListener("popstate", () => done(true), {once: true}); history.back() })`)
+}
+
+// goTo changes the end of the address, as a reader may by hand.
+func (b tab) goTo(hash string) {
+	b.Helper()
+	b.has("nav a", "Guide")
+	evaluate[string](b, "location.hash = %q", hash)
+}
+
+// visit loads the page afresh at an address that ends in hash, as a copied link does.
+func (b tab) visit(hash string) {
+	b.Helper()
+	page, _, _ := strings.Cut(evaluate[string](b, "location.href"), "#")
+	b.do(chromedp.Navigate("about:blank"), chromedp.Navigate(page+hash))
+	b.has("nav a", "Guide")
+}
+
+// pick chooses from the list of workloads.
+func (b tab) pick(label string) {
+	b.Helper()
+	b.has("#workload option", label)
+	evaluate[bool](b, `{
+		const list = document.getElementById("workload");
+		list.value = [...list.options].find(option => option.text.includes(%q)).value;
+		return list.dispatchEvent(new Event("change"));
+	}`, label)
+}

@@ -75,7 +75,7 @@ func TestLivesOfWorkloadsAndSites(t *testing.T) {
 	b.has("tbody", "90% result, 10% op")
 
 	b.click(rows, "BenchmarkLeaky")
-	b.is(".life-summary b", "160 B/op|growing 5 B|result 96 B|scratch 43 B|unknown 16 B")
+	b.is(".life-summary b", "160 B/op|growing 5 B/op|result 96 B/op|scratch 43 B/op|unknown 16 B/op")
 	b.is("tbody .tag.life", "result|scratch|some growing|growing")
 	b.has(".life-detail", "All result", "Alive at once6", "Never written25%of bytes, an estimate", "Duplicates0%", "2smallest10median4090th percentile1,000largest")
 	b.is(".reservations li", "Reserving 10 elements: 60% fewer allocations, the same bytes (an estimate)|"+
@@ -96,7 +96,7 @@ func TestFlameGraphByLife(t *testing.T) {
 	b := open(t, save(t, html.Result, withLives()))
 	b.view("Flame graph")
 	b.has(".box[data-life=op]", "BenchmarkClean", "m.Sum")
-	b.has(".box[data-life=unknown]", "BenchmarkMissing", "m.Rare")
+	b.has(".box[data-life=unknown]", "Missing", "m.Rare")
 	b.click(".flame .box.mixed[data-life=scratch]", "m.Scan")
 	b.has(status, "90% scratch, 10% growing")
 	b.click("#metric-bytes", "Bytes")

@@ -58,7 +58,8 @@ func planOf(w *result.Workload) []action {
 // A diagnosis is what a site is and why it allocates, whatever the workload.
 type diagnosis struct {
 	// Group is the same for the sites that are shown as one.
-	Group int `json:"group"`
+	Group int    `json:"group"`
+	Key   string `json:"key"`
 	result.Place
 	Function string `json:"function"`
 	Expr     string `json:"expr"`
@@ -136,7 +137,7 @@ func (m *measurement) site(s *result.Site) site {
 func (m *measurement) diagnosis(s *result.Site) int {
 	d := diagnosis{
 		Group: intern.Index(m.groupNumbers, s.Group(), &m.groups, s.Group()),
-		Place: s.Place, Function: s.Function, Expr: s.Expr, Type: s.Type, TestCode: s.TestCode,
+		Key:   s.Key, Place: s.Place, Function: s.Function, Expr: s.Expr, Type: s.Type, TestCode: s.TestCode,
 		Explanation: s.Explanation, Example: highlightText(s.Example), Via: s.Via,
 	}
 	key, _ := json.Marshal(d) // strings and integers cannot fail

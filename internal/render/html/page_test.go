@@ -87,7 +87,9 @@ func TestTablesSortAndSearch(t *testing.T) {
 	b.search("nothing")
 	b.has(".table", "No sites match")
 
-	evaluate[bool](b, "(history.back(), true)")
+	b.back()
+	b.is(rows, "make([]byte, n)|new(T)")
+	b.back()
 	b.is(rows, "BenchmarkBig")
 }
 
@@ -160,7 +162,10 @@ func TestRecursionFolds(t *testing.T) {
 	b := open(t, save(t, html.Result, r))
 	b.view("Flame graph")
 	b.is(".flame .box", "all|m.BenchmarkA|m.Walk|T")
+	b.search("visit")
+	b.is(".matched", "100% matches, 100% in calls that are folded away")
 	b.click("#fold", "")
+	b.is(".matched", "100% matches")
 	b.is(".flame .box", "all|m.BenchmarkA|m.Walk|m.Visit|m.Walk|T")
 }
 
@@ -222,7 +227,7 @@ func TestTooFewSamplesShowNoShares(t *testing.T) {
 	b.view("Cost")
 	b.has(".cost:first-child", "There are too few samples to say")
 	b.click(".cost a", "Sites")
-	b.is(".table th", "Site|Allocs|Bytes")
+	b.is(".table th", "Site|Allocs/op|Bytes/op")
 }
 
 func TestProfileSaysWhatItHolds(t *testing.T) {

@@ -4,6 +4,7 @@
 function select(id, label, options, value, choose) {
   const box = h("select", { id, onchange: () => choose(box.value) }, options);
   box.value = value ?? "";
+  box.title = box.selectedOptions[0]?.text ?? "";
   return h("label.field", h("span", label), box);
 }
 
@@ -12,23 +13,26 @@ function workloadOptions(workloads) {
     h("optgroup", { label: group[0].package }, group.map((w) => h("option", { value: w.id }, w.label))));
 }
 
-function workloadPicker() {
-  const both = [...doc.after.workloads, ...(doc.before?.workloads ?? [])];
-  const workloads = groupBy(both, (w) => w.id).map((same) => same[0]);
+// workloadPicker keeps the view's options, and forgets what was sought in the
+// last workload. kept lists more fields to keep.
+function workloadPicker(...kept) {
+  const workloads = allWorkloads();
+  const fields = ["view", "side", "metric", "sort", ...kept];
+  const choose = (workload) => go({ ...Object.fromEntries(Object.keys(state).filter((name) => !fields.includes(name)).map((name) => [name, ""])), workload });
   const all = workloads.length > 1 && h("option", { value: "" }, `All ${workloads.length} workloads`);
   const value = state.workload ?? (all ? "" : workloads[0]?.id);
-  return select("workload", "Workload", [all, workloadOptions(workloads)], value, (workload) => go({ workload }));
+  return select("workload", "Workload", [all, workloadOptions(workloads)], value, choose);
 }
 
 // choice is a row of buttons for one field of the state. The options are
-// [value, text] pairs.
-function choice(field, label, options, current) {
+// [value, text] pairs, and more() returns other fields that a change sets.
+function choice(field, label, options, current, more = () => {}) {
   return h(".choice", { role: "group", "aria-label": label }, options.map(([value, text]) =>
-    h("button", { id: `${field}-${value}`, "aria-pressed": String(value === current), onclick: () => go({ [field]: value }) }, text)));
+    h("button", { id: `${field}-${value}`, "aria-pressed": String(value === current), onclick: () => value !== current && go({ [field]: value, ...more() }) }, text)));
 }
 
-function sidePicker() {
-  return doc.before && choice("side", "Version of the code", [["before", "Before"], ["after", "After"]], currentScope().m.side);
+function sidePicker(more) {
+  return doc.before && choice("side", "Version of the code", [["before", "Before"], ["after", "After"]], currentScope().m.side, more);
 }
 
 function searchBox(hint, value, search) {
@@ -40,6 +44,11 @@ function searchBox(hint, value, search) {
 function matcher(query) {
   const words = query.toLowerCase().split(/\s+/).filter(Boolean);
   return (text) => words.every((word) => text.includes(word));
+}
+
+// cutAtStart makes an element for a name with a path, whose end tells it apart.
+function cutAtStart(tagName, name) {
+  return h(`${tagName}.cut-at-start`, { title: name }, h("bdi", name));
 }
 
 function toolbar(...controls) {

@@ -42,9 +42,9 @@ function siteCostTile(scope, row) {
   return tile("CPU allocating", cpuShare(scope)(own), `and an estimated ${cpuShare(scope)(collector)} collecting`);
 }
 
-function costColumns() {
+function costColumns(workloads) {
   return [
-    figureColumn("Time", (w) => w.cost?.ns_per_op, duration, { hint: "Time for one op, without the recorder", bar: false }),
+    rateColumn(figureColumn("Time", (w) => w.cost?.ns_per_op, duration, { hint: "Time for one op, without the recorder", bar: false }), workloads, hasOps),
     figureColumn("Allocating", (w) => sampledCost(w)?.alloc_cpu_share, percent, { hint: "Share of the CPU in the allocator", minor: true, top: 1 }),
     figureColumn("Collecting", (w) => sampledCost(w)?.gc_cpu_share, percent, { hint: "Share of the CPU in the garbage collector", minor: true, top: 1 }),
   ];

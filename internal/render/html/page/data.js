@@ -10,6 +10,8 @@ async function loadDocument() {
   doc = await new Response(new Response(bytes).body.pipeThrough(new DecompressionStream("gzip"))).json();
   if (doc.before) link(doc.before, "before");
   link(doc.after, "after");
+  for (const change of doc.comparison?.changes ?? []) change.id = workloadID(change);
+  nameSites();
 }
 
 function link(m, side) {
@@ -28,6 +30,12 @@ function link(m, side) {
 
 function workloadID(w) {
   return `${w.package} ${w.name} ${w.procs}`;
+}
+
+// allWorkloads lists those of both sides, and those that only a budget knows.
+function allWorkloads() {
+  const all = [doc.after.workloads, doc.before?.workloads ?? [], doc.comparison?.changes ?? []].flat();
+  return groupBy(all, (w) => w.id).map((same) => same[0]);
 }
 
 function hasOps(w) {

@@ -29,14 +29,18 @@ function frameLabels(m) {
 
 // A sample is a stack and its weight. Its path holds label numbers from the
 // outermost, and its frames the frame of each, apart from a last one for a type.
-// If folded, a function that is called again takes the place of its first call.
+// If folded, a function that is called again takes the place of its first call,
+// and the labels that this leaves out are kept for a search.
 function sampleOf(m, stack, value, folded, site) {
   const labelOf = frameLabels(m);
-  const [path, frames, all] = [[], [], framesOf(m, stack)];
+  const [path, frames, leftOut, all] = [[], [], [], framesOf(m, stack)];
   const start = all.findIndex((frame) => !labels[labelOf[frame]].harness);
   for (let i = Math.max(start, 0); i < all.length; i++) {
     const again = folded ? path.indexOf(labelOf[all[i]]) : -1;
-    if (again >= 0) path.length = frames.length = again;
+    if (again >= 0) {
+      leftOut.push(...path.splice(again));
+      frames.length = again;
+    }
     path.push(labelOf[all[i]]);
     frames.push(all[i]);
   }
@@ -44,7 +48,7 @@ function sampleOf(m, stack, value, folded, site) {
     const { type, cause } = site.diagnosis;
     path.push(labelNumber(`t ${cause} ${type}`, () => ({ name: `${type} (${cause})`, text: type || "(unknown type)", kind: "type", cause })));
   }
-  return { m, frames, path, value, site };
+  return { m, frames, path, leftOut, value, site };
 }
 
 function allocationSamples(m, sites, metric, folded) {
@@ -82,16 +86,35 @@ function childrenOf(box) {
   return box.children;
 }
 
+// pathTo names a box by the labels from the root to it, one on each line.
+function pathTo(box) {
+  return box.parent?.parent ? `${pathTo(box.parent)}\n${box.label.name}` : box.parent ? box.label.name : "";
+}
+
+// boxAt follows a path as far as the tree has it.
+function boxAt(root, path) {
+  let box = root;
+  for (const name of path ? path.split("\n") : []) {
+    const child = childrenOf(box).find(({ label }) => label.name === name);
+    if (!child) break;
+    box = child;
+  }
+  return box;
+}
+
 // placeOf returns the line that a sample was on in a box.
 function placeOf(sample, box) {
   return sample.m.frames[sample.frames[indexIn(sample, box.depth, box.inverted)]] ?? sample.site?.diagnosis;
 }
 
 // searchFlame returns the labels that match, and the share of the samples that
-// pass through any. A bar separates alternatives.
+// pass through any, with the part of it that folding hides. A bar separates
+// alternatives.
 function searchFlame(root, query) {
   const tests = query.split("|").filter((part) => part.trim()).map(matcher);
   const matches = labels.map((label) => tests.some((test) => test(label.name.toLowerCase())));
-  const value = tests.length && sum(root.samples, (sample) => (sample.path.some((label) => matches[label]) ? sample.value : 0));
-  return { active: tests.length > 0, labels: new Set(labels.filter((_, i) => matches[i])), share: value / root.value };
+  const has = (path) => path.some((label) => matches[label]);
+  const share = (test) => tests.length && sum(root.samples, (sample) => (test(sample) ? sample.value : 0)) / root.value;
+  const hidden = share((sample) => has(sample.leftOut) && !has(sample.path));
+  return { active: tests.length > 0, labels: new Set(labels.filter((_, i) => matches[i])), share: share((sample) => has(sample.path)) + hidden, hidden };
 }

@@ -28,13 +28,22 @@ function shadeOf(label) {
   return label.shade;
 }
 
-// fitted drops a function's package, and then its receiver, to fit a box.
+const ruler = new OffscreenCanvas(1, 1).getContext("2d");
+
+// fitted drops a function's package, and then its receiver or "Benchmark", to fit
+// a box. Then it cuts the middle, since names that are alike mostly differ at an end.
 function fitted({ text, kind }, pixels) {
-  const pixelsPerLetter = 6.5;
   if (pixels < 28) return "";
   const forms = [text, text.replace(/^[\w-]+\./, "")];
-  if (kind !== "type") forms.push(forms[1].replace(/^\(.*\)\./, ""));
-  return forms.find((form) => form.length * pixelsPerLetter + 8 < pixels) ?? forms.at(-1);
+  if (kind !== "type") forms.push(forms[1].replace(/^(\(.*\)\.|Benchmark(?=.))/, ""));
+  const room = (form) => (pixels - 8) / ruler.measureText(form).width;
+  const whole = forms.find((form) => room(form) >= 1);
+  if (whole !== undefined) return whole;
+  const letters = [...forms.at(-1)];
+  const cut = (n) => `${letters.slice(0, Math.ceil(n / 3)).join("")}…${letters.slice(letters.length - Math.floor((2 * n) / 3)).join("")}`;
+  let kept = Math.floor(letters.length * room(forms.at(-1)));
+  while (kept > 0 && room(cut(kept)) < 1) kept--;
+  return cut(kept);
 }
 
 // changeOf runs from -1 for a box that is gone to 1 for one that is new.
@@ -43,19 +52,24 @@ function changeOf(box) {
 }
 
 // flameGraph calls choose(box) for the box that is clicked or walked to, and
-// puts describe(box) in its status line.
+// puts describe(box) in its status line. The state has the path to the box that is
+// zoomed in on, and to the one walked to from there.
 function flameGraph(root, { compared, byLife, describe, choose }) {
   const status = h(".flame-status", { role: "status" });
   const canvas = h(".flame", { tabindex: 0, role: "application", onkeydown: onKey,
     "aria-label": "Flame graph. Arrow keys move, Enter zooms in, Escape zooms out." });
   const [boxOf, elementOf] = [new WeakMap(), new Map()];
-  let [focus, cursor, found] = [root, root, searchFlame(root, "")];
+  let [focus, found] = [boxAt(root, state.zoom), searchFlame(root, "")];
+  // A line break alone is the path to the root, from a zoom elsewhere.
+  let cursor = state.box ? boxAt(root, state.box) : focus;
+  const fields = () => ({ zoom: pathTo(focus), box: cursor === focus ? "" : pathTo(cursor) || "\n" });
 
   function boxElement({ box, left, width, above }, pixels) {
     const { label } = box;
     const change = compared ? changeOf(box) : 0;
     const element = h(".box", {
       class: [compared ? (change > 0 ? "rose" : "fell") : label.kind, !box.parent && "root", above && "above"].filter(Boolean).join(" "),
+      title: label.name,
       "data-cause": !compared && label.cause,
       style: {
         left: `${100 * left}%`, width: `${100 * width}%`, top: `${box.depth * rowHeight}px`,
@@ -70,13 +84,20 @@ function flameGraph(root, { compared, byLife, describe, choose }) {
 
   function draw() {
     const pixels = canvas.clientWidth || 1000;
-    let placed = null;
-    for (let least = 2 / pixels; !placed; least *= 1.5) placed = layOut(focus, least);
+    const placedUnder = (box) => {
+      let placed = null;
+      for (let least = 2 / pixels; !placed; least *= 1.5) placed = layOut(box, least);
+      return placed;
+    };
+    const heightOf = (placed) => `${(most(placed, ({ box }) => box.depth) + 1) * rowHeight}px`;
+    const [placed, frame, first] = [placedUnder(focus), canvas.parentElement, elementOf.size === 0];
+    ruler.font = `600 12px ${getComputedStyle(canvas).fontFamily}`;
     elementOf.clear();
     fill(canvas, placed.map((place) => boxElement(place, pixels)));
-    canvas.style.height = `${(most(placed, ({ box }) => box.depth) + 1) * rowHeight}px`;
+    canvas.style.height = heightOf(placed);
     // The frame keeps the height of the whole graph, so that zooming moves nothing.
-    if (focus === root) canvas.parentElement.style.height = canvas.style.height;
+    if (focus === root || first) frame.style.height = heightOf(focus === root ? placed : placedUnder(root));
+    if (first) reveal(elementOf.get(cursor));
     elementOf.get(cursor)?.classList.add("cursor");
     markMatches();
   }
@@ -90,7 +111,8 @@ function flameGraph(root, { compared, byLife, describe, choose }) {
     if (!box) return;
     elementOf.get(cursor)?.classList.remove("cursor");
     cursor = box;
-    if (!elementOf.has(box)) zoom(box);
+    if (!elementOf.has(box)) return zoom(box);
+    remember(fields());
     elementOf.get(box).classList.add("cursor");
     reveal(elementOf.get(box));
     fill(status, describe(box));
@@ -98,7 +120,8 @@ function flameGraph(root, { compared, byLife, describe, choose }) {
   }
 
   function zoom(box) {
-    focus = box;
+    focus = cursor = box;
+    advance(fields());
     draw();
     moveTo(box);
   }
@@ -122,8 +145,9 @@ function flameGraph(root, { compared, byLife, describe, choose }) {
   canvas.addEventListener("mouseover", ({ target }) => fill(status, describe(boxOf.get(target) ?? cursor)));
   canvas.addEventListener("mouseleave", () => fill(status, describe(cursor)));
   onResize(canvas, draw);
-  fill(status, describe(root));
-  choose(root);
+  remember(fields());
+  fill(status, describe(cursor));
+  choose(cursor);
   return {
     element: h(".card.flame-card", h(".scroll", canvas), status),
     reset: () => zoom(root),

@@ -146,10 +146,11 @@ function lifeSummary({ workloads, sites }, toggleSearch) {
   const total = sum(lifeParts, (part) => split[part]);
   /** @param {number} x */
   const format = (x) => (state.metric === "bytes" ? size(x) : number(x < 100 ? x : Math.round(x)));
-  const unit = state.metric === "bytes" ? "" : ` alloc${format(total) === "1" ? "" : "s"}`;
+  /** @param {number} x */
+  const withUnit = (x) => format(x) + (state.metric === "bytes" ? "" : ` alloc${format(x) === "1" ? "" : "s"}`) + (followed.every(hasOps) ? "/op" : "");
   const which = [followed.some(hasOps) && "steady", followed.length < workloads.length && `in ${followed.length} of ${workloads.length} workloads`];
   return h(".card.life-summary",
-    h(".toolbar", h("span", h("b", format(total) + unit + (followed.every(hasOps) ? "/op" : "")), " ", note(which.filter(Boolean).join(", "))), lifeBar(split), lifeSwitch(followed)),
+    h(".toolbar", h("span", h("b", withUnit(total)), " ", note(which.filter(Boolean).join(", "))), lifeBar(split), lifeSwitch(followed)),
     h("p.legend.life-keys", parts.map((part) =>
-      h("button", { title: "Search for these sites", onclick: () => toggleSearch(`life:${part}`) }, lifeKey(part, split[part] > 0 ? format(split[part]) : "(not steady)")))));
+      h("button", { title: "Search for these sites", onclick: () => toggleSearch(`life:${part}`) }, lifeKey(part, split[part] > 0 ? withUnit(split[part]) : "(not steady)")))));
 }

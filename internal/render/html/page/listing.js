@@ -91,7 +91,7 @@ function listing(scope, excerpts, { marked = [], current, pick, below } = {}) {
   }
 
   return h("table.listing",
-    h("thead", h("tr", margins.map((margin) => h("th", { title: margin.hint, class: margin.minor && "minor" }, margin.title)),
+    h("thead", h("tr", margins.map((margin) => h("th", { title: margin.hint, class: margin.minor && "minor" }, margin.title, margin.unit && h("div", margin.unit))),
       h("th"), h("th.path", pathOf(scope.m, excerpts[0])))),
     h("tbody", excerpts.map((excerpt, i) => [i > 0 && across("gap", "⋯"), excerpt.lines.map((line, j) => row(excerpt, line, j))])));
 }

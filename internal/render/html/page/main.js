@@ -1,13 +1,14 @@
 // Starts the page: the heading, the tabs, and the view that the address names.
 
 // viewsOf lists the views that this document has. The first opens by default.
-// One that fills the window scrolls inside its own boxes.
+// One that fills the window scrolls inside its own boxes, and one that
+// shows all workloads does not depend on the chosen one.
 function viewsOf() {
-  const workloads = { name: "workloads", title: "Workloads", draw: workloadsView, fills: true };
+  const workloads = { name: "workloads", title: "Workloads", draw: workloadsView, fills: true, showsAll: true };
   const sites = { name: "sites", title: "Sites", draw: sitesView, fills: true };
   return [
     doc.fix && { name: "patch", title: "Patch", draw: patchView },
-    doc.comparison ? { name: "changes", title: "Changes", draw: changesView } : workloads,
+    doc.comparison ? { name: "changes", title: "Changes", draw: changesView, showsAll: true } : workloads,
     doc.comparison && { name: "changed", title: "Changed sites", draw: changedSitesView, fills: true },
     sites,
     { name: "source", title: "Source", draw: sourceView, fills: true },
@@ -24,12 +25,16 @@ function drawView() {
   const wanted = state.view ?? (!doc.comparison && doc.after.workloads.length === 1 && "sites");
   const view = views.find(({ name }) => name === wanted) ?? views[0];
   const [main, focused] = [document.querySelector("main"), document.activeElement?.id];
-  state.view = view.name;
-  fill(document.querySelector("nav"), views.map(({ name, title }) =>
-    h("a", { id: `tab-${name}`, href: linkTo(name), "aria-current": name === view.name && "page" }, title)));
+  if (state.view !== view.name) drop("view", "view");
+  remember({ view: view.name, side: doc.before && state.side === "before" ? "before" : "" });
+  if (!allWorkloads().some((w) => w.id === state.workload)) drop("workload", "workload");
+  drawTheme();
+  fill(document.querySelector("nav"), views.map((tab) =>
+    h("a", { id: `tab-${tab.name}`, href: linkBackTo(tab), "aria-current": tab === view && "page" }, tab.title)));
   document.body.classList.toggle("fills", Boolean(view.fills));
   if (main.dataset.view !== view.name) scrollTo(0, 0);
-  fill(main, view.draw());
+  const content = view.draw();
+  fill(main, droppedNotes(), content);
   main.dataset.view = view.name;
   ((focused && document.getElementById(focused)) || main).focus({ preventScroll: true });
 }
@@ -39,24 +44,40 @@ function drawHeading() {
   const subject = packages.length === 1 ? packages[0] : packages.length ? plural(packages.length, "package") : "";
   const command = doc.command === "measure" ? "" : doc.command;
   document.title = [subject, `unheap ${command}`.trim()].filter(Boolean).join(" · ");
-  fill(document.getElementById("subject"), command && tag(command, "accent"), h("span", subject));
-  fill(document.getElementById("toolchain"), [doc.go, doc.goos && `${doc.goos}/${doc.goarch}`, ...(doc.after.build_flags ?? [])].filter(Boolean).join(" "));
+  fill(document.getElementById("subject"), command && tag(command, "accent"), cutAtStart("span", subject));
+  const toolchain = document.getElementById("toolchain");
+  toolchain.title = toolchain.textContent = [doc.go, doc.goos && `${doc.goos}/${doc.goarch}`, ...(doc.after.build_flags ?? [])].filter(Boolean).join(" ");
+}
+
+// problemMessage shows how an error begins, without the go command's "# package"
+// headings, and holds the rest.
+function problemMessage(problem) {
+  const few = 3;
+  const lines = problem.error.split("\n").filter((line) => line.trim() && !line.startsWith("# "));
+  const text = [h("b", "Not done: "), problem.package && `${problem.package}: `, h("span.error", lines.slice(0, few).join("\n") || problem.error)];
+  if (lines.length <= few) return h("p.message.bad", text);
+  return h("details.message.bad", h("summary", text, " ", note(`and ${plural(lines.length - few, "more line")}`)), h("pre.block", problem.error));
 }
 
 function drawMessages() {
   const idle = doc.packages_without_workloads ?? [];
   fill(document.getElementById("messages"),
-    (doc.problems ?? []).map((problem) =>
-      h("details.message.bad", h("summary", h("b", "Not done: "), problem.package, " ", problem.error.split("\n")[0]), h("pre.block", problem.error))),
+    (doc.problems ?? []).map(problemMessage),
     lifeMessages(),
     (doc.warnings ?? []).map((text) => h("p.message.warn", h("b", "Warning: "), prose(text))),
     idle.length > 0 && h("details.message", h("summary", `${plural(idle.length, "package")} without a workload`), idle.join(", ")));
 }
 
+function drawTheme() {
+  if (state.theme === document.documentElement.dataset.theme) return;
+  document.documentElement.dataset.theme = state.theme;
+  relink({});
+}
+
 function switchTheme() {
-  const root = document.documentElement;
-  const dark = root.dataset.theme ? root.dataset.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
-  root.dataset.theme = dark ? "light" : "dark";
+  const dark = state.theme ? state.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
+  remember({ theme: dark ? "light" : "dark" });
+  drawTheme();
 }
 
 function onShortcut(event) {
@@ -80,7 +101,7 @@ async function start() {
   drawMessages();
   document.getElementById("theme").addEventListener("click", switchTheme);
   addEventListener("keydown", onShortcut);
-  followAddress(drawView);
+  followAddress();
 }
 
 addEventListener("DOMContentLoaded", start);

@@ -43,9 +43,9 @@ function linesOf(scope) {
 // marginsOf returns the figures that a line has, as columns of a listing.
 function marginsOf(scope) {
   return [
-    { title: scope.words.column.toLowerCase(), hint: "Allocations of the sites on this line", value: (l) => l.allocs, format: short, total: scope.allocs },
-    { title: "bytes", hint: "Bytes of the sites on this line", value: (l) => l.bytes, format: columnSize, total: scope.bytes, minor: true },
-    { title: "in calls", hint: "Allocations at other sites, in calls that this line makes", value: (l) => l.through, format: short, minor: true },
+    { title: scope.words.column.toLowerCase(), hint: "Allocations of the sites on this line", unit: scope.per, value: (l) => l.allocs, format: short, total: scope.allocs },
+    { title: "bytes", hint: "Bytes of the sites on this line", unit: scope.per, value: (l) => l.bytes, format: columnSize, total: scope.bytes, minor: true },
+    { title: "in calls", hint: "Allocations at other sites, in calls that this line makes", unit: scope.per, value: (l) => l.through, format: short, minor: true },
     scope.hasCPU && { title: "CPU flat", hint: flatHint, value: (l) => l.flat, format: cpuShare(scope), total: scope.cpu, minor: true },
     scope.hasCPU && { title: "CPU cum", hint: cumulativeHint, value: (l) => l.cumulative, format: cpuShare(scope) },
   ].filter(Boolean);

@@ -22,6 +22,11 @@ function siteDetail(scope, diagnosis, row, ...lead) {
   const { m } = scope;
   const source = h("div");
   const show = (place, steps) => fill(source, sourceNear(scope, place, marksOf(diagnosis, steps)));
+  const showStep = (place, steps) => {
+    show(place, steps);
+    source.scrollIntoView({ block: "nearest" });
+    return true;
+  };
   show(diagnosis, stepsOf(diagnosis, diagnosis));
   return [
     h("header",
@@ -34,7 +39,7 @@ function siteDetail(scope, diagnosis, row, ...lead) {
     adviceOf(diagnosis),
     lifeSection(scope, diagnosis),
     diagnosis.file && source,
-    waysOf(m, diagnosis, (step, steps) => isOwn(m, step.place) && show(step.place, steps)),
+    waysOf(m, diagnosis, (step, steps) => excerptAt(m, step.place) && showStep(step.place, steps)),
     row && breakdowns(scope, row),
   ];
 }

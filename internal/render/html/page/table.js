@@ -2,24 +2,24 @@
 
 const pageOfRows = 100;
 
-// tableMemory keeps each table's order and search while other views are shown.
-const tableMemory = new Map();
-
 // A column has a title and a cell(row). With a value(row) it sorts; if it is
 // numeric it sorts the largest first, and with bar it draws the value too, as a
-// part of top or of the largest.
+// part of top or of the largest. Its unit follows the title.
 //
 // choose(row) follows the highlighted row, and open(row) is a click or Enter.
+// The first row is chosen unless chosen is another, or null for none. The state
+// holds the search as find, and the order as sort: a title, after "-" if reversed.
 function table({ name, columns, rows, text, sortBy, chosen, choose, open, nothing }) {
   columns = columns.filter(Boolean);
-  const memory = cached(tableMemory, name, () => ({ query: "", column: sortBy, reversed: false }));
+  const orderOf = (sort) => ({ column: columns.find((c) => c.value && c.title === sort?.replace(/^-/, "")), reversed: Boolean(sort?.startsWith("-")) });
+  let order = orderOf(orderOf(state.sort).column ? state.sort : sortBy);
   const texts = new Map();
   const textOf = (row) => cached(texts, row, () => text(row).toLowerCase());
   // A link to a row outranks an earlier search.
-  if (chosen && !matcher(memory.query)(textOf(chosen))) memory.query = "";
+  if (chosen && state.find && !matcher(state.find)(textOf(chosen))) remember({ find: "" });
   const tops = columns.map((column) => column.bar && (column.top ?? most(rows, (row) => Math.abs(column.value(row)))));
   const [head, body, foot] = [h("tr"), h("tbody", { onkeydown: onKey }), h(".table-foot", { role: "status" })];
-  const search = searchBox(`Search ${name}`, memory.query, find);
+  const search = searchBox(`Search ${name}`, state.find, find);
   search.addEventListener("keydown", (event) => {
     if (event.key !== "ArrowDown" && event.key !== "Enter") return;
     event.preventDefault();
@@ -28,40 +28,45 @@ function table({ name, columns, rows, text, sortBy, chosen, choose, open, nothin
   let shown = [];
 
   function find(query) {
-    search.value = memory.query = query;
+    remember({ find: query });
+    if (search.value !== query) search.value = query;
     draw();
   }
 
   function sort(column) {
-    memory.reversed = memory.column === column.title && !memory.reversed;
-    memory.column = column.title;
+    const fields = { sort: (order.column === column && !order.reversed ? "-" : "") + column.title };
+    remember(fields);
+    relink(fields, state.view);
+    order = orderOf(fields.sort);
     draw();
     head.children[columns.indexOf(column)].firstChild.focus();
   }
 
   function heading(column) {
-    const descending = Boolean(column.numeric) !== memory.reversed;
-    const order = memory.column === column.title && (descending ? "descending" : "ascending");
-    return h("th", { scope: "col", class: classOf(column), "aria-sort": order, title: column.hint },
-      column.value ? h("button", { onclick: () => sort(column) }, column.title) : column.title);
+    const descending = Boolean(column.numeric) !== order.reversed;
+    const title = column.title + (column.unit ?? "");
+    const sorted = order.column === column && (descending ? "descending" : "ascending");
+    return h("th", { scope: "col", class: classOf(column), "aria-sort": sorted, title: column.hint },
+      column.value ? h("button", { onclick: () => sort(column) }, title) : title);
   }
 
   function classOf(column) {
     return [column.numeric && "numeric", column.wide && "wide", column.minor && "minor", column.spare && "spare"].filter(Boolean).join(" ");
   }
 
-  function draw() {
-    const matches = matcher(memory.query);
-    shown = rows.filter((row) => !memory.query || matches(textOf(row)));
-    const column = columns.find((c) => c.title === memory.column);
+  function draw(toChosen) {
+    const matches = matcher(state.find ?? "");
+    shown = rows.filter((row) => !state.find || matches(textOf(row)));
+    const { column, reversed } = order;
     if (column) {
       const collator = new Intl.Collator("en", { numeric: true });
       const compare = column.numeric ? (a, b) => b - a : collator.compare;
-      shown.sort((a, b) => (memory.reversed ? -1 : 1) * compare(column.value(a), column.value(b)));
+      shown.sort((a, b) => (reversed ? -1 : 1) * compare(column.value(a), column.value(b)));
     }
+    if (choose && chosen !== null && !shown.includes(chosen)) choose((chosen = shown[0]));
     fill(head, columns.map(heading));
     fill(body);
-    extend(pageOfRows);
+    extend(Math.max(pageOfRows, toChosen ? shown.indexOf(chosen) + 1 : 0));
     const current = body.querySelector("[aria-current]") ?? body.firstChild;
     if (current) current.tabIndex = 0;
   }
@@ -109,13 +114,10 @@ function table({ name, columns, rows, text, sortBy, chosen, choose, open, nothin
     if (event.key === "Enter") open(shown[at]);
   }
 
-  draw();
-  if (choose && chosen === undefined) chosen = shown[0];
-  extend(shown.indexOf(chosen) + 1);
-  body.children[shown.indexOf(chosen)]?.setAttribute("aria-current", "true");
+  draw(true);
   const element = h(".card.scroll.table", h("table", { "aria-label": name }, h("thead", head), body), foot);
   requestAnimationFrame(() => reveal(body.querySelector("[aria-current]")));
-  return { element, search, find, chosen };
+  return { element, search, find };
 }
 
 // figureColumn shows one number of each row, or nothing where it has none.
@@ -123,7 +125,15 @@ function figureColumn(title, value, format, more) {
   return { title, numeric: true, bar: true, value: (row) => value(row) ?? 0, cell: (row) => (value(row) == null ? "" : format(value(row))), ...more };
 }
 
+// rateColumn shows a figure of rows that each have ops or not. The unit is in the
+// heading if all have, and otherwise in the cells of those that have.
+function rateColumn(column, rows, isPerOp) {
+  if (rows.every(isPerOp)) return { ...column, unit: "/op" };
+  const withUnit = (cell, row) => [cell, cell && isPerOp(row) && h("span.unit", "/op")];
+  return { ...column, cell: (row) => withUnit(column.cell(row), row) };
+}
+
 // twoLines is a cell with a quieter second line.
 function twoLines(first, ...second) {
-  return [h(".first", first), second.some(Boolean) && h(".second", second)];
+  return [h(".first", { title: first.textContent }, first), second.some(Boolean) && h(".second", second)];
 }

@@ -9,7 +9,7 @@ type LifeSplit = Record<LifePart, number>;
 
 interface Place { module: string; file: string; line: number }
 interface Frame extends Place { function: string }
-interface Diagnosis extends Frame { group: number; type: string }
+interface Diagnosis extends Frame { group: number; key: string; name: string; variant?: string; expr: string; type: string; cause: string }
 
 interface Amount { objects: number; bytes: number }
 interface Link { kind: string; name: string; type?: string }
@@ -60,8 +60,11 @@ interface Lives {
 
 interface Site { diagnosis: Diagnosis; workload: Workload; count: number; bytes: number; steady: boolean; life?: Life }
 interface Workload { id: string; label: string; sites: Site[]; lives?: Lives; retained_bytes_per_op?: number }
-interface Measurement { side: "before" | "after"; workloads: Workload[] }
-interface Scope { m: Measurement; workloads: Workload[]; sites: Site[] }
+interface Measurement { side: "before" | "after"; workloads: Workload[]; diagnoses: Diagnosis[] }
+interface Comparison { changes?: { sites: { key: string; old_key?: string }[] }[] }
+interface SiteRow { diagnosis: Diagnosis; sites: Site[]; allocs: number }
+interface Scope { m: Measurement; workloads: Workload[]; sites: Site[]; rows: SiteRow[] }
+interface View { name: string; showsAll?: boolean }
 interface FlameBox { samples: { site?: Site; value: number }[]; lives?: LifeSplit }
 interface Column<Row> { title: string; hint?: string; value(row: Row): string | number; cell(row: Row): Content }
 
@@ -69,11 +72,11 @@ type Followed = Workload & { lives: Lives };
 type LivedSite = Site & { life: Life };
 
 type Content = Node | string | false | null | undefined | Content[];
+type State = Record<string, string | undefined>;
 type Fields = Record<string, string | number | undefined>;
 type Attributes = Record<string, string | number | boolean | undefined | (() => void) | Record<string, string | number>>;
 
-declare const doc: { before?: Measurement; after: Measurement; comparison?: object };
-declare const state: Record<string, string | undefined>;
+declare const doc: { before?: Measurement; after: Measurement; comparison?: Comparison };
 
 declare function h(selector: string, first?: Attributes | Content, ...children: Content[]): HTMLElement;
 declare function prose(text: string): Content;
@@ -97,11 +100,12 @@ declare function largestFirst<T>(items: T[], value: (item: T) => number): T[];
 declare function groupBy<T, K>(items: T[], key: (item: T) => K): T[][];
 declare function cached<K, V>(map: Map<K, V>, key: K, make: () => V): V;
 
+declare function drawView(): void;
 declare function currentScope(): Scope;
+declare function scopeOf(m: Measurement, id?: string): Scope;
+declare function lineAt(m: Measurement, place: Place): { text: string } | undefined;
 declare function hasOps(w: Workload): boolean;
 declare function perOp(w: Workload, total: number): number;
-declare function hashOf(fields: Fields): string;
-declare function linkTo(view: string, fields?: Fields): string;
 declare function siteLink(m: Measurement, diagnosis: Diagnosis, fields?: Fields): string;
 declare function siteName(diagnosis: Diagnosis): string;
 declare function briefWhere(place: Place): string;

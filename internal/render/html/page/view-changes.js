@@ -33,7 +33,7 @@ function hazardCard(hazard) {
   return h("article.card.pane.hazard",
     h("h2", hazard.message),
     h("p.facts", tag("unsafe", "bad"), tag(hazard.kind, "warn"), placeLink(doc.after, hazard)),
-    stepList(doc.after, steps, () => {}),
+    stepList(doc.after, steps, () => false),
     adviceOf(hazard));
 }
 
@@ -43,11 +43,12 @@ function changesView() {
   // A workload that is merely new or gone is neither good nor bad.
   const tone = (change) => (change.failures ? "bad" : change.byte_rise ? "warn" : !["new", "gone"].includes(change.outcome) && outcomeTone(change.outcome));
   const packages = new Set(changes.map((change) => change.package));
+  const allPerOp = changes.every(hasOps);
   const figure = (title, text, name, format, more) => ({
-    title, numeric: true, value: (change) => deltaOf(change, name), ...more,
+    title, unit: allPerOp ? "/op" : "", numeric: true, value: (change) => deltaOf(change, name), ...more,
     cell(change) {
       const delta = change.before && change.after && (change.outcome !== "same" || change.byte_rise) && deltaOf(change, name);
-      return twoLines(change[text], delta && deltaCell(delta, format));
+      return twoLines([change[text], change[text] && !allPerOp && hasOps(change) && h("span.unit", "/op")], delta && deltaCell(delta, format));
     },
   });
   const list = table({
@@ -62,12 +63,12 @@ function changesView() {
       figure("Allocs", "allocs", "allocs_per_op", number, { hint: "For one op, or the whole of a test or program" }),
       figure("Bytes", "bytes", "bytes_per_op", size, { minor: true }),
       changes.some((change) => change.time) && {
-        title: "Time", numeric: true, minor: true, cell: (change) => change.time_text,
+        title: "Time", unit: "/op", numeric: true, minor: true, cell: (change) => change.time_text,
         value: ({ time }) => (time ? time.after_ns_per_op / time.before_ns_per_op : 1),
       },
     ],
     text: (change) => [change.package, change.label, change.status, change.why].join(" "),
-    open: (change) => (location.hash = hashOf({ view: change.sites.length ? "changed" : "sites", workload: workloadID(change), side: change.after ? "" : "before" })),
+    open: (change) => (location.hash = linkTo(change.sites.length ? "changed" : "sites", { workload: change.id, side: change.after ? "" : "before" })),
     nothing: "No workload was compared.",
   });
   return h(".column",
@@ -78,7 +79,7 @@ function changesView() {
 }
 
 function changedSitesView() {
-  const shown = (doc.comparison.changes ?? []).filter((change) => !state.workload || workloadID(change) === state.workload);
+  const shown = (doc.comparison.changes ?? []).filter((change) => !state.workload || change.id === state.workload);
   const rows = shown
     .flatMap((change) => change.sites.map((site) => {
       const m = site.earlier ? doc.before : doc.after;
@@ -89,7 +90,14 @@ function changedSitesView() {
   const status = (row) => tag(row.status, row.larger ? "bad" : outcomeTone(row.outcome));
   const pane = h("article.card.pane.scroll", { tabindex: -1, "aria-label": "The chosen site" });
 
+  // A key has a row for each workload that it changed in.
+  const variantOf = (row) => `${row.change.id} ${row.outcome}`;
+  const named = rows.filter((row) => row.key === state.site);
+  const chosen = named.find((row) => variantOf(row) === state.variant) ?? named[0];
+  if (!doc.comparison.changes?.some((change) => change.sites.some((site) => site.key === state.site))) drop("site", "changed site");
+
   function draw(row) {
+    remember({ site: row?.key, variant: row && variantOf(row) });
     pane.scrollTop = 0;
     if (!row) return fill(pane, empty("Choose a site to see why it allocates."));
     const per = hasOps(row.change) ? "/op" : "";
@@ -101,9 +109,12 @@ function changedSitesView() {
       row.earlier && h("p.note", "This site is gone. What follows is the code before the change."),
       row.old_key && h("p.note", "It was ", h("code", row.old_key), "."),
     ];
-    fill(pane, row.diagnosis ? siteDetail(scopeOf(row.m, workloadID(row.change)), row.diagnosis, null, lead) : [h("h2", h("code", row.key)), lead]);
+    fill(pane, row.diagnosis ? siteDetail(scopeOf(row.m, row.change.id), row.diagnosis, null, lead) : [h("h2", h("code", row.key)), lead]);
   }
 
+  const figure = (title, name, format) =>
+    rateColumn(figureColumn(title, (row) => delta(row, name), (x) => deltaCell(x, format)), rows, (row) => hasOps(row.change));
+  if (chosen) draw(chosen);
   const sites = table({
     name: "changed sites",
     rows,
@@ -112,15 +123,15 @@ function changedSitesView() {
         title: "Site", wide: true, value: (row) => row.key,
         cell: (row) => [row.diagnosis ? siteCell(row.diagnosis, status(row)) : twoLines(h("code", row.key), status(row)), !state.workload && h(".second", h("span", row.change.label))],
       },
-      figureColumn("Allocs", (row) => delta(row, "allocs_per_op"), (x) => deltaCell(x, number)),
-      figureColumn("Bytes", (row) => delta(row, "bytes_per_op"), (x) => deltaCell(x, size)),
+      figure("Allocs", "allocs_per_op", number),
+      figure("Bytes", "bytes_per_op", size),
     ],
     sortBy: "Allocs",
     text: (row) => [row.diagnosis ? siteText(row.m, row.diagnosis) : row.key, row.status, row.change.label].join(" "),
+    chosen,
     choose: draw,
     open: () => showPane(pane),
     nothing: shown.some((change) => change.before && change.after) ? "No site changed." : "Nothing was compared here; see Changes for the reason.",
   });
-  draw(sites.chosen);
-  return [toolbar(workloadPicker(), sites.search), split(sites.element, pane)];
+  return [toolbar(workloadPicker("site"), sites.search), split(sites.element, pane)];
 }

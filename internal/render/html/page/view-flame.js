@@ -12,7 +12,7 @@ function flameView() {
   const metrics = Object.keys(flameMetrics).filter((name) =>
     sides.every((scope) => (name === "cpu" ? scope.hasCPU : scope.lacks !== (name === "allocs" ? "counts" : name))));
   const metric = metrics.includes(state.metric) ? state.metric : metrics[0] ?? "allocs";
-  const { format, brief = format, unit } = flameMetrics[metric];
+  const { title, format, brief = format, unit } = flameMetrics[metric];
   const folded = state.recursion !== "whole";
   const samples = sides.flatMap((scope) => flameSamples(scope, metric, compared, folded));
   const root = flameRoot(samples, state.from === "inner");
@@ -21,24 +21,24 @@ function flameView() {
   const byLife = hasLives && state.colour !== "code";
 
   const describe = (box) => [
-    h("code", box.label.name),
+    cutAtStart("code", box.label.name),
     compared
       ? h("b", `${format(box.before)} → ${format(box.after)}${unit}${per} (${signed(roundOff(box.after - box.before), format)})`)
       : [h("b", format(box.value) + unit + per), note(`${percent(box.value / root.value)} of all`), hasLives && h("span.note.life-split", splitText(livesIn(box)))],
   ];
   const below = h(".split.below");
-  const graph = samples.length > 0 && flameGraph(root, { compared, byLife, describe, choose: (box) => fill(below, boxDetail(box, brief)) });
+  const graph = samples.length > 0 && flameGraph(root, { compared, byLife, describe, choose: (box) => fill(below, boxDetail(box, brief, title + per)) });
   const matched = h("span.note.matched", { role: "status" });
   const search = (query) => {
     remember({ find: query });
     const found = graph.search(query);
-    fill(matched, found.active && (found.share > 0 ? `${percent(found.share)} matches` : "No match"));
+    fill(matched, found.active && (found.share > 0 ? `${percent(found.share)} matches` : "No match"), found.hidden > 0 && `, ${percent(found.hidden)} in calls that are folded away`);
   };
   if (graph && state.find) search(state.find);
   return [
-    toolbar(workloadPicker(),
+    toolbar(workloadPicker("from", "colour", "recursion"),
       choice("metric", "Width", metrics.map((name) => [name, flameMetrics[name].title]), metric),
-      choice("from", "Direction", [["outer", "Callers first"], ["inner", "Callees first"]], root.inverted ? "inner" : "outer"),
+      choice("from", "Direction", [["outer", "Callers first"], ["inner", "Callees first"]], root.inverted ? "inner" : "outer", () => ({ zoom: "", box: "" })),
       hasLives && choice("colour", "Colour", [["life", "By life"], ["code", "By code"]], byLife ? "life" : "code"),
       h("label.field", h("input", { id: "fold", type: "checkbox", checked: folded && "", onchange: () => go({ recursion: folded ? "whole" : "" }) }), "Fold recursion"),
       graph && [searchBox("Search functions and types", state.find, search), matched, h("button.end", { id: "reset", onclick: graph.reset }, "Reset zoom")]),
@@ -69,7 +69,7 @@ function flameLegend(compared, metric) {
 }
 
 // boxDetail lists what a box holds, beside the source of its busiest line.
-function boxDetail(box, format) {
+function boxDetail(box, format, unit) {
   const weigh = (samples) => ({ samples, value: sum(samples, (sample) => sample.value) });
   const heaviest = (samples, key) => largestFirst(groupBy(samples, key).map(weigh), (group) => group.value);
   // In a comparison the source is the new code's, unless the box is gone.
@@ -84,12 +84,12 @@ function boxDetail(box, format) {
     ? sites.slice(0, 30).map((group) => entry(group, siteLink(m, group.samples[0].site.diagnosis), siteCell(group.samples[0].site.diagnosis, lifeTags([...new Set(group.samples.map((sample) => sample.site))]))))
     : lines.slice(0, 30).map((group) => {
       const place = ownPlaceOf(group.samples[0], box);
-      const href = linkTo("source", { file: fileKey(place), line: place.line });
+      const href = sourceLink(m, place);
       return entry(group, href, twoLines(h("code", lineAt(m, place)?.text.trim() ?? shortName(place.function)), briefWhere(place)));
     });
   const title = `${sites.length ? "Largest sites" : "Busiest lines"}${box.parent ? ` in ${box.label.text}` : ""}${doc.before ? `, ${m.side} the change` : ""}`;
   return [
-    h(".card.scroll.pane", h("h3", title), entries.length ? h("ul.entries", entries) : empty("None of your code is on these stacks.")),
+    h(".card.scroll.pane", h("h3", title), entries.length ? [h("p.note", unit), h("ul.entries", entries)] : empty("None of your code is on these stacks.")),
     h(".card.box-source", lines.length ? sourceNear(scope, ownPlaceOf(lines[0].samples[0], box), []) : empty("There is no source to show.")),
   ];
 }

@@ -14,7 +14,7 @@ function gainList(gains) {
   return h("ul.gains", gains.map((gain) => {
     const per = hasOps(gain) ? "/op" : "";
     return h("li",
-      h("a", { href: hashOf({ view: "changed", workload: workloadID(gain) }) }, labelOfWorkload(gain)),
+      h("a", { href: linkTo("changed", { workload: workloadID(gain) }) }, labelOfWorkload(gain)),
       h("b.down", `${number(gain.before.allocs_per_op)} → ${number(gain.after.allocs_per_op)} allocs${per}`),
       note(`${size(gain.before.bytes_per_op)} → ${size(gain.after.bytes_per_op)}${per}`));
   }));
@@ -35,9 +35,10 @@ function rewriteCard(rewrite) {
 
 function leftCard(left) {
   const diagnosis = doc.after.diagnoses[left.diagnosis];
+  const workload = workloadID(left.workload);
   return h("article.card.pane.left",
-    h("h2", h("a", { href: siteLink(doc.after, diagnosis, { workload: workloadID(left.workload) }) }, h("code", siteName(diagnosis)))),
-    h("p.facts", causeTag(diagnosis.cause), placeLink(doc.after, diagnosis),
+    h("h2", h("a", { href: siteLink(doc.after, diagnosis, { workload }) }, h("code", siteName(diagnosis)))),
+    h("p.facts", causeTag(diagnosis.cause), placeLink(doc.after, diagnosis, { workload, ...siteFields(diagnosis) }),
       note(`${plural(left.allocs_per_op, "alloc")}${hasOps(left.workload) ? "/op" : ""} in ${labelOfWorkload(left.workload)}`)),
     (left.declined ?? []).map(({ rule, reason }) => h("p", h("b", rule ? `Declined (${rule}): ` : "Declined: "), prose(reason + "."))),
     adviceOf({ ...diagnosis, rule: "" }));

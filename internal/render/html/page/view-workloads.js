@@ -48,11 +48,11 @@ function workloadsView() {
         title: "Workload", wide: true, value: (w) => `${w.package} ${w.label}`,
         cell: (w) => twoLines(w.label, (w.status !== "ok" || !w.exact) && statusOf(w), leakTags(w), h("span", [packages.size > 1 && w.package, workloadFacts(w)].filter(Boolean).join(" · "))),
       },
-      figureColumn(scope.words.column + scope.per, measured("counts", (w) => w.allocs_per_op), number, { hint: "For one op, or the whole of a test, program or profile" }),
+      rateColumn(figureColumn(scope.words.column, measured("counts", (w) => w.allocs_per_op), number, { hint: "For one op, or the whole of a test, program or profile" }), workloads, hasOps),
       workloads.some(hasOps) && figureColumn("Steady", (w) => (hasOps(w) && w.n > 0 ? w.steady_allocs_per_op : null), number,
-        { minor: true, bar: false, hint: "Allocations that grow with the number of ops" }),
-      figureColumn(`Bytes${scope.per}`, measured("bytes", (w) => w.bytes_per_op), size),
-      ...(workloads.some((w) => w.cost) ? costColumns() : []),
+        { unit: "/op", minor: true, bar: false, hint: "Allocations that grow with the number of ops" }),
+      rateColumn(figureColumn("Bytes", measured("bytes", (w) => w.bytes_per_op), size), workloads, hasOps),
+      ...(workloads.some((w) => w.cost) ? costColumns(workloads) : []),
       lives,
       {
         title: "Causes", minor: true, spare: Boolean(lives), value: mainCause,
@@ -61,7 +61,7 @@ function workloadsView() {
       { title: "Count", minor: true, value: (w) => statusOf(w).textContent, cell: (w) => w.status === "ok" && w.exact && statusOf(w) },
     ],
     text: (w) => [w.package, w.label, w.kind, w.status, ...shares.get(w).map((share) => share.cause), lifeSearchText(w.sites)].join(" "),
-    open: (w) => (location.hash = hashOf({ view: "sites", workload: w.id, metric: state.metric })),
+    open: (w) => (location.hash = linkTo("sites", { workload: w.id })),
     nothing: "No workload was measured.",
   });
   const failed = workloads.filter((w) => w.status === "failed" || w.status === "timeout");

@@ -1,12 +1,18 @@
 // Explains a site: why it allocates, what to do, and its way to the heap.
 
 function siteLink(m, diagnosis, fields) {
-  return linkTo("sites", { side: doc.before && m.side, site: diagnosis.group, ...fields });
+  return linkTo("sites", { side: m.side, ...siteFields(diagnosis), ...fields });
 }
 
-function placeLink(m, place) {
-  if (!excerptAt(m, place)) return h("span.place", where(m, place));
-  return h("a.place", { href: linkTo("source", { side: doc.before && m.side, file: fileKey(place), line: place.line }) }, where(m, place));
+function sourceLink(m, place, fields) {
+  return linkTo("source", { side: m.side, file: fileKey(place), line: place.line, ...fields });
+}
+
+// placeLink leads to a place if the report has its source, and if the place is a
+// diagnosis, to that one of its line's sites.
+function placeLink(m, place, fields = siteFields(place), text = where(m, place)) {
+  const title = where(m, place);
+  return excerptAt(m, place) ? h("a.place", { href: sourceLink(m, place, fields), title }, text) : h("span.place", { title }, text);
 }
 
 function branchWords(branch) {
@@ -50,27 +56,29 @@ function marksOf(diagnosis, steps) {
   return [...steps.filter((step) => step.tone === "step"), { place: diagnosis, tone: "chosen" }, ...steps.filter((step) => step.tone === "blamed")];
 }
 
-// stepList calls visit(step) when one is chosen.
-function stepList(m, steps, visit) {
-  const list = h("ol.steps", steps.map((step) => h("li", h("button", {
-    onclick(event) {
+// stepList calls visit(step) when one is chosen. If that does not show the step,
+// and so returns false, Source does, with the given fields.
+function stepList(m, steps, visit, fields) {
+  const list = h("ol.steps", steps.map((step) => h("li", {
+    onclick({ target, currentTarget: item }) {
+      if (target.closest("a")) return;
       list.querySelector("[aria-current]")?.removeAttribute("aria-current");
-      event.currentTarget.setAttribute("aria-current", "step");
-      visit(step);
+      item.setAttribute("aria-current", "step");
+      if (!visit(step)) item.querySelector("a")?.click();
     },
   },
   h("span.badge", { "data-badge": step.badge, class: step.tone }),
-  h("span.what", step.text, step.tone === "blamed" && tag("change this", "warn")),
-  h("span.place", { title: where(m, step.place) }, briefWhere(step.place)),
-  snippet(m, step.place, step.tone)))));
+  h("button.what", step.text, step.tone === "blamed" && tag("change this", "warn")),
+  placeLink(m, step.place, fields, briefWhere(step.place)),
+  snippet(m, step.place, step.tone))));
   return list;
 }
 
-// waysOf lists a site's ways, and calls visit(step, steps) when a step is chosen.
+// waysOf lists a site's ways, with visit(step, steps) for their stepLists.
 function waysOf(m, diagnosis, visit) {
   const list = (way) => {
     const steps = stepsOf(diagnosis, way);
-    return steps.length > 0 && stepList(m, steps, (step) => visit(step, steps));
+    return steps.length > 0 && stepList(m, steps, (step) => visit(step, steps), siteFields(diagnosis));
   };
   const [main, others] = [list(diagnosis), diagnosis.other_ways ?? []];
   // An operation such as a conversion is its own cause, and these are its only ways.
