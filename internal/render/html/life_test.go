@@ -100,6 +100,8 @@ func TestFlameGraphByLife(t *testing.T) {
 	b.click(".flame .box.mixed[data-life=scratch]", "m.Scan")
 	b.has(status, "90% scratch, 10% growing")
 	b.click("#metric-bytes", "Bytes")
+	b.is(".flame .cursor", "m.Scan")
+	b.click("#reset", "Reset")
 	b.has(".box.mixed[data-life=result]", "m.Sum")
 	b.click("#colour-code", "By code")
 	b.has(".legend", "your code")

@@ -100,6 +100,7 @@ func TestPlanLeadsToItsSites(t *testing.T) {
 	b.has(".plan li", "3 allocs/op (75%)", "1 alloc/op (25%)")
 	b.click(".plan li:last-child a", "")
 	b.has(".pane", "make([]byte, n)")
+	b.has(".plan[open]", "Plan")
 }
 
 func TestAllWorkloadsAddUpOneOpOfEach(t *testing.T) {

@@ -91,7 +91,7 @@ function flameGraph(root, { compared, byLife, describe, choose }) {
     };
     const heightOf = (placed) => `${(most(placed, ({ box }) => box.depth) + 1) * rowHeight}px`;
     const [placed, frame, first] = [placedUnder(focus), canvas.parentElement, elementOf.size === 0];
-    ruler.font = `600 12px ${getComputedStyle(canvas).fontFamily}`;
+    ruler.font = `12px ${getComputedStyle(canvas).fontFamily}`;
     elementOf.clear();
     fill(canvas, placed.map((place) => boxElement(place, pixels)));
     canvas.style.height = heightOf(placed);

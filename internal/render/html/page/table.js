@@ -44,7 +44,7 @@ function table({ name, columns, rows, text, sortBy, chosen, choose, open, nothin
 
   function heading(column) {
     const descending = Boolean(column.numeric) !== order.reversed;
-    const title = column.title + (column.unit ?? "");
+    const title = [column.title, column.unit && h("span", column.unit)];
     const sorted = order.column === column && (descending ? "descending" : "ascending");
     return h("th", { scope: "col", class: classOf(column), "aria-sort": sorted, title: column.hint },
       column.value ? h("button", { onclick: () => sort(column) }, title) : title);

@@ -40,7 +40,7 @@ function sitesView() {
     h("button.chip", { id: `cause-${cause}`, "data-cause": cause, "aria-pressed": String(cause === state.cause), onclick: () => toggleCause(cause) },
       cause, note(percent(allocs / scope.allocs))));
   return [
-    toolbar(workloadPicker("site", "variant"), sidePicker(), sites.search, note(scopeNote(scope))),
+    toolbar(workloadPicker("site", "variant", "plan"), sidePicker(), sites.search, note(scopeNote(scope))),
     scope.workloads.length === 1 && workloadLine(scope),
     lifeSummary(scope, toggleSearch),
     scope.workloads.length === 1 && planCard(scope),
@@ -56,7 +56,8 @@ function planCard(scope) {
   const item = (action) => {
     const { diagnosis } = w.sites[action.sites[0]];
     const saves = [scope.lacks !== "counts" && `${plural(action.allocs_per_op, words.noun)}${per} (${percent(action.share)})`, scope.lacks !== "bytes" && size(action.bytes_per_op) + per];
-    return h("li", h("a", { href: siteLink(m, diagnosis) }, action.title), " ", note([...saves, where(m, diagnosis)].filter(Boolean).join(" · ")));
+    return h("li", h("a", { href: siteLink(m, diagnosis, { plan: "open" }) }, action.title), " ", note([...saves, where(m, diagnosis)].filter(Boolean).join(" · ")));
   };
-  return h("details.plan", h("summary", "Plan, with the most that each change can save"), h("ol", w.plan.map(item)));
+  const ontoggle = ({ target }) => target.isConnected && remember({ plan: target.open ? "open" : "" });
+  return h("details.plan", { open: Boolean(state.plan) && "", ontoggle }, h("summary", "Plan, with the most that each change can save"), h("ol", w.plan.map(item)));
 }
