@@ -103,7 +103,7 @@ func TestFiguresHaveUnits(t *testing.T) {
 	b.has(".below .note", "Allocations/op")
 
 	b = open(t, save(t, html.Diff, compare.Results(mixed(100), mixed(200))))
-	b.has("td.numeric", "1 → 2/op")
+	b.has("td.numeric", "1 → 2/op", "16 → 32 B/op")
 	b.click(rows, "BenchmarkA")
 	b.is(".table th.numeric", "Allocs/op|Bytes/op")
 }

@@ -42,7 +42,7 @@ function lifeOfSite(m, site) {
       ? h("p.advice.leak", h("b", `${life.kind === "growing" ? "They pile up" : "Some pile up"}${ops ? `, over ${plural(ops, "op")}` : ""}. `), lifeLessons.growing)
       : h("p", h("b", `${shares.length > 1 ? "Mainly" : "All"} ${life.kind}. `), lifeLessons[life.kind]),
     h(".tiles",
-      tile("Alive at once", number(life.max_alive), "objects, the most seen"),
+      tile("Alive at once", number(life.max_alive), `${life.max_alive === 1 ? "object" : "objects"}, the most seen`),
       life.retained_bytes_per_op ? tile("Retained/op", size(life.retained_bytes_per_op), "more with each op") : null,
       shareTile("Never written", life.unused_share, "of bytes, an estimate"),
       shareTile("Duplicates", life.duplicate_share, "equal another"),

@@ -48,7 +48,8 @@ function changesView() {
     title, unit: allPerOp ? "/op" : "", numeric: true, value: (change) => deltaOf(change, name), ...more,
     cell(change) {
       const delta = change.before && change.after && (change.outcome !== "same" || change.byte_rise) && deltaOf(change, name);
-      return twoLines([change[text], change[text] && !allPerOp && hasOps(change) && h("span.unit", "/op")], delta && deltaCell(delta, format));
+      const unit = [text === "bytes" && " B", !allPerOp && hasOps(change) && h("span.unit", "/op")];
+      return twoLines([change[text], change[text] && unit], delta && deltaCell(delta, format));
     },
   });
   const list = table({
