@@ -102,6 +102,10 @@ func TestFiguresHaveUnits(t *testing.T) {
 	b.view("Flame graph")
 	b.has(".below .note", "Allocations/op")
 
+	r := mixed(200)
+	r.Workloads[0].Kind, r.Workloads[1].Kind = result.Call, result.Request
+	open(t, save(t, html.Result, r)).is("th.numeric", "Allocs/op|Steady/op|Bytes/op")
+
 	b = open(t, save(t, html.Diff, compare.Results(mixed(100), mixed(200))))
 	b.has("td.numeric", "1 → 2/op", "16 → 32 B/op")
 	b.click(rows, "BenchmarkA")

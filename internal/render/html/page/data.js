@@ -39,7 +39,11 @@ function allWorkloads() {
 }
 
 function hasOps(w) {
-  return w.kind === "benchmark" || w.kind === "allocs-per-run";
+  return w.kind === "benchmark" || w.kind === "allocs-per-run" || isCalls(w);
+}
+
+function isCalls(w) {
+  return w.kind === "call" || w.kind === "request";
 }
 
 function fileKey(place) {

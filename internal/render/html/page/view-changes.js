@@ -10,7 +10,7 @@ function deltaCell(delta, format) {
 }
 
 function deltaOf(change, figure) {
-  const steady = doc.command === "check" && hasOps(change);
+  const steady = (doc.command === "check" && hasOps(change)) || isCalls(change);
   const of = (totals) => totals?.[steady ? `steady_${figure}` : figure] ?? 0;
   return change.outcome === "not-compared" ? 0 : roundOff(of(change.after) - of(change.before));
 }
