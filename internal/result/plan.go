@@ -10,8 +10,9 @@ import (
 // An Action is one change to the code, with the sites of a workload that it is for.
 // Its figures are all that those sites allocate, and so the most that it can save.
 type Action struct {
-	Remedy  Remedy `json:"remedy,omitempty"`
-	Subject string `json:"subject,omitempty"`
+	Remedy  Remedy  `json:"remedy,omitempty"`
+	Subject string  `json:"subject,omitempty"`
+	Fix     FixKind `json:"fix_kind,omitempty"`
 	Rate
 	// Share and BytesShare are of the workload's allocations, from 0 to 1.
 	Share      float64 `json:"share"`
@@ -44,7 +45,7 @@ func ByCount(s *Site) int64 { return s.Count }
 
 // Actions returns the changes for the sites that recur or grow: those for leaks, and
 // then the weightiest. If top is not 0, the others after the first top are the rest.
-// Sites where nothing can be done count toward top, but come last.
+// Sites for which no change is known count toward top, but come last.
 func (w *Workload) Actions(weight func(*Site) int64, top int) (first, rest []*Action) {
 	var sites []int
 	var count, bytes int64
@@ -59,7 +60,7 @@ func (w *Workload) Actions(weight func(*Site) int64, top int) (first, rest []*Ac
 	byKey, weights, ops := map[ActionKey]int{}, map[*Action]int64{}, float64(max(w.N, 1))
 	for _, i := range sites {
 		s := w.Sites[i]
-		n := intern.Index(byKey, s.Action(), &all, &Action{Remedy: s.Remedy, Subject: s.Subject})
+		n := intern.Index(byKey, s.Action(), &all, &Action{Remedy: s.Remedy, Subject: s.Subject, Fix: s.Fix})
 		a := all[n]
 		a.Sites, a.Leak = append(a.Sites, i), a.Leak || s.Life.Grows()
 		a.AllocsPerOp += float64(s.Count) / ops
@@ -80,8 +81,10 @@ func (w *Workload) Actions(weight func(*Site) int64, top int) (first, rest []*Ac
 	return first, rest
 }
 
-// Saves reports whether there is anything to do.
-func (a *Action) Saves() bool { return a.Leak || a.Remedy != NoRemedy }
+// Saves reports whether a change is known. A result of an earlier release has only a Fix.
+func (a *Action) Saves() bool {
+	return a.Leak || a.Remedy != NoRemedy && (a.Remedy != "" || a.Fix != "")
+}
 
 func trueFirst(a, b bool) int {
 	switch {

@@ -129,6 +129,9 @@ func (m *interpreter) invoke(s *state, c *call) []outcome {
 
 // callOut runs a call that is not run in place.
 func (m *interpreter) callOut(s *state, c *call, summary *Summary) []outcome {
+	if len(s.views) > 0 && summary != nil && slices.ContainsFunc(summary.Cases, Case.fillsByIndex) {
+		s.dropStaleElements()
+	}
 	m.checkPutTwice(s, c, summary)
 	m.handOver(s, c)
 	if result, ok := m.wellKnown(s, c); ok {

@@ -36,6 +36,9 @@ func (m *interpreter) slice(s *state, instr *ssa.Slice) value {
 		if r.has(offset) {
 			r.end = 0
 		}
+		if isZero(instr.High) {
+			r.view = nil // it shows nothing of what was there
+		}
 	})
 }
 

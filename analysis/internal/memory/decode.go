@@ -42,6 +42,13 @@ func (m *interpreter) noteZeroing(s *state, part value) {
 	}
 }
 
+// awaitsDecoding reports whether addr is in a pooled value that is as yet untouched,
+// so that an assignment sets a default.
+func (s *state) awaitsDecoding(addr value) bool {
+	p := addr.only()
+	return p != nil && p.root.origin == pooled && !slices.ContainsFunc(p.root.kids, func(kid *place) bool { return s.fills[kid].dirty && kid.step == decoded })
+}
+
 // isZeroingFollowed reports whether p is from a pool, or is an argument that may be.
 func isZeroingFollowed(p *place) bool {
 	return p.origin == pooled || p.root.origin == param && p.depth == 1 && p.step == deref

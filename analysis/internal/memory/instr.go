@@ -180,7 +180,7 @@ func (m *interpreter) assign(s *state, instr *ssa.Store) {
 		s.disown(addr)
 		v = m.complete(v, t)
 	}
-	if isAggregate(t) || syntax.Is[*ssa.Const](instr.Val) || isEmptied(instr.Val) {
+	if isAggregate(t) || syntax.Is[*ssa.Const](instr.Val) || isEmptied(instr.Val) || s.awaitsDecoding(addr) {
 		m.noteZeroing(s, addr)
 	}
 	if isDataOfString(instr.Addr) {

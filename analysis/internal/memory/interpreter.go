@@ -129,6 +129,9 @@ func (m *interpreter) runBlocks(blocks []*ssa.BasicBlock, nesting int) {
 			for _, list := range m.frame.flow.rewritten[block] {
 				m.dropElements(s, m.eval(s, list))
 			}
+			if len(s.views) > 0 && nesting > 0 && fillsByIndex(appended(body, block)) {
+				s.dropStaleElements()
+			}
 		}
 		for round := 0; m.runsRound(block, round, rounds); round++ {
 			m.runBlock(block)

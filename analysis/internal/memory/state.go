@@ -19,7 +19,7 @@ type state struct {
 	fills       map[*place]fill
 	borrows     []loan
 	views       []viewState
-	emptied     []*place // buffers that were reset, and not written to since
+	emptied     []*place // buffers that were reset or read from, and not filled since
 	shares      []share
 	accesses    []access
 	defers      []*call

@@ -3,6 +3,7 @@ package memory
 import (
 	"go/token"
 	"go/types"
+	"maps"
 	"slices"
 	"strings"
 
@@ -57,8 +58,8 @@ var viewEnds = func() map[string]viewEnd {
 		}
 	}
 	add(viewEnd{kind: reloads}, "(*bufio.Scanner).", "Scan")
-	add(viewEnd{kind: reloads}, "(*bufio.Reader).", "ReadSlice ReadLine ReadBytes ReadString Peek WriteTo")
-	add(viewEnd{kind: advances}, "(*bufio.Reader).", "Read ReadByte ReadRune Discard")
+	add(viewEnd{kind: reloads}, "(*bufio.Reader).", "ReadSlice ReadLine ReadBytes ReadString WriteTo")
+	add(viewEnd{kind: advances}, "(*bufio.Reader).", "Read ReadByte ReadRune Discard Peek")
 	add(viewEnd{kind: advances}, "(*bytes.Buffer).", "Write WriteString WriteByte WriteRune ReadFrom")
 	add(viewEnd{kind: reloads}, "(*encoding/csv.Reader).", "Read")
 	add(viewEnd{kind: reloads}, "(*encoding/xml.Decoder).", "Token RawToken Skip Decode DecodeElement")
@@ -119,10 +120,13 @@ func (m *interpreter) noteViews(c *call, outcomes []outcome) []outcome {
 			}
 		}
 		s := out.state
-		if empties && owner.only() != nil {
+		switch {
+		case isBufferMethod(name) && !empties:
+			m.reuse(s, owner, "by here, the buffer has been reset and filled again")
+		case c.name == "Peek":
+			m.reuse(s, owner, "Peek may overwrite it")
+		case owner.only() != nil && (empties || end.kind == advances):
 			s.emptied = unionOf(s.emptied, []*place{owner.only()})
-		} else if isBufferMethod(name) {
-			m.reuseBuffer(s, owner)
 		}
 		if ends {
 			m.endViews(s, owner, end.kind, c.name+" may overwrite it")
@@ -306,12 +310,12 @@ func (m *interpreter) endViews(s *state, owner value, kind AccessKind, text stri
 	}
 }
 
-// reuseBuffer is for a bytes.Buffer that is written to, or shows that it was.
-// After a Reset, that overwrites what it held.
-func (m *interpreter) reuseBuffer(s *state, buffer value) {
+// reuse is for a buffer that is filled, or shows that it was. That overwrites
+// what it held only if it has let go of that, by a Reset or a read.
+func (m *interpreter) reuse(s *state, buffer value, text string) {
 	if i := slices.Index(s.emptied, buffer.only()); i >= 0 {
 		s.emptied = slices.Delete(slices.Clone(s.emptied), i, i+1)
-		m.endViews(s, buffer, reloads, "by here, the buffer has been reset and filled again")
+		m.endViews(s, buffer, reloads, text)
 	}
 }
 
@@ -332,6 +336,44 @@ func (m *interpreter) checkView(s *state, r ref, pos token.Pos, text string) {
 			m.faults.add(StaleView, taken.pos, taken.then(v.ended.pos, v.ended.text).then(pos, text))
 		}
 	}
+}
+
+// dropStaleElements is for when an inner loop or a helper fills a list by index. The
+// list is taken to be filled anew for each line, since its indexes are not told apart.
+func (s *state) dropStaleElements() {
+	stale := func(r ref) bool {
+		return slices.ContainsFunc(s.views, func(v viewState) bool { return v.view == r.view && v.ended != nil })
+	}
+	maps.DeleteFunc(s.heap, func(cell *place, v value) bool {
+		return slices.ContainsFunc(v, stale) && cell.leadsBackTo((*place).isElement)
+	})
+}
+
+// fillsByIndex reports whether a loop's body assigns to list[i], or to a field of it.
+func fillsByIndex(body []*ssa.BasicBlock) bool {
+	for _, block := range body {
+		for _, instr := range block.Instrs {
+			store, ok := instr.(*ssa.Store)
+			if !ok || hasInfo(store.Val.Type(), types.IsNumeric|types.IsString) {
+				continue
+			}
+			addr := store.Addr
+			if field, ok := addr.(*ssa.FieldAddr); ok {
+				addr = field.X
+			}
+			if element, ok := addr.(*ssa.IndexAddr); ok && !syntax.Is[*ssa.Const](element.Index) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// fillsByIndex reports whether c stores to the elements of an argument, other than by appending.
+func (c Case) fillsByIndex() bool {
+	return !slices.ContainsFunc(c.Result, func(t Target) bool { return t.Flags&grown != 0 }) && slices.ContainsFunc(c.Stores, func(s Store) bool {
+		return s.Cell.Root == ParamRoot && strings.Count(s.Cell.Steps, deref) == 1 && strings.Contains(s.Cell.Steps, anyElement)
+	})
 }
 
 // checkStoredViews looks in the caller's lists and maps. A plain field that holds

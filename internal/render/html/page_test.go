@@ -94,7 +94,13 @@ func TestTablesSortAndSearch(t *testing.T) {
 }
 
 func TestPlanLeadsToItsSites(t *testing.T) {
-	b := open(t, save(t, html.Result, sample()))
+	r := sample()
+	for _, w := range r.Workloads {
+		for _, s := range w.Sites {
+			s.Remedy = "slab"
+		}
+	}
+	b := open(t, save(t, html.Result, r))
 	b.click(rows, "BenchmarkBig")
 	b.click(".plan summary", "Plan")
 	b.has(".plan li", "3 allocs/op (75%)", "1 alloc/op (25%)")

@@ -11,11 +11,11 @@ const Promise = "`unheap fix` can do this"
 
 // Action names a change in a few words, by its largest site.
 func Action(a *result.Action, lead *result.Site) string {
-	kind := cmp.Or(string(lead.Fix), string(lead.Remedy), string(lead.Cause))
+	kind := cmp.Or(string(a.Remedy), string(a.Fix), "no remedy known")
 	switch {
 	case a.Leak:
 		kind = "end the leak"
-	case !a.Saves():
+	case a.Remedy == result.NoRemedy:
 		kind = "nothing to change"
 	case lead.TestCode:
 		kind = "test code"

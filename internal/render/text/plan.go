@@ -24,6 +24,8 @@ type change struct {
 	// earlier change whose explanation stands for it.
 	above bool
 	like  *change
+	// skipped is set if there is nothing to do, and enough such have been explained.
+	skipped bool
 }
 
 // An explainedKey is a row of a change.
@@ -41,6 +43,7 @@ func hasRule(s *result.Site) bool { return s.Rule != "" }
 
 // changes decides where each action is explained.
 func (r *report) changes(w *result.Workload, actions []*result.Action) (changes []*change) {
+	idle := 0
 	for _, a := range actions {
 		c := &change{Action: a, group: new(group)}
 		for _, i := range a.Sites {
@@ -54,6 +57,10 @@ func (r *report) changes(w *result.Workload, actions []*result.Action) (changes 
 		})
 		if first >= 0 && len(changes) >= inFull && !c.above && !r.Verbose && !c.Leak && !slices.ContainsFunc(c.sites, hasRule) {
 			c.like = changes[first]
+		}
+		if !c.Saves() {
+			idle++
+			c.skipped = idle > inFull && !r.Verbose
 		}
 		changes = append(changes, c)
 	}
@@ -81,7 +88,7 @@ func (r *report) plan(w *result.Workload) {
 		case c.above && !tabled:
 			r.line(own[0], r.paint(dim, "  see above"))
 			r.life(w, c.group, true)
-		case !c.above && c.like == nil:
+		case !c.above && c.like == nil && !c.skipped:
 			r.change(w, c, own, i < inFull || c.Leak)
 			for _, g := range c.rows {
 				r.explained[keyOf(g)] = true

@@ -82,6 +82,30 @@ func consumed(r *bufio.Reader) byte {
 	return head[0]
 }
 
+func sniffed(r *bufio.Reader) byte {
+	long, _ := r.Peek(8)
+	short, _ := r.Peek(2)
+	return long[0] + short[0]
+}
+
+func cut(line []byte, into [][]byte) {
+	for i := range into {
+		into[i], line, _ = bytes.Cut(line, []byte(","))
+	}
+}
+
+func columns(sc *bufio.Scanner, use func(any)) {
+	direct, helped := make([][]byte, 3), make([][]byte, 3)
+	for sc.Scan() {
+		for i := range direct {
+			direct[i] = sc.Bytes()[i:]
+		}
+		cut(sc.Bytes(), helped)
+		use(direct)
+		use(helped)
+	}
+}
+
 func buffered(r *bufio.Reader) []byte {
 	line, _ := r.ReadSlice('\n')
 	if r.Buffered() > 0 {

@@ -81,6 +81,17 @@ func peeked(r *bufio.Reader) string {
 	return fmt.Sprintf("%s %s", magic, rest)
 }
 
+func records(r *bufio.Reader) (all [][]byte) {
+	for {
+		record, err := r.Peek(4) // want "a view"
+		if err != nil {
+			return all
+		}
+		all = append(all, record)
+		r.Discard(4)
+	}
+}
+
 type conn struct{ r *bufio.Reader }
 
 func (c *conn) line() ([]byte, error) {
