@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/unheap/unheap/internal/code/source"
 	"github.com/unheap/unheap/internal/fix/candidate"
@@ -33,8 +34,9 @@ func Promise(ctx context.Context, program *source.Program, patterns []string, wo
 // A promise is a trial that has not been measured, with the sites that it is made for.
 type promise struct {
 	*trial
-	adds  candidate.Size
-	sites []candidate.Site
+	adds    candidate.Size
+	sites   []candidate.Site
+	summary string
 }
 
 // promiseRounds bounds the compilations. As in Run, a round changes a function once.
@@ -53,7 +55,7 @@ func promisePackage(ctx context.Context, program *source.Program, patterns []str
 		return
 	}
 	defer base.Close()
-	kept := map[[2]result.Place]string{}
+	kept := map[[2]result.Place]*promise{}
 	for round := 0; round < promiseRounds && len(open) > 0; round++ {
 		var batch []*promise
 		var patch gotool.Overlay
@@ -68,20 +70,28 @@ func promisePackage(ctx context.Context, program *source.Program, patterns []str
 				continue
 			}
 			for _, s := range p.sites {
-				kept[s.ID()] = cmp.Or(kept[s.ID()], p.rules[0].Name)
+				kept[s.ID()] = cmp.Or(kept[s.ID()], p)
 			}
 		}
 		// A site's later trials are for when the earlier ones fail.
 		open = slices.DeleteFunc(open, func(p *promise) bool {
-			return !slices.ContainsFunc(p.sites, func(s candidate.Site) bool { return kept[s.ID()] == "" })
+			return !slices.ContainsFunc(p.sites, func(s candidate.Site) bool { return kept[s.ID()] == nil })
 		})
 	}
 	for _, w := range workloads {
 		for _, s := range w.Sites {
-			if w.Recurs(s) && s.Remedy != result.NoRemedy {
-				s.Rule = kept[candidate.Site{Site: s}.ID()]
+			if p := kept[candidate.Site{Site: s}.ID()]; p != nil && w.Recurs(s) && p.covers(s) {
+				p.announce(&s.Explanation)
 			}
 		}
+	}
+}
+
+// announce names the rule. Where the advice knew no change, the rule's own takes its place.
+func (p *promise) announce(x *result.Explanation) {
+	x.Rule = p.rules[0].Name
+	if x.Remedy == result.NoRemedy || x.Remedy == "" {
+		x.Remedy, x.Subject, x.Advice = result.Remedy(x.Rule), "", strings.ToUpper(p.summary[:1])+p.summary[1:]+"."
 	}
 }
 
@@ -106,7 +116,7 @@ func draftPromises(program *source.Program, workloads []*result.Workload) (promi
 			if i := slices.IndexFunc(promises, func(p *promise) bool { return p.signature == o.trial.signature }); i >= 0 {
 				promises[i].sites = append(promises[i].sites, s)
 			} else if after, err := o.draft.Files(); err == nil {
-				promises = append(promises, &promise{o.trial, candidate.Added(before, after), []candidate.Site{s}})
+				promises = append(promises, &promise{trial: o.trial, adds: candidate.Added(before, after), sites: []candidate.Site{s}})
 			}
 		}
 	}
@@ -126,13 +136,19 @@ func nextPromises(program *source.Program, open []*promise) (batch, rest []*prom
 	for _, p := range open {
 		if slices.ContainsFunc(batch, func(other *promise) bool { return other.overlaps(p.functions) }) {
 			rest = append(rest, p)
-		} else if next, _, err := p.apply(draft); err != nil {
+		} else if next, summary, err := p.apply(draft); err != nil {
 			rest = append(rest, p)
 		} else if files, err := next.Files(); err == nil {
-			batch, draft, patch = append(batch, p), next, files
+			batch, draft, patch, p.summary = append(batch, p), next, files, cmp.Or(summary, p.rules[0].Title)
 		}
 	}
 	return batch, rest, patch
+}
+
+// covers reports whether s is one of the trial's sites, or is inside the same call and goes with it.
+func (p *promise) covers(s *result.Site) bool {
+	return slices.ContainsFunc(p.sites, func(own candidate.Site) bool { return own.ID() == candidate.Site{Site: s}.ID() }) &&
+		!slices.ContainsFunc(p.rules, func(r *rewrite.Rule) bool { return r.Keeps != nil && r.Keeps(s) })
 }
 
 // isWorthIt reports whether Run would keep the trial, if it saved all that its sites allocate.
@@ -141,7 +157,7 @@ func (p *promise) isWorthIt(workloads []*result.Workload) bool {
 	for _, w := range workloads {
 		saved := 0.0
 		for _, s := range w.Sites {
-			if w.Recurs(s) && slices.ContainsFunc(p.sites, func(own candidate.Site) bool { return own.ID() == candidate.Site{Site: s}.ID() }) {
+			if w.Recurs(s) && p.covers(s) {
 				saved += s.AllocsPerOp
 			}
 		}

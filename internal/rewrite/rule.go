@@ -35,6 +35,8 @@ type Rule struct {
 	Forms []Form
 	// Leaves tells what to ask the compiler, where a change is not measured.
 	Leaves Residue
+	// Keeps, if not nil, tells which of the sites inside one call are still there afterwards.
+	Keeps func(*result.Site) bool
 }
 
 // A Residue is what a rule's change leaves on the heap. Each is more than the one before.

@@ -14,6 +14,7 @@ import (
 
 	"github.com/unheap/unheap/internal/code/facts"
 	"github.com/unheap/unheap/internal/code/syntax"
+	"github.com/unheap/unheap/internal/result"
 	"github.com/unheap/unheap/internal/rewrite"
 )
 
@@ -36,6 +37,9 @@ only compared with nil becomes MatchString.
 It is declined if the list is kept, changed or passed on, or if the input may
 change before a group is read.`,
 	Forms: []rewrite.Form{matchByIndex},
+	Keeps: func(s *result.Site) bool {
+		return !strings.HasSuffix(s.Type, "[]string") && !strings.HasSuffix(s.Type, "[][]byte")
+	},
 }
 
 // matchByIndex is safe because FindStringSubmatch is FindStringSubmatchIndex followed
