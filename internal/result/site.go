@@ -1,6 +1,10 @@
 package result
 
-import "strings"
+import (
+	"path"
+	"regexp"
+	"strings"
+)
 
 // A Site is an allocating expression in the user's code, with one type and one
 // reason. Its File is empty if no frame of the user's was on the stack.
@@ -154,8 +158,15 @@ func ShortName(function string) string {
 		return "C." + name
 	}
 	name, _, _ := strings.Cut(function, "[")
-	return function[strings.LastIndexByte(name, '/')+1:]
+	start := strings.LastIndexByte(name, '/') + 1
+	// A major version is no name, so the folder before it stands in.
+	if version := majorVersion.FindString(function[start:]); version != "" && start > 0 {
+		return path.Base(function[:start]) + function[start+len(version)-1:]
+	}
+	return function[start:]
 }
+
+var majorVersion = regexp.MustCompile(`^v([2-9]|[1-9]\d)\.`)
 
 // A Caller is a call through which some of a site's allocations were made.
 type Caller struct {

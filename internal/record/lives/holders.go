@@ -47,9 +47,16 @@ func steps(way *sample.Way) (all []*sample.Way) {
 	return all
 }
 
-// inPool is true of objects that cannot pile up, since collections empty a pool.
+// inPool is true of objects that cannot pile up, since collections empty a pool. They also
+// empty the list of all pools, which until then holds whatever has a pool inside it.
 func (s *study) inPool(c *sample.Checkpoint, origins []*sample.Origin) bool {
-	return mostlyHeld(c, origins, isPool)
+	return mostlyHeld(c, origins, func(way *sample.Way) bool {
+		if way.Kind != sample.InGlobal {
+			return isPool(way)
+		}
+		place, _ := s.place(way)
+		return place.Name == "sync.allPools" || place.Name == "sync.oldPools"
+	})
 }
 
 func isPool(way *sample.Way) bool { return way.Kind == sample.InPool }

@@ -25,7 +25,8 @@ type hooked struct {
 	*function
 	hook recorder.Hook
 	// router is set for a handler.
-	router *router
+	router       *router
+	isMiddleware bool
 	// dispatches holds a test's statements that call ServeHTTP.
 	dispatches []ast.Stmt
 	form       form
@@ -56,7 +57,8 @@ func (c *Code) Choose(names []string) *Hooks {
 				k.hook = recorder.Handler
 			}
 			// One that is only ever called by its name is a handler's helper.
-			if name := fn.declared(); k.router != nil && (fn.node != fn.decl || name == "ServeHTTP" || uses.asValue[name]) {
+			k.isMiddleware = k.router != nil && fn.passesOn()
+			if name := fn.declared(); k.router != nil && !k.isMiddleware && (fn.node != fn.decl || name == "ServeHTTP" || uses.asValue[name]) {
 				k.hook |= recorder.NamesRoute
 			}
 			if fn.isTest() {
@@ -147,6 +149,32 @@ func (fn *function) router() *router {
 		}
 	}
 	return nil
+}
+
+// passesOn reports whether a handler calls gin's Next, or a handler that a function around it was given.
+func (fn *function) passesOn() bool {
+	given := func(e ast.Expr) bool {
+		for outer := fn.outer; outer != nil && outer.typ != nil; outer = outer.outer {
+			for _, field := range outer.typ.Params.List {
+				if slices.ContainsFunc(field.Names, func(id *ast.Ident) bool { return isIdent(e, id.Name) }) {
+					return true
+				}
+			}
+		}
+		return false
+	}
+	params := fn.typ.Params.List
+	for n := range ast.Preorder(fn.body) {
+		if call, ok := n.(*ast.CallExpr); ok {
+			switch sel, ok := call.Fun.(*ast.SelectorExpr); {
+			case !ok && given(call.Fun) && len(call.Args) == len(params), ok && sel.Sel.Name == "ServeHTTP" && given(sel.X):
+				return true
+			case ok && sel.Sel.Name == "Next" && len(params[0].Names) > 0 && isIdent(sel.X, params[0].Names[0].Name):
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // isType reports whether an expression names a type of any major version of a package, or a pointer to that.

@@ -8,6 +8,7 @@ import (
 	"go/ast"
 	"go/parser"
 	"go/token"
+	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -15,7 +16,6 @@ import (
 
 	"github.com/unheap/unheap/internal/code/source"
 	"github.com/unheap/unheap/internal/gotool"
-	"github.com/unheap/unheap/internal/result"
 )
 
 // Code is the files that can have hooks.
@@ -68,14 +68,15 @@ type function struct {
 	node ast.Node
 	typ  *ast.FuncType
 	body *ast.BlockStmt
-	// returned is set for a literal that a function returns.
+	// outer is the function around a literal, and returned is set if that returns it.
+	outer    *function
 	returned bool
 }
 
 // functions lists them in the order of the source.
 func (c *Code) functions() (all []*function) {
-	var literals func(f *file, decl *ast.FuncDecl, in ast.Node, prefix string)
-	literals = func(f *file, decl *ast.FuncDecl, in ast.Node, prefix string) {
+	var literals func(outer *function, in ast.Node, prefix string)
+	literals = func(outer *function, in ast.Node, prefix string) {
 		count, returned := 0, map[ast.Node]bool{}
 		ast.Inspect(in, func(n ast.Node) bool {
 			switch n := n.(type) {
@@ -85,9 +86,9 @@ func (c *Code) functions() (all []*function) {
 				}
 			case *ast.FuncLit:
 				count++
-				fn := &function{file: f, name: fmt.Sprint(prefix, count), decl: decl, node: n, typ: n.Type, body: n.Body, returned: returned[n]}
+				fn := &function{file: outer.file, name: fmt.Sprint(prefix, count), decl: outer.decl, node: n, typ: n.Type, body: n.Body, outer: outer, returned: returned[n]}
 				all = append(all, fn)
-				literals(f, decl, n.Body, fn.name+".")
+				literals(fn, n.Body, fn.name+".")
 				return false
 			}
 			return true
@@ -99,12 +100,12 @@ func (c *Code) functions() (all []*function) {
 			case *ast.FuncDecl:
 				if name := f.qualifier + "." + (&source.Func{Decl: decl}).Name(); decl.Body != nil {
 					all = append(all, &function{file: f, name: name, decl: decl, node: decl, typ: decl.Type, body: decl.Body})
-					literals(f, decl, decl.Body, name+".func")
+					literals(all[len(all)-1], decl.Body, name+".func")
 				}
 			case *ast.GenDecl:
 				for _, spec := range decl.Specs {
 					if spec, ok := spec.(*ast.ValueSpec); ok {
-						literals(f, nil, spec, f.qualifier+"."+spec.Names[0].Name+".func")
+						literals(&function{file: f}, spec, f.qualifier+"."+spec.Names[0].Name+".func")
 					}
 				}
 			}
@@ -168,8 +169,8 @@ func likeness(name, wanted string) int {
 func list(names []string) string {
 	var text strings.Builder
 	for _, name := range names {
-		short := result.ShortName(name)
-		if !slices.ContainsFunc(names, func(other string) bool { return other != name && result.ShortName(other) == short }) {
+		short := path.Base(name)
+		if !slices.ContainsFunc(names, func(other string) bool { return other != name && path.Base(other) == short }) {
 			name = short
 		}
 		text.WriteString("\n\t" + plain(name))

@@ -80,7 +80,11 @@ func (w *writer) insertHook(pos token.Pos, text string) {
 }
 
 func (w *writer) directive(hook recorder.Hook) string {
-	return fmt.Sprintf(" /*line :%d:1*/", hook.Line(w.number))
+	number := w.number
+	if w.isMiddleware && w.hook&recorder.Named == 0 {
+		number = 0 // so that no request is named after it
+	}
+	return fmt.Sprintf(" /*line :%d:1*/", hook.Line(number))
 }
 
 // print returns a hook's statement.

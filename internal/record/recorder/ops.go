@@ -83,7 +83,7 @@ const (
 
 const hookBase = columnBase / 2
 
-// Line returns the line of the hook in the function with the given number, which is from 1.
+// Line returns the line of the hook in the function with the given number, which is from 1, or 0 for none.
 func (h Hook) Line(function int) int { return hookBase + function*int(hookUnit) + int(h) }
 
 // IsHookLine reports whether a line, as the compiler gives it, is a hook's.

@@ -36,7 +36,7 @@ func (r *report) callTables(workloads []*result.Workload) (shown []*result.Workl
 		}
 	}
 	if hidden > 0 {
-		r.line(r.paint(dim, fmt.Sprintf("The sites of %d of these are left out (-top 0 shows all, and -op FUNCTION one).", hidden)))
+		r.line(r.paint(dim, fmt.Sprintf("The sites of %d of these are left out (-top 0 shows all).", hidden)))
 		r.space()
 	}
 	return append(shown, slices.DeleteFunc(slices.Clone(workloads), func(w *result.Workload) bool { return w.Kind.IsCalls() && w.Calls != nil })...)

@@ -185,7 +185,7 @@ func (t *unheapWaitersTable) count() (total int) {
 	t.byStack.clear()
 	for _, gp := range allgs {
 		if readgstatus(gp)&^_Gscan != _Gwaiting || gp == getg().m.curg || gp.gopc == 0 ||
-			isSystemGoroutine(gp, false) || unheapOwnerOf(gp) == UnheapItself {
+			isSystemGoroutine(gp, false) || unheapOwnerOf(gp) == UnheapItself || unheapIsBystander(gp) {
 			continue
 		}
 		group := unheapWaiters{reason: gp.waitreason, depth: 1}

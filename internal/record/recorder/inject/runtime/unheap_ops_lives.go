@@ -121,3 +121,14 @@ func UnheapCallReturns(began bool, variables ...any) {
 		unheapOps.returned(&struct{}{}, variables)
 	}
 }
+
+// unheapIsBystander reports whether calls are followed, and none of them started a goroutine.
+// What the tests themselves leave waiting is no leak of the calls.
+func unheapIsBystander(gp *g) bool {
+	for c := unheapCallOf(gp); c != nil; c = c.outer {
+		if c.isFollowed && c.goid != gp.goid {
+			return false
+		}
+	}
+	return unheapFollow.name != ""
+}

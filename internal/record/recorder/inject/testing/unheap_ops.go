@@ -40,7 +40,7 @@ func unheapBeginRun(name string, test *common) {
 		return
 	}
 	if r.spent == nil {
-		r.spent, runtime.UnheapKeepPools = map[string]time.Duration{}, true
+		r.spent, runtime.UnheapKeepPools = map[string]time.Duration{}, !runtime.UnheapFollowsCalls()
 	}
 	r.name, r.test, r.began = unheapName(name), test, time.Now()
 	if runtime.UnheapForgetCalls(); !runtime.UnheapFollowsCalls() {
