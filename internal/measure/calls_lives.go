@@ -62,27 +62,31 @@ func (b *Build) followCalls(ctx context.Context, pkg *gotool.Package, opts Optio
 		why, began := "the package's time for them was spent on larger workloads; name this function with -op", time.Now()
 		if link.err != nil {
 			why = "the tests do not build with unheap's marks: " + link.err.Error()
-		} else if left > 0 || c.ops.Calls.Op != result.API {
+		}
+		// A site that only a test's first or last calls reach is watched in a second round.
+		for fewest := 1; fewest <= 2 && link.err == nil && (left > 0 || c.ops.Calls.Op != result.API); fewest++ {
 			var window *sample.Window
-			window, why = b.followCall(ctx, link.Binary, opts, c)
-			if left -= time.Since(began); window != nil {
-				binary.Fill(c.workload, c.tally.Stacks(), window)
-				c.tally.Reword(advice.Explain)
-				continue
+			if window, why = b.followCall(ctx, link.Binary, opts, c, fewest); window == nil {
+				break
+			}
+			if binary.Fill(c.workload, c.tally.Stacks(), window); c.workload.Lives.UnknownAllocsPerOp == 0 || c.workload.Leaks() || window.N > c.workload.N {
+				break
 			}
 		}
-		c.workload.Lives = &result.Lives{Missing: recorder.DecodeMessage(why)}
+		left -= time.Since(began)
+		c.workload.Lives = cmp.Or(c.workload.Lives, &result.Lives{Missing: recorder.DecodeMessage(why)})
+		c.tally.Reword(advice.Explain)
 	}
 }
 
 // followCall returns the window in which lives were followed, or why there is none.
-func (b *Build) followCall(ctx context.Context, bin workload.Binary, opts Options, c called) (*sample.Window, string) {
+func (b *Build) followCall(ctx context.Context, bin workload.Binary, opts Options, c called, fewest int) (*sample.Window, string) {
 	plan := recorder.Plan{Only: true, Ops: map[string]int{}, Recheck: opts.recheck}
 	calls, elapsed := 0, time.Duration(1)
 	for _, part := range testsToFollow(c) {
 		plan.Ops[part.Name], calls, elapsed = 0, calls+part.Calls, elapsed+part.Elapsed
 	}
-	plan.Rounds = max(fewestRounds(calls), min((enoughCalls+calls-1)/calls, int(callsTime/elapsed)))
+	plan.Rounds = max(fewest, fewestRounds(calls), min((enoughCalls+calls-1)/calls, int(callsTime/elapsed)))
 	again := opts.Options
 	again.Lives, again.Timeout = b.usersPrefixes(bin.Package), min(cmp.Or(opts.Timeout, 1<<62), 30*time.Second+50*elapsed*time.Duration(plan.Rounds))
 	switch run, err := workload.FollowCalls(ctx, bin, again, c.Procs, plan, recorder.FollowCalls(c.Kind, c.ops.Function, c.ops.Pattern)); {
