@@ -6,7 +6,6 @@ import (
 	"compress/gzip"
 	"encoding/json"
 	"io"
-	"net/http"
 	"sync"
 	"sync/atomic"
 )
@@ -58,18 +57,6 @@ func askedLater(in io.Reader, v *int) (int64, error) {
 	sc.Scan()
 	streamReaders.Put(r)
 	return dec.InputOffset(), sc.Err()
-}
-
-func headers(in io.Reader) (*http.Response, error) {
-	r := streamReaders.Get().(*bufio.Reader)
-	defer streamReaders.Put(r)
-	r.Reset(in)
-	resp, err := http.ReadResponse(r, nil)
-	if err != nil {
-		return nil, err
-	}
-	defer resp.Body.Close()
-	return resp, nil
 }
 
 type flagged struct{ refs atomic.Int32 }

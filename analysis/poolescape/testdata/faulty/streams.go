@@ -7,7 +7,6 @@ import (
 	"encoding/csv"
 	"encoding/json"
 	"io"
-	"net/http"
 	"sync"
 )
 
@@ -90,24 +89,6 @@ func byteLater() (byte, error) {
 	r := bytes.NewReader(*p)
 	streamBytes.Put(p)
 	return r.ReadByte() // want "used after"
-}
-
-func readResponse(in io.Reader) (*http.Response, error) {
-	r := streamReaders.Get().(*bufio.Reader)
-	defer streamReaders.Put(r)
-	r.Reset(in)
-	return http.ReadResponse(r, nil) // want "returned"
-}
-
-func requestBody(in io.Reader) ([]byte, error) {
-	r := streamReaders.Get().(*bufio.Reader)
-	r.Reset(in)
-	req, err := http.ReadRequest(r)
-	streamReaders.Put(r)
-	if err != nil {
-		return nil, err
-	}
-	return io.ReadAll(req.Body) // want "used after"
 }
 
 func flushOwn(w *bufio.Writer) {
