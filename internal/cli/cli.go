@@ -59,6 +59,7 @@ func commands() []*command {
 		checkCommand,
 		vetCommand,
 		showCommand,
+		lspCommand,
 		helpCommand(),
 		versionCommand,
 	}

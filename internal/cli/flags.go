@@ -26,6 +26,11 @@ type buildFlags struct {
 
 func (b *buildFlags) declare(flags *flag.FlagSet) {
 	flags.StringVar(&b.dir, "C", "", "change to `folder` first")
+	b.declarePassed(flags)
+}
+
+// declarePassed declares the flags that go on to the go command.
+func (b *buildFlags) declarePassed(flags *flag.FlagSet) {
 	pass := func(name string) func(string) error {
 		return func(value string) error {
 			b.passed = append(b.passed, "-"+name+"="+value)

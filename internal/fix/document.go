@@ -27,6 +27,9 @@ func (e *engine) describe(ctx context.Context, doc *result.Fix, final *version) 
 		return nil
 	}
 	doc.Patch = e.patch(final)
+	for _, file := range slices.Sorted(maps.Keys(final.overlay)) {
+		doc.Files = append(doc.Files, result.FixedFile{Path: file, Before: e.files[file], After: final.overlay[file]})
+	}
 	doc.Tests.Passed = e.passed
 	doc.Warnings = append(doc.Warnings, e.verifier.Warnings...)
 	for _, w := range doc.Workloads {
@@ -118,7 +121,7 @@ func (e *engine) left(final *version) []*result.LeftSite {
 		if len(left) == maxLeft {
 			break
 		}
-		if slices.ContainsFunc(left, func(l *result.LeftSite) bool { return l.Site.Place == s.Place }) {
+		if !e.wants(s.Site) || slices.ContainsFunc(left, func(l *result.LeftSite) bool { return l.Site.Place == s.Place }) {
 			continue
 		}
 		l := &result.LeftSite{Site: s.Site, Rate: *s.Whole, Workload: s.Workload, OldLine: s.Line, Declined: e.refusals(final, s.Site)}

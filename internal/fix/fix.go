@@ -11,6 +11,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/unheap/unheap/internal/compare"
@@ -30,6 +31,8 @@ type Options struct {
 	Rules []*rewrite.Rule
 	// Write applies the patch to the files.
 	Write bool
+	// Site, if it is set, is the key of the only site to change.
+	Site string
 }
 
 // A version is the code with some changes made, and what it allocates.
@@ -91,7 +94,8 @@ func Run(ctx context.Context, tool *gotool.Tool, opts Options) (*result.Fix, err
 	if err := e.describe(ctx, doc, final); err != nil {
 		return nil, err
 	}
-	if len(e.steps) > 0 {
+	// Only an editor can tell whether its buffers are still as they were.
+	if len(e.steps) > 0 && len(tool.Buffers()) == 0 {
 		err = e.files.unchanged(final.overlay)
 		if err == nil && opts.Write {
 			err = e.files.write(final.overlay)
@@ -107,6 +111,7 @@ func Run(ctx context.Context, tool *gotool.Tool, opts Options) (*result.Fix, err
 // start measures and tests the code as it is.
 func (e *engine) start(ctx context.Context) (*result.Fix, error) {
 	e.files = takeSnapshot(ctx, e.tool, e.Patterns)
+	maps.Copy(e.files, e.tool.Buffers())
 	m, err := measure.Tests(ctx, e.tool, e.Options.Options)
 	if err != nil {
 		return nil, err

@@ -138,7 +138,7 @@ func offers(program *source.Program, rules []*rewrite.Rule, site *result.Site) i
 
 func applyRule(tool *gotool.Tool, draft *rewrite.Draft, rule *rewrite.Rule, site *result.Site) (*rewrite.Draft, error) {
 	next, _, err := draft.Apply(rule, site)
-	if err == nil && slices.ContainsFunc(next.Last().Paths, func(path string) bool { return tool.UserOverlay()[path] != nil }) {
+	if err == nil && slices.ContainsFunc(next.Last().Paths, func(path string) bool { return tool.UserOverlay()[path] != nil && tool.Buffers()[path] == nil }) {
 		return nil, errors.New("the file comes from your -overlay")
 	}
 	return next, err
@@ -150,7 +150,7 @@ func (e *engine) nextBatch(now *version) (batch []*trial, packages []string) {
 	var busy []string
 	edited := map[string]bool{}
 	for _, site := range candidate.Sites(now.Result) {
-		if slices.Contains(busy, site.Function) {
+		if slices.Contains(busy, site.Function) || !e.wants(site.Site) {
 			continue
 		}
 		for o := range offers(now.Program, e.Rules, site.Site) {
@@ -172,3 +172,5 @@ func (e *engine) nextBatch(now *version) (batch []*trial, packages []string) {
 	}
 	return batch, packages
 }
+
+func (e *engine) wants(site *result.Site) bool { return e.Site == "" || e.Site == site.Key }

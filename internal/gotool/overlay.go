@@ -48,6 +48,16 @@ func (t *Tool) WithOverlay(overlay Overlay) *Tool {
 	return &c
 }
 
+// WithBuffers is WithOverlay for an editor's unsaved text, which a fix may change.
+func (t *Tool) WithBuffers(buffers Overlay) *Tool {
+	c := t.WithOverlay(buffers)
+	c.buffers = t.buffers.With(buffers)
+	return c
+}
+
+// Buffers returns the part of UserOverlay that WithBuffers gave.
+func (t *Tool) Buffers() Overlay { return t.buffers }
+
 type overlayFile struct {
 	Replace map[string]string
 }

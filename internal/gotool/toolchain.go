@@ -43,6 +43,7 @@ type Tool struct {
 
 	root    string   // GOROOT, or a link to it from outside the module cache
 	overlay Overlay  // the user's own -overlay
+	buffers Overlay  // the part of it that is an editor's
 	env     []string // settings that override the environment's
 }
 

@@ -14,6 +14,8 @@ type Fix struct {
 	Header
 	// Patch is a unified diff for git apply. It is empty if nothing was gained.
 	Patch string `json:"patch"`
+	// Files holds the same change for an editor. It is not saved.
+	Files []FixedFile `json:"-"`
 	// Written is set if the patch was applied to the files.
 	Written bool `json:"written"`
 	// Rewrites are in the order in which they were made.
@@ -30,6 +32,12 @@ type Fix struct {
 	// Before and After are the measurements without the patch and with it.
 	Before *Result `json:"before"`
 	After  *Result `json:"after"`
+}
+
+// A FixedFile is a file's text without a patch and with it.
+type FixedFile struct {
+	Path          string
+	Before, After []byte
 }
 
 // A Rewrite is one change of a patch.
