@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/unheap/unheap/internal/fix"
+	"github.com/unheap/unheap/internal/gotool"
 	"github.com/unheap/unheap/internal/render/phrase"
 	"github.com/unheap/unheap/internal/result"
 )
@@ -73,7 +74,11 @@ func (s *server) fix(ctx context.Context, p progress, path, key string) error {
 	}
 	s.tell(severityInfo, verdict(doc))
 	s.warn(doc.Messages)
-	return s.measure(ctx, p, dir, names...)
+	// An editor may tell of the edit only some time after it has made it.
+	for _, f := range doc.Files {
+		w.Tool, w.buffers[f.Path] = w.WithOverlay(gotool.Overlay{f.Path: f.After}), newText(string(f.After))
+	}
+	return s.measureIn(ctx, p, w, names)
 }
 
 func refusals(doc *result.Fix, key string) string {

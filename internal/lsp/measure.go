@@ -45,13 +45,18 @@ func (s *server) measureLater(dir string) {
 	})
 }
 
-// measure leaves the earlier figures as they are if the package does not build.
 func (s *server) measure(ctx context.Context, p progress, dir string, names ...string) error {
 	w, err := s.workspace(ctx, dir)
 	if err != nil {
 		return err
 	}
 	defer w.Close()
+	return s.measureIn(ctx, p, w, names)
+}
+
+// measureIn leaves the earlier figures as they are if the package does not build.
+func (s *server) measureIn(ctx context.Context, p progress, w *workspace, names []string) error {
+	dir := w.Dir
 	defer func() {
 		s.mu.Lock()
 		defer s.mu.Unlock()
