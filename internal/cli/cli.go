@@ -61,6 +61,7 @@ func commands() []*command {
 		showCommand,
 		lspCommand,
 		helpCommand(),
+		completeCommand(),
 		versionCommand,
 	}
 }
