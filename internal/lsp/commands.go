@@ -110,7 +110,7 @@ func folderOf(path string) string {
 // options says how to measure some benchmarks and tests, or if none is named, the package.
 func (s *server) options(w *workspace, p progress, names ...string) measure.Options {
 	opts := s.Measuring(w.Tool)
-	opts.Patterns, opts.Progress = []string{"."}, p
+	opts.Patterns, opts.Progress, opts.Note = []string{"."}, p, p.Doing
 	if len(names) == 0 {
 		return opts
 	}
@@ -126,6 +126,12 @@ func (s *server) options(w *workspace, p progress, names ...string) measure.Opti
 		}
 		return "^(" + strings.Join(picked, "|") + ")$"
 	}
-	opts.Bench, opts.Run = matching("Benchmark"), matching("Test")
+	opts.Bench, opts.Run, opts.OpsByDefault = matching("Benchmark"), matching("Test"), false
+	// A test's calls have figures for each op, and lives.
+	if opts.OpTests = opts.Run; opts.Run == "" {
+		opts.Op = nil
+	} else if len(opts.Op) == 0 {
+		opts.Op = measure.DefaultOps
+	}
 	return opts
 }

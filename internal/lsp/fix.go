@@ -25,7 +25,7 @@ func (s *spot) fixable() *result.Site {
 	return nil
 }
 
-// workloadsWith returns the benchmarks and tests in which a site was seen, and their folder.
+// workloadsWith returns the benchmarks and tests in which a site was seen, or none for all, and their folder.
 func (s *server) workloadsWith(path, key string) (dir string, names []string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -34,8 +34,11 @@ func (s *server) workloadsWith(path, key string) (dir string, names []string) {
 			return slices.ContainsFunc(u.sites, func(site *result.Site) bool { return site.Key == key })
 		})
 		if seen && r.dir != "" && r.dir == cmp.Or(dir, r.dir) {
-			dir, names = r.dir, append(names, r.function())
+			dir, names = r.dir, append(names, r.function)
 		}
+	}
+	if slices.Contains(names, "") {
+		return dir, nil
 	}
 	return dir, slices.Compact(names)
 }
@@ -55,7 +58,9 @@ func (s *server) fix(ctx context.Context, p progress, path, key string) error {
 	// A change must raise no other workload's count, so all of the package's are measured.
 	opts := fix.Options{Options: s.options(w, p), Site: key}
 	picked := s.options(w, p, names...)
-	opts.Run, opts.Lives, opts.Branches = cmp.Or(opts.Run, picked.Run), false, false
+	if opts.Lives, opts.Branches = false, false; picked.Run != "" {
+		opts.Run, opts.Op, opts.OpTests = picked.Run, picked.Op, picked.OpTests
+	}
 	if filepath.Dir(path) != dir {
 		opts.Patterns = append(opts.Patterns, filepath.Dir(path)) // for its tests
 	}
@@ -76,7 +81,7 @@ func (s *server) fix(ctx context.Context, p progress, path, key string) error {
 	s.warn(doc.Messages)
 	// An editor may tell of the edit only some time after it has made it.
 	for _, f := range doc.Files {
-		w.Tool, w.buffers[f.Path] = w.WithOverlay(gotool.Overlay{f.Path: f.After}), newText(string(f.After))
+		w.Tool, w.buffers[f.Path] = w.WithBuffers(gotool.Overlay{f.Path: f.After}), newText(string(f.After))
 	}
 	return s.measureIn(ctx, p, w, names)
 }

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/unheap/unheap/internal/render/phrase"
 	"github.com/unheap/unheap/internal/result"
@@ -31,7 +30,7 @@ func (s *server) inlayHints(p documentParams) []inlayHint {
 			label = brief(u.site().Expr) + ": " + label
 		}
 		if u.run.measurement < s.measurements-1 {
-			label += " · earlier, in " + u.run.Name
+			label += " · earlier, in " + u.run.name()
 		}
 		show(line, label)
 	}
@@ -85,7 +84,7 @@ func figures(w *result.Workload, now result.Rate, was *result.Rate) string {
 
 // workloadFigures describes the runs of a benchmark or a test, and of those below it.
 func workloadFigures(all []*run, dir, name string) string {
-	runs := slices.DeleteFunc(slices.Clone(all), func(r *run) bool { return r.dir != dir || r.function() != name })
+	runs := slices.DeleteFunc(slices.Clone(all), func(r *run) bool { return r.dir != dir || r.function != name || r.Kind.IsCalls() })
 	switch len(runs) {
 	case 0:
 		return ""
@@ -97,12 +96,6 @@ func workloadFigures(all []*run, dir, name string) string {
 		return figures(runs[0].Workload, runs[0].totals().all, was)
 	}
 	return phrase.Count(len(runs), "workload") + " measured"
-}
-
-// function names the benchmark or test that a run belongs to.
-func (r *run) function() string {
-	name, _, _ := strings.Cut(r.Name, "/")
-	return name
 }
 
 // lostSites returns the figures of a file's functions that allocate less than in the run before, by name.
@@ -120,7 +113,7 @@ func (s *server) lostSites(path string) map[string]string {
 		for name, old := range was {
 			// The figures of a site that stays are on its own line.
 			if saved := old.AllocsPerOp - now[name].AllocsPerOp; saved > max(most[name], old.AllocsPerOp/100) {
-				labels[name], most[name] = fmt.Sprintf("%s in %s", figures(r.Workload, now[name], &old), r.Name), saved
+				labels[name], most[name] = fmt.Sprintf("%s in %s", figures(r.Workload, now[name], &old), r.name()), saved
 			}
 		}
 	}

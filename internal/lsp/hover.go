@@ -40,7 +40,7 @@ func (v *view) explain(spot *spot) string {
 	paragraphs := []string{fmt.Sprintf("**%s** (%s)", plain(site.Type), plain(string(site.Cause)))}
 	var list []string
 	for _, other := range spot.uses[:min(len(spot.uses), mostWorkloads)] {
-		list = append(list, "- "+plain(other.figures()+" in "+other.run.Name))
+		list = append(list, "- "+plain(other.figures()+" in "+other.run.name()))
 	}
 	if more := len(spot.uses) - mostWorkloads; more > 0 {
 		list = append(list, "- and in "+phrase.Count(more, "more workload"))

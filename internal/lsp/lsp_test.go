@@ -71,6 +71,13 @@ func TestHintsFollowEdits(t *testing.T) {
 	c.must(c.measure("m.go"))
 	c.wantHint("m.go", "&Pair[T]", "9 allocs/op (was 3) · 144 B/op · result")
 	c.wantHint("m.go", "func Keep", "0 allocs/op (was 1) · 0 B/op in BenchmarkQuick")
+
+	// A test's calls are ops.
+	c.must(c.run(lenses[0].Command))
+	c.wantHint("m.go", "&Pair[T]", "9 allocs/op (was 3) · 144 B/op · result · earlier, in BenchmarkQuick")
+	if h := ask[*hover](c, "hover", "m.go", new(c.find("m.go", "strings.Split"))); h == nil || !strings.Contains(h.Contents.Value, "1 alloc/op · 32 B/op · scratch in m.Digits") {
+		t.Errorf("the hover is %+v", h)
+	}
 }
 
 func TestFixInAnUnsavedBuffer(t *testing.T) {
@@ -83,13 +90,13 @@ func TestFixInAnUnsavedBuffer(t *testing.T) {
 	saved := readText(filepath.Join(c.dir, "m.go"))
 	c.edit("m.go", "var last", "// Unsaved.\nvar last")
 	c.must(c.measure("m.go"))
-	actions := ask[[]codeAction](c, "codeAction", "m.go", new(c.find("m.go", "fmt.Sprintf")))
+	actions := ask[[]codeAction](c, "codeAction", "m.go", new(c.find("m.go", "strings.Split")))
 	if actions[0].Kind != "quickfix" {
 		t.Fatalf("the actions are %+v", actions)
 	}
 	c.must(c.run(actions[0].Command))
 	c.find("m.go", "// Unsaved.")
-	c.find("m.go", "strconv.Itoa(n)")
+	c.find("m.go", "strings.SplitSeq")
 	c.await("verdict", func() bool {
 		return slices.ContainsFunc(c.messages, func(m string) bool { return strings.Contains(m, "verified, with 1 test passing") })
 	})

@@ -71,9 +71,7 @@ func (s *server) measureIn(ctx context.Context, p progress, w *workspace, names 
 		return cmp.Or(problems(m.Result), fmt.Errorf("there is nothing to measure in %s; write a benchmark or a test", dir))
 	}
 	fix.Promise(ctx, m.Program, opts.Patterns, m.Workloads)
-	s.update(func() {
-		s.keep(m.Result, newSource(m.Code, w.buffers), dir, func(old *run) bool { return len(names) == 0 || slices.Contains(names, old.function()) })
-	})
+	s.update(func() { s.keep(m.Result, newSource(m.Code, w.buffers), dir, names) })
 	s.warn(m.Messages)
 	if err := problems(m.Result); err != nil {
 		return err
@@ -141,7 +139,7 @@ func (s *server) show(ctx context.Context, p progress, path, near string) error 
 	if err != nil {
 		return err
 	}
-	s.update(func() { s.keep(r, newSource(r.Code, w.buffers), "", func(*run) bool { return true }) })
+	s.update(func() { s.keep(r, newSource(r.Code, w.buffers), "", nil) })
 	if s.warn(r.Messages); !slices.ContainsFunc(r.Modules, func(m *result.Module) bool { return m.Main && m.Dir != "" }) {
 		return fmt.Errorf("%s has no site in the module at %s; open a file of the module that it was made from", filepath.Base(path), w.Dir)
 	}

@@ -15,6 +15,8 @@ type run struct {
 	*source
 	// dir is the folder of the workload's package, or "" if it was read from a file.
 	dir string
+	// function names its benchmark or test. Calls that several tests made have none.
+	function string
 	// measurement counts those that came before the one that it is from.
 	measurement int
 	// uses holds the expressions that allocate, by path.
@@ -58,6 +60,14 @@ func rateOf(w *result.Workload, s *result.Site) result.Rate {
 	return result.Rate{}
 }
 
+// name leaves out the folders of a call's package.
+func (r *run) name() string {
+	if r.Kind == result.Call {
+		return result.ShortName(r.Name)
+	}
+	return r.Name
+}
+
 func newRun(w *result.Workload, src *source, dir string) *run {
 	r := &run{Workload: w, source: src, dir: dir, uses: map[string][]*use{}}
 	byPlace := map[result.Place]*use{}
@@ -97,17 +107,26 @@ func declaredName(symbol string) string {
 	return strings.NewReplacer("(", "", "*", "", ")", "", "[...]", "").Replace(name)
 }
 
-// keep makes a result's workloads the latest runs. Those that it was to hold, and lacks, are gone.
-func (s *server) keep(r *result.Result, src *source, dir string, wasAsked func(*run) bool) {
+// keep makes a result's workloads the latest runs. It was to hold the benchmarks
+// and tests with some names, or else the whole folder's, and those that it lacks are gone.
+func (s *server) keep(r *result.Result, src *source, dir string, names []string) {
 	earlier := maps.Clone(s.runs)
-	maps.DeleteFunc(s.runs, func(_ result.ID, old *run) bool { return old.dir == dir && wasAsked(old) })
+	maps.DeleteFunc(s.runs, func(_ result.ID, old *run) bool {
+		return old.dir == dir && (len(names) == 0 || slices.Contains(names, old.function))
+	})
 	for _, w := range r.Workloads {
 		if w.N == 0 {
 			continue
 		}
 		latest := newRun(w, src, dir)
 		latest.measurement, latest.remarks, s.runs[w.ID] = s.measurements, leaksOf(r, w, src), latest
-		if old := earlier[w.ID]; old != nil {
+		if !w.Kind.IsCalls() {
+			latest.function, _, _ = strings.Cut(w.Name, "/")
+		} else if len(names) == 1 {
+			latest.function = names[0]
+		}
+		// The calls of one test do not compare with those of another.
+		if old := earlier[w.ID]; old != nil && old.function == latest.function {
 			latest.before = old.totals()
 		}
 	}
