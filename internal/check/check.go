@@ -36,6 +36,8 @@ type Options struct {
 type checker struct {
 	Options
 	tool *gotool.Tool
+	// expected says of each of Watch whether it is in a named package.
+	expected []bool
 }
 
 // A module is a budget, with the packages to hold to it.
@@ -52,7 +54,7 @@ func (m *module) file() string { return filepath.Join(m.dir, budget.FileName) }
 
 // Run holds packages to the unheap.toml of their modules.
 func Run(ctx context.Context, tool *gotool.Tool, opts Options) (*result.Diff, error) {
-	c := &checker{opts, tool}
+	c := &checker{Options: opts, tool: tool}
 	modules, err := c.modules(ctx)
 	if err != nil {
 		return nil, err
@@ -76,6 +78,7 @@ func Run(ctx context.Context, tool *gotool.Tool, opts Options) (*result.Diff, er
 	}
 	all.Head = result.WorkingTree
 	c.Shard.Label(all.After)
+	c.sumUpMarks(all)
 	compare.Conclude(all)
 	c.suggest(all)
 	return all, nil
@@ -105,6 +108,7 @@ func (c *checker) modules(ctx context.Context) ([]*module, error) {
 	if err != nil {
 		return nil, err
 	}
+	c.findMarks(listed)
 	mine := c.Shard.Pick(listed.Named)
 	var modules []*module
 	for _, p := range listed.Named {
@@ -137,7 +141,7 @@ func (c *checker) modules(ctx context.Context) ([]*module, error) {
 		}
 	}
 	// In a workspace, a module without workloads never gets a file.
-	if !c.Update && !slices.ContainsFunc(modules, func(m *module) bool { return !m.missing }) {
+	if !c.Update && len(c.Watch) == 0 && !slices.ContainsFunc(modules, func(m *module) bool { return !m.missing }) {
 		return nil, fmt.Errorf("there is no %s in %s; make one with %s", budget.FileName, modules[0].dir, c.updateCommand())
 	}
 	return modules, nil
@@ -179,6 +183,9 @@ func (c *checker) check(ctx context.Context, m *module) (*result.Diff, error) {
 		return c.scope(m)(id) || c.Shard.First() && slices.Contains(m.unknown, id.Package)
 	}
 	d, err := j.Confirm(ctx, func(repeats ...*result.Result) *result.Diff { return m.Check(r, scope, repeats...) })
+	if err == nil {
+		err = c.holdToMarks(ctx, j, d)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -211,6 +218,14 @@ func (c *checker) update(ctx context.Context, m *module, j measure.Job, r *resul
 		return nil, err
 	}
 	d.Warnings = slices.Concat(r.Warnings, warnings)
+	if err := c.holdToMarks(ctx, j, d); err != nil {
+		return nil, err
+	}
+	for _, change := range d.Changes {
+		if change.Failed() {
+			d.Warnings, change.Failures = append(d.Warnings, change.Name+" still fails: "+strings.Join(change.Failures, "; ")), nil
+		}
+	}
 	for _, change := range saved.Check(r, c.scope(m)).Changes {
 		switch {
 		case change.After == nil:

@@ -12,7 +12,7 @@ var checkCommand = &command{
 	name:     "check",
 	usage:    "[-update] [packages]",
 	question: "Is every workload within its budget?",
-	manual: `It measures the workloads at the ops and GOMAXPROCS that unheap.toml records, in the module's root folder. The exit status is 1 if one makes more steady allocations than its budget, or more than twice the bytes and over 1 KiB more, and the report shows the site. It is also 1 if a site starts to grow, or goroutines to pile up, once the budget has recorded what is retained. A limit that matches no workload fails too. Set-up, pool refills and the runtime's own allocations never count.
+	manual: `It measures the workloads at the ops and GOMAXPROCS that unheap.toml records, in the module's root folder. The exit status is 1 if one makes more steady allocations than its budget, or more than twice the bytes and over 1 KiB more, and the report shows the site. It is also 1 if a site starts to grow, or goroutines to pile up, once the budget has recorded what is retained. A limit that matches no workload fails too, as does a steady allocation in or below a function with //unheap:noalloc in its doc comment. Set-up, pool refills and the runtime's own allocations never count.
 
 With -update it writes the budget. That keeps your comments, the entries of other packages, and these keys, which you can add to an entry:
 

@@ -37,7 +37,7 @@ func LeaksSince(before, after *result.Result, allowed *regexp.Regexp, further ..
 				return &Retention{Unknown: earlierSide + r.Unknown}
 			}
 			for _, again := range further {
-				for key, l := range retentionOf(workloadIn(again, earlier[now].ID)).Leaks {
+				for key, l := range retentionOf(again.Workload(earlier[now].ID)).Leaks {
 					if r.Leaks[key] == nil {
 						// It counts as an excuse, but not as a gain if it is missing now.
 						l.Outcome, r.Leaks[key] = result.LeakSame, l
@@ -51,13 +51,6 @@ func LeaksSince(before, after *result.Result, allowed *regexp.Regexp, further ..
 			return allowed != nil && (allowed.MatchString(l.Key) || allowed.MatchString(l.HeldBy))
 		},
 	}
-}
-
-func workloadIn(r *result.Result, id result.ID) *result.Workload {
-	if i := slices.IndexFunc(r.Workloads, func(w *result.Workload) bool { return w.ID == id }); i >= 0 {
-		return r.Workloads[i]
-	}
-	return nil
 }
 
 // judged yields the changes that have ops to grow with, and their later sides.
@@ -94,7 +87,7 @@ func (g LeakGate) Judge(d *result.Diff) {
 		var fresh []string
 		for _, l := range c.Leaks {
 			if g.Long != nil && l.Outcome == result.LeakNew {
-				confirm(l, before, retentionOf(workloadIn(g.Long, c.ID)))
+				confirm(l, before, retentionOf(g.Long.Workload(c.ID)))
 			}
 			if l.Outcome == result.LeakNew && c.TestsDiffer() && c.Outcome != result.More {
 				l.Outcome, l.Note = result.LeakUnknown, "the tests changed, and may only show what grew before"

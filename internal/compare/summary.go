@@ -73,7 +73,7 @@ func Summarize(r *result.Result, w *result.Workload, repeats ...*result.Result) 
 
 // summaryIn is Summarize for a workload that r may lack.
 func summaryIn(r *result.Result, id result.ID, repeats ...*result.Result) *Summary {
-	if w := workloadIn(r, id); w != nil {
+	if w := r.Workload(id); w != nil {
 		return Summarize(r, w, repeats...)
 	}
 	return nil

@@ -130,7 +130,8 @@ func (t tally) allocationClauses() []string {
 }
 
 func (t tally) budgetClauses() []string {
-	all := count(t.compared, "workload", "workloads")
+	// A mark can fail a workload that has no budget.
+	all := count(max(t.compared, t.failed-t.unmatched), "workload", "workloads")
 	var clauses []string
 	switch {
 	case t.failed > t.unmatched:

@@ -1,6 +1,8 @@
 package explain
 
 import (
+	"slices"
+
 	"github.com/unheap/unheap/internal/compare"
 	"github.com/unheap/unheap/internal/result"
 )
@@ -47,4 +49,23 @@ func seriesOf(stacks []*stack) (all []compare.Series) {
 		all[i].Bytes += s.Bytes
 	}
 	return all
+}
+
+// SteadyBelow returns the sites of a filled workload that allocate steadily in or below
+// a function, with that part of their figures. runsIn picks its frames, given their file.
+func (t *Tally) SteadyBelow(w *result.Workload, runsIn func(path string, f result.Frame) bool) (below []result.SiteRate) {
+	classifier := t.classifier(w.Procs)
+	for _, site := range w.Sites {
+		var stacks []*stack
+		for _, raw := range t.stacks[site] {
+			s := t.explainer.split(raw)
+			if slices.ContainsFunc(s.frames, func(f *frame) bool { return f.location != nil && runsIn(f.location.Path, f.Frame) }) {
+				stacks = append(stacks, s)
+			}
+		}
+		if count, bytes := steadyPart(classifier, stacks); count > 0 && site.Steady {
+			below = append(below, result.SiteRate{Site: site, Rate: result.Rate{AllocsPerOp: float64(count) / float64(w.N), BytesPerOp: float64(bytes) / float64(w.N)}})
+		}
+	}
+	return below
 }

@@ -78,14 +78,14 @@ func (b *Build) fillCalls(ctx context.Context, pkg *gotool.Package, opts Options
 		runs = append(runs, w.Run)
 	}
 	tallies := b.tally(pkg, runs)
-	if opts.Branches && ctx.Err() == nil {
+	if ctx.Err() == nil {
 		for i, t := range tallies {
 			t.tests = plainTests(found[i])
 		}
-		b.probeBranches(ctx, pkg, opts.Options, tallies)
+		b.probeBranches(ctx, pkg, opts, tallies)
 	}
 	for i, t := range tallies {
-		fill([]*tallied{t}, r)
+		fill([]*tallied{t}, r, opts.Watch...)
 		t.workload.Calls = found[i].Calls
 		// A server that stands in for another is the tests' own tool.
 		isUsers := func(s *result.Site) bool { return s.File != "" && !s.TestCode }

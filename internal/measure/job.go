@@ -42,7 +42,7 @@ func (j Job) Measure(ctx context.Context) (*result.Result, error) {
 // workloads, since one may warm a cache for the next.
 func (j Job) Confirm(ctx context.Context, judge func(reruns ...*result.Result) *result.Diff) (*result.Diff, error) {
 	var reruns []*result.Result
-	j.KeepPools, j.Lives = true, false
+	j.KeepPools, j.Lives, j.Watch = true, false, nil
 	for {
 		d := judge(reruns...)
 		if j.Packages = compare.Unconfirmed(d, len(reruns)); len(j.Packages) == 0 {
@@ -65,7 +65,7 @@ func (j Job) RunOn(ctx context.Context, ids []result.ID) (*result.Result, error)
 	if len(j.Packages) > 0 {
 		j.Report("running on, to tell a leak from a cache (-lifetimes=false skips this)")
 	}
-	j.Lives, j.recheck, j.follow = true, true, ids
+	j.Lives, j.recheck, j.follow, j.Watch = true, true, ids, nil
 	return j.Measure(ctx)
 }
 

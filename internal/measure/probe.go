@@ -19,9 +19,9 @@ import (
 // slowestRerun is the longest that a workload may take and still be run again.
 const slowestRerun = 10 * time.Second
 
-// probeBranches finds out which of the branches in the explanations the workloads take.
-// If that fails, the branches stay unknown, which is all that the report says.
-func (b *Build) probeBranches(ctx context.Context, pkg *gotool.Package, opts workload.Options, all []*tallied) {
+// probeBranches finds out which of the branches in the explanations the workloads take, and which
+// watched functions they call, as far as opts asks. If that fails, those stay unknown, which is all that the report says.
+func (b *Build) probeBranches(ctx context.Context, pkg *gotool.Package, opts Options, all []*tallied) {
 	var probes probe.Set
 	plans := map[rerun]recorder.Plan{}
 	embedded := b.Graph.Embedded()
@@ -29,7 +29,7 @@ func (b *Build) probeBranches(ctx context.Context, pkg *gotool.Package, opts wor
 		if t.tally == nil || t.Status != result.OK || t.Elapsed > slowestRerun || t.Kind.IsCalls() && t.tests == nil {
 			continue
 		}
-		for _, p := range t.tally.Probes() {
+		for _, p := range opts.probes(t) {
 			if !b.Tool.InModCache(p.Path) && !embedded[p.Path] {
 				if !slices.Contains(probes, p) {
 					probes = append(probes, p)
@@ -54,7 +54,7 @@ func (b *Build) probeBranches(ctx context.Context, pkg *gotool.Package, opts wor
 		return
 	}
 	for pass, plan := range plans {
-		runs, _ := pass.record(ctx, link.Binary, opts, plan)
+		runs, _ := pass.record(ctx, link.Binary, opts.Options, plan)
 		for _, run := range runs {
 			if i := slices.IndexFunc(all, func(t *tallied) bool { return t.ID == run.ID }); i >= 0 && run.Status == result.OK && run.Window != nil {
 				all[i].ran = ran(run.Window)
@@ -66,6 +66,18 @@ func (b *Build) probeBranches(ctx context.Context, pkg *gotool.Package, opts wor
 			}
 		}
 	}
+}
+
+func (opts Options) probes(t *tallied) (probes probe.Set) {
+	if opts.Branches {
+		probes = t.tally.Probes()
+	}
+	for _, f := range opts.Watch {
+		if t.Kind.HasOps() {
+			probes = append(probes, f.Entry)
+		}
+	}
+	return probes
 }
 
 // together returns all that some tests allocated, or nil unless they all passed.

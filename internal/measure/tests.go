@@ -38,6 +38,8 @@ type Options struct {
 	// Branches asks whether the branches in explanations were taken, which
 	// costs a second build and run.
 	Branches bool
+	// Watch asks what the ops do with some functions, in the same build and run as Branches.
+	Watch []Watched
 	// Lives asks what becomes of the objects. For tests, that costs another build and run.
 	Lives bool
 	// Cost runs benchmarks and programs again, to see what they spend.
@@ -242,10 +244,10 @@ func (b *Build) measurePackage(ctx context.Context, bin workload.Binary, opts Op
 			r.Warnings = append(r.Warnings, fmt.Sprintf("%s in %s does not pass alone, so its counts include a goroutine that an earlier workload left behind", t.Name, t.Package))
 		}
 	}
-	if opts.Branches && !b.Stock && ctx.Err() == nil {
-		b.probeBranches(ctx, bin.Package, opts.Options, all)
+	if !b.Stock && ctx.Err() == nil {
+		b.probeBranches(ctx, bin.Package, opts, all)
 	}
-	if fill(all, r); opts.Lives && ctx.Err() == nil {
+	if fill(all, r, opts.Watch...); opts.Lives && ctx.Err() == nil {
 		b.followLives(ctx, bin.Package, opts, all, r)
 	}
 	return err
@@ -285,12 +287,13 @@ func (b *Build) tally(pkg *gotool.Package, runs []*workload.Run) []*tallied {
 }
 
 // fill adds the workloads to r.
-func fill(all []*tallied, r *result.Result) {
+func fill(all []*tallied, r *result.Result, watched ...Watched) {
 	for _, t := range all {
 		w := &result.Workload{ID: t.ID, Status: t.Status, Error: t.Error, ExitCode: t.ExitCode, Exact: r.Exact, Sites: []*result.Site{}}
 		if t.tally != nil {
 			t.tally.Fill(w, r, t.ran, advice.Explain)
 		}
 		t.workload, r.Workloads = w, append(r.Workloads, w)
+		t.watch(watched)
 	}
 }

@@ -134,6 +134,8 @@ type SiteChange struct {
 	After  Rate `json:"after"`
 	// Larger is set if the site's bytes account for its workload's ByteRise.
 	Larger bool `json:"larger,omitempty"`
+	// NoAlloc names a function that forbids the site, if it allocates in or below one.
+	NoAlloc string `json:"noalloc,omitempty"`
 	// Site is the one with this key that changed most, without its stacks. It
 	// is from the earlier side if the outcome is Gone, and nil if that side is
 	// a budget.

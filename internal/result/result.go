@@ -132,8 +132,32 @@ type Workload struct {
 	Sampling *Sampling `json:"sampling,omitempty"`
 	// Plan holds the changes that would save most, in a measurement that is reported.
 	Plan []*Action `json:"plan,omitempty"`
+	// Watched has an item for each function that check asked about. It is not saved.
+	Watched []FunctionUse `json:"-"`
 	// Sites are ordered by count, the largest first.
 	Sites []*Site `json:"sites"`
+}
+
+// A FunctionUse is what a workload's ops do with one function.
+type FunctionUse struct {
+	// Called is nil if that is unknown.
+	Called *bool
+	// Steady holds what they allocate steadily in or below it.
+	Steady []SiteRate
+}
+
+// A SiteRate is a part of a site's figures.
+type SiteRate struct {
+	*Site
+	Rate Rate
+}
+
+// Workload returns the one with an ID, or nil.
+func (r *Result) Workload(id ID) *Workload {
+	if i := slices.IndexFunc(r.Workloads, func(w *Workload) bool { return w.ID == id }); i >= 0 {
+		return r.Workloads[i]
+	}
+	return nil
 }
 
 // Recurs reports whether a site is part of what the workload always allocates.

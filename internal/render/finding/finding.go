@@ -207,6 +207,8 @@ func OfDiff(d *result.Diff) *Report {
 
 func title(c *result.Change, s *result.SiteChange) string {
 	switch {
+	case s.NoAlloc != "":
+		return "Allocation under " + s.NoAlloc + ", which forbids any"
 	case s.Outcome == result.New:
 		return "New allocation"
 	case s.Outcome == result.More:

@@ -144,6 +144,8 @@ func Status(c *result.Change) string {
 // SiteStatus says in a word or two what became of a site.
 func SiteStatus(c *result.Change, s *result.SiteChange) string {
 	switch {
+	case s.NoAlloc != "" && !s.Rose():
+		return "under //unheap:noalloc"
 	case s.Larger && (s.Outcome == result.Same || s.Outcome == result.Moved):
 		return "larger"
 	case s.Outcome == result.Same:
@@ -170,7 +172,7 @@ func SiteRate(c *result.Change, s *result.SiteChange) string {
 
 // Explains reports whether a changed site is shown with its explanation.
 func Explains(c *result.Change, s *result.SiteChange) bool {
-	return s.Site != nil && (s.Larger || s.Outcome == result.Same || s.Rose() && (s.Steady || !c.Kind.HasOps()))
+	return s.Site != nil && (s.Larger || s.NoAlloc != "" || s.Outcome == result.Same || s.Rose() && (s.Steady || !c.Kind.HasOps()))
 }
 
 // Names returns each workload's name, with its GOMAXPROCS as go test writes
