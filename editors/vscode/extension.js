@@ -10,11 +10,7 @@ async function start() {
   const command = settings.get("path", "unheap");
   const args = ["lsp", `-on-save=${settings.get("measureOnSave", false)}`, ...settings.get("flags", [])];
   client = new LanguageClient("unheap", "unheap", { command, args }, { documentSelector: [{ scheme: "file", language: "go" }] });
-  try {
-    await client.start();
-  } catch {
-    vscode.window.showErrorMessage(`${command} did not start. Install it with "go install github.com/unheap/unheap@latest", or check unheap.path and unheap.flags.`);
-  }
+  await client.start();
 }
 
 async function stop() {
