@@ -28,7 +28,8 @@ func adviseReturned(d *diagnosis, o outcome) advice {
 		noteInlining(d, fn)
 	}
 	// Any other path would keep it on the heap.
-	onlyReturned := allPaths(d, func(p *explain.EscapePath) bool { return extentOf(p) == isReturned })
+	paths := d.PathsInFunction()
+	onlyReturned := every(paths, func(p *explain.EscapePath) bool { return extentOf(p) == isReturned })
 	name, subject := localType(d, d.Op.Allocates), within(first.Operand, "the result")
 	switch {
 	case o.returnedAs(source.Is[*types.Slice]) && (isSliceOp(d) || source.Is[*types.Array](d.Op.Allocates)):
@@ -37,7 +38,7 @@ func adviseReturned(d *diagnosis, o outcome) advice {
 		return advice{}
 	case onlyReturned && canCopy(d) && (o.exposed || o.extent == isLocal):
 		return returnValue.on(subject, o.returners(), name)
-	case o.extent == isLent || slices.ContainsFunc(d.Paths, func(p *explain.EscapePath) bool { return extentOf(p) == isLent }):
+	case o.extent == isLent || slices.ContainsFunc(paths, func(p *explain.EscapePath) bool { return extentOf(p) == isLent }):
 		return advice{}
 	case onlyReturned && d.Cause != result.TooLarge && (o.exposed || o.extent == isLocal):
 		return fillIn.on(subject, o.returners(), name, "The caller can have it on its stack.")

@@ -1,7 +1,6 @@
 package advice
 
 import (
-	"cmp"
 	"fmt"
 	"go/ast"
 	"go/token"
@@ -33,7 +32,10 @@ func adviseVariableSize(d *diagnosis) advice {
 	if stmt, ok := d.At.Parent().Node().(*ast.AssignStmt); ok && stmt.Tok == token.ASSIGN && len(conditionsOf(d.At)) > 0 {
 		how = "keep this make for what is larger. If there is such a buffer already, raise it to that size"
 	}
-	return cmp.Or(adviseStackBuffer(d, d.At, d.Op.Allocates, how), adviseReuse(d, scratchOfSite(d), outcome{}))
+	if a := adviseStackBuffer(d, d.At, d.Op.Allocates, how); a.exists() && outcomeOfSite(d).temporary() {
+		return a
+	}
+	return adviseEscape(d)
 }
 
 // adviseStackBuffer is for a slice that does not escape, if its sizes fit on the stack.

@@ -38,7 +38,7 @@ func outcomeOfSite(d *diagnosis) outcome {
 	if d.Op == nil {
 		return outcomeOfValue(d, d.At)
 	}
-	return outcomeOf(d, d.Paths)
+	return outcomeOf(d, d.PathsInFunction())
 }
 
 // adviseEscape advises on an object or an array, by where it ends up.
@@ -48,8 +48,8 @@ func adviseEscape(d *diagnosis) advice {
 	}
 	o := outcomeOfSite(d)
 	switch {
-	case d.Op.File.Location != d.At.File.Location || d.Op.Declaration() != d.At.Declaration():
-		return adviseLibraryObject(d, o)
+	case d.Op.Declaration() != d.At.Declaration():
+		return adviseLibraryObject(d, outcomeOfValue(d, d.At))
 	case d.Op.Kind == operation.Variable && isSliceOp(d) && o.path != nil && o.path.Blamed.Callee != nil && o.path.Blamed.Callee.FullName() == "(*sync.Pool).Put":
 		return poolPointer.on("", localType(d, d.Op.Allocates))
 	case o.temporary():
@@ -122,7 +122,7 @@ func canCopy(d *diagnosis) bool {
 
 // adviseKept is for an object that something else comes to hold.
 func adviseKept(d *diagnosis, o outcome) advice {
-	if a := cmp.Or(adviseSlab(d, o), adviseHolding(d, o), adviseTogether(d, o), adviseShrinking(d)); a.exists() {
+	if a := cmp.Or(adviseSlab(d, o), adviseHolding(d, o), adviseTogether(d, o), adviseRecycling(d, o), adviseShrinking(d)); a.exists() {
 		return a
 	}
 	return cannotReuse(d, "the "+d.Type, o)
@@ -164,7 +164,7 @@ func adviseSlab(d *diagnosis, o outcome) advice {
 
 // adviseHolding is for a pointer that one place stores or sends, where the value would do.
 func adviseHolding(d *diagnosis, o outcome) advice {
-	if len(d.Paths) != 1 || !o.only || o.extent != isKept || o.path.InLibrary() || wrapped(o.path) || o.path.Steps.Has(flow.Pass) || !canCopy(d) ||
+	if len(d.PathsInFunction()) != 1 || !o.only || o.extent != isKept || o.path.InLibrary() || wrapped(o.path) || o.path.Steps.Has(flow.Pass) || !canCopy(d) ||
 		!o.returnedAs(func(t types.Type) bool { return pointsToSite(d, t) }) {
 		return advice{}
 	}
@@ -226,6 +226,16 @@ func newOwner(step flow.Step) (owner source.Syntax) {
 		return source.Syntax{}
 	}
 	return owner
+}
+
+// adviseRecycling is for the entries of a cache that is full.
+func adviseRecycling(d *diagnosis, o outcome) advice {
+	const fewest = 16
+	if !d.Steady || d.Life == nil || d.Life.Kind != result.LifeKept || d.Life.MaxAlive < fewest || comesInNumbers(d) || heldByPool(d.Life) ||
+		!source.Is[*types.Struct](d.Op.Allocates) || o.path == nil || o.path.InLibrary() || o.path.Cause != result.Stored {
+		return advice{}
+	}
+	return recycle.on(d.Type, localType(d, d.Op.Allocates), fmt.Sprint(d.Life.MaxAlive))
 }
 
 func adviseShrinking(d *diagnosis) advice {

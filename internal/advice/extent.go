@@ -33,7 +33,7 @@ func extentOf(p *explain.EscapePath) extent {
 			return isKept // by %w
 		}
 		return isBorrowed
-	case last.Move == flow.Return, len(returnsOf(p)) > 0:
+	case last.Move == flow.Return:
 		return isReturned
 	case p.Steps.Has(flow.Capture, flow.Bind):
 		return isKept
@@ -45,22 +45,6 @@ func extentOf(p *explain.EscapePath) extent {
 
 func isError(t types.Type) bool {
 	return t != nil && types.Implements(t, syntax.ErrorType.Underlying().(*types.Interface))
-}
-
-// returnsOf gives the steps by which a path's value is returned, if it ends so, or in
-// the test that it was inlined into: what that does says nothing of real callers.
-func returnsOf(p *explain.EscapePath) (returns []flow.Step) {
-	for _, step := range p.Steps {
-		switch {
-		case step.Operand.File.IsTest() && !p.Steps[0].Operand.File.IsTest():
-			return returns
-		case step.Move == flow.Return:
-			return append(returns, step)
-		case step.Move == flow.ReturnInlined && step.Own:
-			returns = append(returns, step)
-		}
-	}
-	return nil
 }
 
 // withResults adds the paths of what calls return that are given a slice, and return one. The
@@ -118,9 +102,9 @@ func outcomeOf(d *diagnosis, paths []*explain.EscapePath) (o outcome) {
 			o.extent = isKept
 			return o
 		}
-		o.returns = append(o.returns, returnsOf(o.path)...)
+		o.returns = append(o.returns, o.path.Steps.Last())
 		var followed bool
-		if paths, o.call, followed = d.InCaller(o.returns[len(o.returns)-1]); !followed {
+		if paths, o.call, followed = d.InCaller(o.path.Steps.Last()); !followed {
 			o.exposed = true
 			return o
 		}

@@ -6,6 +6,7 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"math"
 	"slices"
 
 	"golang.org/x/tools/go/ast/edge"
@@ -152,7 +153,7 @@ func adviseReserving(d *diagnosis) advice {
 		default:
 			remark = fmt.Sprintf(" Here it ends with %s; for one fixed size take %d, which costs no more bytes.", sizes.Range(), sizes.Reserve.Size)
 		}
-	} else if hasOps(d) && d.AllocsPerOp <= 1 && !reserved.Exists() && !growsElsewhere(d) {
+	} else if hasOps(d) && math.Abs(d.AllocsPerOp-1) < 0.01 && !reserved.Exists() && !growsElsewhere(d) {
 		return advice{}
 	}
 	subject, where := within(d.At, name), ""

@@ -25,6 +25,9 @@ var (
 	slab = remedy("slab", result.Redesign, "cut many objects from one slice",
 		"One live object then keeps its whole slab alive, and a slab is for one goroutine.",
 		"Make a []$1 of $2 elements at a time, and $3. Keep what is left of it $4.")
+	recycle = remedy("recycle", result.ReuseBuffer, "reuse the entry that a cache drops",
+		"Nothing may refer to a dropped one any more, so no pointer to it may have been handed out.",
+		"Their number levels off, at $2, so each new one takes the place of an old one. Where a $1 is dropped, keep it, and overwrite it for the next.")
 	sendValue = remedy("send-value", result.ByValue, "send the value, and not a pointer to it",
 		"The receiver then gets a copy, and the sender does not see its changes.",
 		"Make $1 a channel of $2, and send the value.")

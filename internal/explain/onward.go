@@ -16,6 +16,17 @@ import (
 
 // The methods here follow other values than the site's own, and that one further.
 
+// PathsInFunction returns the site's paths as though its function were not inlined, so
+// that they end where it returns.
+func (d *Diagnosis) PathsInFunction() []*EscapePath {
+	if len(d.inlined) == 0 || d.Op.Syntax != d.At {
+		return d.Paths
+	}
+	alone := *d
+	alone.inlined = nil
+	return d.explainer.pathsOf(&alone)
+}
+
 // PathsOf returns the paths to the heap of what an expression's value refers to.
 // ok is false if it is part of something that lies outside the function.
 func (d *Diagnosis) PathsOf(value source.Syntax) (paths []*EscapePath, ok bool) {

@@ -106,7 +106,7 @@ func genericMap(call source.Syntax) types.Type {
 }
 
 // instanceName names a type, with the arguments of the calls on a stack in place of its
-// type parameters. The runtime's name is no help, since it knows only their shapes. s may be nil.
+// type parameters. The runtime knows only their shapes. s may be nil.
 func (e *Explainer) instanceName(s *stack, t types.Type) string {
 	name, generic := source.TypeName(t), isGeneric(t)
 	for i := 1; generic && s != nil && i < len(s.frames) && i <= max(s.user, 0)+originReach; i++ {
@@ -129,6 +129,10 @@ func (e *Explainer) instanceName(s *stack, t types.Type) string {
 			generic = generic || isGeneric(args[word])
 			return source.TypeName(args[word])
 		})
+	}
+	// A shape is as good as its type, unless it stands for a struct or for any pointer.
+	if generic && s != nil && s.entry == newObject && syntax.Is[*types.Named](t) && strings.HasSuffix(s.Type, "]") && !strings.ContainsAny(s.Type, "{*/") {
+		return plainName(s.Type)
 	}
 	return name
 }
