@@ -85,10 +85,18 @@ func originLabel(d *diagnosis) string {
 }
 
 // adviceFor leaves the advice to the cause, unless the memory stays, or the paths show a smaller change.
-func adviceFor(d *diagnosis, c *Cause) advice {
+func adviceFor(d *diagnosis, c *Cause) (a advice) {
+	// Code that the advice did not foresee must cost one site's advice, and not the report.
+	defer func() {
+		if fault := recover(); fault != nil {
+			a = undecided("unheap failed to choose advice here, which is a bug: %v.", fault)
+		}
+	}()
 	switch retention := adviseRetention(d); {
 	case retention.exists():
 		return retention
+	case c == library && d.At.Exists():
+		return firstOf(d, adviseLogArgument, c.advise)
 	case c.external || c == unknown:
 		return c.advise(d)
 	case d.Op == nil:
@@ -97,7 +105,7 @@ func adviceFor(d *diagnosis, c *Cause) advice {
 		return cannot("it escapes only because the test code keeps it in %s. A caller that keeps it local pays nothing, "+
 			"so have the benchmark use it as real callers do", target(d.Paths[0].Steps.Last()))
 	}
-	return cmp.Or(firstOf(d, adviseColdPaths, c.advise), cannot("it is still alive when the op ends, so it needs memory of its own"))
+	return cmp.Or(firstOf(d, adviseLogArgument, adviseBesidePool, adviseColdPaths, c.advise), cannot("it is still alive when the op ends, so it needs memory of its own"))
 }
 
 // allPaths reports whether the value escapes, and only by paths that pass a test.

@@ -59,7 +59,7 @@ func adviseConstantBox(d *diagnosis) advice {
 			return advice{}
 		}
 		if v := explain.Variable(name); v != nil && (!v.IsField() || name.Edge() != edge.KeyValueExpr_Key) {
-			if v.Kind() != types.PackageVar || name.Edge() == edge.IndexExpr_X || name.Edge() == edge.StarExpr_X || everChanges(name) {
+			if v.Kind() != types.PackageVar || !isFixed(d, name) {
 				return advice{}
 			}
 			caveat = "It then reads " + v.Name() + " only once, when the package starts."
@@ -69,6 +69,15 @@ func adviseConstantBox(d *diagnosis) advice {
 		return advice{}
 	}
 	return makeOnce.on(constantSubject(d.At), d.At.Brief(), " of type "+localType(d, to)).warn(caveat)
+}
+
+// isFixed reports whether a package-level variable is a constant in all but name, or is
+// a library's, such as io.Discard, in a literal.
+func isFixed(d *diagnosis, name source.Syntax) bool {
+	if explain.Variable(name).Pkg() != d.At.File.Pkg.Types {
+		return syntax.Is[*ast.CompositeLit](d.At.Node()) && !everChanges(name)
+	}
+	return name == d.At && initialValue(name).Exists() && isConstant(initialValue(name)) && !everChanges(name)
 }
 
 // everChanges reports whether the package assigns to a variable, or takes its address.
@@ -94,13 +103,18 @@ func adviseContainer(d *diagnosis) advice {
 	case name == "(*sync.Map).LoadOrStore" && !loadsFirst(call):
 		return loadFirst.on(within(call, called(call)), receiver(call).Brief())
 	case strings.HasPrefix(name, "(*sync.Map)."):
-		return typedContainer.on(receiver(call).Brief(), receiver(call).Brief(), "a map under a sync.RWMutex", "Goroutines that write then wait for each other.")
+		return adviseSyncMap(d, call)
 	case inPackage(explain.Callee(call), "container/heap"), isHeapPop(d):
 		return typedContainer.on("container/heap", "heap.Push and heap.Pop", "an append to the slice, or a swap with its last element and a cut, and then heap.Fix", "")
 	case inPackage(explain.Callee(call), "container/list", "container/ring"):
 		return typedContainer.on(receiver(call).Brief(), receiver(call).Brief(), "a list whose nodes have a field of type "+localType(d, d.Op.Allocates), "")
 	}
 	return advice{}
+}
+
+func adviseSyncMap(_ *diagnosis, call source.Syntax) advice {
+	name := poolOf(call).Brief()
+	return typedContainer.on(name, name, "a map under a sync.RWMutex", "Goroutines that write then wait for each other.")
 }
 
 func loadsFirst(call source.Syntax) bool {

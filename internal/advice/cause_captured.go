@@ -20,7 +20,7 @@ var captured = &Cause{
 	Name:  result.Captured,
 	Title: "it is a closure or method value that escapes, or a variable that one captures",
 	Text: "A closure that uses outer variables is a small object that holds them. When it escapes, so does each variable " +
-		"that it shares. Keep the state in a struct with a method, or pass it as arguments.",
+		"that it shares. The body of a range over a function is such a closure. Make the func value once, or pass it only to calls that the compiler can see into.",
 	Example: bindOnce,
 	reason:  capturedReason,
 	advise:  adviseCaptured,

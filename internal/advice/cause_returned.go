@@ -43,7 +43,7 @@ func adviseReturned(d *diagnosis, o outcome) advice {
 	case onlyReturned && d.Cause != result.TooLarge && (o.exposed || o.extent == isLocal):
 		return fillIn.on(subject, o.returners(), name, "The caller can have it on its stack.")
 	}
-	return fillIn.on(subject, o.returners(), name, "The caller must reuse it, as from a sync.Pool, since it escapes there too.")
+	return fillIn.on(subject, o.returners(), name, "The caller must reuse it, as from a sync.Pool, since its own stack will not do either.")
 }
 
 // adviseAppendAPI is for a new slice or string that is a function's result. buffer is the type to append to.

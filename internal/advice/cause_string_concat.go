@@ -3,6 +3,7 @@ package advice
 import (
 	"fmt"
 	"go/ast"
+	"go/token"
 
 	"golang.org/x/tools/go/ast/edge"
 
@@ -69,7 +70,7 @@ func accumulator(d *diagnosis) source.Syntax {
 			first = sum.X
 		}
 		stmt, ok = d.At.Parent().Node().(*ast.AssignStmt)
-		ok = ok && explain.Variable(d.At.Find(first)) == explain.Variable(d.At.Up().Find(stmt.Lhs[0]))
+		ok = ok && (stmt.Tok == token.DEFINE || explain.Variable(d.At.Find(first)) == explain.Variable(d.At.Up().Find(stmt.Lhs[0])))
 	}
 	if !ok {
 		return source.Syntax{}

@@ -2,8 +2,6 @@ package advice
 
 import (
 	"cmp"
-	"fmt"
-	"go/ast"
 	"go/types"
 	"slices"
 	"strings"
@@ -12,7 +10,6 @@ import (
 	"github.com/unheap/unheap/internal/code/stdlib"
 	"github.com/unheap/unheap/internal/code/syntax"
 	"github.com/unheap/unheap/internal/explain"
-	"github.com/unheap/unheap/internal/explain/flow"
 	"github.com/unheap/unheap/internal/explain/operation"
 	"github.com/unheap/unheap/internal/result"
 )
@@ -77,6 +74,9 @@ func adviseConstant(d *diagnosis) advice {
 // scratchOfSite keeps a buffer's array with it, unless that goes further than the buffer.
 func scratchOfSite(d *diagnosis) scratch {
 	s := scratchAt(d.At, d.Op.Allocates)
+	if d.Op.Kind&(operation.Variable|operation.Object) != 0 {
+		s.reset = "zero it" // what a slice or a map in it refers to may go further
+	}
 	if syntax.IsNamed(s.typ, "bytes.Buffer") {
 		s.reset = "zero it (its bytes may still be in use, so Reset would not do)"
 		if name := variableOf(d.At); name.Exists() && outcomeOfValue(d, name).temporary() {
@@ -118,131 +118,4 @@ func canCopy(d *diagnosis) bool {
 	t, generic := d.Op.Allocates, d.Op.Size() < 0
 	return d.Op.Size() <= largest && !isRecursiveType(d) && (generic && !stdlib.Synchronizes(t) || !stdlib.MustNotCopy(t)) &&
 		!syntax.IsNamed(t, "math/big.Int", "math/big.Float", "math/big.Rat")
-}
-
-// adviseKept is for an object that something else comes to hold.
-func adviseKept(d *diagnosis, o outcome) advice {
-	if a := cmp.Or(adviseSlab(d, o), adviseHolding(d, o), adviseTogether(d, o), adviseRecycling(d, o), adviseShrinking(d)); a.exists() {
-		return a
-	}
-	return cannotReuse(d, "the "+d.Type, o)
-}
-
-// cannotReuse is for what the code lets go too far.
-func cannotReuse(d *diagnosis, what string, o outcome) advice {
-	if d.Life != nil && !outlastsOp(d) {
-		return cannot("%s %s. It dies within the op here, but reusing it is safe only if that holds for every caller, which the code does not show", what, o)
-	}
-	return cannot("%s %s, so it needs memory of its own", what, o)
-}
-
-func adviseSlab(d *diagnosis, o outcome) advice {
-	const largest, longest = 1 << 10, 64
-	// An object that is watched for its death must die alone.
-	if !comesInNumbers(d) || d.Life != nil && d.Life.MaxAlive < manyPerOp || d.MaxSize > largest || o.path != nil && inPackage(o.path.Blamed.Callee, "weak", "runtime", "unique") {
-		return advice{}
-	}
-	count := int64(longest)
-	if hasOps(d) {
-		count = min(count, int64(d.AllocsPerOp))
-	}
-	where := "in something that lasts for the whole job, and pass that down to " + functionOf(d.At)
-	if d.Confined() && d.ReceiverLasts() {
-		where = "in a field of " + localType(d, source.Elem(d.Receiver().Type()))
-	} else if len(d.At.Loops()) > 0 && !d.Recursive() {
-		where = "in a variable outside the loop"
-	} else if recv := d.Receiver(); recv != nil {
-		where += "; a field of " + localType(d, source.Elem(recv.Type())) + " will do, unless goroutines share that"
-	}
-	if !isSliceOp(d) {
-		return slab.on(d.Type, localType(d, d.Op.Allocates), fmt.Sprint(count), "hand out pointers to them in turn", where)
-	}
-	element := source.Elem(d.Op.Allocates)
-	length := max(d.MaxSize/max(d.At.File.Pkg.Sizeof(element), 1), 1)
-	return slab.on(d.Type, localType(d, element), fmt.Sprint(count*length), "cut each slice from it as slab[:n:n], so that an append cannot reach the next", where)
-}
-
-// adviseHolding is for a pointer that one place stores or sends, where the value would do.
-func adviseHolding(d *diagnosis, o outcome) advice {
-	if len(d.PathsInFunction()) != 1 || !o.only || o.extent != isKept || o.path.InLibrary() || wrapped(o.path) || o.path.Steps.Has(flow.Pass) || !canCopy(d) ||
-		!o.returnedAs(func(t types.Type) bool { return pointsToSite(d, t) }) {
-		return advice{}
-	}
-	last, returned := o.path.Steps.Last(), ""
-	if len(o.returns) > 0 {
-		returned = "This changes the signature of " + o.returners() + ", which must return it by value."
-	}
-	holder, _, _ := strings.Cut(target(last), "[")
-	subject := within(last.Operand, holder)
-	to, name := last.Operand.Destination(0), localType(d, d.Op.Allocates)
-	if last.Move == flow.Append {
-		to = source.Elem(last.Operand.Outer().Up().Type())
-	}
-	switch {
-	case !pointsToSite(d, to):
-	case last.Move == flow.Send:
-		return sendValue.on(subject, holder, name).warn(returned)
-	case last.Move == flow.StoreMap:
-		return holdValue.on(subject, holder, name).warn("An entry that is changed must be stored again.").warn(returned)
-	case slices.Contains([]flow.Move{flow.StoreIndirect, flow.StoreGlobal, flow.StoreOuterLoop, flow.StoreOuterFunc, flow.Append}, last.Move):
-		return holdValue.on(subject, holder, name).warn(returned)
-	}
-	return advice{}
-}
-
-// adviseTogether is for an object of fixed size that goes into a struct which is made beside it.
-func adviseTogether(d *diagnosis, o outcome) advice {
-	const largest = 1 << 10
-	if o.path == nil || d.Op.Size() < 0 || d.Op.Size() > largest {
-		return advice{}
-	}
-	for _, step := range o.path.Steps {
-		if owner := newOwner(step); owner.Exists() && owner.Function() == d.At.Function() && len(owner.Loops()) == len(d.At.Loops()) {
-			part, name := "this "+localType(d, d.Op.Allocates), localType(d, source.Elem(owner.Type()))
-			if isSliceOp(d) {
-				part = "an array for this slice"
-			}
-			return allocateTogether.on(within(owner, name), name, part)
-		}
-	}
-	return advice{}
-}
-
-// newOwner returns the &T{...} or new(T) whose field a step puts the value in, or nothing.
-func newOwner(step flow.Step) (owner source.Syntax) {
-	switch step.Move {
-	case flow.Wrap:
-		for c := range step.Operand.Parent().Enclosing((*ast.CompositeLit)(nil)) {
-			owner = step.Operand.With(c).Up()
-			break
-		}
-	case flow.StoreIndirect:
-		if field, ok := syntax.AssignedTo(step.Operand.Cursor); ok && syntax.Is[*ast.SelectorExpr](field) {
-			owner = initialValue(step.Operand.Statement().Find(field.(*ast.SelectorExpr).X))
-		}
-	default:
-	}
-	if !owner.Exists() || !source.Is[*types.Pointer](owner.Type()) || !syntax.Is[*ast.UnaryExpr](owner.Node()) && builtin(owner) != "new" {
-		return source.Syntax{}
-	}
-	return owner
-}
-
-// adviseRecycling is for the entries of a cache that is full.
-func adviseRecycling(d *diagnosis, o outcome) advice {
-	const fewest = 16
-	if !d.Steady || d.Life == nil || d.Life.Kind != result.LifeKept || d.Life.MaxAlive < fewest || comesInNumbers(d) || heldByPool(d.Life) ||
-		!source.Is[*types.Struct](d.Op.Allocates) || o.path == nil || o.path.InLibrary() || o.path.Cause != result.Stored {
-		return advice{}
-	}
-	return recycle.on(d.Type, localType(d, d.Op.Allocates), fmt.Sprint(d.Life.MaxAlive))
-}
-
-func adviseShrinking(d *diagnosis) advice {
-	const least = 128
-	call, _ := d.Op.Node().(*ast.CallExpr)
-	if d.Op.Kind != operation.MakeSlice || len(call.Args) != 3 || d.Life == nil || !atLeast(d.Life.UnusedShare, unusedShare) || d.MaxSize < least {
-		return advice{}
-	}
-	return shrink.on("", percent(d.Life.UnusedShare), d.Op.File.Brief(call.Args[2]))
 }

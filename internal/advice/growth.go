@@ -30,6 +30,13 @@ func adviseGrowth(d *diagnosis) advice {
 	if get := d.PoolGet(grown); get.Exists() {
 		return advisePooledGrowth(d, get)
 	}
+	if v := explain.Variable(grown); v != nil && v.IsField() && opKind(d) == operation.Append && !forks(d) {
+		if drop := dropped(grown); drop.Exists() {
+			if a := adviseOverwriting(d, grown, drop); a.exists() {
+				return a
+			}
+		}
+	}
 	// The variable that is declared with it, or else the call that grows it, leads to all its uses.
 	made, o := d.Origin.At, outcome{extent: isKept}
 	if !made.Exists() || builtin(made) != "make" && syntax.Is[*ast.CallExpr](made.Node()) && !isEmptyBuffer(made) {
@@ -164,6 +171,8 @@ func adviseReserving(d *diagnosis) advice {
 	}
 	how := fmt.Sprintf("Give %s room for %s where it, or its owner, is made%s.", name, size, where)
 	switch t := d.Origin.Grown.Type(); {
+	case syntax.Is[*ast.CompositeLit](d.Origin.Grown.Node()):
+		how = "Make one slice with the final size, and append all the parts to that."
 	case reserved.Exists():
 		how = fmt.Sprintf("The reservation of %s is too small%s. Raise it to %s.", reserved.Brief(), where, size)
 	case d.GrowsBuffer:

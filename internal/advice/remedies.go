@@ -53,6 +53,9 @@ var (
 	reusePool = remedy("reuse-pool", result.Pool, "take a temporary object from a sync.Pool",
 		"Nothing may refer to it after the Put.",
 		"Take a $1 from a package-level sync.Pool, $2, and put it back when $3 is done with it.")
+	overwriteArray = remedy("overwrite-array", result.ReuseBuffer, "reuse the array that a field has",
+		"A copy of the struct, or another goroutine that still reads $1, sees it overwritten.",
+		"$1 has an array from the last time, and the package keeps no other reference to that. In place of $2, reslice it, clear it if need be, and make a new one only when it is too small.")
 	stackBuffer = remedy("stack-buffer", result.StackBuffer, "start from a constant capacity",
 		"",
 		"Start from make($1, 0, $2), which stays on the stack, and $3.")
@@ -143,7 +146,7 @@ var (
 		"Return a pointer to a struct that holds the operands, and formats them in its Error method. That leaves one allocation.")
 	checkFirst = remedy("check-first", result.FastPath, "test the condition before the call",
 		"This saves only while $1.",
-		"The arguments are copied before $2 can decline them. Put the call in an if statement that tests $3.")
+		"The arguments are made before $2 can decline them. Put the call in an if statement that tests $3.")
 	typedAttrs = remedy("typed-attrs", result.CheaperCall, "log with typed attributes",
 		"",
 		"Use $1, which needs no interface.")
@@ -203,7 +206,7 @@ var (
 		"$1")
 	equalFold = remedy("equal-fold", result.CheaperCall, "compare without changing the case",
 		`Results change for some text that is not ASCII: "ſ" then equals "s", and "İ" no longer equals "i".$2`,
-		"Compare with $1.EqualFold.")
+		"Compare with $1.EqualFold$3.")
 	cheaperCall = remedy("cheaper-call", result.CheaperCall, "call a function that does the job with less",
 		"",
 		"$1")

@@ -2,12 +2,18 @@ package advice
 
 import (
 	"fmt"
+	"go/ast"
 	"go/types"
+	"slices"
 	"strings"
 
+	"golang.org/x/tools/go/ast/edge"
+
 	"github.com/unheap/unheap/internal/code/source"
+	"github.com/unheap/unheap/internal/code/stdlib"
 	"github.com/unheap/unheap/internal/code/syntax"
 	"github.com/unheap/unheap/internal/explain"
+	"github.com/unheap/unheap/internal/explain/operation"
 )
 
 // A scratch is a temporary object that could serve again.
@@ -53,10 +59,29 @@ func adviseReuse(d *diagnosis, s scratch, o outcome) advice {
 	case s.at.Function() == d.At.Function() && d.Confined() && d.ReceiverLasts() && !d.Recursive() && d.Life != nil && d.Life.Shares.Op == 0:
 		return reuseField.on(subject, name, s.reset, localType(d, source.Elem(d.Receiver().Type()))).warn(caveat)
 	}
-	if !source.Is[*types.Map](s.typ) && !source.IsInterface(s.typ) && !source.Is[*types.Chan](s.typ) {
+	if s.at == d.At && opKind(d)&(operation.Variable|operation.Object) != 0 && d.Op.Syntax == d.At {
+		name = "*" + name
+	} else if !source.Is[*types.Map](s.typ) && !source.IsInterface(s.typ) {
 		name = "*" + strings.TrimPrefix(name, "*")
 	}
 	return reusePool.on(subject, name, s.reset, functionOf(s.at)).warn(caveat)
+}
+
+// adviseOverwriting is for a statement that replaces the array of a field, in an owner that lasts.
+func adviseOverwriting(d *diagnosis, field, replace source.Syntax) advice {
+	v, root := explain.Variable(field), explain.Variable(explain.Root(field))
+	if v == nil || root == nil || !v.IsField() || v.Exported() || !d.Steady || d.Life == nil || stdlib.Synchronizes(syntax.Pointee(root.Type())) ||
+		root.Kind() != types.PackageVar && (root != d.Receiver() || !d.ReceiverLasts()) {
+		return advice{}
+	}
+	for use := range explain.InPackage(field, (*ast.SelectorExpr)(nil)) {
+		if explain.Variable(use) == v && use.Edge() != edge.AssignStmt_Lhs && slices.ContainsFunc(d.PathsFrom(use), func(p *explain.EscapePath) bool {
+			return extentOf(p) > isBorrowed && !strings.HasSuffix(p.Steps.Last().Target, "."+v.Name())
+		}) {
+			return advice{}
+		}
+	}
+	return overwriteArray.on(within(replace, field.Brief()), field.Brief(), replace.Brief())
 }
 
 // outlastsRound reports whether a value is made in a loop, for a variable that is declared before that.

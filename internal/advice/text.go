@@ -21,12 +21,12 @@ func adviseText(d *diagnosis) advice {
 	if d.Cause == result.StringConcat && !syntax.Is[*ast.AssignStmt](d.At.Node()) {
 		uses := d.Uses(d.At)
 		if every(uses, isLookedAt) {
-			if a := adviseStackBuffer(d, d.At, syntax.ByteSlice, "append the parts to that. Comparing string(b) copies nothing"); a.exists() {
+			if a := adviseStackBuffer(d, d.At, byteSlice, "append the parts to that. Comparing string(b) copies nothing"); a.exists() {
 				return a
 			}
 		}
 		if len(uses) == 1 && streamOf(uses[0]).Exists() {
-			return adviseReuse(d, scratch{d.At, syntax.ByteSlice, "append the parts to its [:0] and pass that to Write"}, outcome{extent: isBorrowed})
+			return adviseReuse(d, scratch{d.At, byteSlice, "append the parts to its [:0] and pass that to Write"}, outcome{extent: isBorrowed})
 		}
 	}
 	return cmp.Or(adviseTextResult(d, o), cannot("a new string needs memory of its own, and this one %s", usedAs(o)))

@@ -43,6 +43,11 @@ func (d *Diagnosis) PathsOf(value source.Syntax) (paths []*EscapePath, ok bool) 
 	return d.blameAll(d.explainer.tracer.Held(root, v)), true
 }
 
+// PathsFrom returns the paths that start at one mention of a variable or field.
+func (d *Diagnosis) PathsFrom(use source.Syntax) []*EscapePath {
+	return d.blameAll(d.explainer.tracer.Result(use, 0))
+}
+
 func (d *Diagnosis) blameAll(traced []flow.Path) (paths []*EscapePath) {
 	for _, steps := range traced {
 		paths = append(paths, d.explainer.blame(d.Place, operation.Call, steps))

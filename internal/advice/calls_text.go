@@ -1,0 +1,119 @@
+package advice
+
+import (
+	"cmp"
+	"fmt"
+	"go/types"
+	"regexp"
+	"slices"
+	"strings"
+
+	"golang.org/x/tools/go/ast/edge"
+
+	"github.com/unheap/unheap/internal/code/source"
+	"github.com/unheap/unheap/internal/code/syntax"
+	"github.com/unheap/unheap/internal/explain"
+	"github.com/unheap/unheap/internal/result"
+)
+
+func adviseSplit(d *diagnosis, call source.Syntax) advice {
+	fn, uses := explain.Callee(call), d.Uses(call)
+	pkg, subject := fn.Pkg().Name(), within(call, call.Brief())
+	isLength := func(use source.Syntax) bool { return builtin(receivingCall(use)) == "len" }
+	isRanged := func(use source.Syntax) bool { return use.Edge() == edge.RangeStmt_X }
+	switch name := fn.Name(); {
+	case strings.HasSuffix(name, "Seq"):
+		return advice{}
+	case !every(uses, func(use source.Syntax) bool { return isLength(use) || isRanged(use) || use.Edge() == edge.IndexExpr_X }):
+		return cannot("%s makes a slice of the parts, and the code needs that slice as a whole", called(call))
+	case name == "Split" && every(uses, isLength):
+		return cut.on(subject, fmt.Sprintf("Count the separators with %s.Count, and add one.", pkg))
+	case every(uses, isRanged) && !strings.HasSuffix(name, "N") && allows(d, "go1.24"):
+		return cut.on(subject, fmt.Sprintf("Range over %s.%sSeq, which makes no slice, and gives no index.", pkg, name))
+	case name == "Split" || name == "SplitN":
+		return cut.on(subject, fmt.Sprintf("Take the parts one at a time with %s.Cut, and their number from %[1]s.Count.", pkg))
+	case !strings.HasSuffix(name, "N") && allows(d, "go1.24"):
+		return cut.on(subject, fmt.Sprintf("Range over %s.%sSeq, and keep the parts that you need in variables, or in an array.", pkg, name))
+	}
+	return advice{}
+}
+
+var affixTest = regexp.MustCompile(`^(strings|bytes)\.Has(Prefix|Suffix)$`)
+
+func adviseFolding(d *diagnosis, call source.Syntax) advice {
+	uses, fn := d.Uses(call), explain.Callee(call)
+	switch {
+	case every(uses, func(use source.Syntax) bool { return isCompared(use) || fullName(receivingCall(use)) == "bytes.Equal" }):
+		return equalFold.on(within(call, uses[0].Outer().Up().Brief()), fn.Pkg().Name(), " The other side's case no longer matters either.", "")
+	case len(uses) == 1 && affixTest.MatchString(fullName(receivingCall(uses[0]))):
+		return equalFold.on(within(call, call.Brief()), fn.Pkg().Name(), " The other side's case no longer matters either.", ", on that many bytes at that end of the text, if it is long enough")
+	case every(uses, isLookedAt):
+		return adviseStackBuffer(d, call, byteSlice, "append each rune to that, with utf8.AppendRune and unicode."+fn.Name()+". Looking up string(b) copies nothing")
+	}
+	return cannot("%s makes a new text if any letter changes, and this one %s", called(call), usedAs(outcomeOfValue(d, call)))
+}
+
+func adviseJoin(d *diagnosis, call source.Syntax) advice {
+	if uses := d.Uses(call); len(uses) == 1 && inMemoryWriter(uses[0]) != "" {
+		return writeParts.on("", inMemoryWriter(uses[0]))
+	}
+	o := outcomeOfValue(d, call)
+	return cmp.Or(adviseTextResult(d, o), cannot("%s makes its string in one allocation, and that %s", called(call), usedAs(o)))
+}
+
+func adviseGrow(d *diagnosis, call source.Syntax) advice {
+	buffer := receiver(call)
+	if !buffer.Exists() || !variableOf(buffer).Exists() {
+		return advice{}
+	}
+	a := adviseBuiltString(d, buffer)
+	if syntax.IsNamed(syntax.Pointee(buffer.Type()), "bytes.Buffer") && explain.Variable(buffer).Kind() == types.LocalVar && !d.PoolGet(buffer).Exists() {
+		a = cmp.Or(adviseReuse(d, scratch{buffer, bufferType, resetBuffer}, outcomeOfValue(d, buffer)), a)
+	}
+	return cmp.Or(a, cannot("this is the one allocation that the text in %s needs", buffer.Brief()))
+}
+
+func adviseBufferString(d *diagnosis, call source.Syntax) advice {
+	buffer := receiver(call)
+	if bufferFor(d, call) != "" && !isJoined(d.Uses(call)[0]) {
+		return cheaperCall.on("", fmt.Sprintf("Use %s.Bytes, which copies nothing, and neither does comparing string(b).", buffer.Brief())).warn("The bytes are good only until the buffer's next change.")
+	}
+	if v := explain.Variable(buffer); v != nil && v.Kind() == types.LocalVar && !d.PoolGet(buffer).Exists() && every(d.Mentions(buffer), func(use source.Syntax) bool {
+		method := methodCalled(use)
+		return method == "" || strings.HasPrefix(method, "Write") && method != "WriteTo" || slices.Contains([]string{"String", "Len", "Grow"}, method)
+	}) {
+		return cheaperCall.on(within(buffer, buffer.Brief()), fmt.Sprintf("Make %s a strings.Builder, whose String does not copy, and Grow it to its final size first.", buffer.Brief()))
+	}
+	o := outcomeOfValue(d, call)
+	return cmp.Or(adviseTextResult(d, o), cannot("this is the copy that outlives the buffer's contents, and it %s", usedAs(o)))
+}
+
+func adviseCompiling(d *diagnosis, call source.Syntax) advice {
+	switch matches := strings.HasPrefix(fullName(call), "regexp.Match"); {
+	case hasOps(d) && !d.Steady, !call.Function().Exists():
+		return cannot("it is made once")
+	case matches && isConstant(argument(call, 0)):
+		return makeOnce.on(argument(call, 0).Brief(), "regexp.MustCompile("+argument(call, 0).Brief()+")", ", and call its method "+explain.Callee(call).Name())
+	case hasConstantArgs(call):
+		return makeOnce.on(cmp.Or(constantSubject(call), within(call, call.Brief())), call.Brief(), "")
+	case matches:
+		return cacheResult.on(within(call, call.Brief()), "regexp.Compile, which this calls,")
+	}
+	return cacheResult.on(within(call, call.Brief()), called(call))
+}
+
+// adviseReplacer is for the tables that a Replacer builds at its first use.
+func adviseReplacer(d *diagnosis, call source.Syntax) advice {
+	made := cmp.Or(initialValue(receiver(call)), receiver(call))
+	if fullName(made) != "strings.NewReplacer" || !slices.ContainsFunc(d.Via, func(f result.Frame) bool { return strings.Contains(f.Function, "buildOnce") }) {
+		return advice{}
+	}
+	return adviseCompiling(d, made)
+}
+
+func adviseFind(d *diagnosis, call source.Syntax) advice {
+	if !allUses(d, call, isCompared) || !source.Is[*types.Slice](call.Type()) {
+		return advice{}
+	}
+	return cheaperCall.on("", "Only whether it matches is used, so call Match or MatchString.")
+}

@@ -1,0 +1,108 @@
+package advice
+
+import (
+	"cmp"
+	"fmt"
+	"go/ast"
+	"go/types"
+	"slices"
+	"strings"
+
+	"golang.org/x/tools/go/ast/edge"
+
+	"github.com/unheap/unheap/internal/code/source"
+	"github.com/unheap/unheap/internal/code/syntax"
+	"github.com/unheap/unheap/internal/explain"
+	"github.com/unheap/unheap/internal/explain/operation"
+)
+
+func adviseMapCopy(d *diagnosis, call source.Syntax) advice {
+	const firstTable = 8
+	to := argument(call, 0)
+	made := initialValue(to)
+	if builtin(made) == "make" && len(arguments(made)) == 1 || made.Exists() && syntax.Is[*ast.CompositeLit](made.Node()) {
+		if d.Life == nil || d.Life.Sizes == nil || d.Life.Sizes.Max > firstTable {
+			return reserve.on(within(made, nameOf(made)), fmt.Sprintf("%s grows as the entries come. Make it with their number as its size; up to %d, that saves nothing.", to.Brief(), firstTable))
+		}
+	}
+	return cannot("this is the table of %s, which needs room for the entries that %s adds", to.Brief(), called(call))
+}
+
+func adviseCollecting(d *diagnosis, call source.Syntax) advice {
+	if hasOps(d) && d.AllocsPerOp <= 1 || d.Kinds != operation.Append {
+		return advice{}
+	}
+	return reserve.on(within(call, call.Brief()), fmt.Sprintf("%s grows its slice step by step. Make one with the final size, and fill it with slices.AppendSeq; any sorting comes after.", called(call))).
+		warn("With no elements it is then empty, and no longer nil.")
+}
+
+func adviseAfter(d *diagnosis, call source.Syntax) advice {
+	// Only a channel that is received from on the spot is surely done with.
+	if !syntax.Is[*ast.UnaryExpr](call.Outer().Parent().Node()) {
+		return cannot("%s makes a timer, whose channel is passed on", called(call))
+	}
+	return adviseReuse(d, scratch{call, timerType, "call its Reset (and Stop after use)"}, outcome{}).warn(timerCaveat)
+}
+
+func adviseInterface(d *diagnosis, call source.Syntax) advice {
+	if assertion, ok := call.Outer().Parent().Node().(*ast.TypeAssertExpr); !ok || assertion.Type == nil || source.IsInterface(call.Info().TypeOf(assertion.Type)) {
+		return cannot("%s copies the value, since an interface must not change when the original does", called(call))
+	}
+	return instead("go1.25", "", "Use reflect.TypeAssert, which copies nothing into an interface.")(d, call)
+}
+
+func adviseMapRange(d *diagnosis, call source.Syntax) advice {
+	// Only a key or a value that goes no further than package reflect can be overwritten.
+	isRead := func(use source.Syntax) bool {
+		return methodCalled(use) != "" && methodCalled(use) != "Interface" || inPackage(explain.Callee(receivingCall(use)), "reflect")
+	}
+	loop := call.Up()
+	if loops := call.Loops(); explain.Callee(call).Name() != "MapKeys" {
+		if len(loops) == 0 || !allUses(d, call, isRead) {
+			return advice{}
+		}
+		loop = loops[0]
+	}
+	if over, ok := loop.Node().(*ast.RangeStmt); ok {
+		if fullName(loop.Find(over.X)) != "(reflect.Value).MapKeys" || over.Value == nil || !every(d.Mentions(loop.Find(over.Value)), isRead) {
+			return advice{}
+		}
+	} else if strings.HasPrefix(fullName(call), "(reflect.Value)") {
+		return advice{}
+	}
+	return instead("go1.18", "Each round overwrites the two, so neither may be kept, and the map must not come from an unexported field.",
+		"Make a key and a value before the loop, with reflect.New, and fill them from MapRange with SetIterKey and SetIterValue.")(d, call)
+}
+
+func adviseReflectRange(d *diagnosis, call source.Syntax) advice {
+	if call.Edge() != edge.RangeStmt_X {
+		return advice{}
+	}
+	return adviseIterator(d, call.Up())
+}
+
+// adviseBigResult is for the digits of a number that is the receiver of an operation.
+func adviseBigResult(d *diagnosis, call source.Syntax) advice {
+	z := receiver(call)
+	for z.Exists() && inPackage(explain.Callee(z), "math/big") && receiver(z).Exists() {
+		z = receiver(z)
+	}
+	if !z.Exists() {
+		return advice{}
+	}
+	made := z
+	if v := explain.Variable(z); v != nil && v.Kind() == types.LocalVar {
+		made = cmp.Or(initialValue(z), z.File.Pkg.SyntaxAt(v.Pos()))
+	}
+	o := outcomeOfValue(d, z)
+	if isNew := builtin(made) == "new" || syntax.Is[*ast.Ident](made.Node()) && made != z || fullName(made) == "math/big.NewInt"; !isNew || !o.temporary() {
+		return cannot("these are the digits of the result, which %s", o)
+	}
+	return adviseReuse(d, scratch{made, syntax.Pointee(z.Type()), "give it its first value with a method such as Set, which keeps its digits' memory"}, o)
+}
+
+// isBigOperand reports whether a number is only read by the operation that it is passed to.
+func isBigOperand(use source.Syntax) bool {
+	fn := explain.Callee(receivingCall(use))
+	return inPackage(fn, "math/big") && !slices.Contains([]string{"QuoRem", "DivMod", "GCD"}, fn.Name())
+}
