@@ -112,8 +112,16 @@ func adviseReplacer(d *diagnosis, call source.Syntax) advice {
 }
 
 func adviseFind(d *diagnosis, call source.Syntax) advice {
-	if !allUses(d, call, isCompared) || !source.Is[*types.Slice](call.Type()) {
-		return advice{}
+	name := explain.Callee(call).Name()
+	switch {
+	case !source.Is[*types.Slice](call.Type()):
+	case allUses(d, call, isCompared):
+		return cheaperCall.on("", "Only whether it matches is used, so call Match or MatchString.")
+	case strings.HasSuffix(name, "Submatch") && allUses(d, call, func(use source.Syntax) bool {
+		return isCompared(use) || use.Edge() == edge.IndexExpr_X && !isAssigned(use) || builtin(receivingCall(use)) == "len"
+	}):
+		return cheaperCall.on(within(call, call.Brief()), "Call "+name+"Index, and slice the input. That saves the slice of texts; the one of indexes stays.").
+			warn("A group that takes no part in the match has the index -1.")
 	}
-	return cheaperCall.on("", "Only whether it matches is used, so call Match or MatchString.")
+	return advice{}
 }

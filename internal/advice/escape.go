@@ -90,7 +90,11 @@ const resetBuffer = "call its Reset"
 
 // adviseLibraryObject is for what an inlined function of a library makes.
 func adviseLibraryObject(d *diagnosis, o outcome) advice {
-	if a := cmp.Or(adviseResetting(d, d.At, o), adviseCall(d)); a.exists() {
+	var direct advice
+	if own := outcomeOfSite(d); own.temporary() {
+		direct = adviseLent(d, own)
+	}
+	if a := cmp.Or(direct, adviseResetting(d, d.At, o), adviseCall(d)); a.exists() {
 		return a
 	}
 	return cannot("%s makes a new %s, which %s", calleeName(d), d.Type, o)

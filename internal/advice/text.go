@@ -99,7 +99,9 @@ func isJoined(use source.Syntax) bool {
 // bufferFor says where new text could be put as bytes, or returns "" if its uses need a string.
 func bufferFor(d *diagnosis, value source.Syntax) string {
 	const onStack = "an array on the stack, as buf[:0]"
-	uses := d.Uses(value)
+	uses := slices.DeleteFunc(d.Uses(value), func(use source.Syntax) bool { return builtin(receivingCall(use)) == "len" })
+	// Text that waits in a variable must not lie where other writes go meanwhile.
+	waits := len(uses) == 1 && uses[0] != value.Outer()
 	switch {
 	case every(uses, isLookedAt):
 		return onStack + ". Comparing string(b), or looking it up, copies nothing"
@@ -107,13 +109,15 @@ func bufferFor(d *diagnosis, value source.Syntax) string {
 		return onStack + ". Joining string(b) to the other parts makes no copy of its own"
 	case len(uses) != 1:
 		return ""
+	case appendedTo(uses[0]).Exists() && waits:
+		return onStack
 	case appendedTo(uses[0]).Exists():
 		return appendedTo(uses[0]).Brief() + " directly"
 	}
 	switch w := streamOf(uses[0]); {
 	case !w.Exists():
 		return ""
-	case syntax.Method(w.Type(), nil, "AvailableBuffer") != nil && allows(d, "go1.21"):
+	case syntax.Method(w.Type(), nil, "AvailableBuffer") != nil && allows(d, "go1.21") && !waits:
 		return nameOf(w) + ".AvailableBuffer(), which you then pass to its Write"
 	case stdlib.IsTextBuffer(syntax.Pointee(w.Type())):
 		return onStack + ", which you then pass to " + nameOf(w) + ".Write"

@@ -52,7 +52,7 @@ func FuzzParse(f *testing.F) {
 		table := Table{}
 		table.Parse(strings.NewReader(output), asPrinted)
 		for at, facts := range table {
-			if at.line < 1 || facts[0].Kind == 0 || facts[0].Column < 0 {
+			if at.Line < 1 || facts[0].Kind == 0 || facts[0].Column < 0 {
 				t.Errorf("%v: %+v", at, facts[0])
 			}
 		}
