@@ -117,6 +117,8 @@ func adviseFind(d *diagnosis, call source.Syntax) advice {
 	case !source.Is[*types.Slice](call.Type()):
 	case allUses(d, call, isCompared):
 		return cheaperCall.on("", "Only whether it matches is used, so call Match or MatchString.")
+	case !slices.ContainsFunc(d.Siblings, func(other *diagnosis) bool { return other.Place == d.Place && other.Type == "[]int" }):
+		// With few groups the indexes lie on the stack, and the Index form would only swap one slice for another.
 	case strings.HasSuffix(name, "Submatch") && allUses(d, call, func(use source.Syntax) bool {
 		return isCompared(use) || use.Edge() == edge.IndexExpr_X && !isAssigned(use) || builtin(receivingCall(use)) == "len"
 	}):

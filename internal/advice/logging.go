@@ -96,7 +96,7 @@ func adviseLevelCheck(d *diagnosis, call source.Syntax, check string) advice {
 	name := explain.Callee(call).Name()
 	switch {
 	case isGuarded(call):
-		return cannot("the level is checked already, and is on, and the logger takes a %s only in an interface", d.Type)
+		return cannot("the level is checked already, and is on, and the logger takes this %s only in an interface", d.Type)
 	case verboseLevel.MatchString(name), strings.HasPrefix(name, "Log") && !mentions(call, quietLevel):
 		return checkFirst.on(within(call, call.Brief()), "that level is off", called(call), check)
 	}

@@ -85,7 +85,6 @@ func (e *example) checkAdvice(t *testing.T, sites []*result.Site) {
 		})
 		teachesOther := e.first && slices.ContainsFunc(advice.Causes, func(c *advice.Cause) bool { return c.Example == e.remedy && c.Name != s.Cause })
 		if s.Remedy == e.remedy.Name && !wrong && !teachesOther && (s.Steady || e.retains) {
-			t.Log(e, "\n", words)
 			return
 		}
 		if s.Steady || e.retains {
