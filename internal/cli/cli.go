@@ -56,6 +56,7 @@ func commands() []*command {
 		profileCommand,
 		fixCommand,
 		diffCommand,
+		sameCommand,
 		checkCommand,
 		vetCommand,
 		showCommand,

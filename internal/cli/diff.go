@@ -15,6 +15,7 @@ import (
 	"github.com/unheap/unheap/internal/diff"
 	"github.com/unheap/unheap/internal/gotool"
 	"github.com/unheap/unheap/internal/result"
+	"github.com/unheap/unheap/internal/verify/same"
 )
 
 var diffCommand = &command{
@@ -25,7 +26,7 @@ var diffCommand = &command{
 
 Given two results saved with -o FILE.json, it compares their allocations, and runs nothing.
 
-The exit status is 1 if a workload's steady allocations rose, its steady bytes per op more than doubled and rose by over 1 KiB, a site starts to grow or goroutines to pile up, or a test that passed now fails. What grows is run on first, so that a cache can fill. Time, and new findings of unheap vet, are advice only.`,
+The exit status is 1 if a workload's steady allocations rose, its steady bytes per op more than doubled and rose by over 1 KiB, a site starts to grow or goroutines to pile up, a test that passed now fails, or -same finds a difference. What grows is run on first, so that a cache can fill. Time, and new findings of unheap vet, are advice only.`,
 	setup: setUpDiff,
 }
 
@@ -35,6 +36,7 @@ func setUpDiff(flags *flag.FlagSet) action {
 	tests := flags.Bool("tests", true, "run the packages' tests (default true)")
 	vetted := flags.Bool("vet", true, "report what unheap vet finds now and did not before (default true)")
 	timed := flags.Bool("time", true, "time each benchmark in both versions (default true)")
+	behaviour := flags.Bool("same", false, "also compare behaviour, as unheap same does, and fail on a difference")
 	var allowed *regexp.Regexp
 	flags.Func("allow-growth", "let the sites whose key or holder matches `regexp` start to grow", func(value string) (err error) {
 		if allowed = nil; value != "" {
@@ -64,6 +66,9 @@ func setUpDiff(flags *flag.FlagSet) action {
 		defer tool.Close()
 		args.words = args.words[1:]
 		opts := diff.Options{Options: v.options(env, tool, args), Shard: v.shard, Tests: *tests, Vet: *vetted, Time: *timed, TestTimeout: v.tests.timeout, AllowGrowth: allowed}
+		if *behaviour {
+			opts.Same = &same.Options{Time: same.DefaultTime, Seed: 1, Races: true}
+		}
 		d, err := diff.Run(ctx, tool, rev, opts)
 		if err != nil {
 			return incomplete, err

@@ -22,7 +22,7 @@ var fixCommand = &command{
 	name:     "fix",
 	usage:    "[-w] [packages]",
 	question: "Remove them for me, and show that it worked.",
-	manual: `It measures the benchmarks, rewrites the lines that allocate where a rule can prove that safe, and measures again. A change is kept only if it saves allocations, raises no other workload's, adds no finding of go vet or unheap vet, passes the tests, and is no slower.
+	manual: `It measures the benchmarks, rewrites the lines that allocate where a rule can prove that safe, and measures again. A change is kept only if it saves allocations, raises no other workload's, adds no finding of go vet or unheap vet, passes the tests and a short unheap same, and is no slower.
 
 The patch goes to standard output, for git apply, and the report to standard error. No file is changed without -w. Generated, vendored and test files are left alone, as is a line or function marked //unheap:ignore.
 

@@ -18,7 +18,7 @@ import (
 var signatures = map[string]func(io.Reader) bool{
 	".json":  startsLike(`\{\s*"format": ?\d+,\s*"command": ?"[a-z]+",\s*"go": ?"[^"]*",\s*"goos":`),
 	".html":  startsLike(`<!DOCTYPE html>\s+<html lang="en">\s+<head>\s+(<meta [^>]*>\s+)+<title>unheap</title>\s+<link rel="icon" href="data:,">`),
-	".md":    startsLike(`### unheap(: \d+ workloads?\s+Measured with | (diff|check)\s+\*\*(ok|FAIL|INCOMPLETE): | vet: \d+ findings?\r?\n)`),
+	".md":    startsLike(`### unheap(: \d+ workloads?\s+Measured with | (diff|check)\s+\*\*(ok|FAIL|INCOMPLETE): | vet: \d+ findings?\r?\n| same\s+\*\*)`),
 	".sarif": startsLike(`\{\s*"\$schema": "[^"]*",\s*"version": "[^"]*",\s*"runs": \[\s*\{\s*"tool": \{\s*"driver": \{\s*"name": "unheap",`),
 	".pb.gz": pprof.IsResult,
 	// go test names the CPU, and sets its columns apart with tabs.

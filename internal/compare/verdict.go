@@ -14,7 +14,7 @@ import (
 func Conclude(d *result.Diff) {
 	slices.SortStableFunc(d.Changes, func(a, b *result.Change) int { return cmp.Compare(a.Package, b.Package) })
 	t := tallyOf(d)
-	d.Failed = t.failed > 0 || d.Tests != nil && len(d.Tests.Broken) > 0
+	d.Failed = t.failed > 0 || d.Tests != nil && len(d.Tests.Broken) > 0 || len(d.Behaviour.Differences()) > 0
 	var clauses []string
 	switch {
 	case d.Updated:
@@ -23,7 +23,7 @@ func Conclude(d *result.Diff) {
 		clauses = append(t.budgetClauses(), t.growthClauses(startsToGrow)...)
 	default:
 		clauses = slices.Concat(t.allocationClauses(), t.growthClauses(startsToGrow), testClauses(d.Tests),
-			mention(nil, len(d.Hazards), "new vet finding", "new vet findings"), t.timeClauses())
+			mention(nil, len(d.Hazards), "new vet finding", "new vet findings"), behaviourClauses(d.Behaviour), t.timeClauses())
 	}
 	if t.otherTests > 0 && !d.Updated {
 		clauses = append(clauses, "the tests changed for "+count(t.otherTests, "workload", "workloads"))
@@ -38,6 +38,17 @@ func Conclude(d *result.Diff) {
 		word = "INCOMPLETE"
 	}
 	d.Verdict = word + ": " + strings.Join(clauses, "; ")
+}
+
+func behaviourClauses(b *result.Behaviour) []string {
+	if b == nil {
+		return nil
+	}
+	clauses := mention(nil, len(b.Differences()), "difference in behaviour", "differences in behaviour")
+	if len(clauses) == 0 {
+		clauses = []string{"no difference in behaviour found"}
+	}
+	return mention(clauses, b.Count(result.Undecided), "changed function is undecided", "changed functions are undecided")
 }
 
 type tally struct {

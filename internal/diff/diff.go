@@ -16,6 +16,7 @@ import (
 	"github.com/unheap/unheap/internal/measure"
 	"github.com/unheap/unheap/internal/result"
 	"github.com/unheap/unheap/internal/verify"
+	"github.com/unheap/unheap/internal/verify/same"
 )
 
 // Options say what to compare.
@@ -24,6 +25,8 @@ type Options struct {
 	Shard measure.Shard
 	// Tests, Vet and Time turn on those parts of the verdict.
 	Tests, Vet, Time bool
+	// Same, if not nil, also compares behaviour.
+	Same *same.Options
 	// TestTimeout limits each package's tests. Zero is the go command's default.
 	TestTimeout time.Duration
 	// AllowGrowth, if not nil, picks the new leaks that pass, by key or holder.
@@ -84,6 +87,9 @@ func Run(ctx context.Context, tool *gotool.Tool, rev string, opts Options) (*res
 		return nil, err
 	}
 	if err := f.vet(ctx, d); err != nil {
+		return nil, err
+	}
+	if err := f.same(ctx, d); err != nil {
 		return nil, err
 	}
 	if err := f.time(ctx, d); err != nil {
@@ -298,6 +304,7 @@ func (f *differ) finish(d *result.Diff) {
 	if d.StartsToGrow() {
 		d.Notes = append(d.Notes, "if the growth is meant, accept it with -allow-growth and a regexp for its site or holder")
 	}
+	f.suggestSame(d)
 	d.Warnings = slices.Concat(d.Warnings, f.base.Warnings, f.verifier.Warnings)
 	f.Shard.Label(d.After)
 	compare.Conclude(d)

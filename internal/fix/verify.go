@@ -66,6 +66,10 @@ func (e *engine) blame(ctx context.Context, final *version) (int, string, error)
 	if i, why, err := e.bisect(ctx, e.addsHazard); i >= 0 || err != nil {
 		return i, why, err
 	}
+	e.Report("comparing behaviour with unheap same")
+	if i, why, err := e.bisect(ctx, e.behaves); i >= 0 || err != nil {
+		return i, why, err
+	}
 	e.Report("timing the patch")
 	return e.blameTime(ctx, final)
 }

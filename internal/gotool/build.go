@@ -112,6 +112,13 @@ func (b *Build) WithDebugTables() *Build {
 	return &with
 }
 
+// WithRace returns a build whose binaries have the race detector.
+func (b *Build) WithRace() *Build {
+	with := *b
+	with.flags = append(slices.Clone(b.flags), "-race")
+	return &with
+}
+
 // LinkTest builds the test binary of one package and returns its path.
 func (b *Build) LinkTest(ctx context.Context, p *Package, patterns []string) (string, error) {
 	return b.link(ctx, p, patterns, filepath.Base(p.Dir)+".test", "test", "-c", "-vet=off")

@@ -34,6 +34,8 @@ type Diff struct {
 	// Hazards holds what unheap vet finds now and did not before. Their places
 	// refer to After's code.
 	Hazards []Hazard `json:"vet_findings,omitempty"`
+	// Behaviour is nil without -same.
+	Behaviour *Behaviour `json:"same,omitempty"`
 	// Notes say how the comparison was made, where that is not the usual way.
 	Notes []string `json:"notes,omitempty"`
 	Messages
@@ -192,7 +194,7 @@ func (d *Diff) validate() error {
 			return err
 		}
 	}
-	return d.After.Validate()
+	return errors.Join(d.Behaviour.validate(), d.After.Validate())
 }
 
 // Merge moves another shard's workloads into d, and leaves the verdict to be
@@ -219,6 +221,7 @@ func (d *Diff) Merge(other *Diff) error {
 		d.Tests.Failing = union(d.Tests.Failing, other.Tests.Failing)
 	}
 	d.Hazards = append(d.Hazards, other.Hazards...)
+	d.Behaviour = d.Behaviour.merged(other.Behaviour)
 	d.Notes = union(d.Notes, other.Notes)
 	d.addMessages(other.Messages)
 	return nil

@@ -150,9 +150,20 @@ func OfResult(r *result.Result) *Report {
 	return c.finish()
 }
 
-// OfDiff returns an error for each site and test that fails a diff or a check,
-// a warning for each new finding of vet's, and a note for each other site that rose.
+// OfDiff returns the findings of OfCosts, and those of OfSame if behaviour was compared.
 func OfDiff(d *result.Diff) *Report {
+	report := OfCosts(d)
+	if d.Behaviour != nil {
+		report.Findings, report.Code = append(OfSame(d.Behaviour).Findings, report.Findings...), new(result.Code)
+		report.Code.Add(&d.After.Code)
+		report.Code.Add(&d.Behaviour.Code)
+	}
+	return report
+}
+
+// OfCosts returns an error for each site and test that fails a diff or a check,
+// a warning for each new finding of vet's, and a note for each other site that rose.
+func OfCosts(d *result.Diff) *Report {
 	c := newCollector(d.Command, d.Messages, &d.After.Code)
 	names := phrase.ChangeNames(d.Changes)
 	for _, change := range d.Changes {

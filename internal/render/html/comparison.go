@@ -16,6 +16,7 @@ type comparison struct {
 	Notes   []string           `json:"notes,omitempty"`
 	Tests   *result.TestReport `json:"tests,omitempty"`
 	Hazards []result.Hazard    `json:"hazards,omitempty"`
+	Same    []function         `json:"same,omitempty"`
 	Changes []change           `json:"changes,omitempty"`
 }
 
@@ -47,6 +48,7 @@ func compared(d *result.Diff) *document {
 			Base: d.Base, Head: d.Head, Verdict: d.Verdict, Failed: d.Failed || !d.Complete(), Notes: append(phrase.NotJudged(d), d.Notes...), Tests: d.Tests, Hazards: d.Hazards,
 		},
 	}
+	doc.Comparison.Same = behaviourOf(d.Behaviour)
 	if d.Before != nil {
 		doc.Before = newMeasurement(d.Before)
 	}

@@ -101,7 +101,10 @@ func Diff(w io.Writer, d *result.Diff) error {
 		p.add("Note: " + prose(note))
 	}
 	p.messages(d.Messages)
-	p.findings(finding.OfDiff(d))
+	if d.Behaviour != nil {
+		p.behaviour(d.Behaviour)
+	}
+	p.findings(finding.OfCosts(d))
 	if d.Tests != nil && len(d.Tests.Failing) > 0 {
 		var names []string
 		for _, t := range d.Tests.Failing {

@@ -31,6 +31,9 @@ func Diff(w io.Writer, d *result.Diff, term Terminal, view View) error {
 	for _, h := range d.Hazards {
 		r.hazard(h)
 	}
+	if r.space(); d.Behaviour != nil {
+		r.behaviour(d.Behaviour, r.Verbose)
+	}
 	r.space()
 	for _, note := range append(phrase.NotJudged(d), d.Notes...) {
 		// Not wrapped, so that a command in it can be copied.

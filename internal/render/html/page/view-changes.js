@@ -37,6 +37,19 @@ function hazardCard(hazard) {
     adviceOf(hazard));
 }
 
+// behaviourCard shows what unheap same found of each changed function.
+function behaviourCard(functions) {
+  const tones = { same: "good", differs: "bad", undecided: "warn" };
+  const difference = ({ title, input, before, after, blame, test }) => [
+    h("h3", title), h("pre.block", input), h("pre.block", `before: ${before}\nafter:  ${after}`), note(`Likely cause: ${blame}`),
+    test && h("details", h("summary", "A test that passes before, and fails after"), h("pre.block", test))];
+  return h("article.card.pane.behaviour",
+    h("h2", "Behaviour"),
+    functions.map((f) => [
+      h("p.facts", tag(f.outcome, tones[f.outcome]), h("b", f.name), note(f.notes.join("; "))),
+      (f.differences ?? []).map(difference)]));
+}
+
 function changesView() {
   const changes = doc.comparison.changes ?? [];
   const urgency = (change) => (change.failures ? 2 : Number(change.outcome !== "same" || Boolean(change.byte_rise)));
@@ -75,6 +88,7 @@ function changesView() {
   return h(".column",
     verdictOf(doc.comparison),
     (doc.comparison.hazards ?? []).map(hazardCard),
+    doc.comparison.same && behaviourCard(doc.comparison.same),
     toolbar(list.search, note("Choose a workload to see the sites that changed.")),
     list.element);
 }

@@ -1,0 +1,160 @@
+package same
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/unheap/unheap/internal/verify/same/agent"
+	"github.com/unheap/unheap/internal/verify/same/inputs"
+)
+
+// A recording is the calls that the tests made in both versions. It stays in memory.
+type recording struct {
+	// calls holds the first new one for each key, and order those keys.
+	calls map[int]*agent.Call
+	order []int
+	// outcomes holds, for each version and key, the lists of facts that were seen.
+	outcomes [2]map[int][][]agent.Fact
+}
+
+// mostRecordedBytes bounds what is kept of one run of the tests.
+const mostRecordedBytes = 64 << 20
+
+func (h *host) record(ctx context.Context) (*recording, error) {
+	r := &recording{calls: map[int]*agent.Call{}, outcomes: [2]map[int][][]agent.Fact{{}, {}}}
+	if h.withoutTests || len(h.testFiles(after)) == 0 {
+		return r, nil
+	}
+	return r, cmp.Or(h.recordOnce(ctx, r, before), h.recordOnce(ctx, r, after))
+}
+
+// recordOnce runs a version's tests, and each benchmark for one op. Whether they
+// pass is not its concern.
+func (h *host) recordOnce(ctx context.Context, r *recording, s side) error {
+	p, err := start(ctx, h.binaries[s], h.c.Options.Options, agent.Record, "-test.run="+cmp.Or(h.c.Run, "^$"), "-test.bench="+h.c.Bench, "-test.benchtime=1x")
+	if err != nil {
+		return err
+	}
+	defer p.stop()
+	limit := max(h.c.Time/2, 5*time.Second)
+	p.watchdog.Reset(limit)
+	for size := 0; ; {
+		call := new(agent.Call)
+		if p.out.Decode(call) != nil {
+			break
+		}
+		seen := r.outcomes[s][call.Key]
+		if size > mostRecordedBytes || slices.ContainsFunc(seen, func(facts []agent.Fact) bool { return slices.Equal(facts, call.Facts) }) {
+			continue
+		}
+		for _, f := range call.Facts {
+			size += 100 + len(f.Expr) + len(f.Value)
+		}
+		if r.outcomes[s][call.Key] = append(seen, call.Facts); s == after && r.calls[call.Key] == nil {
+			r.calls[call.Key], r.order = call, append(r.order, call.Key)
+		}
+	}
+	if !p.watchdog.Stop() {
+		h.c.note("only the first %v of the tests of %s were recorded", limit, h.path())
+	}
+	return ctx.Err()
+}
+
+// seeds returns some of a target's recorded calls as trials, first those that ran
+// changed code. Its generator also learns the texts that any call was given.
+func (r *recording) seeds(t *target) (trials []trial) {
+	const enough = 400
+	var near, far []*agent.Call
+	for _, key := range r.order {
+		call := r.calls[key]
+		switch t.gen.Learn(call.Args); {
+		case call.Name != t.Key():
+		case len(call.Reached) > 0:
+			near = append(near, call)
+		default:
+			far = append(far, call)
+		}
+	}
+	for _, calls := range [][]*agent.Call{near, far} {
+		for i := 0; i < len(calls); i += len(calls)/enough + 1 {
+			if p := t.gen.Adopt(calls[i], r.calls); p != nil {
+				trials = append(trials, trial{program: p})
+			}
+		}
+	}
+	return trials
+}
+
+// contradiction returns a fact that held for a call in every run of the old
+// version, and in none of the new, with what the new showed.
+func (h *host) contradiction(r *recording, key int) (was, is agent.Fact, found bool) {
+	old, now := r.outcomes[before][key], r.outcomes[after][key]
+	for f, other := range agent.Differences(old[0], now[0]) {
+		holds := func(facts []agent.Fact) bool { return slices.Contains(facts, f) }
+		if !h.excused(f, other) && !slices.ContainsFunc(now, holds) && !slices.ContainsFunc(old, func(facts []agent.Fact) bool { return !holds(facts) }) {
+			return f, other, true
+		}
+	}
+	return was, is, false
+}
+
+// compareRecorded compares the calls that both versions' tests made, whether or
+// not their arguments can be made again. To tell noise, the tests run again.
+func (h *host) compareRecorded(ctx context.Context, r *recording) error {
+	const rounds = 6
+	byKey := map[string]*target{}
+	for _, t := range h.targets {
+		byKey[t.Key()] = t
+	}
+	shared := slices.DeleteFunc(slices.Clone(r.order), func(key int) bool {
+		return byKey[r.calls[key].Name] == nil || len(r.calls[key].Facts) == 0 || r.outcomes[before][key] == nil
+	})
+	differs := func(key int) bool {
+		_, _, found := h.contradiction(r, key)
+		return found
+	}
+	// Other tests may have set other variables, and what was not captured may differ.
+	sameTests := maps.Equal(h.testFiles(before), h.testFiles(after))
+	for round := 1; round < rounds; round++ {
+		if !slices.ContainsFunc(shared, func(key int) bool {
+			return h.findingOf(byKey[r.calls[key].Name]) == nil && !h.isExplained(byKey[r.calls[key].Name]) && differs(key)
+		}) {
+			break
+		}
+		h.c.doing("running the tests of %s again, since a call differs", h.path())
+		if err := cmp.Or(h.recordOnce(ctx, r, after), h.recordOnce(ctx, r, before)); err != nil {
+			return err
+		}
+	}
+	for _, key := range shared {
+		call := r.calls[key]
+		t := byKey[call.Name]
+		switch was, is, found := h.contradiction(r, key); {
+		case !found:
+			t.inputs, t.recorded = t.inputs+1, t.recorded+1
+			for _, s := range call.Reached {
+				t.reached[int(s)] = true
+			}
+		case h.findingOf(t) != nil:
+		case !sameTests || h.isExplained(t):
+			t.doubt = fmt.Sprintf("the call at %s gives another result, which could not be confirmed", call.Site)
+		default:
+			h.acceptRecorded(t, r, call, was, is)
+		}
+	}
+	return nil
+}
+
+func (h *host) acceptRecorded(t *target, r *recording, call *agent.Call, was, is agent.Fact) {
+	f := &finding{kind: was.Kind, target: t, before: was.Value, after: valueOf(was, is.Value), answer: agent.Answer{Reached: call.Reached}}
+	f.blame = h.blame(f)
+	test := inputs.Test{Input: "// the call at " + call.Site, Subject: h.Plain(was.Expr)}
+	if p := t.gen.Adopt(call, r.calls); !call.Opaque && len(p) == 1 && len(t.Funcs) == 1 {
+		test = h.Test(testName(t), p, inputs.Check{Fact: was})
+	}
+	f.difference, h.findings = h.describe(f, test), append(h.findings, f)
+}

@@ -1,0 +1,89 @@
+package same_test
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/unheap/unheap/internal/gotool"
+	"github.com/unheap/unheap/internal/record/workload"
+	"github.com/unheap/unheap/internal/result"
+	"github.com/unheap/unheap/internal/verify/same"
+)
+
+// compare runs same on a module whose files mark the lines of one version with - or +.
+func compare(t *testing.T, files map[string]string, opts same.Options) map[string]*result.Compared {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("it compiles the standard library again")
+	}
+	var versions [2]same.Version
+	for i, other := range []string{"+", "-"} {
+		dir := t.TempDir()
+		files["go.mod"] = "module example.com/rewrites\n\ngo 1.26\n"
+		for name, text := range files {
+			var src strings.Builder
+			for line := range strings.Lines(text) {
+				if !strings.HasPrefix(line, other) {
+					src.WriteString(strings.TrimLeft(line, "+-"))
+				}
+			}
+			if err := os.WriteFile(filepath.Join(dir, name), []byte(src.String()), 0o666); err != nil {
+				t.Fatal(err)
+			}
+		}
+		tool, err := gotool.Open(t.Context(), dir, nil)
+		if err != nil {
+			t.Fatal(err)
+		}
+		t.Cleanup(tool.Close)
+		versions[i] = same.Version{Tool: tool, Patterns: []string{"."}}
+	}
+	opts.Options, opts.Time = workload.Options{Run: "."}, time.Hour
+	doc, err := same.Run(context.Background(), versions[0], versions[1], opts)
+	if err != nil || !doc.Complete() {
+		t.Fatal(err, doc)
+	}
+	if opts.Races && !doc.RacesChecked {
+		t.Skip(doc.Notes)
+	}
+	functions := map[string]*result.Compared{}
+	for _, f := range doc.Functions {
+		functions[strings.TrimPrefix(f.Function, "example.com/rewrites.")] = f
+	}
+	return functions
+}
+
+func TestRewrites(t *testing.T) {
+	files, wants := map[string]string{}, map[string][]string{}
+	for _, name := range []string{"wrong", "right", "rewrites_test"} {
+		text, err := os.ReadFile("testdata/" + name + ".txt")
+		if err != nil {
+			t.Fatal(err)
+		}
+		files[name+".go"] = string(text)
+		for _, m := range regexp.MustCompile(`(?m)^// want (\S+) (.*)`).FindAllStringSubmatch(string(text), -1) {
+			wants[m[1]] = strings.Fields(m[2])
+		}
+	}
+	functions := compare(t, files, same.Options{Inputs: 2000, Seed: 1, Races: true})
+	for name, f := range functions {
+		got := string(f.Outcome)
+		for _, d := range f.Differences {
+			got = d.Kind
+			t.Logf("%s: %s at line %d\n%s\n%s: %s, then %s", name, d.Kind, d.Blame.Line, d.Input, d.Subject, d.Before, d.After)
+		}
+		if want := wants[name]; !slices.Contains(want, got) && (want != nil || f.Outcome == result.Differs) {
+			t.Errorf("%s: got %s, want one of %v; %d inputs; %s", name, got, want, f.Inputs, f.Reason)
+		}
+		delete(wants, name)
+	}
+	if len(wants) > 0 {
+		t.Errorf("not reported: %v", wants)
+	}
+}
