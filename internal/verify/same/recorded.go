@@ -68,18 +68,24 @@ func (h *host) recordOnce(ctx context.Context, r *recording, s side) error {
 // changed code. Its generator also learns the texts that any call was given.
 func (r *recording) seeds(t *target) (trials []trial) {
 	const enough = 400
-	var near, far []*agent.Call
+	var rare, near, far []*agent.Call
+	covered := map[int32]bool{}
 	for _, key := range r.order {
 		call := r.calls[key]
 		switch t.gen.Learn(call.Args); {
 		case call.Name != t.Key():
+		case slices.ContainsFunc(call.Reached, func(s int32) bool { return !covered[s] }):
+			for _, s := range call.Reached {
+				covered[s] = true
+			}
+			rare = append(rare, call)
 		case len(call.Reached) > 0:
 			near = append(near, call)
 		default:
 			far = append(far, call)
 		}
 	}
-	for _, calls := range [][]*agent.Call{near, far} {
+	for _, calls := range [][]*agent.Call{rare, near, far} {
 		for i := 0; i < len(calls); i += len(calls)/enough + 1 {
 			if p := t.gen.Adopt(calls[i], r.calls); p != nil {
 				trials = append(trials, trial{program: p})

@@ -19,6 +19,8 @@ type target struct {
 	// corpus holds the programs that showed new coverage, and near those of them
 	// that ran changed code.
 	corpus, near []seed
+	// byStatement holds those by changed statement, so that a rare one gets its share.
+	byStatement [][]seed
 	features     map[feature]bool
 
 	// tried counts all trials, and inputs those that both versions ran alike.
@@ -53,7 +55,7 @@ type feature struct {
 }
 
 func newTarget(e *inputs.Entry, gen *inputs.Generator) *target {
-	return &target{Entry: e, gen: gen, features: map[feature]bool{}, reached: map[int]bool{}}
+	return &target{Entry: e, gen: gen, byStatement: make([][]seed, len(e.Reaches)), features: map[feature]bool{}, reached: map[int]bool{}}
 }
 
 // isCalledBy reports whether a step calls the entry point, if only through an interface.
@@ -146,6 +148,11 @@ func (t *target) nextTrial() trial {
 		from := t.corpus
 		if len(t.near) > 0 && g.IntN(4) > 0 {
 			from = t.near
+			for range 2 * g.IntN(4) {
+				if some := t.byStatement[g.IntN(len(t.byStatement))]; len(some) > 0 && len(some) < len(from) {
+					from = some
+				}
+			}
 		}
 		// Of two, the lighter is the better, and the later has been tried less.
 		a, b := from[g.IntN(len(from))], from[len(from)-1-g.IntN(len(from))*g.IntN(len(from))/len(from)]
@@ -275,9 +282,31 @@ func (h *host) learn(t *target, tr trial, old, now agent.Answer, agree bool) {
 	}
 	s := seed{tr.program, work, now.Reached}
 	if t.corpus = append(t.corpus, s); len(now.Reached) > 0 {
-		t.near = append(t.near, s)
-		for _, stress := range []agent.Stress{agent.OverwriteInputs, agent.OverwriteResults, agent.AppendToResults} {
-			t.queue = append(t.queue, trial{program: tr.program, stress: stress})
+		t.addNear(s)
+	}
+}
+
+// addNear keeps a seed that ran changed code, and queues it under each stress. The
+// first to run a statement is also followed by calls like itself, and goes first.
+func (t *target) addNear(s seed) {
+	t.near = append(t.near, s)
+	first := false
+	for _, statement := range s.reached {
+		if i := slices.Index(t.Reaches, int(statement)); i >= 0 {
+			first = first || t.byStatement[i] == nil
+			t.byStatement[i] = append(t.byStatement[i], s)
 		}
 	}
+	var trials []trial
+	for _, stress := range []agent.Stress{agent.OverwriteInputs, agent.OverwriteResults, agent.AppendToResults} {
+		trials = append(trials, trial{program: s.program, stress: stress})
+	}
+	if !first {
+		t.queue = append(t.queue, trials...)
+		return
+	}
+	for range 4 {
+		trials = append(trials, trial{program: s.program.Then(t.gen.Mutate(s.program, s.program))})
+	}
+	t.queue = append(trials, t.queue...)
 }

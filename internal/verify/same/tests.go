@@ -92,6 +92,9 @@ func (h *host) linkTests(ctx context.Context, tests map[*finding]inputs.Test, ra
 
 func showsDifference(ctx context.Context, workers pair, name string, kind agent.Kind) (bool, error) {
 	req := agent.Request{Trials: []agent.Trial{{Program: agent.Program{{Name: name}}}}, Patient: true, Runs: 1}
+	if kind != moreTime {
+		req.MoreTime = patience / 2 // a test may repeat its input
+	}
 	if kind != dataRace && kind != moreTime && kind != moreMemory {
 		req.Runs = fewRuns
 	}

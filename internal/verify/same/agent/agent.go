@@ -94,7 +94,7 @@ func serve(r *Registry, in *gob.Decoder, out *gob.Encoder) {
 			seen[req.Target] = make(coverage, r.Probes)
 		}
 		for _, trial := range req.Trials {
-			answer := await(tick, func(alive func()) Answer { return r.try(trial, &req, seen[req.Target], alive) })
+			answer := await(tick, mostTime+req.MoreTime, func(alive func()) Answer { return r.try(trial, &req, seen[req.Target], alive) })
 			if out.Encode(answer) != nil || answer.End == OutOfTime {
 				os.Exit(0)
 			}
@@ -116,7 +116,7 @@ func guardWorks() bool {
 
 // await runs f in a goroutine, and gives up on it if the heap grows too large, or
 // it goes too long without calling alive.
-func await(tick *time.Ticker, f func(alive func()) Answer) Answer {
+func await(tick *time.Ticker, limit time.Duration, f func(alive func()) Answer) Answer {
 	done, beat := make(chan Answer, 1), make(chan struct{}, 1)
 	go func() {
 		answer := Answer{End: Undefined} // after runtime.Goexit
@@ -135,7 +135,7 @@ func await(tick *time.Ticker, f func(alive func()) Answer) Answer {
 		case <-beat:
 			began = time.Now()
 		case <-tick.C:
-			if took := time.Since(began); took > mostTime || metric("/memory/classes/heap/objects:bytes") > mostHeap {
+			if took := time.Since(began); took > limit || metric("/memory/classes/heap/objects:bytes") > mostHeap {
 				return Answer{End: OutOfTime, Time: took}
 			}
 		}

@@ -105,6 +105,8 @@ type Request struct {
 	Runs int
 	// Patient lifts the limit on statements, and leaves that on time.
 	Patient bool
+	// MoreTime is added to that limit.
+	MoreTime time.Duration
 }
 
 // A Trial is a program and the way to run it.
