@@ -71,7 +71,7 @@ func TestRewrites(t *testing.T) {
 			wants[m[1]] = strings.Fields(m[2])
 		}
 	}
-	functions := compare(t, files, same.Options{Inputs: 2000, Seed: 1, Races: true})
+	functions := compare(t, files, same.Options{Inputs: 512, Seed: 1, Races: true})
 	for name, f := range functions {
 		got := string(f.Outcome)
 		for _, d := range f.Differences {

@@ -21,7 +21,7 @@ type target struct {
 	corpus, near []seed
 	// byStatement holds those by changed statement, so that a rare one gets its share.
 	byStatement [][]seed
-	features     map[feature]bool
+	features    map[feature]bool
 
 	// tried counts all trials, and inputs those that both versions ran alike.
 	tried, inputs, recorded int

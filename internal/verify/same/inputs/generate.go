@@ -234,7 +234,7 @@ func (g *Generator) literal(t types.Type, depth int) agent.Value {
 		for _, f := range r.fields {
 			if isStub {
 				v.Names, v.Elems = append(v.Names, f.Name()), append(v.Elems, g.function(f.Type().(*types.Signature), depth, true))
-			} else if !g.oneIn(6) && (!full || source.Is[*types.Basic](f.Type())) && !(hasPrivate(t) && g.usage.derived[f.Origin()]) {
+			} else if !g.oneIn(6) && (!full || source.Is[*types.Basic](f.Type())) && (!hasPrivate(t) || !g.usage.derived[f.Origin()]) {
 				v.Names, v.Elems = append(v.Names, f.Name()), append(v.Elems, g.value(f.Type(), depth+1))
 			}
 		}
