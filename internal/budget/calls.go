@@ -77,9 +77,9 @@ func (e *Entry) recordTests(calls *result.Calls) {
 	}
 }
 
-// HasOps reports whether the budget holds calls or requests.
-func (b *Budget) HasOps() bool {
-	return slices.ContainsFunc(b.Entries, func(e *Entry) bool { return e.Op != "" })
+// HasOp reports whether the budget holds a workload of a name that -op takes.
+func (b *Budget) HasOp(op string) bool {
+	return slices.ContainsFunc(b.Entries, func(e *Entry) bool { return e.Op == op })
 }
 
 // OpRuns returns the runs of a package's calls and requests.

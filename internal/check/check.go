@@ -59,8 +59,8 @@ func Run(ctx context.Context, tool *gotool.Tool, opts Options) (*result.Diff, er
 	if err != nil {
 		return nil, err
 	}
-	// A budget of whole tests keeps to those until it is updated.
-	c.OpsByDefault = c.OpsByDefault && (c.Update || slices.ContainsFunc(modules, func(m *module) bool { return len(m.Entries) == 0 || m.HasOps() }))
+	// A budget of other workloads than the default ones keeps to those until it is updated.
+	c.OpsByDefault = c.OpsByDefault && (c.Update || slices.ContainsFunc(modules, func(m *module) bool { return len(m.Entries) == 0 || m.HasOp(result.API) }))
 	if err := c.ResolveOps(ctx, tool); err != nil {
 		return nil, err
 	}

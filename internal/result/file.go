@@ -97,8 +97,8 @@ func (r *Result) Validate() error {
 		}
 	}
 	for _, w := range r.Workloads {
-		if w == nil || slices.Contains(w.Sites, nil) {
-			return errors.New("a workload or site is null")
+		if w == nil || slices.Contains(w.Sites, nil) || w.Calls != nil && slices.Contains(w.Calls.Tests, nil) {
+			return errors.New("a workload, site or test is null")
 		}
 		if err := w.Cost.validate(w.Name, nodes); err != nil {
 			return err
