@@ -40,12 +40,6 @@ func TestLessons(t *testing.T) {
 		t.Run(lesson+"/counts", func(t *testing.T) { checkCounts(t, pick(measured, lesson, "."), page) })
 		t.Run(lesson+"/output", func(t *testing.T) { checkOutput(t, measured, page) })
 	}
-	t.Run("service/output", func(t *testing.T) {
-		if !strings.HasPrefix(measured.Go, "go1.26") {
-			t.Skip("most of its allocations are the library's, which differ by release")
-		}
-		checkOutput(t, measured, read(t, "examples/service/README.md")+read(t, "docs/ops.md"))
-	})
 	t.Run("lives/output", func(t *testing.T) { checkOutput(t, measured, read(t, "docs/lives.md")) })
 	t.Run("vet/output", func(t *testing.T) { checkOutput(t, measured, read(t, "docs/vet.md")) })
 }

@@ -36,6 +36,12 @@ func TestService(t *testing.T) {
 	}
 	t.Chdir("..")
 	tested := decode(t, json.NewDecoder(bytes.NewReader(unheap(t, "-json", "-op", "http", "-lifetimes=false", "./examples/service"))))
+	t.Run("output", func(t *testing.T) {
+		if !strings.HasPrefix(tested.Go, "go1.26") {
+			t.Skip("most of the lesson's allocations are the library's, which differ by release")
+		}
+		checkOutput(t, tested, read(t, "examples/service/README.md")+read(t, "docs/ops.md"))
+	})
 	t.Run("benchmarks", func(t *testing.T) {
 		out := unheap(t, "-json", "-benchtime=3000x", "-lifetimes=false", "-branches=false", "./examples/service/testdata/compare")
 		benchmarks := decode(t, json.NewDecoder(bytes.NewReader(out)))
