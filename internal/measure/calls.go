@@ -8,6 +8,7 @@ import (
 
 	"github.com/unheap/unheap/internal/advice"
 	"github.com/unheap/unheap/internal/gotool"
+	"github.com/unheap/unheap/internal/record/lives"
 	"github.com/unheap/unheap/internal/record/ops"
 	"github.com/unheap/unheap/internal/record/recorder"
 	"github.com/unheap/unheap/internal/record/workload"
@@ -113,7 +114,7 @@ func (b *Build) addProgramsCalls(ctx context.Context, pkg *gotool.Package, run *
 	whole := r.Workloads[0]
 	r.Workloads = nil
 	for _, c := range b.fillCalls(ctx, pkg, opts, b.hooked.OfProgram(run.Calls), r) {
-		lendLives(c.workload, whole)
+		lives.Lend(c.workload, whole)
 		c.tally.Reword(advice.Explain)
 	}
 	if len(r.Workloads) == 0 {
@@ -121,17 +122,5 @@ func (b *Build) addProgramsCalls(ctx context.Context, pkg *gotool.Package, run *
 	}
 	if len(r.Workloads) == 0 || whole.Status != result.OK || opts.Cost || opts.Lives {
 		r.Workloads = append(r.Workloads, whole)
-	}
-}
-
-// lendLives gives a workload's steady sites the lives that they have in the whole program.
-func lendLives(w, whole *result.Workload) {
-	for _, site := range w.Sites {
-		i := slices.IndexFunc(whole.Sites, func(s *result.Site) bool {
-			return s.Key == site.Key && s.Type == site.Type && s.Cause == site.Cause && slices.Equal(s.Via, site.Via)
-		})
-		if i >= 0 && site.Steady {
-			site.Life = whole.Sites[i].Life
-		}
 	}
 }

@@ -79,6 +79,25 @@ func (b *Binary) Fill(w *result.Workload, stacks map[*result.Site][]*sample.Stac
 	s.sum(w)
 }
 
+// Lend gives the steady sites of a program's calls the lives that they have in its whole
+// run, if that has any. Those do not tell how fast anything grows.
+func Lend(w, whole *result.Workload) {
+	if !whole.Lives.Measured() {
+		return
+	}
+	for _, site := range w.Sites {
+		i := slices.IndexFunc(whole.Sites, func(s *result.Site) bool {
+			return s.Key == site.Key && s.Type == site.Type && s.Cause == site.Cause && slices.Equal(s.Via, site.Via)
+		})
+		if i >= 0 && site.Steady {
+			site.Life = whole.Sites[i].Life
+		}
+	}
+	w.Lives = new(result.Lives)
+	(&study{n: w.N}).sum(w)
+	w.RetainedBytesPerOp = nil
+}
+
 // match sorts the origins into sites. An origin whose stack the counted run did
 // not have goes with the others of its expression.
 func (s *study) match(sites []*result.Site, stacks map[*result.Site][]*sample.Stack) map[*result.Site][]*sample.Origin {
