@@ -11,7 +11,7 @@ import (
 // repeat of a test. What up to three quarters of the repeats add does not move it, nor does a store that fills.
 func Slack(counts []int64) int64 {
 	const enough = 4
-	if len(counts) >= enough && slices.IsSorted(counts) {
+	if slices.IsSorted(counts) && len(slices.Compact(slices.Clone(counts))) >= enough {
 		return 0
 	}
 	sorted := slices.Sorted(slices.Values(counts))

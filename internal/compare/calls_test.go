@@ -62,7 +62,7 @@ func TestCallsAreJudgedByTest(t *testing.T) {
 func TestSlack(t *testing.T) {
 	for want, counts := range map[int64][][]int64{
 		0: {{5}, {5, 5, 5, 5}, {1, 1, 0, 1, 0, 0, 0, 1}, {3, 5, 7, 9}},
-		2: {{7, 5}, {7, 5, 7, 8}},
+		2: {{7, 5}, {7, 5, 7, 8}, {5, 7, 7, 7, 7}},
 	} {
 		for _, c := range counts {
 			if got := Slack(c); got != want {
