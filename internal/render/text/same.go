@@ -31,7 +31,7 @@ func (p *printer) behaviour(b *result.Behaviour, verbose bool) {
 	p.code = &b.Code
 	styles := map[result.Agreement]style{result.Alike: green, result.Differs: red, result.Undecided: yellow}
 	for _, f := range b.Functions {
-		if !f.Changed && !verbose && len(f.Remarks) == 0 && f.Outcome == result.Alike {
+		if !f.Changed && !verbose && (len(f.Remarks) == 0 && f.Outcome == result.Alike || f.ReachedStatements == 0 && f.Outcome != result.Differs) {
 			continue
 		}
 		word := string(f.Outcome)

@@ -114,7 +114,7 @@ func (h *host) confirm(ctx context.Context, candidate *finding) (f *finding, err
 	}
 	old := ask(before, manyRuns)
 	if err == nil && isNoise(candidate, old) {
-		h.muted[candidate.shape] = true
+		h.muted[candidate.shape] = old.End != agent.OutOfTime
 		return nil, nil
 	}
 	now := ask(after, fewRuns)

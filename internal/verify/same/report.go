@@ -59,7 +59,7 @@ func (a attempt) obstacle() string {
 		return a.doubt
 	case a.failed != "":
 		return a.failed
-	case a.touches:
+	case a.touches, a.stopped && a.inputs == a.recorded:
 		return recordedOnly + "it uses files, processes, the network or C, and generated input is stopped there"
 	case a.findingOf(a.target) != nil:
 		return "it was run through " + a.Func.Name() + ", which differs"

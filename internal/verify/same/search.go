@@ -34,7 +34,8 @@ type target struct {
 	// retries counts the searches for a cause in earlier trials.
 	retries int
 
-	touches bool
+	// touches is set if the guard stopped the entry point, and stopped if it stopped any of its trials.
+	touches, stopped bool
 	// doubt, if not empty, says what was seen and could not be confirmed.
 	doubt   string
 	remarks []string
@@ -221,8 +222,9 @@ func (h *host) findTouch(ctx context.Context, t *target, stopped trial) error {
 			continue
 		}
 		h.stops[s.Callee()]++
+		t.stopped = true
 		for _, other := range h.targets {
-			other.touches = other.touches || other.isCalledBy(s) || other == t && len(t.reached) == 0 && h.stops[s.Callee()] >= 3
+			other.touches = other.touches || other.isCalledBy(s)
 		}
 		break
 	}

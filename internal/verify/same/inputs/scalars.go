@@ -12,12 +12,13 @@ import (
 
 // oddTexts are what rewrites of text handling get wrong: white space beyond ASCII,
 // letters whose case changes their length or folds oddly, and invalid UTF-8.
-var oddTexts = []string{
-	" ", "\t", "\n", "\r\n", "\r", "\v", "\f", "\x00", "\x1f", "\x7f", "\u0085", "\u00a0", "\u2003", "\u2028", "\ufeff",
-	"é", "É", "ß", "ſ", "K", "İ", "ı", "Σ", "ς", "ǅ", "Ⱥ", "世", "😀", "٣", "e\u0301", "\ufffd",
-	"\xff", "\x80", "\xc3", "\xe4\xb8", "\xed\xa0\x80",
-	",", ".", ":", ";", "/", "\\", "-", "_", "=", "&", "%", "+", "\"", "'", "<", ">", "[", "]", "{", "}", "(", ")", "#", "*", "@", "`", "$", "|", "?", "~",
-	"%s", "%d", "..", "0", "1", "9", "00", "-1", "+1", "1.5", "1e3", "0x1f", "1_0", "a", "z", "A", "Z", "Ab", "true",
+var oddTexts = [][]string{
+	{" ", "\t", "\n", "\r\n", "\r", "\v", "\f", "\x00", "\x1f", "\x7f"},
+	{"\u0085", "\u00a0", "\u2003", "\u2028", "\ufeff"},
+	{"é", "É", "ß", "ſ", "K", "İ", "ı", "Σ", "ς", "ǅ", "Ⱥ", "世", "😀", "٣", "e\u0301", "\ufffd"},
+	{"\xff", "\x80", "\xc3", "\xe4\xb8", "\xed\xa0\x80"},
+	{",", ".", ":", ";", "/", "\\", "-", "_", "=", "&", "%", "+", "\"", "'", "<", ">", "[", "]", "{", "}", "(", ")", "#", "*", "@", "`", "$", "|", "?", "~"},
+	{"%s", "%d", "..", "0", "1", "9", "00", "-1", "+1", "1.5", "1e3", "0x1f", "1_0", "a", "z", "A", "Z", "Ab", "true"},
 }
 
 var oddFloats = []float64{
@@ -154,14 +155,14 @@ func (g *Generator) word() string {
 	switch near, all := g.entry.near.Strings, g.entry.all.Strings; g.IntN(10) {
 	case 0, 1:
 		if len(near) > 0 {
-			return g.recase(pick(g, near))
+			return g.recase(pick(g, near), 16)
 		}
 	case 2, 3:
 		if len(all) > 0 {
-			return g.recase(pick(g, all))
+			return g.recase(pick(g, all), 16)
 		}
 	case 4, 5, 6:
-		return pick(g, oddTexts)
+		return pick(g, pick(g, oddTexts))
 	case 7:
 		if g.oneIn(4) { // a length in a binary format
 			return pick(g, []string{"\xff\xff", "\x7f\xff\xff\xff", "\xff\xff\xff\x7f", "\x00\x01", "\x00\x00\x00\x01"})
@@ -178,8 +179,9 @@ func (g *Generator) word() string {
 // folds replaces letters by others that only some ways to ignore case take for the same.
 var folds = strings.NewReplacer("k", "K", "K", "K", "s", "ſ", "S", "ſ", "i", "İ", "I", "ı")
 
-func (g *Generator) recase(s string) string {
-	switch g.IntN(16) {
+// recase changes the case of a text, three times in n.
+func (g *Generator) recase(s string, n int) string {
+	switch g.IntN(n) {
 	case 0:
 		return strings.ToUpper(s)
 	case 1:
@@ -203,6 +205,10 @@ func (g *Generator) text() string {
 	case 5:
 		if g.oneIn(3) {
 			return g.varied(g.word()+"a"+pick(g, []string{"\n", " ", g.word()}), g.length()*(1+g.IntN(3)))
+		}
+	case 6:
+		if near := g.entry.near.Strings; len(near) > 0 {
+			return g.recase(pick(g, near), 4)
 		}
 	case 4:
 		raw := make([]byte, g.IntN(12))
