@@ -30,8 +30,8 @@ type host struct {
 	tolerated, muted map[string]bool
 	// substrings holds the results that are parts of an argument, by shape.
 	substrings map[string]*target
-	// stops counts, by callee, the trials that the guard stopped.
-	stops map[string]int
+	// stops counts, by callee, the trials that the guard stopped, and hangs those that ran out of time.
+	stops, hangs map[string]int
 	// passes counts, for each changed statement, the trials that ran it and agreed.
 	passes []int
 	// initial holds the changed statements that run as the packages are initialized.
@@ -43,7 +43,7 @@ type host struct {
 }
 
 func newHost(c *comparison, api *inputs.API) *host {
-	h := &host{API: api, c: c, tolerated: map[string]bool{}, muted: map[string]bool{}, stops: map[string]int{}, substrings: map[string]*target{}, passes: make([]int, len(c.Statements))}
+	h := &host{API: api, c: c, tolerated: map[string]bool{}, muted: map[string]bool{}, stops: map[string]int{}, hangs: map[string]int{}, substrings: map[string]*target{}, passes: make([]int, len(c.Statements))}
 	for _, e := range api.Entries {
 		h.targets = append(h.targets, newTarget(e, api.NewGenerator(e, c.Seed)))
 	}

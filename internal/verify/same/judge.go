@@ -130,7 +130,8 @@ func (h *host) judgePanic(t trial, old, now agent.Answer) *finding {
 	case (now.End == agent.Panicked || now.End == agent.Undefined) && now.Steps < old.Steps:
 	case old.End == agent.Panicked && old.Steps < now.Steps:
 		step, f.check.Panics, f.before, f.after = old.Steps, true, "panics: "+old.Panic, "returns"
-	case old.OwnPanic && old.Steps == now.Steps && (now.OwnPanic || now.End == agent.Undefined) && !h.excused(agent.Fact{Value: old.Panic}, agent.Fact{Value: now.Panic}):
+	case old.OwnPanic && old.Steps == now.Steps && (now.OwnPanic || now.End == agent.Undefined) && old.Panic != now.Panic &&
+		!h.excused(agent.Fact{Value: old.Panic}, agent.Fact{Value: now.Panic}):
 		f.check.Panics, f.check.PanicText, f.before = true, old.Panic, "panics: "+old.Panic
 	default:
 		return nil

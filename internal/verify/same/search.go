@@ -206,9 +206,10 @@ func (h *host) batch(ctx context.Context, t *target) error {
 }
 
 // isBarred reports whether a step calls what keeps trying to touch the world, or
-// another entry point that is known to differ.
+// another function that has hung or is known to differ.
 func (h *host) isBarred(t *target, s inputs.Step) bool {
-	return h.stops[s.Callee()] >= 3+t.inputs/200 || s.Unit != t.Unit && slices.ContainsFunc(h.findings, func(f *finding) bool { return f.target.Unit == s.Unit })
+	return h.stops[s.Callee()] >= 3+t.inputs/200 ||
+		!t.isCalledBy(s) && (s.Op == agent.Method && h.hangs[s.Callee()] > 0 || slices.ContainsFunc(h.findings, func(f *finding) bool { return f.target.Unit == s.Unit }))
 }
 
 // findTouch finds the step of a trial that the guard stopped.
@@ -236,6 +237,7 @@ func (h *host) learn(t *target, tr trial, old, now agent.Answer, agree bool) {
 	work := 2000 + max(old.Statements, now.Statements) + max(old.Bytes, now.Bytes)/16 + 200*uint64(old.Observed)
 	if old.End == agent.OutOfTime {
 		work += 1000 * heavyWork
+		h.hangs[tr.program[min(old.Steps, len(tr.program)-1)].Callee()]++
 	}
 	if size := uint64(h.Size(tr.program)); size > 4<<10 {
 		work += 8 * size

@@ -136,7 +136,7 @@ func await(tick *time.Ticker, limit time.Duration, f func(alive func()) Answer) 
 			began = time.Now()
 		case <-tick.C:
 			if took := time.Since(began); took > limit || metric("/memory/classes/heap/objects:bytes") > mostHeap {
-				return Answer{End: OutOfTime, Time: took}
+				return Answer{End: OutOfTime, Steps: int(running.Load()), Time: took}
 			}
 		}
 	}

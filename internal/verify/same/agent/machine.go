@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 	"unsafe"
 )
@@ -36,9 +37,15 @@ func (r *Registry) newMachine(stress Stress) *machine {
 	return &machine{Registry: r, stress: stress, results: map[int][]reflect.Value{}, sentinels: map[string]error{}}
 }
 
+// running is the index of the step that is running, for when it never returns.
+var running atomic.Int64
+
 // run runs steps until one does not return.
 func (m *machine) run(p Program) {
 	for _, s := range p {
+		if !m.blind {
+			running.Store(int64(m.Steps))
+		}
 		if m.step(s); m.End != Finished {
 			return
 		}
