@@ -96,7 +96,7 @@ func adviceFor(d *diagnosis, c *Cause) (a advice) {
 	case retention.exists():
 		return retention
 	case c == library && d.At.Exists():
-		return firstOf(d, adviseLogArgument, c.advise)
+		return firstOf(d, adviseLogArgument, adviseReplacedGet, c.advise)
 	case c.external || c == unknown:
 		return c.advise(d)
 	case d.Op == nil:
@@ -105,7 +105,7 @@ func adviceFor(d *diagnosis, c *Cause) (a advice) {
 		return cannot("it escapes only because the test code keeps it in %s. A caller that keeps it local pays nothing, "+
 			"so have the benchmark use it as real callers do", target(d.Paths[0].Steps.Last()))
 	}
-	return cmp.Or(firstOf(d, adviseLogArgument, adviseBesidePool, adviseColdPaths, c.advise), cannot("it is still alive when the op ends, so it needs memory of its own"))
+	return cmp.Or(firstOf(d, adviseLogArgument, adviseReplacedGet, adviseBesidePool, adviseColdPaths, c.advise), noneKnown("it is still alive when the op ends"))
 }
 
 // allPaths reports whether the value escapes, and only by paths that pass a test.

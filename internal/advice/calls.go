@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/unheap/unheap/internal/code/source"
+	"github.com/unheap/unheap/internal/explain/flow"
 )
 
 // A knownCall is what to say of some functions of the standard library. advise looks
@@ -41,6 +42,7 @@ var knownCalls = []knownCall{
 	calling(`(strings|bytes)\.(Split\w*|Fields\w*)`, adviseSplit),
 	calling(`(strings|bytes)\.To(Lower|Upper)`, adviseFolding),
 	calling(`strings\.Join`, adviseJoin),
+	calling(`(bytes|slices)\.Clone`, adviseClone),
 	calling(`(strings|bytes|slices|maps)\.Clone`, because("$ copies on purpose, as a rule to free a larger original or to outlive a borrowed one. Without the copy, the original would stay alive, and be shared")),
 	calling(`maps\.(Copy|Insert)`, adviseMapCopy),
 	calling(`\(\*(strings\.Builder|bytes\.Buffer)\)\.Grow`, adviseGrow),
@@ -57,7 +59,7 @@ var knownCalls = []knownCall{
 	calling(`time\.After`, adviseAfter),
 	calling(`context\.With\w+`, because("$ makes a new context, which what it is passed to may keep")),
 	calling(`\(\*bufio\.Scanner\)\.Text`, viewing("The next Scan overwrites the bytes.", "Use Bytes, which copies nothing.")),
-	calling(`\(\*bufio\.Reader\)\.Read(String|Bytes)`, viewing("The next read overwrites the bytes, and a line longer than the buffer is an error.", "Use ReadSlice, which copies nothing.")),
+	calling(`\(\*bufio\.Reader\)\.Read(String|Bytes)`, viewing("The next read overwrites the bytes, so copy whatever is kept.", "Use ReadSlice, which copies nothing. On bufio.ErrBufferFull, copy what it gave and append the rest of the line to that.")),
 	calling(`\(\*bufio\.Scanner\)\.Scan`, instead("", "The tokens lie in that buffer, so none may be kept.", "Before the first Scan, hand the scanner a buffer from a sync.Pool, with its method Buffer.")),
 	calling(`\(\*encoding/csv\.Reader\)\.Read`, adviseRecord),
 	calling(`io\.Copy`, adviseCopy),
@@ -65,7 +67,9 @@ var knownCalls = []knownCall{
 	calling(`io\.WriteString`, adviseWriteString),
 	calling(`encoding/json\.Marshal`, adviseMarshal),
 	calling(`encoding/json\.Unmarshal|\(\*encoding/json\.Decoder\)\.Decode`, adviseDecoding),
+	calling(`reflect\.New|\(reflect\.Value\)\.Interface`, adviseImplements),
 	calling(`\(reflect\.Value\)\.Interface`, adviseInterface),
+	calling(`reflect\.(Append|MakeSlice)`, adviseReflectSlice),
 	calling(`\(reflect\.Value\)\.(MapKeys|MapIndex)|\(\*reflect\.MapIter\)\.(Key|Value)`, adviseMapRange),
 	calling(`\(reflect\.(Value|Type)\)\.(Fields|Methods|Ins|Outs|Seq2?)`, adviseReflectRange),
 	calling(`\(hash\.Hash\w*\)\.Sum`, adviseSum),
@@ -111,17 +115,23 @@ func instead(release, caveat, text string) func(*diagnosis, source.Syntax) advic
 // viewing offers a call that returns no memory of its own, if the result is temporary.
 func viewing(caveat, text string) func(*diagnosis, source.Syntax) advice {
 	return func(d *diagnosis, call source.Syntax) advice {
-		if o := outcomeOfValue(d, call); !o.temporary() || o.extent == isLent || outlastsOp(d) {
-			return cannot("%s makes a copy, which is needed: it %s", called(call), o)
+		o, a := outcomeOfValue(d, call), instead("", caveat, text)(d, call)
+		inVariable := o.path != nil && o.only && o.path.Steps.Last().Move == flow.StoreOuterLoop && !wrapped(o.path)
+		switch {
+		case outlastsOp(d) || o.extent == isLent:
+		case o.temporary():
+			return a
+		case source.Is[*types.Slice](firstResult(call)) && (o.handedBack() || inVariable) && (d.Life == nil || d.Life.Shares.Op == 0):
+			return a.warn("The result " + o.String() + ", and all that uses it must be done by the next read.")
 		}
-		return instead("", caveat, text)(d, call)
+		return noneKnown("%s makes a copy, which %s", called(call), o)
 	}
 }
 
 // because says why a call allocates. $ stands for the function.
 func because(why string) func(*diagnosis, source.Syntax) advice {
 	return func(_ *diagnosis, call source.Syntax) advice {
-		return cannot("%s", strings.Replace(why, "$", called(call), 1))
+		return noneKnown("%s", strings.Replace(why, "$", called(call), 1))
 	}
 }
 
@@ -129,7 +139,7 @@ func because(why string) func(*diagnosis, source.Syntax) advice {
 func intoBuffer(caveat, reset string) func(*diagnosis, source.Syntax) advice {
 	return func(d *diagnosis, call source.Syntax) advice {
 		o := outcomeOfValue(d, call)
-		return cmp.Or(adviseReuse(d, scratch{call, bufferType, reset}, o).warn(caveat), cannot("%s makes the bytes that it returns, and the result %s", called(call), o))
+		return cmp.Or(adviseReuse(d, scratch{call, bufferType, reset}, o).warn(caveat), noneKnown("%s makes the bytes that it returns, and the result %s", called(call), o))
 	}
 }
 

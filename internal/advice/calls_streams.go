@@ -15,7 +15,7 @@ import (
 
 func adviseRecord(d *diagnosis, call source.Syntax) advice {
 	if d.Type != "[]string" {
-		return cannot("%s makes one string for the fields of each record, and buffers that last as long as the reader", called(call))
+		return noneKnown("%s makes one string for the fields of each record, and buffers that last as long as the reader", called(call))
 	}
 	return viewing("The next Read overwrites the slice.", "Set the reader's ReuseRecord.")(d, call)
 }
@@ -36,7 +36,7 @@ func adviseWriteString(d *diagnosis, call source.Syntax) advice {
 
 func adviseMarshal(d *diagnosis, call source.Syntax) advice {
 	if len(d.Via) != 1 {
-		return cannot("%s allocates this as it reflects on the value, as it does for maps and for types with their own MarshalJSON", called(call))
+		return noneKnown("%s allocates this as it reflects on the value, as it does for maps and for types with their own MarshalJSON", called(call))
 	}
 	return intoBuffer("An Encoder ends each value with a newline.", "call its Reset and encode into it with a json.Encoder")(d, call)
 }
@@ -53,7 +53,7 @@ func adviseDecoding(d *diagnosis, call source.Syntax) advice {
 	if t := syntax.Pointee(args[len(args)-1].Type()); source.Is[*types.Map](t) && source.IsInterface(source.Elem(t)) {
 		note(d, "Decoding into a struct makes fewer objects than into a map of interfaces, where the fields are known.")
 	}
-	return cannot("%s makes its own state on each call, and new memory for each string, slice and map that it decodes. Reusing the target saves none of the state", called(call))
+	return noneKnown("%s makes its own state on each call, and new memory for each string, slice and map that it decodes. Reusing the target saves none of the state", called(call))
 }
 
 func isInterfaceSum(call source.Syntax) bool {
@@ -66,7 +66,7 @@ func adviseSum(d *diagnosis, call source.Syntax) advice {
 	made := initialValue(hash)
 	switch fn := explain.Callee(made); {
 	case !o.temporary():
-		return cmp.Or(adviseAppendAPI(d, o, "[]byte"), cannot("the sum %s, so it needs memory of its own", o))
+		return cmp.Or(adviseAppendAPI(d, o, "[]byte"), noneKnown("the sum %s", o))
 	case inPackage(fn, "crypto/sha256", "crypto/sha512", "crypto/sha1", "crypto/md5") && made.Function() == call.Function() && writtenOnce(d, hash):
 		return cheaperCall.on(within(made, nameOf(made)), fmt.Sprintf("Use the Sum function of package %s, which returns an array.", fn.Pkg().Name()))
 	case made.Exists() && made.Function() == call.Function() && len(made.Loops()) == len(call.Loops()):

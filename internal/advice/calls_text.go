@@ -3,6 +3,7 @@ package advice
 import (
 	"cmp"
 	"fmt"
+	"go/ast"
 	"go/types"
 	"regexp"
 	"slices"
@@ -25,7 +26,7 @@ func adviseSplit(d *diagnosis, call source.Syntax) advice {
 	case strings.HasSuffix(name, "Seq"):
 		return advice{}
 	case !every(uses, func(use source.Syntax) bool { return isLength(use) || isRanged(use) || use.Edge() == edge.IndexExpr_X }):
-		return cannot("%s makes a slice of the parts, and the code needs that slice as a whole", called(call))
+		return adviseWholeSplit(d, call)
 	case name == "Split" && every(uses, isLength):
 		return cut.on(subject, fmt.Sprintf("Count the separators with %s.Count, and add one.", pkg))
 	case every(uses, isRanged) && !strings.HasSuffix(name, "N") && allows(d, "go1.24"):
@@ -36,6 +37,29 @@ func adviseSplit(d *diagnosis, call source.Syntax) advice {
 		return cut.on(subject, fmt.Sprintf("Range over %s.%sSeq, and keep the parts that you need in variables, or in an array.", pkg, name))
 	}
 	return advice{}
+}
+
+// adviseWholeSplit is for parts that are used as a slice.
+func adviseWholeSplit(d *diagnosis, call source.Syntax) advice {
+	fn, o := explain.Callee(call), outcomeOfValue(d, call)
+	isHeadOrTail := func(use source.Syntax) bool {
+		switch e := use.Parent().Node().(type) {
+		case *ast.IndexExpr:
+			return use.File.Brief(e.Index) == "0"
+		case *ast.SliceExpr:
+			return e.Low != nil && use.File.Brief(e.Low) == "1" && e.High == nil
+		}
+		return builtin(receivingCall(use)) == "len"
+	}
+	var a advice
+	switch name := fn.Name(); {
+	case o.temporary() && o.extent == isLocal && (name == "Split" || name == "Fields") && allows(d, "go1.24"):
+		a = adviseStackBuffer(d, call, call.Type(), "append to that each part that "+called(call)+"Seq yields")
+	case name == "Split" && d.MinSize <= call.File.Pkg.Sizeof(source.Elem(call.Type())) && allUses(d, call, isHeadOrTail):
+		a = cut.on(within(call, call.Brief()), fmt.Sprintf("Take the first part with %s.Cut, and split the rest only if the separator was found.", fn.Pkg().Name())).
+			warn("This saves only on text with no separator, whose other parts are then nil, and no longer empty.")
+	}
+	return cmp.Or(a, noneKnown("%s makes a slice of the parts, which %s", called(call), o))
 }
 
 var affixTest = regexp.MustCompile(`^(strings|bytes)\.Has(Prefix|Suffix)$`)
@@ -50,7 +74,7 @@ func adviseFolding(d *diagnosis, call source.Syntax) advice {
 	case every(uses, isLookedAt):
 		return adviseStackBuffer(d, call, byteSlice, "append each rune to that, with utf8.AppendRune and unicode."+fn.Name()+". Looking up string(b) copies nothing")
 	}
-	return cannot("%s makes a new text if any letter changes, and this one %s", called(call), usedAs(outcomeOfValue(d, call)))
+	return noneKnown("%s makes a new text if any letter changes, and this one %s", called(call), usedAs(outcomeOfValue(d, call)))
 }
 
 func adviseJoin(d *diagnosis, call source.Syntax) advice {
@@ -58,7 +82,7 @@ func adviseJoin(d *diagnosis, call source.Syntax) advice {
 		return writeParts.on("", inMemoryWriter(uses[0]))
 	}
 	o := outcomeOfValue(d, call)
-	return cmp.Or(adviseTextResult(d, o), cannot("%s makes its string in one allocation, and that %s", called(call), usedAs(o)))
+	return cmp.Or(adviseTextResult(d, o), noneKnown("%s makes its string in one allocation, and that %s", called(call), usedAs(o)))
 }
 
 func adviseGrow(d *diagnosis, call source.Syntax) advice {
@@ -70,7 +94,7 @@ func adviseGrow(d *diagnosis, call source.Syntax) advice {
 	if syntax.IsNamed(syntax.Pointee(buffer.Type()), "bytes.Buffer") && explain.Variable(buffer).Kind() == types.LocalVar && !d.PoolGet(buffer).Exists() {
 		a = cmp.Or(adviseReuse(d, scratch{buffer, bufferType, resetBuffer}, outcomeOfValue(d, buffer)), a)
 	}
-	return cmp.Or(a, cannot("this is the one allocation that the text in %s needs", buffer.Brief()))
+	return cmp.Or(a, noneKnown("this is the one allocation that the text in %s needs", buffer.Brief()))
 }
 
 func adviseBufferString(d *diagnosis, call source.Syntax) advice {
@@ -85,7 +109,7 @@ func adviseBufferString(d *diagnosis, call source.Syntax) advice {
 		return cheaperCall.on(within(buffer, buffer.Brief()), fmt.Sprintf("Make %s a strings.Builder, whose String does not copy, and Grow it to its final size first.", buffer.Brief()))
 	}
 	o := outcomeOfValue(d, call)
-	return cmp.Or(adviseTextResult(d, o), cannot("this is the copy that outlives the buffer's contents, and it %s", usedAs(o)))
+	return cmp.Or(adviseTextResult(d, o), noneKnown("this is the copy that outlives the buffer's contents, and it %s", usedAs(o)))
 }
 
 func adviseCompiling(d *diagnosis, call source.Syntax) advice {

@@ -44,9 +44,9 @@ func adviseBoxed(d *diagnosis) advice {
 		return a
 	}
 	if formats(call) {
-		return cannot("%s takes its operands as interfaces, and needs this one so in order to format it", called(call))
+		return noneKnown("%s takes its operands as interfaces", called(call))
 	}
-	return cannot("the %s must be in an interface, which %s. Only its own type in place of %s there would save the copy",
+	return noneKnown("the %s must be in an interface, which %s. Only its own type in place of %s there would save the copy",
 		d.Type, outcomeOfSite(d), cmp.Or(source.TypeName(d.Op.Destination(d.Op.Nth)), "the interface"))
 }
 

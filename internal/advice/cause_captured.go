@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"go/ast"
 	"go/types"
+	"slices"
 
 	"golang.org/x/tools/go/ast/edge"
 
@@ -67,11 +68,11 @@ func adviseCaptured(d *diagnosis) advice {
 	o := outcomeOfSite(d)
 	switch {
 	case d.Op.Kind&operation.Closures != 0:
-		return cmp.Or(adviseBinding(d), cannot("the func value holds values of this call, and %s. Only a call that the compiler can see into, and that does not keep it, leaves it on the stack", o))
+		return cmp.Or(adviseBinding(d), adviseChoosing(d, o), noneKnown("the func value holds values of this call, and %s. Only a call that the compiler can see into, and that does not keep it, leaves it on the stack", o))
 	case o.temporary():
 		return adviseEscape(d)
 	}
-	return cannot("a closure shares %s, and %s", nameOf(d.At), o)
+	return noneKnown("a closure shares %s, and %s", nameOf(d.At), o)
 }
 
 // capturingLoop returns the range over a function whose body the site is, or is shared with.
@@ -105,7 +106,7 @@ func adviseIterator(d *diagnosis, loop source.Syntax) advice {
 		return plainLoop.on(subject, fmt.Sprintf("The compiler cannot see into what %s returns. Make %[1]s only return a func literal, so that it is inlined, "+
 			"or loop over the elements without it.", called(seq)))
 	case fn != nil && !d.IsUsers(fn):
-		return cannot("%s is not inlined, so the loop's body and what it shares escape into it", called(seq))
+		return noneKnown("%s is not inlined, so the loop's body and what it shares escape into it", called(seq))
 	}
 	return plainLoop.on(subject, fmt.Sprintf("The compiler cannot see which function %s is. Pass the collection itself, by its own type, and range over that.", seq.Brief())).
 		warn("The loop then works for that collection alone.")
@@ -118,6 +119,9 @@ func adviseBinding(d *diagnosis) advice {
 	}
 	if d.Op.Kind == operation.Instance {
 		return bindOnce.on("", d.At.Brief(), "its type arguments", "in code that is not generic or in the value that needs it")
+	}
+	if method, ok := d.At.Node().(*ast.SelectorExpr); ok && !bindsAlike(d, method) {
+		return advice{}
 	}
 	var held []*types.Var
 	for c := range d.At.Preorder((*ast.Ident)(nil)) {
@@ -133,4 +137,58 @@ func adviseBinding(d *diagnosis) advice {
 		return bindOnce.on("", d.At.Brief(), recv.Name(), "in a field that is set when the "+localType(d, source.Elem(recv.Type()))+" is made")
 	}
 	return advice{}
+}
+
+// bindsAlike reports whether a method value gets the same receiver whenever it is made.
+// Unlike a closure, it copies its operand.
+func bindsAlike(d *diagnosis, method *ast.SelectorExpr) bool {
+	x, selection := d.At.Find(method.X), d.At.Info().Selections[method]
+	if selection == nil || len(selection.Index()) > 1 || !syntax.Is[*ast.Ident](method.X) || !variableOf(x).Exists() {
+		return false
+	}
+	if recv := selection.Obj().(*types.Func).Signature().Recv().Type(); !source.Is[*types.Pointer](recv) && !source.IsInterface(recv) {
+		return false
+	}
+	for c := range x.Declaration().Preorder((*ast.Ident)(nil)) {
+		if use := x.With(c); use.Info().Uses[c.Node().(*ast.Ident)] == explain.Variable(x) &&
+			slices.Contains([]edge.Kind{edge.AssignStmt_Lhs, edge.RangeStmt_Key, edge.RangeStmt_Value, edge.UnaryExpr_X}, use.Outer().Edge()) {
+			return false
+		}
+	}
+	return true
+}
+
+// adviseChoosing is for a func value that waits in a variable which only some branches use.
+func adviseChoosing(d *diagnosis, o outcome) advice {
+	values := []source.Syntax{d.At, o.call}
+	for _, p := range d.Paths {
+		for _, step := range p.Steps {
+			if step.Move == flow.Assign && step.Own {
+				values = append(values, step.Operand)
+			}
+		}
+	}
+	for _, made := range values {
+		if !made.Exists() || !source.Is[*types.Signature](made.Type()) || syntax.Is[*ast.Ident](made.Node()) || !variableOf(made).Exists() {
+			continue
+		}
+		if allUses(d, made, func(use source.Syntax) bool {
+			return use.Function() == made.Function() && len(use.Loops()) == len(made.Loops()) && inBranchAfter(use, made)
+		}) {
+			return makeInBranch.on(within(made, "the func values"), nameOf(made), citeOwn(made.Place()))
+		}
+	}
+	return advice{}
+}
+
+// inBranchAfter reports whether use lies in a branch that made does not.
+func inBranchAfter(use, made source.Syntax) bool {
+	for c := range use.Enclosing() {
+		if s := use.With(c); s.Holds(made.Node().Pos()) {
+			break
+		} else if slices.Contains([]edge.Kind{edge.IfStmt_Body, edge.IfStmt_Else, edge.CaseClause_Body}, s.Edge()) {
+			return true
+		}
+	}
+	return false
 }

@@ -24,7 +24,7 @@ func channelReason(d *diagnosis) string {
 
 func adviseChannel(d *diagnosis) advice {
 	if d.Op.Kind == operation.MakeChannel {
-		return cannot("each channel is an allocation, and one can serve again only if it is empty, open and known to no other goroutine")
+		return noneKnown("each channel is an allocation, and one can serve again only if it is empty, open and known to no other goroutine")
 	}
 	return adviseEscape(d)
 }

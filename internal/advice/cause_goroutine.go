@@ -27,5 +27,5 @@ func adviseGoroutine(d *diagnosis) advice {
 	if start.Exists() && len(start.Loops()) > 0 && (!hasOps(d) || comesInNumbers(d)) {
 		return workers.on(within(start, "the goroutines"))
 	}
-	return cannot("a goroutine may outlive the function that starts it, so what it is given or shares is on the heap. Only doing its work in place saves that")
+	return noneKnown("a goroutine may outlive the function that starts it, so what it is given or shares is on the heap. Only doing its work in place saves that")
 }

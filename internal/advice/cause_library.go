@@ -100,7 +100,7 @@ func adviseLibrary(d *diagnosis) advice {
 			return a
 		}
 	}
-	return cannot("%s makes the %s itself, and unheap knows no form of the call that does without", calleeName(d), d.Type)
+	return noneKnown("%s makes the %s itself", calleeName(d), d.Type)
 }
 
 func adviseNewObject(d *diagnosis) advice {
@@ -128,5 +128,5 @@ func adviseResult(d *diagnosis) advice {
 		a.text += " In it, call " + form + "."
 		return a
 	}
-	return cannot("%s makes the text that it returns, which %s. %s would help only if bytes would do there", called(d.At), usedAs(o), form)
+	return noneKnown("%s makes the text that it returns, which %s. %s would help only if bytes would do there", called(d.At), usedAs(o), form)
 }

@@ -44,7 +44,7 @@ func adviseMap(d *diagnosis) advice {
 	if o.handedBack() && o.extent != isLent && o.returnedAs(source.Is[*types.Map]) && (d.Life == nil || d.Life.Kind != result.LifeKept) {
 		return fillIn.on(within(o.returns[0].Operand, "the result"), o.returners(), localType(d, d.Op.Allocates), "That saves only for a caller that reuses the map.")
 	}
-	return cannotReuse(d, "the map", o)
+	return whyNotReused(d, "the map", o)
 }
 
 // adviseLazyMap is for a small map that stays empty. Its first entry would have made its table.

@@ -62,7 +62,7 @@ func advisePool(d *diagnosis) advice {
 
 var (
 	lender        = regexp.MustCompile(`^(Get|Acquire|Borrow)`)
-	allPutBack    = cannot("each value is put back, so either collections empty the pool, or more values are in use at once than it held")
+	allPutBack    = noneKnown("each value is put back, so either collections empty the pool, or more values are in use at once than it held")
 	droppedByRace = cannot("under -race, sync.Pool drops one Put in four on purpose. Measure without -race")
 )
 

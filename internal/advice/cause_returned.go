@@ -48,7 +48,7 @@ func adviseReturned(d *diagnosis, o outcome) advice {
 
 // adviseAppendAPI is for a new slice or string that is a function's result. buffer is the type to append to.
 func adviseAppendAPI(d *diagnosis, o outcome, buffer string) advice {
-	if !o.handedBack() || o.extent == isLent && outlastsOp(d) || d.Life != nil && d.Life.Kind == result.LifeKept {
+	if !o.handedBack() || o.extent == isLent && !diesAlone(d) || d.Life != nil && d.Life.Kind == result.LifeKept {
 		return advice{}
 	}
 	return appendAPI.on(within(o.returns[0].Operand, "the result"), o.returners(), buffer)

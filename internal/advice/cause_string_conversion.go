@@ -46,10 +46,11 @@ func adviseConversion(d *diagnosis) advice {
 		}
 	}
 	s := scratch{d.At, d.Op.Allocates, "append the text to its [:0] (and keep what append returns)"}
-	if a := cmp.Or(adviseReuse(d, s, o), adviseAppendAPI(d, o, d.Type), adviseSlab(d, o)); a.exists() {
-		return a
+	reuse := adviseReuse(d, s, o)
+	if reuse.exists() && reuse.remedy != nothing {
+		return reuse
 	}
-	return cannotReuse(d, "the copy", o)
+	return cmp.Or(adviseAppendAPI(d, o, d.Type), adviseTogether(d, o), adviseSlab(d, o), reuse, whyNotReused(d, "the copy", o))
 }
 
 // adviseSkipping is for a result whose every use has a form that takes the operand.

@@ -50,7 +50,11 @@ func adviseEscape(d *diagnosis) advice {
 	case d.Op.Kind == operation.Variable && isSliceOp(d) && o.path != nil && o.path.Blamed.Callee != nil && o.path.Blamed.Callee.FullName() == "(*sync.Pool).Put":
 		return poolPointer.on("", localType(d, d.Op.Allocates))
 	case o.temporary():
-		return cmp.Or(adviseLent(d, o), adviseReuse(d, scratchOfSite(d), o))
+		a := cmp.Or(adviseLent(d, o), adviseReuse(d, scratchOfSite(d), o))
+		if a.remedy == nothing {
+			return cmp.Or(adviseSlab(d, o), a)
+		}
+		return a
 	case o.handedBack():
 		return cmp.Or(adviseReturned(d, o), adviseKept(d, o))
 	}
@@ -97,7 +101,7 @@ func adviseLibraryObject(d *diagnosis, o outcome) advice {
 	if a := cmp.Or(direct, adviseResetting(d, d.At, o), adviseCall(d)); a.exists() {
 		return a
 	}
-	return cannot("%s makes a new %s, which %s", calleeName(d), d.Type, o)
+	return noneKnown("%s makes a new %s, which %s", calleeName(d), d.Type, o)
 }
 
 func isSliceOp(d *diagnosis) bool { return source.Is[*types.Slice](d.Op.Allocates) }

@@ -5,6 +5,7 @@ import (
 	"go/constant"
 	"go/types"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/unheap/unheap/internal/code/source"
@@ -57,8 +58,10 @@ func adviseFormatting(d *diagnosis, call source.Syntax) advice {
 		return errorType.on(subject, " It needs an Unwrap method, for the %w.")
 	case fullName(call) == "fmt.Errorf":
 		return errorType.on(subject, "")
-	case !printsText.MatchString(fullName(call)) || !every(operands, func(s source.Syntax) bool { return isPlain(s.Type()) }):
+	case !printsText.MatchString(fullName(call)):
 		return advice{}
+	case !every(operands, func(s source.Syntax) bool { return isPlain(s.Type()) }):
+		return adviseStringer(call, format, operands)
 	}
 	how, caveat := "append the strings as they are, and the rest with strconv's Append functions, to ", ""
 	if padded.MatchString(format) {
@@ -85,4 +88,32 @@ func adviseFormatting(d *diagnosis, call source.Syntax) advice {
 		how += "an array on the stack, and convert that to a string. Only the result is then allocated"
 	}
 	return withoutFmt.on(subject, name, how).warn(caveat)
+}
+
+var verbs = regexp.MustCompile(`%[^a-zA-Z%]*[a-zA-Z%]`)
+
+// adviseStringer is for a string that is formatted from plain values, and from ones that fmt only calls String on.
+func adviseStringer(call source.Syntax, format string, operands []source.Syntax) advice {
+	used := slices.DeleteFunc(verbs.FindAllString(format, -1), func(verb string) bool { return verb == "%%" })
+	if name := fullName(call); name == "fmt.Sprint" && len(operands) == 1 {
+		used = []string{"%v"}
+	} else if name != "fmt.Sprintf" || len(used) != len(operands) || len(used) == 0 || padded.MatchString(format) {
+		return advice{}
+	}
+	var calls []string
+	for i, operand := range operands {
+		has := func(name string) bool { return types.NewMethodSet(operand.Type()).Lookup(nil, name) != nil }
+		switch {
+		case isPlain(operand.Type()):
+		case source.IsInterface(operand.Type()) || !has("String") || has("Error") || has("Format") || syntax.IsNamed(operand.Type(), "reflect.Value") || used[i] != "%v" && used[i] != "%s":
+			return advice{}
+		default:
+			calls = append(calls, operand.Brief()+".String()")
+		}
+	}
+	how := "call " + andList(calls)
+	if len(operands) > 1 || format != "" && format != used[0] {
+		how += ", write any numbers with strconv, and join the parts with +"
+	}
+	return withoutFmt.on(within(call, call.Brief()), called(call), how).warn("fmt recovers from a panic in String, as on a nil pointer, and a direct call does not.")
 }

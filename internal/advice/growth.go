@@ -57,9 +57,9 @@ func adviseGrowth(d *diagnosis) advice {
 		return a
 	}
 	if o.returnedAs(source.Is[*types.Slice]) && source.Is[*types.Slice](t) {
-		return cmp.Or(adviseAppendAPI(d, o, localType(d, t)), cannotReserve(d, o))
+		return cmp.Or(adviseAppendAPI(d, o, localType(d, t)), adviseGrowingInSlab(d), whyNotReserved(d, o))
 	}
-	return cmp.Or(adviseBuiltString(d, made), cannotReserve(d, o))
+	return cmp.Or(adviseBuiltString(d, made), adviseGrowingInSlab(d), whyNotReserved(d, o))
 }
 
 func isEmptyBuffer(call source.Syntax) bool {
@@ -84,7 +84,7 @@ func adviseTemporaryGrowth(d *diagnosis, made source.Syntax, t types.Type, o out
 		}
 	}
 	// Where the size is known, reserving it is a smaller change than a pool.
-	if (tripCount(d) != "" || d.Origin.Reservation().Exists()) && !getsRoomAtOnce(d) && len(made.Loops()) == 0 {
+	if (tripCount(d) != "" || d.Origin.Reservation().Exists()) && !reservingSavesLittle(d) && len(made.Loops()) == 0 {
 		return advice{}
 	}
 	return adviseReuse(d, s, o)
@@ -99,13 +99,36 @@ func adviseInline(d *diagnosis) advice {
 		return advice{}
 	}
 	owner := source.Elem(d.At.Info().TypeOf(field.X))
-	if owner == nil || !slices.ContainsFunc(d.Siblings, func(other *diagnosis) bool {
-		return other.Steady && other.Type == source.TypeName(owner) && other.Op != nil && other.Op.Syntax == other.At
-	}) {
+	if owner == nil || !isAllocated(d, owner) {
 		return advice{}
 	}
 	name := localType(d, owner)
 	return startInline.on(name+"."+field.Sel.Name, name, field.Sel.Name, fmt.Sprint(d.Life.Sizes.Max), localType(d, source.Elem(d.Op.Allocates)))
+}
+
+// isAllocated reports whether the user's code puts objects of a type on the heap anyway.
+func isAllocated(d *diagnosis, t types.Type) bool {
+	return slices.ContainsFunc(d.Siblings, func(other *diagnosis) bool {
+		return other.Steady && other.Type == source.TypeName(t) && other.Op != nil && other.Op.Syntax == other.At
+	})
+}
+
+// adviseGrowingInSlab is for many short slices that are alive together.
+func adviseGrowingInSlab(d *diagnosis) advice {
+	const largest = 256
+	if opKind(d) != operation.Append || !d.Origin.At.Exists() || d.Origin.Reservation().Exists() || forks(d) || !comesInNumbers(d) ||
+		d.Life == nil || d.Life.Sizes == nil || d.Life.Sizes.P90 == 0 || d.Life.Sizes.P90*d.ElemSize > largest {
+		return advice{}
+	}
+	n := d.Life.Sizes.P90
+	how := fmt.Sprintf("start each %s as slab[:0:%d], the next %[2]d of them", nameOf(d.Origin.Grown), n)
+	return slabOf(d, source.Elem(d.Op.Allocates), n, how).warn(capacityCaveat(d))
+}
+
+// reservingSavesLittle reports whether most allocations would stay, at any reservation.
+func reservingSavesLittle(d *diagnosis) bool {
+	const mostLeft = 0.75
+	return getsRoomAtOnce(d) || d.Life != nil && d.Life.Sizes != nil && d.Life.Sizes.ReserveMax.AllocsRatio > mostLeft && !d.Origin.Reservation().Exists()
 }
 
 // getsRoomAtOnce reports whether it was seen to need only its first allocation.
@@ -147,7 +170,7 @@ func adviseReserving(d *diagnosis) advice {
 	size, remark, caveat := "its final size", "", ""
 	if d.Life != nil && d.Life.Sizes != nil {
 		switch sizes := d.Life.Sizes; {
-		case getsRoomAtOnce(d):
+		case reservingSavesLittle(d):
 			return advice{}
 		case sizes.Reserve == nil && count == "" && !reserved.Exists():
 			if sizes.ReserveMax.BytesRatio > mostBytes {
@@ -158,7 +181,8 @@ func adviseReserving(d *diagnosis) advice {
 		case sizes.Min == sizes.Max || sizes.Reserve == nil:
 			remark = " Here it ends with " + sizes.Range() + "."
 		default:
-			remark = fmt.Sprintf(" Here it ends with %s; for one fixed size take %d, which costs no more bytes.", sizes.Range(), sizes.Reserve.Size)
+			remark = fmt.Sprintf(" Here it ends with %s; for one fixed size take %d.", sizes.Range(), sizes.Reserve.Size)
+			caveat = "Only those that grew here were measured. A fixed size costs bytes for each that stays small or empty."
 		}
 	} else if hasOps(d) && math.Abs(d.AllocsPerOp-1) < 0.01 && !reserved.Exists() && !growsElsewhere(d) {
 		return advice{}
@@ -192,15 +216,15 @@ func growsElsewhere(d *diagnosis) bool {
 	})
 }
 
-func cannotReserve(d *diagnosis, o outcome) advice {
+func whyNotReserved(d *diagnosis, o outcome) advice {
 	name := nameOf(d.Origin.Grown)
 	if syntax.IsNamed(syntax.Pointee(d.Origin.Grown.Type()), "strings.Builder") && (d.Life == nil || d.Life.Sizes == nil || getsRoomAtOnce(d)) {
 		return cannot("this is the one allocation that the string in %s needs", name)
 	}
 	if d.Life != nil && d.Life.Sizes != nil && !getsRoomAtOnce(d) {
-		return cannot("%s ends with %s, so no one size to reserve saves allocations without costing bytes, and it %s", name, d.Life.Sizes.Range(), o)
+		return noneKnown("%s ends with %s, so a reservation would save few allocations or cost bytes, and it %s", name, d.Life.Sizes.Range(), o)
 	}
-	return cannot("%s gets all its room at once, so reserving saves nothing, and it %s", name, o)
+	return noneKnown("%s gets all its room at once, so reserving saves nothing, and it %s", name, o)
 }
 
 // adviseBuiltString is for the one array of a builder whose string is a function's result.

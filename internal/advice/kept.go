@@ -25,41 +25,45 @@ func adviseKept(d *diagnosis, o outcome) advice {
 	if a := cmp.Or(adviseSlab(d, o), adviseHolding(d, o), adviseTogether(d, o), adviseRecycling(d, o), adviseShrinking(d)); a.exists() {
 		return a
 	}
-	return cannotReuse(d, "the "+d.Type, o)
+	return whyNotReused(d, "the "+d.Type, o)
 }
 
-// cannotReuse is for what the code lets go too far.
-func cannotReuse(d *diagnosis, what string, o outcome) advice {
-	if d.Life != nil && !outlastsOp(d) && (o.path == nil || !o.path.InLibrary()) {
-		return cannot("%s %s. It dies within the op here, but reusing it is safe only if that holds for every caller, which the code does not show", what, o)
+// whyNotReused is for what the code lets go too far.
+func whyNotReused(d *diagnosis, what string, o outcome) advice {
+	if d.Life != nil && !outlastsOp(d) && !d.Life.Outlasts && (o.path == nil || !o.path.InLibrary()) {
+		return noneKnown("%s %s. It dies within the op here, but reusing it is safe only if that holds for every caller, which the code does not show", what, o)
 	}
-	return cannot("%s %s, so it needs memory of its own", what, o)
+	return noneKnown("%s %s", what, o)
 }
 
 func adviseSlab(d *diagnosis, o outcome) advice {
-	const largest, longest = 1 << 10, 64
+	const largest = 1 << 10
 	// An object that is watched for its death must die alone.
-	if !comesInNumbers(d) || d.Life != nil && d.Life.MaxAlive < manyPerOp || d.MaxSize > largest || o.path != nil && inPackage(o.path.Blamed.Callee, "weak", "runtime", "unique") {
+	if !comesInNumbers(d) || d.MaxSize > largest || source.Is[*types.Map](d.Op.Allocates) || o.path != nil && inPackage(o.path.Blamed.Callee, "weak", "runtime", "unique") {
 		return advice{}
 	}
-	count := int64(longest)
-	if hasOps(d) {
-		count = min(count, int64(d.AllocsPerOp))
-	}
-	where := "in something that lasts for the whole job, and pass that down to " + functionOf(d.At)
-	if d.Confined() && d.ReceiverLasts() {
-		where = "in a field of " + localType(d, source.Elem(d.Receiver().Type()))
-	} else if len(d.At.Loops()) > 0 && !d.Recursive() {
-		where = "in a variable outside the loop"
-	} else if recv := d.Receiver(); recv != nil {
-		where += "; a field of " + localType(d, source.Elem(recv.Type())) + " will do, unless goroutines share that"
-	}
 	if !isSliceOp(d) {
-		return slab.on(d.Type, localType(d, d.Op.Allocates), fmt.Sprint(count), "hand out pointers to them in turn", where)
+		return slabOf(d, d.Op.Allocates, 1, "hand out pointers to them in turn")
 	}
 	element := source.Elem(d.Op.Allocates)
-	length := max(d.MaxSize/max(d.At.File.Pkg.Sizeof(element), 1), 1)
-	return slab.on(d.Type, localType(d, element), fmt.Sprint(count*length), "cut each slice from it as slab[:n:n], so that an append cannot reach the next", where)
+	return slabOf(d, element, max(d.MaxSize/max(d.At.File.Pkg.Sizeof(element), 1), 1), "cut each slice from it as slab[:n:n], so that an append cannot reach the next")
+}
+
+// slabOf advises a slab for objects of length elements each, if something can hold it.
+func slabOf(d *diagnosis, element types.Type, length int64, how string) advice {
+	const first, longest = 4, 64
+	where := "in something that lasts for the whole job, and pass that down to " + functionOf(d.At)
+	switch recv := d.Receiver(); {
+	case d.Confined() && d.ReceiverLasts():
+		where = "in a field of " + localType(d, source.Elem(recv.Type()))
+	case d.Life != nil && d.Life.MaxAlive < manyPerOp:
+		return advice{} // they may come from separate jobs, which share nothing
+	case len(d.At.Loops()) > 0 && !d.Recursive():
+		where = "in a variable outside the loop"
+	case recv != nil:
+		where += "; a field of " + localType(d, source.Elem(recv.Type())) + " will do, unless goroutines share that"
+	}
+	return slab.on(d.Type, localType(d, element), fmt.Sprint(first*length), fmt.Sprint(longest*length), how, where)
 }
 
 // adviseHolding is for a pointer that one place stores or sends, where the value would do.
@@ -90,16 +94,22 @@ func adviseHolding(d *diagnosis, o outcome) advice {
 	return advice{}
 }
 
-// adviseTogether is for an object of fixed size that goes into a struct which is made beside it.
+// adviseTogether is for an object of fixed size, or a short slice, that goes into a struct which is made beside it.
 func adviseTogether(d *diagnosis, o outcome) advice {
-	const largest = 1 << 10
-	if o.path == nil || d.Op.Size() < 0 || d.Op.Size() > largest {
+	const largest, largestSlice = 1 << 10, 128
+	varies := d.Op.Kind == operation.Conversion || d.Op.Size() < 0
+	if o.path == nil || d.Op.Size() > largest || varies && (!isSliceOp(d) || d.MaxSize == 0 || d.MaxSize > largestSlice) {
 		return advice{}
 	}
 	for _, step := range o.path.Steps {
 		if owner := newOwner(step); owner.Exists() && owner.Function() == d.At.Function() && len(owner.Loops()) == len(d.At.Loops()) {
 			part, name := "this "+localType(d, d.Op.Allocates), localType(d, source.Elem(owner.Type()))
-			if isSliceOp(d) {
+			if element := source.Elem(d.Op.Allocates); varies {
+				if !isAllocated(d, source.Elem(owner.Type())) {
+					continue
+				}
+				part = fmt.Sprintf("a [%d]%s that this slice uses whenever it fits", d.MaxSize/max(d.At.File.Pkg.Sizeof(element), 1), localType(d, element))
+			} else if isSliceOp(d) {
 				part = "an array for this slice"
 			}
 			return allocateTogether.on(within(owner, name), name, part)

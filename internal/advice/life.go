@@ -32,6 +32,12 @@ func outlastsOp(d *diagnosis) bool {
 	return d.Life != nil && d.Life.Shares.Result+d.Life.Shares.Kept+d.Life.Shares.Growing > 0
 }
 
+// diesAlone reports whether each object was seen to be dead before the next was made.
+// Nothing less shows that a call which was lent one did not keep it.
+func diesAlone(d *diagnosis) bool {
+	return d.Life != nil && d.Life.Kind == result.LifeScratch && d.Life.MaxAlive <= 1 && !d.Life.Outlasts && d.Life.Shares.Op == 0 && !outlastsOp(d)
+}
+
 // comesInNumbers reports whether many objects are made together.
 func comesInNumbers(d *diagnosis) bool {
 	if hasOps(d) {

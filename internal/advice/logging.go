@@ -96,9 +96,9 @@ func adviseLevelCheck(d *diagnosis, call source.Syntax, check string) advice {
 	name := explain.Callee(call).Name()
 	switch {
 	case isGuarded(call):
-		return cannot("the level is checked already, and is on, and the logger takes this %s only in an interface", d.Type)
+		return noneKnown("the level is checked already, and is on, and the logger takes this %s only in an interface", d.Type)
 	case verboseLevel.MatchString(name), strings.HasPrefix(name, "Log") && !mentions(call, quietLevel):
 		return checkFirst.on(within(call, call.Brief()), "that level is off", called(call), check)
 	}
-	return cannot("slog has no typed attribute for a %s. If this level is ever off, a test of Enabled before the call saves the copy then", d.Type)
+	return noneKnown("slog has no typed attribute for a %s. If this level is ever off, a test of Enabled before the call saves the copy then", d.Type)
 }

@@ -153,13 +153,16 @@ func advisePooledGrowth(d *diagnosis, get source.Syntax) advice {
 	if syntax.IsNamed(syntax.Pointee(grown.Type()), "strings.Builder") {
 		return keepGrown.on(pool, "A strings.Builder drops its array at each Reset, so pooling it saves nothing. Pool a bytes.Buffer, and copy the string out once.")
 	}
+	if name := variableOf(d.At); name.Exists() && opKind(d) == operation.Append && explain.Variable(grown) == nil {
+		grown = name
+	}
 	if name := explain.Variable(grown); name != nil && !name.IsField() && name.Kind() != types.ParamVar && source.Is[*types.Slice](name.Type()) && !storedBack(d, grown) {
 		return keepGrown.on(pool, fmt.Sprintf("The pool gets the old array back, and not the one that %s grew into. Store %[1]s through the pooled pointer before the Put.", grown.Brief()))
 	}
 	if drop := dropped(grown); drop.Exists() {
 		return keepGrown.on(pool, fmt.Sprintf("%s (%s) drops the array before it can serve again. Keep it, and cut it to [:0] or Reset it.", drop.Brief(), citeOwn(drop.Place())))
 	}
-	return cannot("%s comes from a pool, and grows only when it is new or has not yet been this large", nameOf(grown))
+	return noneKnown("%s comes from a pool and still grows, so check that the grown array is what goes back", nameOf(grown))
 }
 
 // storedBack reports whether a local slice is stored through a pointer, or put in a pool itself.
@@ -185,4 +188,32 @@ func dropped(grown source.Syntax) source.Syntax {
 		}
 	}
 	return source.Syntax{}
+}
+
+// adviseReplacedGet is for a variable that gets a pool's value, and is then always given a new one.
+func adviseReplacedGet(d *diagnosis) advice {
+	name := d.Origin.Grown
+	if !name.Exists() {
+		name = d.At
+	}
+	if !name.Exists() || !variableOf(name).Exists() {
+		return advice{}
+	}
+	name = variableOf(name)
+	first := initialValue(name)
+	if !first.Exists() || !syntax.Is[*ast.TypeAssertExpr](first.Node()) {
+		return advice{}
+	}
+	get := first.Find(first.Node().(*ast.TypeAssertExpr).X)
+	if fullName(get) != "(*sync.Pool).Get" {
+		return advice{}
+	}
+	for c := range get.Function().Preorder((*ast.AssignStmt)(nil)) {
+		stmt, n := get.With(c), c.Node().(*ast.AssignStmt)
+		if n.Pos() > get.Node().End() && n.Pos() <= d.At.Node().Pos() && explain.Variable(stmt.Find(n.Lhs[0])) == explain.Variable(name) && !inBranchAfter(stmt, get) &&
+			!mentions(stmt.Find(n.Rhs[0]), regexp.MustCompile(`^`+regexp.QuoteMeta(name.Brief())+`$`)) {
+			return putBack.on(poolOf(get).Brief(), fmt.Sprintf("%s (%s) drops what Get returned. Reset and use that, and put it back.", stmt.Brief(), citeOwn(stmt.Place())))
+		}
+	}
+	return advice{}
 }

@@ -23,8 +23,8 @@ var (
 		"Every $1 gets larger, must not be copied, and has an empty $2 in place of nil.",
 		"Give $1 a field of type [$3]$4, and start $2 as its [:0] when the $1 is made.")
 	slab = remedy("slab", result.Redesign, "cut many objects from one slice",
-		"One live object then keeps its whole slab alive, and a slab is for one goroutine.",
-		"Make a []$1 of $2 elements at a time, and $3. Keep what is left of it $4.")
+		"One live object then keeps its whole slab alive, the unused end of the last slab costs bytes, and a slab is for one goroutine.",
+		"Make a []$1 of $2 elements, and $4. When it runs out, make one twice as long, up to $3. Keep what is left of it $5.")
 	recycle = remedy("recycle", result.ReuseBuffer, "reuse the entry that a cache drops",
 		"Nothing may refer to a dropped one any more, so no pointer to it may have been handed out.",
 		"Their number levels off, at $2, so each new one takes the place of an old one. Where a $1 is dropped, keep it, and overwrite it for the next.")
@@ -166,6 +166,9 @@ var (
 	plainLoop = remedy("plain-loop", result.DropClosure, "loop without an iterator that is not inlined",
 		"",
 		"$1")
+	makeInBranch = remedy("make-in-branch", result.FastPath, "make a func value in the branch that uses it",
+		"This saves only on calls that take no such branch, and what it is made from must not change meanwhile.",
+		"$1 ($2) is made ahead of a choice. Drop the variable, and make the value in each branch that uses it. Do so for any others beside it.")
 	deferPerRound = remedy("defer-per-round", result.DropClosure, "take a defer out of its loop",
 		"The deferred call then runs at the end of each round.",
 		"Move the loop's body into a function of its own.")
@@ -212,4 +215,4 @@ var (
 		"$1")
 )
 
-var nothing = remedy(result.NoRemedy, "", "leave it: no change at the site saves the allocation", "", "Nothing can be done here: $1.")
+var nothing = remedy(result.NoRemedy, "", "leave it: unheap knows no change at the site that saves the allocation", "", "$1: $2.")

@@ -90,7 +90,15 @@ func (a advice) changes() bool { return a.remedy != nil && a.remedy != nothing }
 func (a advice) exists() bool { return a != advice{} }
 
 // cannot says why no change at the site saves the allocation.
-func cannot(format string, args ...any) advice { return nothing.on("", fmt.Sprintf(format, args...)) }
+// It is for what the evidence shows; where only a remedy is lacking, use noneKnown.
+func cannot(format string, args ...any) advice {
+	return nothing.on("", "Nothing can be done here", fmt.Sprintf(format, args...))
+}
+
+// noneKnown says what is allocated and why, at a site that no remedy fits.
+func noneKnown(format string, args ...any) advice {
+	return nothing.on("", "unheap knows no cheaper form", fmt.Sprintf(format, args...))
+}
 
 // undecided is for a site whose remedy hangs on what is not known. It says how to find out.
 func undecided(format string, args ...any) advice { return advice{text: fmt.Sprintf(format, args...)} }

@@ -43,14 +43,15 @@ func adviseReuse(d *diagnosis, s scratch, o outcome) advice {
 	}
 	caveat := ""
 	if o.extent == isLent {
-		callee := target(o.path.Blamed)
 		switch {
 		case d.Life == nil:
-			return undecided("One object could serve again unless %s keeps it, which only its life tells. Measure a benchmark, or use `unheap run -lifetimes`.", callee)
-		case outlastsOp(d):
-			return cannot("it %s, and is still alive afterwards", o)
+			return undecided("It %s. One object could serve again unless that call keeps it, which only its life tells. Measure a benchmark, or use `unheap run -lifetimes`.", o)
+		case outlastsOp(d) || d.Life.Outlasts:
+			return noneKnown("it %s, and is still alive afterwards, so it must not be reused", o)
+		case !diesAlone(d):
+			return noneKnown("it %s, and several are alive at once, so that call may keep it, and reuse is not safe", o)
 		}
-		caveat = fmt.Sprintf("No code behind %s may keep it, though none did here.", callee)
+		caveat = fmt.Sprintf("No code behind %s may keep it. In this workload only one was alive at a time.", target(o.path.Blamed))
 	}
 	name, subject := localType(d, s.typ), within(s.at, nameOf(s.at))
 	switch {

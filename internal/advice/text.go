@@ -29,7 +29,7 @@ func adviseText(d *diagnosis) advice {
 			return adviseReuse(d, scratch{d.At, byteSlice, "append the parts to its [:0] and pass that to Write"}, outcome{extent: isBorrowed})
 		}
 	}
-	return cmp.Or(adviseTextResult(d, o), cannot("a new string needs memory of its own, and this one %s", usedAs(o)))
+	return cmp.Or(adviseTextResult(d, o), noneKnown("this makes a new string, which %s", usedAs(o)))
 }
 
 // adviseTextResult is for new text that is returned, unless the caller is seen to need a string.

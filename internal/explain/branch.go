@@ -18,6 +18,9 @@ type branch struct {
 	result.Branch
 	// probe is zero if the statement cannot be probed.
 	probe probe.Probe
+	// guard is an early exit in the block, before the step. The probe tells of the step
+	// alone, so if that never ran, the block may have run as far as this.
+	guard *result.Branch
 }
 
 // InBlock reports whether one of the path's steps lies in a conditional block.
@@ -59,6 +62,9 @@ func conditionOf(step flow.Step, reached []token.Pos) (branch, bool) {
 	if _, jumpedTo := stmt.Node().(*ast.LabeledStmt); jumpedTo || file.LineDirectives {
 		b.probe = probe.Probe{} // a marker would be skipped, or seen on another line
 	}
+	if guard := earlyExit(stmt, reached); guard != nil {
+		b.guard = &result.Branch{After: true, Place: file.Span(guard.If, guard.Cond.End()), Text: firstLine(file.Between(guard.If, guard.Cond.End()))}
+	}
 	for c := range stmt.Enclosing() {
 		s := stmt.With(c)
 		if slices.ContainsFunc(reached, s.Holds) || s.Edge() == edge.FuncDecl_Body {
@@ -69,9 +75,8 @@ func conditionOf(step flow.Step, reached []token.Pos) (branch, bool) {
 			return b, true
 		}
 	}
-	if guard := earlyExit(stmt, reached); guard != nil && step.Move != flow.Return && step.Move != flow.ReturnInlined {
-		b.After, b.Place = true, file.Span(guard.If, guard.Cond.End())
-		b.Text = firstLine(file.Between(guard.If, guard.Cond.End()))
+	if b.guard != nil && step.Move != flow.Return && step.Move != flow.ReturnInlined {
+		b.Branch = *b.guard
 		return b, true
 	}
 	return branch{}, false
@@ -120,6 +125,9 @@ func (p *EscapePath) Branch(ran probe.Ran) *result.Branch {
 			b.Taken = &taken
 		}
 		if b.Cold() {
+			if b.guard != nil {
+				b.After, b.Place, b.Text = true, b.guard.Place, b.guard.Text
+			}
 			return &b.Branch
 		}
 		if !b.After {

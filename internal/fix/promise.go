@@ -178,15 +178,23 @@ func (p *promise) removes(site *result.Site, effect *placement.Effect) bool {
 	case rewrite.LeavesNothing:
 		return escaped && !escapes && come < leave || !escaped && come <= leave
 	case rewrite.LeavesResult:
-		return escaped && !escapes
+		// A conversion of the result is that result, in its new form.
+		return escaped && !escapes && site.Cause != result.StringConversion
 	case rewrite.LeavesFallback:
-		return come <= leave
+		return come <= leave && !escapesInTakenBranch(site)
 	case rewrite.LeavesToCallers:
 		come, leave = effect.Heap(p.changed(true))
 		return come <= leave
 	default:
 		return true
 	}
+}
+
+// escapesInTakenBranch reports whether the workload ran a branch in which the value escapes.
+// A fallback there allocates as the site did.
+func escapesInTakenBranch(site *result.Site) bool {
+	taken := func(b *result.Branch) bool { return b != nil && b.Taken != nil && *b.Taken }
+	return taken(site.Branch) || slices.ContainsFunc(site.OtherWays, func(w result.Way) bool { return taken(w.Branch) })
 }
 
 // changed returns the trial's functions, and with callers those that were seen to call them.

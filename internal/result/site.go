@@ -202,7 +202,7 @@ const (
 // A Remedy is the name of a piece of advice. Readers must expect new ones.
 type Remedy string
 
-// NoRemedy says that no change at the site would save the allocation.
+// NoRemedy says that no change at the site is known to save the allocation.
 const NoRemedy Remedy = "nothing"
 
 // A FixKind is the kind of change that a piece of advice asks for.

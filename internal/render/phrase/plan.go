@@ -16,7 +16,7 @@ func Action(a *result.Action, lead *result.Site) string {
 	case a.Leak:
 		kind = "end the leak"
 	case a.Remedy == result.NoRemedy:
-		kind = "nothing to change"
+		kind = "no change known"
 	case lead.TestCode:
 		kind = "test code"
 	}

@@ -30,7 +30,7 @@ func TestPlanAddsUpTheSitesOfOneChange(t *testing.T) {
 		planned(3, 15, "slab", "Node"), planned(4, 10, "slab", "Node"), planned(5, 4, "slab", "Leaf"), planned(6, 1, "hoist", "Table"))
 	out := flowed(t, 4, w)
 	inOrder(t, out, "Plan", "1. 25 allocs/op 400 B 25% slab: Node m.go:3:2 +1", "2. 20 allocs/op", "3. 4 allocs/op",
-		"50 allocs/op 800 B 50% nothing to change: Result", "and 1 more, with 1 alloc/op", "Apply slab to every Node.", "m.go:4:2")
+		"50 allocs/op 800 B 50% no change known: Result", "and 1 more, with 1 alloc/op", "Apply slab to every Node.", "m.go:4:2")
 	if n := strings.Count(out, "every Node"); n != 1 {
 		t.Errorf("the advice is given %d times in:\n%s", n, out)
 	}
