@@ -206,6 +206,9 @@ func Sizes(s *result.Sizes) string {
 		return text + ", but cost " + moreBytes(best.BytesRatio)
 	}
 	text += " and " + Percent(1-best.BytesRatio) + " of the bytes"
+	if s.Min != s.Max {
+		text += " of those that grew"
+	}
 	if s.ReserveMax.BytesRatio > 1 {
 		text += fmt.Sprintf(", while %d would cost %s", s.ReserveMax.Size, moreBytes(s.ReserveMax.BytesRatio))
 	}
