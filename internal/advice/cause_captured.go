@@ -149,6 +149,9 @@ func bindsAlike(d *diagnosis, method *ast.SelectorExpr) bool {
 	if recv := selection.Obj().(*types.Func).Signature().Recv().Type(); !source.Is[*types.Pointer](recv) && !source.IsInterface(recv) {
 		return false
 	}
+	if !source.Is[*types.Pointer](x.Type()) && !source.IsInterface(x.Type()) {
+		return true // it gets the variable's address
+	}
 	for c := range x.Declaration().Preorder((*ast.Ident)(nil)) {
 		if use := x.With(c); use.Info().Uses[c.Node().(*ast.Ident)] == explain.Variable(x) &&
 			slices.Contains([]edge.Kind{edge.AssignStmt_Lhs, edge.RangeStmt_Key, edge.RangeStmt_Value, edge.UnaryExpr_X}, use.Outer().Edge()) {

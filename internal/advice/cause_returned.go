@@ -30,7 +30,9 @@ func adviseReturned(d *diagnosis, o outcome) advice {
 	// Any other path would keep it on the heap.
 	paths := d.PathsInFunction()
 	onlyReturned := every(paths, func(p *explain.EscapePath) bool { return extentOf(p) == isReturned })
+	lent := o.extent == isLent || slices.ContainsFunc(paths, func(p *explain.EscapePath) bool { return extentOf(p) == isLent })
 	name, subject := localType(d, d.Op.Allocates), within(first.Operand, "the result")
+	const pooled = "The caller must reuse it, as from a sync.Pool, since its own stack will not do either."
 	switch {
 	case o.returnedAs(source.Is[*types.Slice]) && (isSliceOp(d) || source.Is[*types.Array](d.Op.Allocates)):
 		return adviseAppendAPI(d, o, "[]"+localType(d, source.Elem(d.Op.Allocates)))
@@ -38,12 +40,14 @@ func adviseReturned(d *diagnosis, o outcome) advice {
 		return advice{}
 	case onlyReturned && canCopy(d) && (o.exposed || o.extent == isLocal):
 		return returnValue.on(subject, o.returners(), name)
-	case o.extent == isLent || slices.ContainsFunc(paths, func(p *explain.EscapePath) bool { return extentOf(p) == isLent }):
+	case lent && diesAlone(d):
+		return fillIn.on(subject, o.returners(), name, pooled).warn("No func value or interface method that it is passed to may keep it. In this workload only one was alive at a time.")
+	case lent:
 		return advice{}
 	case onlyReturned && d.Cause != result.TooLarge && (o.exposed || o.extent == isLocal):
 		return fillIn.on(subject, o.returners(), name, "The caller can have it on its stack.")
 	}
-	return fillIn.on(subject, o.returners(), name, "The caller must reuse it, as from a sync.Pool, since its own stack will not do either.")
+	return fillIn.on(subject, o.returners(), name, pooled)
 }
 
 // adviseAppendAPI is for a new slice or string that is a function's result. buffer is the type to append to.

@@ -200,6 +200,10 @@ func adviseReserving(d *diagnosis) advice {
 	case reserved.Exists():
 		how = fmt.Sprintf("The reservation of %s is too small%s. Raise it to %s.", reserved.Brief(), where, size)
 	case d.GrowsBuffer:
+		// Where it is made, it may have another name than the writer that grows it.
+		if at := d.Origin.At; where != "" && variableOf(at).Exists() {
+			name = nameOf(at)
+		}
 		how = fmt.Sprintf("Call %s.Grow with %s before the first write%s.", name, size, where)
 	case count != "" && source.Is[*types.Map](t):
 		how = fmt.Sprintf("Give the map its size when it is made: make(%s, %s).", localType(d, t), count)

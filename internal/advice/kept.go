@@ -10,6 +10,7 @@ import (
 
 	"github.com/unheap/unheap/internal/code/source"
 	"github.com/unheap/unheap/internal/code/syntax"
+	"github.com/unheap/unheap/internal/explain"
 	"github.com/unheap/unheap/internal/explain/flow"
 	"github.com/unheap/unheap/internal/explain/operation"
 	"github.com/unheap/unheap/internal/result"
@@ -68,7 +69,11 @@ func slabOf(d *diagnosis, element types.Type, length int64, how string) advice {
 
 // adviseHolding is for a pointer that one place stores or sends, where the value would do.
 func adviseHolding(d *diagnosis, o outcome) advice {
-	if len(d.PathsInFunction()) != 1 || !o.only || o.extent != isKept || o.path.InLibrary() || wrapped(o.path) || o.path.Steps.Has(flow.Pass) || !canCopy(d) ||
+	// Several stores will do, if all are of the object itself, in one place.
+	alike := o.path != nil && len(o.returns) == 0 && every(d.PathsInFunction(), func(p *explain.EscapePath) bool {
+		return len(p.Steps) == 1 && p.Steps[0].Move == flow.StoreIndirect && !wrapped(p) && p.Steps[0].Target == o.path.Steps.Last().Target
+	})
+	if !alike && (len(d.PathsInFunction()) != 1 || !o.only) || o.extent != isKept || o.path.InLibrary() || wrapped(o.path) || o.path.Steps.Has(flow.Pass) || !canCopy(d) ||
 		!o.returnedAs(func(t types.Type) bool { return pointsToSite(d, t) }) {
 		return advice{}
 	}

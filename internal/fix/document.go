@@ -125,6 +125,7 @@ func (e *engine) left(final *version) []*result.LeftSite {
 			continue
 		}
 		l := &result.LeftSite{Site: s.Site, Rate: *s.Whole, Workload: s.Workload, OldLine: s.Line, Declined: e.refusals(final, s.Site)}
+		l.Site = withoutDeclinedAdvice(s.Site, l.Declined)
 		if location := final.Program.LocatePlace(s.Place); location != nil && final.overlay[location.Path] != nil {
 			l.OldLine = mapLines(final.overlay[location.Path], e.files[location.Path]).follow(s.Line)
 		}
@@ -132,6 +133,23 @@ func (e *engine) left(final *version) []*result.LeftSite {
 	}
 	return left
 }
+
+// sharingRules gives the rule of each remedy that shares or copies memory, and so can change behaviour.
+var sharingRules = map[result.Remedy]string{"make-once": "hoist", "reuse-in-loop": "reuse", "cold-copy": "cold-copy", "return-value": "by-value"}
+
+// withoutDeclinedAdvice keeps a site from advising the very change that its rule has declined.
+func withoutDeclinedAdvice(site *result.Site, declined []result.Refusal) *result.Site {
+	rule := sharingRules[site.Remedy]
+	if rule == "" || !slices.ContainsFunc(declined, func(r result.Refusal) bool { return r.Rule == rule && r.Reason != leftOut }) {
+		return site
+	}
+	s := *site
+	s.Remedy, s.Fix, s.Subject, s.Example = "", "", "", ""
+	s.Advice = "unheap knows only the change that " + rule + " declined. Remove that reason first."
+	return &s
+}
+
+const leftOut = "-rules leaves this rule out"
 
 func (e *engine) refusals(final *version, site *result.Site) []result.Refusal {
 	var all []result.Refusal
@@ -153,7 +171,7 @@ func (e *engine) refusals(final *version, site *result.Site) []result.Refusal {
 		return all
 	}
 	if rule := rules.Applicable(final.Program, site); rule != "" && !slices.Contains(e.Rules, rules.Lookup(rule)) {
-		return []result.Refusal{{Rule: rule, Reason: "-rules leaves this rule out"}}
+		return []result.Refusal{{Rule: rule, Reason: leftOut}}
 	}
 	return []result.Refusal{{Reason: "no rule covers this code"}}
 }
