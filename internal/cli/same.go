@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"strings"
-	"time"
 
 	"github.com/unheap/unheap/internal/diff"
 	"github.com/unheap/unheap/internal/gotool"
@@ -61,7 +60,7 @@ func setUpSame(flags *flag.FlagSet) action {
 			return incomplete, errors.New("-inputs takes a number above 0")
 		}
 		if opts.Inputs > 0 && !isGiven(flags, "time") {
-			opts.Time = 24 * time.Hour
+			opts.Time = same.Untimed
 		}
 		opts.Exec, opts.Args, opts.Doing = gotool.SplitCommand(*exec), args.rest, env.progress.Doing
 		opts.Inherit(tool, isGiven(flags, "short"))

@@ -86,7 +86,11 @@ func isNoise(f *finding, old agent.Answer) bool {
 // shrink returns the smallest trial that it finds with the same kind of
 // difference. With fresh, each attempt gets new processes.
 func (h *host) shrink(ctx context.Context, f *finding, fresh bool) *finding {
-	deadline := time.Now().Add(min(max(h.c.Time/5, 2*time.Second), 6*time.Second))
+	attempts := 200
+	if f.kind == moreTime || f.kind == moreMemory {
+		attempts = 3 // each is costly
+	}
+	more := h.c.allowance(min(max(h.c.Time/5, 2*time.Second), 6*time.Second), attempts)
 	h.Shrink(f.program, func(p inputs.Program) bool {
 		if fresh {
 			h.warm.close()
@@ -96,7 +100,7 @@ func (h *host) shrink(ctx context.Context, f *finding, fresh bool) *finding {
 			f = smaller
 		}
 		return smaller == f
-	}, func() bool { return ctx.Err() == nil && time.Now().Before(deadline) })
+	}, func() bool { return ctx.Err() == nil && more() })
 	return f
 }
 
@@ -154,10 +158,11 @@ func (h *host) accept(ctx context.Context, t *target, f *finding) error {
 	if !f.sharing {
 		return nil
 	}
-	// The old version may share that memory too, on other inputs.
+	// The old version may share that memory too, on other inputs or at another length.
 	const probation = 600
 	g, req := f.target.gen, agent.Request{}
 	g.Tame = true
+	programs := f.program.OtherLengths()
 	for i := range probation {
 		p := g.Mutate(f.program, f.program)
 		if i%4 == 0 {
@@ -165,6 +170,9 @@ func (h *host) accept(ctx context.Context, t *target, f *finding) error {
 		} else if i%50 == 1 {
 			p = g.Inflate(f.program)
 		}
+		programs = append(programs, p)
+	}
+	for _, p := range programs {
 		if !slices.ContainsFunc(p, func(s inputs.Step) bool { return h.stops[s.Callee()] > 0 }) {
 			req.Trials = append(req.Trials, agent.Trial{Program: p.Wire(), Stress: f.stress})
 		}

@@ -58,7 +58,6 @@ func (r *racer) check(ctx context.Context, t *target) (raced bool, err error) {
 	if j, _, err := r.firstRace(ctx, before, samples...); j >= 0 || err != nil {
 		return true, err
 	}
-	deadline := time.Now().Add(2 * time.Second)
 	p := r.Shrink(samples[i], func(p inputs.Program) bool {
 		if !slices.ContainsFunc(p, t.isCalledBy) || r.sharing == inputs.ShareForOneMethod && !t.isCalledBy(p[len(p)-1]) {
 			return false
@@ -68,7 +67,7 @@ func (r *racer) check(ctx context.Context, t *target) (raced bool, err error) {
 			answer = smaller
 		}
 		return j == 0
-	}, func() bool { return time.Now().Before(deadline) })
+	}, r.c.allowance(2*time.Second, 12))
 	return true, r.accept(ctx, t, &finding{
 		trial: trial{program: p}, kind: dataRace, shape: "race " + t.Name, answer: answer, before: "no race", after: "a data race",
 		check: inputs.Check{Fact: agent.Fact{Step: len(p) - 1}, Concurrent: p.Concurrent(r.sharing)},

@@ -99,7 +99,16 @@ func (r *recording) seeds(t *target) (trials []trial) {
 // version, and in none of the new, with what the new showed.
 func (h *host) contradiction(r *recording, key int) (was, is agent.Fact, found bool) {
 	old, now := r.outcomes[before][key], r.outcomes[after][key]
+	name := r.calls[key].Name
+	released := slices.Concat(h.Old.Releases(name), h.New.Releases(name))
+	receivers := 0 // a recorded call does not count its receiver among the arguments
+	if u := h.New.Lookup(name); u != nil && u.Func.Signature().Recv() != nil {
+		receivers = 1
+	}
 	for f, other := range agent.Differences(old[0], now[0]) {
+		if slices.ContainsFunc(released, func(j int) bool { return f.Root == fmt.Sprintf(agent.ArgumentVar, 1, j-receivers) }) {
+			continue
+		}
 		holds := func(facts []agent.Fact) bool { return slices.Contains(facts, f) }
 		if !h.excused(f, other) && !slices.ContainsFunc(now, holds) && !slices.ContainsFunc(old, func(facts []agent.Fact) bool { return !holds(facts) }) {
 			return f, other, true

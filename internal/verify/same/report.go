@@ -31,6 +31,9 @@ func (c *comparison) report() {
 		for _, t := range h.targets {
 			attempts = append(attempts, attempt{h, t})
 			c.doc.Inputs += t.inputs
+			if len(c.New.Releases(t.Key())) > len(c.Old.Releases(t.Key())) {
+				t.remark("it now puts its receiver or an argument in a pool, whole or in part; no input used that afterwards, and no caller may")
+			}
 			for _, s := range h.initial {
 				t.reached[int(s)] = t.reached[int(s)] || t.inputs > 0 && slices.Contains(t.Reaches, int(s))
 			}
@@ -42,6 +45,9 @@ func (c *comparison) report() {
 	var places []result.Place
 	for _, u := range units {
 		f := c.conclude(u, attempts)
+		if u.Func == nil && c.Old.Lookup(u.Key()) == nil && f.Outcome == result.Undecided {
+			continue // a new variable has nothing to be compared with, and what uses it has changed too
+		}
 		c.doc.Functions, places = append(c.doc.Functions, f), append(places, f.Unreached...)
 		for _, d := range f.Differences {
 			places = append(places, d.Blame)

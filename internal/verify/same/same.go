@@ -25,6 +25,9 @@ import (
 // DefaultTime is what is spent on inputs, unless the user says otherwise.
 const DefaultTime = 30 * time.Second
 
+// Untimed is a Time with which Inputs alone ends a search, and no clock steers it.
+const Untimed = 1000 * time.Hour
+
 // Options say how hard to look.
 type Options struct {
 	// Of these, Run, Bench, Short, Exec and Args apply to the tests that are recorded.
@@ -37,6 +40,21 @@ type Options struct {
 	Races  bool
 	// Doing, if not nil, hears of each stage.
 	Doing func(string)
+}
+
+func (o Options) isTimed() bool { return o.Time < Untimed }
+
+// allowance returns a function that reports whether shrinking may make another
+// attempt: for some time, or without a clock for some attempts.
+func (o Options) allowance(limit time.Duration, attempts int) func() bool {
+	deadline := time.Now().Add(limit)
+	return func() bool {
+		if o.isTimed() {
+			return time.Now().Before(deadline)
+		}
+		attempts--
+		return attempts >= 0
+	}
 }
 
 // A Version is some packages, as a tool sees them.

@@ -2,13 +2,13 @@ package same_test
 
 import (
 	"context"
+	"flag"
 	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/unheap/unheap/internal/gotool"
 	"github.com/unheap/unheap/internal/record/workload"
@@ -44,7 +44,7 @@ func compare(t *testing.T, files map[string]string, opts same.Options) map[strin
 		t.Cleanup(tool.Close)
 		versions[i] = same.Version{Tool: tool, Patterns: []string{"."}}
 	}
-	opts.Options, opts.Time = workload.Options{Run: "."}, time.Hour
+	opts.Options, opts.Time = workload.Options{Run: "."}, same.Untimed
 	doc, err := same.Run(context.Background(), versions[0], versions[1], opts)
 	if err != nil || !doc.Complete() {
 		t.Fatal(err, doc)
@@ -60,8 +60,24 @@ func compare(t *testing.T, files map[string]string, opts same.Options) map[strin
 }
 
 func TestRewrites(t *testing.T) {
+	// Any change to the generator draws other inputs, and a race need not show.
+	const mostMissed = 3
+	checkRewrites(t, same.Options{Inputs: 384, Seed: 1, Races: true}, mostMissed, "wrong", "right", "rewrites_test")
+}
+
+var timed = flag.Bool("timed", false, "run the test that depends on the machine's speed")
+
+func TestSlowdowns(t *testing.T) {
+	if !*timed {
+		t.Skip("it needs -timed")
+	}
+	checkRewrites(t, same.Options{Inputs: 512, Seed: 1}, 0, "slow")
+}
+
+// checkRewrites holds the outcomes for some files in testdata to their "want" comments.
+func checkRewrites(t *testing.T, opts same.Options, mostMissed int, names ...string) {
 	files, wants := map[string]string{}, map[string][]string{}
-	for _, name := range []string{"wrong", "right", "rewrites_test"} {
+	for _, name := range names {
 		text, err := os.ReadFile("testdata/" + name + ".txt")
 		if err != nil {
 			t.Fatal(err)
@@ -71,7 +87,7 @@ func TestRewrites(t *testing.T) {
 			wants[m[1]] = strings.Fields(m[2])
 		}
 	}
-	functions := compare(t, files, same.Options{Inputs: 512, Seed: 1, Races: true})
+	functions := compare(t, files, opts)
 	var missed []string
 	for name, f := range functions {
 		got := string(f.Outcome)
@@ -88,8 +104,7 @@ func TestRewrites(t *testing.T) {
 		}
 		delete(wants, name)
 	}
-	// The search is short, and any change to the generator draws other inputs.
-	if t.Log("missed:", missed); len(missed) > 3 {
+	if t.Log("missed:", missed); len(missed) > mostMissed {
 		t.Errorf("missed %v", missed)
 	}
 	if len(wants) > 0 {

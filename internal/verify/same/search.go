@@ -31,8 +31,9 @@ type target struct {
 	spent       time.Duration
 	// barred counts the batches in a row that had nothing left to run.
 	barred int
-	// retries counts the searches for a cause in earlier trials.
-	retries int
+	// retries counts the searches for a cause in earlier trials, and outlasts the
+	// programs that repeat a call many times.
+	retries, outlasts int
 
 	// touches is set if the guard stopped the entry point, and stopped if it stopped any of its trials.
 	touches, stopped bool
@@ -104,15 +105,15 @@ func (h *host) search(ctx context.Context, recorded *recording, budget time.Dura
 	}
 }
 
-// next returns the target that has had the least time, or nil. On a slow machine,
-// those that have had few inputs go on for as long again as the budget.
+// next returns the target that has had the least time or inputs, or nil. On a slow
+// machine, those that have had few inputs go on for as long again as the budget.
 func (h *host) next(budget time.Duration) (next *target) {
 	const few = 30 * batchSize
 	for _, t := range h.targets {
 		switch {
 		case len(t.Funcs) == 0, t.barred > 4, h.findingOf(t) != nil, h.isExplained(t), h.c.Inputs > 0 && t.tried >= h.c.Inputs:
 		case h.searched > budget && (t.tried >= few || len(t.reached) == 0 && t.tried >= few/6), h.searched > 2*budget && t.tried > 0:
-		case next == nil || t.spent < next.spent:
+		case next == nil, h.c.isTimed() && t.spent < next.spent, !h.c.isTimed() && t.tried < next.tried:
 			next = t
 		}
 	}
@@ -281,7 +282,7 @@ func (h *host) learn(t *target, tr trial, old, now agent.Answer, agree bool) {
 			t.queue = slices.Insert(t.queue, 0, trial{program: t.gen.Inflate(tr.program)})
 		}
 	}
-	if len(t.features) == known && len(t.corpus) > 0 || old.End != agent.Finished || !agree {
+	if len(t.features) == known && len(t.corpus) > 0 || old.End != agent.Finished || !agree || tr.program.IsLong() {
 		return
 	}
 	s := seed{tr.program, work, now.Reached}
@@ -311,6 +312,11 @@ func (t *target) addNear(s seed) {
 	}
 	for range 4 {
 		trials = append(trials, trial{program: s.program.Then(t.gen.Mutate(s.program, s.program))})
+	}
+	for range 2 {
+		if p := t.gen.Outlast(s.program); p != nil && t.outlasts < 4 {
+			trials, t.outlasts = append(trials, trial{program: p}), t.outlasts+1
+		}
 	}
 	t.queue = append(trials, t.queue...)
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"reflect"
+	"strconv"
 	"strings"
 )
 
@@ -34,9 +35,14 @@ func (m *machine) build(v Value, t reflect.Type) reflect.Value {
 			out.Set(reflect.MakeSlice(t, n, n+v.Spare))
 		}
 		for i := range n {
-			if i < len(v.Elems) {
+			switch last := len(v.Elems) - 1; {
+			case i <= last:
 				out.Index(i).Set(m.build(v.Elems[i], t.Elem()))
-			} else {
+			case v.Distinct && t.Elem().Kind() == reflect.String:
+				out.Index(i).SetString(out.Index(last).String() + strconv.Itoa(i))
+			case v.Distinct:
+				out.Index(i).SetInt(out.Index(last).Int() + int64(i))
+			default:
 				out.Index(i).Set(out.Index(i - 1))
 			}
 		}

@@ -24,6 +24,7 @@ type machine struct {
 
 	mu        sync.Mutex // callbacks may come from other goroutines
 	callee    string
+	stepID    int
 	results   map[int][]reflect.Value
 	sentinels map[string]error
 	// roots holds the variables that should keep their value, and sinks those that
@@ -54,7 +55,7 @@ func (m *machine) run(p Program) {
 }
 
 func (m *machine) step(s Step) {
-	m.callee = s.Name
+	m.callee, m.stepID = s.Name, s.ID
 	fn, args, ok := m.prepare(s)
 	if !ok {
 		return
@@ -68,10 +69,12 @@ func (m *machine) step(s Step) {
 				return
 			}
 			used = append(used, r)
-		} else if arg.Form != Ref && arg.Form != Zero && arg.Form != Number && s.Op != Declare && !m.blind {
+		} else if arg.Form != Ref && arg.Form != Zero && arg.Form != Number && s.Op != Declare && !m.blind && !slices.Contains(s.Releases, j) {
 			inputs = append(inputs, &root{name: fmt.Sprintf(ArgumentVar, s.ID, j), origin: fmt.Sprint(s.Name, " argument ", j), kind: Argument, value: args[j]})
 		}
 	}
+	ended := func(r *root) bool { return slices.Contains(s.Ends, r.step) }
+	m.roots, used = slices.DeleteFunc(m.roots, ended), slices.DeleteFunc(used, ended)
 	before, spare := len(m.Facts), m.spareCapacity(inputs)
 	if s.Op == Method || s.Op == Invoke {
 		args = args[1:]
@@ -281,7 +284,7 @@ func (m *machine) watch(r *root) *observer {
 	if m.blind {
 		return nil
 	}
-	m.roots = append(m.roots, r)
+	r.step, m.roots = m.stepID, append(m.roots, r)
 	return m.record(r)
 }
 

@@ -15,7 +15,9 @@ import (
 type root struct {
 	name, origin string
 	kind         Kind
-	value        reflect.Value
+	// step is the ID of the step that it is from.
+	step  int
+	value reflect.Value
 	// errorsOnly leaves out all but whether an error is nil, and what it wraps.
 	errorsOnly bool
 	// mute keeps it from calling the String method of the variable itself, which

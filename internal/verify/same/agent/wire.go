@@ -40,6 +40,9 @@ type Step struct {
 	Faulty bool
 	// Used is set if a later step refers to it.
 	Used bool
+	// Releases holds the arguments that it may put in a pool, and Ends the steps
+	// whose values go with them. None of these is looked at again.
+	Releases, Ends []int
 	// Shared steps run once in a concurrent run, before the goroutines start.
 	Shared bool
 }
@@ -74,6 +77,8 @@ type Value struct {
 	Elems  []Value
 	Names  []string
 	Repeat int
+	// Distinct adds its index to each repeated string or int.
+	Distinct bool
 	// Spare is a slice's capacity beyond its length.
 	Spare int
 	// ID is the step of a Ref, or numbers a function within its program.

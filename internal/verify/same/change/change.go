@@ -33,6 +33,7 @@ type Version struct {
 	byKey    map[string]*Unit
 	byObject map[types.Object]*Unit
 	meanings map[types.Object]string
+	pools
 }
 
 // A Unit is a function, or the declaration of some of a package's variables.
@@ -107,6 +108,7 @@ func newVersion(program *source.Program) (*Version, error) {
 	for _, u := range v.Units {
 		v.addStatements(u)
 	}
+	v.findPools()
 	return v, nil
 }
 

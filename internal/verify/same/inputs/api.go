@@ -55,6 +55,11 @@ type Func struct {
 	// provides holds the methods of a library function's result, which has no type here.
 	provides []string
 	faulty   bool
+	// releases holds the parameters that it may put in a pool, and lends is set if its receiver holds one.
+	releases []int
+	lends    bool
+	// defers is set if a function that it returns may put its other results in one.
+	defers bool
 	// cost is the least depth of calls that it needs, or never.
 	cost int
 }
@@ -103,7 +108,8 @@ func (a *API) addMember(obj types.Object) {
 	case *types.Func:
 		for _, in := range a.instances(obj.Type(), obj.Signature().TypeParams()) {
 			f := newFunc(agent.Function, name+in.brackets, nil, in.t.(*types.Signature))
-			f.Unit, f.public = a.New.Unit(obj), obj.Exported()
+			a.declare(f, obj)
+			f.public = obj.Exported()
 			if obj.Name() != "main" {
 				a.universe = append(a.universe, f)
 			}
@@ -163,7 +169,8 @@ func (a *API) methodsOf(t types.Type, private bool) (funcs []*Func) {
 		default:
 			continue
 		}
-		f.Unit, f.public = a.New.Unit(m), m.Exported()
+		a.declare(f, m)
+		f.public = m.Exported()
 		funcs = append(funcs, f)
 	}
 	return funcs

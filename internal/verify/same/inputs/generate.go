@@ -88,6 +88,10 @@ func (g *Generator) call(f *Func, depth int, args ...agent.Value) Step {
 			args = append(args, agent.Value{})
 		default:
 			args = append(args, g.value(f.Params[i], depth))
+			if i > 0 && args[i-1].Form == agent.Text && args[i].Form == agent.Text && g.oneIn(10) {
+				args = slices.Clone(args)
+				args[i-1].Text, args[i].Text = g.twins()
+			}
 		}
 	}
 	g.next++

@@ -177,6 +177,7 @@ func (w *writer) body() (body, input string) {
 	q := agent.Qualify
 	switch {
 	case w.Concurrent != nil:
+		input = strings.Join(slices.Concat(shared, []string{"// in several goroutines at once:"}, w.lines), "\n")
 		body = fmt.Sprintf("// Run this with -race.\n%s\nvar wg %s\nfor g := 0; g < 4; g++ {\nwg.Add(1)\ngo func() {\ndefer wg.Done()\nfor i := 0; i < 100; i++ {\n%s%s()\n}\n}()\n}\nwg.Wait()\n",
 			strings.Join(shared, "\n"), q("sync", "WaitGroup"), body, q("runtime", "Gosched"))
 	case w.Panics && w.PanicText != "":
@@ -191,6 +192,8 @@ func (w *writer) body() (body, input string) {
 			body, q("time", "After"), w.Time.Milliseconds(), q("time", "Millisecond"))
 	case w.Expr != "" && !w.inCallback:
 		body += w.assertion()
+	case w.Expr == "":
+		body = "defer func() {\nif got := recover(); got != nil {\nt.Errorf(\"got the panic %v\", got)\n}\n}()\n" + body
 	}
 	if w.Repeat {
 		body = "for i := 0; i < 200; i++ {\n" + body + "}\n"

@@ -167,6 +167,13 @@ func list(v agent.Value, t types.Type, elems []string) string {
 			code = fmt.Sprintf("%s(append(%s, %s...))", agent.Qualify("slices", "Clip"), of(elems[:n-1]), code)
 		}
 	}
+	if v.Repeat > 0 && v.Distinct {
+		index := "i"
+		if source.IsString(source.Elem(t)) {
+			index = agent.Qualify("strconv", "Itoa") + "(i)"
+		}
+		code = fmt.Sprintf("func() %s {\nlist := %s\nfor i := %d; i < len(list); i++ {\nlist[i] += %s\n}\nreturn list\n}()", key(t), code, n, index)
+	}
 	if v.Spare > 0 {
 		code = fmt.Sprintf("append(make(%s, 0, %d), %s...)", key(t), n+v.Repeat+v.Spare, code)
 	}

@@ -60,7 +60,7 @@ func (g *Generator) mutateOnce(p, other Program) Program {
 			return append(g.steps, p[at:]...).tidy()
 		}
 	case 5:
-		return p.Then(other).rejoin(len(p), g.oneIn(2))
+		return p.Then(other).rejoin(len(p), g.oneIn(2)).tidy()
 	case 6:
 		if len(p) > 1 {
 			return without(p, i, i+1).tidy()
@@ -261,6 +261,10 @@ func (g *Generator) Inflate(p Program) Program {
 		case v.Form == agent.List && n > 0 && source.Is[*types.Slice](t):
 			last := pick(g, v.Elems)
 			v.Elems, v.Repeat = append(slices.Clip(v.Elems), last), (1<<pick(g, []int{14, 17, 18}))/(1+len(last.Text)/8+len(last.Elems))
+			// A scan for duplicates ends at once among copies.
+			if basic, ok := source.Elem(t).(*types.Basic); ok && (basic.Kind() == types.String || basic.Kind() == types.Int) && len(last.Text) < 64 && g.oneIn(2) {
+				v.Repeat, v.Distinct = 1<<16, true
+			}
 			return v, true
 		case n > 0 && (v.Form == agent.Struct || v.Form == agent.Pointer || v.Form == agent.Typed):
 			i := g.IntN(n)
@@ -275,7 +279,7 @@ func (g *Generator) Inflate(p Program) Program {
 		if s := p[i]; len(s.Args) > 0 {
 			j := g.IntN(len(s.Args))
 			if v, ok := inflate(s.Args[j], s.Params[j]); ok {
-				return with(p, i, Step{s.Func, s.ID, with(s.Args, j, v)})
+				return with(p, i, Step{s.Func, s.ID, with(s.Args, j, v)}).tidy()
 			}
 		}
 	}

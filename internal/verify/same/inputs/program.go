@@ -21,7 +21,7 @@ type Step struct {
 func (p Program) Wire() agent.Program {
 	wire := make(agent.Program, len(p))
 	for i, s := range p {
-		wire[i] = agent.Step{ID: s.ID, Op: s.Op, Name: s.Name, Args: s.Args, Faulty: s.faulty}
+		wire[i] = agent.Step{ID: s.ID, Op: s.Op, Name: s.Name, Args: s.Args, Faulty: s.faulty, Releases: s.releases, Ends: p.ends(i)}
 		for _, id := range s.refs() {
 			from := &wire[p.index(id)]
 			from.Used, wire[i].Faulty = true, wire[i].Faulty || from.Faulty
@@ -66,6 +66,12 @@ func (p Program) Concurrent(sharing Sharing) agent.Program {
 		wire[i].Shared = !own[s.ID]
 		shares = shares || own[s.ID] && slices.ContainsFunc(s.refs(), func(id int) bool { return !own[id] })
 	}
+	for i, s := range p {
+		// Each goroutine would release it, or use what has been released.
+		if slices.ContainsFunc(wire[i].Ends, func(id int) bool { return own[id] != own[s.ID] }) {
+			return nil
+		}
+	}
 	if !shares || sharing == ShareForAllMethods && len(methods) < 2 {
 		return nil
 	}
@@ -102,13 +108,17 @@ func (s Step) IsCall() bool { return s.Unit != nil || s.Op == agent.Method || s.
 // Then returns a program that runs p and then q.
 func (p Program) Then(q Program) Program { return slices.Concat(p, q.renumber(len(p))).tidy() }
 
-// tidy drops the steps that lack what they refer to, or only make what nothing
-// uses, and numbers the rest.
+// tidy drops the steps that lack what they refer to, use what has been put in a
+// pool, or only make what nothing uses. It numbers the rest.
 func (p Program) tidy() Program {
 	var kept Program
+	var ended []int
 	for _, s := range p {
-		if !slices.ContainsFunc(s.refs(), func(id int) bool { return kept.index(id) < 0 }) {
-			kept = append(kept, s)
+		if slices.ContainsFunc(s.refs(), func(id int) bool { return kept.index(id) < 0 || slices.Contains(ended, id) }) {
+			continue
+		}
+		if next := append(kept, s); next.mayRelease(len(kept)) {
+			kept, ended = next, append(ended, next.ends(len(kept))...)
 		}
 	}
 	used := map[int]bool{}

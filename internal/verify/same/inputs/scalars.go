@@ -179,6 +179,14 @@ func (g *Generator) word() string {
 // folds replaces letters by others that only some ways to ignore case take for the same.
 var folds = strings.NewReplacer("k", "K", "K", "K", "s", "ſ", "S", "ſ", "i", "İ", "I", "ı")
 
+// twins returns two texts that differ in the case of one letter. Most are the same
+// to only some of case folding, lowering and raising.
+func (g *Generator) twins() (a, b string) {
+	pair := pick(g, [][2]string{{"a", "A"}, {"é", "É"}, {"s", "ſ"}, {"σ", "ς"}, {"i", "İ"}, {"I", "ı"}, {"k", "\u212a"}})
+	word, first := g.word(), g.IntN(2)
+	return word + pair[first], word + pair[1-first]
+}
+
 // recase changes the case of a text, three times in n.
 func (g *Generator) recase(s string, n int) string {
 	switch g.IntN(n) {
