@@ -65,7 +65,7 @@ func promisePackage(ctx context.Context, program *source.Program, patterns []str
 			break
 		}
 		for _, p := range batch {
-			p.sites = slices.DeleteFunc(p.sites, func(s candidate.Site) bool { return !p.removes(s.Site, effect) })
+			p.sites = slices.DeleteFunc(slices.Clone(p.sites), func(s candidate.Site) bool { return !p.removes(s.Site, effect) })
 			if p.harms(effect, batch) || !p.isWorthIt(workloads) {
 				continue
 			}
@@ -176,7 +176,7 @@ func (p *promise) removes(site *result.Site, effect *placement.Effect) bool {
 	escaped = escaped && site.Cause != result.Library
 	switch slices.MaxFunc(p.rules, func(a, b *rewrite.Rule) int { return cmp.Compare(a.Leaves, b.Leaves) }).Leaves {
 	case rewrite.LeavesNothing:
-		return escaped && !escapes && come < leave || !escaped && come <= leave
+		return escaped && !escapes && come < leave && !p.convertsResult(site) || !escaped && come <= leave
 	case rewrite.LeavesResult:
 		// A conversion of the result is that result, in its new form.
 		return escaped && !escapes && site.Cause != result.StringConversion
@@ -188,6 +188,14 @@ func (p *promise) removes(site *result.Site, effect *placement.Effect) bool {
 	default:
 		return true
 	}
+}
+
+// convertsResult reports whether a site converts what a call of the same trial makes. The two then become
+// one allocation in the library, which the compiler's notes on the user's code do not show.
+func (p *promise) convertsResult(site *result.Site) bool {
+	return site.Cause == result.StringConversion && slices.ContainsFunc(p.sites, func(call candidate.Site) bool {
+		return call.Cause == result.Library && call.File == site.File && call.Line == site.Line
+	})
 }
 
 // escapesInTakenBranch reports whether the workload ran a branch in which the value escapes.
