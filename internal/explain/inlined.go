@@ -25,9 +25,12 @@ func (e *Explainer) missingFrames(s *stack) []*frame {
 	}
 	key := missingKey{s.frames[0], s.entry, s.Type}
 	frames, known := e.missing[key]
-	if file := e.program.File(s.frames[0].location); !known && file != nil && s.entry != moveSlice && !slices.ContainsFunc(e.allocatingOps(s), e.mayAllocate) {
+	if file := e.program.File(s.frames[0].location); !known && file != nil && s.entry != moveSlice {
+		// An operation elsewhere on the line yields only to a call at the very position.
+		own := slices.DeleteFunc(e.allocatingOps(s), func(op *operation.Op) bool { return !e.mayAllocate(op) })
+		at := file.Pos(s.frames[0].Line, s.frames[0].column)
 		e.ops.Match(file, operation.Query{Line: s.frames[0].Line, Kinds: operation.Call, Fits: func(call *operation.Op) bool {
-			if frames == nil {
+			if frames == nil && (len(own) == 0 || call.Anchor == at && !slices.ContainsFunc(own, func(op *operation.Op) bool { return op.Holds(at) })) {
 				frames = e.inlineFrames(s, call, 0)
 			}
 			return false

@@ -33,7 +33,7 @@ var plain = []func(){
 	inlinedConstructor, twoOnALine, sameTypeOnALine, acrossPackages, intoLibrary, fromLibrary,
 	coldBranch, warmBranch, afterEarlyExit, coldCallOfWarmHelper, closure, methodValue, goroutine, funcValue,
 	standardLibrary, constantError, generic, storedAtomically, deferInLoop, sortSlice,
-	boxing, multiline, reservedOneShort, grownInCallee, grownField, buffers, twins, forgottenPut, variadic, inlinedLiteral, inlinedLookalike, genericValue, generated, grammar, returnFromRange,
+	boxing, multiline, reservedOneShort, grownInCallee, grownField, buffers, twins, forgottenPut, variadic, inlinedLiteral, inlinedLookalike, genericValue, generated, grammar, returnFromRange, parameterBesideBox,
 }
 
 var counting = []func() int{outerLoop, rangeOverFunc, concat, conversions, maps}

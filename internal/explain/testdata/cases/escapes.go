@@ -275,3 +275,21 @@ func findOverFunc[E comparable](all func(func(E) bool), want E) (*T, bool) {
 }
 
 func returnFromRange() { findOverFunc(sequence, size) }
+
+var (
+	keptInt *int
+	keptAny any
+)
+
+func keepParameter(x int) int { // site x | int | stored @keptInt
+	keptInt = &x // @keptInt
+	return 1
+}
+
+//go:noinline
+func keepSecond(_ int, v any) { keptAny = v } // @keptAny
+
+// The compiler gives an inlined function's parameter the position of the call.
+func parameterBesideBox() {
+	keepSecond(keepParameter(size), size+1000) // site size+1000 | int | boxed @keptAny
+}
