@@ -33,11 +33,16 @@ type Options struct {
 	Update bool
 }
 
+// ErrNoBudget means that there is nothing to hold the packages to.
+var ErrNoBudget = errors.New("there is no " + budget.FileName)
+
 type checker struct {
 	Options
 	tool *gotool.Tool
 	// expected says of each of Watch whether it is in a named package.
 	expected []bool
+	// strayMarks holds the places of those that belong to no function.
+	strayMarks []string
 }
 
 // A module is a budget, with the packages to hold to it.
@@ -142,7 +147,7 @@ func (c *checker) modules(ctx context.Context) ([]*module, error) {
 	}
 	// In a workspace, a module without workloads never gets a file.
 	if !c.Update && len(c.Watch) == 0 && !slices.ContainsFunc(modules, func(m *module) bool { return !m.missing }) {
-		return nil, fmt.Errorf("there is no %s in %s; make one with %s", budget.FileName, modules[0].dir, c.updateCommand())
+		return nil, fmt.Errorf("%w in %s; make one with %s", ErrNoBudget, modules[0].dir, c.updateCommand())
 	}
 	return modules, nil
 }

@@ -8,6 +8,7 @@ import (
 	"go/parser"
 	"go/token"
 	"go/types"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -28,29 +29,36 @@ func (c *checker) findMarks(listed *gotool.Graph) {
 		}
 		for _, path := range pkg.Files() {
 			src, _ := c.tool.UserOverlay().ReadFile(path) // the build says what is wrong with a file
-			for _, f := range marked(pkg.Name, path, src) {
+			functions, strays := marked(pkg.Name, path, src)
+			for _, line := range strays {
+				c.strayMarks = append(c.strayMarks, fmt.Sprintf("%s:%d", filepath.Base(path), line))
+			}
+			for _, f := range functions {
 				c.Watch, c.expected = append(c.Watch, f), append(c.expected, slices.Contains(listed.Named, pkg))
 			}
 		}
 	}
 }
 
-func marked(pkg, path string, src []byte) (found []measure.Watched) {
+// marked also returns the lines of the marks that belong to no function.
+func marked(pkg, path string, src []byte) (found []measure.Watched, strays []int) {
 	if !bytes.Contains(src, []byte(noAllocMark[2:])) {
-		return nil
+		return nil, nil
 	}
 	files := token.NewFileSet()
 	tree, err := parser.ParseFile(files, path, src, parser.ParseComments|parser.SkipObjectResolution)
 	if err != nil {
-		return nil
+		return nil, nil
 	}
 	file := files.File(tree.Pos())
 	line := func(pos token.Pos) int { return file.PositionFor(pos, false).Line }
+	unclaimed := slices.Clone(tree.Comments)
 	for _, decl := range tree.Decls {
 		fn, ok := decl.(*ast.FuncDecl)
 		if !ok || fn.Doc == nil || fn.Body == nil || !slices.ContainsFunc(fn.Doc.List, isMark) {
 			continue
 		}
+		unclaimed = slices.DeleteFunc(unclaimed, func(group *ast.CommentGroup) bool { return group == fn.Doc })
 		name := fn.Name.Name
 		if fn.Recv.NumFields() == 1 {
 			receiver, _, _ := strings.Cut(strings.TrimPrefix(types.ExprString(fn.Recv.List[0].Type), "*"), "[")
@@ -61,7 +69,12 @@ func marked(pkg, path string, src []byte) (found []measure.Watched) {
 			Entry: probe.Probe{Path: path, Offset: file.Offset(fn.Body.Lbrace) + 1, Line: line(fn.Body.Lbrace)},
 		})
 	}
-	return found
+	for _, group := range unclaimed {
+		if i := slices.IndexFunc(group.List, isMark); i >= 0 {
+			strays = append(strays, line(group.List[i].Pos()))
+		}
+	}
+	return found, strays
 }
 
 // isMark allows a space after the slashes, and a reason after the mark.
@@ -116,7 +129,10 @@ func forbid(change *result.Change, function string, sites []result.SiteRate) {
 
 // sumUpMarks names the marks that hold, and warns of those in the named packages that guard nothing.
 func (c *checker) sumUpMarks(d *result.Diff) {
-	var held []string
+	for _, at := range c.strayMarks {
+		d.Warnings = append(d.Warnings, fmt.Sprintf("the %s at %s guards nothing; put it in the doc comment of a declared function with a body", noAllocMark, at))
+	}
+	var held, unjudged []string
 	for i, f := range c.Watch {
 		called, unknown, broken := false, false, false
 		for _, w := range d.After.Workloads {
@@ -128,13 +144,18 @@ func (c *checker) sumUpMarks(d *result.Diff) {
 		switch {
 		case called && !broken:
 			held = append(held, f.Function)
-		case called || !c.expected[i] || c.Narrowed || c.Shard.Count > 1 || !d.Complete():
+		case called || !c.expected[i] || c.Shard.Count > 1:
+		case c.Narrowed || !d.Complete():
 			// Only a check of all workloads can tell that none calls it.
+			unjudged = append(unjudged, f.Function)
 		case unknown:
 			d.Warnings = append(d.Warnings, fmt.Sprintf("%s is marked %s, but it is not known whether a workload calls it; a quick benchmark of it would tell", f.Function, noAllocMark))
 		default:
 			d.Warnings = append(d.Warnings, fmt.Sprintf("%s is marked %s, but no workload calls it, so nothing guards that; add a benchmark that does", f.Function, noAllocMark))
 		}
+	}
+	if len(unjudged) > 0 {
+		d.Notes = append(d.Notes, noAllocMark+" is not judged for "+result.Some(unjudged)+", which no op of this run is seen to call")
 	}
 	if len(held) > 0 {
 		d.Notes = append(d.Notes, noAllocMark+" holds for "+result.Some(held))

@@ -80,6 +80,9 @@ func (s *server) workspace(ctx context.Context, dir string) (*workspace, error) 
 		w.buffers[path] = b.text
 	}
 	s.mu.Unlock()
+	if _, err := os.Stat(dir); err != nil {
+		return nil, fmt.Errorf("the folder %s is not on disk; save a file there first", dir)
+	}
 	tool, err := gotool.Open(ctx, dir, s.BuildFlags)
 	if err != nil {
 		return nil, err

@@ -55,6 +55,7 @@ func TestHintsFollowEdits(t *testing.T) {
 
 	c.edit("m.go", "var last", "// Two more\n// lines.\nvar last")
 	c.edit("m.go", "{n, n * 2}", "{n, n * 3}")
+	c.edit("m.go", "p.b}\n", "p.b}\r\n")
 	c.wantHint("m.go", "&Pair[T]", "3 allocs/op · 48 B/op · result")
 	c.wantHint("m.go", "n * 3", "")
 
@@ -184,7 +185,7 @@ func TestShow(t *testing.T) {
 	c.must(profile.Run())
 	c.edit("m.go", "// Since it was saved.\n", "")
 	c.must(show("heap.pprof"))
-	c.wantHint("m.go", "&Pair[T]", "about 3003 allocs · 47 KiB")
+	c.wantHint("m.go", "&Pair[T]", "about 3003 allocs · 46.9 KiB")
 }
 
 func TestBadRequests(t *testing.T) {

@@ -5,13 +5,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/unheap/unheap/internal/budget"
 	"github.com/unheap/unheap/internal/check"
 	"github.com/unheap/unheap/internal/fix"
 	"github.com/unheap/unheap/internal/measure"
@@ -68,7 +66,10 @@ func (s *server) measureIn(ctx context.Context, p progress, w *workspace, names 
 		return err
 	}
 	if len(m.Workloads) == 0 {
-		return cmp.Or(problems(m.Result), fmt.Errorf("there is nothing to measure in %s; write a benchmark or a test", dir))
+		if len(names) > 0 {
+			return cmp.Or(problems(m.Result), fmt.Errorf("%s has no %s that runs in this build; check its name and the build tags", dir, result.Some(names)))
+		}
+		return cmp.Or(problems(m.Result), fmt.Errorf("%s has no benchmark, and no test that calls your code; write one, or measure a whole test from its lens", dir))
 	}
 	fix.Promise(ctx, m.Program, opts.Patterns, m.Workloads)
 	s.update(func() { s.keep(m.Result, newSource(m.Code, w.buffers), dir, names) })
@@ -98,15 +99,14 @@ func (s *server) warn(m result.Messages) {
 	}
 }
 
-// holdToBudget does what unheap check does, if the module has a budget. That takes runs
+// holdToBudget does what unheap check does, if there is a budget or a mark. That takes runs
 // of its own, at the budget's ops, so that the editor raises no alarm that CI would not.
 func (s *server) holdToBudget(ctx context.Context, w *workspace, opts check.Options) error {
-	if _, err := os.Stat(filepath.Join(filepath.Dir(w.GoMod), budget.FileName)); w.GoMod == "" || err != nil {
-		return nil
-	}
 	opts.Branches, opts.Lives = false, false // leaks have their own diagnostics
 	d, err := check.Run(ctx, w.Tool, opts)
-	if err != nil {
+	if errors.Is(err, check.ErrNoBudget) || w.GoMod == "" {
+		return nil
+	} else if err != nil {
 		return err
 	}
 	src := newSource(d.After.Code, w.buffers)
@@ -128,9 +128,12 @@ func (s *server) holdToBudget(ctx context.Context, w *workspace, opts check.Opti
 }
 
 // show puts a saved result or a heap profile on the code of the module around another
-// file, or around itself. It replaces what was shown before, and runs nothing.
+// file: the one given, or else the last that was opened, or else itself. It replaces what was shown before, and runs nothing.
 func (s *server) show(ctx context.Context, p progress, path, near string) error {
-	w, err := s.workspace(ctx, folderOf(cmp.Or(uri(near).path(), path)))
+	s.mu.Lock()
+	opened := s.lastOpened
+	s.mu.Unlock()
+	w, err := s.workspace(ctx, folderOf(cmp.Or(uri(near).path(), opened, path)))
 	if err != nil {
 		return err
 	}
@@ -141,7 +144,7 @@ func (s *server) show(ctx context.Context, p progress, path, near string) error 
 	}
 	s.update(func() { s.keep(r, newSource(r.Code, w.buffers), "", nil) })
 	if s.warn(r.Messages); !slices.ContainsFunc(r.Modules, func(m *result.Module) bool { return m.Main && m.Dir != "" }) {
-		return fmt.Errorf("%s has no site in the module at %s; open a file of the module that it was made from", filepath.Base(path), w.Dir)
+		return fmt.Errorf("%s has no site in the code around %s; open a file of the module that it was made from", filepath.Base(path), w.Dir)
 	}
 	return nil
 }

@@ -32,7 +32,7 @@ type Options struct {
 	OnSave bool
 }
 
-// ErrNoShutdown means that the client said exit before it said shutdown.
+// ErrNoShutdown means that the client said exit, went away or sent what is no message, before it said shutdown.
 var ErrNoShutdown = errors.New("the editor ended the server without a shutdown")
 
 type server struct {
@@ -44,10 +44,10 @@ type server struct {
 	mu       sync.Mutex
 	client   clientCapabilities
 	shutDown bool
-	exit     error
 	// open holds the editor's buffers, by path.
-	open map[string]buffer
-	runs map[result.ID]*run
+	open       map[string]buffer
+	lastOpened string
+	runs       map[result.ID]*run
 	// measurements counts the results that runs have come from.
 	measurements int
 	// vetted holds vet's findings, and picked the workload that was last asked for, by folder.
@@ -83,7 +83,10 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, opts Options) error
 	s.jobs.stop()
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.exit
+	if !s.shutDown {
+		return ErrNoShutdown
+	}
+	return nil
 }
 
 // Handle takes one message. It must not wait for the client, whose answers come the same way.
@@ -103,9 +106,6 @@ func (s *server) Handle(ctx context.Context, _ *jsonrpc2.Conn, req *jsonrpc2.Req
 		s.shutDown = true
 		_ = s.conn.Reply(ctx, req.ID, nil) // a client that is gone ends Serve
 	case "exit":
-		if !s.shutDown {
-			s.exit = ErrNoShutdown
-		}
 		_ = s.conn.Close()
 	case "textDocument/didOpen":
 		hear(ctx, s, req, s.didOpen)
@@ -181,6 +181,7 @@ func (s *server) didOpen(p documentParams) {
 		return
 	}
 	s.open[path] = buffer{p.TextDocument.URI, newText(p.TextDocument.Text)}
+	s.lastOpened = path
 	if _, ok := s.vetted[filepath.Dir(path)]; !ok {
 		s.vetLater(filepath.Dir(path))
 	}

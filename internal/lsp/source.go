@@ -78,7 +78,7 @@ func (v *view) locate(src *source, p result.Place) (location, bool) {
 	}
 	pair := [2]*text{src.texts[path], now.text}
 	if _, ok := v.edits[pair]; !ok && pair[0].content != now.content {
-		v.edits[pair] = pair[0].editsTo(now.text)
+		v.edits[pair] = pair[0].withLF().editsTo(now.withLF())
 	}
 	measured, found := src.line(p, pair[0])
 	first, unchanged := follow(measured, v.edits[pair])

@@ -102,6 +102,9 @@ func (t *text) replace(s span, with string) *text {
 	return newText(t.content[:start] + with + t.content[max(t.offset(s.End), start):])
 }
 
+// withLF has the same lines, so that a change of their ends changes none.
+func (t *text) withLF() *text { return newText(strings.ReplaceAll(t.content, "\r\n", "\n")) }
+
 // editsTo returns the changes of whole lines that lead to another text.
 func (t *text) editsTo(other *text) (edits []textEdit) {
 	for _, e := range udiff.Lines(t.content, other.content) {
