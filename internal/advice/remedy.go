@@ -119,7 +119,8 @@ func (a advice) addTo(x *result.Explanation) {
 		a.caveat = "Caution: " + a.caveat
 	}
 	x.Remedy, x.Fix, x.Subject, x.Advice = r.Name, r.Kind, a.subject, sentences(a.caveat, a.text)
-	if before, after := r.Pair(); before != "" {
+	// The text of a cheaper call names it, and the first example is of one call among many.
+	if before, after := r.Pair(); before != "" && r != cheaperCall {
 		x.Example = "// Before\n" + before + "\n\n// After\n" + after
 	}
 }
