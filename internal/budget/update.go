@@ -99,6 +99,12 @@ func (e *Entry) record(w *result.Workload, l *compare.Summary) {
 		delete(sites, s.OldKey)
 		sites[e.short(s.Key)] = rounded(s.After.AllocsPerOp)
 	}
+	for key, now := range l.Entries {
+		// Slack blurs what the repeats of tests allocate at a site, but not that they do.
+		if l.Tests != nil && sites[e.short(key)] == 0 {
+			sites[e.short(key)] = rounded(now.AllocsPerOp)
+		}
+	}
 	maps.DeleteFunc(sites, func(_ string, allocs float64) bool { return allocs == 0 })
 	e.Sites, e.Allocs = sites, new(sum(sites))
 }

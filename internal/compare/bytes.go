@@ -56,7 +56,9 @@ func JudgeBytes(c *result.Change, before, after *Summary) string {
 	var lump, rareLump float64
 	for _, key := range keys(after.Entries, nil) {
 		e := after.Entries[key]
-		now += e.bytesBeyondNoise(before.entry(key), n)
+		old := *before.entry(key)
+		old.slack = max(old.slack, slackPerCall(before.Tests)) // a budget has none for a site
+		now += e.bytesBeyondNoise(&old, n)
 		// Growth across ops may look steady in only one of two runs.
 		if setUp := before.setUp[key]; setUp != nil && after.setUp[key] == nil {
 			was += setUp.BytesPerOp

@@ -2,12 +2,13 @@ package compare
 
 import (
 	"maps"
+	"math"
 	"slices"
 
 	"github.com/unheap/unheap/internal/result"
 )
 
-// Slack returns how far chance may move the least of what one stack allocated in each
+// Slack returns how far chance may move the least of what one site allocated in each
 // repeat of a test. What up to three quarters of the repeats add does not move it, nor does a store that fills.
 func Slack(counts []int64) int64 {
 	const enough = 4
@@ -27,6 +28,14 @@ func Unseen(allocs int64, repeats int) int64 {
 		return allocs / 100
 	}
 	return 0
+}
+
+func slackPerCall(tests []*result.TestCalls) float64 {
+	slack, calls := int64(0), 0
+	for _, t := range tests {
+		slack, calls = slack+t.Slack, calls+t.Calls
+	}
+	return float64(slack) / float64(max(calls, 1))
 }
 
 func testNamed(tests []*result.TestCalls, name string) int {
@@ -93,7 +102,10 @@ func judgeTests(c *result.Change, before, after []*result.TestCalls) (rise float
 	}
 	if c.Outcome == result.Same {
 		// The sites' means have moved with the tests, or by noise.
-		c.Sites = slices.DeleteFunc(c.Sites, func(s *result.SiteChange) bool { return s.Outcome != result.Moved && c.TestsDiffer() })
+		bound := 2 * max(slackPerCall(before), slackPerCall(after))
+		c.Sites = slices.DeleteFunc(c.Sites, func(s *result.SiteChange) bool {
+			return s.Outcome != result.Moved && (c.TestsDiffer() || math.Abs(delta(s)) <= bound)
+		})
 	}
 	return rise
 }

@@ -133,6 +133,10 @@ func (l *Summary) entry(key string) *Entry {
 func (l *Summary) Significant() (total result.Rate) {
 	for _, key := range keys(l.Entries, nil) {
 		e := l.Entries[key]
+		if e.repeated {
+			total.AllocsPerOp, total.BytesPerOp = total.AllocsPerOp+e.AllocsPerOp, total.BytesPerOp+e.BytesPerOp
+			continue // it is the least of the repeats, however far they differ
+		}
 		if e.AllocsPerOp > noise(new(Entry), e, l.Totals.N) {
 			total.AllocsPerOp += e.AllocsPerOp
 		}

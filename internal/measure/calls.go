@@ -3,6 +3,7 @@ package measure
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -54,7 +55,7 @@ func (b *Build) measureCalls(ctx context.Context, bin workload.Binary, opts Opti
 				failed = append(failed, rounds[0])
 			}
 		}
-		for _, w := range b.hooked.OfTests(tests, b.hooked.Sources(bin.Package.Dir)) {
+		for _, w := range b.hooked.OfTests(tests, b.hooked.Sources(b.Graph, bin.Package)) {
 			if pass.wants(w) {
 				found = append(found, w)
 			}
@@ -65,6 +66,15 @@ func (b *Build) measureCalls(ctx context.Context, bin workload.Binary, opts Opti
 		b.followCalls(ctx, bin.Package, opts, all, r)
 	}
 	return err
+}
+
+// noteUncalled warns of the functions that -op names, and that have no workload.
+func (b *Build) noteUncalled(r *result.Result, format string) {
+	for _, op := range b.Op {
+		if !slices.Contains(DefaultOps, op) && !slices.ContainsFunc(r.Workloads, func(w *result.Workload) bool { return w.Kind == result.Call && w.Name == op }) {
+			r.Warnings = append(r.Warnings, fmt.Sprintf(format, result.ShortName(op)))
+		}
+	}
 }
 
 // A called is a workload of calls or requests that is in the result.
@@ -119,6 +129,8 @@ func (b *Build) addProgramsCalls(ctx context.Context, pkg *gotool.Package, run *
 	}
 	if len(r.Workloads) == 0 {
 		r.Warnings = append(r.Warnings, "the program made no call or request for -op, so this is its whole run")
+	} else {
+		b.noteUncalled(r, "the program did not call %s")
 	}
 	if len(r.Workloads) == 0 || whole.Status != result.OK || opts.Cost || opts.Lives {
 		r.Workloads = append(r.Workloads, whole)

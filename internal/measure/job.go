@@ -46,7 +46,10 @@ func (j Job) Confirm(ctx context.Context, judge func(reruns ...*result.Result) *
 	for {
 		d := judge(reruns...)
 		if j.Packages = compare.Unconfirmed(d, len(reruns)); len(j.Packages) == 0 {
-			return d, nil
+			if excused, err := j.excuse(ctx, d, reruns); !excused {
+				return d, err
+			}
+			return judge(reruns...), nil
 		}
 		j.recheck = len(reruns) > 0
 		r, err := j.Measure(ctx)

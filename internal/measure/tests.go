@@ -115,6 +115,9 @@ func Tests(ctx context.Context, tool *gotool.Tool, opts Options) (*Measurement, 
 			m.Idle = append(m.Idle, pkg.ID)
 		}
 	}
+	if ctx.Err() == nil && !opts.gate && len(m.Workloads) > 0 {
+		b.noteUncalled(m.Result, "no test that ran calls %s; what init and TestMain call is not measured")
+	}
 	if opts.Cost {
 		b.addCosts(ctx, opts.Options, m.Result)
 	}

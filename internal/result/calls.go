@@ -38,6 +38,8 @@ type TestCalls struct {
 	// Allocs is the steady allocations of all the calls, and Slack how far chance may move that.
 	Allocs int64 `json:"allocs"`
 	Slack  int64 `json:"slack"`
+	// Unfinished counts the goroutines that the calls started, and that outlasted the test. What they allocate later is missing.
+	Unfinished int `json:"unfinished,omitempty"`
 	// Counts says how many calls made each number of allocations, in rising order. It is empty if those are many.
 	Counts []CallCount `json:"counts,omitempty"`
 }
@@ -52,6 +54,16 @@ type CallCount struct {
 func (c *Calls) Unrepeated() (names []string) {
 	for _, t := range c.Tests {
 		if t.Repeats == 0 {
+			names = append(names, t.Name)
+		}
+	}
+	return names
+}
+
+// Unfinished returns the tests whose calls left goroutines running.
+func (c *Calls) Unfinished() (names []string) {
+	for _, t := range c.Tests {
+		if t.Unfinished > 0 {
 			names = append(names, t.Name)
 		}
 	}

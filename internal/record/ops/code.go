@@ -51,7 +51,7 @@ func Parse(packages []*gotool.Package, overlay gotool.Overlay, program bool) *Co
 			if f.src, err = overlay.ReadFile(f.path); err != nil {
 				continue
 			}
-			if f.tree, err = parser.ParseFile(c.fset, f.path, f.src, parser.SkipObjectResolution); err == nil {
+			if f.tree, err = parser.ParseFile(c.fset, f.path, f.src, parser.SkipObjectResolution|parser.ParseComments); err == nil {
 				c.files = append(c.files, f)
 			}
 		}

@@ -3,7 +3,6 @@ package ops
 import (
 	"cmp"
 	"maps"
-	"math"
 	"slices"
 	"strings"
 	"time"
@@ -107,8 +106,20 @@ func (h *Hooks) OfTests(tests [][]*workload.Run, source func(test string) string
 	return sorted(slices.Collect(maps.Values(byKey)))
 }
 
-// sorted puts the requests first.
+// sorted puts the requests first. It names a route by its innermost pattern, and adds where that is mounted if others have it too.
 func sorted(all []*Workload) []*Workload {
+	innermost := func(w *Workload) string { return strings.SplitN(w.Pattern, "\n", 2)[0] }
+	uses := map[string]int{}
+	for _, w := range all {
+		uses[innermost(w)]++
+	}
+	for _, w := range all {
+		if w.Pattern != "" && uses[innermost(w)] > 1 {
+			w.Name = strings.ReplaceAll(w.Pattern, "\n", " in ")
+		} else if w.Pattern != "" {
+			w.Name = innermost(w)
+		}
+	}
 	slices.SortFunc(all, func(a, b *Workload) int {
 		return cmp.Or(cmp.Compare(b.Kind, a.Kind), cmp.Compare(a.Name, b.Name), a.Function-b.Function)
 	})
@@ -120,25 +131,12 @@ func (w *Workload) add(part Part, first *sample.Window, repeats []*sample.Window
 	if len(repeats) == 0 {
 		repeats = []*sample.Window{first}
 	}
-	steady := steadyStacks(first.N, repeats)
-	for _, s := range steady {
-		part.Stacks, part.Allocs, part.Slack = append(part.Stacks, s), part.Allocs+s.Count, part.Slack+s.Slack
+	part.Stacks, part.Slack = steadyStacks(first.N, repeats)
+	for _, s := range part.Stacks {
+		part.Allocs += s.Count
 	}
-	slices.SortFunc(part.Stacks, func(a, b *sample.Stack) int {
-		return cmp.Or(cmp.Compare(b.Count, a.Count), cmp.Compare(b.Bytes, a.Bytes))
-	})
-	part.Stacks = slices.DeleteFunc(part.Stacks, func(s *sample.Stack) bool { return s.Count == 0 })
 	part.Slack += compare.Unseen(part.Allocs, part.Repeats)
-	stacks := slices.Clone(part.Stacks)
-	for _, s := range first.Stacks {
-		once := *s
-		if again := steady[s.ID]; again != nil {
-			once.Count, once.Bytes = s.Count-again.Count, max(s.Bytes-again.Bytes, 0)
-		}
-		if once.Once = true; once.Count > 0 {
-			stacks = append(stacks, &once)
-		}
-	}
+	stacks := slices.Concat(part.Stacks, firstUse(first.Stacks, part.Stacks))
 	for _, s := range stacks {
 		w.Window.Counted.Allocs, w.Window.Counted.Bytes = w.Window.Counted.Allocs+s.Count, w.Window.Counted.Bytes+s.Bytes
 	}
@@ -148,6 +146,7 @@ func (w *Workload) add(part Part, first *sample.Window, repeats []*sample.Window
 		return cmp.Or(cmp.Compare(a.Counted.Allocs*int64(b.N), b.Counted.Allocs*int64(a.N)), cmp.Compare(a.Calls.Server.Allocs, b.Calls.Server.Allocs))
 	}).Calls
 	w.spread(quietest)
+	part.Unfinished = quietest.Unfinished
 	calls := int64(0)
 	for _, allocs := range slices.Sorted(maps.Keys(quietest.Counts)) {
 		part.Counts, calls = append(part.Counts, result.CallCount{Allocs: allocs, Calls: quietest.Counts[allocs]}), calls+quietest.Counts[allocs]
@@ -156,41 +155,4 @@ func (w *Workload) add(part Part, first *sample.Window, repeats []*sample.Window
 		part.Counts = nil
 	}
 	w.Parts, w.Calls.Tests = append(w.Parts, part), append(w.Calls.Tests, part.TestCalls)
-}
-
-// steadyStacks returns, by ID, the least that each stack allocated in a repeat, as for n calls.
-func steadyStacks(n int, repeats []*sample.Window) map[uint64]*sample.Stack {
-	least, counts := map[uint64]*sample.Stack{}, map[uint64][]int64{}
-	for i, repeat := range repeats {
-		scaled := func(x int64) int64 { return int64(math.Round(float64(x) * float64(n) / float64(repeat.N))) }
-		for _, s := range repeat.Stacks {
-			if isUpkeep(s) {
-				continue
-			}
-			now := *s
-			if now.Count, now.Bytes = scaled(s.Count), scaled(s.Bytes); least[s.ID] == nil {
-				least[s.ID], counts[s.ID] = &now, make([]int64, len(repeats))
-			} else if cmp.Or(cmp.Compare(now.Count, least[s.ID].Count), cmp.Compare(now.Bytes, least[s.ID].Bytes)) < 0 {
-				least[s.ID] = &now
-			}
-			counts[s.ID][i] = now.Count
-		}
-	}
-	for id, s := range least {
-		if s.Slack = compare.Slack(counts[id]); slices.Min(counts[id]) == 0 {
-			s.Count, s.Bytes = 0, 0
-		}
-	}
-	return least
-}
-
-// isUpkeep reports whether a stack follows the scheduler, the clock or chance, and not the calls.
-func isUpkeep(s *sample.Stack) bool {
-	return s.Type == "runtime.sudog" || 2*s.ByClock > s.Count || slices.ContainsFunc(s.Frames[:min(len(s.Frames), 6)], func(f *sample.Frame) bool {
-		switch f.Function {
-		case "runtime.newproc1", "runtime.newm", "runtime.typeAssert", "runtime.interfaceSwitch", "runtime.gcStart", "runtime.(*timers).addHeap", "sync.(*Pool).pinSlow":
-			return true
-		}
-		return strings.HasPrefix(f.Function, "sync.(*poolChain)")
-	})
 }

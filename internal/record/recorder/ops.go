@@ -41,10 +41,12 @@ var requestHooks = []hook{
 	{function: "(*conn).serve", anchor: "w, err := c.readRequest(", code: "runtime.UnheapReadRequest()"},
 	{function: "(*conn).serve", anchor: "w.finishRequest()", after: true, code: "runtime.UnheapEndRequest()"},
 	{function: "serverHandler.ServeHTTP", code: "runtime.UnheapServe(); defer runtime.UnheapServed()"},
+	{function: "(*ServeMux).ServeHTTP", anchor: "var h Handler", after: true, code: "unheapIsNew := r.Pattern == ``"},
 	// Before Go 1.22, and in a module of that age, a ServeMux did not note the pattern in the request.
 	{function: "(*ServeMux).ServeHTTP", anchor: "h, _ = mux.mux121.findHandler(r)", after: true, code: "owner := runtime.UnheapWorkFor(runtime.UnheapItself); " +
-		"_, pattern := mux.mux121.findHandler(r); if _, moved := h.(*redirectHandler); moved { pattern = `` }; runtime.UnheapWorkFor(owner); runtime.UnheapRoute(pattern)"},
-	{function: "(*ServeMux).ServeHTTP", anchor: "h, r.Pattern, r.pat,", after: true, code: "if r.pat != nil { runtime.UnheapRoute(r.Pattern) } else { runtime.UnheapRoute(``) }"},
+		"_, pattern := mux.mux121.findHandler(r); if _, moved := h.(*redirectHandler); moved { pattern = `` }; runtime.UnheapWorkFor(owner); defer runtime.UnheapRoute(pattern, r.URL.Path, false).End()"},
+	{function: "(*ServeMux).ServeHTTP", anchor: "h, r.Pattern, r.pat,", after: true, code: "pattern := r.Pattern; if r.pat == nil { pattern = `` }; " +
+		"defer runtime.UnheapRoute(pattern, r.URL.Path, unheapIsNew).End()"},
 }
 
 // PatchHTTP returns the files that make ops of the requests that net/http serves and routes.
@@ -99,10 +101,10 @@ func FollowCalls(kind result.Kind, function int, pattern string) string {
 
 // readCalls reads what follows the window of a workload of calls or requests:
 //
-//	K function byUser least most served server {calls allocs} 0, with least, most and server as allocations and bytes
+//	K function byUser least most served server unfinished {calls allocs} 0, with least, most and server as allocations and bytes
 func (r *Reader) readCalls(rec *Recording) {
 	totals := func() sample.Totals { return sample.Totals{Allocs: r.count(), Bytes: r.count()} }
-	c := &sample.Calls{Function: r.int(), ByUser: r.flag(), Least: totals(), Most: totals(), Served: r.count(), Server: totals(), Counts: map[int64]int64{}}
+	c := &sample.Calls{Function: r.int(), ByUser: r.flag(), Least: totals(), Most: totals(), Served: r.count(), Server: totals(), Unfinished: r.int(), Counts: map[int64]int64{}}
 	for calls := r.count(); calls > 0; calls = r.count() {
 		c.Counts[r.count()] = calls
 	}

@@ -124,6 +124,8 @@ type Calls struct {
 	// Server is what net/http allocated for itself in the Served requests that it read and answered.
 	Served int64
 	Server Totals
+	// Unfinished counts the goroutines that the calls started, and that outlasted the wait after their test.
+	Unfinished int
 }
 
 // Totals counts allocations and their bytes.

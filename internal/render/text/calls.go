@@ -75,6 +75,8 @@ func (r *report) callTable(all []*result.Workload) {
 			row = append(row, cell{"leak", red, false})
 		} else if len(w.Calls.Unrepeated()) > 0 {
 			row = append(row, cell{"with first use", yellow, false})
+		} else if len(w.Calls.Unfinished()) > 0 {
+			row = append(row, cell{"still running", yellow, false})
 		}
 		rows = append(rows, row)
 	}
@@ -107,6 +109,9 @@ func (r *report) calls(w *result.Workload) {
 	}
 	if c.Server != nil {
 		r.prose("  ", dim, "Besides:", plain, fmt.Sprintf("net/http spends %s and %s to read and answer a request", allocs(w, c.Server.AllocsPerOp), phrase.Size(c.Server.BytesPerOp)))
+	}
+	if tests := c.Unfinished(); len(tests) > 0 {
+		r.prose("  ", yellow, "Still running:", plain, "goroutines that it started outlast "+result.Some(tests)+", and what they allocate later is not counted")
 	}
 	if once := c.Unrepeated(); len(once) > 0 {
 		r.prose("  ", yellow, "With first use:", plain, result.Some(once)+" could not be repeated, or made these calls only the first time")

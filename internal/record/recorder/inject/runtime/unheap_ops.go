@@ -134,7 +134,7 @@ func unheapEnterFunction(hook unheapHook, function uint64) {
 		kind = unheapAPI
 	}
 	if kind != 0 {
-		unheapBeginCall(kind, function, unheapWorkloadOf(false, hook/unheapHookUnit, "", ""), prologue)
+		unheapBeginCall(kind, function, unheapWorkloadOf(false, hook/unheapHookUnit), prologue)
 	}
 	prologue.release()
 }

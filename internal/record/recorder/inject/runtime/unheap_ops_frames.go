@@ -22,6 +22,9 @@ type unheapFrame struct {
 	hidden, inTest, servesHTTP bool
 }
 
+// unheapFrames is innermost first.
+type unheapFrames []unheapFrame
+
 // unheapAnyServeHTTP stands for every method of that name.
 const unheapAnyServeHTTP = 1
 
@@ -30,7 +33,7 @@ type unheapPC struct {
 	next   *unheapPC
 	pc     uintptr
 	hook   unheapHook
-	frames []unheapFrame // innermost first
+	frames unheapFrames
 	// Before its first statement, a function moves parameters and results to the heap. If this is
 	// such a place, prologue is the function. If that is inlined, it has no frame yet.
 	prologue uint64
@@ -70,7 +73,8 @@ func unheapNewPC(pc uintptr) *unheapPC {
 	for i, uf := 0, first; uf.valid(); i, uf = i+1, u.next(uf) {
 		fn := u.srcFunc(uf)
 		file, _ := u.fileLine(uf)
-		name, inTest := fn.name(), stringslite.HasSuffix(file, "_test.go")
+		name := fn.name()
+		inTest := stringslite.HasSuffix(file, "_test.go") || stringslite.HasPrefix(name, "testing.(*common).Cleanup.")
 		at.frames[i] = unheapFrame{
 			function: unheapFunctionHash(name), inTest: inTest, servesHTTP: stringslite.HasSuffix(name, ".ServeHTTP"),
 			hidden: fn.funcID == abi.FuncIDWrapper || stringslite.HasPrefix(name, "runtime.") || stringslite.Index(name, "._unheapHook") >= 0,
@@ -132,12 +136,13 @@ func unheapNew[T any](n int) *T {
 }
 
 // unheapEachFrame visits this goroutine's frames from the innermost on, while visit returns true.
+// It leaves out those that a panic has passed, which stay on the stack while deferred functions run.
 //
 //go:noinline
 func unheapEachFrame(visit func(*unheapFrame) bool) {
 	gp := getg()
-	if !tracefpunwindoff() && !gp.m.hasCgoOnStack() {
-		for fp := unsafe.Pointer(getfp()); fp != nil && unheapDescribe(*(*uintptr)(add(fp, goarch.PtrSize))).each(visit); {
+	if !tracefpunwindoff() && !gp.m.hasCgoOnStack() && gp._panic == nil {
+		for fp := unsafe.Pointer(getfp()); fp != nil && unheapDescribe(*(*uintptr)(add(fp, goarch.PtrSize))).frames.each(visit); {
 			fp = *(*unsafe.Pointer)(fp)
 		}
 		return
@@ -145,15 +150,28 @@ func unheapEachFrame(visit func(*unheapFrame) bool) {
 	pc, sp := sys.GetCallerPC(), sys.GetCallerSP()
 	systemstack(func() {
 		var u unwinder
-		for u.initAt(pc, sp, 0, gp, unwindSilentErrors); u.valid() && unheapDescribe(u.symPC()+1).each(visit); {
+		for u.initAt(pc, sp, 0, gp, unwindSilentErrors); u.valid() && unheapUnpassed(gp, &u).each(visit); {
 			u.next()
 		}
 	})
 }
 
-func (at *unheapPC) each(visit func(*unheapFrame) bool) bool {
-	for i := range at.frames {
-		if !visit(&at.frames[i]) {
+// unheapUnpassed returns the functions of a frame that no panic has passed.
+func unheapUnpassed(gp *g, u *unwinder) unheapFrames {
+	frames := unheapDescribe(u.symPC() + 1).frames
+	for p := gp._panic; p != nil; p = p.link {
+		if sp := u.frame.sp; uintptr(p.startSP) <= sp && sp < uintptr(p.sp) {
+			return nil
+		} else if sp == uintptr(p.sp) && len(frames) > 0 {
+			frames = frames[len(frames)-1:] // a function that defers is never inlined
+		}
+	}
+	return frames
+}
+
+func (frames unheapFrames) each(visit func(*unheapFrame) bool) bool {
+	for i := range frames {
+		if !visit(&frames[i]) {
 			return false
 		}
 	}

@@ -38,6 +38,8 @@ type unheapSpread struct {
 	served uint64
 	server unheapAmount
 	byUser bool
+	// unfinished counts the goroutines that the calls started, and that outlast their test.
+	unfinished uint64
 }
 
 // unheapBooks is under unheapCalls.lock.
@@ -48,15 +50,20 @@ var unheapBooks struct {
 	byName, byStack unheapIndex
 }
 
-func unheapWorkloadOf(isRequest bool, function unheapHook, method, pattern string) *unheapWorkload {
+// unheapWorkloadOf takes a pattern in parts.
+func unheapWorkloadOf(isRequest bool, function unheapHook, pattern ...string) *unheapWorkload {
 	b := &unheapBooks
-	hash := unheapMix(unheapMix(uint64(2*function)+uint64(bool2int(isRequest)), stringHash(method, 0)), stringHash(pattern, 0))
+	hash, size := unheapMix(0, uintptr(2*function)+uintptr(bool2int(isRequest))+1), 0
+	for _, part := range pattern {
+		hash, size = unheapMix(hash, stringHash(part, 0)), size+len(part)
+	}
 	unheapCalls.lock.lock()
 	at := b.byName.at(hash)
 	if *at == 0 {
-		w, size := unheapNew[unheapWorkload](1), len(method)+len(pattern)
-		text := unsafe.Slice(unheapNew[byte](size+1), size)
-		copy(text[copy(text, method):], pattern)
+		w, text, filled := unheapNew[unheapWorkload](1), unsafe.Slice(unheapNew[byte](size+1), size), 0
+		for _, part := range pattern {
+			filled += copy(text[filled:], part)
+		}
 		w.isRequest, w.function, w.pattern = isRequest, function, unsafe.String(unsafe.SliceData(text), size)
 		b.workloads.add(w)
 		*at = uint32(len(b.workloads.items))
@@ -177,24 +184,58 @@ func (s *unheapSpread) note(c *unheapCall) {
 // at rest. It returns how many there were.
 func UnheapReportCalls() (calls uint64) {
 	defer UnheapWorkFor(UnheapWorkFor(UnheapItself))
-	const patience = 100e6
-	for deadline := nanotime() + patience; unheapCallsBusy() && nanotime() < deadline; {
+	const patience, pause = 400e6, 1e6
+	for deadline, busy := nanotime()+patience, true; busy; {
 		Gosched()
+		unheapStopped(func() {
+			if busy = nanotime() < deadline && unheapCallsBusy(deadline); !busy {
+				forEachGRace(unheapNoteUnfinished)
+				calls = unheapReportWorkloads(true)
+			}
+		})
+		if busy {
+			timeSleep(pause)
+		}
 	}
-	unheapStopped(func() { calls = unheapReportWorkloads(true) })
 	return calls
 }
 
 // UnheapForgetCalls leaves all calls so far out of the next report.
 func UnheapForgetCalls() { unheapStopped(unheapForgetCalls) }
 
-func unheapCallsBusy() (busy bool) {
-	forEachG(func(gp *g) {
-		status := readgstatus(gp) &^ _Gscan
-		c := unheapCallOf(gp)
-		busy = busy || c != nil && c.epoch == unheapCalls.epoch && status != _Gwaiting && status != _Gdead
+// unheapCallsBusy needs the world stopped.
+func unheapCallsBusy(deadline int64) (busy bool) {
+	forEachGRace(func(gp *g) {
+		if c, status := unheapCallOf(gp), readgstatus(gp)&^_Gscan; c != nil && c.epoch == unheapCalls.epoch && status != _Gdead {
+			busy = busy || status != _Gwaiting || unheapWakesBy(gp, deadline)
+		}
 	})
 	return busy
+}
+
+// unheapWakesBy reports whether a waiting goroutine is sure to go on by then, and not just for periodic work.
+func unheapWakesBy(gp *g, deadline int64) bool {
+	switch gp.waitreason {
+	case waitReasonPreempted, waitReasonGCAssistWait, waitReasonStoppingTheWorld:
+		return true
+	}
+	isDue := func(t *timer) bool {
+		return t != nil && !t.isFake && t.period == 0 && 0 < t.when && t.when < deadline && !unheapByClock(gp)
+	}
+	for s := gp.waiting; s != nil; s = s.waitlink {
+		if c := s.c.get(); c != nil && isDue(c.timer) {
+			return true
+		}
+	}
+	return gp.waitreason == waitReasonSleep && isDue(gp.timer)
+}
+
+func unheapNoteUnfinished(gp *g) {
+	for c := unheapCallOf(gp); c != nil; c = c.outer {
+		if c.goid != gp.goid && c.epoch == unheapCalls.epoch && c.workload != nil {
+			c.workload.unfinished++
+		}
+	}
 }
 
 // unheapLastOps reports as a program ends.
@@ -269,7 +310,7 @@ func (out *unheapWriter) calls(w *unheapWorkload) {
 	}
 	out.number('K')
 	for _, n := range [...]uint64{
-		uint64(w.function), uint64(bool2int(w.byUser)), w.least.objects, w.least.bytes, w.most.objects, w.most.bytes, w.served, w.server.objects, w.server.bytes,
+		uint64(w.function), uint64(bool2int(w.byUser)), w.least.objects, w.least.bytes, w.most.objects, w.most.bytes, w.served, w.server.objects, w.server.bytes, w.unfinished,
 	} {
 		out.number(n)
 	}

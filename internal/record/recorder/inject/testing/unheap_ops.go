@@ -70,8 +70,8 @@ func unheapEndRun(status, output string) {
 	} else if unheapPlan.gate {
 		patience = unheapGateRepeatTime
 	}
-	r.spent[r.name] += time.Since(r.began)
-	if calls := runtime.UnheapReportCalls(); calls == 0 || status != "ok" || r.done > 0 && r.spent[r.name] > patience {
+	calls := runtime.UnheapReportCalls()
+	if r.spent[r.name] += time.Since(r.began); calls == 0 || status != "ok" || r.done > 0 && r.spent[r.name] > patience {
 		delete(r.spent, r.name)
 	}
 	if r.name, r.test = "", nil; !runtime.UnheapFollowsCalls() {
