@@ -51,7 +51,9 @@ var knownCalls = []knownCall{
 	calling(`\(\*strings\.Replacer\)\.\w+`, adviseReplacer),
 	calling(`\(\*regexp\.Regexp\)\.Find\w*`, adviseFind),
 	calling(`\(\*regexp\.Regexp\)\.Find\w*`, because("$ makes new slices for each match, and package regexp has no form that fills the caller's")),
-	calling(`strconv\.(Atoi|Parse\w+)|time\.Parse\w*`, because("$ allocates for its error, when the text does not parse. Only checking the text first avoids that")),
+	calling(`strconv\.(Atoi|Parse\w+)|time\.Parse\w*`, adviseParsing),
+	calling(`\(\*regexp\.Regexp\)\.ReplaceAll\w*String\w*`, instead("", "This saves only on text without a match, and the result is then the input itself.",
+		"It copies the text even if nothing matches, so call it only if MatchString, or a cheaper test such as strings.Contains, says that something may.")),
 	calling(`log/slog\.Group`, adviseGroup),
 	calling(`slices\.(Collect|Sorted\w*)`, adviseCollecting),
 	calling(`\(\*sync\.Map\)\.(Store|Swap)`, adviseSyncMap),
@@ -104,12 +106,16 @@ var newResults = regexp.MustCompile(`^(strconv\.(Itoa|Format[IUF]\w+|Quote\w*)|f
 // instead offers another call, which came with a Go release.
 func instead(release, caveat, text string) func(*diagnosis, source.Syntax) advice {
 	return func(d *diagnosis, call source.Syntax) advice {
-		a := cheaperCall.on(within(call, call.Brief()), text).warn(caveat)
-		if release != "" && !allows(d, release) {
-			return a.warn("This needs Go " + strings.TrimPrefix(release, "go") + ", which is later than go.mod declares.")
-		}
-		return a
+		return needing(d, release, cheaperCall.on(within(call, call.Brief()), text).warn(caveat))
 	}
+}
+
+// needing warns if the advice names what came with a later Go release than the module's.
+func needing(d *diagnosis, release string, a advice) advice {
+	if release != "" && !allows(d, release) {
+		return a.warn("This needs Go " + strings.TrimPrefix(release, "go") + ", which is later than go.mod declares.")
+	}
+	return a
 }
 
 // viewing offers a call that returns no memory of its own, if the result is temporary.

@@ -35,6 +35,8 @@ func adviseSplit(d *diagnosis, call source.Syntax) advice {
 		return cut.on(subject, fmt.Sprintf("Take the parts one at a time with %s.Cut, and their number from %[1]s.Count.", pkg))
 	case !strings.HasSuffix(name, "N") && allows(d, "go1.24"):
 		return cut.on(subject, fmt.Sprintf("Range over %s.%sSeq, and keep the parts that you need in variables, or in an array.", pkg, name))
+	case strings.HasPrefix(name, "Fields") && every(uses, isRanged):
+		return cut.on(subject, fmt.Sprintf("Find the end of each part in turn with %s.IndexFunc, slice it off, and skip the empty ones.", pkg))
 	}
 	return advice{}
 }
@@ -102,7 +104,7 @@ func adviseBufferString(d *diagnosis, call source.Syntax) advice {
 	if bufferFor(d, call) != "" && !isJoined(d.Uses(call)[0]) {
 		return cheaperCall.on("", fmt.Sprintf("Use %s.Bytes, which copies nothing, and neither does comparing string(b).", buffer.Brief())).warn("The bytes are good only until the buffer's next change.")
 	}
-	if v := explain.Variable(buffer); v != nil && v.Kind() == types.LocalVar && !d.PoolGet(buffer).Exists() && every(d.Mentions(buffer), func(use source.Syntax) bool {
+	if v := explain.Variable(buffer); v != nil && v.Kind() == types.LocalVar && !d.PoolGet(buffer).Exists() && !isReusable(d, buffer) && every(d.Mentions(buffer), func(use source.Syntax) bool {
 		method := methodCalled(use)
 		return method == "" || strings.HasPrefix(method, "Write") && method != "WriteTo" || slices.Contains([]string{"String", "Len", "Grow"}, method)
 	}) {
@@ -110,6 +112,23 @@ func adviseBufferString(d *diagnosis, call source.Syntax) advice {
 	}
 	o := outcomeOfValue(d, call)
 	return cmp.Or(adviseTextResult(d, o), noneKnown("this is the copy that outlives the buffer's contents, and it %s", usedAs(o)))
+}
+
+// isReusable reports whether a buffer grows at a site of its own, and is temporary. Reuse
+// then saves the growth, and a Builder on top of that would save nothing.
+func isReusable(d *diagnosis, buffer source.Syntax) bool {
+	return outcomeOfValue(d, buffer).temporary() && slices.ContainsFunc(d.Siblings, func(other *diagnosis) bool {
+		return other.Steady && other.GrowsBuffer && other.Origin.Grown.Exists() && explain.Variable(explain.Root(other.Origin.Grown)) == explain.Variable(buffer)
+	})
+}
+
+// adviseParsing is for the error of text that does not parse.
+func adviseParsing(d *diagnosis, call source.Syntax) advice {
+	if !strings.HasSuffix(d.Type, "Error") && !slices.ContainsFunc(d.Via, func(f result.Frame) bool { return strings.Contains(f.Function, "Err") }) {
+		return advice{}
+	}
+	return cheaperCall.on(within(call, call.Brief()), called(call)+" allocates for its error. First test something cheap, such as the length or the first byte, and call it only for text that may parse.").
+		warn("Text that the test turns away no longer gets this error.")
 }
 
 func adviseCompiling(d *diagnosis, call source.Syntax) advice {

@@ -22,7 +22,12 @@ import (
 func adviseGrowth(d *diagnosis) advice {
 	grown := d.Origin.Grown
 	if cut := d.Origin.Cut; cut.Exists() {
-		return keepCapacity.on(within(cut, grown.Brief()), grown.Brief(), cut.Brief()+" ("+citeOwn(cut.Place())+")", cut.File.Brief(cut.Node().(*ast.SliceExpr).Low))
+		// The code is for the place of the cut, where the slice may have another name.
+		slice, name := cut.Node().(*ast.SliceExpr), grown.Brief()
+		if to, ok := syntax.AssignedTo(cut.Cursor); ok {
+			name = cut.File.Brief(to)
+		}
+		return needing(d, "go1.21", keepCapacity.on(within(cut, name), name, cut.Brief()+" ("+citeOwn(cut.Place())+")", cut.File.Brief(slice.Low)))
 	}
 	if hasOps(d) && !d.Steady {
 		return cannot("%s grows only now and then, and keeps its room from op to op", nameOf(grown))

@@ -83,11 +83,21 @@ func frontCut(grown source.Syntax) source.Syntax {
 				from = name.InitialValue()
 			}
 		}
-		if sameStorage(from, target) {
+		if sameStorage(from, target) && mayShareOwner(grown, target) {
 			return value
 		}
 	}
 	return source.Syntax{}
+}
+
+// mayShareOwner reports whether two mentions of a field can be of one struct. One that a
+// function has made, or names otherwise, is another.
+func mayShareOwner(a, b source.Syntax) bool {
+	x, y := Variable(Root(a)), Variable(Root(b))
+	if x == nil || y == nil || x == y {
+		return true
+	}
+	return a.Declaration() != b.Declaration() && x.Kind() != types.LocalVar && y.Kind() != types.LocalVar
 }
 
 // bufferOrigin finds the user's buffer or slice that a library call made grow.
