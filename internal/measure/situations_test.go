@@ -106,7 +106,7 @@ func testSituations(t *testing.T, emulator []string) {
 	t.Run("a benchmark that prints", exactly("BenchmarkPrints/size-1", "[16]byte", ops))
 	t.Run("many stacks", exactly("BenchmarkManyStacks", "[32]byte", ops*64))
 	t.Run("deep recursion", exactly("BenchmarkDeep", "[32]byte", ops))
-	t.Run("RunParallel", exactly("BenchmarkParallel", "situations.Box[int]", ops))
+	t.Run("RunParallel", exactly("BenchmarkParallel", "situations.Box[[4]int]", ops))
 	if emulator == nil {
 		t.Run("a test that runs its own binary", exactly("TestRunsItself", "[4096]byte", 0))
 	}
@@ -136,7 +136,7 @@ func testSituations(t *testing.T, emulator []string) {
 	})
 	t.Run("another goroutine", func(t *testing.T) {
 		// One allocation can be under way at each end of the window.
-		if w := find(t, r, "BenchmarkNeighbour"); count(w, "situations.Box[int]") == 0 || w.Unaccounted() < -2 || w.Unaccounted() > 2 {
+		if w := find(t, r, "BenchmarkNeighbour"); count(w, "situations.Box[[8]int]") == 0 || w.Unaccounted() < -2 || w.Unaccounted() > 2 {
 			t.Errorf("the runtime counted %d, and the sites hold %d", *w.Counted, w.Attributed)
 		}
 	})
@@ -148,7 +148,7 @@ func testSituations(t *testing.T, emulator []string) {
 	})
 	t.Run("names", func(t *testing.T) {
 		w := find(t, r, "BenchmarkNames")
-		if s := site(t, w, "situations.Box[int]"); s.Function != "example.com/situations.Wrap" {
+		if s := site(t, w, "situations.Box[*int32]"); s.Function != "example.com/situations.Wrap" {
 			t.Errorf("the function is %s", s.Function)
 		}
 		if s := site(t, w, "uint64"); s.Cause != result.Boxed {
