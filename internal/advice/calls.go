@@ -52,8 +52,6 @@ var knownCalls = []knownCall{
 	calling(`\(\*regexp\.Regexp\)\.Find\w*`, adviseFind),
 	calling(`\(\*regexp\.Regexp\)\.Find\w*`, because("$ makes new slices for each match, and package regexp has no form that fills the caller's")),
 	calling(`strconv\.(Atoi|Parse\w+)|time\.Parse\w*`, adviseParsing),
-	calling(`\(\*regexp\.Regexp\)\.ReplaceAll\w*String\w*`, instead("", "This saves only on text without a match, and the result is then the input itself.",
-		"It copies the text even if nothing matches, so call it only if MatchString, or a cheaper test such as strings.Contains, says that something may.")),
 	calling(`log/slog\.Group`, adviseGroup),
 	calling(`slices\.(Collect|Sorted\w*)`, adviseCollecting),
 	calling(`\(\*sync\.Map\)\.(Store|Swap)`, adviseSyncMap),

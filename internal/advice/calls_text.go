@@ -106,12 +106,24 @@ func adviseBufferString(d *diagnosis, call source.Syntax) advice {
 	}
 	if v := explain.Variable(buffer); v != nil && v.Kind() == types.LocalVar && !d.PoolGet(buffer).Exists() && !isReusable(d, buffer) && every(d.Mentions(buffer), func(use source.Syntax) bool {
 		method := methodCalled(use)
-		return method == "" || strings.HasPrefix(method, "Write") && method != "WriteTo" || slices.Contains([]string{"String", "Len", "Grow"}, method)
+		// A function that takes the buffer by its type may need what a Builder lacks.
+		return method == "" && !takesBuffer(use) || strings.HasPrefix(method, "Write") && method != "WriteTo" || slices.Contains([]string{"String", "Len", "Grow"}, method)
 	}) {
 		return cheaperCall.on(within(buffer, buffer.Brief()), fmt.Sprintf("Make %s a strings.Builder, whose String does not copy, and Grow it to its final size first.", buffer.Brief()))
 	}
 	o := outcomeOfValue(d, call)
 	return cmp.Or(adviseTextResult(d, o), noneKnown("this is the copy that outlives the buffer's contents, and it %s", usedAs(o)))
+}
+
+// takesBuffer reports whether a mention of a buffer hands it to anything but the standard library's writers.
+func takesBuffer(use source.Syntax) bool {
+	if name, ok := use.Node().(*ast.Ident); ok && use.Info().Defs[name] != nil {
+		return false
+	}
+	if _, isAddress := use.Parent().Node().(*ast.UnaryExpr); isAddress {
+		use = use.Up()
+	}
+	return !inPackage(explain.Callee(receivingCall(use)), "fmt", "io")
 }
 
 // isReusable reports whether a buffer grows at a site of its own, and is temporary. Reuse

@@ -101,7 +101,7 @@ var (
 		"",
 		"$1")
 	keepCapacity = remedy("keep-capacity", result.ReuseBuffer, "keep a queue's capacity",
-		"This moves the elements, so no other slice or pointer may refer to them.",
+		"This moves the elements, so read the ones that go first, in a statement of their own. No other slice or pointer may refer to them.",
 		"No reservation lasts, since $2 gives up capacity. There, copy the rest down: $1 = slices.Delete($1, 0, $3). For a long queue, use a ring.")
 	boundHolder = remedy("bound-holder", result.Redesign, "have the holder let go",
 		"What is removed is gone, so first check that the program does not mean to keep it.",
