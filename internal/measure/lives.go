@@ -24,7 +24,7 @@ import (
 
 const (
 	// A benchmark is followed for at least about livesTime, but for fewestOps to mostOps.
-	livesTime          = 5 * time.Millisecond
+	livesTime          = 50 * time.Millisecond
 	fewestOps, mostOps = 5, 1000
 	// To see a rare leak it goes on until it has allocated this much, all of which may stay alive.
 	roomToLeak, lastRoomToLeak = 64 << 20, 512 << 20

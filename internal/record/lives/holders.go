@@ -61,6 +61,19 @@ func (s *study) inPool(c *sample.Checkpoint, origins []*sample.Origin) bool {
 
 func isPool(way *sample.Way) bool { return way.Kind == sample.InPool }
 
+// collectedByTest reports whether the objects lie right in a variable of a test, as in a map of the results that it has seen.
+func (s *study) collectedByTest(c *sample.Checkpoint, origins []*sample.Origin) bool {
+	var balance int64
+	for _, h := range holdings(c, origins) {
+		all := steps(h.Way)
+		inTest := len(all) > 0 && all[0].Kind == sample.InFrame && len(all[0].Frames) > 0 && strings.HasSuffix(all[0].Frames[0].File, "_test.go")
+		if balance -= h.Bytes; inTest && !slices.ContainsFunc(s.path(h.Way), func(l result.Link) bool { return l.Kind == result.LinkField || l.Kind == result.LinkClosure }) {
+			balance += 2 * h.Bytes
+		}
+	}
+	return balance > 0
+}
+
 func isMains(way *sample.Way) bool {
 	return way.Kind == sample.InFrame && len(way.Frames) > 0 && way.Frames[len(way.Frames)-1].Function == "main.main"
 }

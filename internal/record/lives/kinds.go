@@ -80,7 +80,7 @@ func (s *study) overOps(site *result.Site, origins []*sample.Origin) *result.Lif
 	if growth.bytes == 0 {
 		growth, leaking = s.growthOnSomeWays(origins)
 	}
-	if s.displacesSetUp(origins) {
+	if growth.bytes > 0 && (s.displacesSetUp(origins) || s.calls && s.collectedByTest(s.end, origins)) {
 		growth.bytes, leaking = 0, nil
 	}
 	// The runtime's own lists grow only with something that is the user's.

@@ -32,6 +32,7 @@ type study struct {
 	// n is the ops as the workload counts them, which Ops need not be.
 	n       int
 	program bool
+	calls   bool // tests make the ops
 	// end is the last checkpoint, and peak the one with the most bytes.
 	end, peak *sample.Checkpoint
 	growths   map[*sample.Origin][]*sample.Growth
@@ -50,7 +51,7 @@ func (b *Binary) Fill(w *result.Workload, stacks map[*result.Site][]*sample.Stac
 		w.Lives = &result.Lives{Missing: "it ended too soon for a look at its heap"}
 		return
 	}
-	s := &study{Binary: b, Lives: followed.Lives, n: followed.N, program: !w.Kind.HasOps(), growths: map[*sample.Origin][]*sample.Growth{}, paths: map[*sample.Way][]result.Link{}}
+	s := &study{Binary: b, Lives: followed.Lives, n: followed.N, program: !w.Kind.HasOps(), calls: w.Kind.IsCalls(), growths: map[*sample.Origin][]*sample.Growth{}, paths: map[*sample.Way][]result.Link{}}
 	s.end = s.Checkpoints[len(s.Checkpoints)-1]
 	s.peak = slices.MaxFunc(s.Checkpoints, func(a, b *sample.Checkpoint) int { return cmp.Compare(a.Bytes, b.Bytes) })
 	s.madeAt = map[uint64]int64{}
