@@ -222,7 +222,10 @@ func BenchmarkAnswers(b *testing.B) {
 		for range measurements {
 			c.must(c.measure("m.go"))
 		}
-		time.Sleep(10 * time.Second) // for vet
+		c.await("end of vet's job", func() bool {
+			stacks := make([]byte, 1<<20)
+			return !strings.Contains(string(stacks[:runtime.Stack(stacks, true)]), "(*jobs).spawn")
+		})
 		c.mu.Lock()
 		c.progress = nil
 		c.mu.Unlock()
