@@ -7,12 +7,12 @@ import (
 	"go/ast"
 	"go/parser"
 	"go/token"
-	"go/types"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/unheap/unheap/internal/code/probe"
+	"github.com/unheap/unheap/internal/code/source"
 	"github.com/unheap/unheap/internal/gotool"
 	"github.com/unheap/unheap/internal/measure"
 	"github.com/unheap/unheap/internal/result"
@@ -59,13 +59,8 @@ func marked(pkg, path string, src []byte) (found []measure.Watched, strays []int
 			continue
 		}
 		unclaimed = slices.DeleteFunc(unclaimed, func(group *ast.CommentGroup) bool { return group == fn.Doc })
-		name := fn.Name.Name
-		if fn.Recv.NumFields() == 1 {
-			receiver, _, _ := strings.Cut(strings.TrimPrefix(types.ExprString(fn.Recv.List[0].Type), "*"), "[")
-			name = receiver + "." + name
-		}
 		found = append(found, measure.Watched{
-			Function: pkg + "." + name, Name: fn.Name.Name, First: line(fn.Pos()), Last: line(fn.End()),
+			Function: pkg + "." + source.PlainName(fn), Name: fn.Name.Name, First: line(fn.Pos()), Last: line(fn.End()),
 			Entry: probe.Probe{Path: path, Offset: file.Offset(fn.Body.Lbrace) + 1, Line: line(fn.Body.Lbrace)},
 		})
 	}

@@ -5,9 +5,10 @@ import (
 	"go/ast"
 	"go/parser"
 	"go/token"
-	"go/types"
 	"regexp"
 	"strings"
+
+	gosource "github.com/unheap/unheap/internal/code/source"
 )
 
 // A declaration is that of a function, which is named F or T.M.
@@ -31,12 +32,7 @@ func declarations(t *text) (all []declaration) {
 		if !ok {
 			continue
 		}
-		d := declaration{fn.Name.Name, spanOf(fn.Name), spanOf(fn), fn.Type.Params.NumFields()}
-		if fn.Recv.NumFields() == 1 {
-			receiver, _, _ := strings.Cut(strings.TrimPrefix(types.ExprString(fn.Recv.List[0].Type), "*"), "[")
-			d.name = receiver + "." + d.name
-		}
-		all = append(all, d)
+		all = append(all, declaration{gosource.PlainName(fn), spanOf(fn.Name), spanOf(fn), fn.Type.Params.NumFields()})
 	}
 	return all
 }

@@ -3,6 +3,7 @@ package source
 import (
 	"go/ast"
 	"go/types"
+	"strings"
 
 	"golang.org/x/tools/go/ast/inspector"
 )
@@ -35,6 +36,11 @@ func (fn *Func) Name() string {
 			return methodName(pointer, types.ExprString(t), fn.Decl.Name.Name)
 		}
 	}
+}
+
+// PlainName is Func.Name as people write it: F or T.M.
+func PlainName(decl *ast.FuncDecl) string {
+	return strings.NewReplacer("(*", "", ")", "").Replace((&Func{Decl: decl}).Name())
 }
 
 func methodName(pointer bool, receiver, name string) string {
