@@ -3,6 +3,8 @@ package text
 import (
 	"fmt"
 	"io"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/unheap/unheap/internal/render/phrase"
@@ -30,8 +32,12 @@ func (p *printer) behaviour(b *result.Behaviour, verbose bool) {
 	defer func(code *result.Code) { p.code = code }(p.code)
 	p.code = &b.Code
 	styles := map[result.Agreement]style{result.Alike: green, result.Differs: red, result.Undecided: yellow}
+	callers := map[string][]string{} // the undecided ones that have not changed, by reason
 	for _, f := range b.Functions {
-		if !f.Changed && !verbose && (len(f.Remarks) == 0 && f.Outcome == result.Alike || f.ReachedStatements == 0 && f.Outcome != result.Differs) {
+		if !f.Changed && !verbose && f.Outcome != result.Differs && (f.Outcome == result.Undecided || len(f.Remarks) == 0 || f.ReachedStatements == 0) {
+			if f.Outcome == result.Undecided && f.ReachedStatements > 0 {
+				callers[f.Reason] = append(callers[f.Reason], phrase.Function(f.Function))
+			}
 			continue
 		}
 		word := string(f.Outcome)
@@ -53,6 +59,10 @@ func (p *printer) behaviour(b *result.Behaviour, verbose bool) {
 			line, _ := b.Line(at)
 			p.line("  ", p.paint(yellow, "not reached"), " ", p.paint(cyan, p.where(at)), "  ", p.paint(plain, clip(strings.TrimSpace(line), 60)))
 		}
+	}
+	for _, reason := range slices.Sorted(maps.Keys(callers)) {
+		p.line(p.paint(yellow, string(result.Undecided)), " ", p.paint(bold, result.Some(callers[reason])), "  ", p.paint(dim, "unchanged, but calling what has changed"))
+		p.prose("  ", plain, "", plain, phrase.Capital(reason)+".")
 	}
 	for i, d := range b.Differences() {
 		p.space()

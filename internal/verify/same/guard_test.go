@@ -72,6 +72,12 @@ func Raw(s string) bool {
 	_, _, errno := syscall.RawSyscall(syscall.SYS_MKDIRAT, 0, uintptr(unsafe.Pointer(&path[0])), 0o777)
 	return errno == 0
 }
+
+func IsTerminal(s string) (string, bool) {
+	var state syscall.Termios
+	_, _, errno := syscall.Syscall(syscall.SYS_IOCTL, 2, syscall.TCGETS, uintptr(unsafe.Pointer(&state)))
+	return name(s), errno == 0
+}
 `
 
 const cgoCall = `package rewrites
@@ -124,6 +130,9 @@ func TestGeneratedInputTouchesNothing(t *testing.T) {
 		if f := functions[name]; f == nil || f.Outcome != result.Undecided || !strings.Contains(f.Reason, "recorded calls only") {
 			t.Errorf("%s: got %+v, want it compared on recorded calls only", name, f)
 		}
+	}
+	if f := functions["IsTerminal"]; runtime.GOOS == "linux" && (f == nil || f.Outcome != result.Alike) {
+		t.Errorf("IsTerminal: got %+v, want it let through", f)
 	}
 	if entries, _ := os.ReadDir(folder); len(entries) != 1 || entries[0].Name() != "0.kept" {
 		t.Errorf("the folder now holds %v", entries)

@@ -89,7 +89,7 @@ func (h *host) compare(ctx context.Context, budget time.Duration) (err error) {
 	}
 	for _, v := range []*gotool.Graph{h.Old.Graph, h.New.Graph} {
 		if path := instrument.Unguarded(v.Closure(v.Lookup(h.path()))); path != "" {
-			h.failed = recordedOnly + "the assembly of " + path + " makes system calls that cannot be stopped"
+			h.failed = recordedOnly + path + " makes system calls that cannot be stopped"
 		}
 	}
 	if h.failed == "" {

@@ -23,12 +23,14 @@ import (
 //go:embed inject
 var injected embed.FS
 
-// A hook is code that goes at the start of a function of the standard library.
+// A hook is code that goes at the start of a function of the standard library. In
+// a file of assembly, it goes at the start of each.
 type hook struct{ file, function, code string }
 
 // hooks returns those that put the guard before every way out of the process.
 // Windows makes its system calls as calls of C. Only Linux lets any through: a
-// write to standard error, which is unheap's, and a request for random bytes.
+// write to standard error, which is unheap's, the question whether that is a
+// terminal, and a request for random bytes.
 func hooks(goos, goarch string) ([]hook, error) {
 	all := []hook{
 		{"runtime/malloc.go", "mallocgc", "if size > unheapLarge { unheapCharge(size) }"},
@@ -39,10 +41,15 @@ func hooks(goos, goarch string) ([]hook, error) {
 	case goos == "windows":
 		return all, nil
 	case goos == "darwin":
-		return append(all, hook{"runtime/sys_darwin.go", "syscall_rawsyscalln", "UnheapStop()"}), nil
+		return append(all,
+			hook{"runtime/sys_darwin.go", "syscall_rawsyscalln", "UnheapStop()"},
+			hook{"runtime/sys_darwin.go", "crypto_x509_syscall", "UnheapStop()"},
+			// syscall.Syscall and its kin do not go through libc.
+			hook{"syscall/asm_darwin_" + goarch + ".s", "", "CALL runtime·UnheapStop<ABIInternal>(SB)"},
+		), nil
 	case goos == "linux" && getrandom != 0: // on 386 and s390x, sockets go through assembly
 		return append(all,
-			hook{"syscall/syscall_linux.go", "RawSyscall6", fmt.Sprintf("if (trap != SYS_WRITE || a1 != 2) && trap != %d { unheapruntime.UnheapStop() }", getrandom)},
+			hook{"syscall/syscall_linux.go", "RawSyscall6", fmt.Sprintf("if !(a1 == 2 && (trap == SYS_WRITE || trap == SYS_IOCTL && a2 == TCGETS) || trap == %d) { unheapruntime.UnheapStop() }", getrandom)},
 			hook{"syscall/syscall_linux.go", "AllThreadsSyscall", "unheapruntime.UnheapStop()"},
 			hook{"syscall/syscall_linux.go", "AllThreadsSyscall6", "unheapruntime.UnheapStop()"},
 			hook{"syscall/exec_unix.go", "forkExec", "unheapruntime.UnheapStop()"},
@@ -82,7 +89,12 @@ func Library(tool *gotool.Tool) (gotool.Overlay, error) {
 	return overlay, nil
 }
 
+var assemblyFunction = regexp.MustCompile(`(?m)^TEXT\s.*\n`)
+
 func (h hook) insert(src []byte) ([]byte, error) {
+	if h.function == "" && assemblyFunction.Match(src) {
+		return assemblyFunction.ReplaceAll(src, []byte("${0}\t"+h.code+"\n")), nil
+	}
 	tree, err := parser.ParseFile(token.NewFileSet(), h.file, src, parser.SkipObjectResolution)
 	if err != nil {
 		return nil, err
@@ -99,11 +111,14 @@ func (h hook) insert(src []byte) ([]byte, error) {
 	return nil, fmt.Errorf("%s has no function %s", h.file, h.function)
 }
 
-var trapInstruction = regexp.MustCompile(`(?m)^[^/\n]*\b(SYSCALL|SYSENTER|SVC|SWI|ECALL|INT\s+\$0x80)\b`)
+// ownCalls matches, by a file's extension, the system calls that the guard does not
+// see. x/sys/unix makes some itself, but only for what cannot fail, as getpid cannot.
+var ownCalls = map[string]*regexp.Regexp{
+	".s":  regexp.MustCompile(`(?m)^[^/\n]*\b(SYSCALL|SYSENTER|SVC|SWI|ECALL|INT\s+\$0x80)\b`),
+	".go": regexp.MustCompile(`SyscallNoError\(`),
+}
 
-// Unguarded returns a package among some whose assembly makes system calls of its
-// own, which the guard would not see, or "". Those of x/sys/unix cannot fail, as
-// getpid cannot; it sends all others through package syscall.
+// Unguarded returns a package among some that makes system calls of its own, or "".
 func Unguarded(packages []*gotool.Package) string {
 	for _, p := range packages {
 		if p.Standard || p.ImportPath() == "golang.org/x/sys/unix" {
@@ -111,10 +126,11 @@ func Unguarded(packages []*gotool.Package) string {
 		}
 		entries, _ := os.ReadDir(p.Dir) // it was just compiled
 		for _, e := range entries {
-			if filepath.Ext(e.Name()) != ".s" {
+			pattern := ownCalls[filepath.Ext(e.Name())]
+			if pattern == nil || e.IsDir() {
 				continue
 			}
-			if src, err := os.ReadFile(filepath.Join(p.Dir, e.Name())); err != nil || trapInstruction.Match(src) {
+			if src, err := os.ReadFile(filepath.Join(p.Dir, e.Name())); err != nil || pattern.Match(src) {
 				return p.ImportPath()
 			}
 		}

@@ -2,6 +2,8 @@
 
 package runtime
 
+import _ "unsafe" // for go:linkname
+
 // unheapGuard is the state of the guard of unheap same.
 var unheapGuard struct {
 	armed, trial, tried bool
@@ -29,8 +31,10 @@ func UnheapTried() bool { return unheapGuard.tried }
 func UnheapGoroutine() uint64 { return getg().goid }
 
 // UnheapStop comes before every way out of the process. It exits, since a panic
-// could be recovered, and an error could be taken for behaviour.
+// could be recovered, and an error could be taken for behaviour. On macOS, the
+// assembly of package syscall calls it.
 //
+//go:linkname UnheapStop
 //go:nosplit
 func UnheapStop() {
 	if !unheapGuard.armed || getg().goid == unheapGuard.exempt {
