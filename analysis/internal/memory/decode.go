@@ -21,13 +21,39 @@ var decoders = map[string]int{
 	"(*encoding/gob.Decoder).Decode":        1,
 }
 
-func (m *interpreter) noteDecoding(s *state, c *call, target value) {
+func (m *interpreter) noteDecoding(s *state, c *call, target value, operand ssa.Value) {
+	if boxed, ok := operand.(*ssa.MakeInterface); ok && isOnlyValidated(boxed.X) {
+		return
+	}
 	if p := target.only(); p != nil && p.origin == local && !p.replaced {
 		target = s.heap[p] // the address of a variable that holds the pointer or map
 	}
 	if p := target.only(); p != nil && !p.replaced && isZeroingFollowed(p) {
 		m.touch(s, pointTo(m.child(p, decoded)), c.name+" sets only what its input names", false)
 	}
+}
+
+// isOnlyValidated reports whether a value comes from a pool, and goes only to decoders and back, so that nothing reads it.
+func isOnlyValidated(v ssa.Value) bool {
+	taken, ok := v.(*ssa.TypeAssert)
+	if !ok {
+		return false
+	}
+	get, ok := taken.X.(*ssa.Call)
+	return ok && staticName(&get.Call) == "(*sync.Pool).Get" && !isRead(get)
+}
+
+func isRead(v ssa.Value) bool {
+	return slices.ContainsFunc(*v.Referrers(), func(user ssa.Instruction) bool {
+		switch user := user.(type) {
+		case *ssa.MakeInterface, *ssa.TypeAssert:
+			return isRead(user.(ssa.Value))
+		case ssa.CallInstruction:
+			_, decodes := decoders[staticName(user.Common())]
+			return !decodes && staticName(user.Common()) != "(*sync.Pool).Put"
+		}
+		return true
+	})
 }
 
 // noteZeroing takes the zeroing of any part of an object for that of the whole.

@@ -72,7 +72,7 @@ func (m *interpreter) wellKnown(s *state, c *call) (result value, complete bool)
 		m.write(s, c.args[i], c.name)
 	}
 	if i, ok := decoders[name]; ok {
-		m.noteDecoding(s, c, c.args[i])
+		m.noteDecoding(s, c, c.args[i], c.operands[i])
 	} else if isResetName(c.name) && len(c.args) > 0 {
 		m.noteZeroing(s, c.args[0])
 	}

@@ -97,6 +97,17 @@ func emptiesBuffer(call *ssa.CallCommon) bool {
 	return name == "(*bytes.Buffer).Reset" || name == "(*bytes.Buffer).Truncate" && isZero(call.Args[1])
 }
 
+// followsEmptying reports whether the last call before a method's was one that emptied its buffer, so that nothing can have filled it.
+func followsEmptying(method ssa.CallInstruction) bool {
+	block := method.Block().Instrs
+	for _, instr := range slices.Backward(block[:slices.Index(block, ssa.Instruction(method))]) {
+		if call, ok := instr.(*ssa.Call); ok {
+			return emptiesBuffer(&call.Call) && slices.Contains(method.Common().Args, call.Call.Args[0])
+		}
+	}
+	return false
+}
+
 // noteViews ends the views that a call overwrites, and marks the one that it returns.
 func (m *interpreter) noteViews(c *call, outcomes []outcome) []outcome {
 	name := fullName(c)
@@ -121,6 +132,7 @@ func (m *interpreter) noteViews(c *call, outcomes []outcome) []outcome {
 		}
 		s := out.state
 		switch {
+		case isBufferMethod(name) && lends && followsEmptying(c.instr):
 		case isBufferMethod(name) && !empties:
 			m.reuse(s, owner, "by here, the buffer has been reset and filled again")
 		case c.name == "Peek":

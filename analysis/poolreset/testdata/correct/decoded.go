@@ -79,3 +79,12 @@ func list(in []byte) int {
 	json.Unmarshal(in, p)
 	return len(*p)
 }
+
+var validated sync.Pool
+
+// Nothing reads what the last input left.
+func validate(in []byte) error {
+	o := validated.Get().(*order)
+	defer validated.Put(o)
+	return json.Unmarshal(in, o)
+}

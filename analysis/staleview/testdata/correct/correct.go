@@ -220,3 +220,11 @@ func tokens(d *xml.Decoder) (all []xml.Token) {
 		}
 	}
 }
+
+func emptiedOnly(buf *bytes.Buffer, w io.Writer) int {
+	old := buf.Bytes()
+	buf.Reset()
+	left := buf.Bytes()
+	w.Write(old)
+	return len(left)
+}
