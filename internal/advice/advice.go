@@ -153,6 +153,13 @@ func note(d *diagnosis, format string, args ...any) {
 	d.Notes = append(d.Notes, fmt.Sprintf(format, args...))
 }
 
+// noteSmaller mentions a change that the advice passes over, if there is one.
+func noteSmaller(d *diagnosis, a advice) {
+	if a.exists() {
+		note(d, "A smaller change saves less. %s", sentences(a.text, a.caveat))
+	}
+}
+
 // addNotes adds what else the reader should know.
 func addNotes(d *diagnosis) {
 	if d.Merged {

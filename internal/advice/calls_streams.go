@@ -45,7 +45,7 @@ func adviseDecoder(d *diagnosis, call source.Syntax) advice {
 	if fullName(argument(call, 0)) != "bytes.NewReader" || len(d.Uses(call)) != 1 || methodCalled(d.Uses(call)[0]) != "Decode" || len(d.Uses(call)[0].Loops()) > len(call.Loops()) {
 		return advice{}
 	}
-	return instead("", "Anything after the first value is then an error.", "The input is in memory, so pass it to json.Unmarshal, which needs no Decoder and no copy.")(d, call)
+	return instead("", "Anything after the first value is then an error, and input that ends early gives a SyntaxError in place of io.EOF or io.ErrUnexpectedEOF.", "The input is in memory, so pass it to json.Unmarshal, which needs no Decoder and no copy.")(d, call)
 }
 
 func adviseDecoding(d *diagnosis, call source.Syntax) advice {

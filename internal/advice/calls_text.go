@@ -14,6 +14,7 @@ import (
 	"github.com/unheap/unheap/internal/code/source"
 	"github.com/unheap/unheap/internal/code/syntax"
 	"github.com/unheap/unheap/internal/explain"
+	"github.com/unheap/unheap/internal/explain/operation"
 	"github.com/unheap/unheap/internal/result"
 )
 
@@ -25,20 +26,35 @@ func adviseSplit(d *diagnosis, call source.Syntax) advice {
 	switch name := fn.Name(); {
 	case strings.HasSuffix(name, "Seq"):
 		return advice{}
+	case strings.HasPrefix(name, "Split") && isConstant(argument(call, 1)) && constantText(argument(call, 1)) == "" && !every(uses, isRanged):
+		return advice{} // Cut would not move on
 	case !every(uses, func(use source.Syntax) bool { return isLength(use) || isRanged(use) || use.Edge() == edge.IndexExpr_X }):
 		return adviseWholeSplit(d, call)
 	case name == "Split" && every(uses, isLength):
 		return cut.on(subject, fmt.Sprintf("Count the separators with %s.Count, and add one.", pkg))
 	case every(uses, isRanged) && !strings.HasSuffix(name, "N") && allows(d, "go1.24"):
 		return cut.on(subject, fmt.Sprintf("Range over %s.%sSeq, which makes no slice, and gives no index.", pkg, name))
-	case name == "Split" || name == "SplitN":
-		return cut.on(subject, fmt.Sprintf("Take the parts one at a time with %s.Cut, and their number from %[1]s.Count.", pkg))
+	case name == "Split":
+		return cut.on(subject, fmt.Sprintf("Take the parts one at a time with %s.Cut. There is one more of them than %[1]s.Count gives.", pkg)).warn(cutCaveat(call))
+	case name == "SplitN":
+		return cut.on(subject, fmt.Sprintf("Take the parts one at a time with %s.Cut, up to %s of them: the last is all that is left, separators included.", pkg, argument(call, 2).Brief())).warn(cutCaveat(call))
 	case !strings.HasSuffix(name, "N") && allows(d, "go1.24"):
 		return cut.on(subject, fmt.Sprintf("Range over %s.%sSeq, and keep the parts that you need in variables, or in an array.", pkg, name))
 	case strings.HasPrefix(name, "Fields") && every(uses, isRanged):
 		return cut.on(subject, fmt.Sprintf("Find the end of each part in turn with %s.IndexFunc, slice it off, and skip the empty ones.", pkg))
 	}
 	return advice{}
+}
+
+// cutCaveat says where Cut differs from a call of Split.
+func cutCaveat(call source.Syntax) string {
+	switch separator := argument(call, 1); {
+	case !source.IsString(separator.Type()):
+		return "The separator must not be empty, and an append to a part then overwrites what follows it."
+	case !isConstant(separator) || constantText(separator) == "":
+		return "Cut does not split at an empty separator."
+	}
+	return ""
 }
 
 // adviseWholeSplit is for parts that are used as a slice.
@@ -57,9 +73,15 @@ func adviseWholeSplit(d *diagnosis, call source.Syntax) advice {
 	switch name := fn.Name(); {
 	case o.temporary() && o.extent == isLocal && (name == "Split" || name == "Fields") && allows(d, "go1.24"):
 		a = adviseStackBuffer(d, call, call.Type(), "append to that each part that "+called(call)+"Seq yields")
+	case o.temporary() && o.extent == isLocal && (name == "Split" || name == "SplitN"):
+		a = adviseStackBuffer(d, call, call.Type(), "append to that the same parts, each taken with "+fn.Pkg().Name()+".Cut").warn(cutCaveat(call))
 	case name == "Split" && d.MinSize <= call.File.Pkg.Sizeof(source.Elem(call.Type())) && allUses(d, call, isHeadOrTail):
 		a = cut.on(within(call, call.Brief()), fmt.Sprintf("Take the first part with %s.Cut, and split the rest only if the separator was found.", fn.Pkg().Name())).
 			warn("This saves only on text with no separator, whose other parts are then nil, and no longer empty.")
+	case name == "Split" && comesInNumbers(d) && d.MaxSize <= largestInSlab:
+		element := source.Elem(call.Type())
+		a = slabOf(d, element, max(d.MaxSize/call.File.Pkg.Sizeof(element), 1),
+			fmt.Sprintf("cut each slice from it as slab[:n:n], with n one more than %s.Count gives, and fill that with %[1]s.Cut", fn.Pkg().Name())).warn(cutCaveat(call))
 	}
 	return cmp.Or(a, noneKnown("%s makes a slice of the parts, which %s", called(call), o))
 }
@@ -73,10 +95,25 @@ func adviseFolding(d *diagnosis, call source.Syntax) advice {
 		return equalFold.on(within(call, uses[0].Outer().Up().Brief()), fn.Pkg().Name(), " The other side's case no longer matters either.", "")
 	case len(uses) == 1 && affixTest.MatchString(fullName(receivingCall(uses[0]))):
 		return equalFold.on(within(call, call.Brief()), fn.Pkg().Name(), " The other side's case no longer matters either.", ", on that many bytes at that end of the text, if it is long enough")
-	case every(uses, isLookedAt):
+	case slices.ContainsFunc(uses, isLookedAt) && every(uses, needsNoString):
 		return adviseStackBuffer(d, call, byteSlice, "append each rune to that, with utf8.AppendRune and unicode."+fn.Name()+". Looking up string(b) copies nothing")
 	}
-	return noneKnown("%s makes a new text if any letter changes, and this one %s", called(call), usedAs(outcomeOfValue(d, call)))
+	return cmp.Or(adviseUnchanged(d, call), noneKnown("%s makes a new text if any letter changes, and this one %s", called(call), usedAs(outcomeOfValue(d, call))))
+}
+
+const sharesInput = "The result is then the input itself, so a later write to either changes both, and an empty input stays nil or not as it was."
+
+// adviseUnchanged is for a function of package bytes that had nothing to change. Only then does it copy with append.
+func adviseUnchanged(d *diagnosis, call source.Syntax) advice {
+	fn := explain.Callee(call)
+	if !inPackage(fn, "bytes") || d.Kinds != operation.Append || len(d.Via) == 0 || !strings.HasPrefix(fn.FullName(), d.Via[len(d.Via)-1].Function) {
+		return advice{}
+	}
+	test := "a loop finds a letter of the other case, or a byte that is not ASCII"
+	if len(arguments(call)) > 1 {
+		test = "bytes.Contains finds " + argument(call, 1).Brief()
+	}
+	return skipUnchanged.on(within(call, call.Brief()), called(call), test).warn(sharesInput)
 }
 
 func adviseJoin(d *diagnosis, call source.Syntax) advice {
@@ -92,11 +129,11 @@ func adviseGrow(d *diagnosis, call source.Syntax) advice {
 	if !buffer.Exists() || !variableOf(buffer).Exists() {
 		return advice{}
 	}
-	a := adviseBuiltString(d, buffer)
+	var reuse advice
 	if syntax.IsNamed(syntax.Pointee(buffer.Type()), "bytes.Buffer") && explain.Variable(buffer).Kind() == types.LocalVar && !d.PoolGet(buffer).Exists() {
-		a = cmp.Or(adviseReuse(d, scratch{buffer, bufferType, resetBuffer}, outcomeOfValue(d, buffer)), a)
+		reuse = adviseReuse(d, scratch{buffer, bufferType, resetBuffer}, outcomeOfValue(d, buffer))
 	}
-	return cmp.Or(a, noneKnown("this is the one allocation that the text in %s needs", buffer.Brief()))
+	return cmp.Or(reuse, adviseBuiltString(d, buffer), noneKnown("this is the one allocation that the text in %s needs", buffer.Brief()))
 }
 
 func adviseBufferString(d *diagnosis, call source.Syntax) advice {
@@ -104,34 +141,10 @@ func adviseBufferString(d *diagnosis, call source.Syntax) advice {
 	if bufferFor(d, call) != "" && !isJoined(d.Uses(call)[0]) {
 		return cheaperCall.on("", fmt.Sprintf("Use %s.Bytes, which copies nothing, and neither does comparing string(b).", buffer.Brief())).warn("The bytes are good only until the buffer's next change.")
 	}
-	if v := explain.Variable(buffer); v != nil && v.Kind() == types.LocalVar && !d.PoolGet(buffer).Exists() && !isReusable(d, buffer) && every(d.Mentions(buffer), func(use source.Syntax) bool {
-		method := methodCalled(use)
-		// A function that takes the buffer by its type may need what a Builder lacks.
-		return method == "" && !takesBuffer(use) || strings.HasPrefix(method, "Write") && method != "WriteTo" || slices.Contains([]string{"String", "Len", "Grow"}, method)
-	}) {
-		return cheaperCall.on(within(buffer, buffer.Brief()), fmt.Sprintf("Make %s a strings.Builder, whose String does not copy, and Grow it to its final size first.", buffer.Brief()))
-	}
 	o := outcomeOfValue(d, call)
-	return cmp.Or(adviseTextResult(d, o), noneKnown("this is the copy that outlives the buffer's contents, and it %s", usedAs(o)))
-}
-
-// takesBuffer reports whether a mention of a buffer hands it to anything but the standard library's writers.
-func takesBuffer(use source.Syntax) bool {
-	if name, ok := use.Node().(*ast.Ident); ok && use.Info().Defs[name] != nil {
-		return false
-	}
-	if _, isAddress := use.Parent().Node().(*ast.UnaryExpr); isAddress {
-		use = use.Up()
-	}
-	return !inPackage(explain.Callee(receivingCall(use)), "fmt", "io")
-}
-
-// isReusable reports whether a buffer grows at a site of its own, and is temporary. Reuse
-// then saves the growth, and a Builder on top of that would save nothing.
-func isReusable(d *diagnosis, buffer source.Syntax) bool {
-	return outcomeOfValue(d, buffer).temporary() && slices.ContainsFunc(d.Siblings, func(other *diagnosis) bool {
-		return other.Steady && other.GrowsBuffer && other.Origin.Grown.Exists() && explain.Variable(explain.Root(other.Origin.Grown)) == explain.Variable(buffer)
-	})
+	// The buffer's array is a site of its own, where reuse saves it. A Builder would then save nothing more.
+	return cmp.Or(adviseCopiedText(d, buffer), adviseTextResult(d, o),
+		noneKnown("this is the one allocation that the string needs, which a strings.Builder would make too, and it %s", usedAs(o)))
 }
 
 // adviseParsing is for the error of text that does not parse.
@@ -164,21 +177,4 @@ func adviseReplacer(d *diagnosis, call source.Syntax) advice {
 		return advice{}
 	}
 	return adviseCompiling(d, made)
-}
-
-func adviseFind(d *diagnosis, call source.Syntax) advice {
-	name := explain.Callee(call).Name()
-	switch {
-	case !source.Is[*types.Slice](call.Type()):
-	case allUses(d, call, isCompared):
-		return cheaperCall.on("", "Only whether it matches is used, so call Match or MatchString.")
-	case !slices.ContainsFunc(d.Siblings, func(other *diagnosis) bool { return other.Place == d.Place && other.Type == "[]int" }):
-		// With few groups the indexes lie on the stack, and the Index form would only swap one slice for another.
-	case strings.HasSuffix(name, "Submatch") && allUses(d, call, func(use source.Syntax) bool {
-		return isCompared(use) || use.Edge() == edge.IndexExpr_X && !isAssigned(use) || builtin(receivingCall(use)) == "len"
-	}):
-		return cheaperCall.on(within(call, call.Brief()), "Call "+name+"Index, and slice the input. That saves the slice of texts; the one of indexes stays.").
-			warn("A group that takes no part in the match has the index -1.")
-	}
-	return advice{}
 }

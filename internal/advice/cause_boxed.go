@@ -2,6 +2,7 @@ package advice
 
 import (
 	"cmp"
+	"fmt"
 	"go/ast"
 	"go/types"
 	"strings"
@@ -40,11 +41,14 @@ func adviseBoxed(d *diagnosis) advice {
 	if a := firstOf(d, adviseLogging, adviseContainer); a.exists() {
 		return a
 	}
-	if a := cmp.Or(adviseOperand(d, call), adviseConstantBox(d), adviseCheckFirst(d, call), adviseTypedParameter(d, call)); a.exists() {
+	if a := cmp.Or(adviseOperand(d, call), adviseConstantBox(d), adviseCheckFirst(d, call), adviseTypedParameter(d, call), adviseLocalMap(d)); a.exists() {
 		return a
 	}
 	if formats(call) {
 		return noneKnown("%s takes its operands as interfaces", called(call))
+	}
+	if hasDuplicates(d) && syntax.IsBasic(d.Op.Allocates, types.IsInteger|types.IsString) && d.Op.Destination(d.Op.Nth) != nil && d.Op.Nth == 0 {
+		return intern.on("", percent(d.Life.DuplicateShare), fmt.Sprintf("map[%s]%s", localType(d, d.Op.Allocates), localType(d, d.Op.Destination(0))), d.At.Brief())
 	}
 	return noneKnown("the %s must be in an interface, which %s. Only its own type in place of %s there would save the copy",
 		d.Type, outcomeOfSite(d), cmp.Or(source.TypeName(d.Op.Destination(d.Op.Nth)), "the interface"))
@@ -112,9 +116,27 @@ func adviseContainer(d *diagnosis) advice {
 	return advice{}
 }
 
+// adviseLocalMap is for a key of a map that never leaves its function, if all its keys are of one type.
+func adviseLocalMap(d *diagnosis) advice {
+	index, ok := d.At.Parent().Node().(*ast.IndexExpr)
+	if !ok || !variableOf(d.At.Up().Find(index.X)).Exists() {
+		return advice{}
+	}
+	m := d.At.Up().Find(index.X)
+	if explain.Variable(m).Kind() != types.LocalVar || !every(d.Mentions(m), func(use source.Syntax) bool {
+		if other, ok := use.Parent().Node().(*ast.IndexExpr); ok && isAssigned(use) {
+			return types.Identical(use.Info().TypeOf(other.Index), d.Op.Allocates)
+		}
+		return use.Edge() == edge.IndexExpr_X || use.Edge() == edge.RangeStmt_X || builtin(receivingCall(use)) != "" || use.Node().Pos() == explain.Variable(m).Pos()
+	}) {
+		return advice{}
+	}
+	return typedContainer.on(within(m, m.Brief()), m.Brief(), "a map whose keys are of type "+localType(d, d.Op.Allocates), "")
+}
+
 func adviseSyncMap(_ *diagnosis, call source.Syntax) advice {
 	name := poolOf(call).Brief()
-	return typedContainer.on(name, name, "a map under a sync.RWMutex", "Goroutines that write then wait for each other.")
+	return typedContainer.on(name, name, "a map under a sync.RWMutex", "Goroutines that write then wait for each other, and a loop over the map must not write to it under the lock.")
 }
 
 func loadsFirst(call source.Syntax) bool {
@@ -145,9 +167,9 @@ func adviseCheckFirst(d *diagnosis, call source.Syntax) advice {
 // adviseTypedParameter is for an argument that the user's function only calls methods on, or formats.
 func adviseTypedParameter(d *diagnosis, call source.Syntax) advice {
 	fn := explain.Callee(call)
-	if !isDeclared(d, fn) || fn.Signature().Variadic() || !allPaths(d, func(p *explain.EscapePath) bool {
+	if !isDeclared(d, fn) || !allPaths(d, func(p *explain.EscapePath) bool {
 		last := p.Steps.Last()
-		return p.Steps[0].Move == flow.Pass && (last.Move == flow.CallInterface && last.Receiver && !p.InLibrary() ||
+		return p.Steps.Has(flow.Pass) && (last.Move == flow.CallInterface && last.Receiver && !p.InLibrary() ||
 			extentOf(p) == isBorrowed && isPlain(d.Op.Allocates))
 	}) {
 		return advice{}

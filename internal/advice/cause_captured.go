@@ -177,11 +177,23 @@ func adviseChoosing(d *diagnosis, o outcome) advice {
 		}
 		if allUses(d, made, func(use source.Syntax) bool {
 			return use.Function() == made.Function() && len(use.Loops()) == len(made.Loops()) && inBranchAfter(use, made)
-		}) {
+		}) && !inBothBranches(d.Uses(made)) {
 			return makeInBranch.on(within(made, "the func values"), nameOf(made), citeOwn(made.Place()))
 		}
 	}
 	return advice{}
+}
+
+// inBothBranches reports whether an if statement has uses before and after its else.
+func inBothBranches(uses []source.Syntax) bool {
+	for c := range uses[0].Enclosing((*ast.IfStmt)(nil)) {
+		stmt := c.Node().(*ast.IfStmt)
+		if syntax.Is[*ast.BlockStmt](stmt.Else) && syntax.Within(uses[0].Node().Pos(), stmt.Body) &&
+			slices.ContainsFunc(uses, func(use source.Syntax) bool { return syntax.Within(use.Node().Pos(), stmt.Else) }) {
+			return true
+		}
+	}
+	return false
 }
 
 // inBranchAfter reports whether use lies in a branch that made does not.

@@ -125,7 +125,7 @@ func adviseResult(d *diagnosis) advice {
 	}
 	o := outcomeOfSite(d)
 	if a := adviseTextResult(d, o); a.exists() {
-		a.text += " In it, call " + form + "."
+		a.text += " Format the text with " + form + "."
 		return a
 	}
 	return noneKnown("%s makes the text that it returns, which %s. %s would help only if bytes would do there", called(d.At), usedAs(o), form)

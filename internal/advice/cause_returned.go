@@ -55,7 +55,15 @@ func adviseAppendAPI(d *diagnosis, o outcome, buffer string) advice {
 	if !o.handedBack() || o.extent == isLent && !diesAlone(d) || d.Life != nil && d.Life.Kind == result.LifeKept {
 		return advice{}
 	}
-	return appendAPI.on(within(o.returns[0].Operand, "the result"), o.returners(), buffer)
+	caller := "the caller"
+	if !o.exposed {
+		caller = functionOf(o.call)
+	}
+	// What is gone before the op's call returns does not reach the test, and many that are alive together cannot share a buffer.
+	if life := d.Life; life != nil && hasOps(d) && (o.exposed && !outlastsOp(d) || !o.exposed && life.MaxAlive >= manyPerOp) {
+		return advice{}
+	}
+	return appendAPI.on(within(o.returns[0].Operand, "the result"), o.returners(), buffer, caller)
 }
 
 // noteInlining says why a constructor's result cannot lie on its caller's stack.

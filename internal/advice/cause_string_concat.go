@@ -44,6 +44,11 @@ func stackBufferReason(d *diagnosis) string {
 
 func adviseConcat(d *diagnosis) advice {
 	if sum := accumulator(d); sum.Exists() {
+		if step, ok := d.At.Node().(*ast.AssignStmt); ok && isConstant(d.At.Find(step.Rhs[0])) && len(d.At.Loops()) > 0 &&
+			d.At.Parent() == syntax.LoopBody(d.At.Loops()[0].Cursor) && len(syntax.StatementsOf(d.At.Parent().Node())) == 1 {
+			return cheaperCall.on(within(sum, sum.Brief()), "Use strings.Repeat in place of the loop. It allocates once at most, and not at all for a short run of spaces, tabs, zeros or dashes.").
+				warn("It panics on a negative count.")
+		}
 		return buildString.on(within(sum, sum.Brief()), sum.Brief())
 	}
 	if syntax.Is[*ast.AssignStmt](d.At.Node()) {

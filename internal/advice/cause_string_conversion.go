@@ -35,17 +35,23 @@ func adviseConversion(d *diagnosis) advice {
 		return a
 	}
 	o := outcomeOfSite(d)
+	fill := "append " + operand.Brief() + "... to "
+	if d.Type == "[]rune" {
+		fill = "append each rune of " + operand.Brief() + " to "
+	}
 	switch {
+	case syntax.IsBasic(operand.Type(), types.IsInteger):
+		return characterTable.on("one-character strings", operand.Brief())
 	case source.IsString(d.Op.Allocates):
 		return cmp.Or(adviseNewString(d, operand), adviseText(d))
 	case isConstant(operand) && o.extent <= isBorrowed && o.temporary() && !isChanged(d, d.At):
 		return makeOnce.on(constantSubject(d.At), d.At.Brief(), "")
-	case o.extent == isLocal && o.temporary() && d.Type == "[]byte":
-		if a := adviseStackBuffer(d, d.At, d.Op.Allocates, "append "+operand.Brief()+"... to that"); a.exists() {
+	case o.extent == isLocal && o.temporary():
+		if a := adviseStackBuffer(d, d.At, d.Op.Allocates, fill+"that"); a.exists() {
 			return a
 		}
 	}
-	s := scratch{d.At, d.Op.Allocates, "append the text to its [:0] (and keep what append returns)"}
+	s := scratch{d.At, d.Op.Allocates, fill + "its [:0] (and keep what append returns)"}
 	reuse := adviseReuse(d, s, o)
 	if reuse.exists() && reuse.remedy != nothing {
 		return reuse
@@ -88,23 +94,37 @@ func adviseSkipping(d *diagnosis, operand source.Syntax) advice {
 	return advice{}
 }
 
-// adviseNewString is for bytes that become a string.
+// adviseNewString is for bytes or runes that become a string.
 func adviseNewString(d *diagnosis, operand source.Syntax) advice {
-	if !source.Is[*types.Slice](operand.Type()) || source.TypeName(source.Under(operand.Type())) == "[]rune" {
-		return advice{}
+	uses, input := d.Uses(d.At), inputOf(operand)
+	if isStringVariable(input) {
+		a := sliceInput.on(within(input, input.Brief()), input.Brief(), "Work on that string throughout, with packages strings and utf8, and slice it here.")
+		if source.TypeName(source.Under(operand.Type())) == "[]rune" {
+			return a.warn("Invalid UTF-8 then stays as it is.")
+		}
+		return a
 	}
-	uses := d.Uses(d.At)
-	part, isPart := operand.Node().(*ast.SliceExpr)
+	if source.TypeName(source.Under(operand.Type())) == "[]rune" {
+		return adviseCopiedText(d, operand)
+	}
 	switch {
 	case variableOf(d.At).Exists() && slices.ContainsFunc(uses, isLookedAt) && every(uses, func(use source.Syntax) bool {
 		return isLookedAt(use) || len(conditionsOf(use)) > len(conditionsOf(d.At))
 	}):
 		return convertLate.on("", operand.Brief()).warn(operand.Brief() + " must not change before the last of them.")
-	case d.Life != nil && atLeast(d.Life.DuplicateShare, duplicateShare) && comesInNumbers(d):
-		return intern.on("", percent(d.Life.DuplicateShare), operand.Brief())
-	case isPart && part.Low != nil && comesInNumbers(d) && source.Is[*types.Slice](operand.Info().TypeOf(part.X)):
-		whole := operand.File.Brief(part.X)
-		return convertOnce.on(within(operand, whole), whole)
+	case hasDuplicates(d):
+		return intern.on("", percent(d.Life.DuplicateShare), "map[string]string", "string("+operand.Brief()+")")
+	case isInnerPart(operand) && explain.Variable(input) != nil && source.Is[*types.Slice](input.Type()) && (comesInNumbers(d) || d.Steady && d.AllocsPerOp >= 2 && len(d.At.Loops()) > 0):
+		return convertOnce.on(within(input, input.Brief()), input.Brief(), "before the first of its parts is taken, in a caller if need be")
 	}
-	return advice{}
+	return adviseCopiedText(d, operand)
+}
+
+// isInnerPart reports whether s, or the variable that it names, is cut from other text at an offset. A buffer that is refilled is cut from its start.
+func isInnerPart(s source.Syntax) bool {
+	for s = cmp.Or(initialValue(s), s); takesPart.MatchString(fullName(s)); {
+		s = argument(s, 0)
+	}
+	part, ok := s.Node().(*ast.SliceExpr)
+	return ok && part.Low != nil
 }

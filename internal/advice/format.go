@@ -49,6 +49,7 @@ var (
 func adviseFormatting(d *diagnosis, call source.Syntax) advice {
 	format, operands, ok := formatOf(call)
 	name, subject := called(call), within(call, call.Brief())
+	printsOne := len(operands) == 1 && (fullName(call) == "fmt.Sprint" || fullName(call) == "fmt.Sprintf" && (format == "%v" || format == "%s"))
 	switch {
 	case !ok:
 		return advice{}
@@ -60,13 +61,15 @@ func adviseFormatting(d *diagnosis, call source.Syntax) advice {
 		return errorType.on(subject, "")
 	case !printsText.MatchString(fullName(call)):
 		return advice{}
+	case printsOne && source.IsString(operands[0].Type()) && isPlain(operands[0].Type()):
+		return withoutFmt.on(subject, name, "use "+operands[0].Brief()+" itself, as a string")
+	case printsOne && call == d.At && source.Is[*types.Interface](operands[0].Type()) && source.Under(operands[0].Type()).(*types.Interface).Empty() && format != "%s":
+		return typedPath.on(subject, "strings, booleans and integers from 0 to 99; any other text needs its new string",
+			"First switch on the operand's type: a string is its own text, and strconv has that of a bool or an int.")
 	case !every(operands, func(s source.Syntax) bool { return isPlain(s.Type()) }):
-		return adviseStringer(call, format, operands)
+		return adviseStringer(d, call, format, operands)
 	}
-	how, caveat := "append the strings as they are, and the rest with strconv's Append functions, to ", ""
-	if padded.MatchString(format) {
-		caveat = "The widths and flags of the format must then be written out by hand."
-	}
+	how, caveat := "append the strings as they are, and the rest with strconv's Append functions, to ", formatCaveat(call, format, operands)
 	switch verb := explain.Callee(call).Name(); {
 	case strings.HasPrefix(verb, "Append"):
 		how += argument(call, 0).Brief()
@@ -82,7 +85,7 @@ func adviseFormatting(d *diagnosis, call source.Syntax) advice {
 		how += bufferFor(d, call)
 	case call == d.At:
 		return advice{} // the string itself is needed either way
-	case every(operands, func(s source.Syntax) bool { return source.IsString(s.Type()) }) && !strings.Contains(format, "%q") && caveat == "":
+	case every(operands, func(s source.Syntax) bool { return source.IsString(s.Type()) }) && caveat == "":
 		how = "join the strings with +. Only the result is then allocated"
 	default:
 		how += "an array on the stack, and convert that to a string. Only the result is then allocated"
@@ -90,10 +93,27 @@ func adviseFormatting(d *diagnosis, call source.Syntax) advice {
 	return withoutFmt.on(subject, name, how).warn(caveat)
 }
 
+// formatCaveat says what fmt writes beyond the plain text of its operands.
+func formatCaveat(call source.Syntax, format string, operands []source.Syntax) string {
+	switch {
+	case padded.MatchString(format):
+		return "The widths, flags and verbs of the format must then be written out by hand."
+	case reshaping.MatchString(format):
+		return "Each verb must keep its form: %q quotes, %c writes a character, %b and %o have their base, and %e and %f have 6 decimals unless the format gives a number."
+	case strings.HasSuffix(fullName(call), "ln"):
+		return "Write the spaces between the operands, and the newline, too."
+	case format == "" && len(operands) > 1:
+		return "fmt puts a space between two operands if neither is a string."
+	}
+	return ""
+}
+
+var reshaping = regexp.MustCompile(`%(\.\d+)?[qcboeEfF]`)
+
 var verbs = regexp.MustCompile(`%[^a-zA-Z%]*[a-zA-Z%]`)
 
-// adviseStringer is for a string that is formatted from plain values, and from ones that fmt only calls String on.
-func adviseStringer(call source.Syntax, format string, operands []source.Syntax) advice {
+// adviseStringer is for a string that is formatted from plain values, and from ones that fmt only calls String or Error on.
+func adviseStringer(d *diagnosis, call source.Syntax, format string, operands []source.Syntax) advice {
 	used := slices.DeleteFunc(verbs.FindAllString(format, -1), func(verb string) bool { return verb == "%%" })
 	if name := fullName(call); name == "fmt.Sprint" && len(operands) == 1 {
 		used = []string{"%v"}
@@ -101,19 +121,29 @@ func adviseStringer(call source.Syntax, format string, operands []source.Syntax)
 		return advice{}
 	}
 	var calls []string
+	caveat := ""
 	for i, operand := range operands {
 		has := func(name string) bool { return types.NewMethodSet(operand.Type()).Lookup(nil, name) != nil }
 		switch {
 		case isPlain(operand.Type()):
-		case source.IsInterface(operand.Type()) || !has("String") || has("Error") || has("Format") || syntax.IsNamed(operand.Type(), "reflect.Value") || used[i] != "%v" && used[i] != "%s":
+		case !has("String") && !has("Error") || has("Format") || syntax.IsNamed(operand.Type(), "reflect.Value") || used[i] != "%v" && used[i] != "%s":
 			return advice{}
+		case has("Error"):
+			calls = append(calls, operand.Brief()+".Error()")
 		default:
 			calls = append(calls, operand.Brief()+".String()")
+		}
+		if source.IsInterface(operand.Type()) {
+			caveat = "For a nil interface, and for a value with a Format or Error method of its own, fmt prints something else."
 		}
 	}
 	how := "call " + andList(calls)
 	if len(operands) > 1 || format != "" && format != used[0] {
-		how += ", write any numbers with strconv, and join the parts with +"
+		if call == d.At {
+			return advice{} // the string itself is needed either way
+		}
+		how += ", write any numbers with strconv, and join the parts with +. Only the result is then allocated"
 	}
-	return withoutFmt.on(within(call, call.Brief()), called(call), how).warn("fmt recovers from a panic in String, as on a nil pointer, and a direct call does not.")
+	return withoutFmt.on(within(call, call.Brief()), called(call), how).warn(formatCaveat(call, format, operands)).warn(caveat).
+		warn("fmt recovers from a panic in such a method, as on a nil pointer, and a direct call does not.")
 }

@@ -8,6 +8,7 @@ import (
 	"go/types"
 	"math"
 	"slices"
+	"strings"
 
 	"golang.org/x/tools/go/ast/edge"
 
@@ -27,7 +28,11 @@ func adviseGrowth(d *diagnosis) advice {
 		if to, ok := syntax.AssignedTo(cut.Cursor); ok {
 			name = cut.File.Brief(to)
 		}
-		return needing(d, "go1.21", keepCapacity.on(within(cut, name), name, cut.Brief()+" ("+citeOwn(cut.Place())+")", cut.File.Brief(slice.Low)))
+		kept := name
+		if slice.High != nil {
+			kept += "[:" + cut.File.Brief(slice.High) + "]"
+		}
+		return needing(d, "go1.21", keepCapacity.on(within(cut, name), name, cut.Brief()+" ("+citeOwn(cut.Place())+")", cut.File.Brief(slice.Low), kept))
 	}
 	if hasOps(d) && !d.Steady {
 		return cannot("%s grows only now and then, and keeps its room from op to op", nameOf(grown))
@@ -58,13 +63,26 @@ func adviseGrowth(d *diagnosis) advice {
 	if a := adviseTemporaryGrowth(d, made, t, o); a.changes() {
 		return a
 	}
-	if a := firstOf(d, adviseInline, adviseReserving); a.exists() {
-		return a
+	if _, pure := copiedInput(d, made); pure && d.GrowsBuffer {
+		return adviseCopiedText(d, made)
+	} else if pure && d.Type == "[]byte" {
+		return adviseCopiedText(d, made).warn("It is then a string, which nothing can write to.")
 	}
+	reserving := firstOf(d, adviseInline, adviseReserving)
+	if reserving.exists() && (reserving.remedy != reserve || !reservingLeavesMany(d)) {
+		return reserving
+	}
+	// These save the last allocation too, but are larger changes.
+	var a advice
 	if o.returnedAs(source.Is[*types.Slice]) && source.Is[*types.Slice](t) {
-		return cmp.Or(adviseAppendAPI(d, o, localType(d, t)), adviseGrowingInSlab(d), whyNotReserved(d, o))
+		a = adviseAppendAPI(d, o, localType(d, t))
+	} else if d.GrowsBuffer {
+		a = adviseBuiltString(d, cmp.Or(made, grown))
 	}
-	return cmp.Or(adviseBuiltString(d, made), adviseGrowingInSlab(d), whyNotReserved(d, o))
+	if a = cmp.Or(a, adviseGrowingInSlab(d)); a.exists() {
+		noteSmaller(d, reserving)
+	}
+	return cmp.Or(a, reserving, whyNotReserved(d, o))
 }
 
 func isEmptyBuffer(call source.Syntax) bool {
@@ -89,7 +107,7 @@ func adviseTemporaryGrowth(d *diagnosis, made source.Syntax, t types.Type, o out
 		}
 	}
 	// Where the size is known, reserving it is a smaller change than a pool.
-	if (tripCount(d) != "" || d.Origin.Reservation().Exists()) && !reservingSavesLittle(d) && len(made.Loops()) == 0 {
+	if (tripCount(d) != "" || d.Origin.Reservation().Exists()) && !reservingLeavesMany(d) && len(made.Loops()) == 0 {
 		return advice{}
 	}
 	return adviseReuse(d, s, o)
@@ -128,6 +146,12 @@ func adviseGrowingInSlab(d *diagnosis) advice {
 	n := d.Life.Sizes.P90
 	how := fmt.Sprintf("start each %s as slab[:0:%d], the next %[2]d of them", nameOf(d.Origin.Grown), n)
 	return slabOf(d, source.Elem(d.Op.Allocates), n, how).warn(capacityCaveat(d))
+}
+
+// reservingLeavesMany reports whether a change that saves the last allocation too is worth its greater size.
+func reservingLeavesMany(d *diagnosis) bool {
+	const few = 0.35
+	return getsRoomAtOnce(d) || d.Life != nil && d.Life.Sizes != nil && d.Life.Sizes.ReserveMax.AllocsRatio > few
 }
 
 // reservingSavesLittle reports whether most allocations would stay, at any reservation.
@@ -189,6 +213,9 @@ func adviseReserving(d *diagnosis) advice {
 			remark = fmt.Sprintf(" Here it ends with %s; for one fixed size take %d.", sizes.Range(), sizes.Reserve.Size)
 			caveat = "Only those that grew here were measured. A fixed size costs bytes for each that stays small or empty."
 		}
+		if left := d.Life.Sizes.ReserveMax.AllocsRatio; left < 1 && opKind(d) != operation.MapInsert {
+			remark += " One allocation stays for each, an estimated " + percent(&left) + " of today's."
+		}
 	} else if hasOps(d) && math.Abs(d.AllocsPerOp-1) < 0.01 && !reserved.Exists() && !growsElsewhere(d) {
 		return advice{}
 	}
@@ -202,6 +229,9 @@ func adviseReserving(d *diagnosis) advice {
 	switch t := d.Origin.Grown.Type(); {
 	case syntax.Is[*ast.CompositeLit](d.Origin.Grown.Node()):
 		how = "Make one slice with the final size, and append all the parts to that."
+	case syntax.IsNamed(syntax.Pointee(t), "strings.Builder") && variableOf(d.Origin.Grown).Exists() &&
+		slices.ContainsFunc(d.Mentions(d.Origin.Grown), func(use source.Syntax) bool { return methodCalled(use) == "Reset" }):
+		how = fmt.Sprintf("A Builder's Reset drops its array, so call %s.Grow with the size of the next string after each Reset.", name)
 	case reserved.Exists():
 		how = fmt.Sprintf("The reservation of %s is too small%s. Raise it to %s.", reserved.Brief(), where, size)
 	case d.GrowsBuffer:
@@ -212,10 +242,27 @@ func adviseReserving(d *diagnosis) advice {
 		how = fmt.Sprintf("Call %s.Grow with %s before the first write%s.", name, size, where)
 	case count != "" && source.Is[*types.Map](t):
 		how = fmt.Sprintf("Give the map its size when it is made: make(%s, %s).", localType(d, t), count)
-	case count != "":
+	case count != "" && startsEmpty(d):
 		how = fmt.Sprintf("Reserve room before the loop: make(%s, 0, %s).", localType(d, t), count)
+	case count != "":
+		how = fmt.Sprintf("Reserve room before the loop: %s = slices.Grow(%[1]s, %s).", name, count)
+	}
+	if count != "" && !strings.HasPrefix(count, "len(") && strings.Contains(how, count) {
+		caveat = sentences(caveat, count+" must not be negative, nor come unchecked from the input.")
 	}
 	return reserve.on(subject, how+remark).warn(caveat).warn(capacityCaveat(d))
+}
+
+// startsEmpty reports whether a local slice has no elements when the loop that grows it begins.
+func startsEmpty(d *diagnosis) bool {
+	at := d.Origin.At
+	if lit, ok := at.Node().(*ast.CompositeLit); ok && len(lit.Elts) > 0 || !variableOf(at).Exists() ||
+		builtin(at) == "make" && argument(at, 1).Brief() != "0" || builtin(at) != "make" && syntax.Is[*ast.CallExpr](at.Node()) {
+		return false
+	}
+	return !slices.ContainsFunc(d.Mentions(variableOf(at)), func(use source.Syntax) bool {
+		return at.Node().End() <= use.Node().Pos() && use.Node().Pos() < d.At.Loops()[0].Node().Pos()
+	})
 }
 
 // growsElsewhere reports whether another site grows the same thing.
@@ -244,6 +291,9 @@ func adviseBuiltString(d *diagnosis, made source.Syntax) advice {
 	for _, use := range d.Mentions(variableOf(made)) {
 		if method := methodCalled(use); method == "String" || method == "Bytes" {
 			if call := use.Outer().Up().Up(); syntax.Is[*ast.CallExpr](call.Node()) {
+				if a := adviseCopiedText(d, made); a.exists() && method == "String" {
+					return a
+				}
 				return adviseTextResult(d, outcomeOfValue(d, call))
 			}
 		}

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/tools/go/ast/edge"
+
 	"github.com/unheap/unheap/internal/code/source"
 	"github.com/unheap/unheap/internal/code/syntax"
 	"github.com/unheap/unheap/internal/explain"
@@ -23,10 +25,26 @@ func adviseKept(d *diagnosis, o outcome) advice {
 			return a
 		}
 	}
-	if a := cmp.Or(adviseSlab(d, o), adviseHolding(d, o), adviseTogether(d, o), adviseRecycling(d, o), adviseShrinking(d)); a.exists() {
+	if a := cmp.Or(adviseRestarting(d), adviseSlab(d, o), adviseHolding(d, o), adviseTogether(d, o), adviseRecycling(d, o), adviseShrinking(d)); a.exists() {
 		return a
 	}
 	return whyNotReused(d, "the "+d.Type, o)
+}
+
+// adviseRestarting is for a new slice that a loop gives to a variable outside it, where nothing else gets the old one.
+func adviseRestarting(d *diagnosis) advice {
+	if d.Op.Kind&(operation.SliceLiteral|operation.MakeSlice) == 0 || !outlastsRound(d.At) || outlastsOp(d) {
+		return advice{}
+	}
+	name := variableOf(d.At)
+	if o := outcomeOfValue(d, name); !o.temporary() || o.extent == isLent || slices.ContainsFunc(d.Mentions(name), func(use source.Syntax) bool {
+		call := receivingCall(use)
+		return use.Edge() == edge.AssignStmt_Rhs || use.Edge() == edge.SliceExpr_X || builtin(call) == "append" && explain.Variable(variableOf(call)) != explain.Variable(name)
+	}) {
+		return advice{}
+	}
+	return reuseInLoop.on(within(name, name.Brief()), localType(d, d.Op.Allocates)+" for "+name.Brief()+", with a small constant capacity,", "that needs a new one, cut it to [:0] and append the same elements").
+		warn("The old elements are then overwritten, and with none it is empty, and no longer nil.")
 }
 
 // whyNotReused is for what the code lets go too far.
@@ -37,10 +55,11 @@ func whyNotReused(d *diagnosis, what string, o outcome) advice {
 	return noneKnown("%s %s", what, o)
 }
 
+const largestInSlab = 1 << 10
+
 func adviseSlab(d *diagnosis, o outcome) advice {
-	const largest = 1 << 10
 	// An object that is watched for its death must die alone.
-	if !comesInNumbers(d) || d.MaxSize > largest || source.Is[*types.Map](d.Op.Allocates) || o.path != nil && inPackage(o.path.Blamed.Callee, "weak", "runtime", "unique") {
+	if !comesInNumbers(d) || d.MaxSize > largestInSlab || source.Is[*types.Map](d.Op.Allocates) || o.path != nil && inPackage(o.path.Blamed.Callee, "weak", "runtime", "unique") {
 		return advice{}
 	}
 	if !isSliceOp(d) {
@@ -53,18 +72,31 @@ func adviseSlab(d *diagnosis, o outcome) advice {
 // slabOf advises a slab for objects of length elements each, if something can hold it.
 func slabOf(d *diagnosis, element types.Type, length int64, how string) advice {
 	const first, longest = 4, 64
-	where := "in something that lasts for the whole job, and pass that down to " + functionOf(d.At)
+	where, passed := slabHolder(d)
+	if where == "" {
+		return advice{}
+	}
+	a := slab.on(d.Type, localType(d, element), fmt.Sprint(first*length), fmt.Sprint(longest*length), how, where)
+	if name := functionOf(d.At); passed && ast.IsExported(name) {
+		return a.warn(name + " is exported, so leave it as it is, and add a form that takes the slab.")
+	}
+	return a
+}
+
+// slabHolder says where to keep a slab, or returns "". passed is set if the site's function then needs another parameter.
+func slabHolder(d *diagnosis) (where string, passed bool) {
+	where = "in something that lasts for the whole job, and pass that down to " + functionOf(d.At)
 	switch recv := d.Receiver(); {
 	case d.Confined() && d.ReceiverLasts():
-		where = "in a field of " + localType(d, source.Elem(recv.Type()))
+		return "in a field of " + localType(d, source.Elem(recv.Type())), false
 	case d.Life != nil && d.Life.MaxAlive < manyPerOp:
-		return advice{} // they may come from separate jobs, which share nothing
+		return "", false // they may come from separate jobs, which share nothing
 	case len(d.At.Loops()) > 0 && !d.Recursive():
-		where = "in a variable outside the loop"
+		return "in a variable outside the loop or, if one job calls " + functionOf(d.At) + " many times, in something that lasts for all those calls", false
 	case recv != nil:
 		where += "; a field of " + localType(d, source.Elem(recv.Type())) + " will do, unless goroutines share that"
 	}
-	return slab.on(d.Type, localType(d, element), fmt.Sprint(first*length), fmt.Sprint(longest*length), how, where)
+	return where, true
 }
 
 // adviseHolding is for a pointer that one place stores or sends, where the value would do.

@@ -47,6 +47,10 @@ func comesInNumbers(d *diagnosis) bool {
 	return (len(d.At.Loops()) > 0 || d.Recursive()) && d.Life != nil && !outlastsOp(d)
 }
 
+func hasDuplicates(d *diagnosis) bool {
+	return d.Life != nil && atLeast(d.Life.DuplicateShare, duplicateShare) && comesInNumbers(d)
+}
+
 func atLeast(share *float64, least float64) bool { return share != nil && *share >= least }
 
 func percent(share *float64) string { return fmt.Sprintf("%.0f%%", 100**share) }

@@ -11,8 +11,8 @@ var (
 		"This changes the signature of $1.",
 		"Have it fill in a $2 that the caller passes, and empty that first. $3")
 	appendAPI = remedy("append-api", result.AppendAPI, "add a form that appends to the caller's buffer",
-		"It is the result of $1, so only a new API saves it, and only for callers that are soon done with it.",
-		"Add a form that appends to a $2 which it is given, and call that with one that is reused.")
+		"It is the result of $1, so only a new API saves it, and only for callers that are done with it before they use the buffer again.",
+		"Add a form that appends to a $2 which it is given, and have $3 call that with the [:0] of one that is reused, or of an array on the stack.")
 	holdValue = remedy("hold-value", result.ByValue, "store the value, and not a pointer to it",
 		"This changes the type of $1: it cannot be nil, and no longer shares the object with other pointers.",
 		"Hold the $2 by value in $1.")
@@ -20,25 +20,29 @@ var (
 		"The two are then freed together.",
 		"Allocate one struct that holds both the $1 and $2, and point from the one to the other.")
 	startInline = remedy("start-inline", result.Preallocate, "start a slice in an array inside its owner",
-		"Every $1 gets larger, must not be copied, and has an empty $2 in place of nil.",
+		"Every $1 gets larger, must not be copied, and has an empty $2 in place of nil. reflect.DeepEqual sees the new field.",
 		"Give $1 a field of type [$3]$4, and start $2 as its [:0] when the $1 is made.")
 	slab = remedy("slab", result.Redesign, "cut many objects from one slice",
 		"One live object then keeps its whole slab alive, the unused end of the last slab costs bytes, and a slab is for one goroutine.",
 		"Make a []$1 of $2 elements, and $4. When it runs out, make one twice as long, up to $3. Keep what is left of it $5.")
+	textSlab = remedy("text-slab", result.Redesign, "cut many strings from one builder",
+		"One live string then keeps the builder's whole array alive, and a builder is for one goroutine and must not be copied.",
+		"Keep one strings.Builder for all these strings $1. For each, note its Len, write the whole text to it, and take String()[start:], which later writes leave as it is. "+
+			"When the text would not fit in its Cap, first Reset it and Grow it: by $2 bytes, and then by twice as many each time, up to 4096.")
 	recycle = remedy("recycle", result.ReuseBuffer, "reuse the entry that a cache drops",
 		"Nothing may refer to a dropped one any more, so no pointer to it may have been handed out.",
 		"Their number levels off, at $2, so each new one takes the place of an old one. Where a $1 is dropped, keep it, and overwrite it for the next.")
 	sendValue = remedy("send-value", result.ByValue, "send the value, and not a pointer to it",
 		"The receiver then gets a copy, and the sender does not see its changes.",
 		"Make $1 a channel of $2, and send the value.")
-	intern = remedy("intern", result.Conversion, "share one copy of equal strings",
+	intern = remedy("intern", result.Conversion, "share one copy of equal values",
 		"The map is for one goroutine, and needs a limit if the input is not trusted.",
-		"Of these strings $1 are duplicates. Keep them in a map[string]string, look each up with m[string($2)], which copies nothing, and convert only a new one.")
+		"Of these $1 are duplicates. Keep them in a $2 that lasts from call to call, look each up with m[$3], which allocates nothing, and convert only a new one.")
 	shrink = remedy("shrink", result.Preallocate, "reserve less",
 		"This saves bytes, and not the allocation; a slice that outgrows the new size allocates again.",
 		"An estimated $1 of the bytes are never written. Lower the capacity of $2.")
 	makeLazily = remedy("make-lazily", result.FastPath, "make a map when its first entry comes",
-		"Until then the map is nil, so every insert must check.",
+		"Until then the map is nil, so every insert must check, and a copy that is taken meanwhile does not get the entries.",
 		"This workload puts nothing in a $1. Make it just before the first insert.")
 )
 
@@ -48,7 +52,7 @@ var (
 		"",
 		"Make one $1 before the loop, and in each round $2.")
 	reuseField = remedy("reuse-field", result.ReuseBuffer, "keep one object in the receiver",
-		"Only one goroutine may use a $3 at a time, as is so already, since this method changes it.",
+		"Only one goroutine may use a $3 at a time, as is so already, since this method changes it. Copies of a $3 share what the new field refers to, and reflect.DeepEqual sees it.",
 		"Keep one $1 in a field of $3, and before each use $2.")
 	reusePool = remedy("reuse-pool", result.Pool, "take a temporary object from a sync.Pool",
 		"Nothing may refer to it after the Put.",
@@ -66,7 +70,7 @@ var (
 		"Later changes to the one are not seen in the other.",
 		"$1 Then only that path allocates.")
 	declareLate = remedy("declare-late", result.FastPath, "declare a variable in the branch that uses it",
-		"",
+		"Each branch, in each round of a loop, then has a variable of its own, and computes its first value there.",
 		"Nothing else uses $1, so declare it $2. Then only that path allocates.")
 	directCall = remedy("direct-call", result.ConcreteType, "call the concrete type's method",
 		"$3",
@@ -90,6 +94,9 @@ var (
 	cacheResult = remedy("cache-result", result.Hoist, "keep what was compiled or loaded",
 		"The map needs a lock if goroutines share it, and a limit if the input is not trusted.",
 		"$1 does all its work anew on each call. Keep its results in a map, by argument.")
+	characterTable = remedy("character-table", result.Hoist, "take one-character strings from a table",
+		"This saves only for ASCII.",
+		"Fill a package-level [128]string once, with string(rune(i)), and index that where uint32($1) < 128.")
 	bindOnce = remedy("bind-once", result.DropClosure, "make a func value once",
 		"It goes on referring to $2, and not to a copy of that.",
 		"Make $1 once, $3, and use that.")
@@ -101,8 +108,8 @@ var (
 		"",
 		"$1")
 	keepCapacity = remedy("keep-capacity", result.ReuseBuffer, "keep a queue's capacity",
-		"This moves the elements, so read the ones that go first, in a statement of their own. No other slice or pointer may refer to them.",
-		"No reservation lasts, since $2 gives up capacity. There, copy the rest down: $1 = slices.Delete($1, 0, $3). For a long queue, use a ring.")
+		"This overwrites the elements that are cut off, so copy them out beforehand, in a statement of their own. No other slice or pointer may refer to the array.",
+		"No reservation lasts, since $2 gives up capacity. There, copy the rest down: $1 = slices.Delete($4, 0, $3). For a long queue, use a ring.")
 	boundHolder = remedy("bound-holder", result.Redesign, "have the holder let go",
 		"What is removed is gone, so first check that the program does not mean to keep it.",
 		"$1 Remove what is no longer needed, or set a limit.")
@@ -156,9 +163,12 @@ var (
 	typedContainer = remedy("typed-container", result.ConcreteType, "use a container of the element's own type",
 		"$3",
 		"Replace $1 with $2, which holds its elements without an interface.")
+	typedPath = remedy("typed-path", result.FastPath, "handle the common types first",
+		"This saves only for $1.",
+		"$2 Keep this call for all other types.")
 	typedParameter = remedy("typed-parameter", result.ConcreteType, "give a function a typed form",
 		"",
-		"Add a form of $1 that takes a $2 and does what $1 does for that type, and call it here.")
+		"Add a form of $1 that takes a $2 and does what $1 does for these arguments, with no interface on the way, and call it here.")
 )
 
 // For closures and goroutines.
@@ -181,7 +191,7 @@ var (
 var (
 	buildString = remedy("build-string", result.FmtToAppend, "build a string in one buffer",
 		"",
-		"$1 is copied again at each step. Write its parts to a strings.Builder, after a Grow to their total length, and take its String once.")
+		"$1 is copied again at each step. Write its parts to a strings.Builder, after a Grow to their total length, and take its String once. That leaves one allocation for each finished string.")
 	writeParts = remedy("write-parts", result.DropIntermediate, "write the parts without joining them",
 		"",
 		"Hand the parts to $1 one after another, without joining them first.")
@@ -196,7 +206,16 @@ var (
 		"Drop the variable, and write string($1) at each of its uses. A lookup, a comparison or a switch then copies nothing.")
 	convertOnce = remedy("convert-once", result.Conversion, "convert the whole input once",
 		"Any one part then keeps the whole string alive, and $1 must not change meanwhile.",
-		"Convert $1 to a string once, and slice that.")
+		"Convert $1 to a string once, $2, and slice that.")
+	sliceInput = remedy("slice-input", result.FastPath, "use a part of the input, and not a copy",
+		"The part then keeps all of $1 alive, and its offsets count bytes.",
+		"This text is copied from $1. $2")
+	skipUnchanged = remedy("skip-unchanged", result.FastPath, "skip a call that would change nothing",
+		"",
+		"$1 copies the text even if it changes nothing. Call it only if $2, and otherwise use the text as it is.")
+	scanByHand = remedy("scan-by-hand", result.CheaperCall, "scan by hand in place of a short regexp",
+		"The scan must match just what the pattern does, also in text that is empty or not ASCII, so test the two against each other.",
+		"Package regexp allocates on each such call, and the pattern $1 is short. Write a loop over the text in its place, which $2.")
 )
 
 // For calls of libraries.

@@ -2,6 +2,7 @@ package advice
 
 import (
 	"go/ast"
+	"go/constant"
 	"go/token"
 	"go/types"
 	"go/version"
@@ -95,6 +96,10 @@ func methodCalled(use source.Syntax) string {
 func isConstant(s source.Syntax) bool {
 	e, _ := s.Node().(ast.Expr)
 	return s.Info().Types[e].Value != nil
+}
+
+func constantText(s source.Syntax) string {
+	return constant.StringVal(s.Info().Types[s.Node().(ast.Expr)].Value)
 }
 
 func every[E any](all []E, test func(E) bool) bool {

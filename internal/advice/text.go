@@ -2,6 +2,7 @@ package advice
 
 import (
 	"cmp"
+	"fmt"
 	"go/ast"
 	"go/token"
 	"go/types"
@@ -20,7 +21,10 @@ func adviseText(d *diagnosis) advice {
 	o := outcomeOfSite(d)
 	if d.Cause == result.StringConcat && !syntax.Is[*ast.AssignStmt](d.At.Node()) {
 		uses := d.Uses(d.At)
-		if every(uses, isLookedAt) {
+		if len(uses) == 1 && joinedList(d, uses[0]) != "" {
+			return writeParts.on("", joinedList(d, uses[0]))
+		}
+		if slices.ContainsFunc(uses, isLookedAt) && every(uses, needsNoString) {
 			if a := adviseStackBuffer(d, d.At, byteSlice, "append the parts to that. Comparing string(b) copies nothing"); a.exists() {
 				return a
 			}
@@ -32,13 +36,28 @@ func adviseText(d *diagnosis) advice {
 	return cmp.Or(adviseTextResult(d, o), noneKnown("this makes a new string, which %s", usedAs(o)))
 }
 
-// adviseTextResult is for new text that is returned, unless the caller is seen to need a string.
+// adviseTextResult is for new text that is needed as a whole where it is made.
 func adviseTextResult(d *diagnosis, o outcome) advice {
-	isText := func(t types.Type) bool { return source.IsString(t) || source.TypeName(source.Under(t)) == "[]byte" }
-	if !o.handedBack() || !o.returnedAs(isText) || !o.exposed && o.returnedAs(source.IsString) && bufferFor(d, o.call) == "" {
+	isBytes := func(t types.Type) bool { return source.TypeName(source.Under(t)) == "[]byte" }
+	var a advice
+	if o.handedBack() && (o.returnedAs(isBytes) || o.returnedAs(source.IsString) && (o.exposed || bufferFor(d, o.call) != "")) {
+		a = adviseAppendAPI(d, o, "[]byte")
+	}
+	return cmp.Or(a, adviseTextSlab(d))
+}
+
+// adviseTextSlab is for many short strings.
+func adviseTextSlab(d *diagnosis) advice {
+	const largest = 256
+	isString := d.Type == "string" || source.IsString(d.At.Type()) || d.GrowsBuffer && slices.ContainsFunc(d.Via, func(f result.Frame) bool { return strings.HasPrefix(f.Function, "strings.") })
+	if !isString || !comesInNumbers(d) || d.MaxSize > largest {
 		return advice{}
 	}
-	return adviseAppendAPI(d, o, "[]byte")
+	// A method such as String cannot be passed a builder.
+	if where, passed := slabHolder(d); where != "" && (!passed || !ast.IsExported(functionOf(d.At))) {
+		return textSlab.on("strings of "+functionOf(d.At), where, fmt.Sprint(max(4*d.MaxSize, 64)))
+	}
+	return advice{}
 }
 
 // usedAs completes "it", for text.
@@ -93,7 +112,28 @@ func inMemoryWriter(use source.Syntax) string {
 
 func isJoined(use source.Syntax) bool {
 	sum, _ := use.Outer().Parent().Node().(*ast.BinaryExpr)
-	return sum != nil && sum.Op == token.ADD
+	step, _ := use.Outer().Parent().Node().(*ast.AssignStmt)
+	return sum != nil && sum.Op == token.ADD || step != nil && step.Tok == token.ADD_ASSIGN
+}
+
+// needsNoString reports whether a use could take bytes, and convert them at no cost or only on the way to an error.
+func needsNoString(use source.Syntax) bool {
+	return isLookedAt(use) || fullName(receivingCall(use)) == "fmt.Errorf"
+}
+
+// joinedList names what to write a use to, if it is appended to a list that only strings.Join reads.
+func joinedList(d *diagnosis, use source.Syntax) string {
+	call := receivingCall(use)
+	if builtin(call) != "append" || !variableOf(call).Exists() {
+		return ""
+	}
+	isJoin := func(list source.Syntax) bool { return fullName(receivingCall(list)) == "strings.Join" }
+	if uses := d.Uses(call); !slices.ContainsFunc(uses, isJoin) || !every(uses, func(list source.Syntax) bool {
+		return isJoin(list) || slices.Contains([]string{"len", "append"}, builtin(receivingCall(list)))
+	}) {
+		return ""
+	}
+	return "one buffer for the whole text, separators included, in place of " + nameOf(call) + " and strings.Join"
 }
 
 // bufferFor says where new text could be put as bytes, or returns "" if its uses need a string.
@@ -103,12 +143,14 @@ func bufferFor(d *diagnosis, value source.Syntax) string {
 	// Text that waits in a variable must not lie where other writes go meanwhile.
 	waits := len(uses) == 1 && uses[0] != value.Outer()
 	switch {
-	case every(uses, isLookedAt):
+	case slices.ContainsFunc(uses, isLookedAt) && every(uses, needsNoString):
 		return onStack + ". Comparing string(b), or looking it up, copies nothing"
 	case every(uses, func(use source.Syntax) bool { return isJoined(use) || isLookedAt(use) }):
 		return onStack + ". Joining string(b) to the other parts makes no copy of its own"
 	case len(uses) != 1:
 		return ""
+	case joinedList(d, uses[0]) != "":
+		return joinedList(d, uses[0])
 	case appendedTo(uses[0]).Exists() && waits:
 		return onStack
 	case appendedTo(uses[0]).Exists():
