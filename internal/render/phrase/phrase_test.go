@@ -17,3 +17,11 @@ func TestFigures(t *testing.T) {
 		}
 	}
 }
+
+func TestFunction(t *testing.T) {
+	for name, want := range map[string]string{"main.F": "main.F", "example.com/a/b.(*T).M": "b.(*T).M", "example.com/a/v2.F": "a/v2.F", "example.com/a/v2/b.F": "b.F"} {
+		if got := Function(name); got != want {
+			t.Errorf("%s: got %s, want %s", name, got, want)
+		}
+	}
+}

@@ -3,7 +3,7 @@ package phrase
 import (
 	"cmp"
 	"fmt"
-	"strings"
+	"regexp"
 
 	"github.com/unheap/unheap/internal/result"
 )
@@ -38,7 +38,10 @@ func Outcomes(d *result.Difference) (before, after string) {
 }
 
 // Function returns a function's name without the folders of its package.
-func Function(name string) string { return name[strings.LastIndex(name, "/")+1:] }
+func Function(name string) string { return lastFolder.FindString(name) }
+
+// lastFolder also takes the one before it, if it is a major version such as v2.
+var lastFolder = regexp.MustCompile(`(?:[^/]*/v\d+\.)?[^/]*$`)
 
 // Tried says how much a function was put through.
 func Tried(f *result.Compared) string {

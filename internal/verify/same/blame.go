@@ -83,8 +83,10 @@ func (h *host) signs(s *change.Statement, kind agent.Kind) (score float64) {
 	return score - passesOn
 }
 
-func placeOf(s *change.Statement) result.Place {
-	at := s.Unit.File.Place(s.Node)
+func placeOf(s *change.Statement) result.Place { return startOf(s.Unit, s.Node) }
+
+func startOf(u *change.Unit, n ast.Node) result.Place {
+	at := u.File.Place(n)
 	at.EndLine, at.EndColumn = 0, 0
 	return at
 }

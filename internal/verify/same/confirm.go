@@ -111,7 +111,7 @@ func (h *host) confirm(ctx context.Context, candidate *finding) (f *finding, err
 	ask := func(s side, runs int) (a agent.Answer) {
 		w, req := h.newWorker(h.binaries[s]), candidate.request()
 		defer w.close()
-		if req.Runs = runs; err == nil {
+		if req.Runs, req.Narrow = runs, s == after; err == nil {
 			a, err = w.ask(ctx, req)
 		}
 		return a

@@ -3,9 +3,7 @@ package same
 import (
 	"context"
 	"fmt"
-	"os"
 	"path/filepath"
-	"strings"
 	"time"
 
 	"github.com/unheap/unheap/internal/gotool"
@@ -58,6 +56,8 @@ func (h *host) listed(s side) *gotool.Package {
 	}
 	return h.Host.Listed
 }
+
+func (h *host) testFiles(s side) map[string]string { return inputs.TestFiles(h.listed(s).Dir) }
 
 // file returns the path of a test file to add. Initializers run in the order of
 // their files, and that of the registry, which has no infix, must be the last.
@@ -137,17 +137,4 @@ func (h *host) link(ctx context.Context, s side, race bool, more gotool.Overlay)
 		return binary, fmt.Errorf("building the %s version: %w", []string{"old", "new"}[s], err)
 	}
 	return binary, nil
-}
-
-// testFiles returns the text of the package's test files, by name.
-func (h *host) testFiles(s side) map[string]string {
-	files := map[string]string{}
-	entries, _ := os.ReadDir(h.listed(s).Dir) // it was just compiled
-	for _, e := range entries {
-		if strings.HasSuffix(e.Name(), "_test.go") {
-			src, _ := os.ReadFile(filepath.Join(h.listed(s).Dir, e.Name()))
-			files[e.Name()] = string(src)
-		}
-	}
-	return files
 }

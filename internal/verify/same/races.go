@@ -22,13 +22,7 @@ type racer struct {
 // nothing shared but the packages' variables, then with an object too.
 func (h *host) checkRaces(ctx context.Context) error {
 	r := &racer{host: h}
-	defer func() {
-		for _, w := range r.workers {
-			if w != nil {
-				w.close()
-			}
-		}
-	}()
+	defer func() { r.workers.close() }()
 	for _, t := range h.targets {
 		if !h.c.doc.RacesChecked || h.findingOf(t) != nil || len(t.near) == 0 || h.isExplained(t) {
 			continue
@@ -56,6 +50,9 @@ func (r *racer) check(ctx context.Context, t *target) (raced bool, err error) {
 	}
 	// It is enough that the old version races on any input: it never promised otherwise.
 	if j, _, err := r.firstRace(ctx, before, samples...); j >= 0 || err != nil {
+		if j >= 0 && r.sharing == inputs.ShareNothing {
+			t.remark("it has a data race when goroutines call it at once, but the old version has one too, so that does not count")
+		}
 		return true, err
 	}
 	p := r.Shrink(samples[i], func(p inputs.Program) bool {

@@ -43,10 +43,15 @@ func (c *comparison) report() {
 		}
 	}
 	var places []result.Place
+	var added []string
 	for _, u := range units {
 		f := c.conclude(u, attempts)
-		if u.Func == nil && c.Old.Lookup(u.Key()) == nil && f.Outcome == result.Undecided {
-			continue // a new variable has nothing to be compared with, and what uses it has changed too
+		// What is new has nothing to be compared with, and what uses it has changed too.
+		if c.Old.Lookup(u.Key()) == nil && f.Outcome == result.Undecided && (u.Func == nil || !c.hasOldCaller(u, attempts)) {
+			if u.Func != nil {
+				added = append(added, u.Func.Name())
+			}
+			continue
 		}
 		c.doc.Functions, places = append(c.doc.Functions, f), append(places, f.Unreached...)
 		for _, d := range f.Differences {
@@ -54,8 +59,19 @@ func (c *comparison) report() {
 		}
 		c.New.AddModule(&c.doc.Code, f.Module)
 	}
+	if added != nil {
+		c.note("new, and not compared, since nothing that was there before calls them: %s", result.Some(added))
+	}
 	slices.SortStableFunc(c.doc.Functions, func(f, g *result.Compared) int { return strings.Compare(f.Function, g.Function) })
 	c.New.Quote(&c.doc.Code, places, func(p result.Place) (int, int) { return p.Line, p.Line })
+}
+
+// hasOldCaller reports whether anything that the old version has may run a changed unit.
+func (c *comparison) hasOldCaller(u *change.Unit, attempts []attempt) bool {
+	return slices.ContainsFunc(c.New.Units, func(caller *change.Unit) bool {
+		return slices.Contains(caller.Reaches, u.Changed[0]) && (c.Old.Lookup(caller.Key()) != nil || caller.Func != nil && caller.Func.Name() == "init" ||
+			slices.ContainsFunc(attempts, func(a attempt) bool { return a.Unit == caller }))
+	})
 }
 
 // obstacle says why an attempt cannot vouch for what it reached, or is "".
@@ -80,8 +96,7 @@ func (c *comparison) conclude(u *change.Unit, attempts []attempt) *result.Compar
 	if len(statements) == 0 {
 		statements = u.Reaches
 	}
-	f := &result.Compared{Function: u.Name, Place: u.File.Place(u.Node), Changed: len(u.Changed) > 0, ChangedStatements: len(statements), Differences: []*result.Difference{}}
-	f.EndLine, f.EndColumn = 0, 0
+	f := &result.Compared{Function: u.Name, Place: startOf(u, u.Node), Changed: len(u.Changed) > 0, ChangedStatements: len(statements), Differences: []*result.Difference{}}
 	// reached holds the statements that ran, and vouched those that ran where nothing was amiss.
 	reached, vouched := map[int]bool{}, map[int]bool{}
 	var obstacle, own, lacks string

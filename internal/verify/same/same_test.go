@@ -62,7 +62,10 @@ func compare(t *testing.T, files map[string]string, opts same.Options) map[strin
 func TestRewrites(t *testing.T) {
 	// Any change to the generator draws other inputs, and a race need not show.
 	const mostMissed = 3
-	checkRewrites(t, same.Options{Inputs: 384, Seed: 1, Races: true}, mostMissed, "wrong", "right", "rewrites_test")
+	functions := checkRewrites(t, same.Options{Inputs: 384, Seed: 1, Races: true}, mostMissed, "wrong", "right", "rewrites_test")
+	if remarks := functions["Counted"].Remarks; len(remarks) != 1 || !strings.Contains(remarks[0], "data race") {
+		t.Errorf("both versions of Counted race, and its remarks are %q", remarks)
+	}
 }
 
 var timed = flag.Bool("timed", false, "run the test that depends on the machine's speed")
@@ -75,7 +78,7 @@ func TestSlowdowns(t *testing.T) {
 }
 
 // checkRewrites holds the outcomes for some files in testdata to their "want" comments.
-func checkRewrites(t *testing.T, opts same.Options, mostMissed int, names ...string) {
+func checkRewrites(t *testing.T, opts same.Options, mostMissed int, names ...string) map[string]*result.Compared {
 	files, wants := map[string]string{}, map[string][]string{}
 	for _, name := range names {
 		text, err := os.ReadFile("testdata/" + name + ".txt")
@@ -110,4 +113,5 @@ func checkRewrites(t *testing.T, opts same.Options, mostMissed int, names ...str
 	if len(wants) > 0 {
 		t.Errorf("not reported: %v", wants)
 	}
+	return functions
 }

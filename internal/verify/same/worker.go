@@ -149,7 +149,7 @@ func (w *worker) ask(ctx context.Context, req agent.Request) (agent.Answer, erro
 }
 
 func (w *worker) close() {
-	if w.process != nil {
+	if w != nil && w.process != nil {
 		w.stop()
 		w.process = nil
 	}

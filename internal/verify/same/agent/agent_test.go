@@ -77,6 +77,16 @@ func TestStresses(t *testing.T) {
 	}
 }
 
+func TestOneEditIsEnough(t *testing.T) {
+	type pair struct{ A, B int }
+	shared, name := new(pair), Qualify("p", "F")
+	r := &Registry{Users: []string{"p"}, Funcs: map[string]any{name: func() *pair { return shared }}}
+	changes := r.try(Trial{Program{{ID: 1, Name: name}, {ID: 2, Name: name}}, OverwriteResults}, &Request{Runs: 1, Narrow: true}, nil, func() {}).Changes
+	if len(changes) != 2 || len(changes[1].Edits) != 1 || changes[1].Edits[0].Code != "r1_0.B = 42" {
+		t.Errorf("got %+v", changes)
+	}
+}
+
 func TestEnds(t *testing.T) {
 	for want, f := range map[End]any{
 		Finished:  func(int) error { return errors.ErrUnsupported },

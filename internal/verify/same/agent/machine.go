@@ -32,6 +32,8 @@ type machine struct {
 	roots, sinks []*root
 	edits        []Edit
 	undo         []func()
+	// writes counts those of a stress. Unless only is 0, all others are left out.
+	writes, only int
 }
 
 func (r *Registry) newMachine(stress Stress) *machine {

@@ -20,7 +20,9 @@ func (m *machine) overwrite(roots []*root) {
 		})
 		// Inner cells come first, so each expression is still good when its turn comes.
 		for _, c := range cells[:min(len(cells), mostEdits)] {
-			m.edit(r, func() string { return m.spoil(c) })
+			if m.writes++; m.only == 0 || m.only == m.writes {
+				m.edit(r, func() string { return m.spoil(c) })
+			}
 		}
 	}
 }

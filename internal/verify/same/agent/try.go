@@ -20,7 +20,16 @@ func (r *Registry) try(t Trial, req *Request, seen coverage, alive func()) Answe
 	a.Observed = len(a.Facts)
 	if a.End == Finished && (t.Stress == OverwriteInputs || t.Stress == OverwriteResults) {
 		alive()
-		a.Changes = append(a.Changes, r.overwritten(t, a.Facts)...)
+		changes, writes := r.overwritten(t, a.Facts, 0)
+		for only := 1; req.Narrow && only <= writes && time.Since(began) < mostTime/4; only++ {
+			narrow, _ := r.overwritten(t, a.Facts, only)
+			for _, c := range narrow {
+				if i := slices.IndexFunc(changes, func(wide Change) bool { return wide.Fact == c.Fact }); i >= 0 {
+					changes[i] = c
+				}
+			}
+		}
+		a.Changes = append(a.Changes, changes...)
 	}
 	if req.Runs == 0 {
 		a.Facts = nil
@@ -76,10 +85,12 @@ func (r *Registry) once(p Program, stress Stress, patient, repeat bool) Answer {
 	})
 }
 
-// overwritten runs a program under stress, and returns the facts that this cost.
-func (r *Registry) overwritten(t Trial, plain []Fact) []Change {
+// overwritten runs a program under stress, and returns the facts that this cost, and
+// the number of its writes. Unless only is 0, it makes just the write of that number.
+func (r *Registry) overwritten(t Trial, plain []Fact, only int) (changes []Change, writes int) {
 	hooks.emptyPools()
 	m := r.newMachine(t.Stress)
+	m.only = only
 	a := r.bounded(false, func() Answer {
 		defer m.restore()
 		m.run(t.Program)
@@ -95,11 +106,11 @@ func (r *Registry) overwritten(t Trial, plain []Fact) []Change {
 			return e.Root == f.Root && (kind == SharesInput || e.Step < f.Step)
 		})
 	})
-	changes := lost(plain, a.Facts, kind)
+	changes = lost(plain, a.Facts, kind)
 	for i := range changes {
 		changes[i].Edits = m.edits
 	}
-	return changes
+	return changes, m.writes
 }
 
 // restore undoes a stress, which may have reached the package's variables.

@@ -112,6 +112,8 @@ type Request struct {
 	Patient bool
 	// MoreTime is added to that limit.
 	MoreTime time.Duration
+	// Narrow asks for the one edit that makes a change, where one is enough.
+	Narrow bool
 }
 
 // A Trial is a program and the way to run it.

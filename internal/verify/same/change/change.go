@@ -9,7 +9,6 @@ import (
 	"go/types"
 	"path"
 	"slices"
-	"strings"
 
 	"github.com/unheap/unheap/internal/code/source"
 )
@@ -114,7 +113,11 @@ func newVersion(program *source.Program) (*Version, error) {
 
 func (v *Version) addUnits(f *source.File) {
 	add := func(name string, node ast.Node, names ...*ast.Ident) *Unit {
-		u := &Unit{Name: SiteName(f.Pkg.Types, name), File: f, Node: node, key: f.Pkg.Types.Path() + "." + name}
+		key := f.Pkg.Types.Path() + "." + name
+		u := &Unit{Name: key, File: f, Node: node, key: key}
+		if f.Pkg.Types.Name() == "main" {
+			u.Name = "main." + name
+		}
 		if name == "init" || name == "_" {
 			u.key += " in " + path.Base(f.Name)
 		}
@@ -138,14 +141,6 @@ func (v *Version) addUnits(f *source.File) {
 			}
 		}
 	}
-}
-
-// SiteName returns a site's name for a function of a package.
-func SiteName(pkg *types.Package, name string) string {
-	if pkg.Name() == "main" {
-		return "main." + name
-	}
-	return pkg.Path() + "." + name
 }
 
 // Key is the same for a unit in both versions, and differs for all of one version.
@@ -172,6 +167,3 @@ func (v *Version) Named(path string) *source.Package {
 	}
 	return nil
 }
-
-// IsInternal reports whether an import path is closed to other modules.
-func IsInternal(path string) bool { return slices.Contains(strings.Split(path, "/"), "internal") }

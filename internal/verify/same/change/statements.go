@@ -102,7 +102,7 @@ func (v *Version) meaning(obj types.Object) string {
 		text = obj.Val().ExactString()
 	case *types.Var:
 		if text = obj.Type().String(); v.byObject[obj] != nil {
-			text = fmt.Sprint(hash(v.fingerprint(v.byObject[obj].File, v.byObject[obj].Node)))
+			text = fmt.Sprint(crc32.ChecksumIEEE([]byte(v.fingerprint(v.byObject[obj].File, v.byObject[obj].Node))))
 		} else if _, named := obj.Type().(*types.Named); named && !source.Is[*types.Struct](obj.Type()) && !types.IsInterface(obj.Type()) {
 			text += obj.Type().Underlying().String()
 		}
@@ -120,8 +120,6 @@ func (v *Version) meaning(obj types.Object) string {
 	v.meanings[obj] = text
 	return text
 }
-
-func hash(text string) uint32 { return crc32.ChecksumIEEE([]byte(text)) }
 
 // changedStatements returns those of a unit that its old form lacks, and those
 // that follow a gap where the old had more. old may be nil.

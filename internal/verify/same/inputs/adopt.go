@@ -161,7 +161,7 @@ func (a *adopter) fit(v agent.Value, t types.Type, depth int) agent.Value {
 			return parts()
 		}
 		// A test's own struct is most like a map, as where a decoder fills it.
-		if target := key(dynamicTypes[len(dynamicTypes)-1]); v.Elems[0].Form == agent.Pointer && source.Is[*types.Interface](t) && t.Underlying().(*types.Interface).Empty() && a.types[target] != nil {
+		if target := key(dynamicTypes[len(dynamicTypes)-1]); v.Elems[0].Form == agent.Pointer && isAny(t) && a.types[target] != nil {
 			return agent.Value{Form: agent.Typed, Text: target, Elems: []agent.Value{{Form: agent.Pointer, Elems: []agent.Value{{}}}}}
 		}
 	}

@@ -1,12 +1,13 @@
 package inputs
 
 import (
-	"bytes"
 	"cmp"
 	"go/types"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/unheap/unheap/internal/code/source"
 	"github.com/unheap/unheap/internal/verify/same/change"
@@ -55,7 +56,7 @@ func Find(c *change.Change) []*API {
 }
 
 func (a *API) isPublic(f *Func) bool {
-	return a.Host.Types.Name() != "main" && !change.IsInternal(a.Host.Types.Path()) && a.isExported(f)
+	return a.Host.Types.Name() != "main" && !strings.Contains("/"+a.Host.Types.Path()+"/", "/internal/") && a.isExported(f)
 }
 
 // isExported reports whether another package can call a function. For a method
@@ -87,18 +88,21 @@ func (a *API) isOutermost(f *Func) bool {
 	called := slices.ContainsFunc(f.Unit.Callers, func(u *change.Unit) bool {
 		return u.Func != nil && u.Func.Name() != "main" && u.Func.Name() != "init"
 	})
-	return a.isExported(f) || !called || a.testsMention(f.Unit.Func.Name()+"(")
+	mentions := func(test string) bool { return strings.Contains(test, f.Unit.Func.Name()+"(") }
+	return a.isExported(f) || !called || slices.ContainsFunc(slices.Collect(maps.Values(TestFiles(a.Host.Listed.Dir))), mentions)
 }
 
-func (a *API) testsMention(text string) bool {
-	entries, _ := os.ReadDir(a.Host.Listed.Dir) // it was just compiled
-	return slices.ContainsFunc(entries, func(e os.DirEntry) bool {
-		if matched, _ := filepath.Match("*_test.go", e.Name()); !matched {
-			return false
+// TestFiles returns the text of a package's test files, by name.
+func TestFiles(dir string) map[string]string {
+	files := map[string]string{}
+	entries, _ := os.ReadDir(dir) // it was just compiled
+	for _, e := range entries {
+		if strings.HasSuffix(e.Name(), "_test.go") {
+			src, _ := os.ReadFile(filepath.Join(dir, e.Name()))
+			files[e.Name()] = string(src)
 		}
-		src, _ := os.ReadFile(filepath.Join(a.Host.Listed.Dir, e.Name()))
-		return bytes.Contains(src, []byte(text))
-	})
+	}
+	return files
 }
 
 func (a *API) addEntries(wanted func(*Func) bool) (added []*Entry) {

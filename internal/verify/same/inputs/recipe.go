@@ -75,7 +75,7 @@ func (a *API) producers(t types.Type) (list []producer) {
 		}
 	}
 	named := namedOf(t)
-	if named == nil || named.Obj().Pkg() == nil || source.Is[*types.Basic](t) || len(list) > 0 || types.IsInterface(t) && t.Underlying().(*types.Interface).Empty() {
+	if named == nil || named.Obj().Pkg() == nil || source.Is[*types.Basic](t) || len(list) > 0 || isAny(t) {
 		return list
 	}
 	candidates := a.universe
@@ -110,10 +110,12 @@ func (a *API) producers(t types.Type) (list []producer) {
 // holds reports whether a variable, or its address, can be passed as a t.
 func holds(variable, t types.Type) bool {
 	if types.IsInterface(t) {
-		return !t.Underlying().(*types.Interface).Empty() && (types.AssignableTo(variable, t) || !isShared(variable) && types.AssignableTo(types.NewPointer(variable), t))
+		return !isAny(t) && (types.AssignableTo(variable, t) || !isShared(variable) && types.AssignableTo(types.NewPointer(variable), t))
 	}
 	return types.Identical(variable, t) || types.Identical(types.NewPointer(variable), t)
 }
+
+func isAny(t types.Type) bool { return types.Identical(t.Underlying(), anyType.Underlying()) }
 
 // allowsLiteral reports whether a caller would write out a value of a type. One
 // with hidden state, or a collection with rules of its own, comes from its constructor.

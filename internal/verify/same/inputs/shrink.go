@@ -48,6 +48,9 @@ func (a *API) smaller(p Program) iter.Seq[Program] {
 		}
 		for i, s := range p {
 			for j, arg := range s.Args {
+				if q := p.bypass(i, arg); q != nil && !yield(q) {
+					return
+				}
 				for v := range a.simpler(arg, s.Params[j]) {
 					if !yield(with(p, i, Step{s.Func, s.ID, with(s.Args, j, v)}).tidy()) {
 						return
@@ -56,6 +59,23 @@ func (a *API) smaller(p Program) iter.Seq[Program] {
 			}
 		}
 	}
+}
+
+// bypass returns p without step i, as in "b := a.Clone()", with one of its arguments
+// in place of its result. It is nil unless the two are variables of one type.
+func (p Program) bypass(i int, arg agent.Value) Program {
+	if arg.Form != agent.Ref || len(p[i].Results) == 0 || p[i].provides != nil || !types.Identical(p[i].Results[0], p[p.index(arg.ID)].Results[arg.Result]) {
+		return nil
+	}
+	q := without(p, i, i+1)
+	for k, s := range q {
+		for j, v := range s.Args {
+			if v.Form == agent.Ref && v.ID == p[i].ID && v.Result == 0 {
+				q[k].Args = with(q[k].Args, j, arg)
+			}
+		}
+	}
+	return q.tidy()
 }
 
 // cuts yields ranges to take out of n things, the long ones first.
@@ -103,6 +123,9 @@ func (a *API) shorter(v agent.Value, t types.Type) (list []agent.Value) {
 		change(&w)
 		list = append(list, w)
 	}
+	if n := len(v.Elems); n > 1 && (v.Repeat > 0 || n > 8) && v.Form == agent.List && source.Is[*types.Slice](t) {
+		add(func(w *agent.Value) { w.Elems, w.Repeat = v.Elems[n-1:], v.Repeat+n-1 })
+	}
 	if v.Spare > 0 {
 		add(func(w *agent.Value) { w.Spare = 0 })
 	}
@@ -138,9 +161,6 @@ func (a *API) shorter(v agent.Value, t types.Type) (list []agent.Value) {
 	case v.Form == agent.List, v.Form == agent.Sequence, v.Form == agent.Callback, v.Form == agent.Pure:
 		if len(v.Elems) == 0 && source.Is[*types.Slice](t) {
 			add(func(w *agent.Value) { *w = agent.Value{} })
-		}
-		if n := len(v.Elems); n > 8 && source.Is[*types.Slice](t) {
-			add(func(w *agent.Value) { w.Elems, w.Repeat = v.Elems[:1], v.Repeat+n-1 })
 		}
 		for from, to := range cuts(len(v.Elems)) {
 			if to-from < len(v.Elems) || v.Repeat == 0 && (v.Form == agent.List || v.Form == agent.Sequence) {
