@@ -77,6 +77,7 @@ var knownCalls = []knownCall{
 	calling(`\(reflect\.(Value|Type)\)\.(Fields|Methods|Ins|Outs|Seq2?)`, adviseReflectRange),
 	calling(`\(hash\.Hash\w*\)\.Sum`, adviseSum),
 	calling(`\(\*math/big\.Int\)\.(Add|Sub|Mul|Lsh|Rsh|Neg|Abs|Set|SetInt64|SetUint64|SetBytes|And|Or|Xor)`, adviseBigResult),
+	calling(`\(\*math/big\.Int\)\.Exp`, advisePower),
 	calling(`\(\*math/big\.\w+\)\.(Quo\w*|Div\w*|Mod\w*|Rem|Exp|Sqrt|GCD|SetString|SetFrac|Float64)`, because("$ allocates the digits of its result, and of the numbers that it works with on the way")),
 }
 

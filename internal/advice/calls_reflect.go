@@ -107,10 +107,15 @@ func adviseReflectSlice(d *diagnosis, call source.Syntax) advice {
 
 // adviseReflectNew is for a value of one type that each round of a loop makes, and drops.
 func adviseReflectNew(d *diagnosis, call source.Syntax) advice {
-	loops, typ := call.Loops(), explain.Variable(argument(call, 0))
-	if len(loops) == 0 || typ == nil || typ.IsField() || loops[0].Holds(typ.Pos()) || isReplaced(argument(call, 0)) || !diesAlone(d) || d.AllocsPerOp < 2 {
+	loops := call.Loops()
+	if len(loops) == 0 || !diesAlone(d) || d.AllocsPerOp < 2 {
 		return advice{}
 	}
+	for c := range argument(call, 0).Preorder((*ast.Ident)(nil)) {
+		if v := explain.Variable(call.With(c)); v != nil && (loops[0].Holds(v.Pos()) || isReplaced(call.With(c))) {
+			return advice{}
+		}
+	}
 	return reuseInLoop.on(within(call, nameOf(call)), call.Brief(), "set its Elem to reflect.Zero of that type").
-		warn("Nothing may keep the pointer, or a Value that refers to it. In this workload only one was alive at a time.")
+		warn("The type must be the same in each round, and nothing may keep the pointer, or a Value that refers to it. In this workload only one was alive at a time.")
 }

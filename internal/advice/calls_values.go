@@ -61,6 +61,15 @@ func adviseBigResult(d *diagnosis, call source.Syntax) advice {
 	return adviseReuse(d, scratch{made, syntax.Pointee(z.Type()), "give it its first value with a method such as Set, which keeps its digits' memory"}, o)
 }
 
+// advisePower is for the powers of a fixed base, such as ten.
+func advisePower(_ *diagnosis, call source.Syntax) advice {
+	base := argument(call, 0)
+	if made := cmp.Or(initialValue(base), base); fullName(made) != "math/big.NewInt" || !hasConstantArgs(made) || argument(call, 2).Brief() != "nil" {
+		return advice{}
+	}
+	return cacheResult.on("powers of "+base.Brief(), called(call)).warn("All callers then share each power, so none may be the receiver of an operation.")
+}
+
 // isBigOperand reports whether a number is only read by the operation that it is passed to.
 func isBigOperand(use source.Syntax) bool {
 	fn := explain.Callee(receivingCall(use))

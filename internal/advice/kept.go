@@ -33,14 +33,19 @@ func adviseKept(d *diagnosis, o outcome) advice {
 
 // adviseRestarting is for a new slice that a loop gives to a variable outside it, where nothing else gets the old one.
 func adviseRestarting(d *diagnosis) advice {
-	if d.Op.Kind&(operation.SliceLiteral|operation.MakeSlice) == 0 || !outlastsRound(d.At) || outlastsOp(d) {
+	startsAnew := d.Op.Kind == operation.SliceLiteral || builtin(d.At) == "make" && isSliceOp(d) && argument(d.At, 1).Brief() == "0"
+	if !startsAnew || !outlastsRound(d.At) || outlastsOp(d) {
 		return advice{}
 	}
 	name := variableOf(d.At)
-	if o := outcomeOfValue(d, name); !o.temporary() || o.extent == isLent || slices.ContainsFunc(d.Mentions(name), func(use source.Syntax) bool {
-		call := receivingCall(use)
-		return use.Edge() == edge.AssignStmt_Rhs || use.Edge() == edge.SliceExpr_X || builtin(call) == "append" && explain.Variable(variableOf(call)) != explain.Variable(name)
-	}) {
+	leavesNoAlias := func(use source.Syntax) bool {
+		if call := receivingCall(use); call.Exists() {
+			return call.Edge() == edge.ExprStmt_X || builtin(call) == "len" || builtin(call) == "append" && explain.Variable(variableOf(call)) == explain.Variable(name)
+		}
+		return use.Edge() == edge.RangeStmt_X && !use.Up().Holds(d.At.Node().Pos()) ||
+			slices.Contains([]edge.Kind{edge.AssignStmt_Lhs, edge.ValueSpec_Names, edge.IndexExpr_X}, use.Edge())
+	}
+	if o := outcomeOfValue(d, name); !o.temporary() || o.extent == isLent || !every(d.Mentions(name), leavesNoAlias) {
 		return advice{}
 	}
 	return reuseInLoop.on(within(name, name.Brief()), localType(d, d.Op.Allocates)+" for "+name.Brief()+", with a small constant capacity,", "that needs a new one, cut it to [:0] and append the same elements").
@@ -93,6 +98,8 @@ func slabHolder(d *diagnosis) (where string, passed bool) {
 		return "", false // they may come from separate jobs, which share nothing
 	case len(d.At.Loops()) > 0 && !d.Recursive():
 		return "in a variable outside the loop or, if one job calls " + functionOf(d.At) + " many times, in something that lasts for all those calls", false
+	case len(d.Callers) > 0 && d.Callers[0].Module != d.Module:
+		return "", false // a library would not pass it
 	case recv != nil:
 		where += "; a field of " + localType(d, source.Elem(recv.Type())) + " will do, unless goroutines share that"
 	}

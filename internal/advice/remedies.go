@@ -96,7 +96,7 @@ var (
 		"$1 does all its work anew on each call. Keep its results in a map, by argument.")
 	characterTable = remedy("character-table", result.Hoist, "take one-character strings from a table",
 		"This saves only for ASCII.",
-		"Fill a package-level [128]string once, with string(rune(i)), and index that where uint32($1) < 128.")
+		"Fill a package-level [128]string once, with string(rune(i)), and index that where $1 is from 0 to 127.")
 	bindOnce = remedy("bind-once", result.DropClosure, "make a func value once",
 		"It goes on referring to $2, and not to a copy of that.",
 		"Make $1 once, $3, and use that.")
