@@ -96,7 +96,7 @@ func slabHolder(d *diagnosis) (where string, passed bool) {
 		return "in a field of " + localType(d, source.Elem(recv.Type())), false
 	case d.Life != nil && d.Life.MaxAlive < manyPerOp:
 		return "", false // they may come from separate jobs, which share nothing
-	case len(d.At.Loops()) > 0 && !d.Recursive():
+	case len(d.At.Loops()) > 0 && !d.Recursive() && !syntax.Is[*ast.ReturnStmt](d.At.Statement().Node()):
 		return "in a variable outside the loop or, if one job calls " + functionOf(d.At) + " many times, in something that lasts for all those calls", false
 	case len(d.Callers) > 0 && d.Callers[0].Module != d.Module:
 		return "", false // a library would not pass it
