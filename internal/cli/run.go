@@ -34,7 +34,7 @@ With -lifetimes it also shows what becomes of each site's objects, what piles up
 		report.declare(flags)
 		cost := declareCost(flags)
 		lives := flags.Bool("lifetimes", false, "see what becomes of each allocation, and what is alive at the peak and at the end")
-		live := flags.Bool("live", false, "report at each SIGUSR1 while the program runs on, and leave out all so far at each SIGUSR2")
+		live := flags.Bool("live", false, "report at each SIGUSR1 while the program runs on, and leave out all so far at each SIGUSR2; on Windows, files stand in for those")
 		flags.Func("warmup", "leave out what the program allocates in this first `duration`", duration(&launch.Warmup))
 		flags.Func("timeout", "end the program with SIGTERM after this `duration` (default no limit)", duration(&launch.Timeout))
 

@@ -63,7 +63,7 @@ func (b *Build) Compile(ctx context.Context, patterns []string, tests bool) (*Gr
 	g, err := b.list(ctx, patterns, tests, io.MultiWriter(log, &ending), "-json="+listFields+",Export,CompiledGoFiles", "-export", "-compiled")
 	switch {
 	case log.err != nil:
-		err = fmt.Errorf("keeping the compiler's notes; check the free space in %s, or set TMPDIR: %w", os.TempDir(), log.err)
+		err = fmt.Errorf("keeping the compiler's notes; check the free space in %s, or set %s: %w", os.TempDir(), tempVariable, log.err)
 	case err != nil:
 		err = failure(ctx, "go list", err, ending.lastError())
 	default:

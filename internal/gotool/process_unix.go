@@ -87,5 +87,5 @@ var RelayedSignals = []os.Signal{
 	syscall.SIGINT, syscall.SIGQUIT, syscall.SIGABRT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGUSR1, syscall.SIGUSR2,
 }
 
-// Under unheap run -live, these two are unheap's own.
-var ReportSignal, RestartSignal os.Signal = syscall.SIGUSR1, syscall.SIGUSR2
+// tempVariable names the temporary folder.
+const tempVariable = "TMPDIR"

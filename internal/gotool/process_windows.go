@@ -67,5 +67,5 @@ func ExitCode(state *os.ProcessState) int { return state.ExitCode() }
 // unheap's place.
 var RelayedSignals = []os.Signal{os.Interrupt}
 
-// Windows has no signals for unheap run -live.
-var ReportSignal, RestartSignal os.Signal
+// tempVariable names the temporary folder. Windows reads TEMP only if this is not set.
+const tempVariable = "TMP"

@@ -6,7 +6,6 @@ package gotool
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -41,7 +40,7 @@ type Tool struct {
 	// Scratch is a temporary folder that Close removes.
 	Scratch string
 
-	root    string   // GOROOT, or a link to it from outside the module cache
+	root    string   // GOROOT, or its alias outside the module cache
 	overlay Overlay  // the user's own -overlay
 	buffers Overlay  // the part of it that is an editor's
 	env     []string // settings that override the environment's
@@ -81,9 +80,9 @@ func Open(ctx context.Context, dir string, buildFlags []string) (*Tool, error) {
 		}
 	}
 	if t.Scratch, err = os.MkdirTemp("", "unheap-"); err != nil {
-		return nil, fmt.Errorf("cannot make a temporary folder; check TMPDIR: %w", err)
+		return nil, fmt.Errorf("cannot make a temporary folder; check %s: %w", tempVariable, err)
 	}
-	if err := t.linkRoot(); err != nil {
+	if err := t.aliasRoot(); err != nil {
 		t.Close()
 		return nil, err
 	}
@@ -166,33 +165,6 @@ func readEnv(ctx context.Context, dir string) (goEnv, error) {
 	return env, nil
 }
 
-// linkRoot gives a toolchain in the module cache a second name, because the
-// go command refuses overlays there. A stable name keeps the build cache warm.
-func (t *Tool) linkRoot() error {
-	if !t.InModCache(t.GOROOT) {
-		return nil
-	}
-	name := fmt.Sprintf("%s-%.6x", t.Release(), sha256.Sum256([]byte(t.GOROOT)))
-	folders := []string{t.Scratch}
-	if cache, err := os.UserCacheDir(); err == nil {
-		folders = []string{filepath.Join(cache, "unheap"), t.Scratch}
-	}
-	var err error
-	for _, folder := range folders {
-		link := filepath.Join(folder, name)
-		if err = os.MkdirAll(folder, 0o777); err != nil {
-			continue
-		}
-		// Another unheap may have made the link; only its target matters.
-		err = os.Symlink(t.GOROOT, link)
-		if target, _ := os.Readlink(link); target == t.GOROOT {
-			t.root = link
-			return nil
-		}
-	}
-	return fmt.Errorf("cannot link to the toolchain in the module cache; install %s outside it: %w", t.Version, err)
-}
-
 // InModCache reports whether path is in the module cache, where no file can
 // be overlaid.
 func (t *Tool) InModCache(path string) bool {
@@ -203,7 +175,7 @@ func (t *Tool) InModCache(path string) bool {
 func (t *Tool) command(ctx context.Context, args ...string) *Cmd {
 	cmd := t.testCommand(ctx, args...)
 	// With its work folders inside Scratch, a killed build leaves nothing.
-	cmd.Env = append(cmd.Env, "GOTMPDIR="+t.Scratch, "TMPDIR="+t.Scratch)
+	cmd.Env = append(cmd.Env, "GOTMPDIR="+t.Scratch, tempVariable+"="+t.Scratch)
 	return cmd
 }
 

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 
@@ -80,10 +79,11 @@ func Program(ctx context.Context, tool *gotool.Tool, opts Options, launch worklo
 		if b.Progress != nil {
 			b.Progress.HandOver()
 		}
+		bin := workload.Binary{Tool: tool, Package: pkg, Path: path}
 		if opts.Interim != nil && b.Note != nil {
-			b.Note(fmt.Sprintf("`kill -USR1 %d` takes a report, and `kill -USR2 %[1]d` leaves out all so far", os.Getpid()))
+			b.Note(bin.LiveUsage())
 		}
-		run, err := record(workload.Binary{Tool: tool, Package: pkg, Path: path}, launch)
+		run, err := record(bin, launch)
 		if err != nil {
 			return err
 		}

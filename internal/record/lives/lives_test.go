@@ -168,7 +168,7 @@ func TestProgram(t *testing.T) {
 	if math.Abs(w.AllocsPerOp/plain.AllocsPerOp-1) > 0.002 || math.Abs(w.BytesPerOp/plain.BytesPerOp-1) > 0.01 || max(w.Unaccounted(), -w.Unaccounted()) > 8 {
 		t.Errorf("following lives made %v allocations and %v bytes of %v and %v", w.AllocsPerOp, w.BytesPerOp, plain.AllocsPerOp, plain.BytesPerOp)
 	}
-	if runtime.GOOS != "windows" && !testing.Short() {
+	if !testing.Short() {
 		if w := run(true, workload.Launch{Args: []string{"sleep"}, Timeout: 3 * time.Second}).Workloads[0]; w.Lives.AtEnd == nil {
 			t.Errorf("a program that SIGTERM ended has %+v", w.Lives)
 		}

@@ -22,9 +22,8 @@ func Connect(cmd *gotool.Cmd, path string, whole bool, run func() error, read fu
 		read(NewReader(report))
 		_, _ = io.Copy(io.Discard, report) // a writer must never be left waiting
 	}()
-	if err = setFile(cmd, "UNHEAP_RECORDER", theirs, whole); err == nil {
-		err = run()
-	}
+	setFile(cmd, "UNHEAP_RECORDER", theirs, whole)
+	err = run()
 	// Until now, this end has kept the pipe from ending before the binary opened it.
 	_ = theirs.Close()
 	<-done
@@ -32,11 +31,10 @@ func Connect(cmd *gotool.Cmd, path string, whole bool, run func() error, read fu
 }
 
 // setFile names a file to write to in the binary's environment.
-func setFile(cmd *gotool.Cmd, variable string, f *os.File, whole bool) error {
-	setting, err := share(cmd, f)
+func setFile(cmd *gotool.Cmd, variable string, f *os.File, whole bool) {
+	setting := share(f)
 	if whole {
 		setting = "+" + setting
 	}
 	cmd.Env = append(cmd.Environ(), variable+"="+setting)
-	return err
 }

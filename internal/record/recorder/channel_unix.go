@@ -7,8 +7,6 @@ import (
 	"fmt"
 	"os"
 	"syscall"
-
-	"github.com/unheap/unheap/internal/gotool"
 )
 
 // pipe returns the ends of a named pipe, made at path.
@@ -29,4 +27,4 @@ func pipe(path string) (r, w *os.File, err error) {
 
 // share returns what tells the binary where f is. That is its path, since the
 // descriptors are the user's: the binary inherits them, or -exec closes them.
-func share(_ *gotool.Cmd, f *os.File) (string, error) { return f.Name(), nil }
+func share(f *os.File) string { return f.Name() }

@@ -12,7 +12,7 @@ var costHooks = []hook{
 	{pkg: "runtime", function: "newProfBuf", code: "if unheapCost.starting { return unheapProfBuf(hdrsize, bufwords, tags) }"},
 	{pkg: "runtime", function: "runExitHooks", anchor: "exithook.Run(", code: "UnheapTraceEnd()"},
 	{pkg: "runtime", function: "gopanic", anchor: "fatalpanic(", code: "UnheapTraceEnd()"},
-	{pkg: "runtime", function: "sighandler", anchor: "if flags&_SigKill != 0", code: "if unheapEndsProcess(sig, flags) && unheapDelaysDeath(sig) { return }", unixOnly: true},
+	{pkg: "runtime", function: "sighandler", anchor: "if flags&_SigKill != 0", code: "if unheapEndsProcess(sig, flags) && unheapDelaysDeath(sig) { return }", only: unixFamily},
 
 	{pkg: "testing", function: "(*B).Run", anchor: "if sub.run1()", code: "unheapCostBegin(sub)"},
 	{pkg: "testing", function: "(*B).Run", anchor: "if sub.run1()", after: true, code: "unheapCostEnd(sub)"},
@@ -25,9 +25,7 @@ var costHooks = []hook{
 
 // Trace asks a patched binary for an execution trace with CPU samples, which
 // package cost reads. It covers the whole program, or else what TimeBenchmark names.
-func Trace(cmd *gotool.Cmd, file *os.File, whole bool) error {
-	return setFile(cmd, "UNHEAP_TRACE", file, whole)
-}
+func Trace(cmd *gotool.Cmd, file *os.File, whole bool) { setFile(cmd, "UNHEAP_TRACE", file, whole) }
 
 // TimeBenchmark has a patched binary run one benchmark for its cost. A paced one
 // is cut short if its timer is mostly stopped.

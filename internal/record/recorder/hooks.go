@@ -14,12 +14,26 @@ type hook struct {
 	imports string
 	// ahead puts it before the others at the same place.
 	ahead bool
-	// unixOnly marks a function that other systems lack.
-	unixOnly bool
+	// only, if it is set, keeps the hook to one family of systems.
+	only family
+}
+
+type family int
+
+const (
+	unixFamily family = iota + 1
+	windowsFamily
+)
+
+func familyOf(goos string) family {
+	if goos == "windows" {
+		return windowsFamily
+	}
+	return unixFamily
 }
 
 // Patched lists the packages of the standard library that the recorder changes.
-var Patched = []string{"internal/runtime/maps", "runtime", "sync", "syscall", "testing"}
+var Patched = []string{"internal/runtime/maps", "runtime", "sync", "testing"}
 
 const readStats = "runtime.ReadMemStats("
 
@@ -30,8 +44,10 @@ var hooks = []hook{
 	{pkg: "runtime", function: "runExitHooks", anchor: "exithook.Run(", after: true, code: "unheapExit()"},
 	{pkg: "runtime", function: "fatalpanic", code: "unheapExit()"},
 	{pkg: "runtime", function: "fatalthrow", code: "unheapExit()"},
-	{pkg: "runtime", function: "dieFromSignal", code: "unheapExit()", unixOnly: true},
-	{pkg: "runtime", function: "fatalsignal", code: "unheapExit()", unixOnly: true},
+	{pkg: "runtime", function: "dieFromSignal", code: "unheapExit()", only: unixFamily},
+	{pkg: "runtime", function: "fatalsignal", code: "unheapExit()", only: unixFamily},
+	{pkg: "runtime", function: "winthrow", code: "unheapExit()", only: windowsFamily},
+	{pkg: "runtime", function: "ctrlHandler", anchor: "if sigsend(s)", after: true, code: "unheapUnhandled(s)", only: windowsFamily},
 	{pkg: "runtime", function: "newproc1", anchor: "newg.startpc =", after: true, code: "unheapInherit(newg, callergp)"},
 	{pkg: "runtime", function: "ready", code: "unheapWake(gp)"},
 	{pkg: "runtime", function: "clearpools", code: "if UnheapKeepPools { return }"},

@@ -10,6 +10,9 @@ import (
 
 // opsHooks serve -op, with the files whose names start with unheap_ops.
 var opsHooks = []hook{
+	{pkg: "runtime", function: "main", anchor: "gcenable()", after: true, code: "unheapControlInit()", only: unixFamily},
+	// Windows calls back, and a callback that comes before the packages are initialised may wait for ever.
+	{pkg: "runtime", function: "main", anchor: "inittrace.active = false", code: "unheapControlInit()", only: windowsFamily},
 	{pkg: "runtime", function: "main", anchor: "gcenable()", after: true, code: "unheapOpsInit()"},
 	{pkg: "runtime", function: "preMallocgcDebug", ahead: true, code: "if unheapCalls.on && !unheapLives.on { unheapRecordOp(size, typ); return nil }"},
 	{pkg: "runtime", function: "printlock", imports: `unheapsys "internal/runtime/sys"`, code: `if unheapIsHook(unheapsys.GetCallerPC(), "", false) { return }`},

@@ -37,7 +37,7 @@ func Patch(tool *gotool.Tool, graph *gotool.Graph, base gotool.Overlay, lives bo
 			continue
 		}
 		wanted := slices.DeleteFunc(slices.Clone(all), func(h hook) bool {
-			return h.pkg != name || h.unixOnly && tool.GOOS == "windows"
+			return h.pkg != name || h.only != 0 && h.only != familyOf(tool.GOOS)
 		})
 		if err := addHooks(patch, base, pkg, wanted); err != nil {
 			return nil, err

@@ -38,7 +38,7 @@ type Launch struct {
 	Calls bool
 	// Warmup, if not 0, is how long the start-up takes that is left out.
 	Warmup time.Duration
-	// Interim, if not nil, gets the run so far at each gotool.ReportSignal. Each gotool.RestartSignal then leaves out what came before.
+	// Interim, if not nil, gets the run so far whenever the user asks, as Binary.LiveUsage says.
 	Interim func(*Run)
 	// Trace, if not nil, gets an execution trace of the run.
 	Trace *os.File
@@ -46,7 +46,7 @@ type Launch struct {
 
 // command returns the command that runs the program as go run would. It takes
 // no context: Ctrl-C is the program's to handle, through supervise.
-func (l Launch) command(bin Binary) (*gotool.Cmd, error) {
+func (l Launch) command(bin Binary) *gotool.Cmd {
 	args := slices.Concat(l.Exec, []string{bin.Path}, l.Args)
 	cmd := gotool.Command(context.Background(), args[0], args[1:]...)
 	cmd.Dir = bin.Tool.Dir
@@ -62,9 +62,9 @@ func (l Launch) command(bin Binary) (*gotool.Cmd, error) {
 	}
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = l.Stdin, l.Stdout, l.Stderr
 	if cmd.Foreground = l.atTerminal(); l.Trace != nil {
-		return cmd, recorder.Trace(cmd, l.Trace, true)
+		recorder.Trace(cmd, l.Trace, true)
 	}
-	return cmd, nil
+	return cmd
 }
 
 func (l Launch) atTerminal() bool {
@@ -78,14 +78,15 @@ func (l Launch) supervise(bin Binary, cmd *gotool.Cmd) (*Run, error) {
 	signals := make(chan os.Signal, 8)
 	signal.Notify(signals, gotool.RelayedSignals...)
 	defer signal.Stop(signals)
-	var control *recorder.Control
+	var orders string
 	if l.Warmup > 0 || l.Interim != nil {
-		var err error
-		if control, err = recorder.NewControl(cmd, bin.scratchFile("control")); err != nil {
-			return nil, err
-		}
-		defer control.Close()
+		orders = bin.scratchFile("control")
 	}
+	control, err := recorder.NewControl(cmd, orders)
+	if err != nil {
+		return nil, err
+	}
+	defer control.Close()
 	if err := cmd.Start(); err != nil {
 		return nil, cannotStart(bin, err)
 	}
@@ -94,6 +95,9 @@ func (l Launch) supervise(bin Binary, cmd *gotool.Cmd) (*Run, error) {
 		defer close(done)
 		_ = cmd.Wait() // what matters is in ProcessState
 	}()
+	if l.Interim != nil {
+		go bin.notifyLive(signals, done)
+	}
 
 	run := &Run{Status: result.OK, ID: result.ID{
 		Package: bin.Package.ID, Kind: result.Program, Name: programName(bin.Package), Procs: cmp.Or(l.Procs, runtime.GOMAXPROCS(0)),
@@ -103,9 +107,9 @@ func (l Launch) supervise(bin Binary, cmd *gotool.Cmd) (*Run, error) {
 		select {
 		case sig := <-signals:
 			switch {
-			case l.Interim != nil && sig == gotool.ReportSignal:
+			case l.Interim != nil && sig == reportSignal:
 				control.Report()
-			case l.Interim != nil && sig == gotool.RestartSignal:
+			case l.Interim != nil && sig == restartSignal:
 				control.Restart()
 			case !cmd.Foreground || sig != syscall.SIGINT && sig != syscall.SIGQUIT: // the terminal has sent these two to the program already
 				_ = cmd.Signal(sig)
@@ -114,8 +118,10 @@ func (l Launch) supervise(bin Binary, cmd *gotool.Cmd) (*Run, error) {
 			control.Restart()
 			run.Warm = true
 		case <-deadline:
-			if run.Status == result.TimedOut || cmd.Signal(syscall.SIGTERM) != nil {
+			if run.Status == result.TimedOut {
 				_ = cmd.Kill()
+			} else {
+				control.Terminate()
 			}
 			run.Status, run.Error = result.TimedOut, timeoutError(l.Timeout).Error()
 			deadline = time.After(5 * time.Second)
@@ -137,15 +143,12 @@ func programName(pkg *gotool.Package) string {
 
 // RecordProgram runs a recorded program to its end.
 func RecordProgram(bin Binary, launch Launch) (*Run, error) {
-	cmd, err := launch.command(bin)
-	if err != nil {
-		return nil, err
-	}
+	cmd := launch.command(bin)
 	var run *Run
 	var reader *recorder.Reader
 	var readErr error
 	var calls []*Run
-	err = recorder.Connect(cmd, bin.scratchFile("report"), true, func() (err error) {
+	err := recorder.Connect(cmd, bin.scratchFile("report"), true, func() (err error) {
 		run, err = launch.supervise(bin, cmd)
 		return err
 	}, func(r *recorder.Reader) {

@@ -213,10 +213,7 @@ func readProfile(file string) (*profile.Profile, error) {
 // recorder.PatchMain, which reports only if its main function returns.
 func RecordStockProgram(bin Binary, launch Launch) (*Run, error) {
 	file := bin.scratchFile("heap.pb.gz")
-	cmd, err := launch.command(bin)
-	if err != nil {
-		return nil, err
-	}
+	cmd := launch.command(bin)
 	cmd.Env = append(cmd.Env, recorder.ProfileSetting+file)
 	run, err := launch.supervise(bin, cmd)
 	if err != nil {

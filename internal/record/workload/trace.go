@@ -20,9 +20,7 @@ func TimeBenchmark(outer context.Context, bin Binary, opts Options, id result.ID
 	cmd := bin.TestCommand(ctx, opts, id.Procs, "-test.run=^$", "-test.bench="+Exactly(id.Name), "-test.benchtime="+cmp.Or(opts.Benchtime, "1s"))
 	output := keepOutput(cmd, opts.Verbose)
 	if recorder.TimeBenchmark(cmd, id.Name, opts.Benchtime == ""); trace != nil {
-		if err := recorder.Trace(cmd, trace, false); err != nil {
-			return 0, err
-		}
+		recorder.Trace(cmd, trace, false)
 	}
 	if err := bin.run(cmd); err != nil {
 		return 0, err

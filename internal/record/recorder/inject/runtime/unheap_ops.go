@@ -78,7 +78,6 @@ func unheapOpsInit() {
 	c := &unheapCalls
 	// Hooks must print nothing, even if the binary is run without unheap.
 	c.onPrint, c.onExit = unheapOnPrint, unheapOnExit
-	unheapControlInit()
 	if c.on = unheapSetting("UNHEAP_OPS") != "" && UnheapEnabled(); !c.on {
 		return
 	}

@@ -1,6 +1,6 @@
 //go:build ignore && unix
 
-// This file is added to package runtime. It takes the orders of recorder.Control.
+// This file is added to package runtime. It hears the orders of recorder.Control in a named pipe.
 
 package runtime
 
@@ -32,22 +32,5 @@ func unheapListen() {
 		if exitsyscall(); n == 1 {
 			unheapObey(unheapControl.order)
 		}
-	}
-}
-
-func unheapObey(order byte) {
-	switch {
-	case order == 'r':
-		unheapStopped(func() {
-			UnheapBegin("program", "", int(gomaxprocs))
-			unheapSettle(true)
-			unheapWrite(func() { unheapOut.window(1, unheapTotal.mallocs, unheapTotal.bytes) })
-			unheapReportWorkloads(false)
-			UnheapEnd("ok", "")
-		})
-	case unheapCalls.on:
-		UnheapForgetCalls() // the calls' rows point into the tables, so those stay
-	default:
-		UnheapSwitch(UnheapClear | UnheapStart)
 	}
 }

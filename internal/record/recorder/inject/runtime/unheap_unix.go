@@ -2,6 +2,17 @@
 
 package runtime
 
+import "internal/stringslite"
+
+func unheapUnset(variable string) {
+	for i, setting := range envs {
+		if rest, ok := stringslite.CutPrefix(setting, variable); ok && stringslite.HasPrefix(rest, "=") {
+			envs = append(envs[:i], envs[i+1:]...)
+			break
+		}
+	}
+}
+
 // unheapOpen opens the file that a variable of the environment names.
 func unheapOpen(path string) (uintptr, bool) { return unheapOpenFor(path, _O_WRONLY) }
 

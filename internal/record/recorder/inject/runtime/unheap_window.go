@@ -79,12 +79,7 @@ func unheapFile(variable string) (fd uintptr, whole, ok bool) {
 // runs itself again does not act on it too.
 func unheapSetting(variable string) string {
 	value := gogetenv(variable)
-	for i, setting := range envs {
-		if rest, ok := stringslite.CutPrefix(setting, variable); ok && stringslite.HasPrefix(rest, "=") {
-			envs = append(envs[:i], envs[i+1:]...)
-			break
-		}
-	}
+	unheapUnset(variable)
 	return value
 }
 
