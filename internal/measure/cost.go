@@ -105,7 +105,7 @@ func (b *Build) trace(ctx context.Context, run func(*os.File) error) (*cost.Trac
 	if _, err := file.Seek(0, io.SeekStart); err != nil {
 		return nil, err
 	}
-	return cost.Read(ctx, file)
+	return cost.Read(ctx, file, b.Tool.GOOS)
 }
 
 // withCost has count, which runs a program and adds its workload to r, take a

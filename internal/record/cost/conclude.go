@@ -59,6 +59,9 @@ func (t *Trace) notes() []string {
 	if t.cutShort {
 		list = append(list, "The process ended without the chance to finish its trace, so up to its last second is missing.")
 	}
+	if t.outsideGo {
+		list = append(list, "Time in system calls and in C is left out, since on Windows the profiler cannot tell work from waiting there.")
+	}
 	took := fmt.Sprintf("Measuring itself took %.0f%% of the CPU time, which the shares leave out", 100*t.overhead())
 	switch {
 	case t.UntracedNsPerOp > 0:

@@ -118,7 +118,7 @@ func TestSharingAgreesWithGCTrace(t *testing.T) {
 }
 
 func TestOnlyTheWindowCounts(t *testing.T) {
-	o := unheap(t, 2, "", "-C", "testdata/work", "-cost", "-benchtime=60x", "-bench=SetUp|Paused|Collects|OneLine|FailsAgain")
+	o := unheap(t, 2, "", "-C", "testdata/work", "-cost", "-benchtime=60x", "-bench=SetUp|Blocked|Paused|Collects|OneLine|FailsAgain")
 
 	for _, name := range []string{"BenchmarkSetUp", "BenchmarkPaused/a+b/c"} {
 		if c := o.costed(t, name).Cost; c.N != 60 || c.GCCycles+c.STWCount != 0 || o.line(c, "churn").Cum != 0 {
@@ -131,6 +131,9 @@ func TestOnlyTheWindowCounts(t *testing.T) {
 	}
 	if c.Goroutines != 1 || c.Time.Total() > c.Timeline.StepNs*int64(len(c.Timeline.Cycles)) {
 		t.Errorf("one goroutine's time is given as %+v for %d, in %d ns", c.Time, c.Goroutines, c.DurationNs)
+	}
+	if spin := o.line(o.costed(t, "BenchmarkBlocked").Cost, "spin"); spin.Flat < 0.5 {
+		t.Errorf("beside goroutines that wait, the hot line has %+v", spin)
 	}
 	if c := o.costed(t, "BenchmarkPaused/a+b/c").Cost; !c.TooFewSamples {
 		t.Errorf("%d samples are taken to be enough", c.Samples)

@@ -24,6 +24,21 @@ func (s *stack) cut() bool {
 	return len(s.frames) >= profilerDepth && s.frames[len(s.frames)-1].Function != "runtime.goexit"
 }
 
+// mayWait reports whether a thread on Windows may be waiting, and not working. Every
+// system call is a call of C there, and the runtime sleeps in a few calls of its own.
+func (s *stack) mayWait() bool {
+	for _, f := range s.frames {
+		switch f.Function {
+		case "runtime.cgocall", "runtime.semasleep", "runtime.usleep", "runtime.usleep.func1", "runtime.netpoll", "runtime.preemptM":
+			return true
+		case "runtime.stdcall", "runtime.systemstack":
+		default:
+			return false
+		}
+	}
+	return false
+}
+
 // A stackTable gives equal stacks one pointer, across the trace's generations.
 type stackTable struct {
 	recent   map[trace.Stack]*stack

@@ -47,6 +47,8 @@ type window struct {
 	// runningSamples were taken during split.RunningNs. That says how long a
 	// sample stands for, whatever rate the kernel granted.
 	runningSamples int64
+	// outsideGo is set if samples of calls into the system were left out.
+	outsideGo bool
 }
 
 func newWindow() window {
@@ -56,6 +58,8 @@ func newWindow() window {
 // A reader follows the state of the traced process.
 type reader struct {
 	Trace
+	// byClock is set if the profiler samples threads whether or not they use the CPU.
+	byClock     bool
 	open, ended bool
 	last        trace.Time
 	state       heapState
@@ -68,8 +72,8 @@ type reader struct {
 // ErrNoWindow means that a trace does not show the workload.
 var ErrNoWindow = errors.New("the trace does not show it")
 
-// Read reads the trace that recorder.Trace asked for.
-func Read(ctx context.Context, file io.Reader) (*Trace, error) {
+// Read reads the trace that recorder.Trace asked for, of a binary for goos.
+func Read(ctx context.Context, file io.Reader, goos string) (*Trace, error) {
 	buffered := bufio.NewReader(file)
 	if _, err := buffered.Peek(1); err != nil {
 		return nil, ErrNoWindow
@@ -78,7 +82,7 @@ func Read(ctx context.Context, file io.Reader) (*Trace, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the execution trace (%w); upgrade unheap if this Go is newer", err)
 	}
-	r := &reader{Trace: Trace{window: newWindow()}, live: map[trace.GoID]*goroutine{}, stacks: newStackTable()}
+	r := &reader{Trace: Trace{window: newWindow()}, byClock: goos == "windows", live: map[trace.GoID]*goroutine{}, stacks: newStackTable()}
 	for n := 0; !r.ended; n++ {
 		if n%(1<<16) == 0 && ctx.Err() != nil {
 			return nil, ctx.Err()
@@ -120,14 +124,22 @@ func (r *reader) take(event *trace.Event) {
 	case trace.EventStateTransition:
 		r.transition(event)
 	case trace.EventStackSample:
-		if !r.open {
-			return
-		}
-		r.samples[r.stacks.intern(event.Stack())]++
-		if g := r.live[event.Goroutine()]; g != nil && g.state == trace.GoRunning && !g.assisting && !g.sweeping && !r.state.stopped {
-			g.samples++
+		if r.open {
+			r.sample(event)
 		}
 	default:
+	}
+}
+
+func (r *reader) sample(event *trace.Event) {
+	s := r.stacks.intern(event.Stack())
+	if r.byClock && s.mayWait() {
+		r.outsideGo = r.outsideGo || s.work() != measuring
+		return
+	}
+	r.samples[s]++
+	if g := r.live[event.Goroutine()]; g != nil && g.state == trace.GoRunning && !g.assisting && !g.sweeping && !r.state.stopped {
+		g.samples++
 	}
 }
 

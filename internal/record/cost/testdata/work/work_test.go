@@ -38,6 +38,18 @@ func BenchmarkSetUp(b *testing.B) {
 	churn()
 }
 
+// On Windows each of these goroutines waits in a system call, on a thread of its own.
+func BenchmarkBlocked(b *testing.B) {
+	for range 8 {
+		r, w, _ := os.Pipe()
+		defer w.Close()
+		go r.Read(make([]byte, 1))
+	}
+	for b.Loop() {
+		spin(1 << 20)
+	}
+}
+
 func BenchmarkPaused(b *testing.B) {
 	b.Run("a+b/c", func(b *testing.B) {
 		for b.Loop() {
