@@ -106,7 +106,7 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 		return status
 	case errors.Is(err, context.Canceled):
 		env.errorf("interrupted")
-	case !errors.Is(err, syscall.EPIPE):
+	case !errors.Is(err, errClosedPipe):
 		env.errorf("%v", err)
 	}
 	return incomplete

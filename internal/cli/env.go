@@ -22,10 +22,10 @@ type env struct {
 	progress       *progress
 }
 
-// terminalWidth returns the columns of w, or 0 if it is no terminal.
+// terminalWidth returns the columns of w, or 0 if it is no terminal that knows escape sequences.
 func terminalWidth(w io.Writer) int {
 	f, ok := w.(*os.File)
-	if !ok || !term.IsTerminal(int(f.Fd())) || os.Getenv("TERM") == "dumb" {
+	if !ok || !term.IsTerminal(int(f.Fd())) || os.Getenv("TERM") == "dumb" || !enableEscapes(f) {
 		return 0
 	}
 	if width, _, err := term.GetSize(int(f.Fd())); err == nil && width > 0 {

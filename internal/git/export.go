@@ -33,6 +33,7 @@ func (r *Repo) Export(ctx context.Context, commit, dir string) ([]string, error)
 		cmd := command(ctx, dir, append([]string{
 			"-c", "core.splitIndex=false", "-c", "core.hooksPath=" + scratch,
 			"-c", "core.sparseCheckout=false", "-c", "index.sparse=false", "-c", "submodule.recurse=false",
+			"-c", "core.longpaths=true", // on Windows, the copy's paths may pass a limit that the checkout's do not
 		}, args...)...)
 		cmd.Env = append(cmd.Env, "GIT_DIR="+gitDir, "GIT_WORK_TREE="+dir, "GIT_INDEX_FILE="+filepath.Join(scratch, "index"))
 		return output(ctx, cmd)
