@@ -3,9 +3,13 @@ package main
 import (
 	"flag"
 	"fmt"
+	"log"
 	"os"
 	"os/exec"
+	"regexp"
+	"runtime"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
@@ -16,7 +20,7 @@ import (
 var update = flag.Bool("update", false, "rewrite the golden files in testdata/script")
 
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"unheap": main})
+	testscript.Main(m, map[string]func(){"unheap": main, "wrap": wrap})
 }
 
 // TestScripts runs each file of testdata/script: a small module, the commands
@@ -30,8 +34,19 @@ func TestScripts(t *testing.T) {
 			env.Vars = append(env.Vars, settings...)
 			return nil
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"status": status, "summary": summary},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			"status": status, "summary": summary, "replace": replace, "empty": empty,
+		},
+		Condition: condition,
 	})
+}
+
+// condition adds [wine], which holds under .ci/wine.
+func condition(name string) (bool, error) {
+	if name != "wine" {
+		return false, fmt.Errorf("unknown condition %q", name)
+	}
+	return runtime.GOOS == "windows" && os.Getenv("WINEDEBUG") != "", nil
 }
 
 // goSettings lets scripts share this go command and its caches. REPO is the
@@ -48,7 +63,7 @@ func goSettings(t *testing.T) []string {
 	}
 	settings := []string{"GOFLAGS=", "REPO=" + repo}
 	if cache, err := os.UserCacheDir(); err == nil {
-		settings = append(settings, "XDG_CACHE_HOME="+cache)
+		settings = append(settings, "XDG_CACHE_HOME="+cache, "LocalAppData="+cache)
 	}
 	for i, value := range strings.Split(string(out), "\n")[:len(names)] {
 		settings = append(settings, names[i]+"="+value)
@@ -70,6 +85,45 @@ func status(ts *testscript.TestScript, negated bool, args []string) {
 	if got != args[0] {
 		ts.Fatalf("exit status is %s, want %s", got, args[0])
 	}
+}
+
+// replace edits a file, in which the pattern must match:
+//
+//	replace unheap.toml '^ops = 2$' 'ops = 3'
+func replace(ts *testscript.TestScript, negated bool, args []string) {
+	if negated || len(args) != 3 {
+		ts.Fatalf("usage: replace file pattern replacement")
+	}
+	pattern, text := regexp.MustCompile("(?m)"+args[1]), ts.ReadFile(args[0])
+	if !pattern.MatchString(text) {
+		ts.Fatalf("no match for %q in %s", args[1], args[0])
+	}
+	ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(pattern.ReplaceAllString(text, args[2])), 0o666))
+}
+
+// empty fails if a folder holds anything.
+func empty(ts *testscript.TestScript, negated bool, args []string) {
+	if negated || len(args) != 1 {
+		ts.Fatalf("usage: empty folder")
+	}
+	entries, err := os.ReadDir(ts.MkAbs(args[0]))
+	if ts.Check(err); len(entries) > 0 {
+		ts.Fatalf("%s holds %v", args[0], entries)
+	}
+}
+
+// ownConsole keeps a Ctrl-C on Windows from reaching the tests themselves.
+var ownConsole *syscall.SysProcAttr
+
+// wrap is a program that runs a command with WRAPPED=yes, and on Windows in a console of its own.
+func wrap() {
+	cmd := exec.Command(os.Args[1], os.Args[2:]...)
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
+	cmd.Env, cmd.SysProcAttr = append(os.Environ(), "WRAPPED=yes"), ownConsole
+	if err := cmd.Run(); cmd.ProcessState == nil {
+		log.Fatal(err)
+	}
+	os.Exit(cmd.ProcessState.ExitCode())
 }
 
 // summary prints a saved result with one line for each workload and site, for
