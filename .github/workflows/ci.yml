@@ -14,4 +14,5 @@ jobs:
       - uses: actions/setup-go@v6
         with:
           go-version: "1.26"
+      - uses: mamba-org/setup-micromamba@v2
       - run: bash .ci/run
