@@ -28,8 +28,15 @@ type trial struct {
 	patient bool
 }
 
+// extraTime is what a patient trial gets on top, so that a slowdown shows on a slow machine too.
+const extraTime = 4 * time.Second
+
 func (t trial) request() agent.Request {
-	return agent.Request{Trials: []agent.Trial{{Program: t.program.Wire(), Stress: t.stress}}, Patient: t.patient}
+	req := agent.Request{Trials: []agent.Trial{{Program: t.program.Wire(), Stress: t.stress}}, Patient: t.patient}
+	if t.patient {
+		req.MoreTime = extraTime
+	}
+	return req
 }
 
 // A finding is a difference that a trial showed.
@@ -197,7 +204,7 @@ func (h *host) judgeCost(t trial, old, now agent.Answer) *finding {
 		if now.End == agent.OutOfTime {
 			f.after += " or more"
 		}
-	case now.End == agent.OutOfFuel && !t.patient && now.Statements > 10*old.Statements:
+	case !t.patient && (now.End == agent.OutOfFuel && now.Statements > 10*old.Statements || now.End == agent.OutOfTime && now.Time > 10*old.Time):
 		f.kind, f.patient = moreTime, true // only a run to the end can tell
 	default:
 		return nil
