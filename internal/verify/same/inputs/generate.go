@@ -155,7 +155,7 @@ func (g *Generator) existing(t types.Type) (ref agent.Value, ok bool) {
 	for _, s := range g.steps {
 		for j, result := range s.Results {
 			// A reader has been read, and a slice may have been meant to last for one call.
-			if s.provides != nil && s.provides[0] == "Write" && s.implements(t) || s.provides == nil && (s.IsCall() || s.Op == agent.Declare) && !source.Is[*types.Slice](result) && holds(result, t) {
+			if s.provides != nil && s.provides[0] == "Write" && s.implements(t) || s.provides == nil && (s.isCall() || s.Op == agent.Declare) && !source.Is[*types.Slice](result) && holds(result, t) {
 				if seen++; g.oneIn(seen) {
 					ref = agent.Value{Form: agent.Ref, ID: s.ID, Result: j}
 				}

@@ -97,13 +97,13 @@ func (s Step) refs() (ids []int) {
 	return ids
 }
 
-// Needs reports whether step i refers to step j, if only through others.
-func (p Program) Needs(i, j int) bool {
-	return slices.ContainsFunc(p[i].refs(), func(id int) bool { return id == p[j].ID || p.Needs(p.index(id), j) })
+// needs reports whether step i refers to step j, if only through others.
+func (p Program) needs(i, j int) bool {
+	return slices.ContainsFunc(p[i].refs(), func(id int) bool { return id == p[j].ID || p.needs(p.index(id), j) })
 }
 
-// IsCall reports whether the step runs the user's code.
-func (s Step) IsCall() bool { return s.Unit != nil || s.Op == agent.Method || s.Op == agent.Invoke }
+// isCall reports whether the step runs the user's code.
+func (s Step) isCall() bool { return s.Unit != nil || s.Op == agent.Method || s.Op == agent.Invoke }
 
 // Then returns a program that runs p and then q.
 func (p Program) Then(q Program) Program { return slices.Concat(p, q.renumber(len(p))).tidy() }
@@ -123,7 +123,7 @@ func (p Program) tidy() Program {
 	}
 	used := map[int]bool{}
 	for i, s := range slices.Backward(kept) {
-		if !used[s.ID] && !s.IsCall() && !s.method {
+		if !used[s.ID] && !s.isCall() && !s.method {
 			kept = slices.Delete(kept, i, i+1)
 			continue
 		}
@@ -190,7 +190,8 @@ func (a *API) partType(v agent.Value, t types.Type, i int) types.Type {
 	case *types.Map:
 		return []types.Type{u.Key(), u.Elem()}[i%2]
 	case *types.Struct:
-		return fieldNamed(u, v.Names[i]).Type()
+		field, _, _ := types.LookupFieldOrMethod(u, false, nil, v.Names[i])
+		return field.Type()
 	case *types.Signature:
 		if v.Form == agent.Sequence {
 			return yielded(u)
@@ -200,15 +201,6 @@ func (a *API) partType(v agent.Value, t types.Type, i int) types.Type {
 		return u.Elem()
 	}
 	return a.types[v.Text]
-}
-
-func fieldNamed(s *types.Struct, name string) *types.Var {
-	for f := range s.Fields() {
-		if f.Name() == name {
-			return f
-		}
-	}
-	return nil
 }
 
 // with returns a copy of a slice with one element replaced.
@@ -233,7 +225,7 @@ func (f *Func) Callee() string {
 // or one that it has nothing to do with.
 func (p Program) HasEarlierCall(i int) bool {
 	for j, s := range p[:i] {
-		if s.IsCall() && !p.Needs(i, j) && (s.Func == p[i].Func || !s.method) {
+		if s.isCall() && !p.needs(i, j) && (s.Func == p[i].Func || !s.method) {
 			return true
 		}
 	}
@@ -243,7 +235,7 @@ func (p Program) HasEarlierCall(i int) bool {
 // Essence returns the last step, with only those that make its arguments.
 func (p Program) Essence() (essence Program) {
 	for j, s := range p {
-		if j == len(p)-1 || p.Needs(len(p)-1, j) {
+		if j == len(p)-1 || p.needs(len(p)-1, j) {
 			essence = append(essence, s)
 		}
 	}

@@ -47,7 +47,7 @@ func (p Program) OtherLengths() (programs []Program) {
 	const most = 600
 	for _, n := range []int{1, 2, 3, 4, 5, 6, 9, 17, 33} {
 		for i, s := range p {
-			for at := 0; at <= i && s.IsCall() && len(programs) < most; at++ {
+			for at := 0; at <= i && s.isCall() && len(programs) < most; at++ {
 				if !slices.ContainsFunc(s.refs(), func(id int) bool { return p.index(id) >= at }) {
 					programs = append(programs, p.repeat(s, n, at))
 				}
