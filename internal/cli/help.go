@@ -56,13 +56,19 @@ func writeTopic(env *env, name string) error {
 	}
 	var names []string
 	var listing text.List
+	var found *topic
 	for _, t := range topics() {
-		if t.name == name {
-			return text.Page(env.stdout, terminal(env.stdout), t.name+": "+t.title, t.page)
+		if t.name == name && found == nil {
+			found = &t
+		} else if t.name == name {
+			found.page += "\n\nThe rule of unheap fix: " + t.title + ".\n\n" + t.page
 		}
 		if names = append(names, t.name); strings.EqualFold(t.kind, name) {
 			listing.Heading, listing.Items = t.kind, append(listing.Items, text.Item{Term: t.name, Text: t.title})
 		}
+	}
+	if found != nil {
+		return text.Page(env.stdout, terminal(env.stdout), name+": "+found.title, found.page)
 	}
 	if listing.Heading != "" {
 		return text.Page(env.stdout, terminal(env.stdout), "unheap help NAME says more about each.", "", listing)

@@ -3,28 +3,62 @@ package fix
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/unheap/unheap/internal/gotool"
+	"github.com/unheap/unheap/internal/result"
 	"github.com/unheap/unheap/internal/verify/same"
 )
 
-// behaves checks that unheap same finds no difference. The rules have reasons to
+// blameBehaviour returns a step in which unheap same finds a difference, or a suggestion
+// whose statements it did not reach, or else -1.
+func (e *engine) blameBehaviour(ctx context.Context) (int, string, error) {
+	var whole *result.Behaviour
+	culprit, why, err := e.bisect(ctx, func(ctx context.Context, overlay gotool.Overlay) (string, error) {
+		doc, err := e.behaviour(ctx, overlay)
+		if found := doc.Differences(); len(found) > 0 {
+			return fmt.Sprintf("unheap same then finds a difference of kind %s in %s", found[0].Kind, found[0].Entry), err
+		}
+		whole = doc
+		return "", err
+	})
+	if culprit >= 0 || err != nil {
+		return culprit, why, err
+	}
+	// All that are unreached go at once, since each return to the search is slow.
+	for i, s := range slices.Backward(e.steps) {
+		if s.assumption != "" && !s.reachedBy(whole) {
+			culprit, why = i, "unheap same could not reach the changed statements, so nothing bears the assumption out"
+			e.dropped[s.signature] = rejection{reason: why, final: true}
+		}
+	}
+	return culprit, why, nil
+}
+
+// reachedBy reports whether inputs have run a changed statement of each function that the step edits.
+func (s step) reachedBy(doc *result.Behaviour) bool {
+	return doc != nil && !slices.ContainsFunc(s.functions[1:], func(name string) bool {
+		return !slices.ContainsFunc(doc.Functions, func(f *result.Compared) bool { return f.Function == name && f.ReachedStatements > 0 })
+	})
+}
+
+// behaviour runs unheap same, or returns nil if it cannot. The safe rules have reasons to
 // be right, and this runs for each version that is tried, so its budget is small.
-func (e *engine) behaves(ctx context.Context, overlay gotool.Overlay) (string, error) {
+func (e *engine) behaviour(ctx context.Context, overlay gotool.Overlay) (*result.Behaviour, error) {
 	opts := same.Options{Options: e.verifier.Options, Time: 3 * time.Second, Inputs: 1500, Seed: 1}
+	if e.suggests() {
+		opts.Time, opts.Races = 2*opts.Time, true
+	}
 	opts.Run, opts.Bench = ".", "."
 	patterns := e.verifier.Old.Patterns
 	doc, err := same.Run(ctx, same.Version{Tool: e.tool, Patterns: patterns}, same.Version{Tool: e.tool.WithOverlay(overlay), Patterns: patterns}, opts)
 	if err != nil {
 		e.verifier.Warn("unheap same was left out: %v", err)
-		return "", ctx.Err()
+		return nil, ctx.Err()
 	}
 	for _, p := range doc.Problems {
 		e.verifier.Warn("unheap same left out %s: %s", p.Package, firstLine(p.Error))
 	}
-	if found := doc.Differences(); len(found) > 0 {
-		return fmt.Sprintf("unheap same then finds a difference of kind %s in %s", found[0].Kind, found[0].Entry), nil
-	}
-	return "", nil
+	return doc, nil
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/unheap/unheap/internal/compare"
 	"github.com/unheap/unheap/internal/fix/candidate"
+	"github.com/unheap/unheap/internal/gotool"
 	"github.com/unheap/unheap/internal/result"
 	"github.com/unheap/unheap/internal/rewrite/rules"
 )
@@ -26,7 +27,7 @@ func (e *engine) describe(ctx context.Context, doc *result.Fix, final *version) 
 	if len(e.steps) == 0 {
 		return nil
 	}
-	doc.Patch = e.patch(final)
+	doc.Patch = e.patch(nil, final.overlay, final)
 	for _, file := range slices.Sorted(maps.Keys(final.overlay)) {
 		doc.Files = append(doc.Files, result.FixedFile{Path: file, Before: e.files[file], After: final.overlay[file]})
 	}
@@ -45,9 +46,12 @@ func (e *engine) describe(ctx context.Context, doc *result.Fix, final *version) 
 	for w := range pairs(e.original.Result, e.original.Result) {
 		_, totals[w.ID], _ = compare.Functions(w, w, everything)
 	}
-	for i, s := range e.steps {
-		r := e.rewriteOf(s, final)
-		r.Reach, r.Gains = reach[i], applySavings(totals, s.gains)
+	for i, needs := range e.needs() {
+		r := e.rewriteOf(e.steps[i], final)
+		r.Reach, r.Gains = reach[i], applySavings(totals, e.steps[i].gains)
+		for _, j := range needs {
+			r.Needs = append(r.Needs, j+1)
+		}
 		doc.Rewrites = append(doc.Rewrites, r)
 	}
 	return nil
@@ -55,10 +59,10 @@ func (e *engine) describe(ctx context.Context, doc *result.Fix, final *version) 
 
 // patch lists first the files outside the current folder. There, git apply then
 // fails at once, and cannot take one of them for a namesake inside.
-func (e *engine) patch(final *version) string {
+func (e *engine) patch(before, after gotool.Overlay, final *version) string {
 	var outside, inside []patchFile
-	for _, file := range slices.Sorted(maps.Keys(final.overlay)) {
-		f := patchFile{e.patchName(file, final), e.files[file], final.overlay[file]}
+	for _, file := range slices.Sorted(maps.Keys(after)) {
+		f := patchFile{e.patchName(file, final), e.files.in(before, file), after[file]}
 		if strings.HasPrefix(file, e.tool.Dir+string(filepath.Separator)) {
 			inside = append(inside, f)
 		} else {
@@ -90,6 +94,7 @@ func (e *engine) rewriteOf(s step, final *version) *result.Rewrite {
 	seen := e.files.in(s.seenIn, s.path)
 	r := &result.Rewrite{
 		Rule: s.rules[0].Name, Summary: s.summary, Function: s.site.Function, Expr: s.site.Expr,
+		Assumption: s.assumption, Patch: e.patch(s.before, s.after, final),
 		Place:   result.Place{Module: s.site.Module, File: s.site.File, Line: mapLines(seen, e.files[s.path]).follow(s.site.Line)},
 		NewLine: mapLines(seen, e.files.in(final.overlay, s.path)).follow(s.site.Line),
 	}
@@ -121,7 +126,7 @@ func (e *engine) left(final *version) []*result.LeftSite {
 		if len(left) == maxLeft {
 			break
 		}
-		if !e.wants(s.Site) || slices.ContainsFunc(left, func(l *result.LeftSite) bool { return l.Site.Place == s.Place }) {
+		if !e.wants(s.Site) || e.inHelper(final, s.Place) || slices.ContainsFunc(left, func(l *result.LeftSite) bool { return l.Site.Place == s.Place }) {
 			continue
 		}
 		l := &result.LeftSite{Site: s.Site, Rate: *s.Whole, Workload: s.Workload, OldLine: s.Line, Declined: e.refusals(final, s.Site)}

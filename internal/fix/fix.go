@@ -27,7 +27,7 @@ import (
 // Options say what to fix.
 type Options struct {
 	measure.Options
-	// Rules holds the rules to use. Empty is all of them.
+	// Rules holds the rules to use. Empty is all that need no assumption.
 	Rules []*rewrite.Rule
 	// Write applies the patch to the files.
 	Write bool
@@ -39,6 +39,8 @@ type Options struct {
 type version struct {
 	overlay gotool.Overlay
 	*measure.Measurement
+	// charged is the result that changes are judged by: see chargeCallers.
+	charged *result.Result
 }
 
 // A step is a change that was made to the code that the steps before it left.
@@ -62,6 +64,7 @@ type engine struct {
 	dropped map[string]rejection
 	// retried holds those that have had their second chance.
 	retried map[string]bool
+	evidence
 
 	// What the last checks of the whole patch found.
 	passed  int
@@ -75,7 +78,7 @@ func Run(ctx context.Context, tool *gotool.Tool, opts Options) (*result.Fix, err
 		return nil, fmt.Errorf("this unheap is older than %s, and cannot prove a change safe; reinstall it with `%s`", tool.Version, gotool.Reinstall)
 	}
 	if len(opts.Rules) == 0 {
-		opts.Rules = rules.All()
+		opts.Rules = rules.Safe()
 	}
 	opts.Patterns = gotool.OrHere(opts.Patterns)
 	e := &engine{Options: opts, tool: tool, dropped: map[string]rejection{}, retried: map[string]bool{}}
@@ -116,7 +119,7 @@ func (e *engine) start(ctx context.Context) (*result.Fix, error) {
 	if err != nil {
 		return nil, err
 	}
-	e.original = &version{Measurement: m}
+	e.original = &version{Measurement: m, charged: m.Result}
 	same := compare.Start(result.FixCommand, m.Result)
 	for _, w := range m.Workloads {
 		compare.ReportFailure(same, w)
@@ -148,16 +151,14 @@ func (e *engine) improve(ctx context.Context) (*version, error) {
 	now := e.original
 	for {
 		var err error
-		if now, err = e.search(ctx, now); err != nil {
+		if now, err = e.searchTiers(ctx, now); err != nil {
 			return nil, err
 		}
 		if len(e.steps) == 0 {
 			return e.original, nil
 		}
-		if len(now.Workloads) < len(e.original.Workloads) {
-			if now, err = e.measure(ctx, now.overlay, nil); err != nil {
-				return nil, err
-			}
+		if now, err = e.whole(ctx, now); err != nil {
+			return nil, err
 		}
 		e.verifier.Warnings = nil // those of a patch that was taken back
 		culprit, why, err := e.blame(ctx, now)
@@ -175,8 +176,33 @@ func (e *engine) improve(ctx context.Context) (*version, error) {
 	}
 }
 
+// whole returns a version with the workloads of all packages.
+func (e *engine) whole(ctx context.Context, v *version) (*version, error) {
+	if len(v.Workloads) < len(e.original.Workloads) {
+		return e.measure(ctx, v.overlay, nil)
+	}
+	return v, nil
+}
+
 // measure runs the workloads of some packages, or of all.
 func (e *engine) measure(ctx context.Context, overlay gotool.Overlay, packages []string) (*version, error) {
+	return e.measureWith(ctx, e.optionsFor(overlay, packages))
+}
+
+func (e *engine) measureWith(ctx context.Context, opts measure.Options) (*version, error) {
+	m, err := measure.Tests(ctx, e.tool, opts)
+	if err != nil {
+		return nil, err
+	}
+	v := &version{overlay: opts.Overlay, Measurement: m}
+	if !opts.Lives {
+		e.recall(m.Result)
+	}
+	v.charged = e.chargeCallers(v)
+	return v, nil
+}
+
+func (e *engine) optionsFor(overlay gotool.Overlay, packages []string) measure.Options {
 	opts := e.Options.Options
 	opts.Overlay, opts.Progress = overlay, nil
 	opts.Select = func(named []*gotool.Package) []*gotool.Package {
@@ -191,6 +217,5 @@ func (e *engine) measure(ctx context.Context, overlay gotool.Overlay, packages [
 		}
 		return measure.PassesAt(e.CPU)
 	}
-	m, err := measure.Tests(ctx, e.tool, opts)
-	return &version{overlay, m}, err
+	return opts
 }

@@ -81,7 +81,7 @@ func (s step) judge(before, after *result.Result, alone bool) (gains []saving, w
 		return nil, why
 	}
 	why = "it was measured to save nothing"
-	var most float64
+	var most, share float64
 	for old, now := range pairs(before, after) {
 		owns := s.owns
 		if alone && old.Kind.HasOps() {
@@ -104,13 +104,29 @@ func (s step) judge(before, after *result.Result, alone bool) (gains []saving, w
 			why = old.Name + " runs it once, so its allocations would only move to the start of the program"
 		default:
 			gains, most = append(gains, saving{old.ID, saved}), max(most, saved.AllocsPerOp)
+			_, all, _ := compare.Functions(old, old, everything)
+			share = max(share, saved.AllocsPerOp/all.AllocsPerOp)
 		}
 	}
-	if len(gains) > 0 {
+	switch {
+	case len(gains) == 0:
+	case s.assumption == "":
 		why = s.adds.TooLongFor(most)
+	case share < minShare:
+		why = fmt.Sprintf("it saves under %.0f%% of any workload's allocations, which is not worth an assumption", 100*minShare)
+	default:
+		why = ""
 	}
 	return gains, why
 }
+
+const (
+	// minShare is how much of some workload's allocations a suggestion must save.
+	minShare = 0.02
+	// byteTolerance is how far a patch may raise a workload's bytes.
+	byteTolerance = 0.1
+	byteSlack     = 16 // one size class
+)
 
 // risenFunctions returns the functions that allocate more often than they did.
 func risenFunctions(old, now *result.Workload) map[string]bool {
@@ -137,17 +153,25 @@ func onlyMoves(w *result.Workload, site *result.Site, adds candidate.Size) bool 
 // saves many allocations is allowed more than one that saves a few.
 func raisesBytes(w *result.Workload, was, saved result.Rate) bool {
 	const (
-		slack     = 16 // bytes: one size class
 		many      = 10 // allocations per op
 		forFew    = 0.05
-		forMany   = 0.25
 		ownGrowth = 256 // bytes, where the function's own have also doubled
 	)
 	rise, tolerance := -saved.BytesPerOp, forFew
 	if saved.AllocsPerOp >= many {
-		tolerance = forMany
+		tolerance = byteTolerance
 	}
-	return rise > slack && rise > tolerance*w.BytesPerOp || rise > ownGrowth && rise > was.BytesPerOp
+	return rise > byteSlack && rise > tolerance*w.BytesPerOp || rise > ownGrowth && rise > was.BytesPerOp
+}
+
+// moreBytes says which workload allocates too many more bytes, if any does.
+func moreBytes(before, after *result.Result) string {
+	for old, now := range pairs(before, after) {
+		if _, was, is := compare.Functions(old, now, everything); is.BytesPerOp > (1+byteTolerance)*was.BytesPerOp+byteSlack {
+			return fmt.Sprintf("%s then allocates %.0f more bytes per op", old.Name, is.BytesPerOp-was.BytesPerOp)
+		}
+	}
+	return ""
 }
 
 // regression says which workload fails or allocates more, if any does.

@@ -106,7 +106,7 @@ func draftPromises(program *source.Program, workloads []*result.Workload) (promi
 		if location == nil || !location.Owner.InMainModule() || budget < 0 {
 			continue
 		}
-		for o := range offers(program, rules.All(), s.Site) {
+		for o := range offers(program, rules.Safe(), s.Site) {
 			if o.trial == nil {
 				continue
 			}

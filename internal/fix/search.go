@@ -1,6 +1,7 @@
 package fix
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -12,9 +13,9 @@ import (
 
 // search runs rounds until no trial is left. The version that it returns may
 // lack the packages that had nothing more to gain.
-func (e *engine) search(ctx context.Context, now *version) (*version, error) {
+func (e *engine) search(ctx context.Context, now *version, rules []*rewrite.Rule) (*version, error) {
 	for n := 1; ; n++ {
-		batch, packages := e.nextBatch(now)
+		batch, packages := e.nextBatch(now, rules)
 		if len(batch) == 0 {
 			if !e.retryChanged(now) {
 				return now, nil
@@ -51,7 +52,7 @@ func (r round) run(ctx context.Context, batch []*trial) (*version, error) {
 		if whole, err = r.try(ctx, kept); err != nil || whole == nil {
 			break
 		}
-		if why := regression(r.base.Result, whole.Result); why != "" {
+		if why := r.regression(whole.version); why != "" {
 			if len(kept) == 1 {
 				r.reject(kept[0], why)
 			}
@@ -65,6 +66,11 @@ func (r round) run(ctx context.Context, batch []*trial) (*version, error) {
 	return whole.version, nil
 }
 
+// regression also holds the bytes to those of the original, since small rises add up.
+func (r round) regression(v *version) string {
+	return cmp.Or(regression(r.base.Result, v.Result), moreBytes(r.original.Result, v.Result))
+}
+
 // filter returns the trials that gain, and drops the rest. If it has measured
 // just those together, it returns that too.
 func (r round) filter(ctx context.Context, batch []*trial) (kept []*trial, whole *outcome, err error) {
@@ -76,7 +82,7 @@ func (r round) filter(ctx context.Context, batch []*trial) (kept []*trial, whole
 	for _, s := range tried.steps {
 		batch = append(batch, s.trial)
 	}
-	if len(batch) > 1 && !separable(r.base.Result, tried.Result, batch) {
+	if len(batch) > 1 && !separable(r.base.charged, tried.charged, batch) {
 		for half := range slices.Chunk(batch, (len(batch)+1)/2) {
 			good, _, err := r.filter(ctx, half)
 			if err != nil {
@@ -88,7 +94,7 @@ func (r round) filter(ctx context.Context, batch []*trial) (kept []*trial, whole
 	}
 	for _, s := range tried.steps {
 		var why string
-		if s.gains, why = s.judge(r.base.Result, tried.Result, len(batch) == 1); why != "" {
+		if s.gains, why = s.judge(r.base.charged, tried.charged, len(batch) == 1); why != "" {
 			r.reject(s.trial, why)
 		} else {
 			kept = append(kept, s.trial)

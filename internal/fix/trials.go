@@ -24,6 +24,8 @@ type trial struct {
 	paths []string
 	// signature tells its edits from those of any other trial.
 	signature string
+	// assumption is what it rests on, if it is a suggestion.
+	assumption string
 	// gains holds what it was measured to save.
 	gains []saving
 }
@@ -49,13 +51,9 @@ func (t *trial) apply(draft *rewrite.Draft) (*rewrite.Draft, string, error) {
 // with returns the trial with one more rule, which has left the footprint.
 func (t trial) with(rule *rewrite.Rule, fp rewrite.Footprint) *trial {
 	t.rules, t.signature = append(slices.Clip(t.rules), rule), t.signature+fp.Signature
-	t.paths = slices.Concat(t.paths, fp.Paths)
+	t.paths, t.assumption = slices.Concat(t.paths, fp.Paths), fp.Assumption
 	for _, fn := range fp.Funcs {
-		name := fn.FullName()
-		if fn.File.Pkg.Listed.Name == "main" {
-			name = "main." + fn.Name()
-		}
-		t.functions = append(slices.Clip(t.functions), name)
+		t.functions = append(slices.Clip(t.functions), functionName(fn))
 	}
 	return &t
 }
@@ -126,6 +124,9 @@ func offers(program *source.Program, rules []*rewrite.Rule, site *result.Site) i
 		}
 		together := empty
 		for i := 0; applicable && i < len(rules); i++ {
+			if rules[i].Suggests() {
+				continue
+			}
 			if next, err := applyRule(program.Tool, draft, rules[i], site); err == nil {
 				draft, together = next, together.with(rules[i], next.Last())
 			}
@@ -146,18 +147,20 @@ func applyRule(tool *gotool.Tool, draft *rewrite.Draft, rule *rewrite.Rule, site
 
 // nextBatch returns a new trial for as many functions as have one, and the
 // packages whose workloads could show what they do.
-func (e *engine) nextBatch(now *version) (batch []*trial, packages []string) {
+func (e *engine) nextBatch(now *version, rules []*rewrite.Rule) (batch []*trial, packages []string) {
 	var busy []string
 	edited := map[string]bool{}
 	for _, site := range candidate.Sites(now.Result) {
-		if slices.Contains(busy, site.Function) || !e.wants(site.Site) {
+		if slices.Contains(busy, site.Function) || !e.wants(site.Site) || e.inHelper(now, site.Place) {
 			continue
 		}
-		for o := range offers(now.Program, e.Rules, site.Site) {
+		for o := range offers(now.Program, rules, site.Site) {
 			if o.trial == nil || e.dropped[o.trial.signature].reason != "" {
 				continue
 			}
-			edited[now.Program.LocatePlace(site.Place).Owner.ImportPath()] = true
+			for _, path := range o.trial.paths {
+				edited[now.Program.LocatePath(path).Owner.ImportPath()] = true
+			}
 			if !o.trial.overlaps(busy) {
 				batch, busy = append(batch, o.trial), append(busy, o.trial.functions...)
 			}

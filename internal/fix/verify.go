@@ -55,7 +55,7 @@ func (e *engine) blame(ctx context.Context, final *version) (int, string, error)
 		}
 	}
 	e.Report("comparing frames and escapes")
-	if i, why, err := e.bisect(ctx, e.misplaces); i >= 0 || err != nil {
+	if i, why, err := e.blamePlacement(ctx); i >= 0 || err != nil {
 		return i, why, err
 	}
 	e.Report("vetting and testing the patch")
@@ -66,8 +66,16 @@ func (e *engine) blame(ctx context.Context, final *version) (int, string, error)
 	if i, why, err := e.bisect(ctx, e.addsHazard); i >= 0 || err != nil {
 		return i, why, err
 	}
+	if e.suggests() {
+		e.Report("measuring the tests' bytes, and what stays alive")
+		for _, check := range []check{e.wastes, e.leaks} {
+			if i, why, err := e.bisect(ctx, check); i >= 0 || err != nil {
+				return i, why, err
+			}
+		}
+	}
 	e.Report("comparing behaviour with unheap same")
-	if i, why, err := e.bisect(ctx, e.behaves); i >= 0 || err != nil {
+	if i, why, err := e.blameBehaviour(ctx); i >= 0 || err != nil {
 		return i, why, err
 	}
 	e.Report("timing the patch")
@@ -77,7 +85,12 @@ func (e *engine) blame(ctx context.Context, final *version) (int, string, error)
 // bisect returns the first step after which a check fails, or -1 if the whole
 // patch passes.
 func (e *engine) bisect(ctx context.Context, fails check) (int, string, error) {
-	good, bad := -1, len(e.steps)-1
+	return e.bisectFirst(ctx, len(e.steps), fails)
+}
+
+// bisectFirst is bisect for the first n steps.
+func (e *engine) bisectFirst(ctx context.Context, n int, fails check) (int, string, error) {
+	good, bad := -1, n-1
 	why, err := fails(ctx, e.steps[bad].after)
 	if why == "" || err != nil {
 		return -1, "", err
@@ -106,13 +119,33 @@ func (e *engine) allocates(ctx context.Context, overlay gotool.Overlay) (string,
 	return regression(e.original.Result, v.Result), nil
 }
 
-// misplaces checks that a version makes no frame large, and sends nothing new to the heap.
-func (e *engine) misplaces(ctx context.Context, overlay gotool.Overlay) (string, error) {
-	harms, err := placement.Harms(ctx, e.tool, e.Patterns, overlay)
-	if len(harms) == 0 {
-		return "", err
+// blamePlacement holds the steps before the first suggestion to the stricter standard.
+func (e *engine) blamePlacement(ctx context.Context) (int, string, error) {
+	safe := e.steps
+	if i := slices.IndexFunc(e.steps, func(s step) bool { return s.assumption != "" }); i >= 0 {
+		safe = e.steps[:i]
 	}
-	return harms[0], err
+	for _, n := range slices.Compact([]int{0, len(safe), len(e.steps)})[1:] {
+		i, why, err := e.bisectFirst(ctx, n, func(ctx context.Context, overlay gotool.Overlay) (string, error) {
+			return e.misplaces(ctx, overlay, n > len(safe))
+		})
+		if i >= 0 || err != nil {
+			return i, why, err
+		}
+	}
+	return -1, "", nil
+}
+
+// misplaces checks that a version makes no frame large, and sends nothing new to the heap.
+func (e *engine) misplaces(ctx context.Context, overlay gotool.Overlay, suggested bool) (string, error) {
+	harms, err := placement.Harms(ctx, e.tool, e.Patterns, overlay)
+	// To the compiler, all that a parser holds escapes once it holds a chunk or a lent buffer.
+	for _, h := range harms {
+		if !h.Elsewhere || !suggested {
+			return h.Text, err
+		}
+	}
+	return "", err
 }
 
 // works checks that a version compiles, and passes go vet and the tests.

@@ -46,6 +46,8 @@ type Rewrite struct {
 	Rule    string   `json:"rule"`
 	With    []string `json:"with,omitempty"`
 	Summary string   `json:"summary"`
+	// Assumption is what a suggested change rests on. Any other is safe by its rule's conditions.
+	Assumption string `json:"assumption,omitempty"`
 	// Place is the site's line before the patch, in Before's code, and NewLine
 	// is that line after it.
 	Place
@@ -59,6 +61,10 @@ type Rewrite struct {
 	// Diff is this change alone: unified hunks against the text that the
 	// changes before it left.
 	Diff string `json:"diff"`
+	// Patch is the same for git apply. It applies, and compiles, after the changes
+	// that Needs numbers from 1.
+	Patch string `json:"patch,omitempty"`
+	Needs []int  `json:"needs,omitempty"`
 }
 
 // A Gain is what a workload allocates in the steady state, with all earlier

@@ -3,6 +3,7 @@ package result
 import (
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -53,6 +54,23 @@ type Site struct {
 	// Callers holds the calls of Function, the one that allocates most first.
 	Callers []Caller     `json:"callers"`
 	Stacks  []StackCount `json:"stacks,omitempty"`
+	// Ancestors holds the nearest calls above Function, the one that allocates
+	// most first. Only fix needs them, so they are not saved.
+	Ancestors []Caller `json:"-"`
+}
+
+// InProduct returns the site's place or, for a site in a test, the last place on its way
+// to the heap that is in the code under test.
+func (s *Site) InProduct() (Place, bool) {
+	if !s.TestCode {
+		return s.Place, true
+	}
+	for _, step := range slices.Backward(append(slices.Clip(s.Flow), Step{Place: s.Because})) {
+		if step.Module == s.Module && !strings.HasSuffix(step.File, "_test.go") {
+			return step.Place, true
+		}
+	}
+	return s.Place, false
 }
 
 // An Explanation says why an expression allocates, and what to do.

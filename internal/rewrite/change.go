@@ -22,9 +22,11 @@ import (
 type Change struct {
 	Target
 	summary string
-	Edits   map[*source.File][]edit.Edit
-	imports map[*source.File][]string // paths to add
-	names   []string                  // handed out by fresh
+	// assumption is what the change rests on, if its conditions do not show it to be safe.
+	assumption string
+	Edits      map[*source.File][]edit.Edit
+	imports    map[*source.File][]string // paths to add
+	names      []string                  // handed out by fresh
 	// ScratchName is the array that scratch handed out.
 	ScratchName string
 	// carried holds the comment lines that go above the next declaration.
@@ -39,8 +41,18 @@ type Change struct {
 // Fail declines the change with the first error that it is given.
 func (c *Change) Fail(err error) { c.err = cmp.Or(c.err, err) }
 
+// Failed reports whether Fail has been given an error.
+func (c *Change) Failed() bool { return c.err != nil }
+
 // Describef says what the change does, as in "give names its capacity at once".
 func (c *Change) Describef(format string, args ...any) { c.summary = fmt.Sprintf(format, args...) }
+
+// Assumef states what a suggested change rests on, as a clause that can follow
+// "assumes that". It returns a sentence for the comment that the patch must carry.
+func (c *Change) Assumef(format string, args ...any) string {
+	c.assumption = fmt.Sprintf(format, args...)
+	return "This assumes that " + c.assumption + "."
+}
 
 // Needs declines the change unless the go line allows a feature of a release.
 func (c *Change) Needs(release, feature string) {

@@ -37,6 +37,8 @@ type Draft struct {
 type Footprint struct {
 	Funcs []*source.Func
 	Paths []string
+	// Assumption is what the change rests on, if it is a suggestion.
+	Assumption string
 	// Signature is the same for the same edits to the same lines, wherever
 	// other changes have moved them.
 	Signature string
@@ -51,7 +53,7 @@ func (c *Change) files() []*source.File {
 }
 
 func (c *Change) footprint() Footprint {
-	var fp Footprint
+	fp := Footprint{Assumption: c.assumption}
 	for _, f := range c.files() {
 		fp.Paths = append(fp.Paths, f.Path)
 		for _, e := range c.Edits[f] {
@@ -107,7 +109,10 @@ func (d *Draft) Apply(rule *Rule, site *result.Site) (next *Draft, summary strin
 	if next, err = d.commit(c); err != nil {
 		return nil, "", err
 	}
-	next.last = c.footprint()
+	// The edits of a suggestion depend on whether another has declared what they share.
+	if next.last = c.footprint(); rule.Suggests() {
+		next.last.Signature = fmt.Sprintln(rule.Name, site.Key, c.Func.FullName())
+	}
 	if c.Builder != "" {
 		next.replaced, next.successor = site.Place, c.firstWrite(next.current.File(c.File.Location))
 	}

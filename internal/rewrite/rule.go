@@ -5,6 +5,7 @@
 package rewrite
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"go/ast"
@@ -31,6 +32,10 @@ type Rule struct {
 	// code indented by a tab. It shows the forms and says when they are declined.
 	Manual string
 
+	// Lives is set for a rule of fix -suggest, whose every change rests on an assumption.
+	// It lists the measured lives that agree with that.
+	Lives []result.LifeKind
+
 	// Forms are tried in order, and the first to succeed is the proposal.
 	Forms []Form
 	// Leaves tells what to ask the compiler, where a change is not measured.
@@ -38,6 +43,27 @@ type Rule struct {
 	// Keeps, if not nil, tells which of the sites inside one call are still there afterwards.
 	Keeps func(*result.Site) bool
 }
+
+// Suggests reports whether the rule's changes rest on an assumption.
+func (r *Rule) Suggests() bool { return r.Lives != nil }
+
+// agreesWith declines a site whose objects were not seen to live as the rule assumes.
+func (r *Rule) agreesWith(life *result.Life) error {
+	switch {
+	case !r.Suggests():
+		return nil
+	case life == nil:
+		return Declinef("the life of its objects was not measured")
+	case life.Grows() || life.Shares.Kept > 0:
+		return Declinef("some of its objects were seen to outlive their op")
+	case !slices.Contains(r.Lives, life.Kind):
+		return Declinef("the life of its objects is %s", life.Kind)
+	}
+	return nil
+}
+
+// Mortal lists the lives that end with their op, or with what it returns.
+var Mortal = []result.LifeKind{result.LifeScratch, result.LifeOp, result.LifeResult}
 
 // A Residue is what a rule's change leaves on the heap. Each is more than the one before.
 type Residue int
@@ -75,7 +101,7 @@ func (r *Rule) propose(t Target) (*Change, error) {
 		c := &Change{Target: t}
 		err := try(c)
 		if err == nil {
-			err = c.finish()
+			err = cmp.Or(r.agreesWith(t.Site.Life), c.finish())
 		}
 		if err == nil {
 			return c, nil
@@ -94,12 +120,13 @@ type Target struct {
 	// replaced is empty.
 	Site *result.Site
 	File *source.File
-	At   syntax.Cursor // the allocating expression
+	At   syntax.Cursor // the allocating expression, or if that is a test's, the one to blame
 	Func *source.Func  // the declared function that holds it
 }
 
 func newTarget(program *source.Program, site *result.Site) (Target, error) {
-	file := program.File(program.LocatePlace(site.Place))
+	place, _ := site.InProduct()
+	file := program.File(program.LocatePlace(place))
 	if file == nil {
 		return Target{}, ErrNoMatch
 	}
@@ -109,7 +136,7 @@ func newTarget(program *source.Program, site *result.Site) (Target, error) {
 	if file.Pkg.Err != nil {
 		return Target{}, Declinef("its package cannot be type-checked: %v", file.Pkg.Err)
 	}
-	at, ok := file.At(site.Place)
+	at, ok := file.At(place)
 	if !ok || file.FuncAround(at) == nil {
 		return Target{}, ErrNoMatch
 	}

@@ -29,6 +29,8 @@ type Aliasing struct {
 	Extended ast.Node
 	// Compared compares a reference, with nil or with another.
 	Compared ast.Node
+	// Lent hands a reference to code that is trusted not to keep it. Only Trusting sets it.
+	Lent ast.Node
 	// Aliases are the local variables that may hold a reference.
 	Aliases []*types.Var
 }
@@ -102,7 +104,7 @@ func (t *tracker) store(lhs ast.Expr, stmt ast.Node) {
 	if id, ok := lhs.(*ast.Ident); ok && id.Name == "_" {
 		return
 	}
-	if v := t.Local(lhs); v != nil && !types.IsInterface(v.Type()) {
+	if v := t.Local(lhs); v != nil && (t.trusts || !types.IsInterface(v.Type())) {
 		t.addAlias(v)
 	} else {
 		t.giveUp(stmt)
@@ -268,9 +270,31 @@ func (t *tracker) call(c syntax.Cursor, i int) {
 			note(&t.Extended, call)
 			t.followResult(c)
 		}
-	} else {
+	} else if !t.trusts || !t.lend(c, i) {
 		t.enter(c, i)
 	}
+}
+
+// lend follows a reference into a call of an interface's method, of a function value,
+// or of the standard library. It reports false for any other call.
+func (t *tracker) lend(c syntax.Cursor, i int) bool {
+	call := c.Node().(*ast.CallExpr)
+	callee, _ := typeutil.Callee(t.Info, call).(*types.Func)
+	borrows := stdlib.Borrows(callee)
+	if typeutil.StaticCallee(t.Info, call) != nil && !stdlib.Wraps(callee) && (!borrows || t.DeclarationOf(call) != nil) {
+		return false
+	}
+	for _, slot := range []*ast.Node{&t.Lent, &t.Written, &t.Compared} {
+		note(slot, call)
+	}
+	// An error is trusted too. What a borrower returns is new, unless it may be a view.
+	for result := range t.Info.TypeOf(call.Fun).Underlying().(*types.Signature).Results().Variables() {
+		if r := result.Type(); syntax.HasReferences(r) && r != syntax.ErrorType && (!borrows || i == stdlib.Receiver || types.Identical(r.Underlying(), t.Under(call.Args[i]))) {
+			t.followResult(c)
+			break
+		}
+	}
+	return true
 }
 
 // followResult follows a call's result, which may hold the reference at any depth.
@@ -314,9 +338,10 @@ func (t *tracker) builtinCall(c syntax.Cursor, i int) {
 
 // A parameter is the key of a summary. One that is found deeper in the calls may say less.
 type parameter struct {
-	v     *types.Var
-	deep  bool
-	depth int
+	v      *types.Var
+	deep   bool
+	depth  int
+	trusts bool
 }
 
 // summaryOf returns what a function may do with the memory behind a parameter.
@@ -333,29 +358,28 @@ func (p Package) summaryOf(param parameter) Aliasing {
 // enter follows a reference into the body of the function that receives it.
 func (t *tracker) enter(c syntax.Cursor, i int) {
 	call := c.Node().(*ast.CallExpr)
-	fn := t.Program.Declaration(typeutil.StaticCallee(t.Info, call))
-	if fn == nil || fn.Decl.Body == nil || fn.File.Pkg.Err != nil || t.depth == maxCallDepth || fn.File.Owner.Standard {
+	fn := t.sourceOf(call)
+	if fn == nil || t.depth == maxCallDepth {
 		t.giveUp(call)
 		return
 	}
 	sig := fn.Signature()
 	sel, isSelector := ast.Unparen(call.Fun).(*ast.SelectorExpr)
 	spread := sig.Variadic() && i >= sig.Params().Len()-1 && call.Ellipsis == token.NoPos
-	if spread || isSelector && t.Info.Types[sel.X].IsType() || t.Program.Listed(fn.File.Owner.ImportPath()) == nil {
+	if spread && !t.trusts || isSelector && t.Info.Types[sel.X].IsType() || t.Program.Listed(fn.File.Owner.ImportPath()) == nil {
 		t.giveUp(call)
 		return
 	}
 	param := sig.Recv()
 	if i != stdlib.Receiver {
-		param = sig.Params().At(i)
+		param = sig.Params().At(min(i, sig.Params().Len()-1))
 	}
-	// Another build may have another body for the function.
-	if types.IsInterface(param.Type()) || Constrained(fn.File) {
+	if types.IsInterface(param.Type()) && !t.trusts {
 		t.giveUp(call)
 		return
 	}
-	callee := t.in(fn.File.Pkg).summaryOf(parameter{param, t.deep, t.depth + 1})
-	for slot, found := range map[*ast.Node]ast.Node{&t.Leaked: callee.Leaked, &t.Written: callee.Written, &t.Extended: callee.Extended, &t.Compared: callee.Compared} {
+	callee := t.in(fn.File.Pkg).summaryOf(parameter{param, t.deep || spread, t.depth + 1, t.trusts})
+	for slot, found := range map[*ast.Node]ast.Node{&t.Leaked: callee.Leaked, &t.Written: callee.Written, &t.Extended: callee.Extended, &t.Compared: callee.Compared, &t.Lent: callee.Lent} {
 		if found != nil {
 			note(slot, call)
 		}

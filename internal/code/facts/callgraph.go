@@ -19,6 +19,19 @@ func (p Package) MayRecurse(fn *source.Func) bool {
 	return s.Leaves(p, fn.Decl.Body) || s.Seen[fn.Decl]
 }
 
+// CallsItself reports whether the functions of its own package lead a function back to itself.
+func (p Package) CallsItself(fn *source.Func) bool {
+	seen := map[*ast.FuncDecl]bool{}
+	for todo := []*source.Func{fn}; len(todo) > 0 && !seen[fn.Decl]; todo = todo[1:] {
+		for _, call := range syntax.Nodes[*ast.CallExpr](todo[0].Cursor) {
+			if callee := p.DeclarationOf(call); callee != nil && !seen[callee.Decl] {
+				seen[callee.Decl], todo = true, append(todo, callee)
+			}
+		}
+	}
+	return seen[fn.Decl]
+}
+
 // SeesCallers reports whether code could tell that it was moved into another
 // function, because it calls recover or may, at some depth, look at the stack.
 // The packages that can look, such as runtime and log, are all unknown code.

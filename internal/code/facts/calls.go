@@ -31,6 +31,15 @@ func (p Package) DeclarationOf(call *ast.CallExpr) *source.Func {
 	return fn
 }
 
+// sourceOf is DeclarationOf for a function of any package outside the standard library.
+func (p Package) sourceOf(call *ast.CallExpr) *source.Func {
+	fn := p.Program.Declaration(typeutil.StaticCallee(p.Info, call))
+	if fn == nil || fn.Decl.Body == nil || fn.File.Pkg.Err != nil || fn.File.Owner.Standard || Constrained(fn.File) {
+		return nil
+	}
+	return fn
+}
+
 func IsGeneric(fn *source.Func) bool {
 	return fn.Signature().TypeParams().Len()+fn.Signature().RecvTypeParams().Len() > 0
 }

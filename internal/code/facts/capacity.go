@@ -139,7 +139,7 @@ func (p Package) OwnsArray(v *types.Var) bool {
 		operand, converts := p.Conversion(e)
 		return p.StartsEmpty(e) || p.Local(syntax.Sliced(e)) == v || p.Callee(e) == "make" || syntax.Is[*ast.CompositeLit](e) || converts && syntax.IsBasic(p.Under(operand), types.IsString)
 	}
-	if _, ok := p.DeclaringStatement(v); !ok || p.Initializer(v) != nil && !fresh(p.Initializer(v)) {
+	if init := p.Initializer(v); init == nil && !p.StartsFresh(v) || init != nil && !fresh(init) || v.Kind() != types.LocalVar {
 		return false
 	}
 	for _, use := range p.Uses(v) {

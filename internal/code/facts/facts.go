@@ -24,6 +24,7 @@ type Package struct {
 	Info      *types.Info
 	summaries *summaries
 	depth     int // of the calls that an analysis has followed to get here
+	trusts    bool
 }
 
 // Of returns the facts of a package that has no type errors.
@@ -31,12 +32,21 @@ func Of(program *source.Program, pkg *source.Package) Package {
 	return Package{Program: program, Pkg: pkg, Info: pkg.Info, summaries: &summaries{uses: syntax.Uses{}}}
 }
 
+// Trusting returns facts whose aliasing takes it on trust that code which cannot be
+// seen keeps no argument. They prove nothing without that assumption: see Aliasing.Lent.
+func (p Package) Trusting() Package {
+	p.trusts = true
+	return p
+}
+
 // in returns the facts of any package of the program, with what is known of it so far.
 func (p Package) in(pkg *source.Package) Package {
 	if pkg == p.Pkg {
 		return p
 	}
-	return p.summaries.imported.get(pkg, func() Package { return Of(p.Program, pkg) })
+	other := p.summaries.imported.get(pkg, func() Package { return Of(p.Program, pkg) })
+	other.trusts = p.trusts
+	return other
 }
 
 // summaries holds the answers that are costly to find again.

@@ -4,6 +4,8 @@ import (
 	"go/types"
 	"regexp"
 	"slices"
+
+	"github.com/unheap/unheap/internal/code/syntax"
 )
 
 var borrowers = regexp.MustCompile(`^(` +
@@ -41,4 +43,14 @@ func Synchronizes(t types.Type) bool {
 		named, ok := t.(*types.Named)
 		return ok && named.Obj().Pkg() != nil && slices.Contains([]string{"sync", "sync/atomic"}, named.Obj().Pkg().Path()) || Synchronizes(f.Type())
 	})
+}
+
+var wrappers = regexp.MustCompile(`^(bytes|bufio|encoding/\w+|compress/\w+|text/tabwriter)\.New\w+$`)
+
+// Wraps reports whether a function keeps its operands in its result, and nowhere else.
+func Wraps(fn *types.Func) bool { return fn != nil && wrappers.MatchString(fn.FullName()) }
+
+// IsStream reports whether the methods of a t change it, without a lock.
+func IsStream(t types.Type) bool {
+	return IsTextBuffer(t) || syntax.IsNamed(t, "bytes.Reader", "strings.Reader", "bufio.Reader", "bufio.Writer", "bufio.Scanner", "text/scanner.Scanner")
 }

@@ -21,13 +21,32 @@ type Site struct {
 // ID is the same for a site in all workloads: its place, and that of its reason.
 func (s Site) ID() [2]result.Place { return [2]result.Place{s.Place, s.Because} }
 
+// ancestors returns the functions in the first few frames above a site, by how much
+// they allocate there.
+func ancestors(r *result.Result, s *result.Site) (all []result.Caller) {
+	const depth, most = 3, 8
+	for _, stack := range s.Stacks {
+		frames := r.Stack(stack.Stack)
+		frames = frames[slices.IndexFunc(frames, func(f result.Frame) bool { return f.File == s.File && f.Module == s.Module })+1:]
+		for _, frame := range frames[:min(depth, len(frames))] {
+			if i := slices.IndexFunc(all, func(c result.Caller) bool { return c.Function == frame.Function }); i >= 0 {
+				all[i].Count += stack.Count
+			} else {
+				all = append(all, result.Caller{Frame: frame, Count: stack.Count})
+			}
+		}
+	}
+	slices.SortStableFunc(all, func(a, b result.Caller) int { return cmp.Compare(b.Count, a.Count) })
+	return all[:min(most, len(all))]
+}
+
 // Sites returns each place that counts, once for each reason, the largest first.
 func Sites(r *result.Result) []Site {
 	var all []Site
 	for _, w := range r.Workloads {
 		wholes := map[result.Place]*result.Rate{}
 		for _, s := range w.Sites {
-			if w.Status == result.OK && w.Recurs(s) && s.File != "" && !s.TestCode && s.Cause != result.Runtime {
+			if _, inProduct := s.InProduct(); w.Status == result.OK && w.Recurs(s) && s.File != "" && inProduct && s.Cause != result.Runtime {
 				whole := cmp.Or(wholes[s.Place], new(result.Rate))
 				whole.AllocsPerOp += s.AllocsPerOp
 				whole.BytesPerOp += s.BytesPerOp
@@ -48,7 +67,9 @@ func Sites(r *result.Result) []Site {
 			continue
 		}
 		site := *s.Site
-		site.Stacks, seen[key] = nil, &site
+		if site.Stacks, seen[key] = nil, &site; s.Life != nil {
+			site.Ancestors = ancestors(r, s.Site)
+		}
 		distinct = append(distinct, Site{&site, s.Workload, s.Whole})
 	}
 	return distinct

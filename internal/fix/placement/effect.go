@@ -54,6 +54,8 @@ type Harm struct {
 	// Function is where, as Declared gives it. It is empty for the whole package.
 	Function string
 	Text     string
+	// Elsewhere is set if it would only show in callers that could not be compiled.
+	Elsewhere bool
 }
 
 // With compiles the packages with a patch.

@@ -8,18 +8,21 @@ import (
 	"context"
 	"fmt"
 	"go/token"
+	"go/types"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/unheap/unheap/internal/code/facts"
 	"github.com/unheap/unheap/internal/code/source"
+	"github.com/unheap/unheap/internal/code/syntax"
 	"github.com/unheap/unheap/internal/gotool"
 )
 
 // How many bytes a whole patch may add to one function's frame, or take from it.
 const (
 	// maxGrowth is room for one small buffer, and for the registers saved around it.
+	// A larger frame may double.
 	maxGrowth = 384
 	// maxSingleGrowth is for a function that is never inlined, and cannot recurse.
 	maxSingleGrowth = 4 << 10
@@ -29,7 +32,7 @@ const (
 // Harms compiles the patched packages, and all that import them in the main modules,
 // with and without the patch. It returns what is worse with it, in order. The
 // patterns are the user's, and may name what "work" leaves out.
-func Harms(ctx context.Context, tool *gotool.Tool, patterns []string, patch gotool.Overlay) ([]string, error) {
+func Harms(ctx context.Context, tool *gotool.Tool, patterns []string, patch gotool.Overlay) ([]Harm, error) {
 	listed := append(slices.Clip(patterns), "work")
 	if gotool.NamesFile(tool.Dir, patterns[0]) {
 		// Files cannot be named together with packages.
@@ -59,15 +62,15 @@ func Harms(ctx context.Context, tool *gotool.Tool, patterns []string, patch goto
 	// Only the tests may instantiate a generic function.
 	harms, err := harmsIn(ctx, tool, edited, true, patch)
 	if err == nil && len(affected) > len(edited) {
-		var more []string
+		var more []Harm
 		more, err = harmsIn(ctx, tool, affected, false, patch)
 		harms = append(harms, more...)
 	}
-	slices.Sort(harms)
+	slices.SortFunc(harms, func(a, b Harm) int { return strings.Compare(a.Text, b.Text) })
 	return slices.Compact(harms), err
 }
 
-func harmsIn(ctx context.Context, tool *gotool.Tool, patterns []string, tests bool, patch gotool.Overlay) ([]string, error) {
+func harmsIn(ctx context.Context, tool *gotool.Tool, patterns []string, tests bool, patch gotool.Overlay) ([]Harm, error) {
 	base, err := Compile(ctx, tool, patterns, tests)
 	if err != nil {
 		return nil, err
@@ -77,11 +80,7 @@ func harmsIn(ctx context.Context, tool *gotool.Tool, patterns []string, tests bo
 	if err != nil {
 		return nil, err
 	}
-	var harms []string
-	for _, h := range effect.Harms {
-		harms = append(harms, h.Text)
-	}
-	return harms, nil
+	return effect.Harms, nil
 }
 
 // compile returns the listings of the user's packages, by ID.
@@ -112,14 +111,14 @@ type comparison struct {
 }
 
 func harmf(function, format string, args ...any) Harm {
-	return Harm{declared(function), fmt.Sprintf(format, args...)}
+	return Harm{Function: declared(function), Text: fmt.Sprintf(format, args...)}
 }
 
 func (c comparison) frames() (harms []Harm) {
 	for function, size := range c.is.frames {
 		// A function that is new, such as a loop's body, grows from nothing.
 		switch growth := size - c.was.frames[function]; {
-		case growth > maxSingleGrowth, growth > maxGrowth && !c.hasSingleFrame(function):
+		case growth > maxSingleGrowth, growth > max(maxGrowth, c.was.frames[function]) && !c.hasSingleFrame(function):
 			harms = append(harms, harmf(function, "the frame of %s then grows by %d bytes", function, growth))
 		case -growth > maxShrinkage:
 			harms = append(harms, harmf(function, "a large value then leaves the frame of %s, perhaps for the heap", function))
@@ -178,11 +177,31 @@ func (c comparison) leaks() (harms []Harm) {
 		for old, fewest := range c.was.leaks {
 			known = known || old.value == way.value && fewest <= derefs && (c.was.toHeap(old) || old == way && !c.is.toHeap(way))
 		}
-		if !known && (exported(way.function) || c.calledInOtherBuilds(way.function)) {
-			harms = append(harms, harmf(way.function, "what a caller passes to %s as %s may then go to the heap", way.function, way.text))
+		if _, existed := c.was.inlinable[way.function]; existed && !known && (exported(way.function) && c.handsOut(way.function) || c.calledInOtherBuilds(way.function)) {
+			harm := harmf(way.function, "what a caller passes to %s as %s may then go to the heap", way.function, way.text)
+			harm.Elsewhere = true
+			harms = append(harms, harm)
 		}
 	}
 	return harms
+}
+
+var receiverRE = regexp.MustCompile(`^\(?\*?(\w+)`)
+
+// handsOut reports whether other modules may have a value of a method's own type. If they
+// can only call it through an interface, all that they pass goes to the heap anyway.
+func (c comparison) handsOut(function string) bool {
+	pkg, receiver := c.program.Package(c.listed), receiverRE.FindStringSubmatch(function)
+	if pkg.Err != nil || receiver == nil || token.IsExported(receiver[1]) {
+		return true
+	}
+	for id, obj := range pkg.Info.Defs {
+		field, _ := obj.(*types.Var)
+		if obj != nil && (id.IsExported() || field != nil && field.Embedded()) && syntax.Mentions([]byte(obj.Type().String()), receiver[1]) {
+			return true
+		}
+	}
+	return false
 }
 
 func (c comparison) calledInOtherBuilds(function string) bool {

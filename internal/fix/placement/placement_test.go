@@ -106,13 +106,13 @@ func TestHarms(t *testing.T) {
 		"the inlining of NewPage", "the frame of Scan, of", "the frame of Visit then grows",
 	}
 	for _, part := range want {
-		if !slices.ContainsFunc(got, func(harm string) bool { return strings.Contains(harm, part) }) {
+		if !slices.ContainsFunc(got, func(harm Harm) bool { return strings.Contains(harm.Text, part) }) {
 			t.Errorf("no harm has %q", part)
 		}
 	}
 	for _, harm := range got {
-		if !slices.ContainsFunc(want, func(part string) bool { return strings.Contains(harm, part) }) {
-			t.Errorf("false harm: %s", harm)
+		if !slices.ContainsFunc(want, func(part string) bool { return strings.Contains(harm.Text, part) }) {
+			t.Errorf("false harm: %s", harm.Text)
 		}
 	}
 }

@@ -84,6 +84,7 @@ type patch struct {
 
 type rewrite struct {
 	*result.Rewrite
+	Caveats   []string   `json:"caveats,omitempty"`
 	Title     string     `json:"title"`
 	ReachText string     `json:"reach_text"`
 	Lines     []diffLine `json:"lines"`
@@ -105,7 +106,7 @@ type leftSite struct {
 func newPatch(f *result.Fix, after *measurement) *patch {
 	p := &patch{Text: f.Patch, Written: f.Written, Rewrites: []rewrite{}, Left: []leftSite{}}
 	for _, r := range f.Rewrites {
-		p.Rewrites = append(p.Rewrites, rewrite{r, phrase.Capital(r.Summary), r.Reach.Text(), diffLines(r.Diff)})
+		p.Rewrites = append(p.Rewrites, rewrite{r, phrase.Caveats(r), phrase.Capital(r.Summary), r.Reach.Text(), diffLines(r.Diff)})
 	}
 	for _, l := range f.Left {
 		p.Left = append(p.Left, leftSite{after.diagnosis(l.Site), l.Workload, l.Declined, l.Rate})

@@ -3,6 +3,7 @@ package text
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/unheap/unheap/internal/render/phrase"
@@ -23,8 +24,8 @@ func Fix(w io.Writer, f *result.Fix, term Terminal, verbose bool) error {
 		return nil // nothing was tried, and the problems say why
 	}
 	r := fixReport{newPrinter(w, term, &f.After.Code), f, phrase.ChangeNames(f.Workloads), verbose}
-	r.rewrites()
 	r.wholePatch()
+	r.rewrites()
 	r.leftSites()
 	r.space()
 	r.prose("", bold, "", bold, r.verdict())
@@ -33,14 +34,17 @@ func Fix(w io.Writer, f *result.Fix, term Terminal, verbose bool) error {
 
 func (r fixReport) rewrites() {
 	const few = 3
-	for _, c := range r.fix.Rewrites {
+	for n, c := range r.fix.Rewrites {
 		place := c.Place
 		if r.fix.Written {
 			place.Line = c.NewLine
 		}
 		r.space()
-		r.line(r.paint(cyan, r.where(place)), "  ", r.paint(yellow, strings.Join(append([]string{c.Rule}, c.With...), " + ")))
+		r.line(r.paint(cyan, r.where(place)), "  ", r.paint(yellow, strings.Join(append([]string{c.Rule}, c.With...), " + ")), r.paint(dim, fmt.Sprintf("  change %d", n+1)))
 		r.prose("    ", plain, "", plain, c.Summary)
+		for _, caveat := range phrase.Caveats(c) {
+			r.prose("    ", plain, "", yellow, caveat)
+		}
 		for i, g := range c.Gains {
 			if i == few && len(c.Gains) > few+1 && !r.verbose {
 				r.line("    ", r.paint(dim, fmt.Sprintf("and %d more workloads (-v shows them)", len(c.Gains)-few)))
@@ -81,8 +85,20 @@ func (r fixReport) wholePatch() {
 			after = result.Rate{AllocsPerOp: c.After.SteadyAllocsPerOp, BytesPerOp: c.After.SteadyBytesPerOp}
 		}
 		name := r.names[c.ID]
-		r.line("    ", r.paint(plain, name), pad(name, nameWidth), "  ", r.rates(c.Kind, before, after), "  ", r.paint(plain, phrase.Time(c.Time)))
+		r.line("    ", r.paint(plain, name), pad(name, nameWidth), "  ", r.savings(c, before, after))
 	}
+}
+
+// savings puts time and bytes first, since fewer allocations are only a means to those.
+func (r fixReport) savings(c *result.Change, before, after result.Rate) string {
+	parts := []string{
+		r.paint(bold, phrase.Arrow(phrase.Bytes(before.BytesPerOp), phrase.Bytes(after.BytesPerOp))+" "+phrase.ByteUnit(c.Kind)),
+		r.paint(plain, phrase.Arrow(phrase.Number(before.AllocsPerOp), phrase.Number(after.AllocsPerOp))+" "+phrase.Unit(c.Kind)),
+	}
+	if c.Time != nil {
+		parts = append([]string{r.paint(bold, phrase.Time(c.Time))}, parts...)
+	}
+	return strings.Join(parts, "  ")
 }
 
 func (r fixReport) leftSites() {
@@ -132,6 +148,9 @@ func (r fixReport) verdict() string {
 		checks = phrase.Count(f.Tests.Passed, "test") + " passed"
 	}
 	text := fmt.Sprintf("%s; go vet has nothing new to say, and %s.", phrase.Count(len(f.Rewrites), "change"), checks)
+	if n := len(slices.DeleteFunc(slices.Clone(f.Rewrites), func(c *result.Rewrite) bool { return c.Assumption == "" })); n > 0 {
+		text += fmt.Sprintf(" Check the assumption of %d of them.", n)
+	}
 	switch {
 	case f.Written:
 		return text + " The files were changed."

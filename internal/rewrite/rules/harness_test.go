@@ -20,6 +20,9 @@ package rules
 //	             Write `outer@inner` to pick a part of an expression.
 //	size         its MinSize and MaxSize
 //	inlined      `never` sets its NeverInlined
+//	life         the kind of its Life; by default the first that its rule agrees with
+//	reserve      the Size of its best Reservation
+//	caller       the name of a function of the file, as its one ancestor
 //
 // A line "// go 1.20" in any file sets the module's go line. All fixes of a
 // folder are applied in order, and x.go must become x.go.golden. Then, except
@@ -141,6 +144,9 @@ func markersOf(t *testing.T, f *source.File, folder string) []marker {
 func parseMarker(t *testing.T, f *source.File, comment *ast.Comment, folder string) marker {
 	rule, _, _ := strings.Cut(folder, "_")
 	m := marker{rules: []string{rule}}
+	if rule := Lookup(rule); rule != nil && rule.Suggests() {
+		m.site.Life = &result.Life{Kind: rule.Lives[0], MaxAlive: 100}
+	}
 	line := f.Line(comment.Pos())
 	var ways []result.Way
 	for _, pair := range pairRE.FindAllStringSubmatch(comment.Text, -1) {
@@ -161,6 +167,14 @@ func parseMarker(t *testing.T, f *source.File, comment *ast.Comment, folder stri
 		case "size":
 			m.site.MaxSize, _ = strconv.ParseInt(value, 10, 64)
 			m.site.MinSize = m.site.MaxSize
+		case "life":
+			m.site.Life.Kind = result.LifeKind(value)
+			*m.site.Life.Shares.Of(m.site.Life.Kind) = 1
+		case "reserve":
+			size, _ := strconv.ParseInt(value, 10, 64)
+			m.site.Life.Sizes = &result.Sizes{Reserve: &result.Reservation{Size: size}}
+		case "caller":
+			m.site.Ancestors = []result.Caller{{Frame: result.Frame{Function: folder + "." + value, Module: f.Module, File: f.Name}}}
 		case "inlined":
 			m.site.NeverInlined = value == "never"
 		case "because":

@@ -15,11 +15,18 @@ import (
 	"github.com/unheap/unheap/internal/rewrite/rules/format"
 	"github.com/unheap/unheap/internal/rewrite/rules/generic"
 	"github.com/unheap/unheap/internal/rewrite/rules/hoist"
+	"github.com/unheap/unheap/internal/rewrite/rules/lazy"
 	"github.com/unheap/unheap/internal/rewrite/rules/preallocate"
+	"github.com/unheap/unheap/internal/rewrite/rules/reserve"
 	"github.com/unheap/unheap/internal/rewrite/rules/reuse"
+	"github.com/unheap/unheap/internal/rewrite/rules/scratch"
+	"github.com/unheap/unheap/internal/rewrite/rules/share"
+	"github.com/unheap/unheap/internal/rewrite/rules/shortcut"
+	"github.com/unheap/unheap/internal/rewrite/rules/slab"
 	"github.com/unheap/unheap/internal/rewrite/rules/split"
 	"github.com/unheap/unheap/internal/rewrite/rules/stackbuffer"
 	"github.com/unheap/unheap/internal/rewrite/rules/submatch"
+	"github.com/unheap/unheap/internal/rewrite/rules/twin"
 	"github.com/unheap/unheap/internal/rewrite/rules/unbox"
 )
 
@@ -41,10 +48,24 @@ var all = []*rewrite.Rule{
 	reuse.Rule,
 	preallocate.Rule,
 	stackbuffer.Rule,
+	twin.Rule,
+	lazy.Rule,
+
+	// These need -suggest.
+	share.Rule,
+	shortcut.Rule,
+	scratch.Field,
+	scratch.Pool,
+	reserve.Filter,
+	slab.Rule,
+	reserve.Measured,
 }
 
 // All returns every rule, in the order in which they are tried on a site.
 func All() []*rewrite.Rule { return slices.Clone(all) }
+
+// Safe returns the rules that need no assumption.
+func Safe() []*rewrite.Rule { return slices.DeleteFunc(All(), (*rewrite.Rule).Suggests) }
 
 // Lookup returns the rule with the given name, or nil.
 func Lookup(name string) *rewrite.Rule {
@@ -54,10 +75,10 @@ func Lookup(name string) *rewrite.Rule {
 	return nil
 }
 
-// Applicable returns the name of the first rule that can rewrite a site, or "".
+// Applicable returns the name of the first safe rule that can rewrite a site, or "".
 func Applicable(program *source.Program, site *result.Site) string {
 	draft := rewrite.NewDraft(program)
-	for _, rule := range all {
+	for _, rule := range Safe() {
 		if _, _, err := draft.Apply(rule, site); err == nil {
 			return rule.Name
 		}

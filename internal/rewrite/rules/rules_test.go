@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"go/types"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -73,11 +74,12 @@ func TestRules(t *testing.T) {
 	slices.Sort(changed)
 	t.Run("same behaviour", func(t *testing.T) { compare(t, program, changed, "run", ".") })
 	t.Run("concurrent callers", func(t *testing.T) {
-		// Only hoist makes calls share memory that they could race on.
-		if cgo, _ := exec.CommandContext(t.Context(), "go", "env", "CGO_ENABLED").Output(); !slices.Contains(changed, "hoist") || !strings.HasPrefix(string(cgo), "1") {
-			t.Skip("needs the cases of hoist, and a build with -race")
+		// Only these make calls share memory that they could race on.
+		sharing := slices.DeleteFunc([]string{"hoist", "pool", "share"}, func(folder string) bool { return !slices.Contains(changed, folder) })
+		if cgo, _ := exec.CommandContext(t.Context(), "go", "env", "CGO_ENABLED").Output(); len(sharing) == 0 || !strings.HasPrefix(string(cgo), "1") {
+			t.Skip("needs cases that share memory, and a build with -race")
 		}
-		compare(t, program, []string{"hoist"}, "run", "-race", ".", "concurrent")
+		compare(t, program, sharing, "run", "-race", ".", "concurrent")
 	})
 }
 
@@ -118,6 +120,8 @@ func applyMarker(t *testing.T, draft *rewrite.Draft, m marker) *rewrite.Draft {
 			t.Errorf("%s: %s did not fix %s: %v", where, name, m.site.Expr, err)
 		case m.fix && summary == "":
 			t.Errorf("%s: %s does not describe its change", where, name)
+		case m.fix && rule.Suggests() && !statesAssumption(t, next):
+			t.Errorf("%s: no comment of %s gives the assumption %q", where, name, next.Last().Assumption)
 		case m.fix:
 			draft = next
 		case err == nil:
@@ -127,6 +131,15 @@ func applyMarker(t *testing.T, draft *rewrite.Draft, m marker) *rewrite.Draft {
 		}
 	}
 	return draft
+}
+
+func statesAssumption(t *testing.T, draft *rewrite.Draft) bool {
+	files, err := draft.Files()
+	if err != nil {
+		t.Fatal(err)
+	}
+	text := bytes.ReplaceAll(bytes.Join(slices.Collect(maps.Values(files)), nil), []byte("//"), nil)
+	return strings.Contains(strings.Join(strings.Fields(string(text)), " "), "assumes that "+draft.Last().Assumption+".")
 }
 
 // checkDropped makes some harmful changes together, and looks for the harm of each.
@@ -147,7 +160,7 @@ func checkDropped(t *testing.T, program *source.Program, markers []marker) {
 		t.Fatal(err)
 	}
 	for _, m := range markers {
-		if all := strings.Join(harms, "\n"); !strings.Contains(all, m.reason) {
+		if all := fmt.Sprint(harms); !strings.Contains(all, m.reason) {
 			t.Errorf("%s: want %q among the harms:\n%s", m.site.In(m.site.File), m.reason, all)
 		}
 	}
@@ -200,6 +213,10 @@ func comparedValue(t *testing.T, fn *source.Func, after []byte) string {
 	decl, sig := fn.Decl, fn.Signature()
 	changed := !bytes.Contains(after, []byte(fn.File.Text(decl)))
 	if !decl.Name.IsExported() && (!changed || decl.Recv == nil && sig.TypeParams().Len() == 0) {
+		return ""
+	}
+	// A suggestion may give the receiver private fields, which cannot be made up.
+	if decl.Recv != nil && bytes.Contains(after, []byte("This assumes")) {
 		return ""
 	}
 	if !bytes.Contains(after, []byte(fn.File.Between(decl.Pos(), decl.Type.End()))) {

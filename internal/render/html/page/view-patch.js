@@ -20,14 +20,15 @@ function gainList(gains) {
   }));
 }
 
-function rewriteCard(rewrite) {
+function rewriteCard(rewrite, index) {
   const few = 4;
   const gains = rewrite.gains ?? [];
   const tones = { "+": "added", "-": "removed", "@": "hunk" };
   return h("article.card.pane.rewrite",
-    h("h2", prose(rewrite.title)),
+    h("h2", `${index + 1}. `, prose(rewrite.title)),
     h("p.facts", [rewrite.rule, ...(rewrite.with ?? [])].map((rule) => tag(rule, "accent")), placeLink(doc.before, rewrite),
       note(`in ${shortName(rewrite.function)}`), tag(rewrite.reach_text, rewrite.tests_reach === "all" ? "good" : "warn")),
+    (rewrite.caveats ?? []).map((caveat) => h("p", prose(caveat))),
     gainList(gains.slice(0, few)),
     gains.length > few && h("details", h("summary", `${number(gains.length - few)} more`), gainList(gains.slice(few))),
     h("pre.block.diff", { tabindex: 0 }, rewrite.lines.map((line) => h("div", { class: tones[line.mark] }, line.mark !== "@" && h("span.sign", line.mark), codeOf(line)))));

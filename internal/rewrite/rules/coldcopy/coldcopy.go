@@ -237,8 +237,7 @@ func copyOf(c *rewrite.Change, value syntax.Cursor, v *types.Var) (string, error
 		printed && mayDiscard(c.Callee(value.Parent().Node())) && (!madeHere(c.Package, v) || syntax.Repeats(value, v.Pos())):
 		return "", rewrite.Declinef("a copy of %s could cost far more than the code does now", v.Name())
 	case types.Identical(t, types.Typ[types.String]):
-		c.Needs("go1.18", "strings.Clone")
-		return c.Std("strings", "Clone") + "(" + text + ")", nil
+		return c.Clone(text), nil
 	case syntax.IsBasic(t, types.IsString):
 		return "", rewrite.ErrNoMatch
 	case types.Identical(t, syntax.ByteSlice) && strings.ContainsRune("sqxX", verb):

@@ -38,10 +38,14 @@ It is declined if the bytes may change in between. A result that was a copy stay
 one, unless it is only compared or looked up. Write becomes WriteString only on a
 standard type, since another writer may treat the two differently.
 
+A rune becomes a string through a small function, which allocates nothing for ASCII:
+
+	string(r)                            →  runeString(r)
+
 EqualFold is used only where it agrees on all input, which it does not for "yes":
 
 	strings.ToLower(s) == "true"         →  strings.EqualFold(s, "true")`,
-	Forms: []rewrite.Form{undoRoundTrip, appendInsteadOfConverting, useTwin, sinkConversion, compareFolded},
+	Forms: []rewrite.Form{undoRoundTrip, appendInsteadOfConverting, useTwin, sinkConversion, compareFolded, convertRune},
 }
 
 // twinCall returns the call with the twin as its callee. The argument arg
@@ -128,8 +132,7 @@ func cloned(c *rewrite.Change, at syntax.Cursor, text string) string {
 	if onlyLookedAt(c.Package, syntax.Outer(at)) {
 		return text
 	}
-	c.Needs("go1.18", "strings.Clone")
-	return c.Std("strings", "Clone") + "(" + text + ")"
+	return c.Clone(text)
 }
 
 // appendInsteadOfConverting handles []byte(f()), where f builds a string that

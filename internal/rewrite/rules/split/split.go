@@ -35,8 +35,12 @@ added in place of Cut.
 
 Cut is not used if an index could be out of range (the panic would be lost), or if
 the separator is not a constant. A lazy loop is declined if it may change the
-bytes that it splits.`,
-	Forms: []rewrite.Form{splitInLoop, splitInExpression, splitIntoFields},
+bytes that it splits.
+
+Any other parts that stay in their function go to the stack, if there are up to eight:
+
+	parts := strings.Split(s, ",")  →  parts := splitInto(make([]string, 8), s, ",", -1)`,
+	Forms: []rewrite.Form{splitInLoop, splitInExpression, splitIntoFields, splitOnStack},
 }
 
 // A splitting is a call of Split, Fields or one of their variants.

@@ -5,14 +5,14 @@ import (
 	"strings"
 )
 
-type screen struct {
+type Screen struct {
 	status strings.Builder
 	cells  [200][80]rune
 }
 
-// Fprintf lets the builder escape, and with it the whole screen.
-func (s *screen) Status(line int) {
-	s.status.WriteString(fmt.Sprintf("%5d", line)) // drop `fmt.Sprintf(…` reason `passes to (*screen).Status as s`
+// Fprintf lets the builder escape, and with it the whole Screen.
+func (s *Screen) Status(line int) {
+	s.status.WriteString(fmt.Sprintf("%5d", line)) // drop `fmt.Sprintf(…` reason `passes to (*Screen).Status as s`
 }
 
 func lineNumber(b *strings.Builder, line int) {
@@ -20,7 +20,7 @@ func lineNumber(b *strings.Builder, line int) {
 }
 
 func draw(line int) int {
-	var s screen
+	var s Screen
 	lineNumber(&s.status, line)
 	return s.status.Len()
 }

@@ -4,7 +4,7 @@ package cases
 import "fmt"
 
 func Word(b []byte) error {
-	s := string(b) // refuse `string(b)` reason `needs Go 1.18`
+	s := string(b) // fix `string(b)`
 	if len(s) > 3 {
 		return fmt.Errorf("%s", s)
 	}

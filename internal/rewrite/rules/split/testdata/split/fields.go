@@ -51,7 +51,7 @@ func Version(s string) (string, int) {
 }
 
 func Limited(s string) string {
-	parts := strings.SplitN(s, " ", 3) // refuse `strings.SplitN(…` reason `stops early`
+	parts := strings.SplitN(s, " ", 3) // fix `strings.SplitN(…`
 	if n := len(parts); n != 3 {
 		return ""
 	}
@@ -87,9 +87,9 @@ func NamedCount(s string) string {
 }
 
 func named(s string) string {
-	byIndex := strings.Split(s, ",")          // refuse `strings.Split(…` reason `literal index`
+	byIndex := strings.Split(s, ",")          // fix `strings.Split(…`
 	byLimit := strings.SplitN(s, ",", fields) // refuse `strings.SplitN(…`
-	bySep := strings.Split(s, slash)          // refuse `strings.Split(…` reason `first few fields`
+	bySep := strings.Split(s, slash)          // fix `strings.Split(…`
 	if len(byIndex) < 2 {
 		return byLimit[0] + bySep[len(bySep)-1]
 	}

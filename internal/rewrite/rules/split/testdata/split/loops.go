@@ -62,10 +62,10 @@ func notLazy(s, sep string, data []byte) (out [][]byte) {
 	for _, line := range bytes.Split(data, []byte(",")) { // refuse `bytes.Split(…` reason `lose its capacity`
 		out = append(out, line)
 	}
-	_ = strings.Join(strings.Split(s, ","), sep) // refuse `strings.Split(s, ",")` reason `no longer be a copy`
-	_ = strings.Join(strings.Split(s, ","), ",") // refuse `strings.Split(s, ",")` reason `no longer be a copy`
+	_ = strings.Join(strings.Split(s, ","), sep) // fix `strings.Split(s, ",")`
+	_ = strings.Join(strings.Split(s, ","), ",") // fix `strings.Split(s, ",")`
 	//nolint:gosec
-	print(strings.Split(s, ",")[0]) // refuse `strings.Split(s, ",")` reason `directive`
+	print(strings.Split(s, ",")[0]) // fix `strings.Split(s, ",")`
 	return out
 }
 

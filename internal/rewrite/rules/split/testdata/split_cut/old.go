@@ -7,23 +7,23 @@ import (
 )
 
 func uncut(s, sep string, line []byte) (string, []byte) {
-	unchecked := strings.Split(s, ",") // refuse `strings.Split(…` reason `may panic`
+	unchecked := strings.Split(s, ",") // fix `strings.Split(…`
 	if len(unchecked) < 2 {
 		s = ""
 	}
 	s += unchecked[1]
-	overlap := strings.Split(s, "aa") // refuse `strings.Split(…` reason `first few fields`
+	overlap := strings.Split(s, "aa") // fix `strings.Split(…`
 	s += overlap[len(overlap)-1]
-	changed := strings.Split(s, ",") // refuse `strings.Split(…` reason `whole slice`
+	changed := strings.Split(s, ",") // fix `strings.Split(…`
 	changed[0] = s
 	_ = len(strings.Split(s, sep)) // refuse `strings.Split(s, sep)` reason `may be empty`
-	_ = strings.Split(s, ",")[1]   // refuse `strings.Split(s, ",")` reason `may panic`
-	twice := strings.Split(s, ",") // refuse `strings.Split(s, ",")` reason `more than once`
+	_ = strings.Split(s, ",")[1]   // fix `strings.Split(s, ",")`
+	twice := strings.Split(s, ",") // fix `strings.Split(s, ",")`
 	for range s {
 		for range twice {
 		}
 	}
-	for i := range strings.Split(s, ",") { // refuse `strings.Split(s, ",")` reason `changes or shares`
+	for i := range strings.Split(s, ",") { // fix `strings.Split(s, ",")`
 		i++
 	}
 	clipped := bytes.Split(line, []byte(",")) // refuse `bytes.Split(…` reason `gain capacity`

@@ -25,7 +25,7 @@ outer:
 		n += len(w)
 	}
 	var shared []*string
-	for _, p := range strings.Split(s, ",") { // refuse `strings.Split(s, ",")` reason `changes or shares`
+	for _, p := range strings.Split(s, ",") { // fix `strings.Split(s, ",")`
 		shared = append(shared, &p)
 	}
 	return n + len(*shared[0])

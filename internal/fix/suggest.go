@@ -1,0 +1,136 @@
+package fix
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/unheap/unheap/internal/compare"
+	"github.com/unheap/unheap/internal/gotool"
+	"github.com/unheap/unheap/internal/result"
+	"github.com/unheap/unheap/internal/rewrite"
+)
+
+// A siteID finds a site again after an edit.
+type siteID struct{ key, typ string }
+
+// evidence is what suggestions are made from, and held to.
+type evidence struct {
+	// lived is the code with the safe changes made, measured with lives.
+	lived *version
+	lives map[siteID]*result.Life
+	// tests is the original code's tests, which stand for small inputs.
+	tests *result.Result
+}
+
+func (e *engine) suggests() bool {
+	return slices.ContainsFunc(e.steps, func(s step) bool { return s.assumption != "" })
+}
+
+// searchTiers makes the safe changes first, so that no assumption does what a proof can.
+func (e *engine) searchTiers(ctx context.Context, now *version) (*version, error) {
+	safe := slices.DeleteFunc(slices.Clone(e.Rules), (*rewrite.Rule).Suggests)
+	now, err := e.search(ctx, now, safe)
+	if err != nil || len(safe) == len(e.Rules) {
+		return now, err
+	}
+	if e.lived == nil {
+		e.Report("following the lives of what is left")
+		if now, err = e.measureLives(ctx, now.overlay); err != nil {
+			return nil, err
+		}
+		e.lived, e.lives = now, livesOf(now.Result)
+	} else if now, err = e.whole(ctx, now); err != nil {
+		return nil, err
+	}
+	e.recall(now.Result)
+	e.recall(e.original.Result)
+	return e.search(ctx, now, e.Rules)
+}
+
+func (e *engine) measureLives(ctx context.Context, overlay gotool.Overlay) (*version, error) {
+	opts := e.optionsFor(overlay, nil)
+	opts.Lives = true
+	return e.measureWith(ctx, opts)
+}
+
+// livesOf returns each site's life where it allocates most, or in any workload where
+// its objects outlive their op.
+func livesOf(r *result.Result) map[siteID]*result.Life {
+	outlives := func(s *result.Site) bool { return s.Life.Grows() || s.Life.Shares.Kept > 0 }
+	chosen := map[siteID]*result.Site{}
+	for _, w := range r.Workloads {
+		for _, s := range w.Sites {
+			id := siteID{s.Key, s.Type}
+			if other := chosen[id]; s.Life != nil && w.Recurs(s) && (other == nil || outlives(s) || !outlives(other) && s.AllocsPerOp > other.AllocsPerOp) {
+				chosen[id] = s
+			}
+		}
+	}
+	lives := map[siteID]*result.Life{}
+	for id, s := range chosen {
+		lives[id] = s.Life
+	}
+	return lives
+}
+
+// recall gives sites the lives that they were seen to have, which spares each round a build.
+func (e *engine) recall(r *result.Result) {
+	for _, w := range r.Workloads {
+		for _, s := range w.Sites {
+			s.Life = e.lives[siteID{s.Key, s.Type}]
+		}
+	}
+}
+
+// leaks checks that nothing piles up that did not, as it would if chunks kept each other alive.
+func (e *engine) leaks(ctx context.Context, overlay gotool.Overlay) (string, error) {
+	v, err := e.measureLives(ctx, overlay)
+	if err != nil {
+		return "", err
+	}
+	for old, now := range pairs(e.lived.Result, v.Result) {
+		if now != nil && now.Leaks() && old.Lives.Measured() && (old.RetainedBytesPerOp == nil || now.RetainedBytesPerOp != nil && *now.RetainedBytesPerOp > (1+byteTolerance)**old.RetainedBytesPerOp) {
+			return "more memory then piles up in " + old.Name, nil
+		}
+	}
+	return "", nil
+}
+
+// wastes checks the bytes of the tests, whose inputs are smaller and odder than a benchmark's.
+func (e *engine) wastes(ctx context.Context, overlay gotool.Overlay) (string, error) {
+	// slack is room for what a test makes once, such as a larger parser or a pool's first buffer.
+	const slack = 512
+	run := func(overlay gotool.Overlay) (*version, error) {
+		opts := e.Options.Options
+		opts.Overlay, opts.Progress, opts.Ops = overlay, nil, nil
+		opts.Run, opts.Bench, opts.Op, opts.OpsByDefault, opts.CPU = ".", "", nil, false, nil
+		return e.measureWith(ctx, opts)
+	}
+	if e.tests == nil {
+		m, err := run(nil)
+		if err != nil {
+			return "", err
+		}
+		e.tests = m.Result
+	}
+	m, err := run(overlay)
+	if err != nil {
+		return "", err
+	}
+	changed := func(s *result.Site) bool {
+		return slices.ContainsFunc(e.steps, func(step step) bool { return step.owns(s) })
+	}
+	for old, now := range pairs(e.tests, m.charged) {
+		if now == nil || now.Status != result.OK {
+			continue
+		}
+		// Only the changed functions count toward the rise, since a test may be random.
+		_, was, is := compare.Functions(old, now, changed)
+		_, all, _ := compare.Functions(old, now, func(s *result.Site) bool { return !s.TestCode })
+		if rise := is.BytesPerOp - was.BytesPerOp; rise > slack && rise > byteTolerance*all.BytesPerOp {
+			return fmt.Sprintf("%s then allocates %.0f more bytes", old.Name, rise), nil
+		}
+	}
+	return "", nil
+}

@@ -1,0 +1,34 @@
+package reserve
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+)
+
+func Digits(n uint32) []uint32 {
+	var digits []uint32
+	for ; n > 0; n /= 10 {
+		digits = append(digits, n%10) // fix `append(…` reserve `1000`
+	}
+	return slices.Clip(digits)
+}
+
+func Spaced(text string) string {
+	var b strings.Builder
+	for _, r := range text {
+		b.WriteRune(r) // fix `b.WriteRune(r)` reserve `48`
+	}
+	return b.String()
+}
+
+func raw(text string) []byte {
+	var b bytes.Buffer
+	b.WriteString(text) // refuse `b.WriteString(text)` reserve `48` reason `was grown in advance`
+	return b.Bytes()
+}
+
+func joined(a, b []byte) []byte {
+	a = append(a, b...) // refuse `append(…` reserve `48`
+	return a
+}
