@@ -35,9 +35,9 @@ func adviseSplit(d *diagnosis, call source.Syntax) advice {
 	case every(uses, isRanged) && !strings.HasSuffix(name, "N") && allows(d, "go1.24"):
 		return cut.on(subject, fmt.Sprintf("Range over %s.%sSeq, which makes no slice, and gives no index.", pkg, name))
 	case name == "Split":
-		return cut.on(subject, fmt.Sprintf("Take the parts one at a time with %s.Cut. There is one more of them than %[1]s.Count gives.", pkg)).warn(cutCaveat(call))
+		return cut.on(subject, fmt.Sprintf("Take the parts one at a time with %s.Cut. There is one more of them than %[1]s.Count gives.", pkg)).warn(cutCaveat(d, call))
 	case name == "SplitN":
-		return cut.on(subject, fmt.Sprintf("Take the parts one at a time with %s.Cut, up to %s of them: the last is all that is left, separators included.", pkg, argument(call, 2).Brief())).warn(cutCaveat(call))
+		return cut.on(subject, fmt.Sprintf("Take the parts one at a time with %s.Cut, up to %s of them: the last is all that is left, separators included.", pkg, argument(call, 2).Brief())).warn(cutCaveat(d, call))
 	case !strings.HasSuffix(name, "N") && allows(d, "go1.24"):
 		return cut.on(subject, fmt.Sprintf("Range over %s.%sSeq, and keep the parts that you need in variables, or in an array.", pkg, name))
 	case strings.HasPrefix(name, "Fields") && every(uses, isRanged):
@@ -47,14 +47,17 @@ func adviseSplit(d *diagnosis, call source.Syntax) advice {
 }
 
 // cutCaveat says where Cut differs from a call of Split.
-func cutCaveat(call source.Syntax) string {
+func cutCaveat(d *diagnosis, call source.Syntax) (caveat string) {
+	if !allows(d, "go1.18") {
+		caveat = "Cut needs Go 1.18, which is later than go.mod declares; Index and two slices do the same. "
+	}
 	switch separator := argument(call, 1); {
 	case !source.IsString(separator.Type()):
-		return "The separator must not be empty, and an append to a part then overwrites what follows it."
+		caveat += "The separator must not be empty, and an append to a part then overwrites what follows it."
 	case !isConstant(separator) || constantText(separator) == "":
-		return "Cut does not split at an empty separator."
+		caveat += "Cut does not split at an empty separator."
 	}
-	return ""
+	return strings.TrimSpace(caveat)
 }
 
 // adviseWholeSplit is for parts that are used as a slice.
@@ -74,14 +77,14 @@ func adviseWholeSplit(d *diagnosis, call source.Syntax) advice {
 	case o.temporary() && o.extent == isLocal && (name == "Split" || name == "Fields") && allows(d, "go1.24"):
 		a = adviseStackBuffer(d, call, call.Type(), "append to that each part that "+called(call)+"Seq yields")
 	case o.temporary() && o.extent == isLocal && (name == "Split" || name == "SplitN"):
-		a = adviseStackBuffer(d, call, call.Type(), "append to that the same parts, each taken with "+fn.Pkg().Name()+".Cut").warn(cutCaveat(call))
+		a = adviseStackBuffer(d, call, call.Type(), "append to that the same parts, each taken with "+fn.Pkg().Name()+".Cut").warn(cutCaveat(d, call))
 	case name == "Split" && d.MinSize <= call.File.Pkg.Sizeof(source.Elem(call.Type())) && allUses(d, call, isHeadOrTail):
-		a = cut.on(within(call, call.Brief()), fmt.Sprintf("Take the first part with %s.Cut, and split the rest only if the separator was found.", fn.Pkg().Name())).
+		a = cut.on(within(call, call.Brief()), fmt.Sprintf("Take the first part with %s.Cut, and split the rest only if the separator was found.", fn.Pkg().Name())).warn(cutCaveat(d, call)).
 			warn("This saves only on text with no separator, whose other parts are then nil, and no longer empty.")
 	case name == "Split" && comesInNumbers(d) && d.MaxSize <= largestInSlab:
 		element := source.Elem(call.Type())
 		a = slabOf(d, element, max(d.MaxSize/call.File.Pkg.Sizeof(element), 1),
-			fmt.Sprintf("cut each slice from it as slab[:n:n], with n one more than %s.Count gives, and fill that with %[1]s.Cut", fn.Pkg().Name())).warn(cutCaveat(call))
+			fmt.Sprintf("cut each slice from it as slab[:n:n], with n one more than %s.Count gives, and fill that with %[1]s.Cut", fn.Pkg().Name())).warn(cutCaveat(d, call))
 	}
 	return cmp.Or(a, noneKnown("%s makes a slice of the parts, which %s", called(call), o))
 }

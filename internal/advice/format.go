@@ -1,6 +1,7 @@
 package advice
 
 import (
+	"fmt"
 	"go/ast"
 	"go/constant"
 	"go/types"
@@ -66,6 +67,9 @@ func adviseFormatting(d *diagnosis, call source.Syntax) advice {
 	case printsOne && call == d.At && source.Is[*types.Interface](operands[0].Type()) && source.Under(operands[0].Type()).(*types.Interface).Empty() && format != "%s":
 		return typedPath.on(subject, "strings, booleans and integers from 0 to 99; any other text needs its new string",
 			"First switch on the operand's type: a string is its own text, and strconv has that of a bool or an int.")
+	case printsOne && syntax.IsNamed(operands[0].Type(), "reflect.Value"):
+		return typedPath.on(subject, "strings, booleans and integers from 0 to 99; any other text needs its new string", fmt.Sprintf("If %s is valid, first compare its Type with that of string, and not its Kind, "+
+			"which types with a String method share. If they are equal, its String method gives the text. Do the same for the other types that you expect, with strconv.", operands[0].Brief()))
 	case !every(operands, func(s source.Syntax) bool { return isPlain(s.Type()) }):
 		return adviseStringer(d, call, format, operands)
 	}

@@ -71,7 +71,7 @@ func adviseSlab(d *diagnosis, o outcome) advice {
 		return slabOf(d, d.Op.Allocates, 1, "hand out pointers to them in turn")
 	}
 	element := source.Elem(d.Op.Allocates)
-	return slabOf(d, element, max(d.MaxSize/max(d.At.File.Pkg.Sizeof(element), 1), 1), "cut each slice from it as slab[:n:n], so that an append cannot reach the next")
+	return slabOf(d, element, max(d.MaxSize/max(d.At.File.Pkg.Sizeof(element), 1), 1), "cut each slice from it as slab[:n:n], so that an append cannot reach the next. A slice that is longer than a new slab gets a make of its own")
 }
 
 // slabOf advises a slab for objects of length elements each, if something can hold it.

@@ -24,7 +24,7 @@ var (
 		"Give $1 a field of type [$3]$4, and start $2 as its [:0] when the $1 is made.")
 	slab = remedy("slab", result.Redesign, "cut many objects from one slice",
 		"One live object then keeps its whole slab alive, the unused end of the last slab costs bytes, and a slab is for one goroutine.",
-		"Make a []$1 of $2 elements, and $4. When it runs out, make one twice as long, up to $3. Keep what is left of it $5.")
+		"Make a []$1 of $2 elements, and $4. When too little is left, make one twice as long, up to $3. Keep what is left of it $5.")
 	textSlab = remedy("text-slab", result.Redesign, "cut many strings from one builder",
 		"One live string then keeps the builder's whole array alive, and a builder is for one goroutine and must not be copied.",
 		"Keep one strings.Builder for all these strings $1. For each, note its Len, write the whole text to it, and take String()[start:], which later writes leave as it is. "+
@@ -108,8 +108,9 @@ var (
 		"",
 		"$1")
 	keepCapacity = remedy("keep-capacity", result.ReuseBuffer, "keep a queue's capacity",
-		"This overwrites the elements that are cut off, so copy them out beforehand, in a statement of their own. No other slice or pointer may refer to the array.",
-		"No reservation lasts, since $2 gives up capacity. There, copy the rest down: $1 = slices.Delete($4, 0, $3). For a long queue, use a ring.")
+		"Each cut then copies all that is left, so a queue that can hold over a few dozen needs a ring in its place. "+
+			"This overwrites the elements that are cut off, so copy them out beforehand, in a statement of their own. No other slice or pointer may refer to the array.",
+		"No reservation lasts, since $2 gives up capacity. There, copy the rest down: $1 = slices.Delete($4, 0, $3).")
 	boundHolder = remedy("bound-holder", result.Redesign, "have the holder let go",
 		"What is removed is gone, so first check that the program does not mean to keep it.",
 		"$1 Remove what is no longer needed, or set a limit.")

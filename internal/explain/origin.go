@@ -70,6 +70,13 @@ func (e *Explainer) growthOrigin(d *Diagnosis) Origin {
 func frontCut(grown source.Syntax) source.Syntax {
 	v := Variable(grown)
 	local := v != nil && !v.IsField() && v.Kind() != types.PackageVar
+	// One that starts again from another slice's [:0] gets its capacity back.
+	for target, value := range Assignments(grown) {
+		if again, ok := value.Node().(*ast.SliceExpr); ok && again.High != nil && source.ConstantInt(value.Info(), again.High) == 0 &&
+			!local && !sameStorage(value.Find(again.X), target) {
+			return source.Syntax{}
+		}
+	}
 	for target, value := range Assignments(grown) {
 		cut, ok := value.Node().(*ast.SliceExpr)
 		if !ok || cut.Low == nil || source.ConstantInt(value.Info(), cut.Low) == 0 || local && !slices.ContainsFunc(grown.Loops(), func(loop source.Syntax) bool {
