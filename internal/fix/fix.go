@@ -94,6 +94,13 @@ func Run(ctx context.Context, tool *gotool.Tool, opts Options) (*result.Fix, err
 	if err != nil {
 		return nil, err
 	}
+	// The advice on what is left is chosen by lives, as in a report.
+	if e.Site == "" && len(candidate.Sites(final.Result)) > 0 {
+		e.Report("following the lives of what is left")
+		if final, err = e.measureLives(ctx, final.overlay); err != nil {
+			return nil, err
+		}
+	}
 	if err := e.describe(ctx, doc, final); err != nil {
 		return nil, err
 	}

@@ -1,8 +1,10 @@
 package fix
 
 import (
+	"bytes"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/unheap/unheap/internal/compare"
@@ -19,6 +21,8 @@ type evidence struct {
 	// lived is the code with the safe changes made, measured with lives.
 	lived *version
 	lives map[siteID]*result.Life
+	// lastLived is the latest version that was measured with lives.
+	lastLived *version
 	// tests is the original code's tests, which stand for small inputs.
 	tests *result.Result
 }
@@ -44,14 +48,18 @@ func (e *engine) searchTiers(ctx context.Context, now *version) (*version, error
 		return nil, err
 	}
 	e.recall(now.Result)
-	e.recall(e.original.Result)
 	return e.search(ctx, now, e.Rules)
 }
 
 func (e *engine) measureLives(ctx context.Context, overlay gotool.Overlay) (*version, error) {
+	if e.lastLived != nil && maps.EqualFunc(e.lastLived.overlay, overlay, bytes.Equal) {
+		return e.lastLived, nil
+	}
 	opts := e.optionsFor(overlay, nil)
 	opts.Lives = true
-	return e.measureWith(ctx, opts)
+	v, err := e.measureWith(ctx, opts)
+	e.lastLived = v
+	return v, err
 }
 
 // livesOf returns each site's life where it allocates most, or in any workload where
