@@ -154,6 +154,9 @@ func presizeSlice(c *rewrite.Change) error {
 	if list == nil || !c.VisibleAt(list, c.At.Node().Pos()) {
 		return rewrite.ErrNoMatch
 	}
+	if types.Implements(source.Elem(c.Under(g.slice)), syntax.ErrorType.Underlying().(*types.Interface)) {
+		return rewrite.Declinef("errors are rare, however many a benchmark makes")
+	}
 	c.Describef("make room in %s for every round of the loop", c.Brief(g.slice))
 	return g.makeFirst(c.Builtin("len")+"("+c.Text(list)+")", c.Assumef("most rounds add to %s", c.Text(g.slice)))
 }

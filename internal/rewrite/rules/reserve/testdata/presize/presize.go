@@ -36,3 +36,12 @@ func (l *list) fill(numbers []int) {
 		l.items = append(l.items, l.next()) // refuse `append(…` reason `could see l.items`
 	}
 }
+
+func failures(checks []func() error) (errs []error) {
+	for _, check := range checks {
+		if err := check(); err != nil {
+			errs = append(errs, err) // refuse `append(…` reason `errors are rare`
+		}
+	}
+	return errs
+}
