@@ -12,6 +12,7 @@ import (
 	"go/token"
 	"go/types"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -155,6 +156,9 @@ func newTarget(program *source.Program, site *result.Site) (Target, error) {
 
 var errIgnored = errors.New("the line is marked " + syntax.IgnoreMark)
 
+// translatedRE matches the line directives of a parser generator that leaves no other mark.
+var translatedRE = regexp.MustCompile(`(?m)^//line \S+\.(y|rl|l|peg):\d`)
+
 // Editable says why no rule may touch a file.
 func Editable(f *source.File) error {
 	switch {
@@ -164,7 +168,7 @@ func Editable(f *source.File) error {
 		return Declinef("it is outside the main module")
 	case slices.Contains(strings.Split(f.Name, "/"), "vendor"):
 		return Declinef("the file is vendored")
-	case ast.IsGenerated(f.AST):
+	case ast.IsGenerated(f.AST), f.LineDirectives && translatedRE.Match(f.Src):
 		return Declinef("the file is generated")
 	case slices.Contains(f.Owner.CgoFiles, filepath.Base(f.Path)):
 		return Declinef("the file uses cgo")

@@ -19,13 +19,13 @@ func (p Package) MayRecurse(fn *source.Func) bool {
 	return s.Leaves(p, fn.Decl.Body) || s.Seen[fn.Decl]
 }
 
-// CallsItself reports whether the functions of its own package lead a function back to itself.
-func (p Package) CallsItself(fn *source.Func) bool {
+// Reaches reports whether n mentions a function, or another of the package that reaches it.
+func (p Package) Reaches(n ast.Node, fn *source.Func) bool {
 	seen := map[*ast.FuncDecl]bool{}
-	for todo := []*source.Func{fn}; len(todo) > 0 && !seen[fn.Decl]; todo = todo[1:] {
-		for _, call := range syntax.Nodes[*ast.CallExpr](todo[0].Cursor) {
-			if callee := p.DeclarationOf(call); callee != nil && !seen[callee.Decl] {
-				seen[callee.Decl], todo = true, append(todo, callee)
+	for todo := []ast.Node{n}; len(todo) > 0 && !seen[fn.Decl]; todo = todo[1:] {
+		for _, id := range syntax.Nodes[*ast.Ident](p.CursorOf(todo[0])) {
+			if callee := p.DeclarationOf(&ast.CallExpr{Fun: id}); callee != nil && !seen[callee.Decl] {
+				seen[callee.Decl], todo = true, append(todo, callee.Decl.Body)
 			}
 		}
 	}

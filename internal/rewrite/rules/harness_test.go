@@ -21,7 +21,7 @@ package rules
 //	size         its MinSize and MaxSize
 //	inlined      `never` sets its NeverInlined
 //	life         the kind of its Life; by default the first that its rule agrees with
-//	reserve      the Size of its best Reservation
+//	reserve      the Size of its best Reservation, and the largest
 //	caller       the name of a function of the file, as its one ancestor
 //
 // A line "// go 1.20" in any file sets the module's go line. All fixes of a
@@ -172,7 +172,7 @@ func parseMarker(t *testing.T, f *source.File, comment *ast.Comment, folder stri
 			*m.site.Life.Shares.Of(m.site.Life.Kind) = 1
 		case "reserve":
 			size, _ := strconv.ParseInt(value, 10, 64)
-			m.site.Life.Sizes = &result.Sizes{Reserve: &result.Reservation{Size: size}}
+			m.site.Life.Sizes = &result.Sizes{Max: size, Reserve: &result.Reservation{Size: size}}
 		case "caller":
 			m.site.Ancestors = []result.Caller{{Frame: result.Frame{Function: folder + "." + value, Module: f.Module, File: f.Name}}}
 		case "inlined":

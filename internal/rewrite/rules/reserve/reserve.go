@@ -6,6 +6,7 @@ import (
 	"go/ast"
 	"go/types"
 	"strconv"
+	"strings"
 
 	"github.com/unheap/unheap/internal/code/facts"
 	"github.com/unheap/unheap/internal/code/source"
@@ -53,9 +54,12 @@ costing bytes, among the sizes that it was seen to end with:
 	                               b.Grow(48)
 
 It assumes that your inputs are like the measured ones. It reserves at most 256
-bytes, so that a smaller input loses little. A slice stays nil if nothing is added.`,
+bytes, so that a smaller input loses little. A slice stays nil if nothing is added.
+
+Beyond 256 elements, append grows a slice by less and less, down to a quarter. One
+that was seen to get far longer doubles, and so may end with twice the room it needs.`,
 	Lives:  rewrite.Mortal,
-	Forms:  []rewrite.Form{reserveSlice, reserveBuffer},
+	Forms:  []rewrite.Form{double, reserveSlice, reserveBuffer},
 	Leaves: rewrite.LeavesFewer,
 }
 
@@ -211,6 +215,29 @@ func reserveSlice(c *rewrite.Change) error {
 	n := reservation(c.Site.Life, g.size)
 	c.Describef("start %s with room for %d", c.Brief(g.slice), n)
 	return g.makeFirst(strconv.FormatInt(n, 10), c.Assumef("%s often reaches a length near %d", c.Text(g.slice), n))
+}
+
+// double moves the elements to a new array just when append would, and before its operands
+// are read, which are only names.
+func double(c *rewrite.Change) error {
+	const slowsAt = 256 // where append stops doubling
+	call, life := c.SelfAppend(c.At.Parent().Node()), c.Site.Life
+	if call == nil || len(call.Args) != 2 || !syntax.InBlock(c.At.Parent()) || !syntax.Is[*types.Slice](c.Under(call)) || c.Local(call.Args[1]) == nil ||
+		life == nil || life.Sizes == nil || life.Sizes.Max < 8*slowsAt {
+		return rewrite.ErrNoMatch
+	}
+	name, added := c.Text(call.Args[0]), "1"
+	if call.Ellipsis.IsValid() {
+		added = c.Builtin("len") + "(" + c.Text(call.Args[1]) + ")"
+	}
+	test := fmt.Sprintf("%s(%s) >= %d && %[1]s(%[2]s)+%[4]s > %[5]s(%[2]s)", c.Builtin("len"), name, slowsAt, added, c.Builtin("cap"))
+	if before, ok := c.At.Parent().PrevSibling(); ok && strings.HasPrefix(c.Text(before.Node()), "if "+test) {
+		return rewrite.ErrNoMatch
+	}
+	c.Describef("double the room in %s when it runs out", name)
+	c.InsertBefore(c.At.Parent(), fmt.Sprintf("if %s {\n%s%s = append(%s(%s, 0, 2*len(%[3]s)+%[6]s), %[3]s...)\n}", test,
+		rewrite.CommentLines(c.Assumef("a long %s goes on growing", name)), name, c.Builtin("make"), c.TypeTextOf(call.Args[0], call.Pos()), added))
+	return nil
 }
 
 func reserveBuffer(c *rewrite.Change) error {

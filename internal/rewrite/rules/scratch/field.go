@@ -42,7 +42,7 @@ func intoField(c *rewrite.Change) error {
 		}
 		return err
 	}
-	if c.CallsItself(c.Func) {
+	if c.Reaches(c.Func.Decl.Body, c.Func) {
 		return rewrite.Declinef("%s may call itself", c.Func.Decl.Name.Name)
 	}
 	field := rewrite.Camel(c.Func.Decl.Name.Name, l.v.Name())

@@ -44,7 +44,7 @@ func shareError(c *rewrite.Change) error {
 		return rewrite.ErrNoMatch
 	}
 	text, ok := c.ConstString(call.Args[0])
-	if !ok || !c.VisibleAt(call, c.Func.Decl.Pos()) {
+	if !ok || !c.VisibleAt(call, c.Func.Decl.Pos()) || c.Callee(call) == "fmt.Errorf" && strings.Contains(text, "%") {
 		return rewrite.ErrNoMatch
 	}
 	var wishes []string
@@ -53,12 +53,25 @@ func shareError(c *rewrite.Change) error {
 	}
 	name := c.FreshGlobal(append(wishes, rewrite.Camel(append([]string{"err", c.Func.Decl.Name.Name}, words(text, 3)...)...))...)
 	c.Describef("return one shared error")
-	c.Declare(rewrite.CommentLines(name+" is shared. "+c.Assumef("no caller tells two of these errors apart")) + "var " + name + " = " + c.Text(call))
 	for _, other := range syntax.Nodes[*ast.CallExpr](c.Func.Cursor) {
 		if c.Text(other) == c.Text(call) && c.VisibleAt(other, c.Func.Decl.Pos()) {
 			c.Replace(other, name)
 		}
 	}
+	declaration := func() string {
+		return rewrite.CommentLines(name+" is shared. "+c.Assumef("no caller tells two of these errors apart")) +
+			"var " + name + " = " + c.Std("errors", "New") + "(" + c.Text(call.Args[0]) + ")"
+	}
+	// A variable that uses the function would wait for a later one, and so change its turn.
+	for _, init := range c.Info.InitOrder {
+		if file := c.FileOf(init.Rhs.Pos()); c.Reaches(init.Rhs, c.Func) && file.Path <= c.File.Path && !file.IsTest() && !facts.Constrained(file) {
+			i := slices.IndexFunc(file.AST.Decls, func(decl ast.Decl) bool { return syntax.Within(init.Rhs.Pos(), decl) })
+			c.File = file
+			c.Insert(c.StartWithComment(file.AST.Decls[i]), declaration()+"\n\n")
+			return nil
+		}
+	}
+	c.Declare(declaration())
 	return nil
 }
 

@@ -59,7 +59,7 @@ func lend(c *rewrite.Change) error {
 	}
 	isTest := func(call syntax.Cursor) bool { return c.FileOf(call.Node().Pos()).IsTest() }
 	lends := func(call syntax.Cursor) bool { return !isTest(call) && onlyReads(c, call) }
-	if !slices.ContainsFunc(calls, lends) || c.CallsItself(c.Func) || !c.OnlyMeaning(v, c.Func.Cursor) {
+	if !slices.ContainsFunc(calls, lends) || c.Reaches(c.Func.Decl.Body, c.Func) || !c.OnlyMeaning(v, c.Func.Cursor) {
 		return rewrite.ErrNoMatch
 	}
 

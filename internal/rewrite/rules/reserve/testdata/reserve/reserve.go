@@ -32,3 +32,11 @@ func joined(a, b []byte) []byte {
 	a = append(a, b...) // refuse `append(…` reserve `48`
 	return a
 }
+
+func Repeated(text string, n int) string {
+	var all []byte
+	for range 40 * n {
+		all = append(all, text...) // fix `append(…` reserve `100000`
+	}
+	return string(all)
+}

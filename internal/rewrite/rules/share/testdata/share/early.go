@@ -1,0 +1,6 @@
+package share
+
+var (
+	checked = Check("")
+	counted = len(Null())
+)
