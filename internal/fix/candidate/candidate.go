@@ -41,6 +41,7 @@ func ancestors(r *result.Result, s *result.Site) (all []result.Caller) {
 }
 
 // Sites returns each place that counts, once for each reason, the largest first.
+// One that has a life gets its ancestors, if r has the stacks.
 func Sites(r *result.Result) []Site {
 	var all []Site
 	for _, w := range r.Workloads {
@@ -67,7 +68,7 @@ func Sites(r *result.Result) []Site {
 			continue
 		}
 		site := *s.Site
-		if site.Stacks, seen[key] = nil, &site; s.Life != nil {
+		if site.Stacks, seen[key] = nil, &site; s.Life != nil && len(r.Frames) > 0 {
 			site.Ancestors = ancestors(r, s.Site)
 		}
 		distinct = append(distinct, Site{&site, s.Workload, s.Whole})
