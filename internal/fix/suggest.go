@@ -63,21 +63,30 @@ func (e *engine) measureLives(ctx context.Context, overlay gotool.Overlay) (*ver
 }
 
 // livesOf returns each site's life where it allocates most, or in any workload where
-// its objects outlive their op.
+// its objects outlive their op. Its reservation is the smallest of all, which wastes in none.
 func livesOf(r *result.Result) map[siteID]*result.Life {
 	outlives := func(s *result.Site) bool { return s.Life.Grows() || s.Life.Shares.Kept > 0 }
-	chosen := map[siteID]*result.Site{}
+	chosen, least := map[siteID]*result.Site{}, map[siteID]*result.Reservation{}
 	for _, w := range r.Workloads {
 		for _, s := range w.Sites {
+			if s.Life == nil || !w.Recurs(s) {
+				continue
+			}
 			id := siteID{s.Key, s.Type}
-			if other := chosen[id]; s.Life != nil && w.Recurs(s) && (other == nil || outlives(s) || !outlives(other) && s.AllocsPerOp > other.AllocsPerOp) {
+			if other := chosen[id]; other == nil || outlives(s) || !outlives(other) && s.AllocsPerOp > other.AllocsPerOp {
 				chosen[id] = s
+			}
+			if sizes := s.Life.Sizes; sizes != nil && sizes.Reserve != nil && (least[id] == nil || sizes.Reserve.Size < least[id].Size) {
+				least[id] = sizes.Reserve
 			}
 		}
 	}
 	lives := map[siteID]*result.Life{}
 	for id, s := range chosen {
-		lives[id] = s.Life
+		if lives[id] = new(*s.Life); s.Life.Sizes != nil {
+			lives[id].Sizes = new(*s.Life.Sizes)
+			lives[id].Sizes.Reserve = least[id]
+		}
 	}
 	return lives
 }
