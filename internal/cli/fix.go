@@ -75,8 +75,8 @@ func setUpFix(flags *flag.FlagSet) action {
 		if opts.Rules, err = pickRules(ruleList, *suggest); err != nil {
 			return incomplete, err
 		}
-		if _, err := os.Lstat(*series); *series != "" && !errors.Is(err, fs.ErrNotExist) {
-			return incomplete, fmt.Errorf("%s is there already; give -series a folder that is not", *series)
+		if err := checkSeries(*series); err != nil {
+			return incomplete, err
 		}
 		opts.Options = tests.options(env, tool, args)
 		doc, err := fix.Run(ctx, tool, opts)
@@ -94,6 +94,18 @@ func setUpFix(flags *flag.FlagSet) action {
 		}
 		return status, err
 	})
+}
+
+func checkSeries(folder string) error {
+	switch _, err := os.Lstat(folder); {
+	case strings.HasPrefix(folder, "-"):
+		return fmt.Errorf("-series needs a folder, and got %s; for a folder of that name, write ./%[1]s", folder)
+	case err == nil:
+		return fmt.Errorf("%s is there already; give -series a folder that is not", folder)
+	case folder != "" && !errors.Is(err, fs.ErrNotExist):
+		return fmt.Errorf("give -series another folder: %w", err)
+	}
+	return nil
 }
 
 // writeSeries writes one patch for each change. git apply skips the text above the first file.

@@ -41,7 +41,7 @@ func (p Package) OwnerAt(c syntax.Cursor, accept func(Owner) bool) (o Owner, ok 
 	}
 	for _, v := range Parameters(fn) {
 		o, ok := p.asOwner(v)
-		if !ok || p.Lookup(v.Name(), c.Node().Pos()) != v || !p.holdsOneValue(v) || !accept(o) || !p.isExclusive(fn, o, map[*types.Var]bool{}) {
+		if !ok || p.Lookup(v.Name(), c.Node().Pos()) != v || p.Reassigned(v) || !accept(o) || !p.isExclusive(fn, o, map[*types.Var]bool{}) {
 			continue
 		}
 		why := p.mayGainField(o)
@@ -92,13 +92,6 @@ func (p Package) soleImplementer(iface *types.Interface) (only *types.Named) {
 		}
 	}
 	return only
-}
-
-// holdsOneValue reports whether a parameter never changes, and is never expected to be nil.
-func (p Package) holdsOneValue(v *types.Var) bool {
-	return !p.Reassigned(v) && !slices.ContainsFunc(p.Uses(v), func(use syntax.Cursor) bool {
-		return syntax.Is[*ast.BinaryExpr](syntax.Outer(use).Parent().Node())
-	})
 }
 
 // isExclusive reports whether a function changes its owner, or is only called by
@@ -250,6 +243,9 @@ func (p Package) mayGainField(o Owner) error {
 			}
 			if holds(syntax.Pointee(tv.Type), o.Type) && slices.ContainsFunc(slices.Collect(c.Enclosing()), func(c syntax.Cursor) bool { return syntax.Is[*ast.GoStmt](c.Node()) }) {
 				return fmt.Errorf("the %s goes to another goroutine on line %d of %s", o.Name(), f.Line(e.Pos()), f.Name)
+			}
+			if v := p.Local(e); v != nil && v.Kind() != types.LocalVar && syntax.Pointee(v.Type()) == o.Type && syntax.Is[*ast.BinaryExpr](syntax.Outer(c).Parent().Node()) {
+				return fmt.Errorf("the %s may be nil, going by line %d of %s", o.Name(), f.Line(e.Pos()), f.Name)
 			}
 			if holds(tv.Type, o.Type) && p.copies(c) {
 				return fmt.Errorf("the %s is copied on line %d of %s", o.Name(), f.Line(e.Pos()), f.Name)

@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 
+	"golang.org/x/tools/go/ast/edge"
+
 	"github.com/unheap/unheap/internal/code/facts"
 	"github.com/unheap/unheap/internal/code/source"
 	"github.com/unheap/unheap/internal/code/stdlib"
@@ -33,7 +35,8 @@ covers a filter, a loop that may end early, a field, and a map whose keys may re
 
 It assumes that most rounds add an element. If few do, the room is wasted, but it
 is at most four times the size of the list that the loop reads. A slice stays nil
-if nothing is added.`,
+if nothing is added. It gains spare capacity, so the rule declines if it sees two
+appends that could share that, and assumes that there are none out of its sight.`,
 	Lives:  rewrite.Mortal,
 	Forms:  []rewrite.Form{presizeSlice, presizeMap},
 	Leaves: rewrite.LeavesFewer,
@@ -54,7 +57,8 @@ costing bytes, among the sizes that it was seen to end with:
 	                               b.Grow(48)
 
 It assumes that your inputs are like the measured ones. It reserves at most 256
-bytes, so that a smaller input loses little. A slice stays nil if nothing is added.
+bytes, so that a smaller input loses little. A slice stays nil if nothing is added,
+and its spare capacity is treated as by presize.
 
 Beyond 256 elements, append grows a slice by less and less, down to a quarter. One
 that was seen to get far longer doubles, and so may end with twice the room it needs.`,
@@ -106,8 +110,59 @@ func (g growth) makeFirst(capacity, assumption string) error {
 			return rewrite.Declinef("%s could see %s before it has its element", g.Brief(operand), name)
 		}
 	}
+	if fork := g.fork(); fork != nil {
+		return rewrite.Declinef("%s could then overwrite what another append has added", g.Brief(fork))
+	}
+	if v == nil || g.AliasingOf(g.Definition(v)).Escapes() != nil {
+		assumption += ", and that nothing appends to two copies of it"
+	}
 	g.InsertBefore(g.stmt, fmt.Sprintf("if %s(%s) == 0 {\n%s%[2]s = %[4]s(%s, 0, %s)\n}", g.Builtin("cap"), name,
-		rewrite.CommentLines(assumption), g.Builtin("make"), g.TypeTextOf(g.slice, call.Pos()), capacity))
+		rewrite.CommentLines(g.Assumef("%s", assumption)), g.Builtin("make"), g.TypeTextOf(g.slice, call.Pos()), capacity))
+	return nil
+}
+
+// fork returns code that appends to the slice, or copies it to a local variable, and
+// leaves the slice itself as it was. Two such appends would share the spare capacity.
+func (g growth) fork() ast.Node {
+	name, _ := g.slice.(*ast.Ident)
+	if sel, ok := g.slice.(*ast.SelectorExpr); ok {
+		name = sel.Sel
+	}
+	if name == nil {
+		return g.slice
+	}
+	for _, use := range g.Uses(g.Info.ObjectOf(name)) {
+		if use.ParentEdgeKind() == edge.SelectorExpr_Sel {
+			use = use.Parent()
+		}
+		use = syntax.AroundSliced(use)
+		lhs, copied := syntax.AssignedTo(use)
+		if g.GrownBy(use.Parent().Node()) == use.Node() {
+			lhs, _ = syntax.AssignedTo(use.Parent())
+		} else if !copied || g.Local(lhs) == nil {
+			continue
+		}
+		if lhs == nil || !g.SamePath(lhs, syntax.Sliced(syntax.ExprAt(use))) {
+			return use.Parent().Node()
+		}
+	}
+	return nil
+}
+
+// restart returns code in a loop that may give the slice another value. Each
+// time, it would get room for the whole loop again.
+func (g growth) restart(root *types.Var, loop syntax.Cursor) ast.Node {
+	for _, use := range g.Uses(root) {
+		if g.SelectsField(use) {
+			if use = use.Parent(); !g.SamePath(syntax.ExprAt(use), g.slice) {
+				continue
+			}
+		}
+		isWhole := !g.SamePath(syntax.ExprAt(use), g.slice)
+		if loop.Contains(use) && (isWhole || g.AccessAt(use) != facts.Loaded && g.SelfAppend(use.Parent().Node()) == nil) || g.Captured(use, root) && g.AccessAt(use) != facts.Loaded {
+			return use.Parent().Node()
+		}
+	}
 	return nil
 }
 
@@ -158,11 +213,14 @@ func presizeSlice(c *rewrite.Change) error {
 	if list == nil || !c.VisibleAt(list, c.At.Node().Pos()) {
 		return rewrite.ErrNoMatch
 	}
+	if n := g.restart(root, syntax.LoopsAround(c.At)[0]); n != nil {
+		return rewrite.Declinef("%s may start %s again within the loop", c.Brief(n), c.Brief(g.slice))
+	}
 	if types.Implements(source.Elem(c.Under(g.slice)), syntax.ErrorType.Underlying().(*types.Interface)) {
 		return rewrite.Declinef("errors are rare, however many a benchmark makes")
 	}
 	c.Describef("make room in %s for every round of the loop", c.Brief(g.slice))
-	return g.makeFirst(c.Builtin("len")+"("+c.Text(list)+")", c.Assumef("most rounds add to %s", c.Text(g.slice)))
+	return g.makeFirst(c.Builtin("len")+"("+c.Text(list)+")", fmt.Sprintf("most of %s add to %s", c.Text(list), c.Text(g.slice)))
 }
 
 // presizeMap changes only a hint, which no code can read.
@@ -214,7 +272,7 @@ func reserveSlice(c *rewrite.Change) error {
 	}
 	n := reservation(c.Site.Life, g.size)
 	c.Describef("start %s with room for %d", c.Brief(g.slice), n)
-	return g.makeFirst(strconv.FormatInt(n, 10), c.Assumef("%s often reaches a length near %d", c.Text(g.slice), n))
+	return g.makeFirst(strconv.FormatInt(n, 10), fmt.Sprintf("%s often reaches a length near %d", c.Text(g.slice), n))
 }
 
 // double moves the elements to a new array just when append would, and before its operands

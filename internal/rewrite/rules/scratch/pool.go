@@ -48,7 +48,11 @@ func (l local) pool(made string) string {
 	name := l.FreshGlobal(rewrite.Camel(l.Func.Decl.Name.Name, l.v.Name(), "pool"), rewrite.Camel(strings.ReplaceAll(source.PlainName(l.Func.Decl), ".", ""), l.v.Name(), "pool"))
 	var assumption string
 	if l.Lent != nil {
-		assumption = l.Assumef("nothing that is given %s keeps it, such as %s", l.v.Name(), l.Brief(l.Lent.(*ast.CallExpr).Fun))
+		also := ""
+		if syntax.IsNamed(syntax.Pointee(l.v.Type()), "bytes.Buffer") {
+			also = " or tells nil bytes from none"
+		}
+		assumption = l.Assumef("nothing that is given %s, such as %s, keeps it%s", l.v.Name(), l.Brief(l.Lent.(*ast.CallExpr).Fun), also)
 	} else {
 		assumption = l.Assumef("what %s held may stay in memory after the call", l.v.Name())
 	}
@@ -86,7 +90,7 @@ func poolBuffer(c *rewrite.Change) error {
 		method, call := c.BufferCall(use)
 		// A new buffer gives nil bytes, and a used one does not.
 		if how := c.AccessAt(use); method == "Cap" || method == "Available" || how == facts.Assigned || !isPointer && how == facts.Loaded ||
-			method == "Bytes" && c.AliasingOf(call).Compared != nil && c.AliasingOf(call).Leaked == nil {
+			method == "Bytes" && c.AliasingOf(call).Compared != nil && !strings.HasSuffix(c.Callee(call.Parent().Node()), ").Write") {
 			return rewrite.Declinef("%s could tell a used buffer from a new one", c.Brief(use.Parent().Node()))
 		}
 	}

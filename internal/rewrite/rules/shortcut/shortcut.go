@@ -68,7 +68,7 @@ func typedSprint(c *rewrite.Change) error {
 	value := call.Args[len(call.Args)-1]
 	signature, subject, wishes := "(value "+c.Any()+")", "value", []string{"sprint", "sprintValue"}
 	// Only the fallback may box a type parameter on the heap.
-	if syntax.Is[*types.TypeParam](types.Unalias(c.Info.TypeOf(value))) {
+	if c.Allows("go1.18") {
 		signature, subject = "[T "+c.Any()+"](value T)", c.Any()+"(value)"
 	}
 	c.Describef("print strings, integers and booleans without fmt")

@@ -7,10 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/tools/go/ast/edge"
 
 	"github.com/unheap/unheap/internal/code/facts"
-	"github.com/unheap/unheap/internal/code/source"
 	"github.com/unheap/unheap/internal/code/syntax"
 	"github.com/unheap/unheap/internal/rewrite"
 )
@@ -63,7 +61,7 @@ func (h holder) declare(c *rewrite.Change, k cut) (path, name string) {
 		return "", name
 	}
 	c.Describef("cut the %s from chunks that the %s holds", what, h.Name())
-	comment := c.Assumef("one goroutine at a time uses the %s, and that what it makes of one input is dropped together", h.Name()) +
+	comment := c.Assumef("one goroutine at a time uses the %s, and no copy of it, and that what it makes of one input is dropped together", h.Name()) +
 		" An object that survives keeps its chunk alive."
 	// The new declarations go to the owner's file.
 	file := c.File
@@ -74,12 +72,12 @@ func (h holder) declare(c *rewrite.Change, k cut) (path, name string) {
 	if field := h.field(c, "slabs"); field == nil {
 		c.AddField(h.Struct(), "slabs "+c.FreshGlobal(group))
 		c.DeclareBelow(h.Decl.Parent().Node().(ast.Decl), group+" holds the chunks of one "+h.Name()+". "+comment, "type "+group+" struct {\n"+name+" "+typ+"\n}")
-		h.resetForEachInput(c, group)
 	} else if named, ok := field.Type().(*types.Named); !ok || named.Obj().Name() != group {
 		c.Fail(rewrite.Declinef("the %s has something else called slabs", h.Name()))
 	} else {
 		name = addSlab(c, c.Definition(named.Obj()).Parent().Node().(*ast.TypeSpec).Type.(*ast.StructType), name, typ)
 	}
+	h.resetForEachInput(c, group)
 	return h.Var.Name() + ".slabs.", name
 }
 
@@ -109,7 +107,9 @@ func (h holder) wrap(c *rewrite.Change, k cut, slab string) bool {
 		c.Replace(call.Fun, owner+".slabs."+name)
 		return true
 	}
-	name = c.Support("NAME is "+fun+", from a chunk if "+owner+" has them.", fmt.Sprintf(`func NAME(%s %s, %s) %s {
+	// Where an input begins cannot be seen through an interface.
+	assumption := c.Assumef("each %s serves one goroutine and one input, whose objects are dropped together", h.Name())
+	name = c.Support("NAME is "+fun+", from a chunk if "+owner+" has them. "+assumption, fmt.Sprintf(`func NAME(%s %s, %s) %s {
 		if %[1]s, ok := %[1]s.(*%[5]s); ok {
 			return %[1]s.slabs.%[6]s.new(*%[7]s)
 		}
@@ -141,84 +141,3 @@ func addSlab(c *rewrite.Change, group *ast.StructType, name, typ string) string 
 	return name
 }
 
-// resetForEachInput drops the chunks wherever a used owner may begin a new input. If two
-// inputs shared a chunk, each result would keep the one before it alive, without end.
-//
-// That is in each function that may lead to the site, and that is called with an owner
-// from elsewhere: by another package, or with a field, a global or a value from a pool.
-func (h holder) resetForEachInput(c *rewrite.Change, group string) {
-	leads, dynamic := h.leadingTo(c)
-	for _, f := range c.Pkg.Files {
-		for _, fn := range f.Funcs() {
-			v := h.parameterOf(fn)
-			if v == nil || f.IsTest() || fn.Decl.Body == nil || !h.beginsInput(c, fn, v) {
-				continue
-			}
-			if leads[fn.Decl] || dynamic && c.Mutates(v) && fn.Signature().Results().Len() > 0 && syntax.HasReferences(fn.Signature().Results()) {
-				c.Insert(fn.Decl.Body.Lbrace+1, "\n"+v.Name()+".slabs = "+group+"{} // A chunk must not tie one input to the next."+lineEnd(f, fn))
-			}
-		}
-	}
-}
-
-// lineEnd ends the new first line of a function, unless its own first line does.
-func lineEnd(f *source.File, fn *source.Func) string {
-	if rest, _, _ := strings.Cut(f.Between(fn.Decl.Body.Lbrace+1, f.AST.FileEnd), "\n"); strings.TrimSpace(rest) != "" {
-		return "\n"
-	}
-	return ""
-}
-
-func (h holder) parameterOf(fn *source.Func) *types.Var {
-	for _, v := range facts.Parameters(fn) {
-		if types.Identical(v.Type(), types.NewPointer(h.Type)) && v.Name() != "" && v.Name() != "_" {
-			return v
-		}
-	}
-	return nil
-}
-
-// mentions returns the calls of a function outside the tests, and whether it is also used as a value.
-func mentions(c *rewrite.Change, fn *source.Func) (calls []syntax.Cursor, asValue bool) {
-	for _, use := range c.Uses(c.Info.Defs[fn.Decl.Name]) {
-		if use.ParentEdgeKind() == edge.SelectorExpr_Sel {
-			use = use.Parent()
-		}
-		switch f := c.FileOf(use.Node().Pos()); {
-		case f.IsTest():
-		case use.ParentEdgeKind() == edge.CallExpr_Fun && f.FuncAround(use) != nil:
-			calls = append(calls, use.Parent())
-		default:
-			asValue = true
-		}
-	}
-	return calls, asValue
-}
-
-// leadingTo returns the site's function and its callers, and whether there may be others.
-func (h holder) leadingTo(c *rewrite.Change) (leads map[*ast.FuncDecl]bool, dynamic bool) {
-	leads = map[*ast.FuncDecl]bool{}
-	for todo := []*source.Func{c.Func}; len(todo) > 0; todo = todo[1:] {
-		if fn := todo[0]; !leads[fn.Decl] {
-			calls, asValue := mentions(c, fn)
-			leads[fn.Decl], dynamic = true, dynamic || asValue || len(calls) == 0 && !fn.Decl.Name.IsExported()
-			for _, call := range calls {
-				todo = append(todo, c.FileOf(call.Node().Pos()).FuncAround(call))
-			}
-		}
-	}
-	return leads, dynamic
-}
-
-func (h holder) beginsInput(c *rewrite.Change, fn *source.Func, v *types.Var) bool {
-	calls, asValue := mentions(c, fn)
-	begins := fn.Decl.Name.IsExported() && h.Type.Obj().Exported() && !asValue
-	for _, call := range calls {
-		arg, caller := c.ArgumentFor(call, fn, v), c.FileOf(call.Node().Pos()).FuncAround(call)
-		if own := h.parameterOf(caller); own != nil && c.Local(arg) == own {
-			return false // It goes on with its caller's input.
-		}
-		begins = begins || !c.IsNewHere(arg)
-	}
-	return begins
-}

@@ -38,11 +38,12 @@ its chunk alive, and that one goroutine uses the holder at a time.
 
 The first eight objects are allocated one by one. Each later chunk has room for
 an eighth of all so far, up to 128 elements or 4 KiB of text. A slice has no
-spare capacity in its neighbour. Each slab adds 32 bytes to its holder. A method
-that begins a new input starts new chunks, so that no input keeps an earlier one.
+spare capacity in its neighbour. Each slab adds 32 bytes to its holder. Code that
+begins a new input starts new chunks, so that no input keeps an earlier one. An
+exported method that may also be called in the middle of one is declined.
 
 The holder must be a struct that is already changed without a lock, is never
-copied, and goes to no other goroutine. A constructor must return a pointer that
+copied or nil, and goes to no other goroutine. A constructor must return a pointer that
 nothing else holds, and gains only if it is inlined. The rule declines objects
 over 512 bytes, those that hold a lock, and packages that set finalizers.`,
 	Lives:  []result.LifeKind{result.LifeOp, result.LifeResult},

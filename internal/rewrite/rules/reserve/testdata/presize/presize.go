@@ -33,7 +33,7 @@ func (l *list) next() int { return cap(l.items) }
 
 func (l *list) fill(numbers []int) {
 	for range numbers {
-		l.items = append(l.items, l.next()) // refuse `append(…` reason `could see l.items`
+		l.items = append(l.items, l.next()) // refuse `append(…` reason `may start l.items again`
 	}
 }
 
@@ -44,4 +44,24 @@ func failures(checks []func() error) (errs []error) {
 		}
 	}
 	return errs
+}
+
+func groups(numbers []int) (all [][]int) {
+	var group []int
+	for _, n := range numbers {
+		if n == 0 {
+			all, group = append(all, group), nil
+			continue
+		}
+		group = append(group, n) // refuse `append(group, n)` reason `start group again`
+	}
+	return all
+}
+
+func sides(words []string) (left, right []string) {
+	var base []string
+	for _, w := range words {
+		base = append(base, w) // refuse `append(base, w)` reason `could then overwrite`
+	}
+	return append(base, "left"), append(base, "right")
 }

@@ -40,3 +40,11 @@ func Repeated(text string, n int) string {
 	}
 	return string(all)
 }
+
+type list struct{ items []int }
+
+func (l *list) next() int { return cap(l.items) }
+
+func (l *list) add() {
+	l.items = append(l.items, l.next()) // refuse `append(…` reserve `4` reason `could see l.items`
+}

@@ -71,3 +71,10 @@ func emptied(words []string) int {
 	}
 	return len(seen)
 }
+
+func quoted(text string) (int, error) {
+	var buf bytes.Buffer // refuse `buf` reason `could tell a used buffer`
+	buf.WriteString(text)
+	data, err := json.Marshal(len(text) > 0 || buf.Bytes() == nil)
+	return len(data), err
+}

@@ -75,3 +75,25 @@ func (p *parser) aliased() *Node {
 	p.pos++
 	return &node
 }
+
+type Nester struct{ open []int }
+
+func (n *Nester) Nest(depth int) *Node {
+	if n.open = append(n.open, depth); depth > 0 {
+		n.Nest(depth - 1)
+	}
+	return &Node{} // refuse `&Node{}` reason `may begin an input or go on`
+}
+
+type optional struct{ count int }
+
+func (o *optional) note() {
+	if o != nil {
+		o.count++
+	}
+}
+
+func (o *optional) node() *Node {
+	o.note()
+	return &Node{} // refuse `&Node{}` reason `may be nil`
+}

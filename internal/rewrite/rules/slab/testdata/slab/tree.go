@@ -109,3 +109,30 @@ func newMark(text string) *Node {
 }
 
 func Open() []*Node { return []*Node{open(new(context)), open(nil)} }
+
+type lister struct{ left int }
+
+func (l *lister) list() *Node {
+	if l.left--; l.left < 0 {
+		return nil
+	}
+	return &Node{Kids: []*Node{l.list()}} // fix `&Node{…`
+}
+
+// A server holds its lister from one input to the next.
+type server struct{ lister lister }
+
+func (s *server) handle(n int) *Node {
+	s.lister.left = n
+	return s.lister.list()
+}
+
+func Serve(sizes []int8) (all []*Node) {
+	var s server
+	var l lister
+	for _, n := range sizes {
+		l.left = int(n % 20)
+		all = append(all, l.list(), s.handle(3))
+	}
+	return slices.Clip(all)
+}
