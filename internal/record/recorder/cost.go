@@ -13,6 +13,7 @@ var costHooks = []hook{
 	{pkg: "runtime", function: "runExitHooks", anchor: "exithook.Run(", code: "UnheapTraceEnd()"},
 	{pkg: "runtime", function: "gopanic", anchor: "fatalpanic(", code: "UnheapTraceEnd()"},
 	{pkg: "runtime", function: "sighandler", anchor: "if flags&_SigKill != 0", code: "if unheapEndsProcess(sig, flags) && unheapDelaysDeath(sig) { return }", only: unixFamily},
+	{pkg: "runtime", function: "profileLoop", code: "if unheapCost.whole { unheapSystemThread() }", only: windowsFamily},
 
 	{pkg: "testing", function: "(*B).Run", anchor: "if sub.run1()", code: "unheapCostBegin(sub)"},
 	{pkg: "testing", function: "(*B).Run", anchor: "if sub.run1()", after: true, code: "unheapCostEnd(sub)"},

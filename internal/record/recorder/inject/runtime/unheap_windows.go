@@ -52,3 +52,11 @@ func unheapRaise(uint32) {
 	unheapExit()
 	exit(controlCExit)
 }
+
+// unheapSystemThread keeps this thread, the profiler's, from hiding a deadlock.
+func unheapSystemThread() {
+	lock(&sched.lock)
+	sched.nmsys++
+	checkdead()
+	unlock(&sched.lock)
+}
