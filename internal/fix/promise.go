@@ -3,6 +3,7 @@ package fix
 import (
 	"cmp"
 	"context"
+	"go/token"
 	"slices"
 	"strings"
 
@@ -186,7 +187,8 @@ func (p *promise) removes(site *result.Site, effect *placement.Effect) bool {
 		come, leave = effect.Heap(p.changed(true))
 		return come <= leave
 	default:
-		return true
+		// A variable that still escapes is allocated as often, wherever its value comes from.
+		return !escapes || !token.IsIdentifier(site.Expr)
 	}
 }
 

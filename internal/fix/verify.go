@@ -21,7 +21,8 @@ func (e *engine) startVerifier(ctx context.Context, opts measure.Options) (*resu
 	program := e.original.Program
 	named := gotool.IDs(program.Graph.Named)
 	for _, site := range candidate.Sites(e.original.Result) {
-		l := program.LocatePlace(site.Place)
+		place, _ := site.InProduct()
+		l := program.LocatePlace(place)
 		if l != nil && l.Owner.InMainModule() && !slices.Contains(named, l.Owner.ImportPath()) && !slices.Contains(v.Unnamed, l.Owner.ImportPath()) {
 			v.Unnamed = append(v.Unnamed, l.Owner.ImportPath())
 		}
