@@ -10,6 +10,7 @@ import (
 	"cmp"
 	"fmt"
 	"go/ast"
+	"go/types"
 	"slices"
 	"strings"
 
@@ -123,7 +124,10 @@ func adviseColdPaths(d *diagnosis) advice {
 	const repeatable = operation.Conversion | operation.Concat
 	fits := d.Op.Kind&copyable != 0 && d.Cause != result.TooLarge && !d.Op.VariableSize() && !stdlib.MustNotCopy(d.Op.Allocates) && !stdlib.IsTextBuffer(d.Op.Allocates) ||
 		d.Op.Kind&repeatable != 0 && d.MaxSize <= explain.SmallBuffer
-	if !fits || d.Op.Syntax != d.At || !allPaths(d, func(p *explain.EscapePath) bool { return d.BranchOf(p).Cold() && !p.Steps.Has(flow.Capture) }) {
+	// A named result has one path, though every return is one. What outlasts an op took some path.
+	v := explain.Variable(variableOf(d.At))
+	if !fits || d.Op.Syntax != d.At || outlastsOp(d) || v != nil && v.Kind() == types.ResultVar ||
+		!allPaths(d, func(p *explain.EscapePath) bool { return d.BranchOf(p).Cold() && !p.Steps.Has(flow.Capture) }) {
 		return advice{}
 	}
 	first := d.BranchOf(d.Paths[0]).Place

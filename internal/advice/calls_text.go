@@ -173,11 +173,18 @@ func adviseCompiling(d *diagnosis, call source.Syntax) advice {
 	return cacheResult.on(within(call, call.Brief()), called(call))
 }
 
-// adviseReplacer is for the tables that a Replacer builds at its first use.
+// adviseReplacer is for the tables that a Replacer builds at its first use, and for the
+// copy that one with longer texts to replace always makes.
 func adviseReplacer(d *diagnosis, call source.Syntax) advice {
 	made := cmp.Or(initialValue(receiver(call)), receiver(call))
-	if fullName(made) != "strings.NewReplacer" || !slices.ContainsFunc(d.Via, func(f result.Frame) bool { return strings.Contains(f.Function, "buildOnce") }) {
-		return advice{}
+	passes := func(name string) bool {
+		return slices.ContainsFunc(d.Via, func(f result.Frame) bool { return strings.HasSuffix(f.Function, name) })
 	}
-	return adviseCompiling(d, made)
+	switch {
+	case passes("buildOnce") && fullName(made) == "strings.NewReplacer":
+		return adviseCompiling(d, made)
+	case passes("(*genericReplacer).Replace"):
+		return skipUnchanged.on(within(call, call.Brief()), called(call), "strings.ContainsAny finds the first character of some text that it replaces, and none of those is empty").warn(sharesInput)
+	}
+	return advice{}
 }

@@ -59,6 +59,11 @@ func adviseConversion(d *diagnosis) advice {
 	return cmp.Or(adviseAppendAPI(d, o, d.Type), adviseTogether(d, o), adviseSlab(d, o), reuse, whyNotReused(d, "the copy", o))
 }
 
+// hasLibraryMethod leaves out a method of the user's own, which may convert too, or be where the site is.
+func hasLibraryMethod(d *diagnosis, recv source.Syntax, name string) bool {
+	return recv.Exists() && syntax.Method(recv.Type(), nil, name) != nil && !isDeclared(d, syntax.Method(recv.Type(), nil, name))
+}
+
 // adviseSkipping is for a result whose every use has a form that takes the operand.
 func adviseSkipping(d *diagnosis, operand source.Syntax) advice {
 	uses, name := d.Uses(d.At), operand.Brief()
@@ -82,9 +87,9 @@ func adviseSkipping(d *diagnosis, operand source.Syntax) advice {
 		return writeParts.on("", inMemoryWriter(uses[0]))
 	case hasTwin && !twin.YieldsText && uses[0].ParentEdgeIndex() < twin.Texts:
 		return skipConversion.on("", "pass "+name+" to "+qualified(twin.Name))
-	case fn != nil && fn.Name() == "Write" && receiver(call).Exists() && syntax.Method(receiver(call).Type(), nil, "WriteString") != nil:
+	case fn != nil && fn.Name() == "Write" && hasLibraryMethod(d, receiver(call), "WriteString"):
 		return skipConversion.on("", "pass "+name+" to "+receiver(call).Brief()+".WriteString")
-	case fn != nil && fn.Name() == "WriteString" && source.IsString(d.Op.Allocates) && !inPackage(fn, "io") && receiver(call).Exists() && syntax.Method(receiver(call).Type(), nil, "Write") != nil:
+	case fn != nil && fn.Name() == "WriteString" && source.IsString(d.Op.Allocates) && !inPackage(fn, "io") && hasLibraryMethod(d, receiver(call), "Write"):
 		return skipConversion.on("", "pass "+name+" to "+receiver(call).Brief()+".Write")
 	case fullName(call) == "io.WriteString":
 		return skipConversion.on("", "pass "+name+" to "+argument(call, 0).Brief()+".Write")

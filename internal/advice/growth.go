@@ -208,7 +208,9 @@ func adviseReserving(d *diagnosis) advice {
 			remark = " Here it ends with " + sizes.Range() + "."
 			caveat = fmt.Sprintf("Reserving %d for all would take an estimated %.1f times the bytes.", sizes.Max, sizes.ReserveMax.BytesRatio)
 		case sizes.Min == sizes.Max || sizes.Reserve == nil:
-			remark = " Here it ends with " + sizes.Range() + "."
+			if remark = " Here it ends with " + sizes.Range() + "."; count == "" && !reserved.Exists() {
+				caveat = "Only those that grew here were measured. One that stays empty then allocates too, unless you reserve just before the first addition."
+			}
 		default:
 			remark = fmt.Sprintf(" Here it ends with %s; for one fixed size take %d.", sizes.Range(), sizes.Reserve.Size)
 			caveat = "Only those that grew here were measured. A fixed size costs bytes for each that stays small or empty."

@@ -121,6 +121,7 @@ func (e *Explainer) bufferOrigin(d *Diagnosis) Origin {
 	for _, operand := range operands {
 		t := d.At.Info().TypeOf(operand)
 		switch {
+		case buffer != "" && (source.Is[*types.Slice](t) || source.Is[*types.Basic](t)): // what is written
 		case buffer != "" && (namesBuffer(t, buffer) || source.IsInterface(t) || len(d.Via) > 0 && strings.Contains(d.Via[0].Function, buffer)):
 			o := e.search(d.stack, d.At.Find(operand))
 			if !source.IsInterface(t) || o.At.Exists() && namesBuffer(o.At.Type(), buffer) {
