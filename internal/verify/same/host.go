@@ -32,6 +32,8 @@ type host struct {
 	stops, hangs map[string]int
 	// passes counts, for each changed statement, the trials that ran it and agreed.
 	passes []int
+	// claims holds, for each changed statement, the sum of the targets' claims on it.
+	claims []float64
 	// initial holds the changed statements that run as the packages are initialized.
 	initial  []int32
 	findings []*finding
@@ -42,8 +44,13 @@ type host struct {
 
 func newHost(c *comparison, api *inputs.API) *host {
 	h := &host{API: api, c: c, tolerated: map[string]bool{}, muted: map[string]bool{}, stops: map[string]int{}, hangs: map[string]int{}, substrings: map[string]*target{}, passes: make([]int, len(c.Statements))}
+	h.claims = make([]float64, len(c.Statements))
 	for _, e := range api.Entries {
-		h.targets = append(h.targets, newTarget(e, api.NewGenerator(e, c.Seed)))
+		t := newTarget(e, api.NewGenerator(e, c.Seed))
+		h.targets = append(h.targets, t)
+		for _, s := range t.Reaches {
+			h.claims[s] += t.claim(s)
+		}
 	}
 	return h
 }

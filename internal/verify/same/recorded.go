@@ -64,16 +64,27 @@ func (h *host) recordOnce(ctx context.Context, r *recording, s side) error {
 	return ctx.Err()
 }
 
-// seeds returns some of a target's recorded calls as trials, first those that ran
-// changed code. Its generator also learns the texts that any call was given.
+// seeds returns some of a target's recorded calls as trials. First come, for each
+// changed statement, the shortest call that ran it, if possible without an error:
+// an edit of that is the likeliest to reach the statement and to show in a result.
+// Its generator also learns the texts that any call was given.
 func (r *recording) seeds(t *target) (trials []trial) {
 	const enough = 400
-	var rare, near, far []*agent.Call
-	covered := map[int32]bool{}
+	var own, rare, near, far []*agent.Call
+	ranks := map[*agent.Call]int{}
 	for _, key := range r.order {
 		call := r.calls[key]
-		switch t.gen.Learn(call.Args); {
-		case call.Name != t.Key():
+		if t.gen.Learn(call.Args); call.Name == t.Key() {
+			own, ranks[call] = append(own, call), sizeOf(call.Args)
+			if slices.ContainsFunc(call.Facts, func(f agent.Fact) bool { return f.Kind == agent.Error && f.Value == "false" }) { // err == nil
+				ranks[call] += mostRecordedBytes
+			}
+		}
+	}
+	slices.SortStableFunc(own, func(a, b *agent.Call) int { return ranks[a] - ranks[b] })
+	covered := map[int32]bool{}
+	for _, call := range own {
+		switch {
 		case slices.ContainsFunc(call.Reached, func(s int32) bool { return !covered[s] }):
 			for _, s := range call.Reached {
 				covered[s] = true
@@ -93,6 +104,13 @@ func (r *recording) seeds(t *target) (trials []trial) {
 		}
 	}
 	return trials
+}
+
+func sizeOf(values []agent.Value) (size int) {
+	for _, v := range values {
+		size += 1 + len(v.Text) + sizeOf(v.Elems)
+	}
+	return size
 }
 
 // contradiction returns a fact that held for a call in every run of the old

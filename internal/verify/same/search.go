@@ -28,7 +28,9 @@ type target struct {
 	reached                 map[int]bool
 	// work estimates what its trials cost, and heavy what the large ones did.
 	work, heavy uint64
-	spent       time.Duration
+	// due is the time that it has spent, over its share of all.
+	spent time.Duration
+	due   float64
 	// barred counts the batches in a row that had nothing left to run.
 	barred int
 	// retries counts the searches for a cause in earlier trials, and outlasts the
@@ -83,6 +85,7 @@ func (h *host) search(ctx context.Context, recorded *recording, budget time.Dura
 	for _, t := range h.targets {
 		if len(t.Funcs) > 0 {
 			t.queue = recorded.seeds(t)
+			h.charge(t, 0)
 		}
 	}
 	for {
@@ -98,26 +101,8 @@ func (h *host) search(ctx context.Context, recorded *recording, budget time.Dura
 			continue
 		}
 		h.searched += time.Since(turn)
-		// What has not come near the change by now is unlikely to.
-		if t.spent += time.Since(turn); len(t.reached) == 0 && t.tried > 10*batchSize {
-			t.spent += 7 * time.Since(turn)
-		}
+		h.charge(t, time.Since(turn))
 	}
-}
-
-// next returns the target that has had the least time or inputs, or nil. On a slow
-// machine, those that have had few inputs go on for as long again as the budget.
-func (h *host) next(budget time.Duration) (next *target) {
-	const few = 30 * batchSize
-	for _, t := range h.targets {
-		switch {
-		case len(t.Funcs) == 0, t.barred > 4, h.findingOf(t) != nil, h.isExplained(t), h.c.Inputs > 0 && t.tried >= h.c.Inputs:
-		case h.searched > budget && (t.tried >= few || len(t.reached) == 0 && t.tried >= few/6), h.searched > 2*budget && t.tried > 0:
-		case next == nil, h.c.isTimed() && t.spent < next.spent, !h.c.isTimed() && t.tried < next.tried:
-			next = t
-		}
-	}
-	return next
 }
 
 // isExplained reports whether all the changed functions that a target reaches
@@ -260,7 +245,7 @@ func (h *host) learn(t *target, tr trial, old, now agent.Answer, agree bool) {
 	if agree && old.End != agent.Undefined && now.End <= agent.Panicked {
 		t.inputs++
 		for _, s := range now.Reached {
-			t.reached[int(s)] = true
+			h.reach(t, int(s))
 			h.passes[s]++
 		}
 	}
@@ -292,13 +277,17 @@ func (h *host) learn(t *target, tr trial, old, now agent.Answer, agree bool) {
 }
 
 // addNear keeps a seed that ran changed code, and queues it under each stress. The
-// first to run a statement is also followed by calls like itself, and goes first.
+// first two to run a statement go first, with their variants and in one program.
+// The very first is also followed by calls like itself.
 func (t *target) addNear(s seed) {
 	t.near = append(t.near, s)
-	first := false
+	var first bool
+	var peer inputs.Program
 	for _, statement := range s.reached {
 		if i := slices.Index(t.Reaches, int(statement)); i >= 0 {
-			first = first || t.byStatement[i] == nil
+			if first = first || t.byStatement[i] == nil; len(t.byStatement[i]) == 1 {
+				peer = t.byStatement[i][0].program
+			}
 			t.byStatement[i] = append(t.byStatement[i], s)
 		}
 	}
@@ -306,16 +295,27 @@ func (t *target) addNear(s seed) {
 	for _, stress := range []agent.Stress{agent.OverwriteInputs, agent.OverwriteResults, agent.AppendToResults} {
 		trials = append(trials, trial{program: s.program, stress: stress})
 	}
-	if !first {
+	if p := t.gen.Holding(s.program); p != nil {
+		trials = append(trials, trial{program: p, stress: agent.AppendToResults})
+	}
+	if !first && peer == nil {
 		t.queue = append(t.queue, trials...)
 		return
 	}
-	for range 4 {
-		trials = append(trials, trial{program: s.program.Then(t.gen.Mutate(s.program, s.program))})
+	if peer != nil { // a buffer is only used again if the later call fits in it
+		trials = append(trials, trial{program: peer.Then(s.program).Then(peer)})
 	}
-	for range 2 {
-		if p := t.gen.Outlast(s.program); p != nil && t.outlasts < 4 {
-			trials, t.outlasts = append(trials, trial{program: p}), t.outlasts+1
+	for _, p := range t.gen.Variants(s.program) {
+		trials = append(trials, trial{program: p})
+	}
+	if first {
+		for range 4 {
+			trials = append(trials, trial{program: s.program.Then(t.gen.Mutate(s.program, s.program))})
+		}
+		for range 2 {
+			if p := t.gen.Outlast(s.program); p != nil && t.outlasts < 4 {
+				trials, t.outlasts = append(trials, trial{program: p}), t.outlasts+1
+			}
 		}
 	}
 	t.queue = append(trials, t.queue...)

@@ -19,6 +19,8 @@ type Generator struct {
 	entry *Entry
 	// texts holds strings that the tests passed.
 	texts []string
+	// swept holds the texts whose variants have been made.
+	swept map[string]bool
 	// known saves making the key of a type.
 	known map[types.Type]*recipe
 	// steps is the program so far, which making a value may add to.
@@ -30,7 +32,7 @@ type Generator struct {
 
 // NewGenerator returns a generator whose choices follow from the seed.
 func (a *API) NewGenerator(e *Entry, seed uint64) *Generator {
-	return &Generator{API: a, Rand: rand.New(rand.NewPCG(seed, uint64(len(e.Name)))), entry: e, known: map[types.Type]*recipe{}}
+	return &Generator{API: a, Rand: rand.New(rand.NewPCG(seed, uint64(len(e.Name)))), entry: e, swept: map[string]bool{}, known: map[types.Type]*recipe{}}
 }
 
 // deepest bounds the nesting of values and of constructors.
@@ -103,13 +105,18 @@ func (g *Generator) typeOf(ref agent.Value) types.Type {
 	return g.steps[g.steps.index(ref.ID)].Results[ref.Result]
 }
 
-// followUp adds a call of one of a variable's methods, if it has any.
-func (g *Generator) followUp(ref agent.Value) {
+// followers returns what can be done with a variable.
+func (g *Generator) followers(ref agent.Value) []*Func {
 	t := g.typeOf(ref)
 	if named := namedOf(t); named != nil {
 		t = named
 	}
-	if funcs := g.follows[key(t)]; len(funcs) > 0 && len(g.steps) < mostSteps {
+	return g.follows[key(t)]
+}
+
+// followUp adds a call of one of a variable's methods, if it has any.
+func (g *Generator) followUp(ref agent.Value) {
+	if funcs := g.followers(ref); len(funcs) > 0 && len(g.steps) < mostSteps {
 		f := pick(g, funcs)
 		if i := slices.IndexFunc(funcs, func(f *Func) bool { return f.Name == "String" }); i >= 0 && g.oneIn(4) {
 			f = funcs[i] // it tends to show the whole state

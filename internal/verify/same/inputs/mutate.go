@@ -188,24 +188,6 @@ func (g *Generator) unit(s string, at int) (from, to int) {
 	return strings.LastIndexByte(s[:at], '\n') + 1, len(s)
 }
 
-// twice returns a text in which a value has become a list of two that are not quite
-// the same, since a parser that reuses a buffer then lets one overwrite the other.
-func (g *Generator) twice(s string) string {
-	from := strings.LastIndexAny(s[:g.IntN(len(s)+1)], pick(g, []string{"=:", "=:", "[({,", " \n"})) + 1
-	to := len(s)
-	if n := strings.IndexAny(s[from:], pick(g, []string{"", "\n", ",)]}"})); n >= 0 {
-		to = from + n
-	}
-	other := []byte(s[from:to])
-	for i, c := range other {
-		if ('a' <= c && c < 'z' || '0' <= c && c < '9') && (i == 0 || other[i-1] != '\\') && g.oneIn(2) {
-			other[i]++
-		}
-	}
-	list := pick(g, [][3]string{{"[", ",", "]"}, {"[", ",", "]"}, {"", ",", ""}, {"", " ", ""}, {"", "\n", ""}, {"", g.word(), ""}})
-	return s[:from] + list[0] + s[from:to] + list[1] + string(other) + list[2] + s[to:]
-}
-
 func (g *Generator) mutateText(s string) string {
 	const longest = 1 << 18
 	if len(s) > 1 && len(s) < 1<<10 && g.oneIn(10) {
@@ -237,7 +219,7 @@ func (g *Generator) mutateText(s string) string {
 	case 7:
 		return pick(g, []string{head, s[at:], middle})
 	case 8:
-		middle = pick(g, []string{strings.ToUpper(middle), strings.ToLower(middle), folds.Replace(middle)})
+		middle = pick(g, cases(middle))
 	case 9: // the whole gets a length that matters
 		middle = g.fill(max(g.length()-len(s), 1)) + middle
 	case 10: // a part does
