@@ -1,9 +1,11 @@
 package same
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"path/filepath"
+	"sync"
 	"time"
 
 	"github.com/unheap/unheap/internal/gotool"
@@ -114,13 +116,22 @@ func (h *host) compare(ctx context.Context, budget time.Duration) (err error) {
 	return h.compareRecorded(ctx, recorded)
 }
 
-func (h *host) linkBoth(ctx context.Context) (err error) {
+// linkBoth builds the two at once, unless each would compile the standard library.
+func (h *host) linkBoth(ctx context.Context) error {
+	build, err := h.c.tools[after].NewBuild(h.c.overlays[after], false)
+	if err != nil {
+		return err
+	}
+	first := build.IsFirst(ctx)
+	var errs [2]error
+	var links sync.WaitGroup
 	for _, s := range sides {
-		if h.binaries[s], err = h.link(ctx, s, false, nil); err != nil {
-			return err
+		if links.Go(func() { h.binaries[s], errs[s] = h.link(ctx, s, false, nil) }); first {
+			links.Wait()
 		}
 	}
-	return nil
+	links.Wait()
+	return cmp.Or(errs[:]...)
 }
 
 // link builds a version's test binary, with some more files.

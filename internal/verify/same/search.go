@@ -152,7 +152,11 @@ func (t *target) nextTrial() trial {
 	if t.tried%16 == 0 && (!g.Tame || t.tried < 8*batchSize) {
 		return trial{program: g.Inflate(pick())}
 	}
-	return trial{program: g.Mutate(pick(), pick()), stress: stress}
+	p := g.Mutate(pick(), pick())
+	if stress == agent.AppendToResults {
+		p = g.Holding(p)
+	}
+	return trial{program: p, stress: stress}
 }
 
 // batch runs some trials in both versions, and looks into those that may differ.
@@ -291,12 +295,10 @@ func (t *target) addNear(s seed) {
 			t.byStatement[i] = append(t.byStatement[i], s)
 		}
 	}
-	var trials []trial
-	for _, stress := range []agent.Stress{agent.OverwriteInputs, agent.OverwriteResults, agent.AppendToResults} {
-		trials = append(trials, trial{program: s.program, stress: stress})
-	}
-	if p := t.gen.Holding(s.program); p != nil {
-		trials = append(trials, trial{program: p, stress: agent.AppendToResults})
+	trials := []trial{
+		{program: s.program, stress: agent.OverwriteInputs},
+		{program: s.program, stress: agent.OverwriteResults},
+		{program: t.gen.Holding(s.program), stress: agent.AppendToResults},
 	}
 	if !first && peer == nil {
 		t.queue = append(t.queue, trials...)

@@ -33,6 +33,11 @@ func (m *machine) build(v Value, t reflect.Type) reflect.Value {
 		n := len(v.Elems) + v.Repeat
 		if t.Kind() == reflect.Slice {
 			out.Set(reflect.MakeSlice(t, n, n+v.Spare))
+			for _, e := range out.Slice(n, out.Cap()).Seq2() {
+				if e.CanInt() || e.CanUint() {
+					setNumber(e, SpareByte)
+				}
+			}
 		}
 		for i := range n {
 			switch last := len(v.Elems) - 1; {

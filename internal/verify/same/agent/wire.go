@@ -85,7 +85,7 @@ type Value struct {
 	ID, Result int
 }
 
-// SpareByte fills the spare capacity of a slice of bytes.
+// SpareByte fills the spare capacity of a slice of bytes or other integers.
 const SpareByte = '#'
 
 // A Stress is what a run does beyond making the calls.

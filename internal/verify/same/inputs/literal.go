@@ -174,10 +174,14 @@ func list(v agent.Value, t types.Type, elems []string) string {
 		}
 		code = fmt.Sprintf("func() %s {\nlist := %s\nfor i := %d; i < len(list); i++ {\nlist[i] += %s\n}\nreturn list\n}()", key(t), code, n, index)
 	}
-	if v.Spare > 0 {
-		code = fmt.Sprintf("append(make(%s, 0, %d), %s...)", key(t), n+v.Repeat+v.Spare, code)
+	if v.Spare == 0 {
+		return code
 	}
-	return code
+	n += v.Repeat
+	if basic, ok := source.Elem(t).Underlying().(*types.Basic); ok && basic.Info()&types.IsInteger != 0 {
+		return fmt.Sprintf("append(%s%s)[:%d:%d]", code, strings.Repeat(fmt.Sprint(", ", agent.SpareByte), v.Spare), n, n+v.Spare)
+	}
+	return fmt.Sprintf("append(make(%s, 0, %d), %s...)", key(t), n+v.Spare, code)
 }
 
 // funcHead returns a signature's parameters and results, and the parameters' names.

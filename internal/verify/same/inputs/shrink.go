@@ -129,6 +129,9 @@ func (a *API) shorter(v agent.Value, t types.Type) (list []agent.Value) {
 	if v.Spare > 0 {
 		add(func(w *agent.Value) { w.Spare = 0 })
 	}
+	if v.Spare > 1 {
+		add(func(w *agent.Value) { w.Spare = 1 })
+	}
 	for less := v.Repeat; less > 0 && less >= v.Repeat/64; less /= 2 {
 		add(func(w *agent.Value) { w.Repeat -= less })
 	}

@@ -95,7 +95,7 @@ func (g *Generator) double(s string, from int, ends string, list [3]string) stri
 }
 
 // Holding returns p with calls of the receiver's getters before its last call of the
-// entry point, so that their slices and maps are held across it. It is nil if there are none.
+// entry point, so that their slices and maps are held across it.
 func (g *Generator) Holding(p Program) Program {
 	const most = 6
 	for i, s := range slices.Backward(p) {
@@ -109,9 +109,7 @@ func (g *Generator) Holding(p Program) Program {
 				g.call(f, 0, s.Args[0])
 			}
 		}
-		if len(g.steps) > i {
-			return append(g.steps, p[i:]...).tidy()
-		}
+		return append(g.steps, p[i:]...).tidy()
 	}
-	return nil
+	return p
 }
