@@ -24,6 +24,9 @@ func (a *API) Shrink(p Program, still func(Program) bool, more func() bool) Prog
 				return p
 			}
 			if found = len(smaller) > 0 && still(smaller); found {
+				if len(smaller) < len(p) && len(smaller) <= 8 {
+					n = 1 // the steps have moved, and there are few to try again
+				}
 				p = smaller
 				break
 			}
