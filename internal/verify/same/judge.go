@@ -209,6 +209,10 @@ func (h *host) judgeCost(t trial, old, now agent.Answer) *finding {
 	default:
 		return nil
 	}
+	// The old version may only have been cheap because a stream failed early.
+	if slices.ContainsFunc(t.program.Wire(), func(s agent.Step) bool { return s.Faulty }) {
+		return nil
+	}
 	f.shape = string(f.kind) + " " + t.program[last].Name
 	return f
 }
