@@ -15,6 +15,7 @@ import (
 // whose statements it did not reach, or else -1.
 func (e *engine) blameBehaviour(ctx context.Context) (int, string, error) {
 	var whole *result.Behaviour
+	warned := len(e.verifier.Warnings)
 	culprit, why, err := e.bisect(ctx, func(ctx context.Context, overlay gotool.Overlay) (string, error) {
 		doc, err := e.behaviour(ctx, overlay)
 		if found := doc.Differences(); len(found) > 0 {
@@ -30,6 +31,9 @@ func (e *engine) blameBehaviour(ctx context.Context) (int, string, error) {
 	for i, s := range slices.Backward(e.steps) {
 		if s.assumption != "" && !s.reachedBy(whole) {
 			culprit, why = i, "unheap same could not reach the changed statements, so nothing bears the assumption out"
+			if n := len(e.verifier.Warnings); n > warned {
+				why += " (" + e.verifier.Warnings[n-1] + ")"
+			}
 			e.dropped[s.signature] = rejection{reason: why, final: true}
 		}
 	}

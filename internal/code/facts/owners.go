@@ -35,8 +35,7 @@ func (o Owner) Name() string { return o.Type.Obj().Name() }
 // private field. Without one, the error is the reason against the first candidate, if any.
 func (p Package) OwnerAt(c syntax.Cursor, accept func(Owner) bool) (o Owner, ok bool, err error) {
 	fn := p.FileOf(c.Node().Pos()).FuncAround(c)
-	// A function literal may run later, or on another goroutine.
-	if syntax.FuncOf(c).Node() != fn.Decl {
+	if !p.RunsWithin(c) {
 		return o, false, nil
 	}
 	for _, v := range Parameters(fn) {
@@ -52,6 +51,24 @@ func (p Package) OwnerAt(c syntax.Cursor, accept func(Owner) bool) (o Owner, ok 
 		}
 	}
 	return o, false, err
+}
+
+// RunsWithin reports whether the code at c runs only during a call of its declared function,
+// on that goroutine. A function literal does if it goes to a function that only calls it.
+func (p Package) RunsWithin(c syntax.Cursor) bool {
+	for literal := range c.Enclosing((*ast.FuncLit)(nil)) {
+		call, isArgument := literal.Parent().Node().(*ast.CallExpr)
+		if !isArgument || syntax.RunsLater(literal.Parent()) || p.DeclarationOf(call) == nil || p.DeclarationOf(call).Signature().Variadic() {
+			return false
+		}
+		param := p.DeclarationOf(call).Signature().Params().At(literal.ParentEdgeIndex())
+		if slices.ContainsFunc(p.Uses(param), func(use syntax.Cursor) bool {
+			return use.ParentEdgeKind() != edge.CallExpr_Fun || syntax.RunsLater(use.Parent()) || p.Captured(use, param)
+		}) {
+			return false
+		}
+	}
+	return true
 }
 
 // Parameters returns a function's receiver, if it has one, and its parameters.
@@ -115,7 +132,7 @@ func (p Package) isExclusive(fn *source.Func, o Owner, seen map[*types.Var]bool)
 			return false
 		}
 		v := p.Local(arg)
-		return v == nil || v.Kind() == types.LocalVar || file.FuncAround(call) == nil || syntax.FuncOf(call) != file.FuncAround(call).Cursor ||
+		return v == nil || v.Kind() == types.LocalVar || file.FuncAround(call) == nil || !p.RunsWithin(call) ||
 			!p.isExclusive(file.FuncAround(call), Owner{v, o.Type, o.Decl}, seen)
 	})
 }

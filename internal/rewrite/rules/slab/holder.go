@@ -40,7 +40,7 @@ func (h holder) reaches(c *rewrite.Change, at syntax.Cursor) bool {
 	if h.Var == nil {
 		return slices.Contains(syntax.LoopsAround(at), h.loop)
 	}
-	return syntax.FuncOf(at) == c.Func.Cursor && c.Lookup(h.Var.Name(), at.Node().Pos()) == h.Var
+	return c.RunsWithin(at) && c.Lookup(h.Var.Name(), at.Node().Pos()) == h.Var
 }
 
 // declare makes sure that the holder has a slab for a cut, and returns its name, after

@@ -76,6 +76,8 @@ func atSite(c *rewrite.Change) error {
 	at := c.At
 	if v := c.SiteVariable(); v != nil && syntax.Is[*ast.Ident](at.Node()) {
 		at = lastAddress(c.Package, v)
+	} else if isVariable(at) {
+		return rewrite.ErrNoMatch
 	}
 	if !at.Valid() {
 		return rewrite.ErrNoMatch
@@ -94,9 +96,13 @@ func atSite(c *rewrite.Change) error {
 	return replace(c, cuts)
 }
 
-func isVariable(c syntax.Cursor) bool { return syntax.Is[*ast.Ident](syntax.Sliced(syntax.ExprAt(c))) }
+// isVariable reports whether c takes the address of something that is there already.
+func isVariable(c syntax.Cursor) bool {
+	address, ok := c.Node().(*ast.UnaryExpr)
+	return ok && !syntax.Is[*ast.CompositeLit](address.X)
+}
 
-// lastAddress returns the &v by which a variable escapes, if nothing else refers to
+// lastAddress returns the &v or &v.f by which a variable escapes, if nothing else refers to
 // it and no code mentions it afterwards. A copy can then take its place.
 func lastAddress(p facts.Package, v *types.Var) (found syntax.Cursor) {
 	uses := p.Uses(v)
@@ -110,7 +116,11 @@ func lastAddress(p facts.Package, v *types.Var) (found syntax.Cursor) {
 		}
 	}
 	stmt, _ := syntax.StatementOf(last)
-	if last.ParentEdgeKind() != edge.UnaryExpr_X || p.Captured(last, v) || syntax.Repeats(last, v.Pos()) && !syntax.Is[*ast.ReturnStmt](stmt.Node()) ||
+	isCaptured := p.Captured(last, v)
+	if p.SelectsField(last) && p.AccessAt(last) == facts.Addressed {
+		last = last.Parent()
+	}
+	if last.ParentEdgeKind() != edge.UnaryExpr_X || isCaptured || syntax.Repeats(last, v.Pos()) && !syntax.Is[*ast.ReturnStmt](stmt.Node()) ||
 		len(uses) > 1 && stmt.Contains(uses[len(uses)-2]) {
 		return found
 	}
@@ -121,7 +131,7 @@ func cutAt(p facts.Package, at syntax.Cursor) (cut, bool) {
 	k := cut{at: at}
 	switch n := at.Node().(type) {
 	case *ast.UnaryExpr:
-		if n.Op != token.AND || !syntax.Is[*ast.CompositeLit](n.X) && p.Local(n.X) == nil {
+		if root, _ := p.RootOf(n.X); n.Op != token.AND || !syntax.Is[*ast.CompositeLit](n.X) && root == nil {
 			return k, false
 		}
 		k.method, k.elem, k.start, k.end = "new", p.Info.TypeOf(n.X), n.X.Pos(), n.End()

@@ -97,3 +97,14 @@ func (o *optional) node() *Node {
 	o.note()
 	return &Node{} // refuse `&Node{}` reason `may be nil`
 }
+
+var later func() *Node
+
+func keep(f func() *Node) { later = f }
+
+func (p *parser) deferred() {
+	p.pos++
+	keep(func() *Node {
+		return &Node{} // refuse `&Node{}` reason `no parser, context or loop`
+	})
+}

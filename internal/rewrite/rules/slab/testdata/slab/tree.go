@@ -136,3 +136,28 @@ func Serve(sizes []int8) (all []*Node) {
 	}
 	return slices.Clip(all)
 }
+
+func (p *parser) each(n int, visit func()) {
+	for range n {
+		p.pos++
+		visit()
+	}
+}
+
+func (p *parser) place() *[]int {
+	node := Node{Pair: []int{p.pos}} // fix `node`
+	p.pos++
+	return &node.Pair
+}
+
+func (p *parser) places(n int) (all []*Node) {
+	p.each(n, func() {
+		all = append(all, &Node{Pair: *p.place()}) // fix `&Node{…`
+	})
+	return slices.Clip(all)
+}
+
+func Places(n int) []*Node {
+	var p parser
+	return p.places(n)
+}
