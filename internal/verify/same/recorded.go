@@ -167,13 +167,13 @@ func (h *host) compareRecorded(ctx context.Context, r *recording) error {
 		call := r.calls[key]
 		t := byKey[call.Name]
 		switch was, is, found := h.contradiction(r, key); {
-		case !found:
+		case !found || h.findingOf(t) == nil && h.variesAlone(ctx, t, r, call):
 			t.inputs, t.recorded = t.inputs+1, t.recorded+1
 			for _, s := range call.Reached {
 				t.reached[int(s)] = true
 			}
 		case h.findingOf(t) != nil:
-		case !sameTests || h.isExplained(t):
+		case !sameTests || h.isExplained(t) || isReordered(r.outcomes[before][key][0], r.outcomes[after][key][0]) && t.replay(call, r) == nil:
 			t.doubt = fmt.Sprintf("the call at %s gives another result, which could not be confirmed", call.Site)
 		default:
 			h.acceptRecorded(t, r, call, was, is)
@@ -182,11 +182,44 @@ func (h *host) compareRecorded(ctx context.Context, r *recording) error {
 	return nil
 }
 
+// replay returns a program that makes a recorded call again, or nil.
+func (t *target) replay(call *agent.Call, r *recording) inputs.Program {
+	if call.Opaque || len(t.Funcs) == 0 {
+		return nil
+	}
+	return t.gen.Adopt(call, r.calls)
+}
+
+// variesAlone reports whether many runs of a call in the old version disagree. The few
+// runs of the tests may all see a small map in one order.
+func (h *host) variesAlone(ctx context.Context, t *target, r *recording, call *agent.Call) bool {
+	p := t.replay(call, r)
+	if p == nil || slices.ContainsFunc(p, func(s inputs.Step) bool { return h.isBarred(t, s) }) {
+		return false
+	}
+	w, req := h.newWorker(h.binaries[before]), trial{program: p}.request()
+	defer w.close()
+	req.Runs = manyRuns
+	old, err := w.ask(ctx, req)
+	return err == nil && slices.ContainsFunc(old.Facts, func(f agent.Fact) bool { return f.Unstable })
+}
+
+// isReordered reports whether two outcomes hold the same values, as they do after a range over a map.
+func isReordered(a, b []agent.Fact) bool {
+	values := func(facts []agent.Fact) (all []string) {
+		for _, f := range facts {
+			all = append(all, f.Value)
+		}
+		return slices.Sorted(slices.Values(all))
+	}
+	return slices.Equal(values(a), values(b))
+}
+
 func (h *host) acceptRecorded(t *target, r *recording, call *agent.Call, was, is agent.Fact) {
 	f := &finding{kind: was.Kind, target: t, before: was.Value, after: valueOf(was, is.Value), answer: agent.Answer{Reached: call.Reached}}
 	f.blame = h.blame(f)
 	test := inputs.Test{Input: "// the call at " + call.Site, Subject: h.Plain(was.Expr)}
-	if p := t.gen.Adopt(call, r.calls); !call.Opaque && len(p) == 1 && len(t.Funcs) == 1 {
+	if p := t.replay(call, r); len(p) == 1 && len(t.Funcs) == 1 {
 		test = h.Test(testName(t), p, inputs.Check{Fact: was})
 	}
 	f.difference, h.findings = h.describe(f, test), append(h.findings, f)
