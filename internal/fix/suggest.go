@@ -18,8 +18,7 @@ type siteID struct{ key, typ string }
 
 // evidence is what suggestions are made from, and held to.
 type evidence struct {
-	// lived is the code with the safe changes made, measured with lives.
-	lived *version
+	// lives are those of the code with the safe changes made.
 	lives map[siteID]*result.Life
 	// lastLived is the latest version that was measured with lives.
 	lastLived *version
@@ -38,12 +37,12 @@ func (e *engine) searchTiers(ctx context.Context, now *version) (*version, error
 	if err != nil || len(safe) == len(e.Rules) {
 		return now, err
 	}
-	if e.lived == nil {
+	if e.lives == nil {
 		e.Report("following the lives of what is left")
 		if now, err = e.measureLives(ctx, now.overlay); err != nil {
 			return nil, err
 		}
-		e.lived, e.lives = now, livesOf(now.Result)
+		e.lives = livesOf(now.Result)
 	} else if now, err = e.whole(ctx, now); err != nil {
 		return nil, err
 	}
@@ -100,15 +99,15 @@ func (e *engine) recall(r *result.Result) {
 	}
 }
 
-// leaks checks that nothing piles up that did not, as it would if chunks kept each other alive.
+// leaks checks that no chunks pile up, as they would if they kept each other alive.
 func (e *engine) leaks(ctx context.Context, overlay gotool.Overlay) (string, error) {
 	v, err := e.measureLives(ctx, overlay)
 	if err != nil {
 		return "", err
 	}
-	for old, now := range pairs(e.lived.Result, v.Result) {
-		if now != nil && now.Leaks() && old.Lives.Measured() && (old.RetainedBytesPerOp == nil || now.RetainedBytesPerOp != nil && *now.RetainedBytesPerOp > (1+byteTolerance)**old.RetainedBytesPerOp) {
-			return "more memory then piles up in " + old.Name, nil
+	for _, w := range v.Workloads {
+		if slices.ContainsFunc(w.Sites, func(s *result.Site) bool { return s.Life.Grows() && e.inHelper(v, s.Place) }) {
+			return "its memory then piles up in " + w.Name, nil
 		}
 	}
 	return "", nil

@@ -9,6 +9,7 @@ import (
 
 
 	"github.com/unheap/unheap/internal/code/facts"
+	"github.com/unheap/unheap/internal/code/source"
 	"github.com/unheap/unheap/internal/code/syntax"
 	"github.com/unheap/unheap/internal/rewrite"
 )
@@ -77,7 +78,10 @@ func (h holder) declare(c *rewrite.Change, k cut) (path, name string) {
 	} else {
 		name = addSlab(c, c.Definition(named.Obj()).Parent().Node().(*ast.TypeSpec).Type.(*ast.StructType), name, typ)
 	}
-	h.resetForEachInput(c, group)
+	// A chunk without pointers keeps no other alive.
+	if k.elem != nil && source.HasPointers(k.elem) {
+		h.resetForEachInput(c, group)
+	}
 	return h.Var.Name() + ".slabs.", name
 }
 
