@@ -110,6 +110,9 @@ func (g growth) makeFirst(capacity, assumption string) error {
 			return rewrite.Declinef("%s could see %s before it has its element", g.Brief(operand), name)
 		}
 	}
+	if types.Implements(source.Elem(g.Under(g.slice)), syntax.ErrorType.Underlying().(*types.Interface)) {
+		return rewrite.Declinef("errors are rare, however many a benchmark makes")
+	}
 	if fork := g.fork(); fork != nil {
 		return rewrite.Declinef("%s could then overwrite what another append has added", g.Brief(fork))
 	}
@@ -215,9 +218,6 @@ func presizeSlice(c *rewrite.Change) error {
 	}
 	if n := g.restart(root, syntax.LoopsAround(c.At)[0]); n != nil {
 		return rewrite.Declinef("%s may start %s again within the loop", c.Brief(n), c.Brief(g.slice))
-	}
-	if types.Implements(source.Elem(c.Under(g.slice)), syntax.ErrorType.Underlying().(*types.Interface)) {
-		return rewrite.Declinef("errors are rare, however many a benchmark makes")
 	}
 	c.Describef("make room in %s for every round of the loop", c.Brief(g.slice))
 	return g.makeFirst(c.Builtin("len")+"("+c.Text(list)+")", fmt.Sprintf("most of %s add to %s", c.Text(list), c.Text(g.slice)))
