@@ -100,6 +100,9 @@ func Run(ctx context.Context, tool *gotool.Tool, opts Options) (*result.Fix, err
 		if final, err = e.measureLives(ctx, final.overlay); err != nil {
 			return nil, err
 		}
+		if len(e.steps) == 0 {
+			e.original, doc.Before = final, final.Result
+		}
 	}
 	if err := e.describe(ctx, doc, final); err != nil {
 		return nil, err
