@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-
 	"github.com/unheap/unheap/internal/code/facts"
 	"github.com/unheap/unheap/internal/code/source"
 	"github.com/unheap/unheap/internal/code/syntax"
@@ -144,4 +143,3 @@ func addSlab(c *rewrite.Change, group *ast.StructType, name, typ string) string 
 	c.Fail(rewrite.Declinef("the new code needs a name such as %s, and that is taken", name))
 	return name
 }
-

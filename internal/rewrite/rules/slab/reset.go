@@ -135,4 +135,3 @@ func (h holder) leadingTo(c *rewrite.Change) (leads map[*ast.FuncDecl]bool, dyna
 	}
 	return leads, dynamic
 }
-
