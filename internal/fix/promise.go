@@ -186,6 +186,8 @@ func (p *promise) removes(site *result.Site, effect *placement.Effect) bool {
 	case rewrite.LeavesToCallers:
 		come, leave = effect.Heap(p.changed(true))
 		return come <= leave
+	case rewrite.LeavesToWorkload:
+		return false
 	default:
 		// A variable that still escapes is allocated as often, wherever its value comes from.
 		return !escapes || !token.IsIdentifier(site.Expr)

@@ -81,6 +81,8 @@ const (
 	LeavesToCallers
 	// LeavesFewer: the same memory is allocated, less often.
 	LeavesFewer
+	// LeavesToWorkload: what goes depends on the paths that are taken, so only a measurement tells.
+	LeavesToWorkload
 )
 
 // A Form is one shape of code that a rule handles. It records its edits in c

@@ -25,7 +25,7 @@ var Rule = &rewrite.Rule{
 Its value must only compute, and be unable to panic. It is declined if its operands
 may change on the way, and never moves into a loop or a closure.`,
 	Forms:  []rewrite.Form{sink},
-	Leaves: rewrite.LeavesFallback,
+	Leaves: rewrite.LeavesToWorkload,
 }
 
 // sink is safe because the value has no effect, is the same at its new place, and is

@@ -15,7 +15,7 @@ const maxParts = 8
 // gives the same parts, with no spare capacity, and scans the text twice at most.
 func splitOnStack(c *rewrite.Change) error {
 	sp, ok := findSplitting(c)
-	if !ok || sp.pkg != "strings" || sp.cuttable(c.Package) != nil || c.AliasingOf(c.At).Escapes() != nil {
+	if !ok || sp.pkg != "strings" || c.Site.MinSize > 16*maxParts || sp.cuttable(c.Package) != nil || c.AliasingOf(c.At).Escapes() != nil {
 		return rewrite.ErrNoMatch
 	}
 	room, limit := int64(maxParts), "-1"

@@ -33,7 +33,7 @@ on the stack, and any other passes nil:
 If a test calls the function, it stays, and calls a twin with the new parameter.
 It is declined if the function shares the slice, or could tell nil from empty.`,
 	Forms:  []rewrite.Form{lend},
-	Leaves: rewrite.LeavesFallback,
+	Leaves: rewrite.LeavesToWorkload,
 }
 
 // maxBuffer suits a caller that may recurse.
