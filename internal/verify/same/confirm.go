@@ -121,7 +121,8 @@ func (h *host) confirm(ctx context.Context, candidate *finding) (f *finding, err
 		h.muted[candidate.shape] = old.End != agent.OutOfTime
 		return nil, nil
 	}
-	now := ask(after, fewRuns)
+	// If the new version varies, its test must repeat the call.
+	now := ask(after, manyRuns/4)
 	if f = h.judge(candidate.trial, old, now); err != nil || f == nil || f.patient != candidate.patient || f.check.Repeat && old.Runs < manyRuns {
 		return nil, err
 	}
