@@ -104,8 +104,10 @@ func (s step) judge(before, after *result.Result, alone bool) (gains []saving, w
 			why = old.Name + " runs it once, so its allocations would only move to the start of the program"
 		default:
 			gains, most = append(gains, saving{old.ID, saved}), max(most, saved.AllocsPerOp)
-			_, all, _ := compare.Functions(old, old, everything)
-			share = max(share, saved.AllocsPerOp/all.AllocsPerOp)
+			if s.assumption != "" {
+				_, all, _ := compare.Functions(old, old, everything)
+				share = max(share, saved.AllocsPerOp/all.AllocsPerOp)
+			}
 		}
 	}
 	switch {

@@ -38,7 +38,7 @@ func (p Package) OwnerAt(c syntax.Cursor, accept func(Owner) bool) (o Owner, ok 
 	if !p.RunsWithin(c) {
 		return o, false, nil
 	}
-	for _, v := range Parameters(fn) {
+	for _, v := range source.Parameters(fn.Signature()) {
 		o, ok := p.asOwner(v)
 		if !ok || p.Lookup(v.Name(), c.Node().Pos()) != v || p.Reassigned(v) || !accept(o) || !p.isExclusive(fn, o, map[*types.Var]bool{}) {
 			continue
@@ -69,12 +69,6 @@ func (p Package) RunsWithin(c syntax.Cursor) bool {
 		}
 	}
 	return true
-}
-
-// Parameters returns a function's receiver, if it has one, and its parameters.
-func Parameters(fn *source.Func) []*types.Var {
-	sig := fn.Signature()
-	return slices.DeleteFunc(slices.AppendSeq([]*types.Var{sig.Recv()}, sig.Params().Variables()), func(v *types.Var) bool { return v == nil })
 }
 
 func (p Package) asOwner(v *types.Var) (Owner, bool) {
@@ -137,7 +131,7 @@ func (p Package) isExclusive(fn *source.Func, o Owner, seen map[*types.Var]bool)
 	})
 }
 
-// ArgumentFor returns what a call of fn passes for one of its Parameters.
+// ArgumentFor returns what a call of fn passes for its receiver or a parameter.
 func (p Package) ArgumentFor(call syntax.Cursor, fn *source.Func, param *types.Var) ast.Expr {
 	n := call.Node().(*ast.CallExpr)
 	args := n.Args
@@ -146,7 +140,7 @@ func (p Package) ArgumentFor(call syntax.Cursor, fn *source.Func, param *types.V
 			args[0] = sel // an embedded field
 		}
 	}
-	return args[min(slices.Index(Parameters(fn), param), len(args)-1)]
+	return args[min(slices.Index(source.Parameters(fn.Signature()), param), len(args)-1)]
 }
 
 // IsNewHere reports whether e is a local variable, or its address, whose struct
@@ -237,7 +231,7 @@ func (p Package) mutates(v *types.Var, seen map[*types.Var]bool) bool {
 		if fn.Decl.Recv == nil {
 			index--
 		}
-		params := Parameters(fn)
+		params := source.Parameters(fn.Signature())
 		return 0 <= index && index < len(params) && p.in(fn.File.Pkg).mutates(params[index], seen)
 	})
 }

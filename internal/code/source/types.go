@@ -231,3 +231,12 @@ func keyedType(info *types.Info, pair *ast.KeyValueExpr, literal types.Type, sid
 	}
 	return Elem(literal)
 }
+
+// Parameters returns a function's receiver, if it has one, and its parameters.
+func Parameters(sig *types.Signature) []*types.Var {
+	params := slices.Collect(sig.Params().Variables())
+	if sig.Recv() != nil {
+		return slices.Insert(params, 0, sig.Recv())
+	}
+	return params
+}

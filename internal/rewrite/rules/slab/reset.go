@@ -96,7 +96,7 @@ func lineEnd(f *source.File, fn *source.Func) string {
 }
 
 func (h holder) parameterOf(fn *source.Func) *types.Var {
-	for _, v := range facts.Parameters(fn) {
+	for _, v := range source.Parameters(fn.Signature()) {
 		if types.Identical(v.Type(), types.NewPointer(h.Type)) && v.Name() != "" && v.Name() != "_" {
 			return v
 		}

@@ -122,7 +122,7 @@ func onlyReads(c *rewrite.Change, call syntax.Cursor) bool {
 // forward spells a call of the twin, with the function's own parameters.
 func forward(c *rewrite.Change, twin string) string {
 	args := []string{c.Builtin("nil")}
-	for _, v := range facts.Parameters(c.Func) {
+	for _, v := range source.Parameters(c.Func.Signature()) {
 		if v.Name() == "" || v.Name() == "_" {
 			c.Fail(rewrite.Declinef("a parameter has no name"))
 		}

@@ -106,7 +106,7 @@ func (v *Version) addFreeLists(u *Unit) {
 			take(n.Results)
 		}
 	}
-	if allocates && !slices.ContainsFunc(parameters(u), func(p *types.Var) bool { return types.Identical(p.Type(), t) }) {
+	if allocates && !slices.ContainsFunc(source.Parameters(sig), func(p *types.Var) bool { return types.Identical(p.Type(), t) }) {
 		maps.Copy(v.freeLists, places)
 	}
 }
@@ -131,15 +131,6 @@ func placeOf(info *types.Info, e ast.Expr) types.Object {
 	return nil
 }
 
-func parameters(u *Unit) []*types.Var {
-	sig := u.Func.Signature()
-	params := slices.Collect(sig.Params().Variables())
-	if sig.Recv() != nil {
-		return slices.Insert(params, 0, sig.Recv())
-	}
-	return params
-}
-
 // A flow follows a function's parameters through its variables, in the order of its text.
 type flow struct {
 	*Version
@@ -153,7 +144,7 @@ type flow struct {
 // grown a buffer, and the value lives on.
 func (v *Version) releasedBy(u *Unit) map[part]bool {
 	f := &flow{v, u.File.Pkg.Info, map[types.Object]part{}, map[part]bool{}, map[part]bool{}}
-	for i, p := range parameters(u) {
+	for i, p := range source.Parameters(u.Func.Signature()) {
 		f.holds[p] = part{param: i}
 	}
 	for n := range ast.Preorder(u.Node) {
