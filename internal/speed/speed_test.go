@@ -18,6 +18,8 @@ const loop = "testdata/loop"
 type run struct {
 	output  string
 	seconds float64
+	// cpu is in seconds, with that of all children.
+	cpu float64
 	// peak is the resident memory of the largest process, in the system's unit.
 	peak float64
 }
@@ -31,7 +33,8 @@ func execute(b *testing.B, dir, name string, args ...string) run {
 	if err != nil {
 		b.Fatalf("%s %q: %v\n%s", name, args, err, out)
 	}
-	return run{string(out), time.Since(start).Seconds(), float64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)}
+	state := cmd.ProcessState
+	return run{string(out), time.Since(start).Seconds(), (state.UserTime() + state.SystemTime()).Seconds(), float64(state.SysUsage().(*syscall.Rusage).Maxrss)}
 }
 
 // metric reads a figure from a benchmark's line.
