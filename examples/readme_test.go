@@ -40,6 +40,7 @@ func TestLessons(t *testing.T) {
 		t.Run(lesson+"/counts", func(t *testing.T) { checkCounts(t, pick(measured, lesson, "."), page) })
 		t.Run(lesson+"/output", func(t *testing.T) { checkOutput(t, measured, page) })
 	}
+	t.Run("readme/output", func(t *testing.T) { checkOutput(t, measured, read(t, "README.md")) })
 	t.Run("lives/output", func(t *testing.T) { checkOutput(t, measured, read(t, "docs/lives.md")) })
 	t.Run("vet/output", func(t *testing.T) { checkOutput(t, measured, read(t, "docs/vet.md")) })
 }
