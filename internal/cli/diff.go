@@ -26,7 +26,7 @@ var diffCommand = &command{
 
 Given two results saved with -o FILE.json, it compares their allocations, and runs nothing.
 
-The exit status is 1 if a workload's steady allocations rose, its steady bytes per op more than doubled and rose by over 1 KiB, a site starts to grow or goroutines to pile up, a test that passed now fails, or -same finds a difference. What grows is run on first, so that a cache can fill. Time, and new findings of unheap vet, are advice only.`,
+The exit status is 1 if a workload's steady allocations rose, its steady bytes per op more than doubled and rose by over 1 KiB, a site starts to grow or goroutines to pile up, a test that passed now fails, or -same finds a difference. A benchmark whose memory grows is first run for longer, so that a cache can fill. Time, and new findings of unheap vet, are advice only.`,
 	setup: setUpDiff,
 }
 

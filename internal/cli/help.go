@@ -4,6 +4,7 @@ import (
 	"context"
 	"flag"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/unheap/unheap/internal/advice"
@@ -20,7 +21,7 @@ type topic struct {
 }
 
 func topics() []topic {
-	var all []topic
+	all := slices.Clone(terms)
 	for _, lesson := range advice.Causes {
 		all = append(all, topic{"Causes", string(lesson.Name), lesson.Title, lesson.Page()})
 	}
@@ -36,9 +37,9 @@ func topics() []topic {
 func helpCommand() *command {
 	return &command{
 		name:     "help",
-		usage:    "[command | cause | remedy | rule]",
+		usage:    "[command | term | cause | remedy | rule]",
 		question: "How does this work, and what does that word mean?",
-		manual:   "It explains a command with its flags, or teaches a cause, a remedy or a rule with an example.",
+		manual:   "It explains a command with its flags, defines a term, or teaches a cause, a remedy or a rule with an example.",
 		setup: func(*flag.FlagSet) action {
 			return func(_ context.Context, env *env, args arguments) (int, error) {
 				if len(args.words) == 0 {
@@ -92,7 +93,7 @@ func writeOverview(env *env) error {
 		list.Items = append(list.Items, text.Item{Term: cmd.synopsis(), Text: cmd.question})
 	}
 	lists := []text.List{list, flagList(measureCommand)}
-	lists[1].Heading = "Flags of the default command"
+	lists[1].Heading = "Flags of the default command, which unheap help measure explains"
 	more := text.List{Heading: "More, with unheap help NAME"}
 	for _, t := range topics() {
 		if n := len(more.Items); n > 0 && more.Items[n-1].Term == t.kind {

@@ -16,7 +16,7 @@ var showCommand = &command{
 	name:     "show",
 	usage:    "RESULT.json...",
 	question: "Print, merge or convert saved results.",
-	manual: `A result saved with -o FILE.json holds the source that it refers to, so it can be shown anywhere, without Go. With -o it is converted to another format.
+	manual: `A result saved with -o FILE.json holds the source that it refers to, so it can be shown anywhere, without Go. With -o it is converted to another format. What diff, check and fix save can be shown too, but not what explain, same and vet save.
 
 Several results are merged. They must come from one toolchain and platform, and no workload may be in two of them. The saved shards of a diff or a check are merged too, with one verdict and its exit status.`,
 	setup: func(flags *flag.FlagSet) action {
