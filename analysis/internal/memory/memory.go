@@ -33,7 +33,7 @@ var Analyzer = &analysis.Analyzer{
 	Run:        run,
 	Requires:   buildssa.Analyzer.Requires,
 	ResultType: reflect.TypeFor[*Faults](),
-	FactTypes:  []analysis.Fact{new(Summary)},
+	FactTypes:  []analysis.Fact{new(fact)},
 }
 
 // An analyzer holds the analysis of one package.
@@ -91,7 +91,7 @@ func run(pass *analysis.Pass) (any, error) {
 	for _, fn := range funcs {
 		summary := an.summaryOf(fn)
 		if obj := fn.Object(); summary != nil && obj != nil && obj.Exported() {
-			pass.ExportObjectFact(obj, summary)
+			pass.ExportObjectFact(obj, newFact(summary))
 		}
 	}
 	an.poolUses.report(faults)
@@ -121,8 +121,8 @@ func (an *analyzer) summaryOf(fn *ssa.Function) *Summary {
 	if len(fn.Blocks) > 0 {
 		an.summaries[fn] = an.analyze(fn)
 	} else if obj, ok := fn.Object().(*types.Func); ok && obj.Pkg() != nil {
-		if summary := new(Summary); an.pass.ImportObjectFact(obj.Origin(), summary) {
-			an.summaries[fn] = summary
+		if f := new(fact); an.pass.ImportObjectFact(obj.Origin(), f) {
+			an.summaries[fn] = f.summary()
 		}
 	}
 	return an.summaries[fn]

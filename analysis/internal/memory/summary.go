@@ -1,7 +1,5 @@
 package memory
 
-import "fmt"
-
 // A Summary is what a function does to the memory of its caller.
 type Summary struct {
 	// Cases are the ways that the function can return, such as with an error
@@ -12,11 +10,6 @@ type Summary struct {
 	Waits         bool // it may wait for another goroutine
 	PathSensitive bool // it takes from a pool, puts back, borrows or returns a view
 }
-
-// AFact marks Summary as an analysis fact.
-func (*Summary) AFact() {}
-
-func (s *Summary) String() string { return fmt.Sprintf("summary of %d cases", len(s.Cases)) }
 
 // A Case is one way for a function to return. Its paths are to be read in the
 // state before the call.
