@@ -31,7 +31,7 @@ slice that gets a string's data and length, and no capacity, is reported too.`
 var Analyzer = &analysis.Analyzer{
 	Name:       "stringheader",
 	Doc:        doc,
-	Requires:   []*analysis.Analyzer{buildssa.Analyzer},
+	Requires:   buildssa.Analyzer.Requires,
 	Run:        run,
 	ResultType: report.ResultType,
 }
@@ -45,7 +45,14 @@ func finding(pos token.Pos, fault string, steps []analysis.RelatedInformation) [
 
 func run(pass *analysis.Pass) (any, error) {
 	var found []report.Finding
-	code := pass.ResultOf[buildssa.Analyzer].(*buildssa.SSA)
+	if !hasUnsafePointer(pass.TypesInfo) {
+		return found, nil // most packages, which are spared the SSA form
+	}
+	built, err := buildssa.Analyzer.Run(pass)
+	if err != nil {
+		return nil, err
+	}
+	code := built.(*buildssa.SSA)
 	for _, fn := range append([]*ssa.Function{code.Pkg.Func("init")}, code.SrcFuncs...) {
 		for _, block := range fn.Blocks {
 			for _, instr := range block.Instrs {
@@ -59,6 +66,15 @@ func run(pass *analysis.Pass) (any, error) {
 		}
 	}
 	return report.All(pass, found), nil
+}
+
+func hasUnsafePointer(info *types.Info) bool {
+	for _, expr := range info.Types {
+		if header.IsBasic(expr.Type, types.UnsafePointer) {
+			return true
+		}
+	}
+	return false
 }
 
 func checkCast(cast *ssa.Convert) []report.Finding {
