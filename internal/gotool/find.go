@@ -26,10 +26,28 @@ func (t *Tool) List(ctx context.Context, patterns []string, tests bool) (*Graph,
 	return t.list(ctx, patterns, tests, "-json="+listFields)
 }
 
-// ListCompiled is List with tests, and also runs cgo, whose output a type
-// checker needs. It leaves out the variants that only differ in a profile.
-func (t *Tool) ListCompiled(ctx context.Context, patterns []string) (*Graph, error) {
-	return t.list(ctx, patterns, true, "-json="+listFields+",CompiledGoFiles", "-compiled", "-pgo=off")
+// ListFiles is List with tests, at half the cost: it follows no import. The
+// graph has only the named packages, and the variants that hold their tests.
+func (t *Tool) ListFiles(ctx context.Context, patterns []string) (*Graph, error) {
+	g, err := t.list(ctx, patterns, false, "-deps=false", "-find", "-json=ImportPath,Name,Dir,Standard,Module,GoFiles,CgoFiles,TestGoFiles,XTestGoFiles,Error")
+	if err != nil {
+		return nil, err
+	}
+	for _, p := range g.Named {
+		addVariant := func(suffix string, goFiles, cgoFiles []string) {
+			v := *p
+			v.ID, v.Name, v.ForTest = p.ID+suffix+" ["+p.ID+".test]", p.Name+suffix, p.ID
+			v.GoFiles, v.CgoFiles = goFiles, cgoFiles
+			g.All, g.byID[v.ID] = append(g.All, &v), &v
+		}
+		if len(p.TestGoFiles) > 0 {
+			addVariant("", slices.Concat(p.GoFiles, p.TestGoFiles), p.CgoFiles)
+		}
+		if len(p.XTestGoFiles) > 0 {
+			addVariant("_test", p.XTestGoFiles, nil)
+		}
+	}
+	return g, nil
 }
 
 func (t *Tool) list(ctx context.Context, patterns []string, tests bool, flags ...string) (*Graph, error) {

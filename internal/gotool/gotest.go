@@ -5,10 +5,8 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
-	"fmt"
 	"os"
 	"slices"
-	"strings"
 )
 
 // A TestEvent is one line of go test -json; see go doc test2json.
@@ -54,40 +52,4 @@ func (b *Build) Test(ctx context.Context, patterns, testFlags []string, handle f
 		return failure(ctx, "go test", err, stderr.String())
 	}
 	return nil
-}
-
-// A VetReport is one complaint of go vet.
-type VetReport struct {
-	Package  string
-	Analyzer string
-	Position string `json:"posn"`
-	Message  string `json:"message"`
-}
-
-func (r VetReport) String() string { return r.Position + ": " + r.Message }
-
-// Vet runs go vet on packages that compile, and returns its reports in order.
-func (b *Build) Vet(ctx context.Context, patterns []string) ([]VetReport, error) {
-	out, stderr, err := b.tool.command(ctx, slices.Concat([]string{"vet", "-json"}, b.flags, patterns)...).Output()
-	if err != nil {
-		return nil, failure(ctx, "go vet", err, stderr)
-	}
-	var reports []VetReport
-	for dec := json.NewDecoder(bytes.NewReader(out)); dec.More(); {
-		var byPackage map[string]map[string][]VetReport
-		if err := dec.Decode(&byPackage); err != nil {
-			return nil, fmt.Errorf("reading the output of go vet: %w", err)
-		}
-		for id, byAnalyzer := range byPackage {
-			for analyzer, list := range byAnalyzer {
-				for _, r := range list {
-					r.Package, _, _ = strings.Cut(id, " [")
-					r.Analyzer = analyzer
-					reports = append(reports, r)
-				}
-			}
-		}
-	}
-	slices.SortFunc(reports, func(a, b VetReport) int { return strings.Compare(a.String(), b.String()) })
-	return slices.Compact(reports), nil
 }

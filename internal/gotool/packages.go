@@ -33,10 +33,12 @@ type Package struct {
 	Error      *PackageError
 	DepsErrors []*PackageError
 
-	// Only Build.Compile sets Export.
-	Export string
-	// Only Build.Compile and Tool.ListCompiled set CompiledGoFiles.
+	// Only Build.Compile sets Export and CompiledGoFiles.
+	Export          string
 	CompiledGoFiles []string
+	// Only Tool.ListFiles sets TestGoFiles and XTestGoFiles.
+	TestGoFiles  []string
+	XTestGoFiles []string
 }
 
 const listFields = "ImportPath,Name,Dir,ForTest,Standard,DepOnly,Module,GoFiles,CgoFiles,EmbedFiles,Imports,Deps,ImportMap,Error,DepsErrors"
@@ -70,12 +72,8 @@ func (p *Package) ImportPath() string {
 }
 
 // Files returns the absolute paths of the package's Go source.
-func (p *Package) Files() []string { return p.absolute(slices.Concat(p.GoFiles, p.CgoFiles)) }
-
-// CompiledFiles is Files, with cgo's output in place of its input.
-func (p *Package) CompiledFiles() []string { return p.absolute(slices.Clone(p.CompiledGoFiles)) }
-
-func (p *Package) absolute(files []string) []string {
+func (p *Package) Files() []string {
+	files := slices.Concat(p.GoFiles, p.CgoFiles)
 	for i, name := range files {
 		files[i] = Within(p.Dir, name)
 	}

@@ -1,4 +1,7 @@
 // Package vet runs the analyzers of package suite on the user's packages.
+//
+// It has go vet drive them, with this executable as the vet tool, so the build
+// cache holds the facts and findings of every package that has not changed.
 package vet
 
 import (
@@ -8,7 +11,6 @@ import (
 	"runtime"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/unheap/unheap/internal/code/source"
 	"github.com/unheap/unheap/internal/gotool"
@@ -28,39 +30,22 @@ func Run(ctx context.Context, tool *gotool.Tool, patterns []string) (*result.Vet
 	if err != nil {
 		return nil, err
 	}
-	var roots []*gotool.Package
-	for _, named := range graph.Named {
-		roots = append(roots, variants(graph, named)...)
-	}
-	var mu sync.Mutex
-	outcomes := map[*gotool.Package]outcome{}
-	program := source.New(tool, graph, tool.UserOverlay())
-	err = source.Walk(ctx, program, roots, func(pkg *source.Package, imports []*packageFacts) *packageFacts {
-		root := slices.Contains(roots, pkg.Listed)
-		p := analyze(pkg, imports, root)
-		if root {
-			mu.Lock()
-			defer mu.Unlock()
-			outcomes[pkg.Listed] = outcome{p.hazards(program), p.err}
-		}
-		return p.own
-	})
+	outcomes, err := check(ctx, tool, graph, patterns)
 	if err != nil {
 		return nil, err
 	}
 
+	program := source.New(tool, graph, tool.UserOverlay())
 	doc := &result.Vet{Header: tool.Header("vet"), Packages: []string{}, Findings: []result.Hazard{}}
 	for _, named := range graph.Named {
-		var found []result.Hazard
-		errs := []error{graph.Err(named)}
-		for _, variant := range variants(graph, named) {
-			found, errs = append(found, outcomes[variant].hazards...), append(errs, outcomes[variant].err)
-		}
-		if err := cmp.Or(errs...); err != nil {
+		if err := outcomes.errs[named]; err != nil {
 			doc.Problems = append(doc.Problems, result.Problem{Package: named.ID, Error: err.Error()})
 			continue
 		}
-		doc.Packages, doc.Findings = append(doc.Packages, named.ID), append(doc.Findings, found...)
+		doc.Packages = append(doc.Packages, named.ID)
+		for _, variant := range variants(graph, named) {
+			doc.Findings = append(doc.Findings, outcomes.units[idOf(variant)].locate(program, variant)...)
+		}
 	}
 	order(doc.Findings)
 	var places []result.Place
@@ -74,14 +59,8 @@ func Run(ctx context.Context, tool *gotool.Tool, patterns []string) (*result.Vet
 	return doc, nil
 }
 
-// An outcome is what the analyzers made of one variant of a package.
-type outcome struct {
-	hazards []result.Hazard
-	err     error
-}
-
 func list(ctx context.Context, tool *gotool.Tool, patterns []string) (*gotool.Graph, error) {
-	graph, err := tool.ListCompiled(ctx, patterns)
+	graph, err := tool.ListFiles(ctx, patterns)
 	if ctx.Err() != nil {
 		return nil, ctx.Err()
 	}
@@ -104,7 +83,8 @@ func variants(graph *gotool.Graph, named *gotool.Package) []*gotool.Package {
 	if external := graph.Lookup(named.ID + "_test" + forTest); external != nil {
 		all = append(all, external)
 	}
-	return all
+	// go vet has nothing to analyze in these.
+	return slices.DeleteFunc(all, func(p *gotool.Package) bool { return len(p.Files()) == 0 || p.ID == "unsafe" })
 }
 
 // order sorts the findings, and numbers those that share a function and kind.

@@ -30,7 +30,6 @@ type Package struct {
 	// Err is the first error in parsing or checking. Info then has gaps.
 	Err error
 
-	errs []error
 	// broken is the first error outside the tests, which importers inherit.
 	broken     error
 	indexFuncs sync.Once
@@ -78,7 +77,7 @@ func (pkg *Package) API() []string {
 }
 
 func (pkg *Package) fail(path string, err error) {
-	pkg.Err, pkg.errs = cmp.Or(pkg.Err, err), append(pkg.errs, err)
+	pkg.Err = cmp.Or(pkg.Err, err)
 	if !strings.HasSuffix(path, "_test.go") {
 		pkg.broken = cmp.Or(pkg.broken, err)
 	}
@@ -107,7 +106,7 @@ func (p *Program) parse(listed *gotool.Package, paths []string) *Package {
 		if err != nil {
 			pkg.fail(path, err)
 		}
-		// What cgo and go test generate is not in the index.
+		// What go test generates is not in the index.
 		location := cmp.Or(p.LocatePath(path), &Location{Path: path, Owner: listed})
 		f := &File{Location: location, Pkg: pkg, Src: src, AST: tree, Token: fset.File(tree.FileStart), LineDirectives: HasLineDirective(src)}
 		pkg.Files = append(pkg.Files, f)
