@@ -53,6 +53,9 @@ func setUpMeasure(flags *flag.FlagSet) action {
 		if opts.Branches = *branches; report.Verbose {
 			opts.Verbose = env.progress
 		}
+		if !report.json && len(report.files) == 0 {
+			opts.Shown = report.Explained
+		}
 		m, err := shard.Measure(ctx, tool, opts)
 		if m == nil {
 			return incomplete, mistypedCommand(args.words, err)
@@ -61,7 +64,7 @@ func setUpMeasure(flags *flag.FlagSet) action {
 			m.Idle, err = nil, noWorkloads(opts, m.Idle)
 		}
 		if ctx.Err() == nil {
-			fix.Promise(ctx, m.Program, gotool.OrHere(opts.Patterns), m.Workloads)
+			fix.Promise(ctx, m, gotool.OrHere(opts.Patterns))
 		}
 		status, reportErr := report.show(env, m.Result)
 		return status, errors.Join(err, reportErr)

@@ -27,7 +27,7 @@ type siteStacks struct {
 
 // Tally sorts a window's stacks into sites.
 func (e *Explainer) Tally(window *sample.Window) *Tally {
-	t := &Tally{explainer: e, window: window, stacks: map[*result.Site][]*sample.Stack{}, diagnoses: map[*result.Site]*Diagnosis{}}
+	t := &Tally{explainer: e, window: window}
 	// First use gets a site of its own, so that it does not blur a steady one.
 	type part struct {
 		*Diagnosis
@@ -52,11 +52,18 @@ func (e *Explainer) Tally(window *sample.Window) *Tally {
 	return t
 }
 
-// Probes returns the statements that decide whether the branches in the
-// workload's explanations were taken.
-func (t *Tally) Probes() probe.Set {
+// Probes returns the statements that decide whether the branches in the explanations were
+// taken: of the given sites, which Fill has made, or of all if none is given.
+func (t *Tally) Probes(only ...*result.Site) probe.Set {
+	var diagnoses []*Diagnosis
+	for _, site := range only {
+		diagnoses = append(diagnoses, t.diagnoses[site])
+	}
+	for i := 0; len(only) == 0 && i < len(t.sites); i++ {
+		diagnoses = append(diagnoses, t.sites[i].Diagnosis)
+	}
 	var probes probe.Set
-	for _, site := range t.sites {
+	for _, site := range diagnoses {
 		// A path that is always open makes the others a side issue.
 		if slices.ContainsFunc(site.Paths, func(p *EscapePath) bool { return len(p.branches) == 0 }) {
 			continue
@@ -78,6 +85,7 @@ func (t *Tally) Probes() probe.Set {
 func (t *Tally) Fill(w *result.Workload, r *result.Result, ran probe.Ran, describe func(Diagnosis) result.Explanation) {
 	n := float64(t.window.N)
 	w.N, w.Exact, w.Sites = t.window.N, t.window.Exact, []*result.Site{}
+	t.stacks, t.diagnoses = map[*result.Site][]*sample.Stack{}, map[*result.Site]*Diagnosis{}
 	var bytes, steady, steadyBytes int64
 	var places []result.Place
 	var diagnoses []*Diagnosis

@@ -11,6 +11,7 @@ import (
 	"github.com/unheap/unheap/internal/fix/candidate"
 	"github.com/unheap/unheap/internal/fix/placement"
 	"github.com/unheap/unheap/internal/gotool"
+	"github.com/unheap/unheap/internal/measure"
 	"github.com/unheap/unheap/internal/result"
 	"github.com/unheap/unheap/internal/rewrite"
 	"github.com/unheap/unheap/internal/rewrite/rules"
@@ -19,13 +20,14 @@ import (
 // Promise sets the Rule of each site whose allocation Run should remove. It makes
 // Run's trials and holds them to Run's conditions, but asks the compiler where Run
 // would measure. If the compiler cannot be asked, it promises nothing.
-func Promise(ctx context.Context, program *source.Program, patterns []string, workloads []*result.Workload) {
+func Promise(ctx context.Context, m *measure.Measurement, patterns []string) {
+	program, workloads := m.Program, m.Workloads
 	for len(workloads) > 0 && !program.Tool.NewerThanUnheap() {
 		n := slices.IndexFunc(workloads, func(w *result.Workload) bool { return w.Package != workloads[0].Package })
 		if n < 0 {
 			n = len(workloads)
 		}
-		promisePackage(ctx, program, patterns, workloads[:n])
+		promisePackage(ctx, m, program, patterns, workloads[:n])
 		if workloads = workloads[n:]; program.IsLarge() {
 			program = program.Shallow()
 		}
@@ -43,19 +45,18 @@ type promise struct {
 // promiseRounds bounds the compilations. As in Run, a round changes a function once.
 const promiseRounds = 3
 
-func promisePackage(ctx context.Context, program *source.Program, patterns []string, workloads []*result.Workload) {
-	open, edited := draftPromises(program, workloads)
+func promisePackage(ctx context.Context, m *measure.Measurement, program *source.Program, patterns []string, workloads []*result.Workload) {
+	open, edited := draftPromises(program, workloads, shownSites(m, workloads))
 	if len(open) == 0 {
 		return
 	}
 	if slices.Contains(edited, gotool.NamedByFiles) {
 		edited = patterns
 	}
-	base, err := placement.Compile(ctx, program.Tool, edited, true)
+	base, err := placement.Compile(ctx, program.Tool, m.Inputs, edited, slices.ContainsFunc(open, func(p *promise) bool { return p.needsTests(program) }))
 	if err != nil {
 		return
 	}
-	defer base.Close()
 	kept := map[[2]result.Place]*promise{}
 	for round := 0; round < promiseRounds && len(open) > 0; round++ {
 		var batch []*promise
@@ -88,6 +89,34 @@ func promisePackage(ctx context.Context, program *source.Program, patterns []str
 	}
 }
 
+// shownSites returns the sites of those functions in which one is shown. A trial may be worth its lines only with them all.
+func shownSites(m *measure.Measurement, workloads []*result.Workload) []candidate.Site {
+	sites := candidate.Sites(&result.Result{Workloads: workloads})
+	if m.Shown == nil {
+		return sites
+	}
+	shown := map[string]bool{}
+	for _, w := range workloads {
+		for _, s := range m.Shown(w) {
+			shown[s.Function] = true
+		}
+	}
+	return slices.DeleteFunc(sites, func(s candidate.Site) bool { return !shown[s.Function] })
+}
+
+// needsTests reports whether what the trial does may show only in the tests: they may be
+// its callers, or the only code that instantiates a generic function.
+func (p *promise) needsTests(program *source.Program) bool {
+	isGeneric := func(fn *source.Func) bool {
+		sig := fn.Signature()
+		return sig == nil || sig.TypeParams().Len()+sig.RecvTypeParams().Len() > 0
+	}
+	return slices.ContainsFunc(p.rules, func(r *rewrite.Rule) bool { return r.Leaves == rewrite.LeavesToCallers }) ||
+		slices.ContainsFunc(p.paths, func(path string) bool {
+			return slices.ContainsFunc(program.File(program.LocatePath(path)).Funcs(), isGeneric)
+		})
+}
+
 // announce names the rule. Where the advice knew no change, the rule's own takes its place.
 func (p *promise) announce(x *result.Explanation) {
 	x.Rule = p.rules[0].Name
@@ -98,11 +127,11 @@ func (p *promise) announce(x *result.Explanation) {
 
 // draftPromises returns the trials that would be worth their lines if all their
 // sites went, the largest site's first, and the packages that they edit.
-func draftPromises(program *source.Program, workloads []*result.Workload) (promises []*promise, edited []string) {
+func draftPromises(program *source.Program, workloads []*result.Workload, sites []candidate.Site) (promises []*promise, edited []string) {
 	// A rule that accepts a site has its package checked once more.
 	budget := 32 << 20
 	before := func(path string) []byte { return program.File(program.LocatePath(path)).Src }
-	for _, s := range candidate.Sites(&result.Result{Workloads: workloads}) {
+	for _, s := range sites {
 		location := program.LocatePlace(s.Place)
 		if location == nil || !location.Owner.InMainModule() || budget < 0 {
 			continue

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"time"
 )
 
 // A Build is a way to compile: the user's flags, an overlay, and perhaps a
@@ -18,6 +19,7 @@ type Build struct {
 	overlay     *storedOverlay
 	flags       []string
 	debugTables bool
+	inputs      *Inputs
 }
 
 const notesFlags = "-m=2 -L"
@@ -34,7 +36,7 @@ func (t *Tool) NewBuild(overlay Overlay, notes bool) (*Build, error) {
 	if err != nil {
 		return nil, fmt.Errorf("writing the overlay; check the free space in %s: %w", os.TempDir(), err)
 	}
-	flags := append(t.Flags.passed(), "-overlay="+stored.file)
+	flags := append(t.Flags.passed(), stored.flag())
 	if notes {
 		flags = append(flags, t.Flags.extend("gcflags", notesFlags)...)
 	}
@@ -54,16 +56,22 @@ func (b *Build) WithCompilerFlag(flag string, packages []*Package) *Build {
 // Compile is Tool.List, but also compiles every package and keeps what the
 // compiler printed. The caller must close the log.
 func (b *Build) Compile(ctx context.Context, patterns []string, tests bool) (*Graph, *Log, error) {
+	flags := []string{"-json=" + listFields + ",Export,CompiledGoFiles", "-export", "-compiled"}
+	product := b.product(flags, patterns, tests)
+	if g, log := product.compiled(); g != nil {
+		return g, log, nil
+	}
 	file, err := os.CreateTemp(b.dir, "log-")
 	if err != nil {
 		return nil, nil, err
 	}
-	log := &Log{file: file}
+	notes := &logFile{file: file}
+	log := &Log{content: file, close: notes.remove}
 	var ending Tail
-	g, err := b.list(ctx, patterns, tests, io.MultiWriter(log, &ending), "-json="+listFields+",Export,CompiledGoFiles", "-export", "-compiled")
+	g, err := b.list(ctx, patterns, tests, io.MultiWriter(notes, &ending), flags...)
 	switch {
-	case log.err != nil:
-		err = fmt.Errorf("keeping the compiler's notes; check the free space in %s, or set %s: %w", os.TempDir(), tempVariable, log.err)
+	case notes.err != nil:
+		err = fmt.Errorf("keeping the compiler's notes; check the free space in %s, or set %s: %w", os.TempDir(), tempVariable, notes.err)
 	case err != nil:
 		err = failure(ctx, "go list", err, ending.lastError())
 	default:
@@ -73,6 +81,7 @@ func (b *Build) Compile(ctx context.Context, patterns []string, tests bool) (*Gr
 		log.Close()
 		return nil, nil, err
 	}
+	product.keepCompiled(g, log)
 	return g, log, nil
 }
 
@@ -87,14 +96,16 @@ func (b *Build) list(ctx context.Context, patterns []string, tests bool, stderr 
 	args := []string{"list", "-e", "-deps", fmt.Sprint("-test=", tests)}
 	cmd := b.tool.command(ctx, slices.Concat(args, b.flags, flags, []string{"--"}, patterns)...)
 	cmd.Stderr = stderr
+	began := time.Now()
 	out, _, err := cmd.Output()
 	if err != nil {
 		return nil, err
 	}
-	g, err := decodeGraph(out)
+	g, err := decodeGraph(bytes.NewReader(out))
 	if err != nil {
 		return nil, err
 	}
+	g.patterns, g.tests, g.listed = patterns, tests, began
 	for _, p := range g.All {
 		for _, e := range append(p.DepsErrors, p.Error) {
 			if e != nil {
@@ -147,12 +158,18 @@ func (b *Build) link(ctx context.Context, p *Package, patterns []string, name st
 	if b.debugTables {
 		tables = "-s=false -w=false -compressdwarf=false"
 	}
-	args := slices.Concat(verb, []string{"-json=false", "-o", binary}, b.flags, b.tool.Flags.extend("ldflags", tables), patterns)
+	ldflags := b.tool.Flags.extend("ldflags", tables)
+	product := b.product(slices.Concat(verb, ldflags), patterns, verb[0] == "test")
+	if product.copyBinary(binary) {
+		return binary, nil
+	}
+	args := slices.Concat(verb, []string{"-json=false", "-o", binary}, b.flags, ldflags, patterns)
 	var ending Tail
 	cmd := b.tool.command(ctx, args...)
 	cmd.Stdout, cmd.Stderr = &ending, &ending
 	if err := cmd.Run(); err != nil {
 		return "", failure(ctx, "go "+verb[0], err, b.overlay.restore(ending.lastError(), b.tool.Dir))
 	}
+	product.keepBinary(binary)
 	return binary, nil
 }

@@ -12,28 +12,37 @@ import (
 // A Log is what the compiler printed, by package. It stays on disk, since the
 // notes on a large program run to hundreds of megabytes.
 type Log struct {
-	file     *os.File
+	content  io.ReaderAt
+	size     int64
+	close    func()
 	sections map[string]section
-	// err is the first failure to write. The notes then have gaps.
-	err error
 }
 
 type section struct{ start, end int64 }
 
+// A logFile is a log that is being written.
+type logFile struct {
+	file *os.File
+	// err is the first failure to write. The notes then have gaps.
+	err error
+}
+
 // Write takes all that it is given, so that the command can finish.
-func (l *Log) Write(p []byte) (int, error) {
+func (l *logFile) Write(p []byte) (int, error) {
 	if l.err == nil {
 		_, l.err = l.file.Write(p)
 	}
 	return len(p), nil
 }
 
-// Close removes the log.
-func (l *Log) Close() {
+func (l *logFile) remove() {
 	// The file is scratch, in a folder that Tool.Close removes in any case.
 	_ = l.file.Close()
 	_ = os.Remove(l.file.Name())
 }
+
+// Close releases the log.
+func (l *Log) Close() { l.close() }
 
 // Section returns what the compiler printed for the package with the given ID.
 func (l *Log) Section(id string) io.Reader {
@@ -44,13 +53,13 @@ func (l *Log) Section(id string) io.Reader {
 		path, _, _ := strings.Cut(id, " [")
 		s = l.sections[path]
 	}
-	return io.NewSectionReader(l.file, s.start, s.end-s.start)
+	return io.NewSectionReader(l.content, s.start, s.end-s.start)
 }
 
 // index finds the "# package" headings.
 func (l *Log) index() error {
 	l.sections = map[string]section{}
-	r := bufio.NewReaderSize(io.NewSectionReader(l.file, 0, 1<<62), 1<<16)
+	r := bufio.NewReaderSize(io.NewSectionReader(l.content, 0, 1<<62), 1<<16)
 	var id string
 	var start, offset int64
 	for atLineStart := true; ; {
@@ -64,6 +73,7 @@ func (l *Log) index() error {
 		atLineStart = err == nil
 		switch {
 		case errors.Is(err, io.EOF):
+			l.size = offset
 			return nil
 		case err != nil && !errors.Is(err, bufio.ErrBufferFull):
 			return err

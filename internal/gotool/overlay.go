@@ -2,6 +2,7 @@ package gotool
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"encoding/json"
 	"fmt"
 	"io/fs"
@@ -9,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 )
 
@@ -87,17 +89,23 @@ func readOverlay(dir, file string) (Overlay, error) {
 // A storedOverlay is an overlay on disk.
 type storedOverlay struct {
 	dir string
-	// file is what to pass to -overlay.
+	// file lists the replacements.
 	file string
 	// standsFor gives the file that each one in dir replaces, by its name.
 	standsFor map[string]string
+	// sum is a hash of the paths and contents.
+	sum []byte
 }
+
+func (s *storedOverlay) flag() string { return "-overlay=" + s.file }
 
 func (o Overlay) store(dir string) (*storedOverlay, error) {
 	stored := &storedOverlay{dir: dir, file: filepath.Join(dir, "overlay.json"), standsFor: map[string]string{}}
 	parsed := overlayFile{Replace: make(map[string]string, len(o))}
-	for path, content := range o {
-		replacement := ""
+	sum := sha256.New()
+	for _, path := range slices.Sorted(maps.Keys(o)) {
+		content, replacement := o[path], ""
+		fmt.Fprintf(sum, "%q %v %x\n", path, content == nil, sha256.Sum256(content))
 		if content != nil {
 			name := strconv.Itoa(len(parsed.Replace)) + "_" + filepath.Base(path)
 			replacement, stored.standsFor[name] = filepath.Join(dir, name), path
@@ -107,6 +115,7 @@ func (o Overlay) store(dir string) (*storedOverlay, error) {
 		}
 		parsed.Replace[path] = replacement
 	}
+	stored.sum = sum.Sum(nil)
 	data, err := json.Marshal(parsed)
 	if err != nil {
 		return nil, err

@@ -1,7 +1,6 @@
 package gotool
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -9,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 )
 
 // A Package is what go list says about one compiled form of a package.
@@ -26,6 +26,9 @@ type Package struct {
 	CgoFiles []string
 	// EmbedFiles is what //go:embed names, in test files too if it is compiled with them.
 	EmbedFiles []string
+	// These are the other inputs of its build.
+	CFiles, SFiles, HFiles, SysoFiles, SwigFiles, SwigCXXFiles []string
+	DefaultGODEBUG                                             string
 	// Imports holds the IDs of the direct imports, and Deps those of all.
 	Imports    []string
 	Deps       []string
@@ -41,7 +44,8 @@ type Package struct {
 	XTestGoFiles []string
 }
 
-const listFields = "ImportPath,Name,Dir,ForTest,Standard,DepOnly,Module,GoFiles,CgoFiles,EmbedFiles,Imports,Deps,ImportMap,Error,DepsErrors"
+const listFields = "ImportPath,Name,Dir,ForTest,Standard,DepOnly,Module,GoFiles,CgoFiles,EmbedFiles,Imports,Deps,ImportMap,Error,DepsErrors," +
+	"CFiles,SFiles,HFiles,SysoFiles,SwigFiles,SwigCXXFiles,DefaultGODEBUG"
 
 // A Module is the module that holds a package.
 type Module struct {
@@ -50,6 +54,9 @@ type Module struct {
 	Dir       string
 	Main      bool
 	GoVersion string
+	// A binary's build information has these too.
+	Sum     string
+	Replace *Module
 }
 
 // A PackageError is a failure to load or compile a package.
@@ -132,6 +139,23 @@ type Graph struct {
 	Unmatched []string
 
 	byID map[string]*Package
+	// The go command was asked for patterns, with or without tests, at the time listed.
+	patterns []string
+	tests    bool
+	listed   time.Time
+}
+
+// named returns the packages that some patterns name, or nil if the graph cannot tell.
+func (g *Graph) named(patterns []string) (named []*Package) {
+	if slices.Equal(patterns, g.patterns) {
+		return g.Named
+	}
+	for _, id := range patterns {
+		if named = append(named, g.byID[id]); g.byID[id] == nil {
+			return nil
+		}
+	}
+	return named
 }
 
 // Lookup returns the package with the given ID, or nil.
@@ -194,9 +218,9 @@ func IDs(packages []*Package) []string {
 	return ids
 }
 
-func decodeGraph(data []byte) (*Graph, error) {
+func decodeGraph(listing io.Reader) (*Graph, error) {
 	g := &Graph{byID: map[string]*Package{}}
-	for dec := json.NewDecoder(bytes.NewReader(data)); ; {
+	for dec := json.NewDecoder(listing); ; {
 		p := new(Package)
 		if err := dec.Decode(p); errors.Is(err, io.EOF) {
 			break

@@ -14,6 +14,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 
 	"github.com/unheap/unheap/internal/result"
@@ -44,6 +45,8 @@ type Tool struct {
 	overlay Overlay  // the user's own -overlay
 	buffers Overlay  // the part of it that is an editor's
 	env     []string // settings that override the environment's
+
+	buildCache, toolDir, envFile string // GOCACHE, GOTOOLDIR and GOENV
 }
 
 // Open resolves the toolchain that the go command would use in dir, following
@@ -64,6 +67,8 @@ func Open(ctx context.Context, dir string, buildFlags []string) (*Tool, error) {
 		Dir: dir, Version: env.GOVERSION, GOOS: env.GOOS, GOARCH: env.GOARCH,
 		GOROOT: env.GOROOT, ModCache: env.GOMODCACHE, root: env.GOROOT,
 		Flags: Flags{fromEnv: SplitCommand(env.GOFLAGS), given: buildFlags},
+
+		buildCache: env.GOCACHE, toolDir: env.GOTOOLDIR, envFile: env.GOENV,
 	}
 	if env.GOMOD != os.DevNull {
 		t.GoMod = env.GOMOD
@@ -107,6 +112,13 @@ func (t *Tool) ForCopy(inCopy func(path string) string, workspace string) (*Tool
 	return &c, err
 }
 
+// WithFlags returns a tool with further build flags. Its files go when t is closed.
+func (t *Tool) WithFlags(flags ...string) *Tool {
+	c := *t
+	c.Flags.given = slices.Concat(t.Flags.given, flags)
+	return &c
+}
+
 func checkVersion(v string) error {
 	if version.Compare(release(v), OldestGo) < 0 {
 		return fmt.Errorf("%s is not supported: unheap needs %s or later; upgrade Go, or set GOTOOLCHAIN=%[2]s.0", cmp.Or(v, "this Go"), OldestGo)
@@ -145,7 +157,7 @@ func (t *Tool) StdDir(importPath string) string {
 }
 
 type goEnv struct {
-	GOVERSION, GOROOT, GOOS, GOARCH, GOMODCACHE, GOMOD, GOWORK, GOFLAGS string
+	GOVERSION, GOROOT, GOOS, GOARCH, GOMODCACHE, GOMOD, GOWORK, GOFLAGS, GOCACHE, GOTOOLDIR, GOENV string
 }
 
 func readEnv(ctx context.Context, dir string) (goEnv, error) {
@@ -153,7 +165,7 @@ func readEnv(ctx context.Context, dir string) (goEnv, error) {
 	if _, err := exec.LookPath("go"); err != nil {
 		return env, errors.New("there is no go command on PATH; install Go from https://go.dev/dl, or add its bin folder to PATH")
 	}
-	cmd := Command(ctx, "go", "env", "-json", "GOVERSION", "GOROOT", "GOOS", "GOARCH", "GOMODCACHE", "GOMOD", "GOWORK", "GOFLAGS")
+	cmd := Command(ctx, "go", "env", "-json", "GOVERSION", "GOROOT", "GOOS", "GOARCH", "GOMODCACHE", "GOMOD", "GOWORK", "GOFLAGS", "GOCACHE", "GOTOOLDIR", "GOENV")
 	cmd.Dir = dir
 	out, stderr, err := cmd.Output()
 	if err != nil {

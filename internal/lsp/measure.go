@@ -71,7 +71,7 @@ func (s *server) measureIn(ctx context.Context, p progress, w *workspace, names 
 		}
 		return cmp.Or(problems(m.Result), fmt.Errorf("%s has no benchmark, and no test that calls your code; write one, or measure a whole test from its lens", dir))
 	}
-	fix.Promise(ctx, m.Program, opts.Patterns, m.Workloads)
+	fix.Promise(ctx, m, opts.Patterns)
 	s.update(func() { s.keep(m.Result, newSource(m.Code, w.buffers), dir, names) })
 	s.warn(m.Messages)
 	if err := problems(m.Result); err != nil {

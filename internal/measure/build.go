@@ -65,6 +65,8 @@ type Build struct {
 	Graph   *gotool.Graph
 	Program *source.Program
 	Notes   *escape.Notes
+	// Inputs lets further builds of the code be reused from run to run. It may be nil.
+	Inputs *gotool.Inputs
 	// Warnings say why figures from this build may mislead.
 	Warnings []string
 
@@ -93,6 +95,9 @@ func Prepare(ctx context.Context, tool *gotool.Tool, spec Spec, tests bool) (*Bu
 		return nil, err
 	}
 	b.Report("building " + subject(listed.Named))
+	if len(spec.Overlay) == 0 { // a trial is not made again
+		b.Inputs = tool.Inputs(listed)
+	}
 	if !b.Stock {
 		err := b.compileRecorded(ctx, listed, base, tests)
 		if misfit, ok := errors.AsType[*misfitError](err); ok {
@@ -140,12 +145,12 @@ func (b *Build) compileRecorded(ctx context.Context, listed *gotool.Graph, base 
 }
 
 func (b *Build) compile(ctx context.Context, text, compiled gotool.Overlay, tests bool) (err error) {
-	if b.build, err = b.Tool.NewBuild(compiled, true); err != nil {
+	if b.build, err = b.newBuild(compiled); err != nil {
 		return err
 	}
 	// A quick build never asks, and no machine has compiled the runtime by then.
 	build := b.build
-	defer time.AfterFunc(time.Second/2, func() {
+	defer time.AfterFunc(time.Second, func() {
 		if b.Progress != nil && build.IsFirst(ctx) {
 			b.Progress.FirstBuild()
 		}
@@ -156,6 +161,14 @@ func (b *Build) compile(ctx context.Context, text, compiled gotool.Overlay, test
 	b.text, b.compiled = text, compiled
 	b.reload(source.New(b.Tool, b.Graph, text))
 	return nil
+}
+
+func (b *Build) newBuild(overlay gotool.Overlay) (*gotool.Build, error) {
+	build, err := b.Tool.NewBuild(overlay, true)
+	if err != nil {
+		return nil, err
+	}
+	return build.Reusing(b.Inputs), nil
 }
 
 // reload starts with no syntax and no notes in memory. Explaining a site needs

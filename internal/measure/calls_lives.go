@@ -46,13 +46,9 @@ func (b *Build) followCalls(ctx context.Context, pkg *gotool.Package, opts Optio
 		return
 	}
 	b.Report("following lives in " + pkg.ID)
-	build, err := b.withHooks(returns...)
-	link := linked{err: err}
-	if err == nil {
-		link = b.link(ctx, build, pkg)
-	}
+	link := b.link(ctx, builder(func(*gotool.Package) (*gotool.Build, error) { return b.withHooks(returns...) }).withDebugTables, pkg)
 	defer link.remove()
-	binary := b.livesBinary(pkg, r, func() (string, error) { return build.WithDebugTables().LinkTest(ctx, pkg, b.Patterns) })
+	binary := b.livesBinary(link.Binary, r)
 	left := apiTime
 	if opts.gate {
 		left = gateAPITime

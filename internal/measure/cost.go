@@ -55,7 +55,7 @@ func (b *Build) addPackageCosts(ctx context.Context, pkg *gotool.Package, opts w
 	if err != nil {
 		return err
 	}
-	_, link := b.linkWith(ctx, pkg, overlay)
+	link := b.link(ctx, b.withText(overlay), pkg)
 	defer link.remove()
 	if link.err != nil {
 		return link.err

@@ -155,7 +155,7 @@ func decisions(log *gotool.Log, packages []*gotool.Package) (ops.Decisions, erro
 // withHooks returns a build of the code with its hooks. See ops.Hooks.Edits for returns.
 func (b *Build) withHooks(returns ...int) (*gotool.Build, error) {
 	packages, files := b.hooked.Free()
-	build, err := b.Tool.NewBuild(b.compiled.With(b.edited(b.hooked.Edits(returns...))).With(files), true)
+	build, err := b.newBuild(b.compiled.With(b.edited(b.hooked.Edits(returns...))).With(files))
 	if err != nil || len(packages) == 0 {
 		return build, err
 	}

@@ -61,13 +61,13 @@ func (b *Build) followLives(ctx context.Context, pkg *gotool.Package, opts Optio
 		return
 	}
 	b.Report("following lives in " + pkg.ID)
-	build, link := b.linkWith(ctx, pkg, b.compiled.With(b.marked(pkg)))
+	link := b.link(ctx, b.withText(b.compiled.With(b.marked(pkg))).withDebugTables, pkg)
 	defer link.remove()
 	why := "it did not run again"
 	if link.err != nil {
 		why, plans = "the tests do not build with unheap's marks: "+recorder.DecodeMessage(link.err.Error()), nil
 	}
-	binary := b.livesBinary(pkg, r, func() (string, error) { return build.WithDebugTables().LinkTest(ctx, pkg, b.Patterns) })
+	binary := b.livesBinary(link.Binary, r)
 	again := opts.Options
 	// A workload that hangs there must not cost the whole of the user's limit.
 	again.Lives, again.Benchtime, again.Timeout = b.usersPrefixes(pkg), "", min(cmp.Or(opts.Timeout, 1<<62), time.Minute+20*longest)
@@ -170,8 +170,9 @@ func (b *Build) usersPrefixes(pkg *gotool.Package) []string {
 	return prefixes
 }
 
-// livesBinary has relink make the binary again, with debug tables, if a holder needs a name.
-func (b *Build) livesBinary(pkg *gotool.Package, r *result.Result, relink func() (string, error)) *lives.Binary {
+// livesBinary reads the binary's debug tables only if a holder needs a name.
+func (b *Build) livesBinary(bin workload.Binary, r *result.Result) *lives.Binary {
+	pkg := bin.Package
 	explainer := explain.New(b.Program, b.Notes, pkg)
 	return &lives.Binary{
 		IsUsers: b.isUsers(pkg),
@@ -180,12 +181,8 @@ func (b *Build) livesBinary(pkg *gotool.Package, r *result.Result, relink func()
 			b.Program.AddModule(&r.Code, resolved.Module)
 			return resolved.Frame, resolved.Own
 		},
-		Tables: sync.OnceValue(func() (tables *debuginfo.Tables) {
-			path, err := relink()
-			if err == nil {
-				defer linked{Binary: workload.Binary{Path: path}}.remove()
-				tables, err = debuginfo.Open(path)
-			}
+		Tables: sync.OnceValue(func() *debuginfo.Tables {
+			tables, err := debuginfo.Open(bin.Path)
 			if err != nil {
 				r.Warnings = append(r.Warnings, "the variables that hold objects of "+pkg.ID+" have no names, since its debug tables cannot be read: "+err.Error())
 				return nil

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/unheap/unheap/internal/advice"
 	"github.com/unheap/unheap/internal/code/probe"
 	"github.com/unheap/unheap/internal/code/source"
 	"github.com/unheap/unheap/internal/gotool"
@@ -48,7 +49,7 @@ func (b *Build) probeBranches(ctx context.Context, pkg *gotool.Package, opts Opt
 	if err != nil {
 		return
 	}
-	_, link := b.linkWith(ctx, pkg, b.compiled.With(marked))
+	link := b.link(ctx, b.withText(b.compiled.With(marked)), pkg)
 	defer link.remove()
 	if link.err != nil {
 		return
@@ -71,6 +72,12 @@ func (b *Build) probeBranches(ctx context.Context, pkg *gotool.Package, opts Opt
 func (opts Options) probes(t *tallied) (probes probe.Set) {
 	if opts.Branches {
 		probes = t.tally.Probes()
+	}
+	if len(probes) > 0 && opts.Shown != nil {
+		// It takes the advice to tell which sites are shown.
+		draft := &result.Workload{ID: t.ID}
+		t.tally.Fill(draft, new(result.Result), nil, advice.Explain)
+		probes = t.tally.Probes(opts.Shown(draft)...)
 	}
 	for _, f := range opts.Watch {
 		if t.Kind.HasOps() {

@@ -57,12 +57,12 @@ func Program(ctx context.Context, tool *gotool.Tool, opts Options, launch worklo
 		}
 		record = workload.RecordStockProgram
 	}
+	if opts.Lives && b.noLives == "" {
+		build, launch.Lives = build.WithDebugTables(), b.usersPrefixes(pkg)
+	}
 	path, err := build.LinkProgram(ctx, pkg, b.Patterns)
 	if err != nil {
 		return nil, err
-	}
-	if opts.Lives && b.noLives == "" {
-		launch.Lives = b.usersPrefixes(pkg)
 	}
 	if (opts.Interim != nil || launch.Warmup > 0) && b.noLives != "" {
 		return nil, errors.New("-live and -warmup need the exact recorder, and one that fits this Go; leave out -recorder, or upgrade unheap")
@@ -97,11 +97,7 @@ func Program(ctx context.Context, tool *gotool.Tool, opts Options, launch worklo
 		case b.noLives != "":
 			w.Lives = &result.Lives{Missing: b.noLives}
 		default:
-			// Ctrl-C was for the program.
-			relink := func() (string, error) {
-				return build.WithDebugTables().LinkProgram(context.WithoutCancel(ctx), pkg, b.Patterns)
-			}
-			b.livesBinary(pkg, m.Result, relink).Fill(w, all[0].tally.Stacks(), run.Window)
+			b.livesBinary(bin, m.Result).Fill(w, all[0].tally.Stacks(), run.Window)
 			all[0].tally.Reword(advice.Explain)
 		}
 		if launch.Calls {

@@ -1,6 +1,7 @@
 package measure
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -38,6 +39,8 @@ type Options struct {
 	// Branches asks whether the branches in explanations were taken, which
 	// costs a second build and run.
 	Branches bool
+	// Shown, if not nil, returns the only sites of a workload whose explanations anyone will see.
+	Shown func(*result.Workload) []*result.Site
 	// Watch asks what the ops do with some functions, in the same build and run as Branches.
 	Watch []Watched
 	// Lives asks what becomes of the objects. For tests, that costs another build and run.
@@ -66,6 +69,9 @@ type Pass struct {
 type Measurement struct {
 	*result.Result
 	Program *source.Program
+	// Inputs is as in a Build, and Shown as in Options.
+	Inputs *gotool.Inputs
+	Shown  func(*result.Workload) []*result.Site
 }
 
 const stockWarning = "these counts come from the stock heap profile and are not exact: " +
@@ -85,7 +91,7 @@ func Tests(ctx context.Context, tool *gotool.Tool, opts Options) (*Measurement, 
 			return nil, err
 		}
 	}
-	m := &Measurement{Result: b.NewResult("measure"), Program: b.Program}
+	m := &Measurement{Result: b.NewResult("measure"), Program: b.Program, Inputs: b.Inputs, Shown: opts.Shown}
 	if b.Stock {
 		m.Warnings = append(m.Warnings, stockWarning)
 	}
@@ -105,8 +111,8 @@ func Tests(ctx context.Context, tool *gotool.Tool, opts Options) (*Measurement, 
 			called = append(called, pkg)
 		}
 	}
-	if b.measureAll(ctx, b.build, wanted, b.measurePackage, opts, m); len(called) > 0 {
-		b.measureAll(ctx, b.hooked.build, called, b.measureCalls, opts, m)
+	if b.measureAll(ctx, b.withText(b.compiled), wanted, b.measurePackage, opts, m); len(called) > 0 {
+		b.measureAll(ctx, func(*gotool.Package) (*gotool.Build, error) { return b.hooked.build, nil }, called, b.measureCalls, opts, m)
 		slices.SortStableFunc(m.Workloads, func(x, y *result.Workload) int { return strings.Compare(x.Package, y.Package) })
 	}
 	for _, pkg := range open {
@@ -125,7 +131,7 @@ func Tests(ctx context.Context, tool *gotool.Tool, opts Options) (*Measurement, 
 }
 
 // measureAll links each package's tests, and has measure add their workloads.
-func (b *Build) measureAll(ctx context.Context, build *gotool.Build, packages []*gotool.Package,
+func (b *Build) measureAll(ctx context.Context, build builder, packages []*gotool.Package,
 	measure func(context.Context, workload.Binary, Options, *result.Result) error, opts Options, m *Measurement,
 ) {
 	for link := range b.linkAhead(ctx, build, packages) {
@@ -182,23 +188,48 @@ func (l linked) remove() {
 	}
 }
 
-func (b *Build) link(ctx context.Context, build *gotool.Build, pkg *gotool.Package) linked {
+func (b *Build) link(ctx context.Context, newBuild builder, pkg *gotool.Package) linked {
+	build, err := newBuild(pkg)
+	if err != nil {
+		return linked{Binary: workload.Binary{Package: pkg}, err: err}
+	}
 	path, err := build.LinkTest(ctx, pkg, b.Patterns)
 	return linked{workload.Binary{Tool: b.Tool, Package: pkg, Path: path}, err}
 }
 
-// linkWith links a package's tests from other text than the build's.
-func (b *Build) linkWith(ctx context.Context, pkg *gotool.Package, overlay gotool.Overlay) (*gotool.Build, linked) {
-	build, err := b.Tool.NewBuild(overlay, true)
-	if err != nil {
-		return nil, linked{err: err}
+// A builder returns the build for a package's tests.
+type builder func(*gotool.Package) (*gotool.Build, error)
+
+// withText builds from an overlay, less the files that are no part of the package's tests.
+// A binary then costs no more for being one of many, and is reused after an edit elsewhere.
+func (b *Build) withText(overlay gotool.Overlay) builder {
+	program, embedded := b.Program, b.Graph.Embedded()
+	return func(pkg *gotool.Package) (*gotool.Build, error) {
+		linkedIn := map[string]bool{}
+		for _, p := range b.Graph.Closure(cmp.Or(b.Graph.TestMain(pkg), pkg)) {
+			linkedIn[p.Dir] = true
+		}
+		needed := maps.Clone(overlay)
+		maps.DeleteFunc(needed, func(path string, _ []byte) bool {
+			return !linkedIn[filepath.Dir(path)] && program.LocatePath(path) != nil && !embedded[path]
+		})
+		return b.newBuild(needed)
 	}
-	return build, b.link(ctx, build, pkg)
+}
+
+// withDebugTables is for the binary that follows lives. Most have a holder to name, and
+// to link again for that would take longer than all the tables do.
+func (newBuild builder) withDebugTables(pkg *gotool.Package) (*gotool.Build, error) {
+	build, err := newBuild(pkg)
+	if err != nil {
+		return nil, err
+	}
+	return build.WithDebugTables(), nil
 }
 
 // linkAhead links each binary while the one before it runs. Counts, unlike
 // times, do not mind a busy machine. The caller must drain the channel.
-func (b *Build) linkAhead(ctx context.Context, build *gotool.Build, packages []*gotool.Package) <-chan linked {
+func (b *Build) linkAhead(ctx context.Context, build builder, packages []*gotool.Package) <-chan linked {
 	ready := make(chan linked)
 	go func() {
 		defer close(ready)

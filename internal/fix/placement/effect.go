@@ -16,32 +16,24 @@ import (
 // A Baseline is some packages, compiled as they are.
 type Baseline struct {
 	tool     *gotool.Tool
+	inputs   *gotool.Inputs
 	patterns []string
 	tests    bool
 	program  *source.Program
 	listings map[string]listing
 }
 
-// Compile compiles the packages, and with tests their tests too. The caller must close the baseline.
-func Compile(ctx context.Context, tool *gotool.Tool, patterns []string, tests bool) (b *Baseline, err error) {
+// Compile compiles the packages, and with tests their tests too. inputs may be nil.
+func Compile(ctx context.Context, tool *gotool.Tool, inputs *gotool.Inputs, patterns []string, tests bool) (b *Baseline, err error) {
 	// For each package only the last flag that matches counts.
 	flags := []string{"-gcflags=-m=2 -S"}
 	for _, value := range tool.Flags.Values("gcflags") {
 		flags = append(flags, "-gcflags="+strings.TrimSpace(value+" -m=2 -S"))
 	}
-	b = &Baseline{patterns: patterns, tests: tests}
-	if b.tool, err = gotool.Open(ctx, tool.Dir, slices.Concat(tool.Flags.Given(), flags)); err != nil {
-		return nil, err
-	}
-	if b.program, b.listings, err = compile(ctx, b.tool, patterns, tests); err != nil {
-		b.Close()
-		return nil, err
-	}
-	return b, nil
+	b = &Baseline{tool: tool.WithFlags(flags...), inputs: inputs, patterns: patterns, tests: tests}
+	b.program, b.listings, err = b.compile(ctx, nil)
+	return b, err
 }
-
-// Close removes the baseline's files.
-func (b *Baseline) Close() { b.tool.Close() }
 
 // An Effect is what a patch does, according to the compiler.
 type Effect struct {
@@ -60,7 +52,7 @@ type Harm struct {
 
 // With compiles the packages with a patch.
 func (b *Baseline) With(ctx context.Context, patch gotool.Overlay) (*Effect, error) {
-	program, after, err := compile(ctx, b.tool.WithOverlay(patch), b.patterns, b.tests)
+	program, after, err := b.compile(ctx, patch)
 	if err != nil {
 		return nil, err
 	}

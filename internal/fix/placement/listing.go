@@ -2,6 +2,7 @@ package placement
 
 import (
 	"bufio"
+	"bytes"
 	"math"
 	"path/filepath"
 	"regexp"
@@ -55,6 +56,9 @@ func readListing(log *gotool.Log, id string) listing {
 	lines := bufio.NewScanner(log.Section(id))
 	lines.Buffer(nil, math.MaxInt)
 	for lines.Scan() {
+		if !bytes.HasPrefix(lines.Bytes(), []byte("\t0x0000 00000 (")) {
+			continue
+		}
 		if m := frameRE.FindStringSubmatch(lines.Text()); m != nil && !strings.Contains(m[1], "_test.go:") {
 			size, _ := strconv.Atoi(m[3])
 			l.frames[m[2]] = max(l.frames[m[2]], size)

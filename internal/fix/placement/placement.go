@@ -71,11 +71,10 @@ func Harms(ctx context.Context, tool *gotool.Tool, patterns []string, patch goto
 }
 
 func harmsIn(ctx context.Context, tool *gotool.Tool, patterns []string, tests bool, patch gotool.Overlay) ([]Harm, error) {
-	base, err := Compile(ctx, tool, patterns, tests)
+	base, err := Compile(ctx, tool, nil, patterns, tests)
 	if err != nil {
 		return nil, err
 	}
-	defer base.Close()
 	effect, err := base.With(ctx, patch)
 	if err != nil {
 		return nil, err
@@ -84,12 +83,13 @@ func harmsIn(ctx context.Context, tool *gotool.Tool, patterns []string, tests bo
 }
 
 // compile returns the listings of the user's packages, by ID.
-func compile(ctx context.Context, tool *gotool.Tool, patterns []string, tests bool) (*source.Program, map[string]listing, error) {
+func (b *Baseline) compile(ctx context.Context, patch gotool.Overlay) (*source.Program, map[string]listing, error) {
+	tool := b.tool.WithOverlay(patch)
 	build, err := tool.NewBuild(tool.UserOverlay(), false)
 	if err != nil {
 		return nil, nil, err
 	}
-	graph, log, err := build.Compile(ctx, patterns, tests)
+	graph, log, err := build.Reusing(b.inputs).Compile(ctx, b.patterns, b.tests)
 	if err != nil {
 		return nil, nil, err
 	}

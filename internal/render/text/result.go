@@ -21,6 +21,20 @@ type View struct {
 	Verbose bool
 }
 
+// Explained returns the sites whose explanations a report may show.
+func (v View) Explained(w *result.Workload) (sites []*result.Site) {
+	actions, _ := w.Actions(v.Order.weight, v.Top)
+	if v.Verbose || v.Top == 0 || v.By.Name != Groupings[0].Name || len(actions) == 0 {
+		return w.Sites
+	}
+	for _, a := range actions {
+		for _, i := range a.Sites {
+			sites = append(sites, w.Sites[i])
+		}
+	}
+	return sites
+}
+
 type report struct {
 	*printer
 	View
