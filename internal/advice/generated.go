@@ -44,7 +44,7 @@ func markGenerated(d *diagnosis, a advice) advice {
 // generateDirective cites the go:generate line that names a file or its generator.
 func generateDirective(generated *source.File, how string) string {
 	tool, _, _ := strings.Cut(strings.Trim(strings.TrimPrefix(how, " by "), `"'`), " ")
-	for _, file := range generated.Pkg.Files {
+	for _, file := range generated.Pkg.Files() {
 		for _, group := range file.AST.Comments {
 			for _, c := range group.List {
 				if strings.HasPrefix(c.Text, "//go:generate ") && (strings.Contains(c.Text, path.Base(generated.Name)) || tool != "" && strings.Contains(c.Text, tool)) {

@@ -17,7 +17,7 @@ type Audit struct {
 }
 
 func (a *Audit) Add(e *Explainer, pkg *source.Package) {
-	for _, file := range pkg.Files {
+	for _, file := range pkg.Files() {
 		for _, fn := range file.Funcs() {
 			for _, op := range e.ops.In(fn.Syntax()) {
 				a.addOp(e, op)

@@ -100,7 +100,7 @@ func (e *Explainer) undoDirective(f *frame, raw *sample.Frame, pkg *gotool.Packa
 	lines, ok := e.directives[pkg]
 	if !ok {
 		lines = map[adjustedLine][]physicalLine{}
-		for _, file := range e.program.Package(pkg).Files {
+		for _, file := range e.program.Package(pkg).Files() {
 			if file.LineDirectives {
 				indexDirectives(file, lines)
 			}

@@ -340,7 +340,7 @@ func (e *Explainer) writesIn(pkg *source.Package) writes {
 		return w
 	}
 	w := writes{}
-	for _, file := range pkg.Files {
+	for _, file := range pkg.Files() {
 		for c := range file.Cursor.Preorder((*ast.Ident)(nil)) {
 			v, ok := pkg.Info.ObjectOf(c.Node().(*ast.Ident)).(*types.Var)
 			if !ok {

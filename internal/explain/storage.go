@@ -71,7 +71,7 @@ func Assignments(to source.Syntax) iter.Seq2[source.Syntax, source.Syntax] {
 // InPackage yields the nodes of one type in the package of s. Those of tests count only for tests.
 func InPackage(s source.Syntax, kind ast.Node) iter.Seq[source.Syntax] {
 	return func(yield func(source.Syntax) bool) {
-		for _, file := range s.File.Pkg.Files {
+		for _, file := range s.File.Pkg.Files() {
 			if file.IsTest() && !s.File.IsTest() {
 				continue
 			}

@@ -140,7 +140,7 @@ func draftPromises(program *source.Program, workloads []*result.Workload, sites 
 			if o.trial == nil {
 				continue
 			}
-			for _, f := range program.Package(location.Owner).Files {
+			for _, f := range program.Package(location.Owner).Files() {
 				budget -= len(f.Src)
 			}
 			if i := slices.IndexFunc(promises, func(p *promise) bool { return p.signature == o.trial.signature }); i >= 0 {

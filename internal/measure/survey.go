@@ -47,7 +47,7 @@ func Survey(ctx context.Context, tool *gotool.Tool, spec Spec) (*result.Survey, 
 		if err := b.Graph.TestErr(pkg); err != nil {
 			addProblem(&s.Messages, pkg, err)
 		} else if len(here) == 0 {
-			for _, file := range b.Program.Package(pkg).Files {
+			for _, file := range b.Program.Package(pkg).Files() {
 				advice.Survey(s, explainer, file, 0)
 			}
 		} else if err := b.surveyFiles(explainer, s, pkg, here); err != nil {

@@ -36,7 +36,7 @@ func Use() *int { return lib.Old() }
 func renaming(paths ...string) *Rule {
 	return &Rule{Forms: []Form{func(c *Change) error {
 		for _, path := range paths {
-			for n := range ast.Preorder(c.Program.Import(path).Files[0].AST) {
+			for n := range ast.Preorder(c.Program.Import(path).Files()[0].AST) {
 				if id, ok := n.(*ast.Ident); ok && id.Name == "Old" {
 					c.Replace(id, "Renamed")
 				}
@@ -68,7 +68,7 @@ func TestDraft(t *testing.T) {
 
 	deep := source.New(tool, graph, nil)
 	for _, program := range []*source.Program{deep, deep.Shallow()} {
-		lib, app := program.Import("m/lib").Files[0], program.Import("m/app").Files[0]
+		lib, app := program.Import("m/lib").Files()[0], program.Import("m/app").Files()[0]
 		site := &result.Site{Place: lib.Place(lib.Funcs()[0].Decl.Body.List[0])}
 		if _, _, err := NewDraft(program).Apply(renaming("m/lib"), site); err == nil || !strings.Contains(err.Error(), "undefined: lib.Old") {
 			t.Errorf("a change that breaks an importer gave %v", err)

@@ -38,7 +38,7 @@ func (c *Change) Enter(fn *source.Func) {
 // which starts with "func", NAME stands for the name.
 func (c *Change) Helper(doc, code string, wishes ...string) string {
 	code = c.Code(code)
-	for _, f := range c.Pkg.Files {
+	for _, f := range c.Pkg.Files() {
 		if f != c.File && (f.IsTest() || facts.Constrained(f)) {
 			continue
 		}
@@ -69,7 +69,7 @@ func named(text, name string) string { return strings.ReplaceAll(text, "NAME", n
 // A method has the one wish, its type's name.
 func (c *Change) Support(doc, code string, wishes ...string) string {
 	code = c.Code(code)
-	for _, f := range c.Pkg.Files {
+	for _, f := range c.Pkg.Files() {
 		if f != c.File && (f.IsTest() || facts.Constrained(f)) {
 			continue
 		}

@@ -33,7 +33,7 @@ func (c *Change) Fresh(wishes ...string) string {
 // of the package's folder uses, whatever its build constraints.
 func (c *Change) FreshGlobal(wishes ...string) string {
 	return c.pick(wishes, func(name string) bool {
-		for _, f := range c.Pkg.Files {
+		for _, f := range c.Pkg.Files() {
 			if syntax.Mentions(f.Src, name) {
 				return true
 			}

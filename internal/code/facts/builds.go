@@ -186,7 +186,7 @@ func (p Package) declaredPerBuild(obj types.Object, in *source.File) bool {
 	if listed == nil || listed.Standard {
 		return listed == nil || pkg.Path() == "syscall"
 	}
-	return slices.ContainsFunc(p.Program.Package(listed).Files, func(f *source.File) bool { return !f.IsTest() && Constrained(f) })
+	return slices.ContainsFunc(p.Program.Package(listed).Files(), func(f *source.File) bool { return !f.IsTest() && Constrained(f) })
 }
 
 // TypeVaries reports whether e may have another type in another build. That is so
@@ -284,7 +284,7 @@ func holdsArray(t types.Type) bool {
 // may differ in another build.
 func (p Package) LengthVaries(array *types.Array) bool {
 	return p.summaries.lengthVaries.get(array, func() bool {
-		for _, f := range p.Pkg.Files {
+		for _, f := range p.Pkg.Files() {
 			for _, spelled := range syntax.Nodes[*ast.ArrayType](f.Cursor) {
 				if types.Identical(p.Under(spelled), array) && !syntax.Is[*ast.Ellipsis](spelled.Len) && p.ConstantOf(spelled.Len) == nil {
 					return true

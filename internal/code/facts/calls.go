@@ -73,14 +73,14 @@ func (p Package) CallsOf(fn *source.Func) ([]syntax.Cursor, error) {
 
 // linknamed reports whether a directive lets other packages reach a name.
 func (p Package) linknamed(name string) bool {
-	return slices.ContainsFunc(p.Pkg.Files, func(f *source.File) bool {
+	return slices.ContainsFunc(p.Pkg.Files(), func(f *source.File) bool {
 		return strings.Contains(string(f.Src), "//go:linkname "+name) || strings.Contains(string(f.Src), "//export "+name)
 	})
 }
 
 // interfaceLists reports whether an interface of the package has a method.
 func (p Package) interfaceLists(method string) bool {
-	for _, f := range p.Pkg.Files {
+	for _, f := range p.Pkg.Files() {
 		for _, iface := range syntax.Nodes[*ast.InterfaceType](f.Cursor) {
 			if slices.ContainsFunc(iface.Methods.List, func(m *ast.Field) bool { return len(m.Names) == 1 && m.Names[0].Name == method }) {
 				return true

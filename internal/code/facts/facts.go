@@ -78,7 +78,7 @@ func (c *cache[K, V]) get(key K, find func() V) V {
 
 // FileOf returns the file of the package that holds pos.
 func (p Package) FileOf(pos token.Pos) *source.File {
-	for _, f := range p.Pkg.Files {
+	for _, f := range p.Pkg.Files() {
 		if f.AST.FileStart <= pos && pos <= f.AST.FileEnd {
 			return f
 		}

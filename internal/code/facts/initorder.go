@@ -75,7 +75,7 @@ func (p Package) readyInTime(v *types.Var, earlier []*types.Initializer) error {
 		return errors.New("another build initialises a variable by a call, which could come before the new variable is ready")
 	}
 	var methods []ast.Node
-	for _, f := range p.Pkg.Files {
+	for _, f := range p.Pkg.Files() {
 		for _, fn := range f.Funcs() {
 			if fn.Decl.Recv != nil {
 				methods = append(methods, fn.Decl)

@@ -245,7 +245,7 @@ func (p Package) mayGainField(o Owner) error {
 	if p.HasMethodsOutsideBuild(o.Type.Obj()) {
 		return fmt.Errorf("%s differs between builds", o.Name())
 	}
-	for _, f := range p.Pkg.Files {
+	for _, f := range p.Pkg.Files() {
 		for c := range f.Cursor.Preorder() {
 			e, _ := c.Node().(ast.Expr)
 			tv := p.Info.Types[e]

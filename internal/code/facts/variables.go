@@ -43,7 +43,7 @@ func (p Package) Uses(obj types.Object) (found []syntax.Cursor) {
 			return slices.Clone(p.summaries.uses.In(fn.Cursor, p.Info, obj))
 		}
 	}
-	for _, f := range p.Pkg.Files {
+	for _, f := range p.Pkg.Files() {
 		found = append(found, p.summaries.uses.In(f.Cursor, p.Info, obj)...)
 	}
 	return found

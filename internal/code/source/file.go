@@ -26,6 +26,8 @@ type File struct {
 	LineDirectives bool
 
 	decls []inspector.Cursor
+	// unchecked holds the functions whose bodies have no types yet.
+	unchecked []*ast.FuncDecl
 }
 
 // findByPos is Cursor.FindByPos, without a pass over a long file's declarations.

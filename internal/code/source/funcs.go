@@ -101,13 +101,17 @@ func (f *File) FuncAround(c inspector.Cursor) *Func {
 func (pkg *Package) Func(name string) *Func {
 	pkg.indexFuncs.Do(func() {
 		pkg.funcs = map[string]*Func{}
-		for _, f := range pkg.Files {
+		for _, f := range pkg.files {
 			for _, fn := range f.Funcs() {
 				pkg.funcs[fn.Name()] = fn
 			}
 		}
 	})
-	return pkg.funcs[name]
+	fn := pkg.funcs[name]
+	if fn != nil {
+		fn.File.checked()
+	}
+	return fn
 }
 
 // Declaration returns the source of a function that any package refers to, or

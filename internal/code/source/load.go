@@ -59,11 +59,21 @@ func (l *loader) check(listed *gotool.Package) *Package {
 	// The tests of two packages may each import the other. They then have to
 	// wait until both are there.
 	cyclic := l.fromSource[listed] && listed.ForTest != "" && slices.Contains(l.Dependents(listed), listed)
+	if l.shallow && listed.DepOnly && !listed.InMainModule() && !l.fromSource[listed] && listed.Export != "" && len(listed.CgoFiles) == 0 {
+		pkg.addFile = func(tree *ast.File) {
+			l.cache.mu.Lock()
+			defer l.cache.mu.Unlock()
+			check([]*ast.File{tree})
+		}
+	}
 	var now, later []*ast.File
-	for _, f := range pkg.Files {
-		if cyclic && f.IsTest() {
+	for _, f := range pkg.files {
+		switch {
+		case pkg.addFile != nil:
+			now = append(now, f.withoutBodies())
+		case cyclic && f.IsTest():
 			later = append(later, f.AST)
-		} else {
+		default:
 			now = append(now, f.AST)
 		}
 	}
@@ -168,7 +178,7 @@ func (l *loader) importUnlisted(path string) (*types.Package, error) {
 	pkg := l.parse(listed, listed.Files())
 	config := pkg.config(l.importer(listed))
 	config.IgnoreFuncBodies = true
-	if pkg.checker(config)(pkg.Trees()); pkg.Err != nil {
+	if pkg.checker(config)(pkg.trees()); pkg.Err != nil {
 		return nil, pkg.Err
 	}
 	l.cache.imported[path] = pkg.Types

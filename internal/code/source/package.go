@@ -23,12 +23,15 @@ import (
 type Package struct {
 	Listed *gotool.Package
 	Fset   *token.FileSet
-	Files  []*File
 	Types  *types.Package
 	Info   *types.Info
 	Sizes  types.Sizes
 	// Err is the first error in parsing or checking. Info then has gaps.
 	Err error
+
+	files []*File
+	// addFile checks a further file, if the package's bodies are checked on demand.
+	addFile func(*ast.File)
 
 	// broken is the first error outside the tests, which importers inherit.
 	broken     error
@@ -38,10 +41,17 @@ type Package struct {
 	cgo *ast.File
 }
 
-// Trees returns the syntax of the package's files.
-func (pkg *Package) Trees() []*ast.File {
-	trees := make([]*ast.File, len(pkg.Files))
-	for i, f := range pkg.Files {
+// Files returns the package's files.
+func (pkg *Package) Files() []*File {
+	for _, f := range pkg.files {
+		f.checked()
+	}
+	return pkg.files
+}
+
+func (pkg *Package) trees() []*ast.File {
+	trees := make([]*ast.File, len(pkg.files))
+	for i, f := range pkg.files {
 		trees[i] = f.AST
 	}
 	return trees
@@ -109,13 +119,13 @@ func (p *Program) parse(listed *gotool.Package, paths []string) *Package {
 		// What go test generates is not in the index.
 		location := cmp.Or(p.LocatePath(path), &Location{Path: path, Owner: listed})
 		f := &File{Location: location, Pkg: pkg, Src: src, AST: tree, Token: fset.File(tree.FileStart), LineDirectives: HasLineDirective(src)}
-		pkg.Files = append(pkg.Files, f)
+		pkg.files = append(pkg.files, f)
 		p.cache.parsed.Add(int64(len(src)))
 		// The FileSet outlives any number of edited snapshots.
 		runtime.AddCleanup(pkg.Types, fset.RemoveFile, f.Token)
 	}
-	for i, c := range slices.Collect(inspector.New(pkg.Trees()).Root().Children()) {
-		pkg.Files[i].Cursor, pkg.Files[i].decls = c, slices.Collect(c.Children())
+	for i, c := range slices.Collect(inspector.New(pkg.trees()).Root().Children()) {
+		pkg.files[i].Cursor, pkg.files[i].decls = c, slices.Collect(c.Children())
 	}
 	return pkg
 }
@@ -133,7 +143,10 @@ func (f importerFunc) Import(path string) (*types.Package, error) {
 func (pkg *Package) config(importer importerFunc) *types.Config {
 	config := &types.Config{Importer: importer, FakeImportC: true, Sizes: pkg.Sizes, Error: func(err error) {
 		at, _ := errors.AsType[types.Error](err)
-		pkg.fail(pkg.Fset.PositionFor(at.Pos, false).Filename, err)
+		// Without its bodies a file has unused imports, and the compiler has seen it whole.
+		if !at.Soft || pkg.addFile == nil {
+			pkg.fail(pkg.Fset.PositionFor(at.Pos, false).Filename, err)
+		}
 	}}
 	if m := pkg.Listed.Module; m != nil && m.GoVersion != "" {
 		config.GoVersion = "go" + m.GoVersion

@@ -38,6 +38,7 @@ type Program struct {
 	fromSource map[*gotool.Package]bool
 	slots      map[string]*slot // by ID
 	cache      *cache
+	shallow    bool
 }
 
 // A slot holds a package once it is checked. Snapshots in which neither the
@@ -75,12 +76,17 @@ func (p *Program) Deep() *Program {
 
 // Shallow returns a snapshot of the same text with nothing checked yet, which
 // imports even the user's packages from export data, unless an edit outdates it.
-// A package then costs only its own size, and not that of all below it.
-func (p *Program) Shallow() *Program { return p.fresh(nil) }
+// A package then costs only its own size, and not that of all below it, and a
+// library only the files that are asked for. Only one goroutine may ask for those.
+func (p *Program) Shallow() *Program {
+	next := p.fresh(nil)
+	next.shallow = true
+	return next
+}
 
 func (p *Program) fresh(fromSource []*gotool.Package) *Program {
 	next := *p
-	next.fromSource, next.slots = map[*gotool.Package]bool{}, map[string]*slot{}
+	next.fromSource, next.slots, next.shallow = map[*gotool.Package]bool{}, map[string]*slot{}, false
 	next.cache = &cache{fset: token.NewFileSet(), imported: map[string]*types.Package{}}
 	for _, pkg := range p.Graph.All {
 		next.slots[pkg.ID] = new(slot)
@@ -156,9 +162,9 @@ func (p *Program) File(l *Location) *File {
 	if l == nil {
 		return nil
 	}
-	files := p.Package(l.Owner).Files
+	files := p.Package(l.Owner).files
 	if i := slices.IndexFunc(files, func(f *File) bool { return f.Path == l.Path }); i >= 0 {
-		return files[i]
+		return files[i].checked()
 	}
 	return nil
 }

@@ -111,7 +111,7 @@ func must(t *testing.T, err error) {
 // object returns what a package's last mention of a name refers to.
 func object(p *source.Program, path, name string) (obj types.Object) {
 	pkg := p.Import(path)
-	for _, f := range pkg.Files {
+	for _, f := range pkg.Files() {
 		for n := range ast.Preorder(f.AST) {
 			if id, ok := n.(*ast.Ident); ok && id.Name == name {
 				obj = pkg.Info.ObjectOf(id)
@@ -164,7 +164,7 @@ func TestProgram(t *testing.T) {
 
 	t.Run("shallow parses one package", func(t *testing.T) {
 		p := program.Shallow()
-		if size := len(p.Import("m/top").Files[0].Src); p.Loaded() != size {
+		if size := len(p.Import("m/top").Files()[0].Src); p.Loaded() != size {
 			t.Errorf("parsed %d bytes for a package of %d", p.Loaded(), size)
 		}
 		if fn := p.Declaration(object(p, "m/mid", "New").(*types.Func)); fn == nil || fn.FullName() != "m/base.New" {
@@ -206,13 +206,13 @@ func TestProgram(t *testing.T) {
 	t.Run("dropped snapshots leave the FileSet", func(t *testing.T) {
 		p := program.Deep()
 		fset := p.Import("m/apart").Fset
-		pos := edited(p, "m/apart", "Buffer", "Other").Import("m/apart").Files[0].AST.Pos()
+		pos := edited(p, "m/apart", "Buffer", "Other").Import("m/apart").Files()[0].AST.Pos()
 		for tries := 0; fset.File(pos) != nil; tries++ {
 			if runtime.GC(); tries == 1000 {
 				t.Fatal("the file is still there")
 			}
 		}
-		if f := p.Import("m/apart").Files[0]; p.FileAt(f.AST.Pos()) != f {
+		if f := p.Import("m/apart").Files()[0]; p.FileAt(f.AST.Pos()) != f {
 			t.Error("the file of a live snapshot is gone")
 		}
 	})
@@ -239,7 +239,7 @@ func TestConcurrentUse(t *testing.T) {
 							obj.Pkg().Scope().Names()
 						}
 					}
-					for _, f := range pkg.Files {
+					for _, f := range pkg.Files() {
 						if at, _ := f.At(f.Place(f.AST.Name)); at.Node() != f.AST.Name {
 							t.Errorf("%s: the package's name is not at its place", f.Name)
 						}

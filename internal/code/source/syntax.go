@@ -111,10 +111,10 @@ func (fn *Func) Syntax() Syntax { return Syntax{fn.File, fn.Cursor} }
 // SyntaxAt returns the innermost node of the package that starts at or lies
 // around pos.
 func (pkg *Package) SyntaxAt(pos token.Pos) Syntax {
-	for _, f := range pkg.Files {
+	for _, f := range pkg.files {
 		if f.AST.FileStart <= pos && pos < f.AST.FileEnd {
 			if c, ok := f.findByPos(pos, pos+1); ok {
-				return Syntax{f, c}
+				return Syntax{f.checked(), c}
 			}
 		}
 	}

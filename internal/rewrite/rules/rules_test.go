@@ -40,7 +40,7 @@ func TestRules(t *testing.T) {
 					t.Fatal(pkg.Err)
 				}
 				var markers []marker
-				for _, f := range pkg.Files {
+				for _, f := range pkg.Files() {
 					markers = append(markers, markersOf(t, f, folder)...)
 				}
 				checkDropped(t, program, slices.DeleteFunc(slices.Clone(markers), func(m marker) bool { return !m.drop }))
@@ -174,7 +174,7 @@ func checkGolden(t *testing.T, draft *rewrite.Draft, pkg *source.Package, dir st
 		t.Fatal(err)
 	}
 	var funcs strings.Builder
-	for _, f := range pkg.Files {
+	for _, f := range pkg.Files() {
 		got, changed := files[f.Path]
 		golden := filepath.Join(dir, f.Name+".golden")
 		if *update && changed {

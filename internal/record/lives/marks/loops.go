@@ -23,7 +23,7 @@ type declaration struct {
 func (m *marker) reachable(packages []*source.Package) (reached []declaration) {
 	byMethod := map[string][]declaration{}
 	for _, pkg := range packages {
-		for _, file := range pkg.Files {
+		for _, file := range pkg.Files() {
 			if !file.IsTest() {
 				continue
 			}

@@ -240,7 +240,7 @@ func globalFor(c *rewrite.Change, v *types.Var, wishes []string) string {
 		return c.FreshGlobal(wishes...)
 	}
 	keep := len(v.Name()) > 4 && !v.Exported() && !c.MentionedOutsideBuild(v.Name()) && types.Universe.Lookup(v.Name()) == nil
-	for _, f := range c.Pkg.Files {
+	for _, f := range c.Pkg.Files() {
 		keep = keep && c.OnlyMeaning(v, f.Cursor) && c.Info.Scopes[f.AST].Lookup(v.Name()) == nil
 	}
 	if keep {
@@ -273,7 +273,7 @@ func globalWishes(c *rewrite.Change, v *types.Var) []string {
 // of the function are named after the variable that they serve, or else counted.
 func namesAfterFunc(c *rewrite.Change, word string) []string {
 	name, recv := c.Func.Decl.Name.Name, c.Func.Signature().Recv()
-	for _, f := range c.Pkg.Files {
+	for _, f := range c.Pkg.Files() {
 		if recv != nil && !f.IsTest() && slices.ContainsFunc(f.Funcs(), func(fn *source.Func) bool { return fn.Decl != c.Func.Decl && fn.Decl.Name.Name == name }) {
 			name = rewrite.Camel(rewrite.TypeWord(recv.Type()), name)
 			break

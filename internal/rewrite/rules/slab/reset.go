@@ -23,7 +23,7 @@ const resetComment = " // A chunk must not tie one input to the next."
 // packages may call it, and before each call whose owner may have had another input.
 func (h holder) resetForEachInput(c *rewrite.Change, group string) {
 	leads, dynamic := h.leadingTo(c)
-	for _, f := range c.Pkg.Files {
+	for _, f := range c.Pkg.Files() {
 		for _, fn := range f.Funcs() {
 			v := h.parameterOf(fn)
 			if v == nil || f.IsTest() || fn.Decl.Body == nil ||

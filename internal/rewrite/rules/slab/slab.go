@@ -270,9 +270,9 @@ func fits(c *rewrite.Change, elem types.Type) error {
 	if stdlib.MustNotCopy(elem) {
 		return rewrite.Declinef("%s holds a lock or the like, and must not be copied", c.ShortType(elem))
 	}
-	files := c.Pkg.Files
+	files := c.Pkg.Files()
 	if named, ok := types.Unalias(elem).(*types.Named); ok && c.Program.FileAt(named.Obj().Pos()) != nil {
-		files = slices.Concat(files, c.Program.FileAt(named.Obj().Pos()).Pkg.Files)
+		files = slices.Concat(files, c.Program.FileAt(named.Obj().Pos()).Pkg.Files())
 	}
 	// These go by the allocation that holds an object, or need the alignment of its start.
 	for _, name := range []string{"SetFinalizer", "AddCleanup", "weak", "AddInt64", "AddUint64", "LoadInt64", "LoadUint64"} {

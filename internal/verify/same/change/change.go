@@ -100,7 +100,7 @@ func newVersion(program *source.Program) (*Version, error) {
 			return nil, fmt.Errorf("reading %s: %w", listed.ID, pkg.Err)
 		}
 		v.Packages = append(v.Packages, pkg)
-		for _, f := range pkg.Files {
+		for _, f := range pkg.Files() {
 			v.addUnits(f)
 		}
 	}
