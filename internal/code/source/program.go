@@ -16,8 +16,8 @@ import (
 )
 
 // A Program is a snapshot of the source of a compiled package graph. It never
-// changes, and is safe for concurrent use, as are its packages and files. (One
-// exception lies in go/types: Eval and CheckExpr may add to a scope.)
+// changes, and is safe for concurrent use, as are its packages and files. (The
+// exceptions are Shallow's libraries, and that Eval and CheckExpr may add to a scope.)
 //
 // The user's packages import each other from source, so an object that one of
 // them declares is the same types.Object wherever it is used, and FileAt leads

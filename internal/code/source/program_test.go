@@ -1,10 +1,12 @@
 package source_test
 
 import (
+	"fmt"
 	"go/ast"
 	"go/types"
 	"os"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -219,6 +221,40 @@ func TestProgram(t *testing.T) {
 }
 
 // This means most under -race.
+// TestBodiesOnDemand holds a library that is checked file by file to one that is checked whole.
+func TestBodiesOnDemand(t *testing.T) {
+	t.Parallel()
+	deep := load(t)
+	shallow := deep.Shallow()
+	describe := func(f *source.File) (lines []string) {
+		params := map[types.Object]bool{}
+		for _, fn := range f.Funcs() {
+			for _, v := range source.Parameters(fn.Signature()) {
+				params[v] = true
+			}
+		}
+		for c := range f.Cursor.Preorder() {
+			if e, ok := c.Node().(ast.Expr); ok {
+				id, _ := e.(*ast.Ident)
+				lines = append(lines, fmt.Sprint(f.Place(e), f.Pkg.Info.TypeOf(e), f.Pkg.Info.ObjectOf(id), params[f.Pkg.Info.ObjectOf(id)]))
+			}
+		}
+		return append(lines, f.Pkg.Info.FileVersions[f.AST])
+	}
+	for _, path := range []string{"strings", "sync", "reflect", "slices"} {
+		files := deep.Import(path).Files()
+		first := len(shallow.File(files[0].Location).Pkg.Info.Uses)
+		for _, whole := range files {
+			if !slices.Equal(describe(shallow.File(whole.Location)), describe(whole)) {
+				t.Errorf("%s has other types when it is checked on demand", whole.Name)
+			}
+		}
+		if pkg := shallow.Import(path); pkg.Err != nil || path == "reflect" && 2*first > len(pkg.Info.Uses) {
+			t.Errorf("%s: error %v; its first file took %d of %d uses", path, pkg.Err, first, len(pkg.Info.Uses))
+		}
+	}
+}
+
 func TestConcurrentUse(t *testing.T) {
 	t.Parallel()
 	program := load(t)
@@ -231,7 +267,11 @@ func TestConcurrentUse(t *testing.T) {
 					p = edited(p, "m/mid", "var Root", "var Added int\nvar Root")
 				}
 				for j := range paths {
-					pkg := p.Import(paths[(i+j)%len(paths)])
+					path := paths[(i+j)%len(paths)]
+					if shared != program && p.Listed(path).Standard {
+						continue
+					}
+					pkg := p.Import(path)
 					wantErr(t, p, pkg.Types.Path(), "")
 					pkg.Func("New")
 					for _, obj := range pkg.Info.Uses {

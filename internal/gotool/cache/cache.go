@@ -9,6 +9,7 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"encoding/hex"
+	"hash"
 	"hash/crc32"
 	"io"
 	"io/fs"
@@ -38,6 +39,13 @@ func Default() (Cache, bool) {
 
 func (c Cache) path(key Key) string { return filepath.Join(c.Dir, hex.EncodeToString(key[:])) }
 
+// checksum starts with the key, so that a file of zeros is no entry.
+func checksum(key Key) hash.Hash32 {
+	sum := crc32.NewIEEE()
+	sum.Write(key[:])
+	return sum
+}
+
 // An Entry is a content that has been checked. It stays whole until it is closed.
 type Entry struct {
 	*io.SectionReader
@@ -53,11 +61,11 @@ func (c Cache) Get(key Key) *Entry {
 	// The content is followed by its checksum, since a crash may leave a file with holes.
 	size, _ := file.Seek(-crc32.Size, io.SeekEnd)
 	var stored uint32
-	sum := crc32.NewIEEE()
+	sum := checksum(key)
 	if err = binary.Read(file, binary.BigEndian, &stored); err == nil {
 		_, err = io.Copy(sum, io.NewSectionReader(file, 0, size))
 	}
-	if err != nil || size == 0 || sum.Sum32() != stored {
+	if err != nil || sum.Sum32() != stored {
 		_ = file.Close() // it was only read
 		return nil
 	}
@@ -71,7 +79,7 @@ func (c Cache) Put(key Key, content io.Reader) {
 		return
 	}
 	_ = atomicfile.Write(c.path(key), func(w io.Writer) error {
-		sum := crc32.NewIEEE()
+		sum := checksum(key)
 		if _, err := io.Copy(w, io.TeeReader(content, sum)); err != nil {
 			return err
 		}
