@@ -56,9 +56,11 @@ func BenchmarkAll(b *testing.B) {
 	return dir
 }
 
-// BenchmarkTenfold compares warm runs on a module and on one ten times its size.
+// BenchmarkTenfold compares a module with one ten times its size: the CPU time and peak
+// memory of a report that reuses no binary, and the CPU time to compare its result with itself.
 func BenchmarkTenfold(b *testing.B) {
 	unheap := buildUnheap(b)
+	b.Setenv("GOCACHE", strings.TrimSpace(execute(b, ".", "go", "env", "GOCACHE").output)) // it would follow XDG_CACHE_HOME
 	for _, test := range []struct {
 		name   string
 		shapes [2]shape
@@ -68,17 +70,22 @@ func BenchmarkTenfold(b *testing.B) {
 		{"stacks", [2]shape{{1, 10, 20_000}, {1, 10, 200_000}}},
 	} {
 		b.Run(test.name, func(b *testing.B) {
-			var times [2]best
+			var report, peak, diff [2]best
 			for i, s := range test.shapes {
-				dir := s.generate(b)
-				execute(b, dir, unheap, "-benchtime=2x", "./...")
-				for range b.N {
-					times[i].add(execute(b, dir, unheap, "-benchtime=2x", "./...").seconds)
+				dir, saved := s.generate(b), filepath.Join(b.TempDir(), "result.json")
+				for range b.N + 1 { // the first fills Go's build cache
+					b.Setenv("XDG_CACHE_HOME", b.TempDir())
+					r := execute(b, dir, unheap, "-benchtime=2x", "-o", saved, "./...")
+					report[i].add(r.cpu)
+					peak[i].add(r.peak)
+					diff[i].add(execute(b, dir, unheap, "diff", saved, saved).cpu)
 				}
 			}
 			b.ReportMetric(0, "ns/op")
-			b.ReportMetric(float64(times[1]), "large-s")
-			b.ReportMetric(float64(times[1]/times[0]), "time-ratio")
+			b.ReportMetric(float64(report[1]), "large-cpu-s")
+			b.ReportMetric(float64(report[1]/report[0]), "cpu-ratio")
+			b.ReportMetric(float64(peak[1]/peak[0]), "memory-ratio")
+			b.ReportMetric(float64(diff[1]/diff[0]), "diff-ratio")
 		})
 	}
 }

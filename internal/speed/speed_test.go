@@ -49,8 +49,9 @@ func (r run) metric(b *testing.B, unit string) float64 {
 }
 
 func buildUnheap(b *testing.B) string {
+	b.Setenv("GOFLAGS", "")
 	binary := filepath.Join(b.TempDir(), "unheap")
-	execute(b, "../..", "go", "build", "-o", binary)
+	execute(b, "../..", "go", "build", "-buildvcs=false", "-o", binary)
 	return binary
 }
 
