@@ -2,12 +2,13 @@ package gotool
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -28,20 +29,26 @@ const notesFlags = "-m=2 -L"
 // UserOverlay. With notes, every package is compiled with -m=2, and with -L
 // for the true positions under line directives.
 func (t *Tool) NewBuild(overlay Overlay, notes bool) (*Build, error) {
-	dir, err := os.MkdirTemp(t.Scratch, "build-")
-	if err != nil {
+	b := &Build{tool: t, flags: t.Flags.passed()}
+	if notes {
+		b.flags = append(b.flags, t.Flags.extend("gcflags", notesFlags)...)
+	}
+	return b.withOverlay(overlay)
+}
+
+func (b *Build) withOverlay(overlay Overlay) (_ *Build, err error) {
+	with := *b
+	if with.dir, err = os.MkdirTemp(b.tool.Scratch, "build-"); err != nil {
 		return nil, err
 	}
-	stored, err := overlay.store(dir)
-	if err != nil {
+	if with.overlay, err = overlay.store(with.dir); err != nil {
 		return nil, fmt.Errorf("writing the overlay; check the free space in %s: %w", os.TempDir(), err)
 	}
-	flags := append(t.Flags.passed(), stored.flag())
-	if notes {
-		flags = append(flags, t.Flags.extend("gcflags", notesFlags)...)
-	}
-	return &Build{tool: t, dir: dir, overlay: stored, flags: flags}, nil
+	with.flags = append(slices.DeleteFunc(slices.Clone(b.flags), isOverlayFlag), "-overlay="+with.overlay.file)
+	return &with, nil
 }
+
+func isOverlayFlag(flag string) bool { return strings.HasPrefix(flag, "-overlay=") }
 
 // WithCompilerFlag returns a build that gives the compiler one more flag for some packages, and for their tests.
 func (b *Build) WithCompilerFlag(flag string, packages []*Package) *Build {
@@ -61,25 +68,16 @@ func (b *Build) Compile(ctx context.Context, patterns []string, tests bool) (*Gr
 	if g, log := product.compiled(); g != nil {
 		return g, log, nil
 	}
-	file, err := os.CreateTemp(b.dir, "log-")
+	file, err := newLogFile(b.dir)
 	if err != nil {
 		return nil, nil, err
 	}
-	notes := &logFile{file: file}
-	log := &Log{content: file, close: notes.remove}
 	var ending Tail
-	g, err := b.list(ctx, patterns, tests, io.MultiWriter(notes, &ending), flags...)
-	switch {
-	case notes.err != nil:
-		err = fmt.Errorf("keeping the compiler's notes; check the free space in %s, or set %s: %w", os.TempDir(), tempVariable, notes.err)
-	case err != nil:
-		err = failure(ctx, "go list", err, ending.lastError())
-	default:
-		err = log.index()
-	}
-	if err != nil {
-		log.Close()
-		return nil, nil, err
+	g, err := b.list(ctx, patterns, tests, io.MultiWriter(file, &ending), flags...)
+	log, logErr := file.log()
+	if err != nil || logErr != nil {
+		file.remove()
+		return nil, nil, cmp.Or(logErr, failure(ctx, "go list", err, ending.lastError()))
 	}
 	product.keepCompiled(g, log)
 	return g, log, nil
@@ -116,60 +114,9 @@ func (b *Build) list(ctx context.Context, patterns []string, tests bool, stderr 
 	return g, nil
 }
 
-// WithDebugTables returns a build whose binaries have DWARF, and are otherwise the same.
-func (b *Build) WithDebugTables() *Build {
-	with := *b
-	with.debugTables = true
-	return &with
-}
-
 // WithRace returns a build whose binaries have the race detector.
 func (b *Build) WithRace() *Build {
 	with := *b
 	with.flags = append(slices.Clone(b.flags), "-race")
 	return &with
-}
-
-// LinkTest builds the test binary of one package and returns its path.
-func (b *Build) LinkTest(ctx context.Context, p *Package, patterns []string) (string, error) {
-	return b.link(ctx, p, patterns, filepath.Base(p.Dir)+".test", "test", "-c", "-vet=off")
-}
-
-// LinkProgram builds a main package and returns the program's path.
-func (b *Build) LinkProgram(ctx context.Context, p *Package, patterns []string) (string, error) {
-	return b.link(ctx, p, patterns, filepath.Base(p.Dir), "build")
-}
-
-// link needs the patterns only for a package that was named by its files.
-func (b *Build) link(ctx context.Context, p *Package, patterns []string, name string, verb ...string) (string, error) {
-	dir, err := os.MkdirTemp(b.dir, "bin-")
-	if err != nil {
-		return "", err
-	}
-	binary := filepath.Join(dir, name)
-	if b.tool.GOOS == "windows" {
-		binary += ".exe"
-	}
-	if p.ID != NamedByFiles {
-		patterns = []string{p.ID}
-	}
-	// Like go test and go run, leave out the debug tables: they double the link time.
-	tables := "-s -w"
-	if b.debugTables {
-		tables = "-s=false -w=false -compressdwarf=false"
-	}
-	ldflags := b.tool.Flags.extend("ldflags", tables)
-	product := b.product(slices.Concat(verb, ldflags), patterns, verb[0] == "test")
-	if product.copyBinary(binary) {
-		return binary, nil
-	}
-	args := slices.Concat(verb, []string{"-json=false", "-o", binary}, b.flags, ldflags, patterns)
-	var ending Tail
-	cmd := b.tool.command(ctx, args...)
-	cmd.Stdout, cmd.Stderr = &ending, &ending
-	if err := cmd.Run(); err != nil {
-		return "", failure(ctx, "go "+verb[0], err, b.overlay.restore(ending.lastError(), b.tool.Dir))
-	}
-	product.keepBinary(binary)
-	return binary, nil
 }

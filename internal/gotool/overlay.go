@@ -89,18 +89,17 @@ func readOverlay(dir, file string) (Overlay, error) {
 // A storedOverlay is an overlay on disk.
 type storedOverlay struct {
 	dir string
-	// file lists the replacements.
+	// file is what to pass to -overlay.
 	file string
 	// standsFor gives the file that each one in dir replaces, by its name.
 	standsFor map[string]string
-	// sum is a hash of the paths and contents.
-	sum []byte
+	// sum is a hash of content.
+	content Overlay
+	sum     []byte
 }
 
-func (s *storedOverlay) flag() string { return "-overlay=" + s.file }
-
 func (o Overlay) store(dir string) (*storedOverlay, error) {
-	stored := &storedOverlay{dir: dir, file: filepath.Join(dir, "overlay.json"), standsFor: map[string]string{}}
+	stored := &storedOverlay{content: o, dir: dir, file: filepath.Join(dir, "overlay.json"), standsFor: map[string]string{}}
 	parsed := overlayFile{Replace: make(map[string]string, len(o))}
 	sum := sha256.New()
 	for _, path := range slices.Sorted(maps.Keys(o)) {

@@ -11,7 +11,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 	"time"
 
 	"github.com/unheap/unheap/internal/gotool/cache"
@@ -54,7 +53,7 @@ func (b *Build) product(args, patterns []string, tests bool) *product {
 	out.from = slices.SortedFunc(maps.Keys(from), func(a, b *Package) int { return strings.Compare(a.ID, b.ID) })
 
 	sum := sha256.New()
-	flags := slices.DeleteFunc(slices.Clone(b.flags), func(flag string) bool { return flag == b.overlay.flag() })
+	flags := slices.DeleteFunc(slices.Clone(b.flags), isOverlayFlag)
 	fmt.Fprintf(sum, "%x %x %q %q %q %q %v\n", out.settings, b.overlay.sum, b.tool.Flags.All(), flags, args, patterns, tests)
 	for _, p := range out.from {
 		key, seen := out.packages[p]
@@ -80,9 +79,9 @@ func (p *product) get(name string) *cache.Entry {
 	return p.cache.Get(p.part(name))
 }
 
-func (p *product) put(name string, content io.ReaderAt, size int64) {
+func (p *product) put(name string, content io.Reader, size int64) {
 	if p.room.Add(-size) >= 0 {
-		p.cache.Put(p.part(name), io.NewSectionReader(content, 0, size))
+		p.cache.Put(p.part(name), content)
 	}
 }
 
@@ -107,8 +106,8 @@ func (p *product) keepCompiled(g *Graph, log *Log) {
 		for _, pkg := range g.All {
 			_ = json.NewEncoder(&listing).Encode(pkg) // it has only strings
 		}
-		p.put("log", log.content, log.size)
-		p.put("graph", bytes.NewReader(listing.Bytes()), int64(listing.Len()))
+		p.keepLog(log)
+		p.put("graph", &listing, int64(listing.Len()))
 	}
 }
 
@@ -126,16 +125,29 @@ func (p *product) compiled() (*Graph, *Log) {
 	if err != nil || slices.ContainsFunc(g.All, func(pkg *Package) bool { return isGone(pkg.Export) || slices.ContainsFunc(pkg.CompiledGoFiles, isGone) }) {
 		return nil, nil
 	}
+	if log := p.log(); log != nil {
+		return g, log
+	}
+	return nil, nil
+}
+
+func (p *product) keepLog(log *Log) {
+	text, size := log.text()
+	p.put("log", text, size)
+}
+
+// log returns what keepLog stored, or nil.
+func (p *product) log() *Log {
 	entry := p.get("log")
 	if entry == nil {
-		return nil, nil
+		return nil
 	}
-	log := &Log{content: entry, close: func() { _ = entry.Close() }}
-	if log.index() != nil {
-		log.Close()
-		return nil, nil
+	release := func() { _ = entry.Close() } // it is only read
+	log, err := readLog(entry, release)
+	if err != nil {
+		release()
 	}
-	return g, log
+	return log
 }
 
 // keepBinary stores a binary that has just been linked.
@@ -149,26 +161,4 @@ func (p *product) keepBinary(path string) {
 			p.put("binary", file, info.Size())
 		}
 	}
-}
-
-// copyBinary writes what keepBinary stored to a new file, and reports whether it did.
-func (p *product) copyBinary(path string) bool {
-	entry := p.get("binary")
-	if entry == nil {
-		return false
-	}
-	defer entry.Close()
-	// A child that is forked meanwhile would hold the file open for writing, and then it cannot be run.
-	syscall.ForkLock.RLock()
-	defer syscall.ForkLock.RUnlock()
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o777)
-	if err != nil {
-		return false
-	}
-	_, err = io.Copy(file, entry)
-	if closeErr := file.Close(); err != nil || closeErr != nil {
-		_ = os.Remove(path) // the go command then says what is wrong
-		return false
-	}
-	return true
 }

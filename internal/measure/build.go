@@ -35,6 +35,8 @@ type Spec struct {
 	OpsByDefault bool
 	// resolved is set once Op has full names, which this version of the code may lack.
 	resolved bool
+	// linksTests is set if the tests are to be run.
+	linksTests bool
 	// Note, if not nil, hears what the user should know of a job at once.
 	Note func(string)
 	// Progress may be nil.
@@ -155,7 +157,12 @@ func (b *Build) compile(ctx context.Context, text, compiled gotool.Overlay, test
 			b.Progress.FirstBuild()
 		}
 	}).Stop()
-	if b.Graph, b.log, err = b.build.Compile(ctx, b.Patterns, tests); err != nil {
+	if b.linksTests && len(b.Op) == 0 {
+		b.Graph, b.log, err = b.build.CompileAndLink(ctx, b.Patterns)
+	} else {
+		b.Graph, b.log, err = b.build.Compile(ctx, b.Patterns, tests)
+	}
+	if err != nil {
 		return err
 	}
 	b.text, b.compiled = text, compiled

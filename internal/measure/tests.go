@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -81,6 +80,7 @@ const stockWarning = "these counts come from the stock heap profile and are not 
 // workload that fails are in the result. If ctx ends after the build, the
 // error comes with what was measured so far.
 func Tests(ctx context.Context, tool *gotool.Tool, opts Options) (*Measurement, error) {
+	opts.linksTests = true
 	b, err := Prepare(ctx, tool, opts.Spec, true)
 	if err != nil {
 		return nil, err
@@ -182,11 +182,7 @@ type linked struct {
 	err error
 }
 
-func (l linked) remove() {
-	if l.Path != "" {
-		_ = os.RemoveAll(filepath.Dir(l.Path)) // the rest of the scratch folder goes later
-	}
-}
+func (l linked) remove() { gotool.RemoveBinary(l.Path) }
 
 func (b *Build) link(ctx context.Context, newBuild builder, pkg *gotool.Package) linked {
 	build, err := newBuild(pkg)

@@ -75,11 +75,11 @@ func (p *Program) Deep() *Program {
 }
 
 // Shallow returns a snapshot of the same text with nothing checked yet, which
-// imports even the user's packages from export data, unless an edit outdates it.
+// imports even the user's packages from export data, unless there is none or an edit outdates it.
 // A package then costs only its own size, and not that of all below it, and a
 // library only the files that are asked for. Only one goroutine may ask for those.
 func (p *Program) Shallow() *Program {
-	next := p.fresh(nil)
+	next := p.fresh(slices.DeleteFunc(slices.Collect(maps.Values(p.byPath)), func(pkg *gotool.Package) bool { return pkg.Export != "" || !pkg.InMainModule() }))
 	next.shallow = true
 	return next
 }

@@ -1,0 +1,110 @@
+package gotool
+
+import (
+	"context"
+	"maps"
+	"path/filepath"
+	"slices"
+)
+
+// CompileAndLink is Compile with tests, for a caller that goes on to LinkTest.
+//
+// To list a package's export data, the go command compiles it twice, with its tests and
+// without, and the link needs a second command. So for one package, only what it imports
+// is listed, which an edit of the package leaves as it was, and the link gives the
+// rest of the notes. The package, and those between it and its tests, then have no Export.
+func (b *Build) CompileAndLink(ctx context.Context, patterns []string) (*Graph, *Log, error) {
+	if g, log := b.compileOnce(ctx, patterns); g != nil {
+		return g, log, nil
+	}
+	// If something does not build, this says what.
+	return b.Compile(ctx, patterns, true)
+}
+
+func (b *Build) compileOnce(ctx context.Context, patterns []string) (*Graph, *Log) {
+	// Without a pattern, the user's -gcflags are for the packages that a command names.
+	if b.inputs == nil || len(b.tool.Flags.Values("gcflags")) > 0 {
+		return nil, nil
+	}
+	listed := b.inputs.graph
+	named := listed.named(patterns)
+	if len(named) != 1 || listed.TestMain(named[0]) == nil {
+		return nil, nil
+	}
+	p := named[0]
+	above, imports := listed.splitAt(p)
+	link := b.linking(p, patterns, true)
+	if above == nil || link.product == nil {
+		return nil, nil
+	}
+
+	overlay := maps.Clone(b.overlay.content)
+	maps.DeleteFunc(overlay, func(path string, _ []byte) bool {
+		return slices.ContainsFunc(above, func(p *Package) bool { return p.Dir == filepath.Dir(path) && filepath.Ext(path) == ".go" })
+	})
+	below, err := b.withOverlay(overlay)
+	if err != nil {
+		return nil, nil
+	}
+	g, log, err := below.Compile(ctx, imports, false)
+	if err != nil {
+		return nil, nil
+	}
+	notes := link.product.log()
+	if notes == nil {
+		notes = link.notes(ctx, above)
+	}
+	if notes == nil {
+		log.Close()
+		return nil, nil
+	}
+	for _, p := range g.All {
+		p.DepOnly = true
+	}
+	for _, p := range above {
+		g.All, g.byID[p.ID] = append(g.All, p), p
+	}
+	g.Named = named
+	return g, log.with(notes)
+}
+
+// splitAt returns p, its tests and the packages between them, and the IDs of what else those
+// import. It returns nothing unless they are all in the main modules, and without a variant for a profile.
+func (g *Graph) splitAt(p *Package) (above []*Package, imports []string) {
+	isAbove := func(q *Package) bool {
+		return q == p || q.ForTest == p.ID || q == g.TestMain(p) || slices.Contains(q.Deps, p.ID)
+	}
+	for _, q := range append(g.Closure(g.TestMain(p)), p) {
+		switch {
+		case q.Error != nil, isAbove(q) && !q.InMainModule(), q.ForTest != p.ID && q.ID != q.ImportPath():
+			return nil, nil
+		case isAbove(q):
+			imports = append(imports, q.Imports...)
+		}
+	}
+	imports = slices.DeleteFunc(imports, func(id string) bool { return g.Lookup(id) == nil || isAbove(g.Lookup(id)) })
+	slices.Sort(imports)
+	return slices.DeleteFunc(slices.Clone(g.All), func(q *Package) bool { return !isAbove(q) }), slices.Compact(imports)
+}
+
+// notes links the binary, for the cache, and returns what the compiler said of some packages, or nil.
+func (l linking) notes(ctx context.Context, packages []*Package) *Log {
+	file, err := newLogFile(l.dir)
+	if err != nil {
+		return nil
+	}
+	binary, err := l.run(ctx, file)
+	RemoveBinary(binary)
+	log, logErr := file.log()
+	if err != nil || logErr != nil {
+		file.remove()
+		return nil
+	}
+	maps.DeleteFunc(log.sections, func(id string, _ section) bool {
+		return !slices.ContainsFunc(packages, func(p *Package) bool { return p.ImportPath() == (&Package{ID: id}).ImportPath() })
+	})
+	if l.product.isCurrent() {
+		l.product.keepLog(log)
+	}
+	return log
+}
