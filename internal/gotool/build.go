@@ -21,6 +21,7 @@ type Build struct {
 	flags       []string
 	debugTables bool
 	inputs      *Inputs
+	onFirst     func()
 }
 
 const notesFlags = "-m=2 -L"
@@ -68,6 +69,12 @@ func (b *Build) Compile(ctx context.Context, patterns []string, tests bool) (*Gr
 	if g, log := product.compiled(); g != nil {
 		return g, log, nil
 	}
+	// A quick build never asks, and no machine has compiled the runtime by then.
+	defer time.AfterFunc(time.Second, func() {
+		if b.onFirst != nil && b.IsFirst(ctx) {
+			b.onFirst()
+		}
+	}).Stop()
 	file, err := newLogFile(b.dir)
 	if err != nil {
 		return nil, nil, err
@@ -81,6 +88,13 @@ func (b *Build) Compile(ctx context.Context, patterns []string, tests bool) (*Gr
 	}
 	product.keepCompiled(g, log)
 	return g, log, nil
+}
+
+// OnFirst returns a build whose Compile calls f, while it works, if it starts from nothing.
+func (b *Build) OnFirst(f func()) *Build {
+	with := *b
+	with.onFirst = f
+	return &with
 }
 
 // IsFirst reports whether the build cache lacks even the runtime, as this build

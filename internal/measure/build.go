@@ -11,7 +11,6 @@ import (
 	"runtime"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/unheap/unheap/internal/code/source"
 	"github.com/unheap/unheap/internal/explain"
@@ -150,13 +149,9 @@ func (b *Build) compile(ctx context.Context, text, compiled gotool.Overlay, test
 	if b.build, err = b.newBuild(compiled); err != nil {
 		return err
 	}
-	// A quick build never asks, and no machine has compiled the runtime by then.
-	build := b.build
-	defer time.AfterFunc(time.Second, func() {
-		if b.Progress != nil && build.IsFirst(ctx) {
-			b.Progress.FirstBuild()
-		}
-	}).Stop()
+	if b.Progress != nil {
+		b.build = b.build.OnFirst(b.Progress.FirstBuild)
+	}
 	if b.linksTests && len(b.Op) == 0 {
 		b.Graph, b.log, err = b.build.CompileAndLink(ctx, b.Patterns)
 	} else {

@@ -15,7 +15,7 @@ import (
 )
 
 func write(t *testing.T, dir, archive string) {
-	for _, f := range txtar.Parse([]byte(strings.ReplaceAll(archive, "$TOP", filepath.ToSlash(dir)))).Files() {
+	for _, f := range txtar.Parse([]byte(strings.ReplaceAll(archive, "$TOP", filepath.ToSlash(dir)))).Files {
 		path := filepath.Join(dir, f.Name)
 		if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 			t.Fatal(err)
