@@ -32,7 +32,7 @@ func (b *Build) compileOnce(ctx context.Context, patterns []string) (*Graph, *Lo
 		return nil, nil
 	}
 	p := named[0]
-	above, imports := listed.splitAt(p)
+	above, roots := listed.splitAt(p)
 	link := b.linking(p, patterns, true)
 	if above == nil || link.product == nil {
 		return nil, nil
@@ -46,7 +46,7 @@ func (b *Build) compileOnce(ctx context.Context, patterns []string) (*Graph, *Lo
 	if err != nil {
 		return nil, nil
 	}
-	g, log, err := below.Compile(ctx, imports, false)
+	g, log, err := below.Compile(ctx, roots, false)
 	if err != nil {
 		return nil, nil
 	}
@@ -68,23 +68,27 @@ func (b *Build) compileOnce(ctx context.Context, patterns []string) (*Graph, *Lo
 	return g, log.with(notes)
 }
 
-// splitAt returns p, its tests and the packages between them, and the IDs of what else those
-// import. It returns nothing unless they are all in the main modules, and without a variant for a profile.
-func (g *Graph) splitAt(p *Package) (above []*Package, imports []string) {
-	isAbove := func(q *Package) bool {
-		return q == p || q.ForTest == p.ID || q == g.TestMain(p) || slices.Contains(q.Deps, p.ID)
-	}
-	for _, q := range append(g.Closure(g.TestMain(p)), p) {
+// splitAt returns p, its tests and the packages between them, and the fewest IDs that lead to all else in
+// their binary. It returns nothing unless the first are all in the main modules, and none is compiled for a profile.
+func (g *Graph) splitAt(p *Package) (above []*Package, below []string) {
+	main, imported := g.TestMain(p), map[string]bool{}
+	for _, q := range slices.Backward(g.All) {
+		isAbove := q == p || q == main || q.ForTest == p.ID || slices.Contains(q.Deps, p.ID)
 		switch {
-		case q.Error != nil, isAbove(q) && !q.InMainModule(), q.ForTest != p.ID && q.ID != q.ImportPath():
+		case q != p && q != main && !slices.Contains(main.Deps, q.ID):
+		case q.Error != nil, isAbove && !q.InMainModule(), q.ForTest != p.ID && q.ID != q.ImportPath():
 			return nil, nil
-		case isAbove(q):
-			imports = append(imports, q.Imports...)
+		case isAbove:
+			above = slices.Insert(above, 0, q)
+		case !imported[q.ID]:
+			below = append(below, q.ID)
+			for _, id := range q.Deps {
+				imported[id] = true
+			}
 		}
 	}
-	imports = slices.DeleteFunc(imports, func(id string) bool { return g.Lookup(id) == nil || isAbove(g.Lookup(id)) })
-	slices.Sort(imports)
-	return slices.DeleteFunc(slices.Clone(g.All), func(q *Package) bool { return !isAbove(q) }), slices.Compact(imports)
+	slices.Sort(below)
+	return above, below
 }
 
 // notes links the binary, for the cache, and returns what the compiler said of some packages, or nil.
