@@ -1,11 +1,8 @@
 package gotool
 
 import (
-	"crypto/sha256"
 	"encoding/json"
 	"fmt"
-	"hash"
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -31,6 +28,8 @@ type Inputs struct {
 	// room is how many more bytes may be stored. A run on many packages would otherwise
 	// write every binary, only to push it out with the next ones.
 	room atomic.Int64
+	// linked is the binary that CompileAndLink has made, until LinkTest takes it. The cache may not have kept it.
+	linked atomic.Pointer[linkedBinary]
 }
 
 // Inputs returns the inputs of a graph that List has just returned, or nil.
@@ -57,52 +56,14 @@ func (f Flags) readsMore() bool {
 		strings.Contains(strings.Join(f.Values("ldflags"), " "), "-ext") || !slices.Contains([]string{"", "auto", "off"}, f.Value("pgo"))
 }
 
-// A digest hashes files, and notes when the newest of them was changed.
-type digest struct {
-	hash.Hash
-	changed time.Time
-}
-
-// stat notes a file's time, and returns nil if there is no such file.
-func (d *digest) stat(path string) os.FileInfo {
-	info, err := os.Stat(path)
-	if err != nil {
-		return nil
-	}
-	if info.ModTime().After(d.changed) {
-		d.changed = info.ModTime()
-	}
-	return info
-}
-
-// stamp adds a file by its size and time, as the go command's index of modules does.
-func (d *digest) stamp(path string) {
-	if info := d.stat(path); info != nil {
-		fmt.Fprintf(d, "%q %d %d\n", path, info.Size(), info.ModTime().UnixNano())
-	}
-}
-
-// read adds a file by its content.
-func (d *digest) read(path string) {
-	if info := d.stat(path); info != nil {
-		fmt.Fprintf(d, "%q %d\n", path, info.Size())
-		file, err := os.Open(path)
-		if err == nil {
-			defer file.Close()
-			_, err = io.Copy(d, file)
-		}
-		fmt.Fprintln(d, err)
-	}
-}
-
 // hashSettings covers the toolchain and the environment. The flags go into each build's key.
 func (in *Inputs) hashSettings() (cache.Key, time.Time) {
 	t := in.tool
-	d := &digest{Hash: sha256.New()}
-	fmt.Fprintf(d, "%q\n", []string{t.Version, t.root, t.Dir, t.buildCache})
+	d := newDigest()
+	d.add(fmt.Appendf(nil, "%q", []string{t.Version, t.root, t.Dir, t.buildCache}))
 	for _, setting := range slices.Sorted(slices.Values(slices.Concat(os.Environ(), t.env))) {
 		if slices.ContainsFunc([]string{"GO", "CGO_", "CC=", "CXX="}, func(start string) bool { return strings.HasPrefix(strings.ToUpper(setting), start) }) {
-			fmt.Fprintf(d, "%q\n", setting)
+			d.add(fmt.Appendf(nil, "%q", setting))
 		}
 	}
 	for _, path := range []string{t.envFile, filepath.Join(t.GOROOT, "go.env"), t.GoMod, t.GoWork} {
@@ -112,12 +73,12 @@ func (in *Inputs) hashSettings() (cache.Key, time.Time) {
 	for _, tool := range tools {
 		d.stamp(filepath.Join(t.toolDir, tool.Name()))
 	}
-	return cache.Key(d.Sum(nil)), d.changed
+	return d.key(), d.changed
 }
 
 // hashPackage covers what go list says of a package, and its files.
 func (in *Inputs) hashPackage(p *Package) (cache.Key, time.Time) {
-	d := &digest{Hash: sha256.New()}
+	d := newDigest()
 	_ = json.NewEncoder(d).Encode(p) // it has only strings
 	add := d.read
 	if p.DepOnly && p.Standard || in.tool.InModCache(p.Dir) {
@@ -132,5 +93,5 @@ func (in *Inputs) hashPackage(p *Package) (cache.Key, time.Time) {
 		add(filepath.Join(p.Dir, "default.pgo"))
 	}
 	d.stat(p.Dir) // it may have a new file
-	return cache.Key(d.Sum(nil)), d.changed
+	return d.key(), d.changed
 }

@@ -28,13 +28,6 @@ func (b *Build) LinkProgram(ctx context.Context, p *Package, patterns []string) 
 	return b.linking(p, patterns, false).binary(ctx)
 }
 
-// RemoveBinary removes a linked binary, if path is not empty, and the files beside it.
-func RemoveBinary(path string) {
-	if path != "" {
-		_ = os.RemoveAll(filepath.Dir(path)) // the rest of the scratch folder goes later
-	}
-}
-
 // A linking is the go command that makes one binary.
 type linking struct {
 	*Build
@@ -71,6 +64,9 @@ func (l linking) newPath() (string, error) {
 }
 
 func (l linking) binary(ctx context.Context) (string, error) {
+	if path := l.product.takeLinked(); path != "" {
+		return path, nil
+	}
 	if entry := l.product.get("binary"); entry != nil {
 		defer entry.Close()
 		if path, err := l.newPath(); err == nil && writeBinary(path, entry) == nil {

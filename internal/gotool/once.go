@@ -5,6 +5,9 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
+	"strings"
+
+	"github.com/unheap/unheap/internal/gotool/cache"
 )
 
 // CompileAndLink is Compile with tests, for a caller that goes on to LinkTest.
@@ -91,21 +94,37 @@ func (g *Graph) splitAt(p *Package) (above []*Package, below []string) {
 	return above, below
 }
 
-// notes links the binary, for the cache, and returns what the compiler said of some packages, or nil.
+type linkedBinary struct {
+	key  cache.Key
+	path string
+}
+
+// takeLinked returns the path of the product, if CompileAndLink has just made it, or "".
+func (p *product) takeLinked() string {
+	if p != nil {
+		if linked := p.linked.Load(); linked != nil && linked.key == p.key && p.linked.CompareAndSwap(linked, nil) {
+			return linked.path
+		}
+	}
+	return ""
+}
+
+// notes links the binary for LinkTest, and returns what the compiler said of some packages, or nil.
 func (l linking) notes(ctx context.Context, packages []*Package) *Log {
 	file, err := newLogFile(l.dir)
 	if err != nil {
 		return nil
 	}
 	binary, err := l.run(ctx, file)
-	RemoveBinary(binary)
 	log, logErr := file.log()
 	if err != nil || logErr != nil {
 		file.remove()
 		return nil
 	}
+	l.product.linked.Store(&linkedBinary{l.product.key, binary})
 	maps.DeleteFunc(log.sections, func(id string, _ section) bool {
-		return !slices.ContainsFunc(packages, func(p *Package) bool { return p.ImportPath() == (&Package{ID: id}).ImportPath() })
+		path, _, _ := strings.Cut(id, " [")
+		return !slices.ContainsFunc(packages, func(p *Package) bool { return p.ImportPath() == path })
 	})
 	if l.product.isCurrent() {
 		l.product.keepLog(log)

@@ -28,9 +28,13 @@ func TestCompileAndLinkGivesTheNotesOfCompile(t *testing.T) {
 	r.must(err)
 	defer wantLog.Close()
 	for _, source := range []string{"the go command", "the cache"} {
-		got, log, err := build.Reusing(tool.Inputs(listed)).CompileAndLink(t.Context(), patterns)
+		reusing := build.Reusing(tool.Inputs(listed))
+		got, log, err := reusing.CompileAndLink(t.Context(), patterns)
 		r.must(err)
 		defer log.Close()
+		if _, err := reusing.LinkTest(cancelled(t), got.Named[0], patterns); err != nil {
+			t.Errorf("from %s: the binary is linked again", source)
+		}
 		if !slices.Equal(slices.Sorted(slices.Values(IDs(got.All))), slices.Sorted(slices.Values(IDs(want.All)))) || got.Named[0].Export != "" || got.Lookup("m/dep").Export == "" {
 			t.Errorf("from %s: got the packages %v, and for p the export data %q", source, IDs(got.All), got.Named[0].Export)
 		}

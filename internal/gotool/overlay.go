@@ -101,10 +101,10 @@ type storedOverlay struct {
 func (o Overlay) store(dir string) (*storedOverlay, error) {
 	stored := &storedOverlay{content: o, dir: dir, file: filepath.Join(dir, "overlay.json"), standsFor: map[string]string{}}
 	parsed := overlayFile{Replace: make(map[string]string, len(o))}
-	sum := sha256.New()
+	d := newDigest()
 	for _, path := range slices.Sorted(maps.Keys(o)) {
 		content, replacement := o[path], ""
-		fmt.Fprintf(sum, "%q %v %x\n", path, content == nil, sha256.Sum256(content))
+		d.add(fmt.Appendf(nil, "%q %v %x", path, content == nil, sha256.Sum256(content)))
 		if content != nil {
 			name := strconv.Itoa(len(parsed.Replace)) + "_" + filepath.Base(path)
 			replacement, stored.standsFor[name] = filepath.Join(dir, name), path
@@ -114,7 +114,7 @@ func (o Overlay) store(dir string) (*storedOverlay, error) {
 		}
 		parsed.Replace[path] = replacement
 	}
-	stored.sum = sum.Sum(nil)
+	stored.sum = d.Sum(nil)
 	data, err := json.Marshal(parsed)
 	if err != nil {
 		return nil, err

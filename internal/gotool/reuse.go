@@ -52,17 +52,17 @@ func (b *Build) product(args, patterns []string, tests bool) *product {
 	}
 	out.from = slices.SortedFunc(maps.Keys(from), func(a, b *Package) int { return strings.Compare(a.ID, b.ID) })
 
-	sum := sha256.New()
+	d := newDigest()
 	flags := slices.DeleteFunc(slices.Clone(b.flags), isOverlayFlag)
-	fmt.Fprintf(sum, "%x %x %q %q %q %q %v\n", out.settings, b.overlay.sum, b.tool.Flags.All(), flags, args, patterns, tests)
+	d.add(fmt.Appendf(nil, "%x %x %q %q %q %q %v", out.settings, b.overlay.sum, b.tool.Flags.All(), flags, args, patterns, tests))
 	for _, p := range out.from {
 		key, seen := out.packages[p]
 		if !seen {
 			return nil
 		}
-		fmt.Fprintf(sum, "%x\n", key)
+		d.add(fmt.Appendf(nil, "%x", key))
 	}
-	if out.key = cache.Key(sum.Sum(nil)); len(out.named) == 0 {
+	if out.key = d.key(); len(out.named) == 0 {
 		return nil
 	}
 	return out
@@ -80,7 +80,8 @@ func (p *product) get(name string) *cache.Entry {
 }
 
 func (p *product) put(name string, content io.Reader, size int64) {
-	if p.room.Add(-size) >= 0 {
+	if size <= p.room.Load() {
+		p.room.Add(-size)
 		p.cache.Put(p.part(name), content)
 	}
 }
@@ -88,7 +89,7 @@ func (p *product) put(name string, content io.Reader, size int64) {
 // isCurrent reports whether the inputs have stayed as they were listed. If a file was
 // saved meanwhile, there is no telling which version the go command has read.
 func (p *product) isCurrent() bool {
-	if p == nil || p.room.Load() <= 0 {
+	if p == nil {
 		return false
 	}
 	same := func(was, is cache.Key, changed time.Time) bool { return was == is && changed.Before(p.graph.listed) }
@@ -152,12 +153,9 @@ func (p *product) log() *Log {
 
 // keepBinary stores a binary that has just been linked.
 func (p *product) keepBinary(path string) {
-	if !p.isCurrent() {
-		return
-	}
 	if file, err := os.Open(path); err == nil {
 		defer file.Close()
-		if info, err := file.Stat(); err == nil {
+		if info, err := file.Stat(); err == nil && p.isCurrent() {
 			p.put("binary", file, info.Size())
 		}
 	}

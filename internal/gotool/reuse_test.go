@@ -102,10 +102,12 @@ func (r *run) build(ctx context.Context) (got int) {
 }
 
 // reused reports how many of the two it gets when no go command can start.
-func (r *run) reused() int {
-	ctx, cancel := context.WithCancel(r.t.Context())
+func (r *run) reused() int { return r.build(cancelled(r.t)) }
+
+func cancelled(t *testing.T) context.Context {
+	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	return r.build(ctx)
+	return ctx
 }
 
 func newRun(t *testing.T) *run {
