@@ -64,23 +64,6 @@ func (least *best) add(figure float64) {
 	}
 }
 
-// BenchmarkRecorder times a loop that does little but allocate: plain, with the
-// recorder, and with the stock profile of every allocation.
-func BenchmarkRecorder(b *testing.B) {
-	unheap, profile := buildUnheap(b), filepath.Join(b.TempDir(), "heap")
-	const ops = "-benchtime=5000000x"
-	var plain, recorded, stock best
-	for b.Loop() {
-		plain.add(execute(b, loop, "go", "test", "-bench=.", ops).metric(b, "ns/op"))
-		recorded.add(execute(b, loop, unheap, "-v", ops).metric(b, "ns/op"))
-		stock.add(execute(b, loop, "go", "test", "-bench=.", ops, "-memprofilerate=1", "-memprofile="+profile, "-o="+profile+".test").metric(b, "ns/op"))
-	}
-	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(float64(plain), "plain-ns")
-	b.ReportMetric(float64(recorded/plain), "recorder/plain")
-	b.ReportMetric(float64(stock/plain), "memprofile/plain")
-}
-
 // BenchmarkWarmRun compares the time to a report with that of go test, with
 // the build cache warm for both.
 func BenchmarkWarmRun(b *testing.B) {
