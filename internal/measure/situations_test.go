@@ -123,6 +123,12 @@ func testSituations(t *testing.T, emulator []string) {
 			t.Errorf("%d stacks", got)
 		}
 	})
+	t.Run("a wrong guess is not counted", func(t *testing.T) {
+		stacks := site(t, find(t, r, "BenchmarkIrregular"), "[32]byte").Stacks
+		if len(stacks) != 2 || stacks[0].Count != ops*6/10 || stacks[1].Count != ops*4/10 {
+			t.Errorf("the stacks are %+v", stacks)
+		}
+	})
 	t.Run("a deep stack is marked as cut", func(t *testing.T) {
 		frames := r.Stack(site(t, find(t, r, "BenchmarkDeep"), "[32]byte").Stacks[0].Stack)
 		if !strings.HasSuffix(frames[0].Function, ".walk") || frames[len(frames)-1] != result.CutFrame {
@@ -174,7 +180,7 @@ func TestSetUpIsNotSteadyInShortRuns(t *testing.T) {
 }
 
 func compareWithGoTest(t *testing.T, r *result.Result, emulator []string) {
-	cmd := exec.Command("go", "test", "-run=^$", "-bench=Tiny|Bytes|Paused|Names", "-benchmem", "-benchtime=1000x", "-cpu=1",
+	cmd := exec.Command("go", "test", "-run=^$", "-bench=Tiny|Irregular|Bytes|Paused|Names", "-benchmem", "-benchtime=1000x", "-cpu=1",
 		"-exec="+strings.Join(emulator, " "))
 	cmd.Dir = situations
 	out, err := cmd.Output()
@@ -192,7 +198,7 @@ func compareWithGoTest(t *testing.T, r *result.Result, emulator []string) {
 			t.Errorf("%s: %v allocations of %v bytes, and go test says %v of %v", w.Name, w.SteadyAllocsPerOp, w.SteadyBytesPerOp, wantAllocs, wantBytes)
 		}
 	}
-	if compared != 4 {
+	if compared != 5 {
 		t.Errorf("compared %d benchmarks in:\n%s", compared, out)
 	}
 }

@@ -38,7 +38,7 @@ var Patched = []string{"internal/runtime/maps", "runtime", "sync", "testing"}
 const readStats = "runtime.ReadMemStats("
 
 var hooks = []hook{
-	{pkg: "runtime", function: "preMallocgcDebug", code: "unheapRecord(size, typ)"},
+	{pkg: "runtime", function: "preMallocgcDebug", code: "unheapRecord(size, typ, unsafe.Pointer(getfp()))"},
 	{pkg: "runtime", function: "readmemstats_m", code: "unheapFire()"},
 	{pkg: "runtime", function: "main", anchor: "gcenable()", after: true, code: "unheapInit()"},
 	{pkg: "runtime", function: "runExitHooks", anchor: "exithook.Run(", after: true, code: "unheapExit()"},

@@ -95,6 +95,14 @@ func BenchmarkManyStacks(b *testing.B) {
 	}
 }
 
+// BenchmarkIrregular has stacks that differ only in one frame, and sizes on both sides of the tiny ones' limit.
+func BenchmarkIrregular(b *testing.B) {
+	for i := range b.N {
+		walk(max(i%2, i%5/4), 1)
+		chunk = make([]byte, 1+i/2%50)
+	}
+}
+
 func BenchmarkDeep(b *testing.B) {
 	for range b.N {
 		walk(0, 1000)

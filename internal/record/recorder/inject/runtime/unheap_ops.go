@@ -262,7 +262,7 @@ func unheapOnExit(gp *g) {
 //go:noinline
 func unheapRecordOp(size uintptr, typ *_type) *unheapEntry {
 	mp := acquirem()
-	e := unheapRecord(size, typ)
+	e := unheapRecord(size, typ, unsafe.Pointer(getfp()))
 	if e != nil && unheapCalls.on && mp.curg != nil && !unheapCredit(mp.curg, e, size) && unheapFollow.name != "" {
 		e = nil
 	}

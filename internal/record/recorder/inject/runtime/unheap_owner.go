@@ -63,6 +63,14 @@ func unheapByClock(gp *g) bool {
 	return !valgrindenabled && gp != nil && (gp.valgrindStackID&unheapPeriodic == unheapPeriodic || unheapOwnerOf(gp) == unheapTimer)
 }
 
+// unheapIsUsual reports, by one comparison, that a goroutine is the innermost
+// workload's and that timers do not drive it.
+//
+//go:nosplit
+func unheapIsUsual(gp *g) bool {
+	return !valgrindenabled && gp.valgrindStackID-uintptr(unheapOwners.current)*(unheapPeriodic+1) < unheapPeriodic
+}
+
 // UnheapWorkFor sets this goroutine's owner, and returns the one that it had.
 func UnheapWorkFor(owner UnheapOwner) UnheapOwner {
 	before := unheapOwnerOf(getg())

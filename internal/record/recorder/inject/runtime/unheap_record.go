@@ -18,6 +18,7 @@ const (
 	unheapMaxProcs  = 4096
 	unheapMaxDepth  = 256
 	unheapChunkSize = 256 << 10
+	unheapGuessBits = 3
 
 	// Once the tables take unheapMemoryLimit, new stacks keep fewer frames.
 	// That makes most of them alike, and no count is lost.
@@ -35,22 +36,24 @@ type unheapSums struct {
 	byClock   uint64 // the part of count on goroutines that timers drive
 }
 
-// An unheapEntry is followed in memory by its return addresses.
+// An unheapEntry is followed in memory by its return addresses. What every
+// allocation touches comes last, to share their cache lines.
 type unheapEntry struct {
-	hash uint64
+	hash   uint64
+	origin uintptr   // for the pass that follows lives
+	below  [2]uint64 // for ops: functions that are known to be on the stack
+	// next holds entries that have come after this one: see guess.
+	next [1 << unheapGuessBits]uintptr
 	unheapSums
-	typ    uintptr
-	depth  uintptr
-	next   uintptr // the entry that last came after this one
-	origin uintptr // for the pass that follows lives
-	// For ops, latest is the bytes of the latest allocation, and below holds
-	// functions that are known to be on the stack.
-	latest uintptr
-	below  [2]uint64
+	// The latest allocation asked for size, and counts as latest bytes.
+	size, latest uintptr
+	tiny         bool
+	typ, depth   uintptr
 }
 
+//go:nosplit
 func (e *unheapEntry) pcs() []uintptr {
-	return unsafe.Slice((*uintptr)(add(unsafe.Pointer(e), unsafe.Sizeof(*e))), e.depth)
+	return (*[unheapMaxDepth]uintptr)(add(unsafe.Pointer(e), unsafe.Sizeof(*e)))[:e.depth]
 }
 
 func unheapEntrySize(depth uintptr) uintptr {
@@ -67,112 +70,124 @@ type unheapChunk struct {
 
 // An unheapTable belongs to one P, so it needs no lock.
 type unheapTable struct {
+	recent  uintptr // the entry of the latest allocation
 	slots   uintptr // open addressing, over entry addresses
 	mask    uintptr
 	entries uintptr
-	first   uintptr // *unheapChunk
-	last    uintptr // the chunk being filled
-	recent  uintptr // the entry of the latest allocation
-	pcs     [unheapMaxDepth]uintptr
+	first   atomic.Uintptr // *unheapChunk, or 0 until the table is used
+	last    uintptr        // the chunk being filled
+	buffer  uintptr        // see pcs
+
+	_ [128 - 7*goarch.PtrSize]byte // keeps Ps off each other's cache lines
 }
 
 var (
-	unheapTables [unheapMaxProcs]atomic.Uintptr
+	unheapTables [unheapMaxProcs]unheapTable
 	unheapMemory atomic.Uintptr
 )
 
-// unheapRecord is called for every allocation while debug.malloc is set. It
-// returns the entry that counts it, if one does.
+// unheapRecord is called for every allocation while debug.malloc is set, with
+// its caller's frame pointer. It returns the entry that counts it, if one does.
+//
+// Most allocations repeat the guessed entry, and return before acquirem. All that
+// is called up to there must be nosplit: after a preemption, the window could be
+// closed, and the table another P's.
 //
 //go:noinline
-func unheapRecord(size uintptr, typ *_type) *unheapEntry {
-	if unheapState.Load() != unheapOn && !unheapAwaitThaw() {
-		return nil
+//go:nosplit
+func unheapRecord(size uintptr, typ *_type, fp unsafe.Pointer) *unheapEntry {
+	var e *unheapEntry
+	if framepointer_enabled && unheapState.Load() == unheapOn {
+		if t := unheapTableOf(getg().m); t.recent != 0 {
+			guess := (*unheapEntry)(unsafe.Pointer(*t.guess(fp, typ)))
+			if guess != nil && guess.typ == uintptr(unsafe.Pointer(typ)) && guess.isStackAt(fp) {
+				e, t.recent = guess, uintptr(unsafe.Pointer(guess))
+				if size == e.size && unheapIsUsual(getg()) {
+					e.repeat()
+					return e
+				}
+			}
+		}
 	}
 	mp := acquirem()
-	if unheapState.Load() == unheapOff {
-		// The world stopped, and the window closed, after the first check.
+	if !unheapAdmit(mp.curg, size, typ) {
 		releasem(mp)
 		return nil
 	}
-	noscan := typ == nil || !typ.Pointers()
-	tiny, bytes := noscan && size < maxTinySize, uint64(size)
-	if !tiny {
-		bytes = uint64(roundupsize(size, noscan))
-		if !noscan && !heapBitsInSpan(size) && size <= maxSmallSize-gc.MallocHeaderSize {
-			bytes += gc.MallocHeaderSize
-		}
+	if e == nil {
+		e = unheapLookUp(fp, typ)
 	}
-	switch owner := unheapOwnerOf(mp.curg); owner {
-	case unheapOwners.current:
-	case UnheapItself:
-		unheapLeftOut.mallocs.Add(1)
-		unheapLeftOut.bytes.Add(int64(bytes))
-		releasem(mp)
-		return nil
-	default:
-		unheapNoteOwner(owner)
-	}
-	id := 0
-	if pp := mp.p.ptr(); pp != nil {
-		id = int(pp.id)
-	}
-	t := unheapTableOf(id)
-	if t == nil {
-		t = unheapNewTable(id)
-	}
-	var e *unheapEntry
-	if getg() == mp.curg && !tracefpunwindoff() && !mp.hasCgoOnStack() {
-		// Start one frame up: the hook that called us says nothing.
-		fp := *(*unsafe.Pointer)(unsafe.Pointer(getfp()))
-		if e = t.expected(); e == nil || e.typ != uintptr(unsafe.Pointer(typ)) || !e.isStackAt(fp) {
-			e = t.follow(fpTracebackPCs(fp, t.pcs[:]), typ)
-		}
-	} else {
-		e = t.follow(unheapUnwind(t), typ)
-	}
-	t.recent, e.latest = uintptr(unsafe.Pointer(e)), uintptr(bytes)
-
-	if e.count++; unheapByClock(mp.curg) {
+	if unheapByClock(mp.curg) {
 		e.byClock++
 	}
-	e.min = min(e.min, uint64(size))
-	e.max = max(e.max, uint64(size))
-	if tiny {
-		e.tinyCount++
-		e.tinyBytes += bytes
-	} else {
-		e.bytes += bytes
-	}
+	e.size, e.min, e.max = size, min(e.min, uint64(size)), max(e.max, uint64(size))
+	e.latest, e.tiny = unheapBytes(size, typ)
+	e.repeat()
 	releasem(mp)
 	return e
 }
 
-// expected returns the entry that came next the last time, or nil. A benchmark
-// repeats its allocations in order, and checking a guess takes far less than
-// copying, hashing and comparing the stack.
-func (t *unheapTable) expected() *unheapEntry {
-	if t.recent == 0 {
-		return nil
+// repeat counts an allocation of the latest size.
+//
+//go:nosplit
+func (e *unheapEntry) repeat() {
+	if e.count++; e.tiny {
+		e.tinyCount++
+		e.tinyBytes += uint64(e.latest)
+	} else {
+		e.bytes += uint64(e.latest)
 	}
-	return (*unheapEntry)(unsafe.Pointer((*unheapEntry)(unsafe.Pointer(t.recent)).next))
 }
 
-// follow returns the entry for the stack in t.pcs, and expects it in this
-// place from now on.
-func (t *unheapTable) follow(depth int, typ *_type) *unheapEntry {
-	e := t.entry(uintptr(depth), uintptr(unsafe.Pointer(typ)))
-	if t.recent != 0 {
-		(*unheapEntry)(unsafe.Pointer(t.recent)).next = uintptr(unsafe.Pointer(e))
+// unheapAdmit reports whether the tables are to count an allocation of gp's.
+func unheapAdmit(gp *g, size uintptr, typ *_type) bool {
+	if unheapState.Load() != unheapOn && !unheapAwaitThaw() {
+		return false
 	}
-	return e
+	switch owner := unheapOwnerOf(gp); owner {
+	case unheapOwners.current:
+	case UnheapItself:
+		bytes, _ := unheapBytes(size, typ)
+		unheapLeftOut.mallocs.Add(1)
+		unheapLeftOut.bytes.Add(int64(bytes))
+		return false
+	default:
+		unheapNoteOwner(owner)
+	}
+	return true
 }
 
-// isStackAt reports whether the frames from fp up are the entry's.
+// unheapBytes returns what an object adds to the sums.
+func unheapBytes(size uintptr, typ *_type) (bytes uintptr, tiny bool) {
+	noscan := typ == nil || !typ.Pointers()
+	if noscan && size < maxTinySize {
+		return size, true
+	}
+	bytes = roundupsize(size, noscan)
+	if !noscan && !heapBitsInSpan(size) && size <= maxSmallSize-gc.MallocHeaderSize {
+		bytes += gc.MallocHeaderSize
+	}
+	return bytes, false
+}
+
+// guess returns the place of the entry that is likely to come now. Checking a
+// guess takes far less than copying, hashing and comparing the stack. Few stacks
+// ever follow a given one, and their sizes in bytes and their types tell most apart.
+//
+//go:nosplit
+func (t *unheapTable) guess(fp unsafe.Pointer, typ *_type) *uintptr {
+	key := uint32(getg().stack.hi - uintptr(fp) + uintptr(unsafe.Pointer(typ)))
+	return &(*unheapEntry)(unsafe.Pointer(t.recent)).next[key*0x9e3779b9>>(32-unheapGuessBits)]
+}
+
+// isStackAt reports whether the frames from fp up are the entry's. It is safe on
+// any stack, since it follows only links that were followed to make the entry.
+// One that the unwinder made differs in its first frame, which is unheapRecord.
+//
+//go:nosplit
 func (e *unheapEntry) isStackAt(fp unsafe.Pointer) bool {
-	pc := uintptr(unsafe.Pointer(e)) + unsafe.Sizeof(*e)
-	for end := pc + e.depth*goarch.PtrSize; pc < end; pc += goarch.PtrSize {
-		if fp == nil || *(*uintptr)(add(fp, goarch.PtrSize)) != *(*uintptr)(unsafe.Pointer(pc)) {
+	for _, pc := range e.pcs() {
+		if *(*uintptr)(add(fp, goarch.PtrSize)) != pc {
 			return false
 		}
 		fp = *(*unsafe.Pointer)(fp)
@@ -180,42 +195,56 @@ func (e *unheapEntry) isStackAt(fp unsafe.Pointer) bool {
 	return fp == nil || e.depth == unheapMaxDepth
 }
 
-// unheapUnwind is the slow way to read the stack. It works without frame
-// pointers, across C frames, and from the system stack, where a go statement
-// allocates.
+// unheapLookUp reads the stack and returns its entry, which becomes the guess.
 //
 //go:noinline
-func unheapUnwind(t *unheapTable) (depth int) {
-	pc, sp, gp := sys.GetCallerPC(), sys.GetCallerSP(), getg()
-	systemstack(func() {
-		var u unwinder
-		u.initAt(pc, sp, 0, gp, unwindSilentErrors|unwindJumpStack)
-		for ; u.valid() && depth < len(t.pcs); u.next() {
-			t.pcs[depth] = u.symPC() + 1
-			depth++
-		}
-	})
-	return depth
-}
-
-// unheapTableOf returns a P's table, or nil. It is small enough to inline.
-func unheapTableOf(id int) *unheapTable {
-	if uint(id) >= unheapMaxProcs {
-		return nil
+func unheapLookUp(fp unsafe.Pointer, typ *_type) *unheapEntry {
+	gp, depth := getg(), 0
+	t := unheapTableOf(gp.m)
+	if t.slots == 0 {
+		t.init()
 	}
-	return (*unheapTable)(unsafe.Pointer(unheapTables[id].Load()))
+	if gp == gp.m.curg && !tracefpunwindoff() && !gp.m.hasCgoOnStack() {
+		depth = fpTracebackPCs(fp, t.pcs()[:])
+	} else {
+		// The unwinder is slow, but works without frame pointers, across C frames,
+		// and from the system stack, where a go statement allocates.
+		pc, sp := sys.GetCallerPC(), sys.GetCallerSP()
+		systemstack(func() {
+			var u unwinder
+			u.initAt(pc, sp, 0, gp, unwindSilentErrors|unwindJumpStack)
+			for ; u.valid() && depth < unheapMaxDepth; u.next() {
+				t.pcs()[depth] = u.symPC() + 1
+				depth++
+			}
+		})
+	}
+	e := t.entry(uintptr(depth), uintptr(unsafe.Pointer(typ)))
+	if t.recent != 0 {
+		*t.guess(fp, typ) = uintptr(unsafe.Pointer(e))
+	}
+	t.recent = uintptr(unsafe.Pointer(e))
+	return e
 }
 
-func unheapNewTable(id int) *unheapTable {
-	if id >= len(unheapTables) {
+//go:nosplit
+func unheapTableOf(mp *m) *unheapTable {
+	id := uint(mp.p.ptr().id)
+	if id >= unheapMaxProcs {
 		throw("unheap: GOMAXPROCS is too high for the recorder")
 	}
-	t := (*unheapTable)(unheapReserve(unsafe.Sizeof(unheapTable{})))
-	t.first = uintptr(unheapReserve(unheapChunkSize))
-	t.last = t.first
+	return &unheapTables[id]
+}
+
+func (t *unheapTable) init() {
+	t.buffer, t.last = uintptr(unheapReserve(unheapMaxDepth*goarch.PtrSize)), uintptr(unheapReserve(unheapChunkSize))
+	t.first.Store(t.last)
 	t.resize(1 << 10)
-	unheapTables[id].Store(uintptr(unsafe.Pointer(t)))
-	return t
+}
+
+// pcs holds the stack that is being looked up.
+func (t *unheapTable) pcs() *[unheapMaxDepth]uintptr {
+	return (*[unheapMaxDepth]uintptr)(unsafe.Pointer(t.buffer))
 }
 
 // unheapReserve returns zeroed memory that no memory statistic counts, so
@@ -234,7 +263,7 @@ func (t *unheapTable) slot(i uintptr) *uintptr {
 
 // entry finds or adds the entry for the stack in t.pcs.
 func (t *unheapTable) entry(depth, typ uintptr) *unheapEntry {
-	pcs := t.pcs[:depth]
+	pcs := t.pcs()[:depth]
 	hash := uint64(typ)
 	for _, pc := range pcs {
 		hash = (hash<<23 | hash>>41 + uint64(pc)) * 0x9e3779b97f4a7c15
@@ -250,7 +279,7 @@ func (t *unheapTable) entry(depth, typ uintptr) *unheapEntry {
 		}
 		e := (*unheapEntry)(unsafe.Pointer(*slot))
 		if e.hash == hash && e.typ == typ && e.depth == depth &&
-			memequal(add(unsafe.Pointer(e), unsafe.Sizeof(*e)), unsafe.Pointer(&t.pcs), depth*goarch.PtrSize) {
+			memequal(add(unsafe.Pointer(e), unsafe.Sizeof(*e)), unsafe.Pointer(t.buffer), depth*goarch.PtrSize) {
 			return e
 		}
 	}
@@ -269,7 +298,7 @@ func (t *unheapTable) insert(slot *uintptr, hash uint64, depth, typ uintptr) *un
 	}
 	e := (*unheapEntry)(unsafe.Pointer(&c.data[c.used.Load()]))
 	*e = unheapEntry{hash: hash, typ: typ, depth: depth, unheapSums: unheapSums{min: ^uint64(0)}}
-	copy(e.pcs(), t.pcs[:depth])
+	copy(e.pcs(), t.pcs()[:depth])
 	c.used.Add(size)
 
 	*slot = uintptr(unsafe.Pointer(e))
@@ -294,7 +323,7 @@ func (t *unheapTable) resize(slots uintptr) {
 }
 
 func (t *unheapTable) each(visit func(*unheapEntry)) {
-	for c := (*unheapChunk)(unsafe.Pointer(t.first)); c != nil; c = (*unheapChunk)(unsafe.Pointer(c.next.Load())) {
+	for c := (*unheapChunk)(unsafe.Pointer(t.first.Load())); c != nil; c = (*unheapChunk)(unsafe.Pointer(c.next.Load())) {
 		for at, end := uintptr(0), c.used.Load(); at < end; {
 			e := (*unheapEntry)(unsafe.Pointer(&c.data[at]))
 			visit(e)
@@ -305,8 +334,8 @@ func (t *unheapTable) each(visit func(*unheapEntry)) {
 
 func unheapEachTable(visit func(*unheapTable)) {
 	for id := range unheapTables {
-		if t := unheapTables[id].Load(); t != 0 {
-			visit((*unheapTable)(unsafe.Pointer(t)))
+		if t := &unheapTables[id]; t.first.Load() != 0 {
+			visit(t)
 		}
 	}
 }
@@ -317,8 +346,8 @@ func (t *unheapTable) clear() {
 		return
 	}
 	memclrNoHeapPointers(unsafe.Pointer(t.slots), (t.mask+1)*goarch.PtrSize)
-	for c := (*unheapChunk)(unsafe.Pointer(t.first)); c != nil; c = (*unheapChunk)(unsafe.Pointer(c.next.Load())) {
+	for c := (*unheapChunk)(unsafe.Pointer(t.first.Load())); c != nil; c = (*unheapChunk)(unsafe.Pointer(c.next.Load())) {
 		c.used.Store(0)
 	}
-	t.entries, t.last, t.recent = 0, t.first, 0
+	t.entries, t.last, t.recent = 0, t.first.Load(), 0
 }

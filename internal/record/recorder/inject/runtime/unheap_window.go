@@ -60,6 +60,7 @@ func unheapInit() {
 	unheapDebugMalloc = debug.malloc
 	unheapOpenReport(fd)
 	if whole {
+		UnheapWorkFor(unheapOwners.current) // see unheapIsUsual
 		UnheapBegin("program", "", int(gomaxprocs))
 		UnheapSwitch(UnheapStart)
 	}
