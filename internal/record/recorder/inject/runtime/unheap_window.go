@@ -59,8 +59,9 @@ func unheapInit() {
 	}
 	unheapDebugMalloc = debug.malloc
 	unheapOpenReport(fd)
+	// The scheduler started this goroutine, as it does a timer's, and the first workers inherit from it.
+	UnheapWorkFor(unheapProcess)
 	if whole {
-		UnheapWorkFor(unheapOwners.current) // see unheapIsUsual
 		UnheapBegin("program", "", int(gomaxprocs))
 		UnheapSwitch(UnheapStart)
 	}
