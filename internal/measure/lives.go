@@ -61,7 +61,7 @@ func (b *Build) followLives(ctx context.Context, pkg *gotool.Package, opts Optio
 		return
 	}
 	b.Report("following lives in " + pkg.ID)
-	link := b.link(ctx, b.withText(b.compiled.With(b.marked(pkg))).withDebugTables, pkg)
+	link := b.link(ctx, b.withText(b.compiled.With(b.marked(pkg, all))).withDebugTables, pkg)
 	defer link.remove()
 	why := "it did not run again"
 	if link.err != nil {
@@ -136,7 +136,12 @@ func mayGrow(s *sample.Stack, ops int) bool {
 }
 
 // marked returns the package's test files with their marks.
-func (b *Build) marked(pkg *gotool.Package) gotool.Overlay {
+func (b *Build) marked(pkg *gotool.Package, all []*tallied) gotool.Overlay {
+	var ran []string
+	for _, t := range all {
+		top, _, _ := strings.Cut(t.Name, "/")
+		ran = append(ran, result.TestingName(top))
+	}
 	var packages []*source.Package
 	for _, path := range []string{pkg.ImportPath(), pkg.ImportPath() + "_test"} {
 		if p := b.Program.Import(path); p != nil && p.Info != nil && pkg.ImportPath() != "runtime" && !b.Tool.InModCache(pkg.Dir) {
@@ -144,7 +149,7 @@ func (b *Build) marked(pkg *gotool.Package) gotool.Overlay {
 		}
 	}
 	isUsers := b.isUsers(pkg)
-	return b.edited(marks.Edits(func(p *types.Package) bool { return isUsers(p.Path()) }, packages...))
+	return b.edited(marks.Edits(slices.Compact(ran), func(p *types.Package) bool { return isUsers(p.Path()) }, packages...))
 }
 
 func (b *Build) isUsers(pkg *gotool.Package) func(importPath string) bool {

@@ -19,8 +19,8 @@ type declaration struct {
 }
 
 // reachable returns the declarations that benchmarks and calls of AllocsPerRun may
-// run. To leave the rest alone saves the compiler's time.
-func (m *marker) reachable(packages []*source.Package) (reached []declaration) {
+// run. To leave the rest alone saves the compiler's time, and for an external test often that of the package itself.
+func (m *marker) reachable(ran []string, packages []*source.Package) (reached []declaration) {
 	byMethod := map[string][]declaration{}
 	for _, pkg := range packages {
 		for _, file := range pkg.Files() {
@@ -39,7 +39,9 @@ func (m *marker) reachable(packages []*source.Package) (reached []declaration) {
 						byMethod[n.Name.Name] = append(byMethod[n.Name.Name], d)
 					}
 				}
-				if fn, ok := c.Node().(*ast.FuncDecl); ok && strings.HasPrefix(fn.Name.Name, "Benchmark") || mentions(pkg.Info, c.Node(), isWorkload) {
+				fn, ok := c.Node().(*ast.FuncDecl)
+				isBenchmark := ok && fn.Recv == nil && strings.HasPrefix(fn.Name.Name, "Benchmark")
+				if isBenchmark && slices.Contains(ran, fn.Name.Name) || !isBenchmark && mentions(pkg.Info, c.Node(), isWorkload) {
 					reached = append(reached, d)
 				}
 				return false

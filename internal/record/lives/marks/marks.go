@@ -32,11 +32,12 @@ const (
 )
 
 // Edits returns the marks for the test files of a package and its external tests.
-// isUsers tells the packages whose functions are the subject of a workload.
-func Edits(isUsers func(*types.Package) bool, packages ...*source.Package) edit.Set {
+// ran names the top-level benchmarks that have run, and isUsers
+// tells the packages whose functions are the subject of a workload.
+func Edits(ran []string, isUsers func(*types.Package) bool, packages ...*source.Package) edit.Set {
 	set := edit.Set{}
 	m := &marker{isUsers: isUsers, declarations: map[types.Object]declaration{}, counts: map[types.Object]bool{}, slots: map[ast.Node]int{}}
-	reached := m.reachable(packages)
+	reached := m.reachable(ran, packages)
 	m.findCounts(reached)
 	for _, d := range reached {
 		m.file, m.info, m.edits = d.file, d.file.Pkg.Info, set[d.file.Path]
