@@ -5,7 +5,10 @@ import (
 	"fmt"
 	"hash"
 	"io"
+	"io/fs"
 	"os"
+	"path"
+	"path/filepath"
 	"time"
 
 	"github.com/unheap/unheap/internal/gotool/cache"
@@ -33,6 +36,24 @@ func (d *digest) stat(path string) os.FileInfo {
 		d.changed = info.ModTime()
 	}
 	return info
+}
+
+// statFolders notes the times of the folders in which a pattern of //go:embed looks.
+func (d *digest) statFolders(dir, pattern string) {
+	for whole := true; fs.ValidPath(pattern) && pattern != "."; whole, pattern = false, path.Dir(pattern) {
+		matches, _ := fs.Glob(os.DirFS(dir), pattern) // a bad pattern does not build
+		for _, match := range matches {
+			_ = filepath.WalkDir(filepath.Join(dir, match), func(path string, entry fs.DirEntry, err error) error {
+				if err != nil || !entry.IsDir() {
+					return nil
+				}
+				if d.stat(path); !whole {
+					return fs.SkipDir
+				}
+				return nil
+			})
+		}
+	}
 }
 
 // stamp adds a file by its size and time, as the go command's index of modules does.

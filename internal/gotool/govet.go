@@ -45,13 +45,13 @@ func (b *Build) Vet(ctx context.Context, patterns []string) ([]VetReport, error)
 	return slices.Compact(reports), nil
 }
 
-// VetWith runs go vet with another vet tool and one more setting of the
+// VetWith runs go vet with another vet tool and more settings of the
 // environment. It returns what the tool printed, now or when the build cache
 // stored it, even if some packages failed.
-func (b *Build) VetWith(ctx context.Context, vetTool, setting string, patterns []string) ([]byte, error) {
+func (b *Build) VetWith(ctx context.Context, vetTool string, patterns []string, settings ...string) ([]byte, error) {
 	// A profile would only add a variant of each package to compile and analyze.
 	cmd := b.tool.command(ctx, slices.Concat([]string{"vet", "-json", "-vettool=" + vetTool}, b.flags, []string{"-pgo=off", "--"}, patterns)...)
-	cmd.Env = append(cmd.Env, setting)
+	cmd.Env = append(cmd.Env, settings...)
 	out, stderr, err := cmd.Output()
 	if err != nil {
 		return out, failure(ctx, "go vet", err, b.overlay.restore(stderr, b.tool.Dir))

@@ -92,6 +92,10 @@ func (in *Inputs) hashPackage(p *Package) (cache.Key, time.Time) {
 	if p.Name == "main" {
 		add(filepath.Join(p.Dir, "default.pgo"))
 	}
-	d.stat(p.Dir) // it may have a new file
+	// A folder's time tells of a file that has come or gone.
+	d.stat(p.Dir)
+	for _, pattern := range slices.Concat(p.EmbedPatterns, p.TestEmbedPatterns, p.XTestEmbedPatterns) {
+		d.statFolders(p.Dir, strings.TrimPrefix(pattern, "all:"))
+	}
 	return d.key(), d.changed
 }

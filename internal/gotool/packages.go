@@ -28,6 +28,7 @@ type Package struct {
 	EmbedFiles []string
 	// These are the other inputs of its build.
 	CFiles, SFiles, HFiles, SysoFiles, SwigFiles, SwigCXXFiles []string
+	EmbedPatterns, TestEmbedPatterns, XTestEmbedPatterns       []string
 	DefaultGODEBUG                                             string
 	// Imports holds the IDs of the direct imports, and Deps those of all.
 	Imports    []string
@@ -45,7 +46,7 @@ type Package struct {
 }
 
 const listFields = "ImportPath,Name,Dir,ForTest,Standard,DepOnly,Module,GoFiles,CgoFiles,EmbedFiles,Imports,Deps,ImportMap,Error,DepsErrors," +
-	"CFiles,SFiles,HFiles,SysoFiles,SwigFiles,SwigCXXFiles,DefaultGODEBUG"
+	"CFiles,SFiles,HFiles,SysoFiles,SwigFiles,SwigCXXFiles,EmbedPatterns,TestEmbedPatterns,XTestEmbedPatterns,DefaultGODEBUG"
 
 // A Module is the module that holds a package.
 type Module struct {

@@ -49,9 +49,9 @@ type run struct {
 	dir     string
 	flags   []string
 	overlay Overlay
-	// adjust is called once the toolchain is known, and meanwhile once the packages are listed.
-	adjust    func(*Tool)
-	meanwhile func()
+	// adjust is called once the toolchain is known, and meanwhile once the packages are listed. undo takes that back.
+	adjust          func(*Tool)
+	meanwhile, undo func()
 }
 
 func (r *run) must(err error) {
@@ -172,8 +172,19 @@ func TestReuseIsNeverStale(t *testing.T) {
 
 func TestNothingIsKeptOfUnknownInputs(t *testing.T) {
 	for name, prepare := range map[string]func(*run){
-		"a file is saved during the build": func(r *run) { r.meanwhile = func() { r.write("dep/dep.go", "package dep\n\nvar N = 2\n") } },
-		"a file is added during the build": func(r *run) { r.meanwhile = func() { r.write("dep/more.go", "package dep") } },
+		"a file is saved during the build": func(r *run) {
+			r.meanwhile, r.undo = func() { r.write("dep/dep.go", "package dep\n\nvar N = 2\n") }, r.reset
+		},
+		"a file is added during the build": func(r *run) {
+			r.meanwhile, r.undo = func() { r.write("dep/more.go", "package dep") }, r.reset
+		},
+		"a file is added to an embedded folder during the build": func(r *run) {
+			r.write("p/tree.go", "package p\n\nimport \"embed\"\n\n//go:embed tree\nvar tree embed.FS\n")
+			r.write("p/tree/kept", "")
+			r.write("p/tree/sub/.hidden", "")
+			r.meanwhile = func() { r.write("p/tree/sub/new", "") }
+			r.undo = func() { r.must(os.Remove(filepath.Join(r.dir, "p/tree/sub/new"))) }
+		},
 		"C code may read anything": func(r *run) {
 			r.t.Setenv("CGO_ENABLED", "1")
 			if _, err := exec.LookPath("gcc"); err != nil {
@@ -189,9 +200,8 @@ func TestNothingIsKeptOfUnknownInputs(t *testing.T) {
 			if prepare(r); r.build(t.Context()) != 2 {
 				t.Fatal("it does not build")
 			}
-			if r.meanwhile != nil {
-				r.meanwhile = nil
-				r.reset()
+			if r.meanwhile = nil; r.undo != nil {
+				r.undo()
 			}
 			if r.reused() != 0 {
 				t.Error("the build is reused")

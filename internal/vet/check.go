@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"time"
 
 	"github.com/unheap/unheap/internal/gotool"
 )
@@ -41,21 +42,31 @@ func check(ctx context.Context, tool *gotool.Tool, graph *gotool.Graph, patterns
 	for _, named := range graph.Named {
 		c.errs[named] = graph.Err(named)
 	}
-	for salt := 1; len(c.pending()) > 0; {
+	for salt, retries := 1, 2; len(c.pending()) > 0; {
 		if salt > salts {
 			return nil, errors.New("go vet gave no results; run `go clean -cache`, and check GOFLAGS")
 		}
-		out, failure := build.VetWith(ctx, self, fmt.Sprint(toolVariable, "=", salt), c.targets())
+		start := time.Now()
+		out, failure := build.VetWith(ctx, self, c.targets(), fmt.Sprint(toolVariable, "=", salt), fmt.Sprint(startVariable, "=", start.UnixNano()))
 		if err := cmp.Or(ctx.Err(), c.read(out)); err != nil {
 			return nil, err
 		}
 		if failure == nil {
 			salt++
+		} else if retries > 0 && c.savedSince(start) {
+			retries--
 		} else if err := c.blame(ctx, failure); err != nil {
 			return nil, err
 		}
 	}
 	return c, nil
+}
+
+// savedSince reports whether a file has changed, which makes the vet tool fail.
+func (c *checker) savedSince(start time.Time) bool {
+	return slices.ContainsFunc(c.graph.All, func(p *gotool.Package) bool {
+		return slices.ContainsFunc(p.Files(), func(file string) bool { return savedSince(file, start) })
+	})
 }
 
 // pending returns the named packages that have no outcome yet.

@@ -11,6 +11,8 @@ import (
 	"path/filepath"
 	"regexp"
 	"runtime"
+	"strconv"
+	"time"
 
 	"golang.org/x/tools/go/analysis"
 	"golang.org/x/tools/go/analysis/unitchecker"
@@ -21,6 +23,9 @@ import (
 // toolVariable makes the executable a vet tool. Its value is part of every key
 // in the build cache.
 const toolVariable = "UNHEAP_VETTOOL"
+
+// startVariable tells the vet tool when go vet was started, in nanoseconds since 1970.
+const startVariable = "UNHEAP_VET_START"
 
 // Here, and not in main, the hook is in every program that can call Run, such as a test.
 func init() {
@@ -79,6 +84,12 @@ func executableID() (string, error) {
 	return hex.EncodeToString(hash.Sum(nil)), err
 }
 
+// savedSince leaves out a file whose time lies in the future, as after a clock was set back.
+func savedSince(path string, start time.Time) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.ModTime().After(start) && info.ModTime().Before(time.Now())
+}
+
 // printer returns an analyzer that prints each package as a unit. workDir is
 // where the go command has put the files that it generated for the package.
 //
@@ -88,6 +99,15 @@ func printer(workDir string) *analysis.Analyzer {
 	return &analysis.Analyzer{
 		Name: "unheap", Doc: "print the findings of a package as JSON", Requires: suite.Analyzers(),
 		Run: func(pass *analysis.Pass) (any, error) {
+			// The go command has hashed the files for its key. If one has changed since, the
+			// result would be stored for another text, unless the tool fails.
+			start, _ := strconv.ParseInt(os.Getenv(startVariable), 10, 64)
+			for _, file := range pass.Files {
+				if name := pass.Fset.File(file.FileStart).Name(); filepath.Dir(name) != workDir && savedSince(name, time.Unix(0, start)) {
+					fmt.Fprintf(os.Stderr, "%s was saved while it was checked; run unheap vet again\n", name)
+					os.Exit(1)
+				}
+			}
 			return nil, json.NewEncoder(os.Stdout).Encode(newUnit(pass, workDir))
 		},
 	}
