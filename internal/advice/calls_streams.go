@@ -35,7 +35,9 @@ func adviseWriteString(d *diagnosis, call source.Syntax) advice {
 }
 
 func adviseMarshal(d *diagnosis, call source.Syntax) advice {
-	if len(d.Via) != 1 {
+	// From Go 1.27 on, the result is a clone that version 2 of the package makes.
+	toResult := []string{"encoding/json.Marshal", "encoding/json/v2.Marshal", "bytes.Clone"}
+	if len(d.Via) == 0 || slices.ContainsFunc(d.Via, func(f result.Frame) bool { return !slices.Contains(toResult, f.Function) }) {
 		return noneKnown("%s allocates this as it reflects on the value, as it does for maps and for types with their own MarshalJSON", called(call))
 	}
 	return intoBuffer("An Encoder ends each value with a newline.", "call its Reset and encode into it with a json.Encoder")(d, call)
@@ -53,7 +55,7 @@ func adviseDecoding(d *diagnosis, call source.Syntax) advice {
 	if t := syntax.Pointee(args[len(args)-1].Type()); source.Is[*types.Map](t) && source.IsInterface(source.Elem(t)) {
 		note(d, "Decoding into a struct makes fewer objects than into a map of interfaces, where the fields are known.")
 	}
-	return noneKnown("%s makes its own state on each call, and new memory for each string, slice and map that it decodes. Reusing the target saves none of the state", called(call))
+	return noneKnown("%s makes new memory for each string, slice and map that it decodes, and may make its own state on each call. Reusing the target saves none of the state", called(call))
 }
 
 func isInterfaceSum(call source.Syntax) bool {
