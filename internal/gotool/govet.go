@@ -34,8 +34,7 @@ func (b *Build) Vet(ctx context.Context, patterns []string) ([]VetReport, error)
 		for id, byAnalyzer := range byPackage {
 			for analyzer, list := range byAnalyzer {
 				for _, r := range list {
-					r.Package, _, _ = strings.Cut(id, " [")
-					r.Analyzer = analyzer
+					r.Package, r.Analyzer = importPath(id), analyzer
 					reports = append(reports, r)
 				}
 			}

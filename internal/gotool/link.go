@@ -73,7 +73,11 @@ func (l linking) binary(ctx context.Context) (string, error) {
 			return path, nil
 		}
 	}
-	return l.run(ctx, io.Discard)
+	path, err := l.run(ctx, io.Discard)
+	if err == nil && l.product.isCurrent() {
+		l.product.keepBinary(path)
+	}
+	return path, err
 }
 
 // run starts the go command, and copies what it prints to output.
@@ -89,7 +93,6 @@ func (l linking) run(ctx context.Context, output io.Writer) (string, error) {
 	if err := cmd.Run(); err != nil {
 		return "", failure(ctx, "go "+l.verb[0], err, l.overlay.restore(ending.lastError(), l.tool.Dir))
 	}
-	l.product.keepBinary(path)
 	return path, nil
 }
 

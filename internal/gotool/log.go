@@ -32,8 +32,7 @@ func (l *Log) Section(id string) io.Reader {
 	if !ok {
 		// The go command replays cached output under the heading that it
 		// first had, which may name another package's tests or none.
-		path, _, _ := strings.Cut(id, " [")
-		s = l.sections[path]
+		s = l.sections[importPath(id)]
 	}
 	return io.NewSectionReader(s.in, s.start, s.end-s.start)
 }

@@ -5,7 +5,6 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/unheap/unheap/internal/gotool/cache"
 )
@@ -123,10 +122,10 @@ func (l linking) notes(ctx context.Context, packages []*Package) *Log {
 	}
 	l.product.linked.Store(&linkedBinary{l.product.key, binary})
 	maps.DeleteFunc(log.sections, func(id string, _ section) bool {
-		path, _, _ := strings.Cut(id, " [")
-		return !slices.ContainsFunc(packages, func(p *Package) bool { return p.ImportPath() == path })
+		return !slices.ContainsFunc(packages, func(p *Package) bool { return p.ImportPath() == importPath(id) })
 	})
 	if l.product.isCurrent() {
+		l.product.keepBinary(binary)
 		l.product.keepLog(log)
 	}
 	return log

@@ -93,9 +93,9 @@ type storedOverlay struct {
 	file string
 	// standsFor gives the file that each one in dir replaces, by its name.
 	standsFor map[string]string
+	content   Overlay
 	// sum is a hash of content.
-	content Overlay
-	sum     []byte
+	sum []byte
 }
 
 func (o Overlay) store(dir string) (*storedOverlay, error) {

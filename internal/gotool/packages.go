@@ -74,8 +74,10 @@ func (e *PackageError) Error() string {
 }
 
 // ImportPath returns the ID without its test suffix.
-func (p *Package) ImportPath() string {
-	path, _, _ := strings.Cut(p.ID, " [")
+func (p *Package) ImportPath() string { return importPath(p.ID) }
+
+func importPath(id string) string {
+	path, _, _ := strings.Cut(id, " [")
 	return path
 }
 

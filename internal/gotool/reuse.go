@@ -151,11 +151,11 @@ func (p *product) log() *Log {
 	return log
 }
 
-// keepBinary stores a binary that has just been linked.
+// keepBinary stores a binary that has just been linked. The product must be current.
 func (p *product) keepBinary(path string) {
 	if file, err := os.Open(path); err == nil {
 		defer file.Close()
-		if info, err := file.Stat(); err == nil && p.isCurrent() {
+		if info, err := file.Stat(); err == nil {
 			p.put("binary", file, info.Size())
 		}
 	}
