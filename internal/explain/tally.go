@@ -52,27 +52,32 @@ func (e *Explainer) Tally(window *sample.Window) *Tally {
 	return t
 }
 
-// Probes returns the statements that decide whether the branches in the explanations were
-// taken: of the given sites, which Fill has made, or of all if none is given.
-func (t *Tally) Probes(only ...*result.Site) probe.Set {
-	var diagnoses []*Diagnosis
-	for _, site := range only {
-		diagnoses = append(diagnoses, t.diagnoses[site])
+// Probes returns the statements that decide whether the branches in the
+// workload's explanations were taken.
+func (t *Tally) Probes() (probes probe.Set) {
+	for _, site := range t.sites {
+		probes = site.appendProbes(probes)
 	}
-	for i := 0; len(only) == 0 && i < len(t.sites); i++ {
-		diagnoses = append(diagnoses, t.sites[i].Diagnosis)
+	return probes
+}
+
+// ProbesOf is Probes for some of the sites that Fill has made.
+func (t *Tally) ProbesOf(sites []*result.Site) (probes probe.Set) {
+	for _, site := range sites {
+		probes = t.diagnoses[site].appendProbes(probes)
 	}
-	var probes probe.Set
-	for _, site := range diagnoses {
-		// A path that is always open makes the others a side issue.
-		if slices.ContainsFunc(site.Paths, func(p *EscapePath) bool { return len(p.branches) == 0 }) {
-			continue
-		}
-		for _, path := range site.Paths {
-			for _, b := range path.branches {
-				if b.probe != (probe.Probe{}) && !slices.Contains(probes, b.probe) {
-					probes = append(probes, b.probe)
-				}
+	return probes
+}
+
+func (d *Diagnosis) appendProbes(probes probe.Set) probe.Set {
+	// A path that is always open makes the others a side issue.
+	if slices.ContainsFunc(d.Paths, func(p *EscapePath) bool { return len(p.branches) == 0 }) {
+		return probes
+	}
+	for _, path := range d.Paths {
+		for _, b := range path.branches {
+			if b.probe != (probe.Probe{}) && !slices.Contains(probes, b.probe) {
+				probes = append(probes, b.probe)
 			}
 		}
 	}

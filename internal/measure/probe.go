@@ -77,7 +77,7 @@ func (opts Options) probes(t *tallied) (probes probe.Set) {
 		// It takes the advice to tell which sites are shown.
 		draft := &result.Workload{ID: t.ID}
 		t.tally.Fill(draft, new(result.Result), nil, advice.Explain)
-		probes = t.tally.Probes(opts.Shown(draft)...)
+		probes = t.tally.ProbesOf(opts.Shown(draft))
 	}
 	for _, f := range opts.Watch {
 		if t.Kind.HasOps() {
