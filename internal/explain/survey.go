@@ -97,7 +97,7 @@ func (e *Explainer) param(fn *source.Func, v *types.Var, index int) (Param, bool
 		}
 	}
 	// The compiler says nothing of a generic function's parameters.
-	return p, len(facts) > 0 || fn.Signature().TypeParams().Len()+fn.Signature().RecvTypeParams().Len() > 0
+	return p, len(facts) > 0 || fn.IsGeneric()
 }
 
 func (e *Explainer) possibleSites(fn *source.Func, makesResult func(*types.Func) bool) []*Diagnosis {

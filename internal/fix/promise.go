@@ -107,13 +107,9 @@ func shownSites(m *measure.Measurement, workloads []*result.Workload) []candidat
 // needsTests reports whether what the trial does may show only in the tests: they may be
 // its callers, or the only code that instantiates a generic function.
 func (p *promise) needsTests(program *source.Program) bool {
-	isGeneric := func(fn *source.Func) bool {
-		sig := fn.Signature()
-		return sig == nil || sig.TypeParams().Len()+sig.RecvTypeParams().Len() > 0
-	}
 	return slices.ContainsFunc(p.rules, func(r *rewrite.Rule) bool { return r.Leaves == rewrite.LeavesToCallers }) ||
 		slices.ContainsFunc(p.paths, func(path string) bool {
-			return slices.ContainsFunc(program.File(program.LocatePath(path)).Funcs(), isGeneric)
+			return slices.ContainsFunc(program.File(program.LocatePath(path)).Funcs(), (*source.Func).IsGeneric)
 		})
 }
 

@@ -5,7 +5,6 @@ import (
 
 	"golang.org/x/tools/go/ast/edge"
 
-	"github.com/unheap/unheap/internal/code/facts"
 	"github.com/unheap/unheap/internal/code/syntax"
 )
 
@@ -46,7 +45,7 @@ func (t Target) StackAllowance() int64 {
 // compiler's verdict does not cover a function literal, nor every instance of a
 // generic function.
 func (t Target) MayBeInlined() bool {
-	return !t.Site.NeverInlined || facts.IsGeneric(t.Func) || syntax.FuncOf(t.At).Node() != t.Func.Decl
+	return !t.Site.NeverInlined || t.Func.IsGeneric() || syntax.FuncOf(t.At).Node() != t.Func.Decl
 }
 
 // KeepsCapacity declines if the slices at some places may not lose spare capacity,

@@ -40,17 +40,13 @@ func (p Package) sourceOf(call *ast.CallExpr) *source.Func {
 	return fn
 }
 
-func IsGeneric(fn *source.Func) bool {
-	return fn.Signature().TypeParams().Len()+fn.Signature().RecvTypeParams().Len() > 0
-}
-
 // CallsOf returns every call of a function, or says why its signature must stay.
 func (p Package) CallsOf(fn *source.Func) ([]syntax.Cursor, error) {
 	name := fn.Decl.Name.Name
 	switch {
 	case fn.Decl.Name.IsExported():
 		return nil, fmt.Errorf("%s is exported", name)
-	case IsGeneric(fn):
+	case fn.IsGeneric():
 		return nil, fmt.Errorf("%s is generic", name)
 	case p.MentionedOutsideBuild(name) || p.linknamed(name):
 		return nil, fmt.Errorf("%s may be used by code outside this build", name)

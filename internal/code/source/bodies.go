@@ -27,18 +27,6 @@ func (f *File) withoutBodies() *ast.File {
 	return &tree
 }
 
-func isGeneric(fn *ast.FuncDecl) bool {
-	if fn.Recv != nil {
-		for n := range ast.Preorder(fn.Recv) {
-			switch n.(type) {
-			case *ast.IndexExpr, *ast.IndexListExpr:
-				return true
-			}
-		}
-	}
-	return fn.Type.TypeParams != nil
-}
-
 // checked returns f with the types of its bodies. It adds them to the package as a further
 // file of functions named _, which the checker declares nowhere.
 func (f *File) checked() *File {

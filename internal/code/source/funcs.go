@@ -61,6 +61,21 @@ func (fn *Func) Signature() *types.Signature {
 	return nil
 }
 
+// IsGeneric reports whether the function or its receiver has type parameters.
+func (fn *Func) IsGeneric() bool { return isGeneric(fn.Decl) }
+
+func isGeneric(fn *ast.FuncDecl) bool {
+	if fn.Recv != nil {
+		for n := range ast.Preorder(fn.Recv) {
+			switch n.(type) {
+			case *ast.IndexExpr, *ast.IndexListExpr:
+				return true
+			}
+		}
+	}
+	return fn.Type.TypeParams != nil
+}
+
 // FuncName returns what Func.Name does, for a function's object.
 func FuncName(obj *types.Func) string {
 	recv := obj.Signature().Recv()
